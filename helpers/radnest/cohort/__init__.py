@@ -1,0 +1,1 @@
+"""The clinical sheet: reading it, its predictors and its endpoint."""

@@ -1,0 +1,1 @@
+"""Cohorts to try the product on."""

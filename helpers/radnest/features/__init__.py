@@ -1,0 +1,1 @@
+"""From arrays of grey values and a mask to named numbers."""

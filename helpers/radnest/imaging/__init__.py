@@ -1,0 +1,1 @@
+"""Finding, reading and preparing scans and their outlines."""

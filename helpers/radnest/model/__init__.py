@@ -1,0 +1,1 @@
+"""The frozen model: its file, and predictions for new patients."""

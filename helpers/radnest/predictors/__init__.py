@@ -1,0 +1,1 @@
+"""Fitted models as plain arrays, evaluated with NumPy alone."""

@@ -1,0 +1,35 @@
+"""Protocols as YAML, and the presets that ship with the package."""
+
+from importlib.resources import files
+
+import yaml
+
+from radnest.errors import InputError, listing
+from radnest.protocol.whole import Protocol
+
+_PRESETS = files("radnest.protocol") / "presets"
+
+
+def preset_names() -> list[str]:
+    return sorted(
+        file.name.removesuffix(".yaml") for file in _PRESETS.iterdir() if file.name.endswith(".yaml")
+    )
+
+
+def load_preset(name: str) -> Protocol:
+    if name not in preset_names():
+        raise InputError(f"There is no preset called {name}. The presets are {listing(preset_names())}.")
+    return from_yaml((_PRESETS / f"{name}.yaml").read_bytes(), name)
+
+
+def from_yaml(content: bytes, source: str) -> Protocol:
+    """Settings that the text leaves out take their defaults. `source` names the text in messages."""
+    try:
+        settings = yaml.safe_load(content)
+    except yaml.YAMLError as error:
+        raise InputError(f"{source} is not valid YAML: {' '.join(str(error).split())}") from None
+    return Protocol.from_settings(settings)
+
+
+def to_yaml(protocol: Protocol) -> str:
+    return yaml.safe_dump(protocol.model_dump(mode="json"), sort_keys=False, allow_unicode=True)

@@ -1,0 +1,10 @@
+# "Individualized Prediction of Meningioma Response to Gamma Knife Radiosurgery Using Nested Consensus
+# Machine Learning with 3D Fractal, Lacunarity and Radiomic Features from MRI".
+# Listed: where it differs from `recommended`.
+preset: gamma-knife-consensus
+
+# Images
+
+# Learning
+split:
+  test_share: 0.15

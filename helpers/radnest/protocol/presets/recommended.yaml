@@ -1,0 +1,2 @@
+# The main paper's workflow with safer choices. These are the defaults, so nothing is listed.
+preset: recommended
