@@ -1,0 +1,89 @@
+"""Running many independent jobs on several cores, with progress shown."""
+
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib.externals.loky.process_executor import TerminatedWorkerError
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from radnest.errors import counted
+
+Job = Callable[[], Any]
+"""A picklable call without arguments."""
+
+BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {n}/{total} [{elapsed} gone, {remaining} left]"
+
+
+class Crashed:
+    """In place of a job's result: its process died, most often for lack of memory."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    """How work is done and shown. Nothing here changes a result."""
+
+    jobs: int | None = None
+    say: Callable[[str], None] = partial(print, file=sys.stderr)
+    bar: Callable[..., Any] = partial(tqdm, bar_format=BAR_FORMAT, mininterval=1)
+
+    @property
+    def cores(self) -> int:
+        return self.jobs or cpu_count()
+
+    def announce(self, doing: str, count: int, noun: str, seconds_each: float) -> None:
+        seconds = count * seconds_each / self.cores
+        estimate = "under a minute" if seconds < 50 else f"about {counted(round(seconds / 60), 'minute')}"
+        self.say(f"{doing} {counted(count, noun)}. This should take {estimate}.")
+
+    def run(self, label: str, names: Iterable[str], job_for: Callable[[str], Job]) -> Iterator[tuple[str, Any]]:
+        """Each name with its job's result, as they finish. Jobs are built only as workers come free."""
+        left = dict.fromkeys(names)
+        if not left:
+            return
+        with self.bar(total=len(left), desc=label) as bar, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module=r"joblib\.")
+            while left:
+                for name, result in self._until_a_crash(list(left), job_for):
+                    del left[name]
+                    bar.update()
+                    yield name, result
+
+    def _until_a_crash(self, names: list[str], job_for: Callable[[str], Job]) -> Iterator[tuple[str, Any]]:
+        under_way: dict[str, Job] = {}
+
+        def calls() -> Iterator[Any]:
+            for name in names:
+                under_way[name] = job_for(name)
+                yield delayed(_single_threaded)(name, under_way[name])
+
+        try:
+            for name, result in _in_parallel(calls(), self.cores):
+                del under_way[name]
+                yield name, result
+        except TerminatedWorkerError:
+            yield from _one_by_one(dict(under_way))
+
+
+def _one_by_one(suspects: Mapping[str, Job]) -> Iterator[tuple[str, Any]]:
+    for name, job in suspects.items():
+        try:
+            # With one core joblib would run the job in this very process.
+            yield from _in_parallel([delayed(_single_threaded)(name, job)], cores=2)
+        except TerminatedWorkerError:
+            yield name, Crashed()
+
+
+def _in_parallel(calls: Iterable[Any], cores: int) -> Iterator[tuple[str, Any]]:
+    with parallel_config(backend="loky", inner_max_num_threads=1):
+        return Parallel(cores, return_as="generator_unordered", batch_size=1, max_nbytes=None)(calls)
+
+
+def _single_threaded(name: str, job: Job) -> tuple[str, Any]:
+    with threadpool_limits(1):
+        return name, job()
