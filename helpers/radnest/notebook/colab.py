@@ -1,0 +1,125 @@
+"""What differs between Google Colab and Jupyter on the user's own computer."""
+
+import io
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from contextlib import redirect_stdout
+from importlib import import_module, invalidate_caches, metadata
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from radnest.errors import InputError, listing
+
+MOUNT_POINT = Path("/content/drive")
+SOFTWARE = "software"
+"""The folder of a study that holds the copy of radnest with which it was begun."""
+NO_DRIVE = (
+    "Google Drive was not connected, so the study is kept on Colab's temporary disk, which is wiped when "
+    "you leave. Download the results before then, or run the notebook again and allow access to Drive."
+)
+EXTRAS = {
+    "catboost": ("catboost", "catboost"),
+    "dask": ("distributed", "dask[distributed]"),
+    "lightgbm": ("lightgbm", "lightgbm"),
+    "pyradiomics": ("radiomics", "pyradiomics-bhklab"),
+    "tabpfn": ("tabpfn", "tabpfn"),
+    "xgboost": ("xgboost", "xgboost"),
+}
+"""Optional packages: the module to import, and what to ask pip for."""
+
+
+def on_colab() -> bool:
+    return "google.colab" in sys.modules
+
+
+def my_drive() -> Path | None:
+    """The user's Google Drive, if it is connected."""
+    folder = MOUNT_POINT / "MyDrive"
+    return folder if on_colab() and folder.is_dir() else None
+
+
+def study_root(use_drive: bool) -> Path:
+    """The folder that holds studies: ``MyDrive/radnest``, or else ``studies`` in the working folder."""
+    if use_drive and on_colab():
+        if drive := my_drive() or _mount_drive():
+            return drive / "radnest"
+        print(NO_DRIVE)
+    return Path.cwd() / "studies"
+
+
+def download(path: Path) -> None:
+    """Hand a file to the browser: at once on Colab, through a button in Jupyter."""
+    if not path.is_file():
+        raise InputError(f"There is nothing to download yet: {path} has not been made.")
+    if on_colab():
+        import_module("google.colab.files").download(str(path))
+        return
+    from IPython.display import display
+
+    from radnest.notebook.widgets.download import DownloadButton
+
+    display(DownloadButton(path))
+
+
+def ensure_extra(name: str) -> None:
+    """Install a missing optional package on Colab. On the user's own computer, say how to."""
+    if name not in EXTRAS:
+        raise InputError(f"There is no optional package called {name}. There are {listing(EXTRAS)}.")
+    module, requirement = EXTRAS[name]
+    if find_spec(module):
+        return
+    if not on_colab():
+        raise InputError(f'This needs {name}, which is not installed. Run: pip install "{requirement}"')
+    print(f"Installing {name}. This can take a minute or two.")
+    with tempfile.TemporaryDirectory() as folder:
+        pins = Path(folder, "in-use.txt")
+        pins.write_text("\n".join(_versions_in_use()), encoding="utf-8")
+        command = [sys.executable, "-m", "pip", "install", "--quiet", "--constraint", str(pins), requirement]
+        pip = subprocess.run(command, capture_output=True, text=True)
+    if pip.returncode:
+        raise InputError(f"{name} could not be installed. The installer said: {pip.stderr.strip()[-500:]}")
+    invalidate_caches()
+
+
+def keep_copy(study: Path) -> None:
+    """Put the wheel that radnest was installed from into the study, unless a whole one is there."""
+    wheel = _installed_wheel()
+    kept = list((study / SOFTWARE).glob("radnest-*.whl"))
+    if wheel is None or any(map(zipfile.is_zipfile, kept)):
+        return
+    try:
+        (study / SOFTWARE).mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(wheel, study / SOFTWARE / wheel.name)
+    except OSError as error:
+        print(f"No copy of radnest could be kept in {study} ({error.strerror}).")
+
+
+def _mount_drive() -> Path | None:
+    try:
+        with redirect_stdout(io.StringIO()):
+            import_module("google.colab.drive").mount(str(MOUNT_POINT))
+    except Exception:  # a refusal, a timeout and a local runtime each raise another type
+        return None
+    return my_drive()
+
+
+def _versions_in_use() -> list[str]:
+    """Replacing a package that is already imported would force a restart."""
+    owners = metadata.packages_distributions()
+    names = {name for module in owners.keys() & sys.modules.keys() for name in owners[module] if name}
+    return [f"{name}=={metadata.version(name)}" for name in sorted(names)]
+
+
+def _installed_wheel() -> Path | None:
+    for distribution in metadata.distributions(name="radnest"):
+        origin = urlsplit(json.loads(distribution.read_text("direct_url.json") or "{}").get("url", ""))
+        path = Path(url2pathname(origin.path))
+        if origin.scheme == "file" and path.suffix == ".whl" and path.is_file():
+            return path
+    return None
