@@ -1,0 +1,107 @@
+"""From a patient's files to a checked scan and mask."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import SimpleITK as sitk
+
+from radnest.imaging import checks, grids
+from radnest.imaging.canvas import Canvas, Scan
+from radnest.imaging.case import Case
+from radnest.imaging.choosing import choose_series, choose_structures
+from radnest.imaging.inventory import inventory
+from radnest.imaging.lesions import FEWEST_VOXELS, describe_pieces, label_pieces
+from radnest.imaging.sources import Source
+from radnest.protocol.scans import ScanSettings
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The names to choose from. A lone file whose name gives no sequence offers none."""
+
+    structures: list[str]
+    sequences: list[str]
+    identified: bool = False
+    """Whether the files' headers still name the patient."""
+
+
+def contents(scan: Source, mask: Source) -> Contents:
+    with inventory(scan, mask) as found:
+        sequences = [series.name for series in found.series if series.name]
+        return Contents([structure.name for structure in found.structures], sequences, found.identified)
+
+
+def load_case(scan: Source, mask: Source, settings: ScanSettings, allow_flat: bool = False) -> Case:
+    """The chosen series with the chosen outline on its grid. A one-slice outline needs `allow_flat`."""
+    outlined = _read(scan, mask, settings)
+    if len(outlined.sizes) > 1 and settings.lesions == "largest":
+        return outlined.case(1, allow_flat, f"The outline has {outlined.pieces}; the largest is measured.")
+    flag = f"The outline has {outlined.pieces}, measured together." if len(outlined.sizes) > 1 else None
+    return outlined.case(None, allow_flat, flag)
+
+
+def load_lesions(scan: Source, mask: Source, settings: ScanSettings, allow_flat: bool = False) -> list[Case]:
+    """A case for each separate lesion, largest first. Those too small to measure are left out with a flag."""
+    outlined = _read(scan, mask, settings)
+    numbers = [
+        number
+        for number in range(1, np.count_nonzero(outlined.sizes >= FEWEST_VOXELS) + 1)
+        if allow_flat or not outlined.is_flat(number)
+    ] or [1]
+    flag = None
+    if len(numbers) < len(outlined.sizes):
+        flag = f"The outline has {outlined.pieces}; stray voxels and one-slice lesions are left out."
+    cases = [outlined.case(number, allow_flat, flag) for number in numbers]
+    return [replace(case, structure=f"{case.structure}, lesion {n}") for n, case in enumerate(cases, 1)]
+
+
+class _Outlined:
+    """A scan with its outline in numbered pieces."""
+
+    def __init__(self, canvas: Canvas, structure: str, name: str, identified: bool) -> None:
+        self.scan, self.shape = canvas.scan, canvas.voxels.shape
+        self.structure, self.name, self.identified = structure, name, identified
+        self.box = grids.bounding_box(canvas.voxels)
+        self.labels, self.sizes = label_pieces(canvas.voxels[self.box])
+        self.pieces = describe_pieces(self.sizes, float(np.prod(self.scan.image.GetSpacing())) / 1000)
+
+    def is_flat(self, number: int) -> bool:
+        return any(part.stop - part.start == 1 for part in grids.bounding_box(self.labels == number))
+
+    def case(self, number: int | None, allow_flat: bool, flag: str | None) -> Case:
+        """Of one piece, or of all."""
+        voxels = np.zeros(self.shape, np.uint8)
+        voxels[self.box] = self.labels > 0 if number is None else self.labels == number
+        scan = replace(self.scan, flags=[*self.scan.flags, *filter(None, [flag])])
+        checks.check_extent(voxels, scan, self.name, allow_flat)
+        mask = sitk.GetImageFromArray(voxels)
+        mask.CopyInformation(scan.image)
+        notes, flags = list(dict.fromkeys(scan.notes)), list(dict.fromkeys(scan.flags))
+        return Case(scan.image, mask, notes, flags, dict(scan.acquisition), self.structure, self.identified)
+
+
+def _read(scan_source: Source, mask_source: Source, settings: ScanSettings) -> _Outlined:
+    with inventory(scan_source, mask_source) as found:
+        drawn_on = frozenset().union(*(structure.drawn_on for structure in found.structures))
+        series, flags = choose_series(found.series, settings.sequence, drawn_on, scan_source.label)
+        scan = series.read()
+        scan.flags += flags
+        _describe(scan, series.name)
+        structures = choose_structures(found.structures, settings.structure, series, scan, mask_source.label)
+        canvas = Canvas(scan)
+        for structure in structures:
+            structure.paint(canvas)
+        checks.check_defined(canvas.voxels, scan, series, scan_source.label)
+    structure_name = " + ".join(structure.name for structure in structures)
+    name = f"{structure_name} in {mask_source.label}" if structures[0].named else mask_source.label
+    return _Outlined(canvas, structure_name, name, found.identified)
+
+
+def _describe(scan: Scan, sequence: str) -> None:
+    """Note the voxel sizes, and drop the file's free-text header, which may name the patient."""
+    for axis, spacing in zip("xyz", scan.image.GetSpacing(), strict=True):
+        scan.acquisition[f"voxel_{axis}_mm"] = round(spacing, 4)
+    if sequence:
+        scan.acquisition["sequence"] = sequence
+    for key in scan.image.GetMetaDataKeys():
+        scan.image.EraseMetaData(key)
