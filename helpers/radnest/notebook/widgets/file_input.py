@@ -70,7 +70,7 @@ class FileInput(widgets.VBox):
     def _show_picker(self, shown: bool) -> None:
         self.picker.layout.display = "flex" if shown else "none"
         if shown:
-            self.picker.open(Path(self.picker.address.value))
+            self.picker.show(Path(self.picker.address.value))
 
     def _picked(self, path: Path) -> None:
         self.browse.value = False

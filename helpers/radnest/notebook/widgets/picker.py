@@ -26,13 +26,13 @@ class Picker(widgets.VBox):
         super().__init__([top, self.entries, self.message, self.use], layout={"max_width": "720px"})
         self._listing = False
         self._folder = (start or my_drive() or Path.cwd()).absolute()
-        self.open(self._folder)
+        self.show(self._folder)
         self.address.observe(lambda change: self._typed(change["new"]), "value")
         self.entries.observe(lambda change: self._clicked(change["new"]), "value")
-        self.up.on_click(lambda _: self.open(self._folder.parent))
+        self.up.on_click(lambda _: self.show(self._folder.parent))
         self.use.on_click(lambda _: on_pick(self.entries.value or self._folder))
 
-    def open(self, path: Path) -> None:
+    def show(self, path: Path) -> None:
         """Show a folder, or a file marked within its folder."""
         try:
             marked = path if path.is_file() else None
@@ -56,13 +56,13 @@ class Picker(widgets.VBox):
 
     def _typed(self, text: str) -> None:
         if not self._listing:  # Windows' "Copy as path" adds quotation marks
-            self.open(self._folder / os.path.expanduser(text.strip().strip("\"'")))  # noqa: PTH111
+            self.show(self._folder / os.path.expanduser(text.strip().strip("\"'")))  # noqa: PTH111
 
     def _clicked(self, path: Path | None) -> None:
         if self._listing or path is None:
             return
         if path != self._folder and path.is_dir():
-            self.open(path)
+            self.show(path)
         self._name_the_button()
 
     def _name_the_button(self) -> None:
