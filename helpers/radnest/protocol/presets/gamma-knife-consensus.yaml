@@ -8,3 +8,6 @@ preset: gamma-knife-consensus
 # Learning
 split:
   test_share: 0.15
+model:
+  delivered: best
+  baselines: false

@@ -1,0 +1,157 @@
+"""Table 2, the delivered model and its predictions, from the tasks' results."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from radnest.errors import InputError
+from radnest.learning.dataset import Dataset
+from radnest.learning.performance import Scored
+from radnest.learning.results import FoldModel, Results
+from radnest.learning.wording import describe, training_notes
+from radnest.packing import State
+from radnest.predictors.predictor import Predictor
+from radnest.protocol import Protocol
+from radnest.protocol.learning import Learner
+
+_COMPARISON = [
+    "against",
+    "split",
+    "auc_delivered",
+    "auc_other",
+    "difference",
+    "difference_low",
+    "difference_high",
+    "p",
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    performance: pd.DataFrame
+    """A row for each model and split. The delivered model comes first."""
+    predictions: pd.DataFrame
+    """The delivered model's, a row for each ID. A nested probability is the mean over repeats."""
+    fold_predictions: pd.DataFrame
+    """The delivered model's and the baselines' in every repeat and fold, for curves that match the tables."""
+    comparisons: pd.DataFrame
+    """The delivered model's AUC against each baseline's, paired. `p` is two-sided."""
+    delivered: Predictor
+    description: str
+    notes: list[str]
+
+
+def evaluate(
+    results: Mapping[str, State], development: Dataset, test: Dataset | None, protocol: Protocol
+) -> Evaluation:
+    done = Results(results, development, protocol)
+    lineup, final = done.lineup, done.model(done.final, done.lineup.options)
+    delivered = final.predictor()
+    if not delivered.columns:
+        raise InputError(
+            "No predictor differs enough between patients to learn from. Check that the right columns are "
+            "used and filled in."
+        )
+    sets = [done.data] if test is None or not len(test) else [done.data, test.shuffled(protocol.seed)]
+
+    def scored(options: Sequence[Sequence[Learner]]) -> list[Scored]:
+        return [
+            _nested(done, options),
+            *(_tested(done.model(done.final, options), rows) for rows in sets[1:]),
+        ]
+
+    own = scored(lineup.options)
+    baselines: dict[str, list[Scored]] = {
+        learner.features: scored([[learner]]) for learner in lineup.baselines
+    }
+    rows = _rows(max((part.features for part in final.learners), key=len), "delivered", own)
+    for learner in lineup.table:
+        rows += _rows(learner.features, learner.classifier, scored([[learner]]))
+    for learner in lineup.baselines:
+        rows += _rows(learner.features, learner.classifier, baselines[learner.features])
+    folds = pd.concat(
+        [
+            _by_fold(name, data, split)
+            for name, splits in {"delivered": own, **baselines}.items()
+            for data, split in zip(sets, splits, strict=True)
+        ],
+        ignore_index=True,
+    )
+    ids = [*development.features.index, *([] if test is None else test.features.index)]
+    return Evaluation(
+        pd.DataFrame(rows),
+        _by_row(folds[folds.model == "delivered"], ids),
+        folds,
+        _comparisons(own, baselines),
+        delivered,
+        describe(final, len(lineup.options)),
+        training_notes(done),
+    )
+
+
+def _nested(done: Results, options: Sequence[Sequence[Learner]]) -> Scored:
+    probability, threshold, numbers = np.empty((3, done.outer[-1].repeat, len(done.y)))
+    for fold in done.outer:
+        model, place = done.model(fold, options), (fold.repeat - 1, fold.held_out)
+        probability[place], threshold[place] = model.held_out_probability(), model.threshold
+        numbers[place] = fold.number
+    return Scored("nested", done.y, done.patients, probability, threshold, numbers.astype(int))
+
+
+def _tested(model: FoldModel, test: Dataset) -> Scored:
+    frame = test.columns("volume") if model.learners[0].features == "volume" else test.features
+    probability = model.predictor().probability(frame)[None]
+    threshold, fold = np.full(probability.shape, model.threshold), np.ones(probability.shape, int)
+    return Scored("test", test.y, test.patients, probability, threshold, fold)
+
+
+def _rows(feature_set: str, classifier: str, splits: list[Scored]) -> list[State]:
+    return [
+        {
+            "feature_set": feature_set,
+            "classifier": classifier,
+            "split": scored.split,
+            "n": len(scored.y),
+            **{
+                name + ending: number
+                for name, estimate in scored.metrics().items()
+                for ending, number in zip(("", "_low", "_high"), estimate, strict=True)
+            },
+            "events": int(scored.y.sum()),
+            "patients": int(scored.patients.max()) + 1,
+        }
+        for scored in splits
+    ]
+
+
+def _by_fold(model: str, data: Dataset, scored: Scored) -> pd.DataFrame:
+    repeats = len(scored.probability)
+    return pd.DataFrame(
+        {
+            "model": model,
+            "id": np.tile(data.features.index, repeats),
+            "split": scored.split,
+            "repeat": np.repeat(np.arange(1, repeats + 1), len(data)),
+            "fold": scored.folds.ravel(),
+            "outcome": np.tile(scored.y, repeats),
+            "probability": scored.probability.ravel(),
+            "threshold": scored.threshold.ravel(),
+        }
+    )
+
+
+def _by_row(folds: pd.DataFrame, ids: list[str]) -> pd.DataFrame:
+    how = {"split": "first", "outcome": "first", "probability": "mean", "threshold": "mean"}
+    rows = folds.groupby("id").agg(how).loc[ids].reset_index()
+    return rows.assign(predicted=(rows.probability >= rows.threshold).astype(int)).drop(columns="threshold")
+
+
+def _comparisons(own: list[Scored], baselines: Mapping[str, list[Scored]]) -> pd.DataFrame:
+    rows = []
+    for name, splits in baselines.items():
+        for ours, theirs in zip(own, splits, strict=True):
+            difference, p = ours.auc.minus(theirs.auc, ours.inflation)
+            rows.append([name, ours.split, ours.auc.value, theirs.auc.value, *difference, p])
+    return pd.DataFrame(rows, columns=_COMPARISON)

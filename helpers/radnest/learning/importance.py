@@ -1,0 +1,121 @@
+"""Table 3, and what drives the delivered model."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from radnest.learning.dataset import Dataset
+from radnest.learning.nested import Fold
+from radnest.learning.results import Results
+from radnest.names import family
+from radnest.packing import State
+from radnest.protocol import Protocol
+from radnest.stats.auc import auc
+
+_MOST_ROWS = 500
+"""Beyond this, a seeded sample is explained."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shap:
+    shap: pd.DataFrame
+    """Rows by features."""
+    values: pd.DataFrame
+    """The features themselves. A category is its place in alphabetical order, from 0."""
+    unit: str = "log-odds"
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    importance: pd.DataFrame
+    """Table 3: every feature that was ever selected, the most important first."""
+    delivered_importance: pd.DataFrame
+    """feature, mean_abs_shap, direction (the rank correlation of value and SHAP value), auc, family."""
+    logistic: Shap
+    delivered: Shap
+    split: str
+    """Whose SHAP values these are: "test", or "nested" for the first repeat's out-of-fold ones."""
+
+
+def explain(
+    results: Mapping[str, State], development: Dataset, test: Dataset | None, protocol: Protocol
+) -> Explanation:
+    done = Results(results, development, protocol)
+    if test is not None and len(test):
+        split, data = "test", test.shuffled(protocol.seed)
+        parts = [(done.final, np.ones(len(data), bool))]
+    else:
+        split, data = "nested", done.data
+        parts = [(fold, fold.held_out) for fold in done.outer if fold.repeat == 1]
+    values = _as_numbers(data.features)
+
+    def gathered(shares: Callable[[Fold, pd.DataFrame], pd.DataFrame]) -> Shap:
+        sampled = np.arange(len(data)) < _MOST_ROWS
+        shap = pd.concat([shares(fold, data.features[rows & sampled]) for fold, rows in parts])
+        shap = shap.loc[data.features.index[sampled]].fillna(0.0).sort_index(axis=1)
+        return Shap(shap, values.loc[shap.index, shap.columns])
+
+    def of_logistic(fold: Fold, frame: pd.DataFrame) -> pd.DataFrame:
+        (pipeline,) = done.model(fold, [[done.lineup.explained]]).pipelines()
+        return pipeline.shares(
+            frame, background=np.zeros((1, len(pipeline.encoder.terms)))
+        )  # The training mean.
+
+    logistic = gathered(of_logistic)
+    delivered = gathered(
+        lambda fold, frame: done.model(fold, done.lineup.options).predictor().contributions(frame)
+    )
+    table = _stability(done, logistic.shap.columns)
+    table["mean_abs_shap"] = logistic.shap.abs().mean().reindex(table.index, fill_value=0.0)
+    table["importance"] = table.stability * table.mean_abs_shap
+    own = pd.DataFrame({"mean_abs_shap": delivered.shap.abs().mean(), "direction": _directions(delivered)})
+    return Explanation(
+        _finished(table, ["importance", "stability"], data, values),
+        _finished(own, ["mean_abs_shap"], data, values),
+        logistic,
+        delivered,
+        split,
+    )
+
+
+def _stability(done: Results, also: pd.Index) -> pd.DataFrame:
+    """Outer folds in consensus, and that times the mean votes in those folds; both are means over repeats."""
+    votes = pd.DataFrame(
+        [done.task(fold, done.lineup.explained)["consensus"] for fold in done.outer], dtype=float
+    )
+    votes, repeats = votes.reindex(columns=sorted({*votes, *also})), done.outer[-1].repeat
+    return pd.DataFrame(
+        {
+            "consensus_folds": votes.count() / repeats,
+            "mean_votes": votes.mean().fillna(0.0),
+            "stability": votes.sum() / repeats,
+        }
+    )
+
+
+def _as_numbers(features: pd.DataFrame) -> pd.DataFrame:
+    text = features.select_dtypes(exclude=["number", "bool"])
+    codes = {column: text[column].astype(object).rank(method="dense") - 1 for column in text}
+    return features.assign(**codes).astype(float).replace([np.inf, -np.inf], np.nan)
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _directions(explained: Shap) -> pd.Series:
+    values, shap = explained.values.rank(), explained.shap.where(explained.values.notna()).rank()
+    values, shap = values - values.mean(), shap - shap.mean()
+    return (values * shap).sum() / np.sqrt((values**2).sum() * (shap**2).sum())
+
+
+def _finished(table: pd.DataFrame, order: list[str], data: Dataset, values: pd.DataFrame) -> pd.DataFrame:
+    """Add each feature's own AUC (none for three or more categories, which have no order) and its family."""
+    y, text = data.y, data.features.select_dtypes(exclude=["number", "bool"])
+    unordered = [column for column in text if text[column].nunique() > 2]
+    columns = values[table.index].to_numpy().T
+    table = table.assign(
+        auc=[auc(y[~np.isnan(column)], column[~np.isnan(column)]) for column in columns],
+        family=[family(column, data.kinds[column]) for column in table.index],
+    )
+    table.loc[table.index.isin(unordered), table.columns.isin(["auc", "direction"])] = np.nan
+    return table.sort_values(order, ascending=False, kind="stable").rename_axis("feature").reset_index()

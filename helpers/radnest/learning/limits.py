@@ -1,0 +1,29 @@
+"""Studies that nested validation cannot handle are refused before any work is done."""
+
+import math
+
+from radnest.errors import InputError, counted
+from radnest.learning.dataset import Dataset
+from radnest.learning.folds import class_counts
+from radnest.protocol import Protocol
+from radnest.protocol.learning import FEWEST_PATIENTS
+
+_FEWEST_IN_ALL = 20
+
+
+def refuse_unworkable(development: Dataset, protocol: Protocol) -> None:
+    if not development.features.shape[1]:
+        raise InputError("There is no column to predict from. Give scans, or name the sheet's predictors.")
+    without, events = class_counts(development.y, development.patients)
+    found = f"Training would have {counted(events, 'patient')} with the event and {without} without."
+    if not min(without, events):
+        raise InputError(
+            f"{found} A model needs both outcomes to learn from. Check how the outcome is defined."
+        )
+    outer, inner = protocol.validation.outer_folds, protocol.validation.inner_folds
+    needed = max(outer, math.ceil(max(inner, FEWEST_PATIENTS) * outer / (outer - 1)))
+    if min(without, events) < needed or development.patients.max() + 1 < _FEWEST_IN_ALL:
+        raise InputError(
+            f"{found} That is too few: {outer} outer and {inner} inner folds need at least {needed} of "
+            f"each, and {_FEWEST_IN_ALL} in all. Add patients, or hold out no test set (a test share of 0)."
+        )

@@ -1,0 +1,126 @@
+"""Setting the test set aside."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from radnest.errors import InputError, counted, listing
+from radnest.learning.dataset import content_ranks, number_patients
+from radnest.learning.folds import class_counts
+from radnest.protocol import Protocol
+
+_USUAL_SHARE = 0.15
+_FEWEST_OF_A_CLASS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    assignment: pd.Series
+    """For each row ID, "development" or "test"."""
+    notes: list[str]
+
+
+def draw_split(
+    outcome: pd.Series,
+    dates: pd.Series | None,
+    groups: pd.Series | None,
+    protocol: Protocol,
+    features: pd.DataFrame | None = None,
+) -> Split:
+    """The latest patients by date; without dates, a seeded draw from each class.
+
+    With `features`, the draw follows the rows' contents, so that renaming patients changes nothing.
+    """
+    rows = _rows(outcome, dates, groups, features)
+    asked = protocol.split.test_share
+    share = _USUAL_SHARE if asked is None else asked
+    if not share or rows.empty:
+        return Split(_labels(rows.assign(test=False), outcome.index), [])
+    if rows.date.nunique() > 1:
+        rows["test"], notes = _latest(rows, share)
+    else:
+        rows["test"] = _topped_up(rows.assign(test=False, new=True), share, protocol.seed)
+        notes = [
+            "There are no dates to order the patients by, so the test set is a random draw from each class."
+        ]
+    test = rows[rows.test]
+    without, events = class_counts(test.y.to_numpy(), test.patient.to_numpy())
+    if min(without, events) < _FEWEST_OF_A_CLASS:
+        held = f"{counted(events, 'patient')} with the event and {without} without"
+        if asked is None:
+            rows["test"] = False
+            notes = [f"No test set is held out: it would have only {held}. Nested validation uses everyone."]
+        else:
+            notes.append(f"The test set has only {held}, so its figures say very little.")
+    return Split(_labels(rows, outcome.index), notes)
+
+
+def extend_split(
+    stored: pd.Series,
+    outcome: pd.Series,
+    dates: pd.Series | None,
+    groups: pd.Series | None,
+    protocol: Protocol,
+) -> Split:
+    """Place newcomers by the rule that placed the others. Everyone in `stored` stays, present or not."""
+    rows = _rows(outcome, dates, groups, None)
+    side = stored.reindex(rows.index)
+    rows["test"] = side.isin(["test"]).groupby(rows.patient).transform("any")
+    rows["new"] = side.isna().groupby(rows.patient).transform("all")
+    if len(torn := rows.index[rows.test & side.isin(["development"])]):
+        raise InputError(
+            f"The patients of {listing(torn)} have rows in both the development set and the test set, "
+            "which would flatter the model. Draw the split again."
+        )
+    start, last_before = rows.date[rows.test].min(), rows.date[~rows.test & ~rows.new].max()
+    if pd.notna(start) and start > last_before:
+        rows["test"] |= rows.new & (rows.date >= start)
+    else:
+        rows["test"] = _topped_up(rows, float(stored.isin(["test"]).mean()), protocol.seed)
+    placed = _labels(rows, outcome.index.difference(stored.index, sort=False))
+    note = f"{counted(len(placed), 'new row')} joined the study, {(placed == 'test').sum()} in the test set."
+    return Split(pd.concat([stored, placed]), [note]) if len(placed) else Split(stored, [])
+
+
+def _rows(
+    outcome: pd.Series, dates: pd.Series | None, groups: pd.Series | None, features: pd.DataFrame | None
+) -> pd.DataFrame:
+    """Outcome, patient and the patient's first date, in an order that is not the sheet's."""
+    ids = pd.Index(sorted(outcome.index, key=_natural))
+    if features is not None:
+        ids = ids[np.argsort(content_ranks(features.reindex(ids)), kind="stable")]
+    rows = pd.DataFrame({"y": outcome.loc[ids], "patient": number_patients(ids, groups)}, ids)
+    known = pd.Series(pd.NaT, ids) if dates is None else pd.to_datetime(dates.reindex(ids))
+    return rows.assign(date=known.groupby(rows.patient).transform("min"))
+
+
+def _natural(name: object) -> tuple[str, str]:
+    """Sorts P2 before P10, and p02 like P2."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(30), str(name).casefold()), str(name)
+
+
+def _latest(rows: pd.DataFrame, share: float) -> tuple[pd.Series, list[str]]:
+    """Cut between two dates, so that those treated on one day stay together."""
+    dates = rows.drop_duplicates("patient").date
+    from_then_on = dates.value_counts().sort_index(ascending=False).cumsum().iloc[:-1]
+    start = (from_then_on - share * len(dates)).abs().idxmin()
+    notes = [f"The test set is the {counted(from_then_on[start], 'patient')} treated last."]
+    if undated := int(dates.isna().sum()):
+        notes.append(f"The development set includes {counted(undated, 'patient')} without a date.")
+    return rows.date >= start, notes
+
+
+def _topped_up(rows: pd.DataFrame, share: float, seed: int) -> pd.Series:
+    """Draw new patients into the test set until it holds `share` of each class."""
+    patients = rows.groupby("patient").agg({"y": "max", "test": "any", "new": "all"})
+    random, drawn = np.random.default_rng(seed), []
+    for _, alike in patients.groupby("y"):
+        lacking = int(share * len(alike) + 0.5) - alike.test.sum() if share > 0 else 0
+        drawn += list(random.permutation(alike.index[alike.new])[: max(lacking, 0)])
+    return rows.test | rows.patient.isin(drawn)
+
+
+def _labels(rows: pd.DataFrame, ids: pd.Index) -> pd.Series:
+    return pd.Series(np.where(rows.test.loc[ids], "test", "development"), ids, dtype=object, name="split")

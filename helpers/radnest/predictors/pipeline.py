@@ -1,0 +1,35 @@
+"""One fitted path from a table's columns to a score."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from radnest.packing import State
+from radnest.predictors.encoder import Encoder
+from radnest.predictors.scorers import SCORERS, Scorer
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    encoder: Encoder
+    scorer: Scorer
+
+    def score(self, frame: pd.DataFrame) -> np.ndarray:
+        return self.scorer.score(self.encoder.transform(frame))
+
+    def shares(self, frame: pd.DataFrame, background: np.ndarray | None = None) -> pd.DataFrame:
+        """SHAP values of the score, by input column: a categorical column's terms are added up."""
+        background = self.encoder.background() if background is None else background
+        shares = self.scorer.shares(self.encoder.transform(frame), background)
+        by_term = pd.DataFrame(shares.T, [column for column, _ in self.encoder.terms], frame.index)
+        return by_term.groupby(level=0, sort=False).sum().T
+
+    def to_state(self) -> State:
+        return {"encoder": self.encoder.to_state(), "scorer": self.scorer.to_state()}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        encoder, scorer = Encoder.from_state(state["encoder"]), state["scorer"]
+        return cls(encoder, SCORERS[scorer["kind"]].from_state(scorer, len(encoder.terms)))

@@ -1,0 +1,148 @@
+"""Fitted classifiers as plain arrays. What is validated is what is frozen.
+
+A score is higher when the event is likelier, on a scale like log-odds. `shares` gives its exact SHAP values
+against a background whose columns are independent.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from radnest.packing import State
+from radnest.predictors.arrays import number, numbers
+from radnest.predictors.shapley import product_shares, tree_shares
+from radnest.predictors.trees import Trees
+
+
+class Scorer(ABC):
+    kind: ClassVar[str]
+    holds_patient_rows: ClassVar[bool] = False
+
+    @abstractmethod
+    def score(self, x: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def shares(self, x: np.ndarray, background: np.ndarray) -> np.ndarray: ...
+
+    @classmethod
+    @abstractmethod
+    def from_state(cls, state: State, width: int) -> Self: ...
+
+    def to_state(self) -> State:
+        return {"kind": self.kind, **vars(self)}
+
+    def narrowed(self, width: int) -> tuple[np.ndarray, "Scorer"]:
+        """The columns that matter, and the same scorer for those alone."""
+        return np.arange(width), self
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(Scorer):
+    kind = "linear"
+    coefficients: np.ndarray
+    intercept: float
+
+    def score(self, x: np.ndarray) -> np.ndarray:
+        return (x * self.coefficients).sum(axis=1) + self.intercept
+
+    def shares(self, x: np.ndarray, background: np.ndarray) -> np.ndarray:
+        return (x - background.mean(axis=0)) * self.coefficients
+
+    def narrowed(self, width: int) -> tuple[np.ndarray, Scorer]:
+        used = np.flatnonzero(self.coefficients)
+        return used, Linear(self.coefficients[used], self.intercept)
+
+    @classmethod
+    def from_state(cls, state: State, width: int) -> Self:
+        return cls(numbers(state, "coefficients", width), number(state, "intercept"))
+
+
+@dataclass(frozen=True, eq=False)
+class NaiveBayes(Scorer):
+    """Gaussian, with equal priors. The arrays have one row a class."""
+
+    kind = "naive_bayes"
+    means: np.ndarray
+    variances: np.ndarray
+
+    def score(self, x: np.ndarray) -> np.ndarray:
+        return self._evidence(x).sum(axis=1)
+
+    def shares(self, x: np.ndarray, background: np.ndarray) -> np.ndarray:
+        return self._evidence(x) - self._evidence(background).mean(axis=0)
+
+    def _evidence(self, x: np.ndarray) -> np.ndarray:
+        surprise = (x[:, None] - self.means) ** 2 / self.variances + np.log(self.variances)
+        return (surprise[:, 0] - surprise[:, 1]) / 2
+
+    @classmethod
+    def from_state(cls, state: State, width: int) -> Self:
+        return cls(numbers(state, "means", 2, width), numbers(state, "variances", 2, width, positive=True))
+
+
+@dataclass(frozen=True, eq=False)
+class KernelSum(Scorer):
+    """A weighted sum of Gaussian kernels, one at each training row: a Gaussian process's latent mean."""
+
+    kind = "kernel_sum"
+    holds_patient_rows = True
+    rows: np.ndarray
+    weights: np.ndarray
+    length: float
+
+    def score(self, x: np.ndarray) -> np.ndarray:
+        distances = np.zeros((len(x), len(self.rows)))
+        for values, centres in zip(x.T, self.rows.T, strict=True):
+            distances += (values[:, None] - centres) ** 2
+        return (np.exp(-distances / (2 * self.length**2)) * self.weights).sum(axis=1)
+
+    def shares(self, x: np.ndarray, background: np.ndarray) -> np.ndarray:
+        usual = np.mean([self._factors(row) for row in background], axis=0)
+        shares = [product_shares(self._factors(row), usual) @ self.weights for row in x]
+        return np.reshape(shares, x.shape)
+
+    def _factors(self, row: np.ndarray) -> np.ndarray:
+        return np.exp(-((row - self.rows).T ** 2) / (2 * self.length**2))
+
+    @classmethod
+    def from_state(cls, state: State, width: int) -> Self:
+        rows = numbers(state, "rows", None, width)
+        return cls(rows, numbers(state, "weights", len(rows)), number(state, "length", positive=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Forest(Scorer):
+    """Scores 4 (p − ½), the tangent to the log-odds, so that the trees' SHAP values add up exactly."""
+
+    kind = "forest"
+    trees: Trees
+
+    def score(self, x: np.ndarray) -> np.ndarray:
+        return self.from_mean(self.trees.mean(x))
+
+    @staticmethod
+    def from_mean(mean: np.ndarray) -> np.ndarray:
+        return 4 * (mean - 0.5)
+
+    def shares(self, x: np.ndarray, background: np.ndarray) -> np.ndarray:
+        return 4 * tree_shares(self.trees, x, background)
+
+    def narrowed(self, width: int) -> tuple[np.ndarray, Scorer]:
+        used, feature = self.trees.columns, self.trees.feature
+        renumbered = np.where(feature < 0, feature, np.searchsorted(used, feature))
+        return used, Forest(Trees(**{**vars(self.trees), "feature": renumbered}))
+
+    def to_state(self) -> State:
+        return {"kind": self.kind, **self.trees.to_state()}
+
+    @classmethod
+    def from_state(cls, state: State, width: int) -> Self:
+        trees = Trees.from_state(state)
+        if trees.feature.max() >= width:
+            raise ValueError("The model's trees ask for a column that it does not have.")
+        return cls(trees)
+
+
+SCORERS: dict[str, type[Scorer]] = {scorer.kind: scorer for scorer in (Linear, NaiveBayes, KernelSum, Forest)}
