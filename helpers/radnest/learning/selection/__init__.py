@@ -1,0 +1,1 @@
+"""Filters and selectors. Each sees training rows alone."""
