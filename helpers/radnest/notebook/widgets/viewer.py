@@ -6,8 +6,8 @@ import ipywidgets as widgets
 import numpy as np
 
 from radnest.errors import InputError
-from radnest.notebook.widgets.slices import PLANES, Plane, picture, to_grey
 from radnest.notebook.widgets.text import line
+from radnest.report.slices import PLANES, Plane, picture, to_grey
 
 Load = Callable[[str], tuple[np.ndarray, np.ndarray, Sequence[float]]]
 
