@@ -61,6 +61,8 @@ def test_the_quick_and_the_narrowed_scorer_are_the_same_model(classifier):
 def test_every_leaf_holds_five_patients_not_five_rows():
     sample, _ = sample_and_new_rows()
     x, patients = sample.x.repeat(6, axis=0), np.arange(80).repeat(6)
-    trees = fit("extra_trees", CANDIDATES["extra_trees"][-1], Sample(x, sample.y.repeat(6), patients, 0)).trees
+    trees = fit(
+        "extra_trees", CANDIDATES["extra_trees"][-1], Sample(x, sample.y.repeat(6), patients, 0)
+    ).trees
     sizes = np.bincount(trees.leaves(sample.x).ravel(), minlength=len(trees.feature))
     assert sizes[trees.feature < 0].min() == 5

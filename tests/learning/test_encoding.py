@@ -45,7 +45,9 @@ def test_rows_of_one_patient_count_once():
 def test_columns_that_tell_of_a_few_patients_are_left_out():
     few, empty = np.r_[np.zeros(26), 1, 2, 3, 4], np.full(30, np.nan)
     rounding = 0.3 + 1e-16 * (np.arange(30) % 3)
-    encoder = encoder_of(few=few, empty=empty, rounding=rounding, names=list(map(str, range(30))), fine=range(30))
+    encoder = encoder_of(
+        few=few, empty=empty, rounding=rounding, names=list(map(str, range(30))), fine=range(30)
+    )
     assert encoder.columns == ["fine"]
 
 

@@ -69,7 +69,8 @@ def test_the_test_set_changes_neither_the_model_nor_its_nested_figures(study):
 def test_no_choice_looks_at_outer_scores(study):
     results, protocol, evaluation = study
     reversed_scores = {
-        name: state | {"learners": {key: one | {"outer": -one["outer"]} for key, one in state["learners"].items()}}
+        name: state
+        | {"learners": {key: one | {"outer": -one["outer"]} for key, one in state["learners"].items()}}
         for name, state in results.items()
     }
     changed = evaluate(reversed_scores, DEVELOPMENT, TEST, protocol)
@@ -79,7 +80,9 @@ def test_no_choice_looks_at_outer_scores(study):
 
 def test_a_test_set_of_one_class_has_no_auc(study):
     results, protocol, _ = study
-    row = evaluate(results, DEVELOPMENT, replace(TEST, outcome=TEST.outcome * 0), protocol).performance.iloc[1]
+    row = evaluate(results, DEVELOPMENT, replace(TEST, outcome=TEST.outcome * 0), protocol).performance.iloc[
+        1
+    ]
     assert np.isnan([row.auc, row.sensitivity, row.mcc]).all()
     assert row.specificity == row.accuracy
 
@@ -90,7 +93,9 @@ def test_the_delivered_model_beats_the_baselines_and_does_not_depend_on_table_2(
     nested = evaluation.comparisons.query("split == 'nested'").set_index("against")
     assert list(nested.index) == ["clinical", "volume"]
     assert nested.difference_low["volume"] > 0 and nested.p["volume"] < 0.05
-    assert evaluate(train(DEVELOPMENT, alone), DEVELOPMENT, TEST, alone).predictions.equals(evaluation.predictions)
+    assert evaluate(train(DEVELOPMENT, alone), DEVELOPMENT, TEST, alone).predictions.equals(
+        evaluation.predictions
+    )
 
 
 @pytest.mark.slow

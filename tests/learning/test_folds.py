@@ -9,7 +9,9 @@ from radnest.learning.folds import draw_folds
 def test_classes_and_sizes_are_as_even_as_can_be(events, others, count, seed):
     y = np.repeat([1, 0], [events, others])
     folds = draw_folds(y, np.arange(len(y)), count, np.random.default_rng(seed))
-    assert all(np.ptp(np.bincount(part, minlength=count)) <= 1 for part in (folds, folds[y == 0], folds[y == 1]))
+    assert all(
+        np.ptp(np.bincount(part, minlength=count)) <= 1 for part in (folds, folds[y == 0], folds[y == 1])
+    )
 
 
 @given(st.integers(0, 1000))

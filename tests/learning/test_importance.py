@@ -36,6 +36,10 @@ def test_logistic_shap_matches_scikit_learn_with_the_shap_package(results):
     found = explain(results, DEVELOPMENT, TEST, PROTOCOL).logistic
     scaler = StandardScaler().fit(DEVELOPMENT.features[found.shap.columns])
     x = scaler.transform(DEVELOPMENT.features[found.shap.columns])
-    model = LogisticRegression(class_weight="balanced", solver="newton-cholesky", tol=1e-12).fit(x, DEVELOPMENT.y)
+    model = LogisticRegression(class_weight="balanced", solver="newton-cholesky", tol=1e-12).fit(
+        x, DEVELOPMENT.y
+    )
     explainer = shap.LinearExplainer(model, shap.maskers.Independent(x, max_samples=len(x)))
-    assert found.shap.to_numpy() == pytest.approx(explainer.shap_values(scaler.transform(found.values)), abs=1e-6)
+    assert found.shap.to_numpy() == pytest.approx(
+        explainer.shap_values(scaler.transform(found.values)), abs=1e-6
+    )

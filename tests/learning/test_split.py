@@ -45,7 +45,7 @@ def test_with_features_the_draw_ignores_ids():
 
 @pytest.mark.parametrize("dates", [None, DATES])
 def test_a_patients_rows_stay_together(dates):
-    assignment = draw_split(OUTCOME, dates, GROUPS, USUAL).assignment
+    assignment = draw_split(OUTCOME, dates, GROUPS, USUAL.changed({"split.test_share": 0.2})).assignment
     assert set(assignment) == {"development", "test"}
     assert (assignment.groupby(GROUPS).nunique() == 1).all()
 
@@ -53,7 +53,9 @@ def test_a_patients_rows_stay_together(dates):
 @pytest.mark.parametrize("blank", ["", None])
 def test_rows_without_a_group_are_patients_of_their_own(blank):
     groups = pd.Series([blank] * 200, IDS)
-    assert held_out(draw_split(OUTCOME, None, groups, USUAL)) == held_out(draw_split(OUTCOME, None, None, USUAL))
+    assert held_out(draw_split(OUTCOME, None, groups, USUAL)) == held_out(
+        draw_split(OUTCOME, None, None, USUAL)
+    )
 
 
 def test_a_tiny_test_set_is_held_out_only_on_request():
@@ -78,7 +80,9 @@ def test_newcomers_follow_the_rule_that_placed_the_others():
     earlier = OUTCOME.drop(["P3", "P199"])
     by_date = extend_split(draw_split(earlier, DATES, None, USUAL).assignment, OUTCOME, DATES, None, USUAL)
     assert list(by_date.assignment[["P3", "P199"]]) == ["development", "test"]
-    at_random = extend_split(draw_split(OUTCOME[:100], None, None, USUAL).assignment, OUTCOME, None, None, USUAL)
+    at_random = extend_split(
+        draw_split(OUTCOME[:100], None, None, USUAL).assignment, OUTCOME, None, None, USUAL
+    )
     assert len(held_out(at_random)) == 30
     none = extend_split(draw_split(OUTCOME[:30], DATES, None, USUAL).assignment, OUTCOME, DATES, None, USUAL)
     assert not held_out(none)

@@ -49,7 +49,9 @@ def test_stored_and_alone_a_patient_scores_the_same(predictor):
 
 
 def test_missing_unseen_and_absurd_values_give_a_probability(usual):
-    frame = pd.DataFrame({name: [None, np.inf, 1e300] for name in usual.columns}).assign(sex=[None, "other", 3])
+    frame = pd.DataFrame({name: [None, np.inf, 1e300] for name in usual.columns}).assign(
+        sex=[None, "other", 3]
+    )
     missing, unusable, huge = usual.probability(frame)
     assert missing == unusable
     assert 0.001 < huge < 0.999

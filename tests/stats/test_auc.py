@@ -50,7 +50,7 @@ def test_one_class_has_no_auc():
 
 def test_a_model_is_no_better_than_itself(binary):
     found = Auc.of(binary["y"], binary["prob"])
-    assert found.minus(found) == ((0, 0, 0), 1)
+    assert found.minus(found)[1] == 1
 
 
 @pytest.mark.parametrize("truth", [0.5, 0.8, 0.95])

@@ -42,6 +42,8 @@ def test_a_perfect_small_sample_is_not_certain():
 def test_intervals_cover_on_a_test_set_of_six_events():
     random, y = np.random.default_rng(0), (np.arange(30) < 6).astype(int)
     truth = {"youden": 0.6, "f1": 0.32 / 0.52, "mcc": 0.096 / np.sqrt(0.32 * 0.68 * 0.16)}
-    studies = [classification_metrics(y, y / 2, (random.random(30) < 0.8) == y, np.arange(30)) for _ in range(200)]
+    studies = [
+        classification_metrics(y, y / 2, (random.random(30) < 0.8) == y, np.arange(30)) for _ in range(200)
+    ]
     for name, value in truth.items():
         assert np.mean([study[name].low <= value <= study[name].high for study in studies]) > 0.9

@@ -30,6 +30,8 @@ def fit_encoder(frame: pd.DataFrame, patients: np.ndarray) -> tuple[Encoder, np.
         coded, np.nansum(ordered, axis=0) / known, _quantiles(ordered, known, np.array([0.5]))[:, 0]
     )
     knots = _quantiles(ordered, known, (np.arange(_KNOTS) + 0.5) / _KNOTS)
+    level = knots[:, 0] == knots[:, -1]  # Nearly everyone has one value: reach further out for the others.
+    knots[np.ix_(level, [0, -1])] = _quantiles(ordered[:, level], known[level], np.array([0, 1]))
     knots[coded] = knots[coded].round()
     knots[coded, 0], knots[coded, -1] = 0, 1
     encoder = Encoder(tuple(terms), categories, fill, knots, False, np.zeros(len(terms)), np.ones(len(terms)))

@@ -117,6 +117,7 @@ def _learn(
         pipeline = training.pipeline(learner, learner.candidates[best])
         learned[key(learner)] = {
             "candidate": best,
+            "columns": len(pipeline.encoder.columns),
             "inner": tried[best],
             "outer": pipeline.score(unseen),
             "pipeline": pipeline.to_state() if key(learner) in task.stored else None,

@@ -54,9 +54,11 @@ class Results:
         learned = [[self.task(fold, part)["learners"][key(part)] for part in option] for option in options]
         weights = [_equal_say(parts) for parts in learned]
         scores = [_blended(*blend, "inner") for blend in zip(learned, weights, strict=True)]
-        best = (
-            int(np.argmax([mean_auc(y, score, inner_folds) for score in scores])) if len(options) > 1 else 0
-        )
+        merits = [
+            (any(part["columns"] for part in parts), mean_auc(y, score, inner_folds))
+            for parts, score in zip(learned, scores, strict=True)
+        ]
+        best = merits.index(max(merits))  # A model that uses no column comes last.
         bounded = all(part.scaling == "rank" and part.classifier != "naive_bayes" for part in options[best])
         calibrator = fit_calibrator(y, scores[best], patients, bounded)
         threshold = float(calibrator.probability(np.array(youden_threshold(y, scores[best]))))
