@@ -1,0 +1,90 @@
+"""Who each row is: a unique ID, and the patient whose rows must stay together."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from radnest.cohort.cells import folded
+from radnest.cohort.matching import loose_id
+from radnest.cohort.sheets import Sheet
+from radnest.errors import InputError, counted, listing
+
+
+def identified(sheet: Sheet) -> tuple[Sheet, list[str]]:
+    """The sheet without the rows that have no ID, and notes on its reading."""
+    table, notes = sheet.table, list(sheet.table.notes)
+    if not sheet.has("id"):
+        return sheet, notes
+    named = table.raw(sheet.headers["id"]) != ""
+    if not named.all():
+        notes.append(f"Rows of {table.label} without an ID were not read: {listing(table.lines[~named])}.")
+        sheet = replace(sheet, table=table.only(named))
+    return sheet, notes
+
+
+def patient_ids(sheet: Sheet) -> list[str]:
+    if sheet.has("id"):
+        return list(sheet.table.raw(sheet.headers["id"]))
+    return [f"row-{number}" for number in range(1, len(sheet.table) + 1)]
+
+
+def row_ids(sheet: Sheet) -> pd.Index:
+    """``P1``; ``P1_2`` for its lesion 2; ``P1#2`` for a second row that nothing else tells apart."""
+    names = [
+        f"{patient}_{lesion}" if lesion else patient
+        for patient, lesion in zip(patient_ids(sheet), sheet.texts("lesion"), strict=True)
+    ]
+    taken, unique = set(), []
+    for name in names:
+        candidate, count = name, 1
+        while candidate in taken:
+            count += 1
+            candidate = f"{name}#{count}"
+        taken.add(candidate)
+        unique.append(candidate)
+    return pd.Index(unique, dtype=object, name="id")
+
+
+def copies(sheet: Sheet) -> np.ndarray:
+    """Which rows repeat an earlier row, ID and all."""
+    if not sheet.has("id") or len(set(patient_ids(sheet))) == len(sheet.table):
+        return np.zeros(len(sheet.table), dtype=bool)
+    return pd.Series(map(tuple, sheet.table.grid)).duplicated().to_numpy()
+
+
+def groups(sheet: Sheet) -> tuple[list[str], list[str]]:
+    """Each row's patient (all empty if every row is another patient), and notes."""
+    patients = first_spelling(patient_ids(sheet))
+    notes = []
+    if header := sheet.role("group"):
+        stated = first_spelling(sheet.table.texts(header))
+        group_of: dict[str, str] = {}
+        for patient, group in zip(patients, stated, strict=True):
+            if group and group_of.setdefault(patient, group) != group:
+                raise InputError(
+                    f"In {sheet.table.label} the ID {patient} stands under both {group_of[patient]} and "
+                    f"{group} in the column '{header}', so its rows could fall on both sides of a split. "
+                    "Correct the sheet, or name the column of patients in table.id."
+                )
+        patients = [group_of.get(patient, patient) for patient in patients]
+    elif not sheet.has("id"):
+        notes.append(
+            "No column of IDs was found, so each row counts as another patient and is named by its place. "
+            "Keep the rows in this order, or name the column in table.id."
+        )
+    several = [patient for patient, rows in Counter(patients).items() if rows > 1]
+    if not several:
+        return [""] * len(patients), notes
+    who = f"{counted(len(several), 'patient')} ({listing(several, 4)})"
+    return patients, [*notes, f"The sheet has several rows for {who}. They stay together in every split."]
+
+
+def first_spelling(names: list[str]) -> list[str]:
+    first: dict[str, str] = {}
+    return [first.setdefault(loose_id(name), name) for name in names]
+
+
+def lesion_keys(sheet: Sheet) -> list[str]:
+    return [loose_id(folded(lesion)) for lesion in sheet.texts("lesion")]
