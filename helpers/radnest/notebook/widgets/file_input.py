@@ -36,13 +36,11 @@ class FileInput(widgets.VBox):
         self.picker.layout.display = "none"
         self.browse = widgets.ToggleButton(description=_browse_words(), layout={"width": "auto"})
         self.browse.observe(lambda change: self._show_picker(change["new"]), "value")
-        self.plain_upload = widgets.Button(description="Or use Colab's own upload", layout={"width": "auto"})
-        self.plain_upload.on_click(lambda _: self._upload_through_colab())
-        self._dialogue = widgets.Output()
         self.message = widgets.HTML()
-        routes = widgets.HBox([self.browse, self.plain_upload] if on_colab() else [self.browse])
-        parts = [self.upload, routes, self.picker, self._dialogue, self.message]
-        super().__init__(parts, layout={"max_width": "724px"})
+        routes = widgets.HBox([self.browse])
+        super().__init__([self.upload, routes, self.picker, self.message], layout={"max_width": "724px"})
+        if on_colab():
+            self._offer_colabs_upload(routes)
         self._show(value)
 
     def choose(self, path: Path) -> None:
@@ -82,6 +80,13 @@ class FileInput(widgets.VBox):
         dropped = {batch / file.relative_to(batch).parts[0] for file in files}
         self.choose(files[0] if len(files) == 1 else dropped.pop() if len(dropped) == 1 else batch)
 
+    def _offer_colabs_upload(self, routes: widgets.HBox) -> None:
+        self.plain_upload = widgets.Button(description="Or use Colab's own upload", layout={"width": "auto"})
+        self.plain_upload.on_click(lambda _: self._upload_through_colab())
+        self._dialogue = widgets.Output()
+        routes.children += (self.plain_upload,)
+        self.children += (self._dialogue,)
+
     def _upload_through_colab(self) -> None:
         batch = unused_folder(self._folder)
         finished = False
@@ -106,4 +111,6 @@ def _browse_words() -> str:
 
 
 def _upload_words(path: Path, folder: Path) -> str:
-    return "files" if path.parent == folder else f"{'folder' if path.is_dir() else 'file'} {path.name}"
+    if not path.is_dir():
+        return f"file {path.name}"
+    return "files" if path.parent == folder else f"folder {path.name}"

@@ -41,6 +41,7 @@ class Picker(widgets.VBox):
         except (OSError, ValueError) as error:
             reason = "You may not open" if isinstance(error, PermissionError) else "There is nothing at"
             self.message.value = line(f"{reason} {path}.", "problem")
+            self.use.disabled = True
             return
         shown = entries[:_MOST_ENTRIES]
         if marked and marked not in (entry for _, entry in shown):
@@ -50,7 +51,7 @@ class Picker(widgets.VBox):
         self.entries.options = [("(this whole folder)", folder), *shown]
         self.entries.value = marked or folder
         self._listing = False
-        self._name_the_button()
+        self._offer_marked()
         hidden = len(entries) - _MOST_ENTRIES
         self.message.value = line(f"{hidden:,} more are not listed. Type a name above.") if hidden > 0 else ""
 
@@ -63,9 +64,10 @@ class Picker(widgets.VBox):
             return
         if path != self._folder and path.is_dir():
             self.show(path)
-        self._name_the_button()
+        self._offer_marked()
 
-    def _name_the_button(self) -> None:
+    def _offer_marked(self) -> None:
+        self.use.disabled = False
         self.use.description = "Use this folder" if self.entries.value == self._folder else "Use this file"
 
 

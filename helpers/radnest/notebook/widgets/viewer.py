@@ -24,6 +24,7 @@ class SliceViewer(widgets.VBox):
         self.next = widgets.Button(description="Next →", layout={"width": "100px"})
         self.outline = widgets.Checkbox(True, description="Show the outline", indent=False)
         self.outline.layout.width = "auto"
+        self.outline.layout.margin = "4px 12px"
         self.message = widgets.HTML()
         self.pictures = [widgets.HTML() for _ in PLANES]
         self.sliders = [_slider(plane) for plane in PLANES]
