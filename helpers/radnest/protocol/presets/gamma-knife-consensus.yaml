@@ -4,6 +4,11 @@
 preset: gamma-knife-consensus
 
 # Images
+preparation:
+  normalisation: scan
+  grid_anchor: scan
+extraction:
+  box_counting: dyadic
 
 # Learning
 split:

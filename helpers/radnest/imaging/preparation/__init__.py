@@ -1,0 +1,1 @@
+"""From a scan and its outline to small, normalised, resampled regions."""

@@ -1,0 +1,131 @@
+"""The one path from a scan, a mask and a protocol to a row of features, for training and prediction alike."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import SimpleITK as sitk
+from threadpoolctl import threadpool_limits
+
+from radnest.errors import InputError, counted, listing
+from radnest.features.extraction import in_one_slice, region_features
+from radnest.features.filters import filtered
+from radnest.features.levels import discretise
+from radnest.imaging.case import Case
+from radnest.imaging.preparation.prepared import Prepared
+from radnest.imaging.preparation.steps import prepare_case
+from radnest.names import family, image_kind
+from radnest.protocol.measuring import ExtractionSettings
+from radnest.protocol.whole import Protocol
+from radnest.region import WORDS, Region, bounding_box
+
+PREPARE_ALGORITHM = 1
+EXTRACT_ALGORITHM = 1
+
+_FEWEST_LEVELS, _MOST_LEVELS = 8, 1000
+
+
+@dataclass(frozen=True)
+class Measurement:
+    features: dict[str, float]
+    """NaN where a feature is undefined; the notes say why."""
+    notes: list[str]
+    """With those of the case."""
+    flags: list[str]
+    """With those of the case."""
+    volume_cm3: float
+    """Of the outline as drawn."""
+    grey_levels: int
+    """Bins from the darkest voxel to the brightest, in the first region's unfiltered image."""
+
+
+def measure(
+    case: Case, protocol: Protocol, *, brain: sitk.Image | None = None, rim: sitk.Image | None = None
+) -> Measurement:
+    return extract(prepare(case, protocol, brain=brain, rim=rim), protocol)
+
+
+def prepare(
+    case: Case, protocol: Protocol, *, brain: sitk.Image | None = None, rim: sitk.Image | None = None
+) -> Prepared:
+    """The mask `brain` clips the rim and the edge outside the tumour; `rim` replaces the grown rim."""
+    with _one_thread():
+        return prepare_case(case, protocol.preparation, brain, rim)
+
+
+def extract(prepared: Prepared, protocol: Protocol) -> Measurement:
+    features: dict[str, float] = {}
+    notes, flags, levels = list(prepared.notes), list(prepared.flags), []
+    for name, region in prepared.regions.items():
+        settings = _settings_for(name, protocol)
+        with _one_thread():
+            found = region_features(region, settings)
+        features |= {_prefix(name) + column: value for column, value in found.items()}
+        levels.append(int(discretise(region.image[region.mask], settings.for_filter("original")).max()))
+        flags += _doubts_about_levels(WORDS[name], levels[-1])
+        notes += _reasons_for_gaps(WORDS[name], region, found)
+    return Measurement(features, notes, flags, prepared.volume_cm3, levels[0])
+
+
+def feature_image(
+    prepared: Prepared, protocol: Protocol, column: str
+) -> tuple[np.ndarray, np.ndarray, tuple[float, ...]]:
+    """The filtered image that a feature was taken from, its region's mask, and the spacing (z, y, x)."""
+    name = next((name for name in prepared.regions if column.startswith(f"{name}_")), "tumour")
+    if region := prepared.regions.get(name):
+        wanted, settings = column.removeprefix(_prefix(name)), _settings_for(name, protocol)
+        if wanted.startswith("original_") or image_kind(wanted) == "fractal":
+            return region.image, region.mask, region.spacing
+        for kind in settings.filters:
+            if wanted.replace("-", "").lower().startswith(kind):
+                for image_name, image in filtered(region, kind, settings.for_filter(kind)):
+                    if wanted.startswith(f"{image_name}_"):
+                        return image, region.mask, region.spacing
+    raise InputError(f"{column} is not an image feature of this protocol.")
+
+
+def _prefix(region_name: str) -> str:
+    return "" if region_name == "tumour" else f"{region_name}_"
+
+
+def _settings_for(region_name: str, protocol: Protocol) -> ExtractionSettings:
+    return in_one_slice(protocol.extraction) if region_name == "2d" else protocol.extraction
+
+
+def _doubts_about_levels(subject: str, levels: int) -> list[str]:
+    if _FEWEST_LEVELS <= levels <= _MOST_LEVELS:
+        return []
+    amount, cause = ("few", "wide") if levels < _FEWEST_LEVELS else ("many", "narrow")
+    return [
+        f"{subject.capitalize()} has {counted(levels, 'grey level')}, too {amount} for reliable texture "
+        f"features: the bins are too {cause} for its range of intensities. Check the scan; if most patients "
+        "are flagged, change extraction.bin_width."
+    ]
+
+
+def _reasons_for_gaps(subject: str, region: Region, features: dict[str, float]) -> list[str]:
+    missing = [column for column, value in features.items() if np.isnan(value)]
+    if not missing:
+        return []
+    longest = max(region.mask[bounding_box(region.mask)].shape)
+    if any(column.endswith("_yint") for column in missing):
+        cause = f"it is only {longest} voxels across, and a fit needs three box sizes up to half of that"
+    else:
+        cause = "their formulas divide by zero here, as for a uniform region or voxels without neighbours"
+    families = listing(dict.fromkeys(family(column).lower() for column in missing))
+    return [
+        f"{subject.capitalize()} has no value for {counted(len(missing), 'feature')} ({families}): {cause}."
+    ]
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Sums depend on how threads share them out. Patients run in parallel instead."""
+    before = sitk.ProcessObject.GetGlobalDefaultNumberOfThreads()
+    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
+    try:
+        with threadpool_limits(1, user_api="blas"):
+            yield
+    finally:
+        sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(before)
