@@ -24,7 +24,7 @@ _GROUPED = {
 
 def folded(text: str) -> str:
     """Text without the differences that people do not mean: case, spacing, and 1.0 for 1."""
-    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
     return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", plain)
 
 

@@ -61,12 +61,12 @@ def read_courses(sheet: Sheet, serial: Sheet | None, baseline_days: int) -> tupl
 
 def _add_serial(courses: list[Course], sheet: Sheet, serial: Sheet, baseline_days: int) -> list[str]:
     for name in ("id", "scan_date", "volume_cm3"):
-        if name not in serial.headers:
+        if not serial.has(name):
             likely = [
                 header for header in serial.table.headers if name in suggestions(header, VOLUME_COLUMNS)
             ]
             raise InputError(
-                f"The serial volumes in {serial.table.label} have no column {name}. Name yours in "
+                f"The serial volumes in {serial.table.label} have no {name}. Name the column in "
                 f"table.volumes_columns.{name}; it may be one of {listing(likely or serial.table.headers)}."
             )
     serial, notes = identified(serial)

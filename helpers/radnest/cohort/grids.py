@@ -5,6 +5,7 @@ import datetime
 import gzip
 import io
 import itertools
+import unicodedata
 import warnings
 import zipfile
 import zlib
@@ -47,7 +48,7 @@ def spelt(value: object) -> str:
         return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(float(value))
     if isinstance(value, datetime.date):
         return value.isoformat()[:10]
-    return "" if value is None else str(value).strip()
+    return "" if value is None else unicodedata.normalize("NFC", str(value)).strip()
 
 
 def _content(path: Path) -> bytes:
@@ -68,12 +69,12 @@ def _workbook(content: bytes, name: str) -> dict[str, Grid]:
 
     grids = {}
     try:
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         for about in book.sheets_metadata:
             if about.visible != calamine.SheetVisibleEnum.Visible:
                 continue
-            sheet = book.get_sheet_by_name(about.name)
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                sheet = book.get_sheet_by_name(about.name)
             last_row, last_column = sheet.end or (0, 0)
             _check_cells((last_row + 1) * (last_column + 1), name)
             rows = [[spelt(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
@@ -92,8 +93,9 @@ def _delimited(content: bytes, name: str) -> list[list[str]]:
     from charset_normalizer import from_bytes
 
     decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    if decoded is None or "\0" in str(decoded)[:32]:
         raise _unreadable(name, "it is neither a workbook nor text")
+    text = unicodedata.normalize("NFC", str(decoded)).replace("\0", "")
     delimiter = max("\t;,|", key=lambda mark: _rows_split_by(mark, text[:1_000_000]))
     _check_cells(text.count(delimiter) + text.count("\n"), name)
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)

@@ -1,14 +1,15 @@
 """Who each row is: a unique ID, and the patient whose rows must stay together."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from radnest.cohort.cells import folded
 from radnest.cohort.matching import loose_id
 from radnest.cohort.sheets import Sheet
+from radnest.cohort.vocabulary import header_words, names_patients, suggestions
 from radnest.errors import InputError, counted, listing
 
 
@@ -32,10 +33,10 @@ def patient_ids(sheet: Sheet) -> list[str]:
 
 def row_ids(sheet: Sheet) -> pd.Index:
     """``P1``; ``P1_2`` for its lesion 2; ``P1#2`` for a second row that nothing else tells apart."""
-    names = [
-        f"{patient}_{lesion}" if lesion else patient
-        for patient, lesion in zip(patient_ids(sheet), sheet.texts("lesion"), strict=True)
-    ]
+    names = patient_ids(sheet)
+    if len(set(names)) < len(names):
+        lesions = zip(names, sheet.texts("lesion"), strict=True)
+        names = [f"{patient}_{lesion}" if lesion else patient for patient, lesion in lesions]
     taken, unique = set(), []
     for name in names:
         candidate, count = name, 1
@@ -58,7 +59,7 @@ def groups(sheet: Sheet) -> tuple[list[str], list[str]]:
     """Each row's patient (all empty if every row is another patient), and notes."""
     patients = first_spelling(patient_ids(sheet))
     notes = []
-    if header := sheet.role("group"):
+    if header := sheet.role("group") or _patients_column(sheet):
         stated = first_spelling(sheet.table.texts(header))
         group_of: dict[str, str] = {}
         for patient, group in zip(patients, stated, strict=True):
@@ -70,6 +71,7 @@ def groups(sheet: Sheet) -> tuple[list[str], list[str]]:
                 )
         patients = [group_of.get(patient, patient) for patient in patients]
     elif not sheet.has("id"):
+        _refuse_unconfirmed_ids(sheet)
         notes.append(
             "No column of IDs was found, so each row counts as another patient and is named by its place. "
             "Keep the rows in this order, or name the column in table.id."
@@ -81,10 +83,34 @@ def groups(sheet: Sheet) -> tuple[list[str], list[str]]:
     return patients, [*notes, f"The sheet has several rows for {who}. They stay together in every split."]
 
 
+def _patients_column(sheet: Sheet) -> str | None:
+    """Another column of IDs that names the patients, where the ID itself is a lesion's or a scan's."""
+    others = (header for header in sheet.table.headers if header != sheet.headers.get("id"))
+    return next(filter(names_patients, others), None)
+
+
+def _refuse_unconfirmed_ids(sheet: Sheet) -> None:
+    if "id" in sheet.settings.columns:
+        return
+    for position, header in enumerate(sheet.table.headers):
+        named = "id" in header_words(header) or "id" in suggestions(header)
+        if not (named or position == 0) or header == sheet.role("outcome"):
+            continue
+        names = list(filter(None, sheet.table.texts(header)))
+        coded = all(re.fullmatch(r"[^\W\d]+[ _-]?\d+", name) for name in names)
+        if (named or coded) and max(len(names) / 5, 5) <= len(set(names)) < len(names):
+            raise InputError(
+                f"The column '{header}' in {sheet.table.label} looks like patient IDs, and some repeat. "
+                "Name it in table.id (--id), so that a patient's rows stay on one side of every split. "
+                "If every row is another patient, set table.columns.id to ''."
+            )
+
+
 def first_spelling(names: list[str]) -> list[str]:
+    """Each name as it was first spelt, so that ``007`` and ``7`` are one."""
     first: dict[str, str] = {}
     return [first.setdefault(loose_id(name), name) for name in names]
 
 
 def lesion_keys(sheet: Sheet) -> list[str]:
-    return [loose_id(folded(lesion)) for lesion in sheet.texts("lesion")]
+    return [loose_id(lesion) for lesion in sheet.texts("lesion")]

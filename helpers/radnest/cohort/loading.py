@@ -82,9 +82,10 @@ def load_cohort(path: Path, protocol: Protocol, with_scans: bool, volumes: Path 
 
 
 def _treatment_dates(sheet: Sheet) -> np.ndarray:
-    dates = sheet.dates("treatment_date").astype("datetime64[ns]")
+    header = sheet.role("date")
+    dates = (sheet.dates_under(header) if header else sheet.dates("treatment_date")).astype("datetime64[ns]")
     # Days counted from each patient's own first scan do not say who was treated last.
-    hidden = sheet.settings.day_zero and not sheet.settings.date
+    hidden = sheet.settings.day_zero and not header
     return np.full_like(dates, "NaT") if hidden else dates
 
 

@@ -17,6 +17,7 @@ _MOST_CATEGORIES = 20
 _FEWEST_READY_FEATURES = 30
 _ROLES = {
     "outcome": "the outcome",
+    "date": "a date",
     "group": "names the patient",
     "site": "names the site",
     "survival_time": "known only after treatment",
@@ -51,7 +52,7 @@ class Chosen:
 def choose_predictors(sheet: Sheet, baselines: np.ndarray, with_scans: bool) -> Chosen:
     """`baselines` are the pre-treatment volumes that serial volumes may have supplied."""
     table, settings = sheet.table, sheet.settings
-    barred = _barred(sheet)
+    barred = barred_columns(sheet)
     unwanted = {resolve(sheet, name, "table.leave_out") for name in settings.leave_out}
     asked = [] if settings.predictors == "all" else settings.predictors
     named = {resolve(sheet, name, "table.predictors") for name in asked}
@@ -82,7 +83,7 @@ def choose_predictors(sheet: Sheet, baselines: np.ndarray, with_scans: bool) -> 
                 left_out[header] = "empty"
         elif header not in mapped:
             wanted = header in named
-            reason = "" if wanted else _why_not(table, header, settings.predictors == "all")
+            reason = "" if wanted else why_left_out(table, header, settings.predictors == "all")
             if header in values or header in CLINICAL:
                 reason = "another column was named for it"
             column = None if reason else _read(table, header, insist=wanted)
@@ -102,7 +103,8 @@ def resolve(sheet: Sheet, name: str, setting: str) -> str:
     return ours[0] if ours else header
 
 
-def _barred(sheet: Sheet) -> dict[str, str]:
+def barred_columns(sheet: Sheet) -> dict[str, str]:
+    """The headers that no setting can make a predictor, with the reason."""
     barred = {
         header: _TEMPLATE_ROLES.get(name, "known only after treatment")
         for name, header in sheet.headers.items()
@@ -111,7 +113,8 @@ def _barred(sheet: Sheet) -> dict[str, str]:
     return barred | {header: reason for role, reason in _ROLES.items() if (header := sheet.role(role))}
 
 
-def _why_not(table: Table, header: str, everything: bool) -> str:
+def why_left_out(table: Table, header: str, everything: bool) -> str:
+    """For a column that the user has not named; empty if it enters. `everything` stands for `all`."""
     words = " ".join(header_words(header))
     if "diagnostics_" in header:
         return "describes the extraction, not the tumour"
@@ -132,6 +135,11 @@ def _why_not(table: Table, header: str, everything: bool) -> str:
     return "not chosen; name it in table.predictors if it was known before treatment"
 
 
+def are_categories(texts: list[str]) -> bool:
+    filled = [cells.folded(text) for text in texts if text]
+    return len(set(filled)) <= min(_MOST_CATEGORIES, max(len(filled) // 2, 3))
+
+
 def _read(table: Table, header: str, insist: bool) -> np.ndarray | None:
     """Numbers or categories; None for free text and dates."""
     numbers, unread = table.try_numbers(header)
@@ -142,14 +150,12 @@ def _read(table: Table, header: str, insist: bool) -> np.ndarray | None:
         return table.answers(header)
     if image_kind(header) or len(np.unique(numbers[~np.isnan(numbers)])) > max(5, len(unread)):
         return table.numbers(header)
-    values = clinical.categories(texts, header)
-    filled, levels = sum(map(bool, texts)), len(set(values) - {None})
-    if not looks_like_dates(texts) and levels <= min(_MOST_CATEGORIES, max(filled // 2, 3)):
-        return values
+    if are_categories(texts) and not looks_like_dates(texts):
+        return clinical.categories(texts, header)
     if insist:
         raise InputError(
-            f"The column '{header}' in {table.label} holds dates or {levels} different texts, too many to "
-            "learn from. Group them into a few categories, or take it out of table.predictors (--predictors)."
+            f"The column '{header}' in {table.label} holds dates, or too many different texts to learn from. "
+            "Group them into a few categories, or take it out of table.predictors (--predictors)."
         )
     return None
 

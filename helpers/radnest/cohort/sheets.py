@@ -17,6 +17,7 @@ from radnest.cohort.vocabulary import (
     VOLUME_COLUMNS,
     Column,
     header_key,
+    names_patients,
     recognised,
     stated_unit,
 )
@@ -40,7 +41,9 @@ class Sheet:
     def role(self, setting: str) -> str | None:
         """The header that a setting such as `outcome` names."""
         name = getattr(self.settings, setting)
-        return self.table.require(self.headers.get(name, name), f"table.{setting}") if name else None
+        if not name:
+            return None
+        return self.table.find(name) or self.headers.get(name) or self.table.require(name, f"table.{setting}")
 
     def texts(self, name: str) -> list[str]:
         return self.table.texts(self.headers[name]) if self.has(name) else [""] * len(self.table)
@@ -48,8 +51,11 @@ class Sheet:
     def dates(self, name: str) -> np.ndarray:
         if not self.has(name):
             return np.full(len(self.table), "NaT", dtype="datetime64[D]")
-        related = [header for ours, header in self.headers.items() if ours.endswith("_date")]
-        return read_dates(self.table, self.headers[name], self.settings, related)
+        return self.dates_under(self.headers[name])
+
+    def dates_under(self, header: str) -> np.ndarray:
+        related = [theirs for ours, theirs in self.headers.items() if ours.endswith("_date")]
+        return read_dates(self.table, header, self.settings, related)
 
     def numbers(self, name: str) -> np.ndarray:
         """A quantity in the template's unit, or yes and no as 1 and 0. NaN where missing."""
@@ -107,10 +113,12 @@ def open_sheets(path: Path, settings: TableSettings, volumes: Path | None) -> tu
 
 def as_sheet(table: Table, settings: TableSettings) -> Sheet:
     confirmed = dict(settings.columns)
-    for name, setting in (("id", "id"), ("treatment_date", "date")):
-        if (header := getattr(settings, setting)) and not (header == name and name in confirmed):
-            confirmed[name] = table.require(header, f"table.{setting}")
-    return Sheet(table, settings, map_headers(table, confirmed, COLUMNS, "table.columns"))
+    if settings.id:
+        confirmed["id"] = table.require(settings.id, "table.id")
+    headers = map_headers(table, confirmed, COLUMNS, "table.columns")
+    if settings.date and "treatment_date" not in headers:
+        headers["treatment_date"] = table.require(settings.date, "table.date")
+    return Sheet(table, settings, headers)
 
 
 def map_headers(
@@ -139,8 +147,7 @@ def map_headers(
 
 
 def _id_rank(table: Table, header: str) -> tuple[bool, int]:
-    key = header_key(header)
-    order = 0 if key.startswith(("pat", "subj", "partic")) else 1 if key == "id" else 2
+    order = 0 if names_patients(header) else 1 if header_key(header) == "id" else 2
     return table.is_empty(header), order
 
 

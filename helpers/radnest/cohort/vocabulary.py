@@ -163,6 +163,11 @@ def recognised(header: str) -> str | None:
     return None if holds in UNITS and not stated_unit(header, holds) else name
 
 
+def names_patients(header: str) -> bool:
+    """Whether a header is for IDs of people, where others may be of lesions or scans."""
+    return recognised(header) == "id" and header_key(header).startswith(("pat", "subj", "partic"))
+
+
 def is_known(header: str) -> bool:
     return recognised(header) is not None
 
