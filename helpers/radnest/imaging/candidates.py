@@ -31,3 +31,12 @@ class Structure:
     """False for a bare label value."""
     drawn_on: frozenset[str] = frozenset()
     """The UIDs of the DICOM series that its file refers to."""
+
+
+@dataclass
+class Inventory:
+    series: list[Series] = field(default_factory=list)
+    structures: list[Structure] = field(default_factory=list)
+    identified: bool = False
+    damaged: list[str] = field(default_factory=list)
+    """A message for each file that could not be read."""

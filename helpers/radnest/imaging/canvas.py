@@ -47,6 +47,8 @@ class Canvas:
         distances = np.linalg.norm(beyond, axis=1)
         lost = float(np.mean(distances > 0))
         advice = "It was probably drawn on another series. Export both from the same plan."
+        if len(self.voxels) == 1:
+            advice = "The scan has one slice only: give the folder or ZIP with the whole series."
         if lost == 1:
             raise InputError(f"The outline {name} lies {distances.min():.0f} mm outside the scan. {advice}")
         if lost > _MOST_LOST:

@@ -8,6 +8,7 @@ import SimpleITK as sitk
 Box = tuple[slice, ...]
 """Part of an array in z, y, x order."""
 
+MOST_SHEAR = 0.01
 _ROUNDING = 0.1  # voxels
 
 

@@ -3,24 +3,17 @@
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from radnest.errors import InputError
 from radnest.imaging import filenames, label_maps, volumes
-from radnest.imaging.candidates import Series, Structure
+from radnest.imaging.candidates import Inventory
 from radnest.imaging.choosing import told_apart
 from radnest.imaging.sources import Source
-from radnest.imaging.walking import walk
+from radnest.imaging.walking import starts_like_dicom, walk
 
-_SWAPPED = "The scan and the outline are swapped: {} is an outline and {} is a scan. Give the scan first."
-
-
-@dataclass(frozen=True)
-class Inventory:
-    series: list[Series]
-    structures: list[Structure]
-    identified: bool = False
+_SCAN_FORMATS = "a DICOM series, or a NIfTI, NRRD or MHA file"
+_MASK_FORMATS = "an RTSTRUCT, a DICOM SEG, or a NIfTI, NRRD or MHA mask"
 
 
 @contextmanager
@@ -29,35 +22,77 @@ def inventory(scan: Source, mask: Source) -> Iterator[Inventory]:
     with tempfile.TemporaryDirectory(prefix="radnest-") as scratch:
         scan_files = scan.unpack(Path(scratch, "scan"))
         mask_files = scan_files if mask == scan else mask.unpack(Path(scratch, "mask"))
-        scans, masks = _volumes(scan_files, as_masks=False), _volumes(mask_files, as_masks=True)
+        in_scan, in_mask = _dicom_in(scan_files, mask_files)
+        scans = _volumes(scan_files, as_masks=False, strictly=bool(in_scan.series))
+        masks = _volumes(mask_files, as_masks=True, strictly=bool(in_mask.structures) or mask == scan)
         try:
-            found = Inventory(volumes.series_in(scans), label_maps.structures_in(masks))
+            structures = in_mask.structures + label_maps.structures_in(masks)
         except label_maps.NotAMaskError:
-            if _is_mask(scans):
-                raise InputError(_SWAPPED.format(scan.label, mask.label)) from None
+            if _holds_only_outlines(in_scan, scans):
+                raise _swapped(scan, mask) from None
             raise
-        if not found.series:
-            raise _nothing_in(scan, "scan", "a DICOM series, or a NIfTI, NRRD or MHA file")
-        if not found.structures:
-            raise _nothing_in(mask, "outline", "an RTSTRUCT, a DICOM SEG, or a NIfTI, NRRD or MHA mask")
-        yield Inventory(found.series, told_apart(found.structures), found.identified)
+        if not structures and in_mask.series and _holds_only_outlines(in_scan, scans):
+            raise _swapped(scan, mask)
+        series = in_scan.series + volumes.series_in(scans)
+        if not series:
+            raise _nothing_in(scan, in_scan, "scan", _SCAN_FORMATS)
+        if not structures:
+            raise _nothing_in(mask, in_mask, "outline", _MASK_FORMATS)
+        identified = in_scan.identified or in_mask.identified
+        yield Inventory(series, told_apart(structures), identified, in_scan.damaged + in_mask.damaged)
 
 
-def _volumes(files: Mapping[str, Path], as_masks: bool) -> dict[str, Path]:
-    """The volume files. Where scans and masks lie together, their names tell them apart."""
+def _dicom_in(scan_files: Mapping[str, Path], mask_files: Mapping[str, Path]) -> tuple[Inventory, Inventory]:
+    scans, masks = _dicom_files(scan_files), _dicom_files(mask_files)
+    if not scans and not masks:
+        return Inventory(), Inventory()
+    from radnest.imaging.dicom.export import read_export
+    from radnest.imaging.dicom.registration import Registrations
+
+    registrations = Registrations()
+    in_scan = read_export(scans, registrations)
+    return in_scan, in_scan if masks == scans else read_export(masks, registrations)
+
+
+def _dicom_files(files: Mapping[str, Path]) -> dict[str, Path]:
+    found = {}
+    for name, path in files.items():
+        with path.open("rb") as stream:
+            if filenames.may_be_dicom(name) and (starts_like_dicom(stream) or name.lower().endswith(".dcm")):
+                found[name] = path
+    return found
+
+
+def _volumes(files: Mapping[str, Path], as_masks: bool, strictly: bool) -> dict[str, Path]:
+    """The volume files whose names suit the role; if there are none, all of them, unless `strictly`."""
     found = {name: path for name, path in files.items() if filenames.volume_suffix(name)}
     masks = filenames.masks_among(list(found))
-    return {name: path for name, path in found.items() if (name in masks) == as_masks} or found
+    suited = {name: path for name, path in found.items() if (name in masks) == as_masks}
+    return suited if suited or strictly else found
 
 
-def _is_mask(files: Mapping[str, Path]) -> bool:
+def _holds_only_outlines(dicom: Inventory, files: Mapping[str, Path]) -> bool:
     try:
-        return len(files) == 1 and bool(label_maps.structures_in(files))
+        return (
+            not dicom.series and len(files) < 2 and bool(dicom.structures or label_maps.structures_in(files))
+        )
     except InputError:
         return False
 
 
-def _nothing_in(source: Source, what: str, formats: str) -> InputError:
+def _swapped(scan: Source, mask: Source) -> InputError:
+    return InputError(
+        f"The scan and the outline are swapped: {scan.label} is an outline and {mask.label} is a scan. "
+        "Give the scan first."
+    )
+
+
+def _nothing_in(source: Source, dicom: Inventory, what: str, formats: str) -> InputError:
+    if dicom.damaged:
+        return InputError(dicom.damaged[0])
+    if dicom.series or dicom.structures:
+        held = "a scan" if dicom.series else "outlines"
+        return InputError(f"{source.label} holds {held} but no {what}. The {what} must be {formats}.")
     if any(filenames.is_picture(entry.name) for entry in walk(source.path, source.members)):
         return InputError(
             f"The {what} {source.label} is a picture (such as PNG or JPEG), which has neither the scanner's "

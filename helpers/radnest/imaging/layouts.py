@@ -16,8 +16,10 @@ _CHANNEL = re.compile(r"_000\d$")  # nnU-Net numbers a patient's sequences
 class File:
     name: str
     role: Literal["scan", "mask", "registration"]
-    patient: tuple[str, str] | None = field(default=None, repr=False)
-    """From a DICOM header: the number and the name. They serve to sort files and are never shown."""
+    is_dicom: bool = False
+    patient: str = field(default="", repr=False)
+    """The number in its DICOM header, which serves to sort files and is never shown."""
+    frame: str = field(default="", repr=False)
 
     @property
     def folders(self) -> list[str]:
@@ -38,7 +40,7 @@ def is_complete(files: Iterable[File]) -> bool:
 
 
 def group_files(files: Sequence[File]) -> list[Group]:
-    if all(file.patient for file in files):
+    if all(file.is_dicom for file in files):
         return [group for part in _by(files, lambda file: file.patient).values() for group in _split(part, 0)]
     return _split(list(files), 0)
 
@@ -56,7 +58,7 @@ def _split(files: list[File], depth: int) -> list[Group]:
     if len(children) == 1 and "" not in children:
         return _split(files, depth + 1)
     complete = [name for name, part in children.items() if name and is_complete(part)]
-    is_one_person = all(file.patient for file in files) and len({file.patient for file in files}) == 1
+    is_one_person = all(file.is_dicom for file in files) and len({file.patient for file in files}) == 1
     are_sequences = all(_names_a_sequence(name) for name in complete)
     if are_sequences or (is_one_person and len(complete) == 1):
         return _by_names(files, depth, is_one_person)
@@ -84,7 +86,7 @@ def _owners(files: Sequence[File], depth: int) -> dict[File, str]:
     """The first name on each file's path that says more than its role. A DICOM slice's own says nothing."""
     names = {
         file: [filenames.stem(part) for part in file.name.split("/")[depth:]][
-            : -1 if file.patient and file.role != "mask" else None
+            : -1 if file.is_dicom and file.role != "mask" else None
         ]
         for file in files
     }
@@ -113,7 +115,7 @@ def _shortened(owner: str, others: set[str], is_scan: bool) -> str:
 
 def _are_one_patient(files: Sequence[File], owners: dict[File, str], paired: bool) -> bool:
     """Whether the names, such as T1 and mask, leave no room for a second patient."""
-    if len({file.patient for file in files if file.patient and file.role == "scan"}) > 1:
+    if len({file.patient for file in files if file.is_dicom and file.role == "scan"}) > 1:
         return False
     scans = {owners[file].casefold() for file in files if file.role == "scan"}
     masks = {owners[file].casefold() for file in files if file.role == "mask"}

@@ -85,7 +85,7 @@ def _read(scan_source: Source, mask_source: Source, settings: ScanSettings) -> _
         drawn_on = frozenset().union(*(structure.drawn_on for structure in found.structures))
         series, flags = choose_series(found.series, settings.sequence, drawn_on, scan_source.label)
         scan = series.read()
-        scan.flags += flags
+        scan.flags += flags + [f"{message} It was left out." for message in found.damaged[:3]]
         _describe(scan, series.name)
         structures = choose_structures(found.structures, settings.structure, series, scan, mask_source.label)
         canvas = Canvas(scan)

@@ -26,6 +26,8 @@ class Found:
     problems: dict[str, str] = field(default_factory=dict)
     """Patients without a usable pair, and why."""
     notes: list[str] = field(default_factory=list)
+    identified: bool = False
+    """Whether any DICOM header still names its patient."""
 
 
 def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Found:
@@ -41,7 +43,7 @@ def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Found:
             "pictures such as PNG or JPEG cannot be measured."
         )
     groups = group_files(seen.files) if seen.files else []
-    found = Found()
+    found = Found(identified=seen.identified)
     ids = _ids(groups, root, _Sheet(sheet_ids), found.notes, alone=len(groups) + len(seen.refused) == 1)
     for id_, group in sorted(zip(ids, groups, strict=True), key=lambda pair: pair[0]):
         if is_complete(group.files):
@@ -89,7 +91,7 @@ def _ids(groups: Sequence[Group], root: Source, sheet: _Sheet, notes: list[str],
         )
         names = [*filter(None, names), *(filenames.stem(path[depth]) for depth in depths), _first_file(group)]
         in_sheet = next(filter(sheet.find, names[:-1]), None)
-        number = next((sheet.find(file.patient[0]) for file in group.files if file.patient), None)
+        number = next((sheet.find(file.patient) for file in group.files if file.patient), None)
         by_header += bool(number and not in_sheet)
         ids.append(in_sheet or number or names[0])
     if by_header:

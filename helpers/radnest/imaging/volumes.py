@@ -15,7 +15,6 @@ from radnest.imaging import filenames, grids, limits
 from radnest.imaging.candidates import Series
 from radnest.imaging.canvas import Scan
 
-_MOST_SHEAR = 0.01
 _RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 
 
@@ -115,7 +114,7 @@ def _read_sheared(path: Path, name: str) -> sitk.Image:
     _check_shape(nifti.shape, len(nifti.get_data_dtype().names or "1"), name)
     limits.check_voxels(nifti.shape, name)
     affine = _RAS_TO_LPS @ nifti.affine
-    if not np.abs(np.linalg.det(affine)) > 0 or grids.shear_of(affine) > _MOST_SHEAR:
+    if not np.abs(np.linalg.det(affine)) > 0 or grids.shear_of(affine) > grids.MOST_SHEAR:
         raise InputError(
             f"The axes of {name} are far from perpendicular, as after a tilted gantry or an affine "
             "registration. Resample it to a regular grid, for instance in 3D Slicer."

@@ -155,3 +155,10 @@ def _member_name(info: zipfile.ZipInfo) -> str:
         return name.encode("cp437").decode()
     except UnicodeError:
         return name
+
+
+def starts_like_dicom(stream: IO[bytes]) -> bool:
+    """By the standard's marker or, as older planning systems leave that out, by the first tag."""
+    start = stream.read(132)
+    stream.seek(0)
+    return start[128:] == b"DICM" or start[:2] in (b"\x02\0", b"\x08\0")
