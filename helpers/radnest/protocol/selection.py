@@ -1,6 +1,8 @@
 """Settings for the filters and selectors that run inside every training fold."""
 
-from pydantic import Field
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
 
 from radnest.protocol.section import Section
 
@@ -30,3 +32,85 @@ class SelectionSettings(Section):
     """How many of the five selectors must vote for a feature to keep it."""
     min_features: int = Field(default=2, ge=1)
     """If the vote keeps fewer features, this many are taken by votes and then by AUC."""
+
+
+UnivariateTest = Literal["mann_whitney", "t_test", "f_test"]
+
+
+class AgreementStep(Section):
+    """Keep the features that agree between readers or repeated scans."""
+
+    method: Literal["icc"] = "icc"
+    """The intraclass correlation, from the training patients who were measured more than once."""
+    min_icc: float = Field(default=0.8, ge=0, le=1)
+    """A feature with a lower ICC is dropped."""
+    form: Literal["agreement", "consistency"] = "agreement"
+    """ICC(2,1), or ICC(3,1), which forgives a reader's constant offset."""
+
+
+class ScreeningStep(Section):
+    """Keep the predictors that differ between the classes."""
+
+    method: UnivariateTest
+    """The test for numeric predictors. Categorical ones get Pearson's chi-squared test."""
+    max_p: float = Field(default=0.05, gt=0, le=1)
+    """A predictor with a larger p value is dropped."""
+    at_least: int = Field(default=1, ge=0)
+    """If fewer pass, this many are taken by p value."""
+
+
+class PruningStep(Section):
+    """Of two correlated predictors, drop the one with the larger p value."""
+
+    method: Literal["spearman", "pearson"]
+    """The correlation coefficient."""
+    max_correlation: float = Field(default=0.7, gt=0, le=1)
+    """Two predictors are redundant when their |r| is above this."""
+    test: UnivariateTest = "mann_whitney"
+    """The test that gives numeric predictors their p values."""
+
+
+class RankingStep(Section):
+    """Keep the best few predictors."""
+
+    method: Literal["mrmr", "lasso", "mutual_information", "rfe", "random_forest", "anova"]
+    """What ranks them."""
+    keep: int = Field(default=15, ge=1)
+    """How many are kept at most."""
+
+
+class ForwardStep(Section):
+    """Add predictors one by one, and keep the set with the best cross-validated AUC."""
+
+    method: Literal["forward"] = "forward"
+    """Sequential forward selection around a ridge classifier."""
+    patients_per_predictor: float = Field(default=5, ge=1)
+    """The search ends at one predictor for this many training patients."""
+    folds: int = Field(default=5, ge=2, le=20)
+    """Folds that score each candidate."""
+
+
+class StepwiseStep(Section):
+    """Let predictors enter and leave a logistic regression by likelihood-ratio tests."""
+
+    method: Literal["stepwise"] = "stepwise"
+    """Stepwise logistic regression, starting from no predictor."""
+    enter_p: float = Field(default=0.05, gt=0, lt=1)
+    """The best predictor outside the model enters if its p value is below this."""
+    leave_p: float = Field(default=0.1, gt=0, le=1)
+    """The worst predictor inside the model leaves if its p value is above this."""
+    at_least: int = Field(default=1, ge=0)
+    """This many enter and stay whatever their p values."""
+
+    @model_validator(mode="after")
+    def _entering_is_harder_than_staying(self) -> Self:
+        if self.enter_p > self.leave_p:
+            raise ValueError("enter_p must not be above leave_p")
+        return self
+
+
+SelectionStep = Annotated[
+    AgreementStep | ScreeningStep | PruningStep | RankingStep | ForwardStep | StepwiseStep,
+    Field(discriminator="method"),
+]
+"""One step of a chain, written as in ``{method: spearman, max_correlation: 0.6}``."""

@@ -19,7 +19,8 @@ def boruta(x: np.ndarray, y: np.ndarray, depth: int, rounds: int, alpha: float, 
     hits = np.zeros(len(codes), dtype=np.int64)
     confirmed = np.zeros(len(codes), dtype=bool)
     for done in range(1, rounds + 1):
-        if confirmed.all():
+        # A column has no hope once a hit in every round to come would still not confirm it.
+        if (confirmed | (bdtr(done - 1 - hits, rounds, 0.5) > alpha / rounds)).all():
             break
         real = shadows = codes[alive]
         while len(shadows) < _FEWEST_SHADOWS:

@@ -14,9 +14,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from radnest.learning.selection.boruta import boruta
 from radnest.learning.selection.elastic_net import elastic_net
-from radnest.learning.selection.filters import apply_filters, auc_distance, checked, drop_correlated
-from radnest.learning.selection.folds import held_out_masks
+from radnest.learning.selection.filters import apply_filters, auc_distance, drop_correlated
 from radnest.learning.selection.mrmr import information_mrmr, mrmr
+from radnest.learning.selection.table import Table
 from radnest.protocol.selection import SelectionSettings
 
 SELECTORS = ("mrmr", "nmi_mrmr", "boruta", "l1", "elastic_net")
@@ -38,12 +38,13 @@ def vote(
     x: np.ndarray, y: np.ndarray, settings: SelectionSettings, seed: int, groups: np.ndarray | None = None
 ) -> Votes:
     """Select among imputed, z-scored columns. `groups` keeps a patient's rows in one tuning fold."""
-    x, y = checked(x, y)
-    strength = auc_distance(x, y)
+    table = Table.checked(x, y, seed, groups)
+    x = table.x
+    strength = auc_distance(x, table.y)
     passed = apply_filters(x, strength, settings)
     by_selector = {name: np.zeros(x.shape[1], dtype=bool) for name in SELECTORS}
     if len(passed):
-        for name, chosen in zip(SELECTORS, _ballots(x[:, passed], y, settings, seed, groups), strict=True):
+        for name, chosen in zip(SELECTORS, _ballots(table.only(passed), settings), strict=True):
             by_selector[name][passed[chosen]] = True
     votes = np.sum(list(by_selector.values()), axis=0)
     ranking = np.lexsort((-strength, -votes))
@@ -52,14 +53,12 @@ def vote(
     return Votes(_next_best(x, ranking, settings) if fell_back else kept, votes, by_selector, fell_back)
 
 
-def _ballots(
-    x: np.ndarray, y: np.ndarray, settings: SelectionSettings, seed: int, groups: np.ndarray | None
-) -> list[np.ndarray]:
-    folds = held_out_masks(y, settings.penalty_folds, seed, groups)
+def _ballots(table: Table, settings: SelectionSettings) -> list[np.ndarray]:
+    x, y, folds = table.x, table.y, table.held_out(settings.penalty_folds)
     return [
         mrmr(x, y, settings.mrmr_features),
         information_mrmr(x, y, settings.mrmr_features, settings.information_bins),
-        boruta(x, y, settings.boruta_depth, settings.boruta_rounds, settings.boruta_alpha, seed),
+        boruta(x, y, settings.boruta_depth, settings.boruta_rounds, settings.boruta_alpha, table.seed),
         elastic_net(x, y, 1.0, folds),
         elastic_net(x, y, settings.l1_ratio, folds),
     ]

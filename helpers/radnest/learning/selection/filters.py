@@ -9,19 +9,14 @@ DIGITS = 10
 """Scores are compared at this many decimals, so that a machine's rounding never breaks a tie."""
 
 
-def checked(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The table as floats and the outcome as integers, which is how every selector takes them."""
-    x, y = np.asarray(x, dtype=float), np.asarray(y)
-    if x.ndim != 2 or not x.size or y.shape != x.shape[:1] or not np.isfinite(x).all():
-        raise ValueError("Selection needs a table without missing values, and an outcome for each row.")
-    if set(np.unique(y)) != {0, 1}:
-        raise ValueError("Selection needs an outcome with exactly two classes, 0 and 1.")
-    return x, y.astype(np.int64)
-
-
 def best_first(scores: np.ndarray) -> np.ndarray:
     """Indices by falling score; ties keep their order."""
     return np.argsort(-np.round(scores, DIGITS), kind="stable")
+
+
+def smallest_first(p: np.ndarray) -> np.ndarray:
+    """Indices by rising p value, however small; ties keep their order."""
+    return best_first(-np.log(np.maximum(p, np.finfo(float).tiny)))
 
 
 def balanced_weights(y: np.ndarray) -> np.ndarray:
@@ -29,11 +24,20 @@ def balanced_weights(y: np.ndarray) -> np.ndarray:
     return 0.5 / np.bincount(y)[y]
 
 
+def column_auc(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each column's own AUC."""
+    ones = y.sum()
+    return (rankdata(x, axis=0)[y == 1].sum(axis=0) - ones * (ones + 1) / 2) / (ones * (len(y) - ones))
+
+
 def auc_distance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """How far each column's own AUC lies from 0.5."""
-    ones = y.sum()
-    wins = rankdata(x, axis=0)[y == 1].sum(axis=0) - ones * (ones + 1) / 2
-    return np.round(np.abs(wins / (ones * (len(y) - ones)) - 0.5), DIGITS)
+    return np.round(np.abs(column_auc(x, y) - 0.5), DIGITS)
+
+
+def two_valued(x: np.ndarray) -> np.ndarray:
+    """Whether each column has at most two values."""
+    return ((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0)
 
 
 def unit_columns(x: np.ndarray) -> np.ndarray:

@@ -117,7 +117,7 @@ def _best_split(
     """The column, last bin on the left, and gain; the gain is negative if every column is constant."""
     all_zeros, all_ones = total & _ZEROS, total >> _SHIFT
     weight = all_zeros + balance * all_ones
-    best, best_feature, best_cut = -1.0, 0, 0
+    best, best_feature = -1, 0
     one = np.uint64(1)
     for drawn in range(len(order)):
         if drawn >= candidates and best >= 0:
@@ -128,7 +128,7 @@ def _best_split(
             code = codes[feature, np.uint64(row)]
             histogram[code] += tally[np.uint64(row)]
             occupied |= one << code
-        left = 0
+        left, top = 0, -1
         while True:
             cut = trailing_zeros(occupied)
             left += histogram[cut]
@@ -140,6 +140,10 @@ def _best_split(
             surplus = np.float64(ones * all_zeros - zeros * all_ones)
             left_weight = zeros + balance * ones
             gain = surplus * surplus / (left_weight * (weight - left_weight))
-            if gain > best:
-                best, best_feature, best_cut = gain, np.int64(feature), np.int64(cut)
-    return best_feature, best_cut, best / weight
+            # Positive floats sort as their bits do. With the bin in the last bits, no branch is needed.
+            key = np.float64(gain).view(np.int64) & -BINS | np.int64(cut)
+            top = key if key > top else top
+        if top > best | (BINS - 1):
+            best, best_feature = top, np.int64(feature)
+    gain = np.int64(best & -BINS).view(np.float64) / weight if best >= 0 else -1.0
+    return best_feature, best & (BINS - 1), gain

@@ -1,0 +1,70 @@
+"""Steps that judge predictors singly or in pairs: by agreement, p value and correlation."""
+
+import numpy as np
+from scipy import special, stats
+
+from radnest.errors import InputError, counted
+from radnest.learning.selection.filters import (
+    DIGITS,
+    drop_correlated,
+    f_statistic,
+    smallest_first,
+    two_valued,
+)
+from radnest.learning.selection.table import Table
+from radnest.protocol.selection import AgreementStep, PruningStep, ScreeningStep, UnivariateTest
+from radnest.stats.icc import icc
+
+_FEWEST_REPEATED = 3
+
+
+def keep_reproducible(table: Table, step: AgreementStep) -> np.ndarray:
+    """Columns that were never measured twice, such as clinical ones, pass."""
+    if table.repeats is None:
+        raise InputError(
+            "The ICC filter needs repeated measurements, and there are none. "
+            "Add a second reader's outlines, or take the icc step out of the protocol."
+        )
+    agreement = icc(table.repeats, step.form)
+    if agreement.subjects.max() < _FEWEST_REPEATED:
+        raise InputError(
+            f"A training fold has {counted(agreement.subjects.max(), 'patient')} measured twice, and "
+            f"the ICC filter needs {_FEWEST_REPEATED}. Have more patients outlined twice; 30 is usual."
+        )
+    reproducible = (np.round(agreement.value, DIGITS) >= step.min_icc) & (
+        agreement.subjects >= _FEWEST_REPEATED
+    )
+    kept = np.flatnonzero(reproducible | (agreement.subjects == 0))
+    if not len(kept):
+        raise InputError(
+            f"No feature reaches an ICC of {step.min_icc:g} between the readers. "
+            "Check that both outlined the same tumours, or lower min_icc."
+        )
+    return table.whole(kept)
+
+
+def screen(table: Table, step: ScreeningStep) -> np.ndarray:
+    p = p_values(table, step.method)
+    return table.whole(smallest_first(p), max(len(set(table.blocks[p <= step.max_p])), step.at_least))
+
+
+def prune(table: Table, step: PruningStep) -> np.ndarray:
+    """A categorical predictor stays as long as one of its indicators is not redundant."""
+    x = stats.rankdata(table.x, axis=0) if step.method == "spearman" else table.x
+    return table.whole(drop_correlated(x, smallest_first(p_values(table, step.test)), step.max_correlation))
+
+
+def p_values(table: Table, test: UnivariateTest) -> np.ndarray:
+    """Two-sided, for each column. A predictor with several columns or only two values is categorical."""
+    x, y = table.x, table.y
+    if test == "mann_whitney":
+        p = stats.mannwhitneyu(x[y == 1], x[y == 0], method="asymptotic").pvalue
+    else:  # With two classes, Student's t-test and the F-test are the same test.
+        p = special.fdtrc(1, len(y) - 2, f_statistic(x, y))
+    indicator = np.bincount(table.blocks)[table.blocks] > 1
+    for columns in table.predictors(np.flatnonzero(two_valued(x) | indicator)):
+        category = np.unique(x[:, columns], axis=0, return_inverse=True)[1].ravel()
+        p[columns] = stats.chi2_contingency(
+            stats.contingency.crosstab(category, y).count, correction=False
+        ).pvalue
+    return np.nan_to_num(p, nan=1)

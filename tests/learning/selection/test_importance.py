@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+from radnest.learning.kernels import random_stream
+from radnest.learning.selection.filters import quantile_bins
+from radnest.learning.selection.importance import BINS, forest_importance
+from tests.learning.selection.tables import planted
+
+
+@pytest.mark.parametrize("depth", [2, 5, 50])
+def test_importances_match_bagged_scikit_learn_trees(depth):
+    x, y = planted(columns=16)
+    x[:, 1], x[:, 5], x[:, 6] = x[:, 1] > 0, x[:, 5].round(), 0
+    random, balance = np.random.default_rng(0), 1 / np.bincount(y)[y]
+    expected = [
+        DecisionTreeClassifier(max_depth=depth, max_features="sqrt", random_state=seed)
+        .fit(x, y, balance * np.bincount(random.integers(len(y), size=len(y)), minlength=len(y)))
+        .feature_importances_
+        for seed in range(600)
+    ]
+    found = forest_importance(quantile_bins(x, BINS), y, 10_000, depth, random_stream(0))
+    error = np.std(expected, axis=0) / np.sqrt(len(expected))
+    assert (np.abs(found - np.mean(expected, axis=0)) <= 4 * error).all()
+
+
+def test_constant_columns_have_no_importance():
+    codes = np.zeros((4, 20), dtype=np.uint8)
+    assert not forest_importance(codes, np.arange(20) % 2, 10, 5, random_stream(0)).any()

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from radnest.packing import pack, unpack
+from radnest.predictors.trees import Trees
+
+STATE = {
+    "roots": [0, 5],
+    "feature": [0, -1, 2, -1, -1, -1],
+    "threshold": [1.0, 0, -1, 0, 0, 0],
+    "left": [1, -1, 3, -1, -1, -1],
+    "right": [2, -1, 4, -1, -1, -1],
+    "value": [0.4, 0.1, 0.7, 0.5, 0.9, 0.3],
+    "cover": [1, 0.5, 0.5, 0.25, 0.25, 1],
+}
+ROWS = np.array([[1.0, 9, 9], [2, 9, -1], [2, 9, 0]])
+
+
+def test_a_worked_example_survives_packing():
+    trees = Trees.from_state(unpack(pack(Trees.from_state(STATE).to_state())))
+    assert trees.mean(ROWS) == pytest.approx([0.2, 0.4, 0.6])
+    assert trees.mean(ROWS[:0]).shape == (0,)
+
+
+def test_a_row_scores_the_same_alone_as_in_a_large_batch():
+    trees = Trees.from_state(STATE)
+    alone = [trees.mean(row[None])[0] for row in ROWS]
+    assert (trees.mean(np.tile(ROWS, (200_000, 1))) == np.tile(alone, 200_000)).all()
+
+
+@pytest.mark.slow
+def test_the_shap_package_explains_it():
+    import shap
+
+    trees = Trees.from_state(STATE)
+    explainer = shap.TreeExplainer(trees.for_shap())
+    shares = explainer.shap_values(ROWS)
+    assert explainer.expected_value == pytest.approx(0.35)
+    assert shares.sum(axis=1) + 0.35 == pytest.approx(trees.mean(ROWS))
+    assert not shares[:, 1].any()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"left": [0, -1, 3, -1, -1, -1]},
+        {"right": [2, -1, 5, -1, -1, -1]},
+        {"right": [2, -1, 3, -1, -1, -1]},
+        {"left": [1.5, -1, 3, -1, -1, -1]},
+        {"feature": [0, -2, 2, -1, -1, -1]},
+        {"roots": [0, 6]},
+        {"roots": [1, 5]},
+        {"roots": []},
+        {"value": [0.5]},
+        {"value": [np.nan] * 6},
+        {"threshold": "high"},
+        {"cover": None},
+    ],
+)
+def test_damage_is_refused(damage):
+    with pytest.raises(ValueError, match="trees"):
+        Trees.from_state({**STATE, **damage})
