@@ -23,7 +23,7 @@ def random_stream(seed: int | np.random.Generator) -> np.ndarray:
 
 
 @kernel
-def uniform(stream: np.ndarray) -> float:
+def uniform(stream: np.ndarray) -> np.floating:
     """The next number in [0, 1), by SplitMix64, which compiles and runs faster than Numba's generator."""
     stream[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = stream[0]

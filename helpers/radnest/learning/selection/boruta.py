@@ -5,7 +5,7 @@ from scipy.special import bdtr
 
 from radnest.learning.kernels import random_stream
 from radnest.learning.selection.filters import quantile_bins
-from radnest.learning.selection.importance import BINS, forest_importance
+from radnest.learning.selection.gini import BINS, forest_importance
 
 _FEWEST_SHADOWS = 5
 

@@ -14,7 +14,7 @@ from radnest.learning.selection.filters import (
     quantile_bins,
     two_valued,
 )
-from radnest.learning.selection.importance import BINS, forest_importance
+from radnest.learning.selection.gini import BINS, forest_importance
 from radnest.learning.selection.mrmr import mrmr
 from radnest.learning.selection.table import Table
 from radnest.protocol.selection import RankingStep

@@ -93,7 +93,7 @@ def _bootstrap(unit: np.ndarray, rows: np.ndarray, tally: np.ndarray, stream: np
     for row in range(len(unit)):
         tally[row] = 0
     for _ in range(len(unit)):
-        row = np.int64(uniform(stream) * len(unit))
+        row = int(uniform(stream) * len(unit))
         tally[row] += unit[row]
     sampled = 0
     for row in range(len(unit)):
@@ -142,8 +142,8 @@ def _best_split(
             gain = surplus * surplus / (left_weight * (weight - left_weight))
             # Positive floats sort as their bits do. With the bin in the last bits, no branch is needed.
             key = np.float64(gain).view(np.int64) & -BINS | np.int64(cut)
-            top = key if key > top else top
+            top = int(key) if key > top else top
         if top > best | (BINS - 1):
-            best, best_feature = top, np.int64(feature)
+            best, best_feature = top, int(np.int64(feature))
     gain = np.int64(best & -BINS).view(np.float64) / weight if best >= 0 else -1.0
     return best_feature, best & (BINS - 1), gain

@@ -4,7 +4,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from radnest.learning.kernels import random_stream
 from radnest.learning.selection.filters import quantile_bins
-from radnest.learning.selection.importance import BINS, forest_importance
+from radnest.learning.selection.gini import BINS, forest_importance
 from tests.learning.selection.tables import planted
 
 
