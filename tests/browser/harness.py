@@ -50,13 +50,14 @@ LAB = FrontEnd(
     cell=".jp-Notebook .jp-Cell",
     ready=f"{_KERNEL}?.connectionStatus === 'connected' && {_KERNEL}.status === 'idle'",
     run_all="{ jupyterapp.shell.collapseLeft(); jupyterapp.commands.execute('notebook:run-all-cells'); }",
-    run_cell=f"{{ {_PANEL}.content.activeCellIndex = index; jupyterapp.commands.execute('notebook:run-cell'); }}",
+    run_cell="{ jupyterapp.shell.currentWidget.content.activeCellIndex = index; "
+    "jupyterapp.commands.execute('notebook:run-cell'); }",
     idle=f"{_KERNEL}.status === 'idle' && {_PANEL}.content.widgets.every("
     "cell => cell.model.executionState !== 'running')",
     cells=f"{_PANEL}.content.model.toJSON().cells",
 )
 CLASSIC = FrontEnd(
-    arguments=("notebook", "--NotebookApp.token={token}", "--no-mathjax"),
+    arguments=("notebook", "--NotebookApp.token={token}", "--no-mathjax", "--NotebookApp.show_banner=False"),
     address="notebooks/{path}",
     cell="#notebook .cell",
     ready="window.Jupyter?.notebook?._fully_loaded && Jupyter.notebook.kernel?.is_connected() "
@@ -73,7 +74,7 @@ _LAB_SETTINGS = {
 
 
 class Notebook:
-    """One open notebook. `page` and `cell()` are Playwright's, for clicking and reading."""
+    """One open notebook. `page`, `cell()` and `output()` are Playwright's, for clicking and reading."""
 
     def __init__(self, page, front_end):
         self.page = page
@@ -81,6 +82,9 @@ class Notebook:
 
     def cell(self, index):
         return self.page.locator(self._front_end.cell).nth(index)
+
+    def output(self, index):
+        return self.cell(index).locator(".jp-OutputArea, .output").first
 
     def run_all(self, seconds=120, wait=True):
         self.page.evaluate(f"() => {self._front_end.run_all}")
@@ -101,7 +105,8 @@ class Notebook:
     def outputs(self):
         """The visible text under each cell, widgets included."""
         return self.page.locator(self._front_end.cell).evaluate_all(
-            "cells => cells.map(cell => cell.querySelector('.jp-OutputArea, .output')?.innerText.trim() ?? '')"
+            "cells => cells.map(cell => [...cell.querySelectorAll('.jp-OutputArea-output, .output_subarea')]"
+            ".map(output => output.innerText).join('\\n').trim())"
         )
 
     def errors(self):
@@ -127,7 +132,7 @@ class Notebook:
 
     def screenshot(self, path, cell=None):
         """The window, or one cell's output."""
-        subject = self.page if cell is None else self.cell(cell).locator(".jp-OutputArea, .output").first
+        subject = self.page if cell is None else self.output(cell)
         subject.screenshot(path=path)
 
 

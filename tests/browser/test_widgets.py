@@ -2,6 +2,7 @@
 
 import filecmp
 import random
+import re
 import zipfile
 
 import pytest
@@ -11,6 +12,7 @@ pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 CELLS = {
     "imports": """
+import time
 from pathlib import Path
 import numpy as np
 from radnest.errors import InputError
@@ -29,6 +31,7 @@ def box(name):
     "tree": "box('tree')",
     "shaky": "box('shaky')",
     "resumed": "box('resumed')",
+    "retried": "box('retried')",
     "input": """
 def check(path):
     if path.suffix != ".csv":
@@ -43,6 +46,7 @@ def load(patient):
 SliceViewer(load, ["A", "<b>B</b>"])
 """,
     "download": "download(Path('../results.zip'))",
+    "busy": "while Path('busy').exists(): time.sleep(0.1)\nprint('free')",
 }
 
 # A bad line: `trouble` maps the number of a chunk, counted as they are sent, to what befalls it.
@@ -80,7 +84,7 @@ def work(jupyter):
 
 
 def output(notebook, name):
-    return notebook.cell(list(CELLS).index(name)).locator(".jp-OutputArea, .output").first
+    return notebook.output(list(CELLS).index(name))
 
 
 def set_trouble(notebook, trouble):
@@ -165,6 +169,25 @@ def test_an_abandoned_upload_resumes_in_a_new_box(notebook, work, tmp_path):
     expect(box).to_contain_text("Received and checked")
     assert notebook.page.evaluate("chunks") == 20 - 12
     assert contents(work / "resumed") == contents(tmp_path)
+
+
+def test_try_again_after_a_failure_and_while_a_cell_runs(notebook, work, tmp_path):
+    set_trouble(notebook, dict.fromkeys(range(1, 5), "damaged"))
+    box = output(notebook, "retried")
+    notebook.drop(box.locator(".radnest-zone"), random_file(tmp_path / "scan.nii", 200_000))
+    expect(box).to_contain_text("scan.nii keeps arriving damaged")
+
+    set_trouble(notebook, {})
+    (work / "busy").touch()
+    notebook.run_cell(list(CELLS).index("busy"), wait=False)
+    box.get_by_text("Try again").click()
+    expect(box).to_contain_text(re.compile("Waiting for the notebook|Received"))
+    (work / "busy").unlink()
+    expect(box).to_contain_text("Received and checked")
+    notebook.wait_until_idle()
+    assert notebook.outputs()[-1] == "free"
+    assert notebook.page.evaluate("chunks") == 1
+    assert contents(work / "retried") == contents(tmp_path)
 
 
 def test_a_file_is_uploaded_refused_or_picked_and_its_name_stays_text(notebook, work, tmp_path):

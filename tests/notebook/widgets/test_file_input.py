@@ -32,6 +32,12 @@ def test_the_next_patients_slices_do_not_mix_with_the_last_ones(tmp_path):
         assert sorted(path.name for path in field.value.iterdir()) == names
 
 
+def test_an_unfinished_upload_does_not_leave_the_previous_file_in_use(tmp_path):
+    field = FileInput("Scan", tmp_path, value=tmp_path / "earlier.nii")
+    send(field.upload, requests_for({"scan.nii": b"x"})[:-1])
+    assert (field.value, field.message.value) == (None, "")
+
+
 def test_a_refused_file_does_not_leave_the_previous_one_in_use(tmp_path):
     def refuse(path):
         raise InputError(f"{path.name} is not a scan.")

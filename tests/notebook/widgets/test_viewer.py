@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
+from radnest.notebook.widgets.slices import to_grey
 
 from radnest.errors import InputError
-from radnest.notebook.widgets.slices import to_grey
 from radnest.notebook.widgets.viewer import SliceViewer
 
 

@@ -19,7 +19,8 @@ class FileInput(widgets.VBox):
     """`value` is the one file given, or the folder of several; `on_change` is called with each new one.
 
     Each upload gets its own folder under `folder`, so one patient's files never mix with the last one's.
-    If `on_change` raises `InputError`, its message is shown and `value` becomes None.
+    For the same reason `value` becomes None when a new upload begins, and when `on_change` raises
+    `InputError`, whose message is shown.
     """
 
     def __init__(
@@ -32,6 +33,7 @@ class FileInput(widgets.VBox):
         self._folder = folder.absolute()
         self._on_change = on_change
         self.upload = Upload(self._folder, label, self._uploaded, apart=True)
+        self.upload.observe(lambda _: self._show(None), "batch")
         self.picker = Picker(self._picked)
         self.picker.layout.display = "none"
         self.browse = widgets.ToggleButton(description=_browse_words(), layout={"width": "auto"})

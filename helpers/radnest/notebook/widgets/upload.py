@@ -29,6 +29,8 @@ class Upload(Answering):
     label = traitlets.Unicode().tag(sync=True)
     notice = traitlets.Unicode().tag(sync=True)
     forgotten = traitlets.Int().tag(sync=True)
+    batch = traitlets.Unicode()
+    """Changes when an upload begins."""
 
     def __init__(
         self,
@@ -41,7 +43,6 @@ class Upload(Answering):
         self._folder = folder.absolute()
         self._on_done = on_done
         self._apart = apart
-        self._batch: str | None = None
         self._receiver: Receiver | None = None
         self._arrived: list[Path] = []
 
@@ -60,10 +61,10 @@ class Upload(Answering):
 
     def _answer(self, request: Message) -> Message:
         if request["ask"] == "begin":
+            self.batch = request["batch"]
             self._receiver = Receiver(self._staging(), request["size"])
-            self._batch = request["batch"]
             return {"resuming": self._receiver.resuming}
-        if request["batch"] != self._batch:
+        if request["batch"] != self.batch:
             raise InputError("Another upload was started in this box. Try again when it has finished.")
         return self._carry_on(self._receiver, request) if self._receiver else {}
 
