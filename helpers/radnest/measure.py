@@ -1,8 +1,8 @@
 """The one path from a scan, a mask and a protocol to a row of features, for training and prediction alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import SimpleITK as sitk
@@ -13,8 +13,10 @@ from radnest.features.extraction import in_one_slice, region_features
 from radnest.features.filters import filtered
 from radnest.features.levels import discretise
 from radnest.imaging.case import Case
+from radnest.imaging.loading import load_case
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.preparation.steps import prepare_case
+from radnest.imaging.sources import Source
 from radnest.names import family, image_kind
 from radnest.protocol.measuring import ExtractionSettings
 from radnest.protocol.whole import Protocol
@@ -54,6 +56,12 @@ def prepare(
         return prepare_case(case, protocol.preparation, brain, rim)
 
 
+def prepare_files(scan: Source, mask: Source, protocol: Protocol) -> Prepared:
+    """Read and prepare one patient, in training and in prediction."""
+    case = load_case(scan, mask, protocol.scans, allow_flat=protocol.preparation.min_dimensions < 3)
+    return replace(prepare(case, protocol), structure=case.structure, acquisition=case.acquisition)
+
+
 def extract(prepared: Prepared, protocol: Protocol) -> Measurement:
     features: dict[str, float] = {}
     notes, flags, levels = list(prepared.notes), list(prepared.flags), []
@@ -63,7 +71,7 @@ def extract(prepared: Prepared, protocol: Protocol) -> Measurement:
             found = region_features(region, settings)
         features |= {_prefix(name) + column: value for column, value in found.items()}
         levels.append(int(discretise(region.image[region.mask], settings.for_filter("original")).max()))
-        flags += _doubts_about_levels(WORDS[name], levels[-1])
+        flags += doubts_about_levels(WORDS[name], levels[-1])
         notes += _reasons_for_gaps(WORDS[name], region, found)
     return Measurement(features, notes, flags, prepared.volume_cm3, levels[0])
 
@@ -85,6 +93,11 @@ def feature_image(
     raise InputError(f"{column} is not an image feature of this protocol.")
 
 
+def count_grey_levels(intensities: Sequence[float], protocol: Protocol) -> int:
+    """Bins from the darkest intensity to the brightest."""
+    return int(discretise(np.asarray(intensities), protocol.extraction.for_filter("original")).max())
+
+
 def _prefix(region_name: str) -> str:
     return "" if region_name == "tumour" else f"{region_name}_"
 
@@ -93,7 +106,7 @@ def _settings_for(region_name: str, protocol: Protocol) -> ExtractionSettings:
     return in_one_slice(protocol.extraction) if region_name == "2d" else protocol.extraction
 
 
-def _doubts_about_levels(subject: str, levels: int) -> list[str]:
+def doubts_about_levels(subject: str, levels: int) -> list[str]:
     if _FEWEST_LEVELS <= levels <= _MOST_LEVELS:
         return []
     amount, cause = ("few", "wide") if levels < _FEWEST_LEVELS else ("many", "narrow")

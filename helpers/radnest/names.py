@@ -115,3 +115,12 @@ def _words(term: str) -> str:
         return f"{_SPELLED_OUT[name]} {rest}"
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=\dD)(?=[A-Z])|_", " ", term)
     return re.sub(r"(?<=\d)d\b", "D", spaced.capitalize()).replace("ray level", "rey level")
+
+
+DOSE_CAVEAT = (
+    "A dose's weight in a model is an association. It is not the effect of changing a patient's dose."
+)
+
+
+def is_dose(column: str) -> bool:
+    return bool(re.search(r"dose|fraction|(?<![a-z])c?gy(?![a-z])", column.lower()))

@@ -22,6 +22,17 @@ def load_preset(name: str) -> Protocol:
     return from_yaml((_PRESETS / f"{name}.yaml").read_bytes(), name)
 
 
+def with_preset(protocol: Protocol, name: str) -> Protocol:
+    """Another preset, keeping every setting that the user changed from the present one."""
+    if name == protocol.preset:
+        return protocol
+    usual = load_preset(protocol.preset) if protocol.preset in preset_names() else Protocol()
+    before, now = usual.flat(), protocol.flat()
+    return load_preset(name).changed(
+        {key: now[key] for key in now if now[key] != before[key]} | {"preset": name}
+    )
+
+
 def from_yaml(content: bytes, source: str) -> Protocol:
     """Settings that the text leaves out take their defaults. `source` names the text in messages."""
     try:

@@ -40,6 +40,14 @@ class Protocol(Section):
         except ValidationError as error:
             raise InputError(_describe(error.errors()[0])) from None
 
+    def flat(self) -> dict[str, Any]:
+        """Every setting under its dotted name."""
+        return {
+            f"{section}.{name}".rstrip("."): value
+            for section, values in self.model_dump(mode="json").items()
+            for name, value in (values if isinstance(values, dict) else {"": values}).items()
+        }
+
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with changes, named as in ``{"validation.repeats": 1}``."""
         settings = self.model_dump(mode="json")
@@ -69,11 +77,7 @@ def _describe(problem: Mapping[str, Any]) -> str:
 
 
 def _unknown(key: str) -> str:
-    known = [
-        f"{section}.{name}" if name else section
-        for section, values in Protocol().model_dump().items()
-        for name in (values if isinstance(values, dict) else [""])
-    ]
+    known = list(Protocol().flat())
     near = get_close_matches(key, known, n=3) or [name for name in known if name.endswith(f".{key}")]
     hint = f"Close to it: {listing(near)}." if near else "A study's protocol.yaml lists them all."
     return f"There is no setting called {key}. {hint}"

@@ -21,6 +21,14 @@ class Folder:
             raise InputError(f"{path} is a file. A study needs a folder: give a new name, and it is made.")
         self.path = path
 
+    def place_of(self, path: Path) -> str:
+        """How to remember a path. One inside the study stays right when the folder is moved."""
+        path, here = path.expanduser().absolute(), self.path.absolute()
+        return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+    def locate(self, place: str) -> Path:
+        return self.path.absolute() / place
+
     def write(self, name: str, content: bytes) -> None:
         write_whole(self.path / name, content)
 
@@ -40,7 +48,6 @@ class Folder:
 
     def publish(self, step: str, key: str, files: Mapping[str, bytes], findings: list[str]) -> list[str]:
         """Save a step's results, and last of all the manifest that vouches for them."""
-        self.retire_unless(step, key)
         for name, content in files.items():
             self.write(name, content)
         checksums = {name: checksum(content) for name, content in files.items()}

@@ -4,7 +4,6 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -12,7 +11,8 @@ from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from radnest.errors import counted
+from radnest.errors import InputError, counted
+from radnest.packing import State
 
 Job = Callable[[], Any]
 """A picklable call without arguments."""
@@ -20,8 +20,30 @@ Job = Callable[[], Any]
 BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {n}/{total} [{elapsed} gone, {remaining} left]"
 
 
+@dataclass(frozen=True)
 class Crashed:
-    """In place of a job's result: its process died, most often for lack of memory."""
+    """In place of a job's result: it failed for a reason that may pass, so the failure is not stored."""
+
+    reason: str = "The program stopped while working on these files, most likely for lack of memory."
+
+
+def guarded(work: Callable[..., State], *arguments: Any) -> State | Crashed:
+    """One patient's trouble must not stop the others. Bad input becomes a `refusal`."""
+    try:
+        return work(*arguments)
+    except InputError as error:
+        return {"refusal": str(error)}
+    except Exception as error:
+        return Crashed(f"The files could not be processed ({type(error).__name__}: {error}).")
+
+
+def _to_stderr(sentence: str) -> None:
+    print(sentence, file=sys.stderr)
+
+
+def _text_bar(*items: Any, **options: Any) -> tqdm:
+    """In a log file every update stays, so there are few."""
+    return tqdm(*items, **options, bar_format=BAR_FORMAT, mininterval=0.5 if sys.stderr.isatty() else 15)
 
 
 @dataclass(frozen=True)
@@ -29,8 +51,8 @@ class Workers:
     """How work is done and shown. Nothing here changes a result."""
 
     jobs: int | None = None
-    say: Callable[[str], None] = partial(print, file=sys.stderr)
-    bar: Callable[..., Any] = partial(tqdm, bar_format=BAR_FORMAT, mininterval=1)
+    say: Callable[[str], None] = _to_stderr
+    bar: Callable[..., Any] = _text_bar
 
     @property
     def cores(self) -> int:
@@ -41,7 +63,9 @@ class Workers:
         estimate = "under a minute" if seconds < 50 else f"about {counted(round(seconds / 60), 'minute')}"
         self.say(f"{doing} {counted(count, noun)}. This should take {estimate}.")
 
-    def run(self, label: str, names: Iterable[str], job_for: Callable[[str], Job]) -> Iterator[tuple[str, Any]]:
+    def run(
+        self, label: str, names: Iterable[str], job_for: Callable[[str], Job]
+    ) -> Iterator[tuple[str, Any]]:
         """Each name with its job's result, as they finish. Jobs are built only as workers come free."""
         left = dict.fromkeys(names)
         if not left:

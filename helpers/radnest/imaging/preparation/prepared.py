@@ -1,6 +1,6 @@
 """All that is kept of a patient's scan once it is prepared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -18,6 +18,8 @@ class Prepared:
     """Of the outline as drawn."""
     notes: list[str]
     flags: list[str]
+    structure: str = ""
+    acquisition: dict[str, str | float] = field(default_factory=dict)
 
     def view(self) -> tuple[np.ndarray, np.ndarray, tuple[float, ...]]:
         """Image, mask and spacing for pictures, in z, y, x order."""
@@ -30,7 +32,7 @@ class Prepared:
     @classmethod
     def from_state(cls, state: State) -> Self:
         regions = {name: _region(stored) for name, stored in state["regions"].items()}
-        return cls(regions, _region(state["picture"]), state["volume_cm3"], state["notes"], state["flags"])
+        return cls(**state | {"regions": regions, "picture": _region(state["picture"])})
 
 
 def _region(state: State) -> Region:

@@ -1,0 +1,3 @@
+from radnest.cli import main
+
+main()

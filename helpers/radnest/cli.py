@@ -1,0 +1,237 @@
+"""The command line. Each command imports what it needs, so that `--help` and `predict` start quickly."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from radnest import __version__
+from radnest.errors import InputError
+
+if TYPE_CHECKING:
+    from radnest.study.study import Study
+
+app = typer.Typer(
+    help="From MRI scans, tumour outlines and a spreadsheet to a leakage-free prediction model.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+StudyFolder = Annotated[Path, Argument(metavar="STUDY", help="The study's folder. It is made if need be.")]
+Preset = Annotated[str | None, Option(metavar="NAME", help="recommended, or a published workflow.")]
+Structure = Annotated[
+    list[str] | None, Option(metavar="NAME", help="The outline's name or label. Repeatable.")
+]
+Sequence = Annotated[
+    str | None, Option(metavar="NAME", help="The series to measure, where there are several.")
+]
+Until = Annotated[str, Option(metavar="STEP", help="prepare, extract, train, explain or report.")]
+Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Cores to use; all by default.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting of the protocol.")
+]
+TestShare = Annotated[
+    float | None, Option(metavar="SHARE", help="Share held out; 0 for nested validation alone.")
+]
+Repeats = Annotated[int | None, Option(metavar="N", help="Repeats of the nested validation.")]
+Seed = Annotated[int | None, Option(metavar="N", help="Fixes every random choice.")]
+Redraw = Annotated[bool, Option("--redraw-split", help="Draw the test set anew. The report will say so.")]
+
+
+def _column(words: str) -> typer.models.OptionInfo:
+    return Option(metavar="COLUMN", help=words)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"radnest {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def demo(
+    folder: StudyFolder,
+    preset: Preset = None,
+    example: Annotated[str, Option(metavar="NAME", help="synthetic, sarcoma or meningioma.")] = "synthetic",
+    patients: Annotated[
+        int, Option(min=1, max=5000, metavar="N", help="Size of the synthetic cohort.")
+    ] = 120,
+    test_share: TestShare = None,
+    repeats: Repeats = None,
+    seed: Seed = None,
+    until: Until = "report",
+    redraw_split: Redraw = False,
+    jobs: Jobs = None,
+    settings: Settings = None,
+) -> None:
+    """Run a whole study on a synthetic cohort, or on a public example."""
+    from radnest.examples.studies import use_example
+    from radnest.study.options import apply_options
+
+    study = _open(folder, jobs)
+    study.set({}, preset)
+    use_example(study, example, patients)
+    apply_options(study, test_share=test_share, repeats=repeats, seed=seed, assignments=settings or ())
+    _run(study, until, redraw_split)
+
+
+@app.command()
+def run(
+    folder: StudyFolder,
+    table: Annotated[
+        Path | None, Option(metavar="FILE", help="The clinical sheet, or ready-made features.")
+    ] = None,
+    outcome: Annotated[
+        str | None, _column("A yes/no outcome. Without it, one is derived from volumes.")
+    ] = None,
+    scans: Annotated[
+        list[Path] | None, Option(metavar="FOLDER_OR_ZIP", help="Adds a batch of scans.")
+    ] = None,
+    volumes: Annotated[Path | None, Option(metavar="FILE", help="Serial volumes, a row a scan.")] = None,
+    id_: Annotated[str | None, Option("--id", metavar="COLUMN", help="Patient IDs.")] = None,
+    positive: Annotated[
+        str | None, Option(metavar="VALUE", help="The outcome that counts as the event.")
+    ] = None,
+    date: Annotated[str | None, _column("Treatment dates. The latest patients become the test set.")] = None,
+    group: Annotated[str | None, _column("The patient, where one has several rows.")] = None,
+    site: Annotated[str | None, _column("The hospital or scanner.")] = None,
+    predictors: Annotated[
+        str | None, Option(metavar="all|COLUMN,...", help="Further columns to use.")
+    ] = None,
+    structure: Structure = None,
+    sequence: Sequence = None,
+    exclude: Annotated[list[str] | None, Option(metavar="ID[:REASON]", help="Leave a patient out.")] = None,
+    include: Annotated[list[str] | None, Option(metavar="ID", help="Take a left-out patient back.")] = None,
+    preset: Preset = None,
+    test_share: TestShare = None,
+    repeats: Repeats = None,
+    seed: Seed = None,
+    until: Until = "report",
+    redraw_split: Redraw = False,
+    jobs: Jobs = None,
+    settings: Settings = None,
+) -> None:
+    """Run a study, or carry one on. Options that are left out keep the study's own settings."""
+    from radnest.study.options import apply_options
+
+    study = _open(folder, jobs)
+    apply_options(
+        study, preset, table, volumes, scans or (), exclude or (), include or (), settings or (),
+        id=id_, outcome=outcome, positive=positive, date=date, group=group, site=site, predictors=predictors,
+        structure=",".join(structure or ()), sequence=sequence,
+        test_share=test_share, repeats=repeats, seed=seed,
+    )  # fmt: skip
+    _run(study, until, redraw_split)
+
+
+@app.command()
+def measure(
+    scan: Annotated[Path, Argument(help="A NIfTI, NRRD or MHA file, or a DICOM folder or ZIP.")],
+    mask: Annotated[Path, Argument(help="A mask, an RTSTRUCT, a DICOM SEG or a Slicer segmentation.")],
+    structure: Structure = None,
+    sequence: Sequence = None,
+    preset: Preset = None,
+    params: Annotated[Path | None, Option(metavar="YAML", help="A PyRadiomics parameter file.")] = None,
+    settings: Settings = None,
+) -> None:
+    """Print one scan's features as CSV."""
+    from radnest.imaging.sources import Source
+    from radnest.measure import extract, prepare_files
+    from radnest.protocol import load_preset
+    from radnest.protocol.pyradiomics import from_parameter_file
+    from radnest.protocol.typed import typed_changes
+
+    if preset and params:
+        raise InputError("Give either --preset or --params: each says how to measure.")
+    protocol = from_parameter_file(params) if params else load_preset(preset or "recommended")
+    protocol = protocol.changed(_reading(structure, sequence) | typed_changes(settings or ()))
+    found = extract(prepare_files(Source.at(scan), Source.at(mask), protocol), protocol)
+    _say(*found.notes, *found.flags, f"Volume {found.volume_cm3:.3f} cm³; {found.grey_levels} grey levels.")
+    print("feature,value", *(f"{name},{float(value)!r}" for name, value in found.features.items()), sep="\n")
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, Argument(help="A model.radnest file, or the study that holds one.")],
+    scan: Annotated[Path | None, Option(metavar="PATH", help="One patient's scan.")] = None,
+    mask: Annotated[Path | None, Option(metavar="PATH", help="Its outline.")] = None,
+    scans: Annotated[Path | None, Option(metavar="FOLDER_OR_ZIP", help="Several patients' files.")] = None,
+    table: Annotated[
+        Path | None, Option(metavar="FILE", help="Clinical values, or ready-made features.")
+    ] = None,
+    patient: Annotated[
+        str | None, Option(metavar="ID", help="Which row of the table --scan belongs to.")
+    ] = None,
+    structure: Structure = None,
+    sequence: Sequence = None,
+) -> None:
+    """Print new patients' probabilities as CSV."""
+    from radnest.cohort.writing import csv_text
+    from radnest.model import predict as predicting
+    from radnest.model.frozen import load_model
+
+    if bool(scan) != bool(mask) or (scan and scans):
+        raise InputError(
+            "Give one patient's --scan together with its --mask, or several patients' as --scans."
+        )
+    frozen = load_model(model).reading(_reading(structure, sequence))
+    if scan and mask:
+        predictions = [predicting.predict_one(frozen, scan, mask, table, patient)]
+    elif scans:
+        from tqdm import tqdm
+
+        predictions = predicting.predict_scans(frozen, scans, table, tqdm)
+    elif table:
+        predictions = predicting.predict_table(frozen, table)
+    else:
+        raise InputError("Nothing to predict from. Give --scan and --mask, --scans, or --table.")
+    _say(
+        f"The probability is that of “{frozen.card.labels[1]}”. Threshold: {frozen.predictor.threshold:.3f}."
+    )
+    print(csv_text(predicting.as_table(frozen, predictions)), end="")
+
+
+def main() -> None:
+    try:
+        app(prog_name="radnest")
+    except InputError as error:
+        _say(str(error))
+        sys.exit(2)
+    except OSError as error:
+        _say(f"{error.filename or 'A file'} could not be used: {error.strerror}. Finished work is kept.")
+        sys.exit(2)
+
+
+def _reading(structure: list[str] | None, sequence: str | None) -> dict[str, object]:
+    from radnest.protocol.typed import typed_value
+
+    given = {"scans.structure": ",".join(structure or ()), "scans.sequence": sequence}
+    return {key: typed_value(key, text) for key, text in given.items() if text}
+
+
+def _open(folder: Path, jobs: int | None) -> "Study":
+    from radnest.study.parallel import Workers
+    from radnest.study.study import Study
+
+    return Study(folder, Workers(jobs))
+
+
+def _run(study: "Study", until: str, redraw_split: bool) -> None:
+    for step, sentences in study.run(until, redraw_split).items():
+        _say("", step.capitalize(), *(f"  {sentence}" for sentence in sentences))
+    _say("", *filter(None, [study.inputs.credit]), f"The results are in {study.folder.path}.")
+
+
+def _say(*lines: str) -> None:
+    print(*lines, sep="\n", file=sys.stderr)

@@ -1,0 +1,125 @@
+"""The frozen model and its file: the whole path from a raw scan to a probability, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from radnest import __version__
+from radnest.errors import InputError
+from radnest.model.checks import image_check_doubts, passes_row_check
+from radnest.model.experience import Experience
+from radnest.model.validation import Validation
+from radnest.packing import DamagedError, State, pack, unpack
+from radnest.predictors.predictor import Predictor
+from radnest.protocol import Protocol
+
+FORMAT = "radnest-model"
+FORMAT_VERSION = 1
+MAX_BYTES = 256 * 1024**2
+
+
+class Card(BaseModel, frozen=True):
+    """What a person, and the prediction, need to know about a model besides its arithmetic."""
+
+    description: str
+    labels: tuple[str, str]
+    """Words for outcome 0 and 1."""
+    synthetic: bool
+    from_scans: bool
+    """Whether the study measured scans itself, and so knows how to measure a new one."""
+    image_columns: list[str]
+    """The predictors that come from the scan. The others come from a sheet or a form."""
+    sequences: list[str] = []
+    """What the training patients' scans were commonly called."""
+    validation: Validation
+    experience: Experience
+    made_with: str = __version__
+
+
+@dataclass(frozen=True)
+class FrozenModel:
+    card: Card
+    protocol: Protocol
+    predictor: Predictor
+    recipe: State
+    """How the sheet's columns were read and derived."""
+    row_check: State
+    image_check: State | None
+
+    @property
+    def sheet_columns(self) -> list[str]:
+        from_scan = set(self.card.image_columns)
+        return [name for name in self.predictor.columns if name not in from_scan]
+
+    @cached_property
+    def installation_doubts(self) -> list[str]:
+        """Why scans may be measured differently here. Worked out before the first prediction from a scan."""
+        if self.image_check is None:
+            return []
+        return image_check_doubts(self.image_check, self.protocol, self.card.experience)
+
+    def reading(self, changes: Mapping[str, object]) -> "FrozenModel":
+        """The model with other names for the structure or the sequence, as a new patient's files may need."""
+        return replace(self, protocol=self.protocol.changed(changes))
+
+    def to_bytes(self) -> bytes:
+        return pack(
+            {
+                "format": FORMAT,
+                "format_version": FORMAT_VERSION,
+                "card": self.card.model_dump(mode="json"),
+                "protocol": self.protocol.model_dump(mode="json"),
+                "recipe": self.recipe,
+                "predictor": self.predictor.to_state(),
+                "row_check": self.row_check,
+                "image_check": self.image_check,
+            }
+        )
+
+
+def load_model(path: Path) -> FrozenModel:
+    """Open a model file, or the one in a study folder. No code in the file is ever run."""
+    path = path / "model.radnest" if path.is_dir() else path
+    state = _read(path)
+    try:
+        model = FrozenModel(
+            Card.model_validate(state["card"]),
+            Protocol.model_validate(state["protocol"]),
+            Predictor.from_state(state["predictor"]),
+            state["recipe"],
+            state["row_check"],
+            state["image_check"],
+        )
+        is_sound = passes_row_check(model.row_check, model.predictor)
+    except (KeyError, ValueError, TypeError, IndexError, AttributeError):
+        raise InputError(
+            f"{path.name} is damaged: parts of the model are missing or altered. {_ASK}"
+        ) from None
+    if not is_sound:
+        raise InputError(f"{path.name} fails its own check cases, so its predictions would be wrong. {_ASK}")
+    return model
+
+
+_ASK = "Get a new copy, or train the model again."
+
+
+def _read(path: Path) -> State:
+    if not path.is_file():
+        raise InputError(f"There is no model at {path}. Training a study writes one, called model.radnest.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path.name} is larger than a model can be ({MAX_BYTES // 1024**2} MB).")
+    try:
+        state = unpack(path.read_bytes(), MAX_BYTES)
+    except DamagedError as error:
+        raise InputError(f"{path.name} is damaged, or is not a radnest model ({error}). {_ASK}") from None
+    if state.get("format") != FORMAT:
+        raise InputError(f"{path.name} is not a radnest model. Look for a file called model.radnest.")
+    if state.get("format_version") != FORMAT_VERSION:
+        raise InputError(
+            f"{path.name} was made by a newer radnest (model format {state.get('format_version')}; "
+            f"this one reads {FORMAT_VERSION}). Update radnest to use it."
+        )
+    return state

@@ -1,0 +1,60 @@
+"""How well the delivered model did, and which estimate the verdict rests on."""
+
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+ENOUGH_FOR_A_VERDICT = 20
+"""Test patients of each class from which the test set, not nested validation, gives the verdict."""
+
+
+class Estimate(BaseModel, frozen=True):
+    split: Literal["nested", "test"]
+    patients: int
+    events: int
+    auc: float
+    auc_low: float
+    auc_high: float
+    sensitivity: float
+    specificity: float
+
+    @property
+    def name(self) -> str:
+        return "nested cross-validation" if self.split == "nested" else "the held-out test set"
+
+    def __str__(self) -> str:
+        return (
+            f"AUC {self.auc:.2f} (95% interval {self.auc_low:.2f} to {self.auc_high:.2f}) "
+            f"in {self.name} of {self.patients} patients"
+        )
+
+
+class Validation(BaseModel, frozen=True):
+    estimates: list[Estimate]
+    """Nested first, then the test set's where it has both outcomes."""
+    quartiles: list[list[float]]
+    """For outcome 0 and 1: the quartiles of the out-of-fold probabilities, rounded."""
+
+    @classmethod
+    def of(cls, performance: pd.DataFrame, predictions: pd.DataFrame) -> Self:
+        delivered = performance[performance["classifier"] == "delivered"].dropna(subset="auc")
+        outcomes = dict(iter(predictions.groupby("split")["outcome"]))
+        estimates = [
+            Estimate(**row | {"patients": row["n"], "events": outcomes[row["split"]].sum()})
+            for row in delivered.sort_values("split").to_dict("records")
+        ]
+        nested = predictions[predictions["split"] == "nested"].groupby("outcome")["probability"]
+        quartiles = [np.quantile(scores, [0.25, 0.5, 0.75]).round(2).tolist() for _, scores in nested]
+        return cls(estimates=estimates, quartiles=quartiles)
+
+    @property
+    def deciding(self) -> Estimate:
+        last = self.estimates[-1]
+        is_large = min(last.events, last.patients - last.events) >= ENOUGH_FOR_A_VERDICT
+        return last if is_large else self.estimates[0]
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.deciding.auc_low > 0.5

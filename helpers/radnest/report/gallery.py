@@ -1,0 +1,68 @@
+"""The check gallery: every outline over its scan, and a summary of the cohort's scans."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from radnest.report.pages import render
+from radnest.report.slices import PLANES, picture, to_grey
+
+_SUMMARISED = {
+    "volume_cm3": "Outlined volume (cm³)",
+    "grey_levels": "Grey levels in the tumour",
+    "voxel_x_mm": "Voxel size, x (mm)",
+    "voxel_y_mm": "Voxel size, y (mm)",
+    "voxel_z_mm": "Voxel size, z (mm)",
+}
+_LARGEST_SIDE = 128
+
+
+@dataclass(frozen=True)
+class Card:
+    id: str
+    picture: str
+    """Our own SVG markup, from `three_planes`."""
+    volume_cm3: float | None
+    problem: str
+    doubts: str
+    left_out: str
+
+
+def three_planes(image: np.ndarray, mask: np.ndarray, spacing: Sequence[float]) -> str:
+    """The slices with most of the tumour. Large ones are thinned, so that hundreds fit on a page."""
+    steps = [-(-size // _LARGEST_SIDE) for size in image.shape]
+    thinned = tuple(slice(None, None, step) for step in steps)
+    inside, sides = mask[thinned] > 0, tuple(np.multiply(spacing, steps))
+    grey = to_grey(image[thinned], inside)
+    fullest = [int(inside.sum(axis=tuple({0, 1, 2} - {plane.axis})).argmax()) for plane in PLANES]
+    return "".join(picture(grey, inside, sides, plane, at) for plane, at in zip(PLANES, fullest, strict=True))
+
+
+def scan_summary(register: pd.DataFrame) -> pd.DataFrame:
+    """Sizes, grey levels and acquisition settings of the patients who take part."""
+    columns = list(register.columns)
+    if "structure" not in columns:
+        return pd.DataFrame(columns=["Measure", "Patients", "Median (range), or counts"])
+    about = register.loc[
+        register["status"] == "included", columns[columns.index("structure") : columns.index("flags")]
+    ]
+    rows = []
+    for name, values in about.items():
+        known = values.dropna()
+        if known.empty:
+            continue
+        if pd.api.types.is_numeric_dtype(known):
+            text = "{} ({} to {})".format(*(f"{float(f'{x:.3g}'):,g}" for x in known.quantile([0.5, 0, 1])))
+        else:
+            counts = known.value_counts()
+            text = ", ".join(f"{value}: {count}" for value, count in counts.head(6).items()) + ", …" * (
+                len(counts) > 6
+            )
+        rows.append((_SUMMARISED.get(str(name), str(name).replace("_", " ").capitalize()), len(known), text))
+    return pd.DataFrame(rows, columns=["Measure", "Patients", "Median (range), or counts"])
+
+
+def gallery_page(cards: Sequence[Card], register: pd.DataFrame, synthetic: bool) -> str:
+    return render("gallery.html", cards=cards, summary=scan_summary(register), synthetic=synthetic)

@@ -1,0 +1,59 @@
+"""Figures of how well models tell the two outcomes apart."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from radnest.model.validation import Validation
+from radnest.report.style import BLUE, GREY, ORANGE, styled
+from radnest.report.words import SPLIT_NAMES, classifier_name, feature_set_name
+
+SPLIT_COLOURS = {"nested": BLUE, "test": ORANGE}
+
+
+@styled()
+def roc_figure(predictions: pd.DataFrame, validation: Validation) -> Figure:
+    from sklearn.metrics import roc_curve
+
+    figure = Figure(figsize=(4.6, 4.7))
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1, label="Chance")
+    for estimate in validation.estimates:
+        rows = predictions[predictions["split"] == estimate.split]
+        false_alarms, hits, _ = roc_curve(rows["outcome"], rows["probability"])
+        label = (
+            f"{SPLIT_NAMES[estimate.split]}, n = {estimate.patients}\n"
+            f"AUC {estimate.auc:.2f} (95% CI {estimate.auc_low:.2f}–{estimate.auc_high:.2f})"
+        )
+        axes.plot(false_alarms, hits, color=SPLIT_COLOURS[estimate.split], label=label, clip_on=False)
+    axes.set(xlabel="1 − specificity", ylabel="Sensitivity", xlim=(0, 1), ylim=(0, 1), aspect="equal")
+    axes.legend(loc="lower right", labelspacing=0.8, frameon=True, edgecolor="none")
+    return figure
+
+
+@styled()
+def comparison_figure(performance: pd.DataFrame) -> Figure:
+    """Every model's AUC with its interval: Table 2 at a glance."""
+    models = list(dict.fromkeys(zip(performance["classifier"], performance["feature_set"], strict=True)))
+    models.sort(key=lambda model: (model[0] != "delivered", model[1] in ("clinical", "volume"), model[0]))
+    figure = Figure(figsize=(7, 1.3 + 0.24 * len(models)))
+    axes = figure.subplots()
+    axes.axvline(0.5, color=GREY, linestyle=":", linewidth=1)
+    splits = performance.dropna(subset="auc").groupby("split")
+    for number, (split, rows) in enumerate(splits):
+        places = np.array(
+            [models.index(m) for m in zip(rows["classifier"], rows["feature_set"], strict=True)]
+        )
+        places = places + 0.3 * (number - (len(splits) - 1) / 2)
+        colour = SPLIT_COLOURS[str(split)]
+        axes.hlines(places, rows["auc_low"], rows["auc_high"], color=colour, linewidth=1)
+        axes.plot(
+            rows["auc"], places, "os"[number], color=colour, markersize=3.5, label=SPLIT_NAMES[str(split)]
+        )
+    labels = [f"{classifier_name(classifier)}: {feature_set_name(columns)}" for classifier, columns in models]
+    axes.set_yticks(range(len(models)), labels, fontsize=8)
+    axes.get_yticklabels()[0].set_fontweight("bold")
+    axes.set(xlabel="AUC with 95% interval (0.5 is chance)", ylim=(len(models) - 0.4, -0.6))
+    axes.set_xlim(right=1.01)
+    figure.legend(loc="outside upper right", ncols=2)
+    return figure

@@ -1,0 +1,57 @@
+"""The fourth step: Table 3, SHAP values, and the figures."""
+
+from functools import partial
+
+from radnest.learning.importance import Explanation, Shap, explain
+from radnest.model.frozen import load_model
+from radnest.names import readable
+from radnest.report.importance_figures import beeswarm_figure, stability_figure
+from radnest.report.performance_figures import comparison_figure, roc_figure
+from radnest.report.style import figure_files
+from radnest.report.verdict import drivers
+from radnest.study.keys import key_of
+from radnest.study.parallel import Workers
+from radnest.study.tables import read_table, table_file
+from radnest.study.train import Training
+
+_ALGORITHM = 1
+_SELECTORS = 5
+
+
+def key(training: Training) -> str:
+    return key_of(_ALGORITHM, training.key)
+
+
+def publish(training: Training, workers: Workers) -> list[str]:
+    patients, protocol, folder = training.patients, training.patients.protocol, training.patients.folder
+    results = training.results(workers)
+    workers.say("Working out which features matter, and drawing the figures.")
+    found = explain(results, training.development, training.test, protocol)
+    card = load_model(folder.path).card
+
+    def beeswarm(shap: Shap) -> partial:
+        return partial(beeswarm_figure, shap.shap, shap.values, shap.unit, card.labels[1])
+
+    highest = protocol.validation.outer_folds * _SELECTORS
+    figures = {
+        "roc": partial(roc_figure, read_table(folder, "results/predictions.csv"), card.validation),
+        "models": partial(comparison_figure, read_table(folder, "results/performance.csv")),
+        "beeswarm": beeswarm(found.delivered),
+        "beeswarm_logistic": beeswarm(found.logistic),
+        "stability": partial(stability_figure, found.importance, highest),
+    }
+    files = figure_files(dict(figures), patients.synthetic) | _table_files(found, patients.synthetic)
+    return folder.publish(
+        "explain", key(training), files, drivers(found.delivered_importance, found.importance, card)
+    )
+
+
+def _table_files(found: Explanation, synthetic: bool) -> dict[str, bytes]:
+    tables = {
+        "importance": found.importance.assign(name=found.importance["feature"].map(readable)),
+        "delivered_importance": found.delivered_importance.assign(
+            name=found.delivered_importance["feature"].map(readable)
+        ),
+        "shap_values": found.delivered.shap.rename_axis("id").reset_index(),
+    }
+    return {f"results/{name}.csv": table_file(table, synthetic) for name, table in tables.items()}

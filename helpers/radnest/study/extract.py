@@ -1,0 +1,124 @@
+"""The second step: from prepared images and the sheet to features.csv."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from radnest.cohort.volumes import with_mask_volumes
+from radnest.errors import InputError, counted, listing
+from radnest.imaging.preparation.prepared import Prepared
+from radnest.learning.dataset import Dataset
+from radnest.measure import extract
+from radnest.names import image_kind
+from radnest.packing import State
+from radnest.protocol import Protocol
+from radnest.study.keys import key_of
+from radnest.study.parallel import Crashed, Workers, guarded
+from radnest.study.patients import Patients
+from radnest.study.register import mask_volumes
+from radnest.study.tables import table_file
+
+_ALGORITHM = 1
+_SECONDS_AN_IMAGE = 0.25
+_IMAGES_A_FILTER = {"log": 5, "wavelet": 8, "lbp3d": 6}
+_KIND_WORDS = {
+    "radiomics": "radiomic",
+    "fractal": "fractal, lacunarity and added shape",
+    "clinical": "clinical",
+}
+
+
+def measure_scans(patients: Patients, workers: Workers) -> None:
+    protocol = patients.protocol
+    to_do = [
+        name for name in patients.included() if patients.summary(name) and not patients.measurement(name)
+    ]
+    if not to_do:
+        return
+    images = sum(_IMAGES_A_FILTER.get(kind, 1) for kind in protocol.extraction.filters)
+    seconds = _SECONDS_AN_IMAGE * images * len(protocol.preparation.regions)
+    workers.announce("Measuring", len(to_do), "tumour", seconds)
+    jobs = workers.run(
+        "Measuring", to_do, lambda name: partial(guarded, _measure, patients.images(name), protocol)
+    )
+    with patients.measured.filling():
+        for name, result in jobs:
+            if isinstance(result, Crashed):
+                patients.failures[name] = result.reason
+            else:
+                patients.measured.add({patients.extraction_keys[name]: result})
+
+
+def key(patients: Patients) -> str:
+    included = patients.included()
+    measured = [patients.extraction_keys.get(name) for name in included]
+    return key_of(_ALGORITHM, measured, patients.cohort.predictors.loc[included], patients.cohort.kinds)
+
+
+def publish(patients: Patients) -> list[str]:
+    data = dataset(patients)
+    table = table_file(data.features.rename_axis("id").reset_index(), patients.synthetic)
+    return patients.folder.publish(
+        "extract", key(patients), {"features.csv": table}, _findings(patients, data)
+    )
+
+
+def dataset(patients: Patients) -> Dataset:
+    """Everyone who takes part, once their scans are measured."""
+    included, cohort = patients.included(), patients.cohort
+    rows, features, kinds = cohort.rows.loc[included], cohort.predictors.loc[included], cohort.kinds
+    if patients.enrolment.with_scans:
+        volume = mask_volumes(patients)[included]
+        features, _ = with_mask_volumes(features, volume, cohort.recipe)
+        measured = _image_features(patients, included)
+        if twice := [name for name in measured if name in features]:
+            raise InputError(
+                f"The sheet already has {listing(twice, 3)}, which would also be measured from the scans. "
+                "Remove those columns, or use the table without scans in a new study folder."
+            )
+        features = pd.concat([measured, features], axis=1)
+        kinds = {name: image_kind(name) or "radiomics" for name in measured} | kinds
+    else:
+        volume = _volume_among(features)
+    return Dataset(features, rows["outcome"], kinds, rows["group"], volume)
+
+
+def _image_features(patients: Patients, ids: list[str]) -> pd.DataFrame:
+    found = [patients.measurement(name) for name in ids]
+    columns = list(dict.fromkeys(column for row in found for column in row["columns"]))
+    values = [
+        row["values"]
+        if row["columns"] == columns
+        else pd.Series(row["values"], row["columns"]).reindex(columns)
+        for row in found
+    ]
+    return pd.DataFrame(np.array(values), ids, columns)
+
+
+def _volume_among(features: pd.DataFrame) -> pd.Series | None:
+    for ending in ("initial_volume_cm3", "shape_VoxelVolume", "shape_MeshVolume", "shape3D_volume_mm3"):
+        for name in features.select_dtypes("number"):
+            if ending in name and not name.startswith(("rim_", "edge_")):
+                return features[name]
+    return None
+
+
+def _measure(prepared: Prepared, protocol: Protocol) -> State:
+    found = extract(prepared, protocol)
+    values = np.array(list(found.features.values()), float)
+    return {"columns": list(found.features), "values": values, "notes": found.notes, "flags": found.flags}
+
+
+def _findings(patients: Patients, data: Dataset) -> list[str]:
+    kinds = Counter(data.kinds[name] for name in data.features)
+    parts = [f"{kinds[kind]:,} {words}" for kind, words in _KIND_WORDS.items() if kinds[kind]]
+    features = counted(data.features.shape[1], "feature")
+    sentences = [f"features.csv has {features} for each of {len(data):,} patients ({'; '.join(parts)})."]
+    if gaps := int(data.features.isna().any(axis=1).sum()):
+        sentences.append(
+            f"Missing values, in {counted(gaps, 'patient')}, will be filled in within each fold."
+        )
+    left_out = [f"{column} ({reason})" for column, reason in patients.cohort.left_out.items()]
+    return sentences + [f"Not used as predictors: {listing(left_out, 30)}."] * bool(left_out)

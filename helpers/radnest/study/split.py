@@ -1,0 +1,105 @@
+"""The study's two records: who is in the test set, and each time that it was scored."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import pandas as pd
+
+from radnest.cohort.writing import csv_text, read_csv_text
+from radnest.errors import InputError
+from radnest.learning.split import draw_split, extend_split
+from radnest.protocol import Protocol
+from radnest.study.folder import Folder
+from radnest.study.keys import key_of
+from radnest.study.patients import Patients
+
+SPLIT, LOG = "split.csv", "test_log.csv"
+_RULE = "work/split-rule.txt"
+_USUAL_SHARE = 0.15
+
+
+@dataclass(frozen=True)
+class StudySplit:
+    assignment: pd.Series
+    """Also holds those who were once placed and are now left out, so that they return to their side."""
+    notes: list[str]
+    rule: str
+
+    def side(self, name: str, among: list[str]) -> list[str]:
+        return [row for row in among if self.assignment[row] == name]
+
+    def save(self, folder: Folder) -> None:
+        table = self.assignment.rename_axis("id").rename("split").reset_index()
+        folder.write_record(SPLIT, csv_text(table).encode())
+        folder.write_record(_RULE, self.rule.encode())
+
+
+def split_for(patients: Patients, redraw: bool = False) -> StudySplit:
+    """The stored split with any newcomers placed, or a first one. Nothing is saved."""
+    folder, protocol = patients.folder, patients.protocol
+    rows = patients.cohort.rows.loc[patients.included()]
+    facts = (rows["outcome"], rows["date"], rows["group"], protocol)
+    stored, rule = None if redraw else _stored(folder), _rule(protocol, rows["date"].notna().any())
+    if stored is not None and rows.index.isin(stored.index).any():
+        earlier = (folder.read_record(_RULE) or rule.encode()).decode()
+        has_test = (stored == "test").any()
+        if earlier != rule and has_test and len(scorings(folder)):
+            raise InputError(
+                f"This study's test set ({earlier}) has already been scored, and the settings now ask for "
+                f"another ({rule}). Trying test sets until one looks good flatters a model. If you mean "
+                "it, ask for the split to be drawn again (--redraw-split); the report will say so."
+            )
+        is_settled = has_test or (protocol.split.test_share is None and rows.index.isin(stored.index).all())
+        if earlier == rule and is_settled:
+            extended = extend_split(stored, *facts)
+            fresh = draw_split(*facts)
+            is_as_drawn = fresh.assignment.to_dict() == extended.assignment.to_dict()
+            notes = fresh.notes if is_as_drawn else ["The split is the one stored in split.csv."]
+            return StudySplit(extended.assignment, notes, rule)
+    drawn = draw_split(*facts)
+    return StudySplit(drawn.assignment, drawn.notes, rule)
+
+
+def scorings(folder: Folder) -> pd.DataFrame:
+    columns = ["time", "preset", "protocol", "test_set", "data", "n", "auc"]
+    content = folder.read_record(LOG)
+    return (
+        read_csv_text(content.decode("utf-8-sig"), columns[:5]) if content else pd.DataFrame(columns=columns)
+    )
+
+
+def log_scoring(folder: Folder, protocol: Protocol, test_ids: list[str], data_key: str, auc: float) -> None:
+    """Doing the very same thing again teaches nothing new about the test set, and is not counted."""
+    log = scorings(folder)
+    entry = {
+        "protocol": key_of(protocol)[:12],
+        "test_set": key_of(sorted(test_ids))[:12],
+        "data": data_key[:12],
+    }
+    if not (log[list(entry)] == pd.Series(entry)).all(axis=1).any():
+        time = datetime.now(UTC).isoformat(timespec="seconds")
+        entry_in_full = {"time": time, "preset": protocol.preset, **entry, "n": len(test_ids), "auc": auc}
+        log = pd.DataFrame([*log.to_dict("records"), entry_in_full])
+    folder.write_record(LOG, csv_text(log).encode())
+
+
+def _rule(protocol: Protocol, dated: bool) -> str:
+    share = _USUAL_SHARE if protocol.split.test_share is None else protocol.split.test_share
+    return f"{'the latest' if dated else 'a random'} {share * 100:g}%" if share else "none"
+
+
+def _stored(folder: Folder) -> pd.Series | None:
+    content = folder.read_record(SPLIT)
+    if content is None:
+        return None
+    try:
+        table = read_csv_text(content.decode("utf-8-sig"))
+        stored = table.set_index("id")["split"]
+        if stored.index.is_unique and stored.isin(["development", "test"]).all():
+            return stored
+    except (ValueError, KeyError, StopIteration):
+        pass
+    raise InputError(
+        f"{folder.path / SPLIT} should have the columns id and split, with development or test once for each "
+        "patient. Mend it, or delete it to get the study's own copy back."
+    )

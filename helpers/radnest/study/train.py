@@ -1,0 +1,130 @@
+"""The third step: nested validation, the test set's one scoring, and the frozen model."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import pandas as pd
+
+from radnest.errors import InputError
+from radnest.learning.dataset import Dataset
+from radnest.learning.evaluation import Evaluation, evaluate
+from radnest.learning.limits import refuse_unworkable
+from radnest.learning.nested import ALGORITHM, plan_tasks, run_task
+from radnest.packing import State
+from radnest.protocol import Protocol
+from radnest.report.verdict import verdict
+from radnest.study import extract
+from radnest.study.freezing import freeze
+from radnest.study.keys import key_of
+from radnest.study.parallel import Crashed, Workers
+from radnest.study.patients import Patients
+from radnest.study.split import StudySplit, log_scoring, split_for
+from radnest.study.store import Store
+from radnest.study.tables import table_file
+
+_ALGORITHM = 1
+_NOT_FOR_LEARNING = {"preset", "table", "endpoint", "scans", "preparation", "extraction", "split"}
+
+
+@dataclass(frozen=True)
+class Training:
+    """The two sides of the split, and the work done on the development side."""
+
+    patients: Patients
+    redraw: bool = False
+
+    @cached_property
+    def split(self) -> StudySplit:
+        return split_for(self.patients, self.redraw)
+
+    @cached_property
+    def everyone(self) -> Dataset:
+        return extract.dataset(self.patients)
+
+    @cached_property
+    def development(self) -> Dataset:
+        return self.everyone.subset(self.split.side("development", self.patients.included()))
+
+    @cached_property
+    def test(self) -> Dataset | None:
+        ids = self.split.side("test", self.patients.included())
+        return self.everyone.subset(ids) if ids else None
+
+    @cached_property
+    def key(self) -> str:
+        patients = self.patients
+        rows = patients.cohort.rows.loc[patients.included()].drop(columns=["scan", "mask"])
+        sides = self.split.assignment[rows.index]
+        words = [patients.cohort.labels, patients.cohort.recipe]
+        return key_of(_ALGORITHM, ALGORITHM, extract.key(patients), rows, sides, words, patients.protocol)
+
+    def refuse_too_few(self) -> None:
+        """By the outcomes alone, so that it can be said before any scan is measured."""
+        rows = self.patients.cohort.rows.loc[self.split.side("development", self.patients.included())]
+        stand_in = Dataset(
+            pd.DataFrame({"x": 0.0}, rows.index), rows["outcome"], {"x": "clinical"}, rows["group"]
+        )
+        refuse_unworkable(stand_in, self.patients.protocol)
+
+    def results(self, workers: Workers) -> Mapping[str, State]:
+        """Every fold's result, computing those not yet stored. No test patient has a part in their keys."""
+        data, protocol = self.development, self.patients.protocol
+        tasks = {task.name: task for task in plan_tasks(data, protocol)}
+        basis = key_of(ALGORITHM, _content(data), _learning_settings(protocol))
+        keys = {name: key_of(basis, name) for name in tasks}
+        store = Store(self.patients.folder.path / "work/folds")
+        if to_do := [name for name in tasks if keys[name] not in store]:
+            workers.announce("Training in", len(to_do), "fold", _seconds_a_task(data))
+        with store.filling():
+            for name, result in workers.run(
+                "Training", to_do, lambda name: partial(run_task, tasks[name], data, protocol)
+            ):
+                if isinstance(result, Crashed):
+                    raise InputError(
+                        "Training stopped, most likely for lack of memory. Finished folds are kept: close "
+                        "other programs and run it again, on one core if need be (--jobs 1)."
+                    )
+                store.add({keys[name]: result})
+        return {name: store[key] for name, key in keys.items()}
+
+
+def publish(training: Training, workers: Workers) -> list[str]:
+    patients, protocol = training.patients, training.patients.protocol
+    evaluation = evaluate(training.results(workers), training.development, training.test, protocol)
+    if training.test is not None:
+        performance = evaluation.performance
+        auc = performance.loc[(performance.classifier == "delivered") & (performance.split == "test"), "auc"]
+        ids = list(training.test.features.index)
+        log_scoring(patients.folder, protocol, ids, key_of(_content(training.everyone)), auc.item())
+    model = freeze(evaluation, training.development, patients)
+    files = {
+        f"results/{name}.csv": table_file(table, patients.synthetic) for name, table in _tables(evaluation)
+    }
+    findings = [
+        *verdict(model.card.validation, evaluation.comparisons, patients.synthetic),
+        *training.split.notes,
+        *evaluation.notes,
+    ]
+    return patients.folder.publish(
+        "train", training.key, files | {"model.radnest": model.to_bytes()}, findings
+    )
+
+
+def _tables(evaluation: Evaluation) -> Iterator[tuple[str, pd.DataFrame]]:
+    for name in ("performance", "predictions", "fold_predictions", "comparisons"):
+        yield name, getattr(evaluation, name)
+
+
+def _content(data: Dataset) -> list[object]:
+    ids = sorted(data.features.index)
+    ordered = data.subset(ids)
+    return [ordered.features, ordered.outcome, ordered.groups, ordered.volume, dict(data.kinds)]
+
+
+def _learning_settings(protocol: Protocol) -> State:
+    return protocol.model_dump(mode="json", exclude=_NOT_FOR_LEARNING)
+
+
+def _seconds_a_task(data: Dataset) -> float:
+    return 1 + data.features.size / 30_000
