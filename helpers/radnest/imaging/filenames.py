@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import reduce
+from operator import and_
 
 _COPY = r"(?: ?\(\d+\))?"  # Browsers and Colab rename a second copy: scan.nii (1).gz
 _VOLUME = re.compile(rf"{_COPY}\.(nii{_COPY}\.gz|nii|nrrd|mha)$", re.IGNORECASE)
@@ -11,18 +14,20 @@ _PICTURE = re.compile(r"\.(png|jpe?g|tiff?|bmp|gif|webp|heic)$", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\.(csv|tsv|xlsx?|ods|txt|json|xml|pdf|docx?|html?|md|ya?ml|exe|dll)$", re.IGNORECASE)
 
 _MASK = r"masks?|segs?|segmentations?|labels?(?:tr|ts|map)?|rois?|outlines?|contours?|rtstructs?|rtss|gt"
-_TARGET = r"[gcp]?tv|tumou?rs?|lesions?"
-_SCAN = r"images?(?:tr|ts)?|imaging|imgs?|scans?|volumes?|dicoms?|nifti|mri?|anat"
+_TARGET = r"[gcp]tv[pn]?|tv|tumou?rs?|lesions?"
+_SCAN = r"images?(?:tr|ts)?|imaging|imgs?|scans?|volumes?|dicoms?|nifti|mri?|anat|derivatives"
 _SEQUENCE = r"t[12]w?(?:ce|c|gd|n|f|fs)?|flair|adc|dwi|swi|ct|pet"
 _QUALIFIER = r"gd|ce|contrast|mprage"
 _SEPARATORS = " _-."
 
 
 def _word(pattern: str) -> str:
-    return rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:{pattern})(?![a-z])"
+    """A whole word, also in camelCase: the Mask of tumourMask, but not the SEG of SEGURA."""
+    return rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:{pattern})(?![a-z])(?<![A-Z](?=[A-Z]))"
 
 
 _MASK_WORD = re.compile(_word(f"{_MASK}|{_TARGET}"))
+_ENDS_AS_MASK = re.compile(_word(_MASK) + "$")
 _ENDS_AS_SCAN = re.compile(r"(image|img|scan)$", re.IGNORECASE)
 _SEQUENCE_WORD = re.compile(_word(_SEQUENCE) + r"(?![\dA-Z])")
 _LAST_WORD = re.compile(
@@ -60,21 +65,23 @@ def stem(path: str) -> str:
     return _OTHER_SUFFIX.sub("", _VOLUME.sub("", name))
 
 
-def mask_words(name: str) -> set[str]:
-    return {word.lower() for word in _MASK_WORD.findall(name)}
-
-
-def shared_mask_words(names: Collection[str]) -> set[str]:
+def shared_mask_words(names: Collection[str]) -> list[str]:
     """Words such as the SEG of VS-SEG-001, which mark no outline because every name has them."""
-    return set.intersection(*map(mask_words, names)) if len(names) > 1 else set()
+    words = [Counter(map(str.lower, _MASK_WORD.findall(_ENDS_AS_MASK.sub("", name)))) for name in names]
+    return list(reduce(and_, words).elements()) if len(names) > 1 else []
 
 
 def _mask_mark(name: str, ignored: Collection[str]) -> re.Match[str] | None:
     """The word that makes this an outline's name. In lesion_3_image the later word overrules it."""
+    if _ENDS_AS_SCAN.search(name) and not _ENDS_AS_MASK.search(
+        _ENDS_AS_SCAN.sub("", name).strip(_SEPARATORS)
+    ):
+        return None
+    to_pass = list(ignored)
     for match in _MASK_WORD.finditer(name):
-        overruled = _ENDS_AS_SCAN.search(name[match.end() :])
-        if match[0].lower() not in ignored and not overruled:
+        if match[0].lower() not in to_pass:
             return match
+        to_pass.remove(match[0].lower())
     return None
 
 
@@ -125,13 +132,12 @@ def without_sequence_words(name: str) -> str:
 def masks_among(paths: Collection[str]) -> set[str]:
     """The volume files that their own name, or a folder such as masks/, marks as outlines."""
     ignored = shared_mask_words([stem(path) for path in paths])
-    return {path for path in paths if _is_mask(path, ignored)}
+    masks = {path for path in paths if _is_mask(path, ignored)}
+    return masks or {path for path in paths if _is_mask(path, ())}
 
 
 def _is_mask(path: str, ignored: Collection[str]) -> bool:
     name = stem(path)
-    if name.lower().endswith(".seg"):
-        return True
     for folder in reversed([stem(part) for part in path.split("/")[:-1]]):
         if not owner(folder) and re.search(_word(_MASK), folder):
             return not _ENDS_AS_SCAN.search(name)

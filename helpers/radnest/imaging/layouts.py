@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
@@ -10,6 +10,8 @@ from radnest.imaging import filenames
 
 _Key = TypeVar("_Key", bound=Hashable)
 _CHANNEL = re.compile(r"_000\d$")  # nnU-Net numbers a patient's sequences
+_CODE = re.compile(r"[^\W\d_]\D*\d+|\d{3,}")
+_PART_OF_EXPORT = re.compile(r"(st|se|study|series|t)[ _-]?\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ def _split(files: list[File], depth: int) -> list[Group]:
         return _split(files, depth + 1)
     complete = [name for name, part in children.items() if name and is_complete(part)]
     is_one_person = all(file.is_dicom for file in files) and len({file.patient for file in files}) == 1
+    if complete and _are_numbered_alike([name for name in children if not _PART_OF_EXPORT.match(name)]):
+        is_one_person = False  # Anonymising can give every patient the same number.
     are_sequences = all(_names_a_sequence(name) for name in complete)
     if are_sequences or (is_one_person and len(complete) == 1):
         return _by_names(files, depth, is_one_person)
@@ -72,7 +76,13 @@ def _names_a_sequence(folder: str) -> bool:
 
 
 def _by_names(files: list[File], depth: int, is_one_person: bool, may_join: bool = True) -> list[Group]:
+    dicom = [file for file in files if file.is_dicom]
+    if len({file.patient for file in dicom}) > 1 and is_complete(dicom):
+        others = [file for file in files if not file.is_dicom]
+        return group_files(dicom) + _by_names(others, depth, is_one_person=False, may_join=False)
     owners = _owners(files, depth)
+    if may_join and _differ_in_sequence(set(owners.values())):
+        return [Group(files)]
     groups = [
         Group(part, owners[part[0]]) for part in _by(files, lambda file: owners[file].casefold()).values()
     ]
@@ -119,12 +129,24 @@ def _are_one_patient(files: Sequence[File], owners: dict[File, str], paired: boo
         return False
     scans = {owners[file].casefold() for file in files if file.role == "scan"}
     masks = {owners[file].casefold() for file in files if file.role == "mask"}
-    if "" in masks:
-        return len(_numbered(scans)) == len({re.sub(r"\d+", "0", owner) for owner in _numbered(scans)})
-    if paired:
-        return len(scans | masks) == 1
-    return len(scans | masks) == 1 or (len(scans) == 1 and not (_numbered(scans) and _numbered(masks)))
+    if "" in masks or len(scans | masks) == 1:
+        return True
+    side_by_side = len({tuple(file.folders) for file in files}) == 1
+    alike = _are_numbered_alike(scans) or any(
+        _are_numbered_alike({scan, mask}) for scan in scans for mask in masks
+    )
+    return not paired and not alike and bool(scans) and (len(scans) == 1 or side_by_side)
 
 
-def _numbered(owners: set[str]) -> set[str]:
-    return {owner for owner in owners if re.search(r"\d", filenames.without_sequence_words(owner))}
+def _differ_in_sequence(names: Collection[str]) -> bool:
+    """Whether the names are the same up to where they give different sequences: t1_mpr and t2_tse."""
+    words = {name: found[0] for name in names if (found := filenames.sequence_words(name))}
+    starts = {name.partition(words[name])[0] if name in words else name for name in names if name}
+    several = len({word.casefold() for word in words.values()}) > 1
+    return several and len({start.strip(" _-.") for start in starts}) == 1 and not _are_numbered_alike(names)
+
+
+def _are_numbered_alike(names: Collection[str]) -> bool:
+    """Whether two of the names, or codes that they start with, differ only in numbers, as patients' do."""
+    codes = {code[0] for name in names if (code := _CODE.match(filenames.without_sequence_words(name)))}
+    return any(len({re.sub(r"\d+", "0", name) for name in some}) < len(some) for some in (names, codes))

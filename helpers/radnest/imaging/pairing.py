@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
+from statistics import mode
 
 from radnest.errors import InputError, counted, listing
 from radnest.imaging import filenames
@@ -73,30 +74,39 @@ class _Sheet:
 
 def _ids(groups: Sequence[Group], root: Source, sheet: _Sheet, notes: list[str], alone: bool) -> list[str]:
     paths = [_shared_start(file.folders for file in group.files) for group in groups]
-    users = Counter(
-        folder
-        for group in groups
-        for folder in {
-            tuple(file.folders[:n]) for file in group.files for n in range(1, len(file.folders) + 1)
-        }
-    )
-    own = [[n for n in range(len(path)) if users[tuple(path[: n + 1])] == 1] for path in paths]
-    usual_depth = Counter(depths[0] for depths in own if depths).most_common(1)
+    numbers = [next((file.patient for file in group.files if file.is_dicom), "") for group in groups]
     ids, by_header = [], 0
-    for group, path, depths in zip(groups, paths, own, strict=True):
-        depths.sort(key=lambda depth: depth != usual_depth[0][0])
-        folders = [name for depth in depths if filenames.owner(name := filenames.stem(path[depth]))]
+    for group, folders, number in zip(groups, _own_folders(groups, paths), numbers, strict=True):
+        telling = [name for name in folders if filenames.owner(name)]
         names = (
-            [group.owner, *folders[::-1], filenames.stem(root.label)] if alone else [*folders, group.owner]
+            [group.owner, *telling[::-1], filenames.stem(root.label)] if alone else [*telling, group.owner]
         )
-        names = [*filter(None, names), *(filenames.stem(path[depth]) for depth in depths), _first_file(group)]
-        in_sheet = next(filter(sheet.find, names[:-1]), None)
-        number = next((sheet.find(file.patient) for file in group.files if file.patient), None)
-        by_header += bool(number and not in_sheet)
-        ids.append(in_sheet or number or names[0])
+        names = [*filter(None, names), *folders]
+        named = next(filter(sheet.find, names), None)
+        numbered = sheet.find(number) if numbers.count(number) == 1 else None
+        by_header += bool(numbered and not named)
+        ids.append(named or numbered or [*names, _first_file(group)][0])
     if by_header:
         notes.append(f"{counted(by_header, 'patient')} matched the sheet by the number in the DICOM headers.")
     return _unique(ids, paths)
+
+
+def _own_folders(groups: Sequence[Group], paths: list[list[str]]) -> list[list[str]]:
+    """The folders that hold each patient and nobody else; first the one at the cohort's usual depth."""
+    users: Counter[tuple[str, ...]] = Counter()
+    for group in groups:
+        folders = {tuple(file.folders) for file in group.files}
+        users.update({folder[:n] for folder in folders for n in range(1, len(folder) + 1)})
+    own = [[n for n in range(len(path)) if users[tuple(path[: n + 1])] == 1] for path in paths]
+    usual = mode([depths[0] for depths in own if depths] or [0])
+    paired = [path if is_complete(group.files) else [] for path, group in zip(paths, groups, strict=True)]
+    for depths, path, group in zip(own, paired, groups, strict=True):
+        if path and not depths and not group.owner and paired.count(path) == 1:
+            depths.append(len(path) - 1)  # It shares the folder only with strays, such as an outside CT.
+    return [
+        [filenames.stem(path[depth]) for depth in sorted(depths, key=lambda depth: depth != usual)]
+        for path, depths in zip(paths, own, strict=True)
+    ]
 
 
 def _shared_start(paths: Iterable[list[str]]) -> list[str]:

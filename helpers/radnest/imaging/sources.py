@@ -49,7 +49,7 @@ class Source:
         hashes, volumes = [], {}
         for entry in self._entries():
             with entry.open() as stream:
-                hashes.append(hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[arg-type]
+                hashes.append(hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore
             if filenames.volume_suffix(entry.name):
                 volumes[entry.name] = hashes[-1]
         if len(volumes) > 1:  # The settings pick among these by name, so the names count.

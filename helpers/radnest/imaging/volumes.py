@@ -14,6 +14,7 @@ from radnest.errors import InputError
 from radnest.imaging import filenames, grids, limits
 from radnest.imaging.candidates import Series
 from radnest.imaging.canvas import Scan
+from radnest.imaging.silence import silenced
 
 _RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 
@@ -40,9 +41,9 @@ def _read_scan(path: Path, name: str) -> Scan:
     return Scan(image, notes)
 
 
+@silenced()
 def read_volume(path: Path, name: str, layered: bool = False) -> tuple[sitk.Image, list[str]]:
     """A three-dimensional image, and notes. If `layered`, a Slicer segmentation may have several layers."""
-    sitk.ProcessObject.SetGlobalWarningDisplay(False)
     reader = sitk.ImageFileReader()
     reader.SetFileName(str(path))
     try:

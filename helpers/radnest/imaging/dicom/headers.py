@@ -15,6 +15,7 @@ from pydicom.pixels import pixel_array
 
 from radnest.errors import InputError
 from radnest.imaging import limits
+from radnest.imaging.silence import silenced
 
 Role = Literal["scan", "mask", "registration"]
 
@@ -75,6 +76,7 @@ def read_header(path: Path) -> Dataset:
     return header
 
 
+@silenced()
 def read_pixels(path: Path, name: str) -> np.ndarray:
     """Stored values as frames, rows and columns."""
     with parsing(name):
@@ -97,7 +99,7 @@ def patient_of(header: Dataset) -> str:
 def is_identified(header: Dataset) -> bool:
     """Whether there is what looks like a real name or birth date, rather than a study code."""
     name, born = str(header.get("PatientName") or "").strip("^ "), str(header.get("PatientBirthDate") or "")
-    is_code = name == header.get("PatientID") or (re.search(r"\d", name) and "^" not in name)
+    is_code = "^" not in name and (name == header.get("PatientID") or re.search(r"\d", name))
     has_name = bool(name) and not is_code and not _PLACEHOLDER.search(name)
     return has_name or (
         bool(born) and not born.endswith("0101") and header.get("PatientIdentityRemoved") != "YES"

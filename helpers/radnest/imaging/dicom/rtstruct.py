@@ -48,7 +48,8 @@ def _paint(
     matrix = registrations.into(canvas.scan, frame, name)
     with parsing(f"with {name}"):
         polygons = [grids.moved(_points(contour), matrix) for contour in contours]
-    paint_contours(canvas, polygons, name, any(contour.ContourGeometricType == _EXCLUSIVE for contour in contours))
+    exclusive = any(contour.ContourGeometricType == _EXCLUSIVE for contour in contours)
+    paint_contours(canvas, polygons, name, exclusive)
 
 
 def _points(contour: Dataset) -> np.ndarray:

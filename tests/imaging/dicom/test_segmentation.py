@@ -1,0 +1,58 @@
+import highdicom
+import numpy as np
+import pydicom
+import pytest
+import SimpleITK as sitk
+from pydicom.sr.codedict import codes
+
+from radnest.errors import InputError
+from tests.imaging.dicom_files import write_series
+from tests.imaging.scan_files import TILT, array, blob, grey, load, placed
+
+
+def write_seg(folder, segments, kind):
+    blank = dict.fromkeys(
+        ["PatientBirthDate", "PatientSex", "AccessionNumber", "StudyID", "StudyDate", "StudyTime"]
+    )
+    paths = write_series(folder, placed(grey(), direction=TILT), PatientName="A^B", **blank)
+    descriptions = [
+        highdicom.seg.SegmentDescription(n, name, codes.SCT.Tissue, codes.SCT.Tissue, "MANUAL")
+        for n, name in enumerate(segments, 1)
+    ]
+    sources, stack = [pydicom.dcmread(path) for path in paths], np.stack(list(segments.values()), axis=-1)
+    highdicom.seg.Segmentation(
+        sources, stack, kind, descriptions, "1.8", 9, "1.8.1", 1, "synthetic", "synthetic", "1", "1"
+    ).save_as(folder / "seg.dcm")
+
+
+@pytest.mark.parametrize("kind", ["BINARY", "FRACTIONAL", "LABELMAP"])
+def test_each_segment_by_its_name(tmp_path, kind):
+    other = blob() * 0
+    other[[1, 4, 12], 10:24, 15:25] = 1
+    segments = {"Tumour": blob(), "Oedema": other & ~blob() if kind == "LABELMAP" else other}
+    write_seg(tmp_path, segments, kind)
+    for name, voxels in segments.items():
+        assert np.array_equal(array(load(tmp_path, tmp_path, structure=[name]).mask), voxels)
+
+
+def test_probabilities_are_refused(tmp_path):
+    write_seg(tmp_path, {"Tumour": blob() * grey() / 900}, "FRACTIONAL")
+    with pytest.raises(InputError, match="probability map"):
+        load(tmp_path, tmp_path)
+
+
+def test_liver_equals_its_reference(shared):
+    folder = shared / "data/dcmqi_seg"
+    case = load(folder / "ct-3slice", folder / "liver.dcm")
+    assert np.array_equal(array(case.mask), array(sitk.ReadImage(folder / "liver_seg.nrrd")))
+
+
+def test_prostate_segments_equal_highdicoms(shared):
+    folder = shared / "data/qin_prostate_dicom_seg"
+    slices = [pydicom.dcmread(path) for path in (folder / "ADC").iterdir()]
+    uids = [item.SOPInstanceUID for item in sorted(slices, key=lambda item: item.ImagePositionPatient[2])]
+    reference = highdicom.seg.segread(folder / "seg/1-1.dcm")
+    expected = reference.get_pixels_by_source_instance(uids, ignore_spatial_locations=True)
+    for n, segment in enumerate(reference.SegmentSequence):
+        case = load(folder / "ADC", folder / "seg", allow_flat=True, structure=[segment.SegmentLabel])
+        assert np.array_equal(array(case.mask), expected[..., n])
