@@ -23,7 +23,7 @@ def test_z_scores_match_scikit_learn_and_a_gap_gets_the_median():
 
 def test_rank_scale_follows_the_ranks():
     frame = pd.DataFrame({"a": np.random.default_rng(0).lognormal(size=400, sigma=2)})
-    encoder = standardised(*fit_encoder(frame, np.arange(400)), ranked=True)
+    encoder = standardised(*fit_encoder(frame, np.arange(400)), "rank")
     assert encoder.transform(frame)[:, 0] == pytest.approx(scale(rankdata(frame.a)), abs=0.12)
 
 
@@ -51,11 +51,11 @@ def test_columns_that_tell_of_a_few_patients_are_left_out():
     assert encoder.columns == ["fine"]
 
 
-@pytest.mark.parametrize("ranked", [False, True])
-def test_a_yes_no_column_with_five_yeses_keeps_its_information(ranked):
+@pytest.mark.parametrize("scaling", ["z", "clipped", "rank"])
+def test_a_yes_no_column_with_five_yeses_keeps_its_information(scaling):
     frame = pd.DataFrame({"number": np.arange(500) < 5, "text": ["a"] * 5 + ["b"] * 495})
     frame["number"] = frame.number.astype(float)
-    x = standardised(*fit_encoder(frame, np.arange(500)), ranked).transform(frame)
+    x = standardised(*fit_encoder(frame, np.arange(500)), scaling).transform(frame)
     assert x.std(axis=0) == pytest.approx([1, 1])
 
 
@@ -65,3 +65,10 @@ def test_knots_are_ordered_and_do_not_depend_on_the_extremes(values):
     knots = encoder_of(a=values).knots
     assert (np.diff(knots) >= 0).all()
     assert np.array_equal(knots, encoder_of(a=np.r_[-1e6, values[1:-1], 1e6]).knots)
+
+
+def test_clipping_takes_the_pull_from_an_outlier():
+    values = np.r_[np.random.default_rng(0).normal(size=399), 1e6]
+    encoder = standardised(*fit_encoder(pd.DataFrame({"a": values}), np.arange(400)), "clipped")
+    expected = scale(np.clip(values, *np.quantile(values, [0.025, 0.975])))
+    assert encoder.transform(pd.DataFrame({"a": values}))[:, 0] == pytest.approx(expected, abs=0.1)

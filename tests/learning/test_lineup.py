@@ -23,7 +23,7 @@ DATA = synthetic()
 def test_feature_sets_follow_the_columns(columns, table, baselines):
     lineup = Lineup.of(replace(DATA, features=DATA.features[columns]), Protocol().model)
     assert [learner.features for learner in lineup.table] == [name for name in table for _ in range(5)]
-    assert [learner.features for learner in lineup.baselines] == baselines
+    assert list(lineup.baselines) == baselines
 
 
 def test_a_gaussian_process_is_delivered_only_with_leave():

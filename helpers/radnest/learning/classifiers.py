@@ -109,6 +109,7 @@ def _sgd(sample: Sample, alpha: float, l1_ratio: float) -> Scorer:
 def _linear(model: LogisticRegression | SGDClassifier, sample: Sample) -> Scorer:
     with config_context(assume_finite=True, skip_parameter_validation=True), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # The folds judge the fit as it is.
+        warnings.simplefilter("ignore", DeprecationWarning)  # scikit-learn 1.6's call to SciPy 1.16.
         model.fit(sample.x, sample.y, sample_weight=sample.weights)
     return Linear(model.coef_[0], float(model.intercept_[0]))
 

@@ -34,13 +34,13 @@ def fit_encoder(frame: pd.DataFrame, patients: np.ndarray) -> tuple[Encoder, np.
     knots[np.ix_(level, [0, -1])] = _quantiles(ordered[:, level], known[level], np.array([0, 1]))
     knots[coded] = knots[coded].round()
     knots[coded, 0], knots[coded, -1] = 0, 1
-    encoder = Encoder(tuple(terms), categories, fill, knots, False, np.zeros(len(terms)), np.ones(len(terms)))
-    return standardised(encoder, x, ranked=False), x
+    encoder = Encoder(tuple(terms), categories, fill, knots, "z", np.zeros(len(terms)), np.ones(len(terms)))
+    return standardised(encoder, x, "z"), x
 
 
-def standardised(encoder: Encoder, expanded: np.ndarray, ranked: bool) -> Encoder:
-    """The same encoder, giving these rows, or their ranks, a mean of 0 and a variance of 1."""
-    plain = replace(encoder, ranked=ranked, centre=encoder.centre * 0, scale=np.ones_like(encoder.scale))
+def standardised(encoder: Encoder, expanded: np.ndarray, scaling: str) -> Encoder:
+    """The encoder with this scaling, giving these rows a mean of 0 and a variance of 1."""
+    plain = replace(encoder, scaling=scaling, centre=encoder.centre * 0, scale=np.ones_like(encoder.scale))
     x = plain.scaled(expanded)
     return replace(plain, centre=x.mean(axis=0), scale=np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1.0))
 

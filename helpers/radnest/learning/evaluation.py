@@ -1,6 +1,6 @@
 """Table 2, the delivered model and its predictions, from the tasks' results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +8,13 @@ import pandas as pd
 
 from radnest.errors import InputError
 from radnest.learning.dataset import Dataset
+from radnest.learning.lineup import Options
 from radnest.learning.performance import Scored
 from radnest.learning.results import FoldModel, Results
 from radnest.learning.wording import describe, training_notes
 from radnest.packing import State
 from radnest.predictors.predictor import Predictor
 from radnest.protocol import Protocol
-from radnest.protocol.learning import Learner
 
 _COMPARISON = [
     "against",
@@ -56,21 +56,19 @@ def evaluate(
         )
     sets = [done.data] if test is None or not len(test) else [done.data, test.shuffled(protocol.seed)]
 
-    def scored(options: Sequence[Sequence[Learner]]) -> list[Scored]:
+    def scored(options: Options) -> list[Scored]:
         return [
             _nested(done, options),
             *(_tested(done.model(done.final, options), rows) for rows in sets[1:]),
         ]
 
     own = scored(lineup.options)
-    baselines: dict[str, list[Scored]] = {
-        learner.features: scored([[learner]]) for learner in lineup.baselines
-    }
+    baselines = {name: scored(options) for name, options in lineup.baselines.items()}
     rows = _rows(max((part.features for part in final.learners), key=len), "delivered", own)
     for learner in lineup.table:
         rows += _rows(learner.features, learner.classifier, scored([[learner]]))
-    for learner in lineup.baselines:
-        rows += _rows(learner.features, learner.classifier, baselines[learner.features])
+    for name, splits in baselines.items():
+        rows += _rows(name, "baseline", splits)
     folds = pd.concat(
         [
             _by_fold(name, data, split)
@@ -91,7 +89,7 @@ def evaluate(
     )
 
 
-def _nested(done: Results, options: Sequence[Sequence[Learner]]) -> Scored:
+def _nested(done: Results, options: Options) -> Scored:
     probability, threshold, numbers = np.empty((3, done.outer[-1].repeat, len(done.y)))
     for fold in done.outer:
         model, place = done.model(fold, options), (fold.repeat - 1, fold.held_out)

@@ -1,12 +1,20 @@
 """Which models a protocol asks for, given the columns that there are."""
 
 import hashlib
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from radnest.errors import InputError
 from radnest.learning.dataset import Dataset
 from radnest.protocol.learning import FEWEST_PATIENTS, Learner, ModelSettings
+
+Options = Sequence[Sequence[Learner]]
+"""The inner folds choose one option. Each is a blend of learners, perhaps of one."""
+
+_VOLUME_ONLY = Learner(
+    classifier="logistic", features="volume", selection="none", scaling="rank", candidates=({"c": 1},)
+)
 
 
 def key(learner: Learner) -> str:
@@ -20,52 +28,52 @@ class Lineup:
 
     table: list[Learner]
     """Table 2."""
-    baselines: list[Learner]
-    options: list[list[Learner]]
-    """What may be delivered: each option is a blend, perhaps of one. The inner folds choose among them."""
+    options: Options
+    """What may be delivered."""
+    baselines: dict[str, Options]
+    """The clinical one is the delivered procedure on clinical columns, so that only the images differ."""
     explained: Learner
     """Table 3's logistic model."""
 
     @classmethod
     def of(cls, data: Dataset, settings: ModelSettings) -> Self:
         everything = data.all_kinds
+        present = set(everything.split("+"))
 
-        def spelt_out(learners: list[Learner]) -> list[Learner]:
+        def spelt_out(learners: Iterable[Learner], instead: str | None = None) -> list[Learner]:
             complete = [
                 learner.model_copy(
                     update={
-                        "features": everything if learner.features == "all" else learner.features,
+                        "features": instead or learner.features.replace("all", everything),
                         "candidates": learner.candidates or settings.candidates[learner.classifier],
                     }
                 )
                 for learner in learners
             ]
-            return list(
-                {key(learner): learner for learner in complete if _has(data, learner.features)}.values()
-            )
+            return _distinct(learner for learner in complete if set(learner.features.split("+")) <= present)
 
         table = spelt_out(
-            [
-                Learner(classifier=classifier, features=features)
-                for features in settings.feature_sets
-                for classifier in settings.classifiers
-            ]
+            Learner(classifier=classifier, features=features)
+            for features in settings.feature_sets
+            for classifier in settings.classifiers
         )
-        simple = [
-            Learner(classifier="ridge", features=features, selection="none", scaling="rank")
-            for features in ("clinical", "volume")
-            if settings.baselines and features != everything
-        ]
-        if settings.delivered == "blend":
-            options = [spelt_out(list(settings.blend))]
-        else:
-            options = [[learner] for learner in table if settings.may_deliver(learner.classifier)]
-        if not any(options):
+
+        def options(instead: str | None = None) -> Options:
+            if settings.delivered == "blend":
+                return [spelt_out(settings.blend, instead)]
+            return [[one] for one in spelt_out(table, instead) if settings.may_deliver(one.classifier)]
+
+        if not any(options()):
             raise InputError(
                 f"The model settings ask for columns that this study lacks: it has only {everything}. "
                 "Add the columns, or use the feature set called all."
             )
-        return cls(table, spelt_out(simple), options, spelt_out([Learner(classifier="logistic")])[0])
+        baselines: dict[str, Options] = {}
+        if settings.baselines and present > {"clinical"}:
+            baselines["clinical"] = options("clinical")
+        if settings.baselines and data.columns("volume").count().item() > 2 * FEWEST_PATIENTS:
+            baselines["volume"] = [[_VOLUME_ONLY]]
+        return cls(table, options(), baselines, spelt_out([Learner(classifier="logistic")])[0])
 
     @property
     def deliverable(self) -> list[Learner]:
@@ -73,11 +81,9 @@ class Lineup:
 
     @property
     def learners(self) -> list[Learner]:
-        everyone = [self.explained, *self.deliverable, *self.table, *self.baselines]
-        return list({key(learner): learner for learner in everyone}.values())
+        simple = [learner for options in self.baselines.values() for option in options for learner in option]
+        return _distinct([self.explained, *self.deliverable, *self.table, *simple])
 
 
-def _has(data: Dataset, feature_set: str) -> bool:
-    if feature_set == "volume":
-        return data.columns("volume").count().item() > 2 * FEWEST_PATIENTS
-    return set(feature_set.split("+")) <= set(data.all_kinds.split("+"))
+def _distinct(learners: Iterable[Learner]) -> list[Learner]:
+    return list({key(learner): learner for learner in learners}.values())

@@ -21,7 +21,7 @@ from radnest.protocol import Protocol
 from radnest.protocol.learning import Learner
 from radnest.stats.auc import auc
 
-ALGORITHM = 1
+ALGORITHM = 2
 """Raised whenever a task's result changes."""
 
 
@@ -122,7 +122,7 @@ def _learn(
             "outer": pipeline.score(unseen),
             "pipeline": pipeline.to_state() if key(learner) in task.stored else None,
         }
-    voted = any(learner.selection == "consensus" for learner in task.learners)
+    voted = any(learner.selection != "none" for learner in task.learners)
     return {
         "inner_folds": inner,
         "learners": learned,

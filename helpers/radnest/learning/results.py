@@ -7,7 +7,7 @@ import numpy as np
 
 from radnest.learning.calibration import fit_calibrator
 from radnest.learning.dataset import Dataset
-from radnest.learning.lineup import Lineup, key
+from radnest.learning.lineup import Lineup, Options, key
 from radnest.learning.nested import Fold, mean_auc, outer_folds
 from radnest.packing import State
 from radnest.predictors.calibrator import Calibrator
@@ -47,7 +47,7 @@ class Results:
     def task(self, fold: Fold, learner: Learner) -> State:
         return self._states[fold.task_name(learner.features)]
 
-    def model(self, fold: Fold, options: Sequence[Sequence[Learner]]) -> FoldModel:
+    def model(self, fold: Fold, options: Options) -> FoldModel:
         """The option that does best in the fold's inner folds, with its calibrator and threshold."""
         y, patients = self.y[~fold.held_out], self.patients[~fold.held_out]
         inner_folds = self.task(fold, options[0][0])["inner_folds"]
@@ -59,7 +59,7 @@ class Results:
             for parts, score in zip(learned, scores, strict=True)
         ]
         best = merits.index(max(merits))  # A model that uses no column comes last.
-        bounded = all(part.scaling == "rank" and part.classifier != "naive_bayes" for part in options[best])
+        bounded = all(part.scaling != "z" and part.classifier != "naive_bayes" for part in options[best])
         calibrator = fit_calibrator(y, scores[best], patients, bounded)
         threshold = float(calibrator.probability(np.array(youden_threshold(y, scores[best]))))
         return FoldModel(options[best], learned[best], weights[best], calibrator, threshold)

@@ -1,5 +1,6 @@
 """All that is learned from one set of training rows. It never sees another row's outcome or values."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -39,7 +40,9 @@ class Training:
         if steps not in self._prepared:
             kept = self.votes.kept if learner.selection == "consensus" else np.arange(len(self.encoder.terms))
             expanded = self._expanded[:, kept]
-            encoder = standardised(self.encoder.take(kept), expanded, learner.scaling == "rank")
+            encoder = standardised(self.encoder.take(kept), expanded, learner.scaling)
+            if learner.selection == "weighted":
+                encoder = replace(encoder, scale=encoder.scale / _emphasis(self.votes.votes))
             sample = Sample(encoder.scaled(expanded), self._y, self._patients, self._seed)
             self._prepared[steps] = encoder, sample
         return self._prepared[steps]
@@ -48,3 +51,8 @@ class Training:
         encoder, sample = self.prepared(learner)
         used, scorer = fit(learner.classifier, candidate, sample).narrowed(len(encoder.terms))
         return Pipeline(encoder.take(used), scorer)
+
+
+def _emphasis(votes: np.ndarray) -> np.ndarray:
+    """Stretches columns so that half a ridge's prior variance is spread evenly, half by squared votes."""
+    return np.sqrt((1 + votes**2 / np.mean(votes**2)) / 2) if votes.any() else np.ones(len(votes))

@@ -15,6 +15,12 @@ CLASSIFIER_NAMES = {
     "sgd": "logistic regression by SGD",
     "ridge": "ridge logistic regression",
 }
+_SCALINGS = {"z": "z-scored", "clipped": "clipped, z-scored", "rank": "rank-scaled"}
+_SELECTIONS = {
+    "consensus": " selected by consensus",
+    "weighted": ", penalised less the more selectors voted for them",
+    "none": "",
+}
 
 
 def describe(model: FoldModel, options: int) -> str:
@@ -25,11 +31,9 @@ def describe(model: FoldModel, options: int) -> str:
 
 
 def _member(learner: Learner, pipeline: Pipeline) -> str:
-    used = counted(
-        len(pipeline.encoder.columns), f"{'rank-scaled' if learner.scaling == 'rank' else 'z-scored'} feature"
-    )
-    how = "selected by consensus" if learner.selection == "consensus" else "without selection"
-    return f"{CLASSIFIER_NAMES[learner.classifier]} on {used} {how} ({learner.features.replace('+', ', ')})"
+    used = counted(len(pipeline.encoder.columns), f"{_SCALINGS[learner.scaling]} feature")
+    kinds = learner.features.replace("+", ", ")
+    return f"{CLASSIFIER_NAMES[learner.classifier]} on {used} ({kinds}){_SELECTIONS[learner.selection]}"
 
 
 def training_notes(results: Results) -> list[str]:
@@ -39,7 +43,8 @@ def training_notes(results: Results) -> list[str]:
             f"No model uses {listing(unusable)}: fewer than {FEWEST_PATIENTS} patients have a value that "
             "differs from the others', or share a category."
         )
-    for features, learner in {learner.features: learner for learner in lineup.learners}.items():
+    selecting = {one.features: one for one in lineup.learners if one.selection == "consensus"}
+    for features, learner in selecting.items():
         if times := sum(results.task(fold, learner)["fell_back"] for fold in results.outer):
             notes.append(
                 f"With {features}, the selectors agreed on too few features in {times} of "

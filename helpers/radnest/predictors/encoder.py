@@ -10,6 +10,8 @@ import pandas as pd
 from radnest.packing import State
 from radnest.predictors.arrays import numbers
 
+SCALINGS = ("z", "clipped", "rank")
+
 Term = tuple[str, str | None]
 """A column of the matrix: a numeric column's name and None, or a categorical one's name and a category."""
 
@@ -37,7 +39,8 @@ class Encoder:
     """What stands in for a missing value."""
     knots: np.ndarray
     """Smoothed quantiles at evenly spaced levels. They are the rank scale and the SHAP background."""
-    ranked: bool
+    scaling: str
+    """One of `SCALINGS`: what is done to the values before they are centred and scaled."""
     centre: np.ndarray
     scale: np.ndarray
 
@@ -50,9 +53,13 @@ class Encoder:
 
     def scaled(self, expanded: np.ndarray) -> np.ndarray:
         x = np.where(np.isnan(expanded), self.fill, expanded)
-        return np.ascontiguousarray(((self.ranks(x) if self.ranked else x) - self.centre) / self.scale)
+        if self.scaling == "clipped":
+            x = np.clip(x, self.knots[:, 0], self.knots[:, -1])
+        elif self.scaling == "rank":
+            x = self._ranks(x)
+        return np.ascontiguousarray((x - self.centre) / self.scale)
 
-    def ranks(self, x: np.ndarray) -> np.ndarray:
+    def _ranks(self, x: np.ndarray) -> np.ndarray:
         """Each value's place among its knots, level beyond the ends. Equal knots share their mean place."""
         left, right = self.knots[:, :, None], self.knots[:, None, :]
         places = ((right < left).sum(axis=2) + (right <= left).sum(axis=2)) / 2
@@ -86,14 +93,15 @@ class Encoder:
             isinstance(column, str) and (level is None or level in categories[column])
             for column, level in terms
         )
-        if not named or not 0 < knots.shape[1] <= 100 or (np.diff(knots) < 0).any():
+        ordered = 0 < knots.shape[1] <= 100 and (np.diff(knots) >= 0).all()
+        if not (named and ordered and state["scaling"] in SCALINGS):
             raise ValueError("The model's columns are damaged.")
         return cls(
             terms,
             categories,
             numbers(state, "fill", len(terms)),
             knots,
-            bool(state["ranked"]),
+            state["scaling"],
             numbers(state, "centre", len(terms)),
             numbers(state, "scale", len(terms), positive=True),
         )

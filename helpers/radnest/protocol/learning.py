@@ -15,7 +15,6 @@ FeatureSet = Literal[
     "clinical+fractal",
     "radiomics+clinical+fractal",
     "all",
-    "volume",
 ]
 Classifier = Literal["naive_bayes", "gaussian_process", "extra_trees", "logistic", "sgd", "ridge"]
 Candidate = dict[str, float]
@@ -81,12 +80,12 @@ class Learner(Section):
 
     classifier: Classifier
     """What is fitted."""
-    features: FeatureSet = "all"
+    features: FeatureSet | Literal["volume"] = "all"
     """The kinds of column that it may use."""
-    selection: Literal["consensus", "none"] = "consensus"
-    """Whether the selectors' vote narrows the columns first."""
-    scaling: Literal["z", "rank"] = "z"
-    """Z-scores, or z-scores of ranks, on which an outlier has no pull."""
+    selection: Literal["consensus", "weighted", "none"] = "consensus"
+    """Keep the columns that win the selectors' vote; keep all, favouring those with votes; or keep all."""
+    scaling: Literal["z", "clipped", "rank"] = "z"
+    """Z-scores of the values, of the values clipped to their middle 95%, or of their ranks."""
     candidates: tuple[Candidate, ...] = ()
     """Settings among which the inner folds choose. When empty, those under `model.candidates`."""
 
@@ -96,7 +95,15 @@ class Learner(Section):
         return _completed(info.data["classifier"], candidates) if "classifier" in info.data else candidates
 
 
-_FOREST = ({"trees": 300, "min_leaf": 5, "max_depth": 8, "feature_power": 0.5},)
+_BLEND = (
+    Learner(classifier="ridge", selection="weighted", scaling="clipped", candidates=({"variance": 3},)),
+    Learner(
+        classifier="extra_trees",
+        selection="none",
+        scaling="rank",
+        candidates=({"trees": 200, "min_leaf": 5, "max_depth": 8, "feature_power": 0.8},),
+    ),
+)
 
 
 class ModelSettings(Section):
@@ -114,15 +121,7 @@ class ModelSettings(Section):
     """For each classifier, the settings among which the inner folds choose."""
     delivered: Literal["blend", "best"] = "blend"
     """Deliver the blend, or the model of Table 2 that does best in the inner folds."""
-    blend: tuple[Learner, ...] = Field(
-        default=(
-            Learner(classifier="logistic", scaling="rank", candidates=({"c": 0.1},)),
-            Learner(classifier="extra_trees", scaling="rank", candidates=_FOREST),
-            Learner(classifier="ridge", selection="none", scaling="rank"),
-            Learner(classifier="extra_trees", selection="none", scaling="rank", candidates=_FOREST),
-        ),
-        min_length=1,
-    )
+    blend: tuple[Learner, ...] = Field(default=_BLEND, min_length=1)
     """The models whose scores the blend averages."""
     baselines: bool = True
     """Also fit a clinical-only and a volume-only model, and test the delivered model against each."""
