@@ -14,7 +14,8 @@ day = datetime.date.fromisoformat
 PATIENTS = [
     ["007", day("2015-03-25"), 61, "female", 1, 18, 36, 0.98, 0.85, 4.25, 1.5, day("2019-04-02"), None, None],
     ["P1", day("2016-01-05"), 48, "male", 4, 6, 12, 0.961, 0.7, 12.5, 12.125, day("2018-02-20"), None, None],
-    ["P10", day("2017-11-30"), None, "female", 1, 12.5, 25, 1, 0.9, 0.8, 1.6, day("2018-06-01"), day("2018-07-13"), "yes"],
+    ["P10", day("2017-11-30"), None, "female", 1, 12.5, 25, 1, 0.9, 0.8, 1.6, day("2018-06-01"),
+     day("2018-07-13"), "yes"],
     ["Pé2", day("2018-06-07"), 70.5, "male", 5, 5, 10, 0.95, None, 10, 3, day("2018-12-24"), None, "no"],
 ]  # fmt: skip
 FILLED = [list(CLINICAL_SHEET), *PATIENTS]

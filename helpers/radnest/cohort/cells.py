@@ -10,6 +10,7 @@ Decimal = Literal["point", "comma"]
 _MISSING = {
     *("", "-", "--", "–", "—", "?", "??", ".", "n/a", "na", "n.a.", "nan", "nat", "<na>", "null", "n/d"),
     *("unknown", "missing", "not available", "not known", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"),
+    *("inf", "-inf"),
 }
 _ANSWERS = {
     **dict.fromkeys(("yes", "y", "1", "true", "ja", "oui", "si", "sí", "sì", "wahr", "vrai"), 1.0),

@@ -2,13 +2,15 @@
 
 import csv
 import datetime
+import fnmatch
 import gzip
 import io
-import itertools
+import re
 import unicodedata
 import warnings
 import zipfile
 import zlib
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +20,7 @@ MAX_BYTES = 500 * 1024**2
 MAX_CELLS = 20_000_000
 
 _ZIP, _OLD_EXCEL, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
+_OPEN_DOCUMENT = b"mimetype"
 
 
 @dataclass(frozen=True)
@@ -64,9 +67,24 @@ def _content(path: Path) -> bytes:
     return content
 
 
+def _check_reach(content: bytes, name: str) -> None:
+    """One stray value in a far corner makes the reader set aside memory for every cell before it."""
+    from openpyxl.utils import column_index_from_string
+
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    for member in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+        filled = re.findall(rb'<c r="([A-Z]{1,3})(\d+)"[^>/]*>', archive.read(member))
+        widths = (
+            column_index_from_string(letters.decode()) for letters in {letters for letters, _ in filled}
+        )
+        _check_cells(max(widths, default=0) * max((int(row) for _, row in filled), default=0), name)
+
+
 def _workbook(content: bytes, name: str) -> dict[str, Grid]:
     import python_calamine as calamine
 
+    if content.startswith(_ZIP):
+        _check_reach(content, name)
     grids = {}
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -79,7 +97,8 @@ def _workbook(content: bytes, name: str) -> dict[str, Grid]:
             _check_cells((last_row + 1) * (last_column + 1), name)
             rows = [[spelt(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
             # A cell merged over several rows, such as a patient's over their lesions, holds for each.
-            for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+            merged = [] if _OPEN_DOCUMENT in content[:200] else sheet.merged_cell_ranges
+            for (top, left), (bottom, right) in merged or []:
                 for row in rows[top + 1 : bottom + 1]:
                     if left == right < len(row):
                         row[left] = rows[top][left]
@@ -90,12 +109,14 @@ def _workbook(content: bytes, name: str) -> dict[str, Grid]:
 
 
 def _delimited(content: bytes, name: str) -> list[list[str]]:
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None or "\0" in str(decoded)[:32]:
+    # A byte-order mark decides; then these, in order. A statistical detector misreads short UTF-8 files.
+    encodings = ["utf-8", "windows-1252", "latin-1"]
+    decoded = UnicodeDammit(content or b"\n", user_encodings=encodings).unicode_markup or ""
+    if "\0" in decoded[:32]:
         raise _unreadable(name, "it is neither a workbook nor text")
-    text = unicodedata.normalize("NFC", str(decoded)).replace("\0", "")
+    text = unicodedata.normalize("NFC", decoded).replace("\0", "")
     delimiter = max("\t;,|", key=lambda mark: _rows_split_by(mark, text[:1_000_000]))
     _check_cells(text.count(delimiter) + text.count("\n"), name)
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
@@ -106,7 +127,9 @@ def _delimited(content: bytes, name: str) -> list[list[str]]:
 
 
 def _rows_split_by(mark: str, text: str) -> int:
-    return sum(mark in line for line in itertools.islice(text.splitlines(), 100))
+    """How many of the first rows have the commonest number of values, of those above one."""
+    lines = (re.sub(r'"[^"]*"', "", line) for line in text.splitlines()[:100])
+    return max(Counter(line.count(mark) for line in lines if mark in line).values(), default=0)
 
 
 def _check_cells(cells: int, name: str) -> None:
@@ -115,7 +138,7 @@ def _check_cells(cells: int, name: str) -> None:
 
 
 def _too_large(name: str, limit: str) -> InputError:
-    return InputError(f"{name} is past the limit of {limit}. Save a copy with only the columns you need.")
+    return InputError(f"{name} is past the limit of {limit}. Copy the cells you need into a new file.")
 
 
 def _unreadable(name: str, cause: object) -> InputError:

@@ -68,14 +68,15 @@ def read_new_patients(
     relevant = {part for name in needed for part in _ingredients(name)} - (set(clinical.OWN_SCALE) - own)
     values = clinical.read_clinical(sheet, [name for name in BEFORE_TREATMENT if name in relevant])
     values = clinical.derive(values, how.alpha_beta_gy, own)
-    columns = {name: values[name] if name in values else _read(table, name, how) for name in needed}
+    wanted = set(needed)
+    columns = {name: values[name] if name in values else _read(table, name, how, wanted) for name in needed}
     predictors = as_frame(columns, index)
     notes = {name: list(shared_notes) for name in index}
     for words, rows in clinical.doubts(values).items():
         for name in index[rows]:
             notes[name].append(f"Check the values: {words}.")
     outlined = {clinical.VOLUME, clinical.SIZE} - own if how.from_mask else set()
-    for name, missing in zip(index, predictors.isna().to_numpy(), strict=True):
+    for name, missing in zip(index, predictors.isna().to_numpy(dtype=bool), strict=True):
         if absent := [column for column in predictors.columns[missing] if column not in outlined]:
             notes[name].append(f"No value for {listing(absent)}.")
     for column in (name for name in needed if name in how.categories):
@@ -103,8 +104,10 @@ def _open(
     return as_sheet(table, TableSettings(id=id_column, columns=found, units=units))
 
 
-def _read(table: Table, name: str, how: Recipe) -> np.ndarray:
+def _read(table: Table, name: str, how: Recipe, wanted: set[str]) -> np.ndarray:
     header = None if name in BEFORE_TREATMENT else table.find(name)
+    if header != name and header in wanted:  # "Gd-" must not stand in for a missing "Gd+".
+        header = None
     if name in how.categories:
         return clinical.categories(table.texts(header) if header else [""] * len(table), name)
     if header is None:

@@ -34,6 +34,7 @@ _LATER = re.compile(
     r"follow|surviv|death|recurr|relaps|progress|salvage|retreat|respon[sd]|outcome|shrink|radionecro"
     r"|\b(last|final|after|fu|os|pfs|dfs|surv|dead|died|alive|event|censor(ed)?|change|delta|rano|recist)\d*\b"
     r"|\bpost(?! ?(contrast|gd|gad|erior|meno)) ?(op|treat|srs|gk|rt|surg|rad|vol)|\b(time|days|months) to\b"
+    r"|vital|local ?control|failure|toxicit|complicat|adverse|vol\w* ?\d+ ?[my]\b"
     r"|\d ?(months?|mo|years?|yrs?)\b|\b(month|year) ?\d"
 )
 _IDENTIFIER = re.compile(r"\b(id|mrn|name|surname|initials|accession|unnamed)\b|^(index|no|nr|row)$")
@@ -71,6 +72,7 @@ def choose_predictors(sheet: Sheet, baselines: np.ndarray, with_scans: bool) -> 
         values.setdefault(clinical.VOLUME, np.full(len(table), np.nan))
     values = clinical.derive(values, settings.alpha_beta_gy, set(given) & set(clinical.OWN_SCALE))
     left_out = barred | dict.fromkeys(sorted(unwanted), "listed in table.leave_out")
+    unwanted |= {name for name, header in sheet.headers.items() if header in barred}
     values = {name: values[name] for name in CLINICAL if name in values and name not in unwanted}
     if "total_max_dose_gy" in given:
         left_out[sheet.headers["total_max_dose_gy"]] = "enters as the maximum dose per fraction"
@@ -124,7 +126,8 @@ def why_left_out(table: Table, header: str, everything: bool) -> str:
         return ""
     if header in table.unnamed:
         return "has no header"
-    if recognised(header) == "id" or _IDENTIFIER.search(words):
+    is_measured = any("." in text for text in table.raw(header)[:20]) and words.endswith(" id")  # "GLCM ID"
+    if recognised(header) == "id" or (_IDENTIFIER.search(words) and not is_measured):
         return "looks like an identifier"
     if re.search(r"\b(date|dob|birth)\b", words):
         return "a date"

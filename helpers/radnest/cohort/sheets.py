@@ -115,6 +115,12 @@ def as_sheet(table: Table, settings: TableSettings) -> Sheet:
     confirmed = dict(settings.columns)
     if settings.id:
         confirmed["id"] = table.require(settings.id, "table.id")
+    outcome, group = (table.find(name) if name else None for name in (settings.outcome, settings.group))
+    ids = [header for header in table.headers if recognised(header) == "id" and header != outcome]
+    # The patient's column beats a bare "ID", which may only number a patient's lesions.
+    ids.sort(key=lambda header: (table.is_empty(header), header == group, _id_rank(header)))
+    if not settings.id and "id" not in confirmed:
+        confirmed["id"] = next((header for header in ids if header not in confirmed.values()), "")
     headers = map_headers(table, confirmed, COLUMNS, "table.columns")
     if settings.date and "treatment_date" not in headers:
         headers["treatment_date"] = table.require(settings.date, "table.date")
@@ -135,8 +141,7 @@ def map_headers(
             candidates.setdefault(name, []).append(header)
     for name, headers in candidates.items():
         if name == "id":
-            # The patient's column beats a bare "ID", which may number lesions: repeats are kept together.
-            headers = [min(headers, key=lambda header: _id_rank(table, header))]
+            headers = [min(headers, key=_id_rank)]
         if len(headers) > 1 or headers[0] in table.repeated:
             raise InputError(
                 f"{table.label} has more than one column for {name}: {listing(headers)}. "
@@ -146,9 +151,8 @@ def map_headers(
     return found
 
 
-def _id_rank(table: Table, header: str) -> tuple[bool, int]:
-    order = 0 if names_patients(header) else 1 if header_key(header) == "id" else 2
-    return table.is_empty(header), order
+def _id_rank(header: str) -> int:
+    return 0 if names_patients(header) else 1 if header_key(header) == "id" else 2
 
 
 def _checks(values: np.ndarray, name: str, holds: str) -> list[tuple[np.ndarray, str]]:

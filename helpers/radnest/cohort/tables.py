@@ -14,7 +14,7 @@ import pandas as pd
 
 from radnest.cohort import cells
 from radnest.cohort.grids import Grid, spelt
-from radnest.cohort.vocabulary import header_key, is_known
+from radnest.cohort.vocabulary import header_key, recognised
 from radnest.errors import InputError, listing
 
 _SEARCHED_ROWS = 50
@@ -157,7 +157,9 @@ def find_header_row(grid: Grid, expected: Collection[str] = ()) -> tuple[int, in
         sample = row if len(row) <= 100 else row[:50] + row[-50:]
         if 2 * sum(cells.number(text, "point") is not None for text in sample) > len(sample):
             continue
-        known = sum(is_known(text) or header_key(text) in keys for text in sample)
+        known = len(
+            {header_key(text) if header_key(text) in keys else recognised(text) for text in sample} - {None}
+        )
         wide = 2 * len(row) > widest
         if (known > most and (wide or known > 1)) or (best is None and wide):
             best, most = position, known
@@ -173,7 +175,7 @@ def to_table(
     body = {
         line: row
         for line, row in enumerate(grid.rows[start + header_rows :], start + header_rows + 1)
-        if any(row) and row not in head
+        if any(text.strip("-=_`|+") for text in row) and row not in head
     }
     width = max(map(len, head), default=0)
     notes = _drop_footnotes(body, width)
@@ -223,7 +225,9 @@ def _drop_footnotes(body: dict[int, list[str]], width: int) -> list[str]:
     for line in reversed(list(body)):
         filled = [text for text in body[line] if text]
         is_remark = len(filled) == 1 < width and (filled[0].count(" ") > 1 or line - 1 not in body)
-        if not is_remark and filled[0].casefold().rstrip(":") not in _SUMMARIES:
+        # "Total" may also be an answer, as for the extent of a resection. Then other rows have it too.
+        is_summary = filled[0].casefold().rstrip(":") in _SUMMARIES
+        if not (is_remark or (is_summary and sum(filled[0] in row for row in body.values()) == 1)):
             break
         dropped.append(line)
         del body[line]

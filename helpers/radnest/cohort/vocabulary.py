@@ -168,10 +168,6 @@ def names_patients(header: str) -> bool:
     return recognised(header) == "id" and header_key(header).startswith(("pat", "subj", "partic"))
 
 
-def is_known(header: str) -> bool:
-    return recognised(header) is not None
-
-
 def suggestions(header: str, columns: dict[str, Column] = COLUMNS) -> list[str]:
     """The template's columns that a header might mean."""
     key = header_key(header)

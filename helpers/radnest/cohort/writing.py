@@ -4,8 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 # An apostrophe is itself escaped, so that reading can always remove the first one.
@@ -24,22 +26,16 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 
 def read_csv_text(text: str, text_columns: Collection[str] = ("id",)) -> pd.DataFrame:
-    """What `csv_text` was given. `text_columns` stay text even if all digits, and empty where empty."""
-    headers = next(csv.reader(io.StringIO(text, newline="")))
-    as_text = [header for header in headers if _unquoted(header) in text_columns]
-    frame = pd.read_csv(
-        io.StringIO(text, newline=""),
-        dtype=dict.fromkeys(as_text, object),
-        keep_default_na=False,
-        na_values={header: [""] for header in headers if header not in as_text},
-        float_precision="round_trip",
-        skip_blank_lines=False,
-        low_memory=False,
+    """What `csv_text` was given. `text_columns` stay text even if all digits, and empty where empty.
+
+    Raises ValueError if the text is not a table.
+    """
+    headers, *rows = filter(None, csv.reader(io.StringIO(text, newline="")))
+    names = [header.removeprefix("'") for header in headers]
+    cells = np.array(rows, dtype=object).reshape(len(rows), len(names))
+    return pd.DataFrame(
+        {name: _typed(column, name in text_columns) for name, column in zip(names, cells.T, strict=True)}
     )
-    for name, dtype in frame.dtypes.items():
-        if dtype.kind == "O":
-            frame[name] = frame[name].map(_unquoted).astype(object)
-    return frame.rename(columns=_unquoted)
 
 
 def workbook_bytes(frames: Mapping[str, pd.DataFrame]) -> bytes:
@@ -79,8 +75,17 @@ def _fill(cell: Any, value: Any) -> None:
 
 
 def _quoted(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and _NEEDS_QUOTE.match(value) else value
+    if not isinstance(value, str):
+        return value
+    text = re.sub(r"\r\n?", "\n", value)
+    return f"'{text}" if _NEEDS_QUOTE.match(text) else text
 
 
-def _unquoted(value: Any) -> Any:
-    return value.removeprefix("'") if isinstance(value, str) else value
+def _typed(cells: np.ndarray, is_text: bool) -> pd.Series:
+    if not is_text:
+        if len(cells) and set(cells) <= {"True", "False"}:
+            return pd.Series(cells == "True")
+        for kind in (int, float):
+            with suppress(ValueError, OverflowError):
+                return pd.Series(np.where(cells == "", "nan", cells).astype(kind))
+    return pd.Series([cell.removeprefix("'") if cell or is_text else np.nan for cell in cells], dtype=object)

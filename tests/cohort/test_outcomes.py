@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from radnest.errors import InputError
+from tests.cohort.builders import FILLED, load, load_text, write_csv
+
+
+def ready(tmp_path, cells, **settings):
+    text = "id,age,y\n" + "".join(f"P{row},50,{cell}\n" for row, cell in enumerate(cells))
+    return load_text(tmp_path, text, outcome="y", **settings)
+
+
+def test_yes_and_no_in_any_spelling(tmp_path):
+    rows = ready(tmp_path, ["yes", "Yes", "Y", "1", "TRUE", "1.0", "no", "N", "0", "False", "n/a"]).rows
+    np.testing.assert_array_equal(rows["outcome"], [1] * 6 + [0] * 4 + [np.nan])
+    assert rows["reason"].tolist() == [""] * 10 + ["no outcome"]
+
+
+@pytest.mark.parametrize("cells", [["Shrank", "Grew"], ["2", "1"], ["yes", "no", "maybe"]])
+def test_for_other_words_the_user_names_the_event(tmp_path, cells):
+    with pytest.raises(InputError, match="--positive"):
+        ready(tmp_path, cells)
+    assert (
+        ready(tmp_path, cells, positive=cells[0].upper()).rows["outcome"].tolist() == [1, 0, 0][: len(cells)]
+    )
+
+
+def test_labels_use_the_sheets_words(tmp_path):
+    assert ready(tmp_path, ["Shrank", "Grew"], positive="shrank").labels == ("y: Grew", "y: Shrank")
+    assert ready(tmp_path, ["1", "0"], positive="0").labels == ("y: yes", "y: no")
+
+
+def test_an_event_that_never_occurs_is_refused(tmp_path):
+    with pytest.raises(InputError, match="never holds 'Shrunk'"):
+        ready(tmp_path, ["Shrank", "Grew"], positive="Shrunk")
+
+
+def test_the_template_gives_outcomes_with_their_grounds(tmp_path):
+    rows = load(write_csv(tmp_path / "a.csv", FILLED)).rows
+    np.testing.assert_array_equal(rows["outcome"], [1, 0, 0, np.nan])
+    np.testing.assert_allclose(rows["volume_change"], [1.5 / 4.25 - 1, -0.03, 1, -0.7])
+    np.testing.assert_allclose(rows["follow_up_months"], np.array([1469, 777, 183, 200]) / 30.4375)
+
+
+def test_a_responder_whose_salvage_has_no_cause_is_not_counted(tmp_path):
+    rows = [FILLED[0], [*FILLED[1][:-2], "2020-01-01", None]]
+    assert "salvage_for_growth is empty" in load(write_csv(tmp_path / "a.csv", rows)).rows.at["007", "reason"]
+
+
+def test_follow_up_may_be_given_as_a_time(tmp_path):
+    text = "id,initial_volume_cm3,last_volume_cm3,Follow-up (years)\nA,10,4,4\n"
+    assert load_text(tmp_path, text).rows.loc["A", ["outcome", "follow_up_months"]].tolist() == [1, 48]
+
+
+def test_velocity_from_the_sheet(tmp_path):
+    text = (
+        "id,age,treatment_date,last_follow_up_date,new_lesions,new_lesions_date,leptomeningeal_disease\n"
+        "A,1,2020-01-01,2022-01-01,3,2020-07-01,no\nB,2,2020-01-01,2022-01-01,3,,no\nC,3,2020-01-01,2020-03-01,0,,yes\n"
+    )
+    cohort = load_text(tmp_path, text, endpoint={"kind": "velocity", "min_months": 6}, predictors="all")
+    assert cohort.rows["outcome"].tolist() == [1, 0, 1]
+    assert (cohort.labels, list(cohort.predictors)) == (("Low risk", "High risk"), ["age"])
+
+
+def test_without_an_outcome_the_message_suggests_headers(tmp_path):
+    with pytest.raises(InputError, match=r"--outcome.*'Final vol' for last_volume_cm3"):
+        load_text(tmp_path, "id,age,Final vol\nA,50,3\n")
