@@ -129,7 +129,7 @@ def why_left_out(table: Table, header: str, everything: bool) -> str:
     is_measured = any("." in text for text in table.raw(header)[:20]) and words.endswith(" id")  # "GLCM ID"
     if recognised(header) == "id" or (_IDENTIFIER.search(words) and not is_measured):
         return "looks like an identifier"
-    if re.search(r"\b(date|dob|birth)\b", words):
+    if re.search(r"\b(date|dob|birth|begin|start|end)\b", words):
         return "a date"
     if everything:
         return ""
