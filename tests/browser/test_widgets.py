@@ -208,8 +208,8 @@ def test_a_file_is_uploaded_refused_or_picked_and_its_name_stays_text(notebook, 
 
 def test_the_viewer_follows_its_controls_and_draws_a_ball_round(notebook):
     box = output(notebook, "viewer")
-    expect(box.locator("svg path")).to_have_count(3)
-    for outline in box.locator("svg path").all():
+    expect(box.locator(".widget-html svg path")).to_have_count(3)
+    for outline in box.locator(".widget-html svg path").all():
         width, height = outline.evaluate(
             "it => { const b = it.getBoundingClientRect(); return [b.width, b.height] }"
         )
@@ -219,7 +219,7 @@ def test_the_viewer_follows_its_controls_and_draws_a_ball_round(notebook):
     box.get_by_text("Next").click()
     expect(box).to_contain_text("<b>B</b>: the outline holds")
     box.get_by_text("Show the outline").click()
-    expect(box.locator("svg path[d='']")).to_have_count(3)
+    expect(box.locator(".widget-html svg path[d='']")).to_have_count(3)
 
 
 def test_a_file_downloads_from_outside_the_notebooks_folder(notebook, work):
