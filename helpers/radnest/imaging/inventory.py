@@ -25,7 +25,7 @@ def inventory(scan: Source, mask: Source) -> Iterator[Inventory]:
         in_scan, in_mask = _dicom_in(scan_files, mask_files)
         scans = _volumes(scan_files, as_masks=False, strictly=bool(in_scan.series))
         masks = {name: path for name, path in mask_files.items() if filenames.volume_suffix(name)}
-        if in_mask.series or mask == scan or set(scans.values()) < set(masks.values()):
+        if in_mask.series or mask == scan or set(scans.values()) & set(masks.values()):
             masks = _volumes(masks, as_masks=True, strictly=bool(in_mask.structures) or mask == scan)
         try:
             structures = in_mask.structures + label_maps.structures_in(masks)
