@@ -1,0 +1,80 @@
+"""A logistic model as points, scaled as R's `rms` does: the predictor with the widest effect spans 100."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from radnest.errors import InputError, listing
+from radnest.stats.design import is_categorical
+from radnest.stats.odds import Regression
+
+
+@dataclass(frozen=True, eq=False)
+class Nomogram:
+    scales: dict[str, pd.Series]
+    """For each predictor, the points at its marks: rising numbers, or levels."""
+    points_per_log_odds: float
+    log_odds_at_zero: float
+
+    @classmethod
+    def of(cls, intercept: float, effects: Mapping[str, pd.Series]) -> Self:
+        """`effects` gives what each mark of each predictor adds to the log odds."""
+        widest = max((effect.max() - effect.min() for effect in effects.values()), default=0)
+        if not widest > 0:
+            raise InputError("A nomogram cannot be drawn, because no predictor changes the prediction.")
+        scales = {name: (effect - effect.min()) * 100 / widest for name, effect in effects.items()}
+        return cls(scales, 100 / widest, intercept + sum(effect.min() for effect in effects.values()))
+
+    @classmethod
+    def from_regression(cls, fit: Regression, marks: Mapping[str, Sequence[float]] | None = None) -> Self:
+        """A number's marks are round values that cover the patients', unless they are given."""
+        if len(lacking := fit.table.loc[fit.table["coefficient"].isna(), "predictor"].unique()):
+            raise InputError(
+                f"A nomogram cannot be drawn, because the effect of {listing(lacking)} cannot be estimated. "
+                "Merge rare levels, or leave the predictor out."
+            )
+        effects = {}
+        for name, rows in fit.table.groupby("predictor", sort=False):
+            if rows["level"].iloc[0]:
+                effects[name] = rows.set_index("level")["coefficient"]
+            else:
+                given = (marks or {}).get(name)
+                at = _round_marks(fit.design.values[:, rows.index[0]]) if given is None else np.sort(given)
+                effects[name] = pd.Series(at * rows["coefficient"].iloc[0], at)
+        return cls.of(fit.intercept, effects)
+
+    @property
+    def most_points(self) -> float:
+        return float(sum(scale.max() for scale in self.scales.values()))
+
+    def points(self, patient: Mapping[str, Any]) -> dict[str, float]:
+        return {name: _points(name, scale, patient[name]) for name, scale in self.scales.items()}
+
+    def risk(self, total: Any) -> Any:
+        return expit(self.log_odds_at_zero + total / self.points_per_log_odds)
+
+    def total(self, risk: Any) -> Any:
+        return (logit(risk) - self.log_odds_at_zero) * self.points_per_log_odds
+
+
+def _points(name: str, scale: pd.Series, value: Any) -> float:
+    if is_categorical(scale.index.to_series()):
+        if str(value) not in scale:
+            raise InputError(f"The nomogram has no {name} “{value}”. It has {listing(scale.index)}.")
+        return float(scale[str(value)])
+    low, high = scale.index[[0, -1]]
+    if not low <= value <= high:
+        raise InputError(f"The nomogram covers {name} from {low:g} to {high:g}, not {value:g}.")
+    return float(np.interp(value, scale.index, scale))
+
+
+def _round_marks(values: np.ndarray) -> np.ndarray:
+    from matplotlib.ticker import MaxNLocator
+
+    locator = MaxNLocator(8, steps=[1, 2, 5, 10], integer=bool((values == values.round()).all()))
+    marks = np.asarray(locator.tick_values(values.min(), values.max()))
+    return np.array([float(f"{mark:.12g}") for mark in marks])

@@ -1,0 +1,95 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from radnest.errors import InputError
+from radnest.stats.concordance import harrell_c
+from radnest.stats.design import SEPARATES
+from radnest.stats.hazards import hazard_ratios
+from radnest.stats.intervals import Z95
+from radnest.stats.survival import ALL, kaplan_meier, kaplan_meier_by_subgroup
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+@pytest.fixture
+def table(shared):
+    return pd.read_csv(shared / "reference/statistics/survival.csv")
+
+
+@pytest.mark.parametrize("interval", ["log", "log-log"])
+def test_curves_medians_and_log_rank_match_r(table, from_r, interval):
+    result = kaplan_meier(table["time"], table["event"], table["group"], interval)
+    expected = from_r["kaplan_meier"][interval]
+    medians = list(zip(expected["median"], expected["lo95"], expected["hi95"], strict=True))
+    assert [curve.median for curve in result.curves.values()] == medians
+    for row in expected["at"]:
+        found = result.curves[row["group"][-1]].at([row["time"]]).iloc[0]
+        assert list(found[:3]) == pytest.approx([row["surv"], row["lo95"], row["hi95"]])
+    assert {"chi2": result.statistic, "p": result.p} == pytest.approx(from_r["logrank"])
+
+
+@pytest.mark.parametrize("ties", ["efron", "breslow"])
+def test_hazard_ratios_match_r(table, from_r, ties):
+    found = hazard_ratios(table[["group", "x"]], table["time"], table["event"], ties=ties)
+    for ours, theirs in {"ratio": "hr", "error": "se", "low": "lo95", "high": "hi95", "p": "p"}.items():
+        assert list(found[ours]) == pytest.approx(from_r["cox"][ties][theirs], rel=1e-6)
+
+
+def test_harrells_c_matches_r(table, from_r):
+    found, expected = harrell_c(table["time"], table["event"], table["risk"]), from_r["harrell_c"]
+    assert (found.value, (found.high - found.value) / Z95) == pytest.approx((expected["c"], expected["se"]))
+
+
+def test_a_level_without_events_has_no_hazard_ratio(table):
+    rare = table.index.isin(table.index[table["event"] == 0][:5])
+    frame = table[["x"]].assign(site=np.where(rare, "rare", "usual"))
+    found = hazard_ratios(frame, table["time"], table["event"])
+    rest = hazard_ratios(table[~rare][["x"]], table["time"][~rare], table["event"][~rare])
+    assert found["note"].iloc[-1] == SEPARATES
+    assert found["ratio"][0] == pytest.approx(rest["ratio"][0], rel=1e-5)
+
+
+def test_numbers_at_risk_and_the_end_of_follow_up():
+    result = kaplan_meier([0, 2, 2, 5, np.nan], [1, 1, 0, 0, 1])
+    rows = result.curves[ALL].at([0, 2, 3, 6])
+    assert list(rows["at_risk"]) == [4, 3, 1, 0]
+    assert list(rows["survival"]) == pytest.approx([0.75, 0.5, 0.5, np.nan], nan_ok=True)
+    assert np.isnan(result.p)
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), st.booleans(), st.sampled_from("abc")), min_size=1, max_size=12))
+def test_small_awkward_samples_agree_with_scipy(rows):
+    time, event, group = map(np.array, zip(*rows, strict=True))
+    result = kaplan_meier(time, event, group)
+    for name, curve in result.curves.items():
+        own = group == name
+        expected = stats.ecdf(stats.CensoredData.right_censored(time[own], ~event[own])).sf
+        assert list(curve.at(time[own])["survival"]) == pytest.approx(expected.evaluate(time[own]))
+    assert np.isnan(result.p) or 0 <= result.p <= 1
+
+
+@pytest.mark.parametrize(
+    ("time", "event", "words"),
+    [([-1, 2], [1, 0], "negative"), ([1, 2], [1, 2], "holds 2"), ([np.nan], [1], "No patient")],
+)
+def test_impossible_follow_up_is_refused(time, event, words):
+    with pytest.raises(InputError, match=words):
+        kaplan_meier(time, event)
+
+
+def test_real_gliomas_without_an_idh_mutation_die_sooner(shared):
+    sheet = pd.read_csv(shared / "data/tcga_lgg_survival/TCGA_clinical_INFO.csv")
+    time, event = sheet["daystolastordeath"], sheet["death01"]
+    wild = sheet["IDH/1p19q Subtype.1"].map({"IDHwt": "yes", "IDHmut-codel": "no", "IDHmut-non-codel": "no"})
+    by_grade = kaplan_meier_by_subgroup(time, event, wild, sheet["neoplasm_histologic_grade"])
+    grade_3 = (sheet["neoplasm_histologic_grade"] == "G3") & time.notna() & event.notna()
+    arms = [grade_3 & (wild == arm) for arm in ("yes", "no")]
+    samples = [stats.CensoredData.right_censored(time[arm], event[arm] == 0) for arm in arms]
+    assert by_grade["G3"].p == pytest.approx(stats.logrank(*samples).pvalue)
+    predictors = pd.DataFrame({"wild": wild, "age": sheet["age_at_initial_pathologic"]})
+    assert hazard_ratios(predictors, time, event, {"wild": "no"})["low"][1] > 1
+    assert harrell_c(time, event, predictors["age"]).low > 0.6
