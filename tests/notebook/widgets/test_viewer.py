@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
-from radnest.notebook.widgets.slices import to_grey
 
 from radnest.errors import InputError
 from radnest.notebook.widgets.viewer import SliceViewer
+from radnest.report.slices import to_grey
 
 
 def load(patient):
