@@ -20,12 +20,12 @@ from radnest.stats.classification import classification_metrics
 NEW_PATIENTS = 5000
 FAMILIES = {
     "images matter": [
-        Scenario("few", 2, width=50),
-        Scenario("spread", 2.3, width=50),
-        Scenario("bent", 3, width=50),
+        Scenario("few", 2.2, 120, 40),
+        Scenario("spread", 2.6, 120, 40),
+        Scenario("bent", 4, 120, 40),
     ],
-    "clinical only": [Scenario("clinical", 1.7, width=50)],
-    "small and weak": [Scenario("few", 1, 60, 50, -0.5), Scenario("spread", 1, 60, 50, -0.5)],
+    "clinical only": [Scenario("clinical", 1.9, 120, 40)],
+    "small and weak": [Scenario("few", 1, 60, 40, -0.5), Scenario("spread", 1, 60, 40, -0.5)],
 }
 
 

@@ -128,6 +128,15 @@ def test_the_smallest_study_of_clinical_columns_alone_runs(preset, columns):
     assert set(explain(results, data, None, protocol).importance.feature) <= set(columns)
 
 
+def test_a_rare_category_is_reported_and_not_stored():
+    features, protocol = DEVELOPMENT.features.copy(), quick(classifiers=[], baselines=False)
+    features.loc[["P001", "P002"], "sex"] = "intersex"
+    data = replace(DEVELOPMENT, features=features)
+    evaluation = evaluate(train(data, protocol), data, None, protocol)
+    assert evaluation.delivered.categories == {"sex": ["female", "male"]}
+    assert "In sex, a category" in evaluation.notes[0]
+
+
 def test_constant_columns_are_refused():
     data = replace(DEVELOPMENT, features=DEVELOPMENT.features[["age"]] * 0)
     with pytest.raises(InputError, match="No predictor differs"):

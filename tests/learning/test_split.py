@@ -36,6 +36,12 @@ def test_without_dates_the_draw_is_stratified_and_seeded(dates):
     assert drawn != held_out(draw_split(OUTCOME, dates, None, Protocol(seed=1)))
 
 
+def test_dates_too_coarse_to_cut_at_are_not_used():
+    split = draw_split(OUTCOME, DATES.clip(upper=DATES.iloc[20]), None, USUAL)
+    assert len(held_out(split)) == 30
+    assert "too few different dates" in split.notes[0]
+
+
 def test_with_features_the_draw_ignores_ids():
     features = pd.DataFrame({"a": np.random.default_rng(0).normal(size=200)}, IDS)
     first = draw_split(OUTCOME, None, None, USUAL, features)

@@ -59,8 +59,9 @@ class Dataset:
 
     def shuffled(self, seed: int) -> Self:
         """In an order that follows from the rows' contents and the seed, not from their IDs or places."""
-        ranks = content_ranks(self.features) * 2 + self.y
-        order = np.argsort(ranks, kind="stable")
+        ranks, patients = content_ranks(self.features) * 2 + self.y, self.patients
+        rows_of_patient = np.bincount(patients, (ranks + 1.0) ** 2)[patients]
+        order = np.lexsort((rows_of_patient, self.columns("volume").volume, ranks))
         return self.subset(self.features.index[np.random.default_rng(seed).permutation(order)])
 
 

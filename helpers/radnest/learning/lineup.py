@@ -44,7 +44,7 @@ class Lineup:
             complete = [
                 learner.model_copy(
                     update={
-                        "features": instead or learner.features.replace("all", everything),
+                        "features": instead or {"all": everything}.get(learner.features, learner.features),
                         "candidates": learner.candidates or settings.candidates[learner.classifier],
                     }
                 )

@@ -21,7 +21,7 @@ from radnest.protocol import Protocol
 from radnest.protocol.learning import Learner
 from radnest.stats.auc import auc
 
-ALGORITHM = 2
+ALGORITHM = 3
 """Raised whenever a task's result changes."""
 
 
@@ -129,6 +129,9 @@ def _learn(
         "consensus": _consensus(training) if voted else {},
         "fell_back": voted and bool(training.votes.fell_back),
         "unusable": list(frame.columns.difference(training.encoder.columns)),
+        "rare": [
+            name for name, known in training.encoder.categories.items() if frame[name].nunique() > len(known)
+        ],
     }
 
 

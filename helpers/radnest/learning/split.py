@@ -38,13 +38,15 @@ def draw_split(
     share = _USUAL_SHARE if asked is None else asked
     if not share or rows.empty:
         return Split(_labels(rows.assign(test=False), outcome.index), [])
-    if rows.date.nunique() > 1:
-        rows["test"], notes = _latest(rows, share)
+    if pd.notna(start := _first_test_date(rows, share)):
+        rows["test"] = rows.date >= start
+        notes = [f"The test set is the {counted(rows.patient[rows.test].nunique(), 'patient')} treated last."]
+        if undated := rows.patient[rows.date.isna()].nunique():
+            notes.append(f"The development set includes {counted(undated, 'patient')} without a date.")
     else:
         rows["test"] = _topped_up(rows.assign(test=False, new=True), share, protocol.seed)
-        notes = [
-            "There are no dates to order the patients by, so the test set is a random draw from each class."
-        ]
+        lacking = "are no dates" if rows.date.isna().all() else "are too few different dates"
+        notes = [f"There {lacking} to order patients by, so the test set is a random draw from each class."]
     test = rows[rows.test]
     without, events = class_counts(test.y.to_numpy(), test.patient.to_numpy())
     if min(without, events) < _FEWEST_OF_A_CLASS:
@@ -101,15 +103,12 @@ def _natural(name: object) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(30), str(name).casefold()), str(name)
 
 
-def _latest(rows: pd.DataFrame, share: float) -> tuple[pd.Series, list[str]]:
-    """Cut between two dates, so that those treated on one day stay together."""
+def _first_test_date(rows: pd.DataFrame, share: float) -> pd.Timestamp:
+    """Those treated on one day stay together. NaT if no cut gives between half and twice the share."""
     dates = rows.drop_duplicates("patient").date
-    from_then_on = dates.value_counts().sort_index(ascending=False).cumsum().iloc[:-1]
-    start = (from_then_on - share * len(dates)).abs().idxmin()
-    notes = [f"The test set is the {counted(from_then_on[start], 'patient')} treated last."]
-    if undated := int(dates.isna().sum()):
-        notes.append(f"The development set includes {counted(undated, 'patient')} without a date.")
-    return rows.date >= start, notes
+    from_then_on = dates.value_counts().sort_index(ascending=False).cumsum().iloc[:-1] / len(dates)
+    fitting = from_then_on[from_then_on.between(share / 2, 2 * share)]
+    return (fitting - share).abs().idxmin() if len(fitting) else pd.NaT
 
 
 def _topped_up(rows: pd.DataFrame, share: float, seed: int) -> pd.Series:

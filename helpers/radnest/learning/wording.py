@@ -43,6 +43,11 @@ def training_notes(results: Results) -> list[str]:
             f"No model uses {listing(unusable)}: fewer than {FEWEST_PATIENTS} patients have a value that "
             "differs from the others', or share a category."
         )
+    if rare := results.task(results.final, lineup.explained)["rare"]:
+        notes.append(
+            f"In {listing(rare)}, a category that fewer than {FEWEST_PATIENTS} patients have counts as "
+            "missing. Merge rare categories in the sheet to use them."
+        )
     selecting = {one.features: one for one in lineup.learners if one.selection == "consensus"}
     for features, learner in selecting.items():
         if times := sum(results.task(fold, learner)["fell_back"] for fold in results.outer):
