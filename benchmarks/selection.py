@@ -77,7 +77,7 @@ def speed(x: np.ndarray, y: np.ndarray) -> dict[str, Any]:
 
     runs = [timed(vote, x, y, SETTINGS, seed)[1] for seed in range(5 if len(y) < 500 else 1)]
     row = {"size": "{} x {}".format(*x.shape), "filtered": filtered(x, y).shape[1], "vote": np.mean(runs)}
-    for name, steps in CHAINS.items():
+    for name, steps in CHAINS.items() if len(y) < 500 else ():
         row[name] = timed(select, x, y, TypeAdapter(list[SelectionStep]).validate_python(steps), 0)[1]
     return row
 
