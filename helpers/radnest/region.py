@@ -40,3 +40,7 @@ def widened(box: Box, margins: np.ndarray | int, shape: tuple[int, ...]) -> Box:
         slice(max(side.start - margin, 0), min(side.stop + margin, size))
         for side, margin, size in zip(box, whole, shape, strict=True)
     )
+
+
+def moved(box: Box, steps: list[int]) -> Box:
+    return tuple(slice(side.start + step, side.stop + step) for side, step in zip(box, steps, strict=True))

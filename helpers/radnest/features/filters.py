@@ -43,7 +43,7 @@ def as_itk(voxels: np.ndarray, spacing: tuple[float, ...]) -> sitk.Image:
 
 def _log(region: Region, settings: ExtractionSettings) -> Images:
     image = as_itk(region.image, region.spacing)
-    for sigma in map(float, settings.log_sigmas_mm):
+    for sigma in settings.log_sigmas_mm:
         needed = np.maximum(np.ceil(sigma / np.array(region.spacing)) + 1, _FEWEST_VOXELS_FOR_LOG)
         if (region.image.shape < needed).any():
             raise InputError(

@@ -2,7 +2,15 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from radnest.protocol.section import Section
 
@@ -44,7 +52,7 @@ class PreparationSettings(Section):
     interpolator: Interpolator = "bspline"
     """How the image is resampled. Outlines always take the nearest voxel."""
     grid_anchor: Literal["tumour", "scan"] = "tumour"
-    """The new grid starts at the corner of the tumour's box, or of the scan as in PyRadiomics."""
+    """The new grid starts at the tumour's box and ignores blank borders, or at the scan's corner."""
     padding: int | None = Field(default=5, ge=0)
     """Voxels kept around a region for the filters to see. Empty: the whole scan."""
     regions: tuple[RegionName, ...] = Field(default=("tumour",), min_length=1)
@@ -65,6 +73,10 @@ class PreparationSettings(Section):
     """Refuse a region that extends along fewer axes: 3 refuses an outline on one slice."""
     min_voxels: int = Field(default=10, ge=2)
     """Refuse a region with fewer voxels after resampling."""
+
+    @property
+    def allows_one_slice(self) -> bool:
+        return self.min_dimensions < 3 or self.regions == ("2d",)
 
 
 class ExtractionSettings(Section):
@@ -99,8 +111,10 @@ class ExtractionSettings(Section):
     """Grey levels by which a dependent neighbour may differ in GLDM."""
     slice_axis: int | None = Field(default=None, ge=0, le=2)
     """Keep textures and wavelets within slices across this axis (0 is z, 1 is y, 2 is x). Empty: 3D."""
-    log_sigmas_mm: tuple[PositiveFloat, ...] = Field(default=(1, 2, 3, 4, 5), min_length=1)
-    """Widths of the Laplacian of Gaussian."""
+    log_sigmas_mm: tuple[PositiveInt | PositiveFloat, ...] = Field(
+        default=(1.0, 2.0, 3.0, 4.0, 5.0), min_length=1
+    )
+    """Widths of the Laplacian of Gaussian. Column names spell them as given: `1-0` for 1.0, `1` for 1."""
     wavelet: str = "coif1"
     """The wavelet, by its name in PyWavelets."""
     wavelet_levels: int = Field(default=1, ge=1, le=8)
@@ -124,7 +138,10 @@ class ExtractionSettings(Section):
 
     def for_filter(self, name: Filter) -> "ExtractionSettings":
         changes = self.per_filter.get(name)
-        return self.model_validate({**dict(self), **changes, "per_filter": {}}) if changes else self
+        if not changes:
+            return self
+        checked = self.model_validate(changes)
+        return self.model_copy(update={key: getattr(checked, key) for key in changes})
 
     @field_validator("wavelet")
     @classmethod
@@ -142,7 +159,14 @@ class ExtractionSettings(Section):
             for key in changes:
                 if key in _SAME_FOR_ALL_FILTERS or key not in type(self).model_fields:
                     raise ValueError(f"{key} cannot be set for the filter {name} alone")
-            self.for_filter(name)
+            try:
+                self.for_filter(name)
+            except ValidationError as error:
+                problem = error.errors()[0]
+                raise ValueError(
+                    f"extraction.{problem['loc'][0]} cannot be {problem['input']!r} "
+                    f"for the filter {name}: {problem['msg'].removeprefix('Value error, ')}"
+                ) from None
         if "shape2D" in self.classes and self.slice_axis is None:
             raise ValueError("the class shape2D needs slice_axis (force2D in a PyRadiomics file)")
         return self

@@ -1,5 +1,6 @@
 """PyRadiomics' parameter files as protocols, and our settings in its words."""
 
+import re
 from pathlib import Path
 from typing import Any, get_args
 
@@ -58,6 +59,17 @@ _EXTRACTION = {
 }
 _MAY_BE_EMPTY = ("bin_count", "direction_weights")
 _PER_FILTER = {*_EXTRACTION, "force2D", "force2Ddimension"}
+_PREPARATION = {
+    "normalizeScale": "scale",
+    "removeOutliers": "clip_sd",
+    "resampledPixelSpacing": "spacing_mm",
+    "padDistance": "padding",
+    "resegmentRange": "keep_range",
+    "resegmentMode": "keep_range_unit",
+    "resegmentShape": "keep_range_for_shape",
+    "minimumROIDimensions": "min_dimensions",
+}
+_TYPES = {"normalize": bool, "preCrop": bool, "force2D": bool, "minimumROISize": int, "label": int}
 _PREPARATION_DEFAULTS = {
     "normalize": False,
     "normalizeScale": 1,
@@ -88,7 +100,7 @@ def from_parameter_file(path: Path | str) -> Protocol:
     except yaml.YAMLError as error:
         raise InputError(f"{path.name} is not valid YAML: {' '.join(str(error).split())}") from None
     except InputError as error:
-        raise InputError(f"In the parameter file {path.name}: {error}") from None
+        raise InputError(f"In the parameter file {path.name}: {_in_their_words(str(error))}") from None
 
 
 def from_parameters(parameters: Any) -> Protocol:
@@ -105,6 +117,7 @@ def from_parameters(parameters: Any) -> Protocol:
     if "LoG" in images and not (setting | images["LoG"]).get("sigma"):
         raise InputError("LoG has no sigma. Give its widths in millimetres, such as sigma: [1.0, 3.0].")
     common = _extraction(setting)
+    flat = common["slice_axis"] is not None
     per_filter = {
         IMAGE_TYPES[name]: {
             k: v for k, v in _extraction(setting | own).items() if (k, v) not in common.items()
@@ -120,7 +133,7 @@ def from_parameters(parameters: Any) -> Protocol:
                 **common,
                 "filters": list(per_filter),
                 "per_filter": {name: own for name, own in per_filter.items() if own},
-                "classes": list(classes) or [name for name in sorted(CLASSES) if name != "shape2D"],
+                "classes": list(classes) or [name for name in sorted(CLASSES) if name != "shape2D" or flat],
                 "only": {name: features for name, features in classes.items() if features},
             },
         }
@@ -139,6 +152,13 @@ def to_setting(settings: ExtractionSettings) -> dict[str, Any]:
     }
 
 
+def _in_their_words(message: str) -> str:
+    theirs = {ours: key for key, ours in (_EXTRACTION | _PREPARATION).items()} | {
+        "slice_axis": "force2Ddimension"
+    }
+    return re.sub(r"(?:preparation|extraction)\.(\w+)", lambda name: theirs.get(name[1], name[0]), message)
+
+
 def _mapping(found: Any, known: set[str], place: str) -> dict[str, Any]:
     if not found:
         return {}
@@ -150,6 +170,10 @@ def _mapping(found: Any, known: set[str], place: str) -> dict[str, Any]:
             f"Correct or remove {'it' if len(unknown) == 1 else 'them'}. "
             f"Supported there: {listing(sorted(known), most=len(known))}."
         )
+    for key, kind in _TYPES.items():
+        if not isinstance(found.get(key), kind | None):
+            wanted = "true or false" if kind is bool else "a whole number"
+            raise InputError(f"{key} cannot be {found[key]!r}: it should be {wanted}.")
     return found
 
 
@@ -163,23 +187,15 @@ def _extraction(setting: dict[str, Any]) -> dict[str, Any]:
 
 def _preparation(setting: dict[str, Any], filtered: bool) -> dict[str, Any]:
     spacing = setting["resampledPixelSpacing"] if setting["interpolator"] is not None else None
-    largest_refused = setting["minimumROISize"] or 1
-    if not isinstance(largest_refused, int):
-        raise InputError(f"minimumROISize cannot be {largest_refused!r}: it should be a whole number.")
-    return {
+    return {ours: setting[theirs] for theirs, ours in _PREPARATION.items()} | {
         "orientation": "stored",
         "normalisation": "scan" if setting["normalize"] else "none",
-        "scale": setting["normalizeScale"],
-        "clip_sd": setting["removeOutliers"],
         "spacing_mm": spacing,
         "interpolator": _interpolator(setting["interpolator"] or "sitkBSpline"),
         "grid_anchor": "scan",
         "padding": setting["padDistance"] if spacing or setting["preCrop"] or not filtered else None,
         "keep_range": setting["resegmentRange"] or (),
-        "keep_range_unit": setting["resegmentMode"],
-        "keep_range_for_shape": setting["resegmentShape"],
-        "min_dimensions": setting["minimumROIDimensions"],
-        "min_voxels": largest_refused + 1,
+        "min_voxels": (setting["minimumROISize"] or 1) + 1,
     }
 
 

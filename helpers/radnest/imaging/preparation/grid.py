@@ -29,7 +29,7 @@ class Grid:
     """The scan's voxel at whose lower corner the grid's voxel 0 begins."""
     tie: float
     geometry: sitk.Image | None
-    """The scan, if its axes were left as stored: ITK's own rounding then settles ties, as in PyRadiomics."""
+    """The scan, where the grid is exactly PyRadiomics': ITK's own rounding then settles ties."""
 
     @classmethod
     def for_outline(

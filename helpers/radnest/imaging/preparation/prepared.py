@@ -23,7 +23,7 @@ class Prepared:
 
     def view(self) -> tuple[np.ndarray, np.ndarray, tuple[float, ...]]:
         """Image, mask and spacing for pictures, in z, y, x order."""
-        return self.picture.image, self.picture.mask, self.picture.spacing
+        return self.picture.image.astype(np.float32), self.picture.mask, self.picture.spacing
 
     def to_state(self) -> State:
         regions = {name: dict(vars(region)) for name, region in self.regions.items()}

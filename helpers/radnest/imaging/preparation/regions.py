@@ -10,7 +10,7 @@ from radnest.imaging.preparation.grid import Grid
 from radnest.imaging.preparation.intensity import Scaling
 from radnest.imaging.preparation.shells import band
 from radnest.protocol.measuring import PreparationSettings, RegionName
-from radnest.region import WORDS, Box, Region, bounding_box, widened
+from radnest.region import WORDS, Box, Region, bounding_box, moved, widened
 
 _THICK_SLICE_RATIO = 1.5
 
@@ -47,11 +47,7 @@ class Cutter:
             mask &= inner | grid.mask(allowed, window)
         if mask.any() and padding is not None:
             tight = widened(bounding_box(mask), padding, mask.shape)
-            mask = mask[tight]
-            window = tuple(
-                slice(outer.start + side.start, outer.start + side.stop)
-                for outer, side in zip(window, tight, strict=True)
-            )
+            mask, window = mask[tight], moved(tight, [side.start for side in window])
         return self._region(name, grid, window, mask, self.settings.min_dimensions)
 
     def largest_slice(self, tumour: np.ndarray, box: Box) -> Region:
@@ -92,9 +88,15 @@ class Cutter:
             _require_size(
                 mask, f"Within preparation.keep_range, {WORDS[name]}", settings.min_voxels, fewest_axes
             )
-        return Region(
-            image, mask, mask if settings.keep_range_for_shape else outline, tuple(grid.spacing.tolist())
-        )
+            outline = mask if settings.keep_range_for_shape else _trimmed(outline, bounding_box(mask))
+        return Region(image, mask, outline, tuple(grid.spacing.tolist()))
+
+
+def _trimmed(outline: np.ndarray, box: Box) -> np.ndarray:
+    """PyRadiomics measures the shape of only that part of an outline which lies in the kept voxels' box."""
+    inside = np.zeros_like(outline)
+    inside[box] = outline[box]
+    return inside
 
 
 def _in_range(image: np.ndarray, values: np.ndarray, settings: PreparationSettings) -> np.ndarray:

@@ -6,12 +6,12 @@ import SimpleITK as sitk
 from radnest.errors import InputError
 from radnest.imaging.case import Case
 from radnest.imaging.preparation import bias
-from radnest.imaging.preparation.intensity import find_scaling
+from radnest.imaging.preparation.intensity import find_scaling, without_padding
 from radnest.imaging.preparation.orientation import Orientation
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.preparation.regions import Cutter
 from radnest.protocol.measuring import PreparationSettings, RegionName
-from radnest.region import Box, Region, bounding_box, widened
+from radnest.region import Box, Region, bounding_box, moved, widened
 
 _PICTURE_MARGIN_MM = 15
 _PICTURE_VOXELS_A_SIDE = 192
@@ -25,26 +25,47 @@ def prepare_case(
     scan, tumour, spacing = turn.voxels(case.image), turn.voxels(case.mask), turn.spacing(case.image)
     box = _box_of(tumour, "outline")
     inside = scan[box][tumour[box] > 0]
-    flags = list(case.flags)
-    if inside.min() == inside.max():
-        flags.append(
-            f"Every voxel in the outline has the same value ({inside[0]:g}), so its intensity and texture "
-            "features mean nothing. Check that the scan and the outline belong together."
-        )
+    picture = _picture(case, lps, box if turn == lps else bounding_box(lps.voxels(case.mask)))
+    field = _scanned_field(scan, box) if settings.grid_anchor == "tumour" else _whole(scan)
     if settings.bias_correction:
         scan = bias.corrected(scan, spacing, settings.bias_grid_mm)
     scaling = find_scaling(scan, tumour, spacing, settings)
-    cutter = Cutter(
-        scan, spacing, scaling, settings, case.image if settings.orientation == "stored" else None
-    )
-    allowed, edited = (None if mask is None else _voxels_on_grid(mask, case, turn) for mask in (brain, rim))
+    as_pyradiomics = (settings.orientation, settings.grid_anchor) == ("stored", "scan")
+    cutter = Cutter(scan[field], spacing, scaling, settings, case.image if as_pyradiomics else None)
+    allowed, edited = (None if mask is None else _on_grid(mask, case, turn)[field] for mask in (brain, rim))
+    box = moved(box, [-side.start for side in field])
     return Prepared(
-        regions={name: _cut(cutter, name, tumour, box, allowed, edited) for name in settings.regions},
-        picture=_picture(case, lps, box if turn == lps else bounding_box(lps.voxels(case.mask))),
+        regions={name: _cut(cutter, name, tumour[field], box, allowed, edited) for name in settings.regions},
+        picture=picture,
         volume_cm3=float(inside.size * spacing.prod() / 1000),
         notes=list(case.notes),
-        flags=flags,
+        flags=[*case.flags, *_doubts(inside)],
     )
+
+
+def _doubts(inside: np.ndarray) -> list[str]:
+    if inside.min() < inside.max():
+        return []
+    return [
+        f"Every voxel in the outline has the same value ({inside[0]:g}), so its intensity and texture "
+        "features mean nothing. Check that the scan and the outline belong together."
+    ]
+
+
+def _whole(scan: np.ndarray) -> Box:
+    return tuple(slice(0, size) for size in scan.shape)
+
+
+def _scanned_field(scan: np.ndarray, tumour: Box) -> Box:
+    """The scan without blank borders, whose step would ring into a tumour that lies next to them.
+
+    A phantom that is blank all around its tumour stays whole.
+    """
+    field = tuple(
+        slice(min(one.start, other.start), max(one.stop, other.stop))
+        for one, other in zip(without_padding(scan), tumour, strict=True)
+    )
+    return _whole(scan) if field == tumour else field
 
 
 def _cut(
@@ -67,10 +88,10 @@ def _box_of(mask: np.ndarray, what: str) -> Box:
     try:
         return bounding_box(mask)
     except IndexError:
-        raise InputError(f"The {what} is empty: it has 0 voxels. Export it again.") from None
+        raise InputError(f"The {what} has 0 voxels on the scan. Export it again.") from None
 
 
-def _voxels_on_grid(mask: sitk.Image, case: Case, turn: Orientation) -> np.ndarray:
+def _on_grid(mask: sitk.Image, case: Case, turn: Orientation) -> np.ndarray:
     on_grid = sitk.Resample(mask != 0, case.image, interpolator=sitk.sitkNearestNeighbor)
     return turn.voxels(on_grid).copy()
 
@@ -81,6 +102,4 @@ def _picture(case: Case, lps: Orientation, tumour_box: Box) -> Region:
     steps = [-(-(side.stop - side.start) // _PICTURE_VOXELS_A_SIDE) for side in box]
     thinned = tuple(slice(side.start, side.stop, step) for side, step in zip(box, steps, strict=True))
     mask = np.ascontiguousarray(lps.voxels(case.mask)[thinned] > 0)
-    return Region(
-        np.array(scan[thinned], np.float32, order="C"), mask, mask, tuple((spacing * steps).tolist())
-    )
+    return Region(np.array(scan[thinned], order="C"), mask, mask, tuple((spacing * steps).tolist()))

@@ -1,0 +1,110 @@
+"""How long preparing and measuring take on one core, with PyRadiomics run beside us on the same files.
+
+Run with the folder of public test data: python benchmarks/extraction.py ../shared/data
+"""
+
+import logging
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+import SimpleITK as sitk
+from threadpoolctl import threadpool_limits
+
+from radnest.imaging.case import Case
+from radnest.imaging.loading import load_case
+from radnest.imaging.sources import Source
+from radnest.measure import measure, prepare
+from radnest.protocol.pyradiomics import from_parameters
+from radnest.protocol.scans import ScanSettings
+from radnest.protocol.whole import Protocol
+
+Files = tuple[Path, Path]
+
+ORIGINALS = {
+    "setting": {"normalize": True, "normalizeScale": 600, "resampledPixelSpacing": [1, 1, 1], "binWidth": 25}
+}
+FILTERED = ORIGINALS | {"imageType": {"Original": {}, "LoG": {"sigma": [1, 2, 3, 4, 5]}, "Wavelet": {}}}
+MESH = ("_MeshVolume", "_SurfaceArea", "_SurfaceVolumeRatio", "_Sphericity")
+
+
+def fastest(work: Callable[[], object], runs: int = 5) -> float:
+    """CPU seconds."""
+    times = []
+    for _ in range(runs):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def load(files: Files, settings: ScanSettings) -> Case:
+    return load_case(Source.at(files[0]), Source.at(files[1]), settings)
+
+
+def beside_pyradiomics(name: str, files: Files, parameters: dict) -> dict[str, str]:
+    protocol, ours = from_parameters(parameters), {}
+    seconds = fastest(lambda: ours.update(measure(load(files, protocol.scans), protocol).features))
+    reading = fastest(lambda: [sitk.ReadImage(file) for file in files])
+    rows = {
+        f"{name}: radnest, from the files": f"{seconds:.2f} s",
+        f"{name}: just reading them": f"{reading:.2f} s (radnest takes {seconds / reading:.2f} times that)",
+    }
+    if not find_spec("radiomics"):
+        return rows | {f"{name}: PyRadiomics": "not installed (pip install pyradiomics-bhklab)"}
+    from radiomics.featureextractor import RadiomicsFeatureExtractor
+
+    logging.getLogger("radiomics").setLevel(logging.CRITICAL)
+    extractor, theirs = RadiomicsFeatureExtractor(parameters, additionalInfo=False), {}
+    peer = fastest(lambda: theirs.update(extractor.execute(*map(str, files))), runs=2)
+    gaps = {column: abs(ours[column] - value) / (abs(value) or 1) for column, value in theirs.items()}
+    mesh, rest = (max(gap for c, gap in gaps.items() if c.endswith(MESH) is of) for of in (True, False))
+    return rows | {
+        f"{name}: PyRadiomics": f"{peer:.2f} s ({peer / seconds:.1f} times radnest)",
+        f"{name}: largest relative difference": f"{rest:.0e} over {len(gaps):,} features; mesh {mesh:.0e}",
+    }
+
+
+def full_size(folder: Path, scratch: Path) -> dict[str, str]:
+    export = (folder / "VS-SEG-001_T1_dicom.zip", folder / "VS-SEG-001_RTSTRUCT.dcm")
+    case, files = (
+        load(export, ScanSettings(structure=("TV",))),
+        (scratch / "t1.nii.gz", scratch / "tv.nii.gz"),
+    )
+    sitk.WriteImage(case.image, files[0])
+    sitk.WriteImage(case.mask, files[1])
+    with_n4 = Protocol().changed({"preparation.bias_correction": True})
+    return beside_pyradiomics("Full-size T1, 107 features", files, ORIGINALS) | {
+        "Full-size T1, recommended, once read": f"{fastest(lambda: measure(case, Protocol())):.2f} s",
+        "Full-size T1, preparing with N4": f"{fastest(lambda: prepare(case, with_n4), runs=2):.2f} s",
+    }
+
+
+def largest_tumour(folder: Path) -> dict[str, str]:
+    case = load((folder / "MR_T1_image.nii.gz", folder / "MR_T1_mask.nii.gz"), ScanSettings())
+    seconds = fastest(lambda: measure(case, Protocol()), runs=2)
+    tracemalloc.start()
+    volume = measure(case, Protocol()).volume_cm3
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return {f"Sarcoma of {volume:,.0f} cm³, recommended": f"{seconds:.2f} s, {peak / 1e6:.0f} MB of arrays"}
+
+
+def main() -> None:
+    data = Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data")
+    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
+    brain1 = (data / "pyradiomics" / "brain1_image.nrrd", data / "pyradiomics" / "brain1_label.nrrd")
+    with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
+        rows = full_size(data / "vs_seg_gammaplan", Path(scratch))
+        rows |= beside_pyradiomics("brain1, LoG and wavelets", brain1, FILTERED)
+        rows |= largest_tumour(data / "sts_mr_cohort" / "STS_013")
+    for name, result in rows.items():
+        print(f"{name:<{max(map(len, rows))}}  {result}")
+
+
+if __name__ == "__main__":
+    main()
