@@ -22,7 +22,7 @@ def classification_metrics(
     drawn = random.standard_exponential((_DRAWS, len(by_patient))) @ by_patient
     prior = random.standard_gamma(0.5, (_DRAWS, 4)) * len(y) / len(by_patient)
     totals = by_row.sum(axis=0)
-    values, draws = _from_cells(totals[:4]), _from_cells((drawn[:, :4] + prior).T)
+    values, draws = from_cells(totals[:4]), from_cells((drawn[:, :4] + prior).T)
     values["brier"], draws["brier"] = totals[4] / len(y), drawn[:, 4] / drawn[:, :4].sum(axis=1)
     metrics = {name: _around(float(value), draws[name]) for name, value in values.items()}
     if len(by_patient) == len(y):
@@ -42,7 +42,8 @@ def _shares(cells: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
 
 
 @np.errstate(invalid="ignore")
-def _from_cells(cells: np.ndarray) -> dict[str, np.ndarray]:
+def from_cells(cells: np.ndarray) -> dict[str, np.ndarray]:
+    """The metrics of true negatives, false positives, false negatives and true positives."""
     tn, fp, fn, tp = cells
     shares = {name: hits / total for name, (hits, total) in _shares(cells).items()}
     youden = shares["sensitivity"] + shares["specificity"] - 1

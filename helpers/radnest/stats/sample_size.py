@@ -32,10 +32,11 @@ def patients_against_chance(auc: float, prevalence: float, power: float = 0.9) -
 
 
 def _power(auc: float, wide: float, narrow: float) -> float:
-    return float(ndtr((auc - 0.5 - Z95 * _error(0.5, wide, narrow)) / _error(auc, wide, narrow)))
+    return float(ndtr((auc - 0.5 - Z95 * auc_error(0.5, wide, narrow)) / auc_error(auc, wide, narrow)))
 
 
-def _error(auc: float, wide: float, narrow: float) -> float:
+def auc_error(auc: float, wide: float, narrow: float) -> float:
+    """Hanley and McNeil's standard error. In their paper, `wide` counts the patients with the outcome."""
     pairs = (wide - 1) * (auc / (2 - auc) - auc**2) + (narrow - 1) * (2 * auc**2 / (1 + auc) - auc**2)
     return math.sqrt((auc * (1 - auc) + pairs) / (wide * narrow))
 

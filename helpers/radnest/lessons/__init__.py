@@ -1,0 +1,1 @@
+"""Teaching experiments, and checks of published tables."""
