@@ -119,7 +119,7 @@ def _merged(means: np.ndarray, sds: np.ndarray, size: np.ndarray) -> tuple[float
 
 
 def _tested(counts: np.ndarray, mark: str, p: str) -> tuple[Cell, str]:
-    tests = dict.fromkeys([*_MARKED[mark], chi_squared, _CORRECTED, kruskal_wallis])
+    tests = [*_MARKED[mark], *_MARKED["c"], *_MARKED["d"]]
     results = {test: test(counts) for test in tests}
     named = results[_MARKED[mark][0]]
     for accepted in (Verdict.AGREES, Verdict.LAST_DIGIT):
