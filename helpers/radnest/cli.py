@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from radnest import __version__
-from radnest.errors import InputError
+from radnest.errors import InputError, listing
 
 if TYPE_CHECKING:
     from radnest.study.study import Study
@@ -150,12 +150,13 @@ def measure(
     from radnest.measure import extract, prepare_files
     from radnest.protocol import load_preset
     from radnest.protocol.pyradiomics import from_parameter_file
-    from radnest.protocol.typed import typed_changes
+    from radnest.protocol.typed import reading_changes, typed_changes
 
     if preset and params:
         raise InputError("Give either --preset or --params: each says how to measure.")
     protocol = from_parameter_file(params) if params else load_preset(preset or "recommended")
-    protocol = protocol.changed(_reading(structure, sequence) | typed_changes(settings or ()))
+    reading = reading_changes(",".join(structure or ()), sequence or "")
+    protocol = protocol.changed(reading | typed_changes(settings or ()))
     found = extract(prepare_files(Source.at(scan), Source.at(mask), protocol), protocol)
     _say(*found.notes, *found.flags, f"Volume {found.volume_cm3:.3f} cm³; {found.grey_levels} grey levels.")
     print("feature,value", *(f"{name},{float(value)!r}" for name, value in found.features.items()), sep="\n")
@@ -185,7 +186,7 @@ def predict(
         raise InputError(
             "Give one patient's --scan together with its --mask, or several patients' as --scans."
         )
-    frozen = load_model(model).reading(_reading(structure, sequence))
+    frozen = load_model(model).reading(",".join(structure or ()), sequence or "")
     if scan and mask:
         predictions = [predicting.predict_one(frozen, scan, mask, table, patient)]
     elif scans:
@@ -202,6 +203,16 @@ def predict(
     print(csv_text(predicting.as_table(frozen, predictions)), end="")
 
 
+@app.command()
+def notebooks(folder: Annotated[Path, Argument(help="Where to put them. It is made if need be.")]) -> None:
+    """Copy the notebooks and the sheet templates out of the installed package."""
+    from radnest.notebook.building import copy_out
+
+    if present := copy_out(folder):
+        _say(f"Already there, and left as they are: {listing(path.name for path in present)}.")
+    _say(f"The notebooks and templates are in {folder}. Start with 00_whole_study.ipynb.")
+
+
 def main() -> None:
     try:
         app(prog_name="radnest")
@@ -211,13 +222,6 @@ def main() -> None:
     except OSError as error:
         _say(f"{error.filename or 'A file'} could not be used: {error.strerror}. Finished work is kept.")
         sys.exit(2)
-
-
-def _reading(structure: list[str] | None, sequence: str | None) -> dict[str, object]:
-    from radnest.protocol.typed import typed_value
-
-    given = {"scans.structure": ",".join(structure or ()), "scans.sequence": sequence}
-    return {key: typed_value(key, text) for key, text in given.items() if text}
 
 
 def _open(folder: Path, jobs: int | None) -> "Study":

@@ -83,6 +83,15 @@ def suggest_volumes_columns(
     return _suggest(serial, VOLUME_COLUMNS) if serial else []
 
 
+def volumes_headers(
+    path: Path, settings: TableSettings, volumes: Path | None = None
+) -> dict[str, str | None]:
+    """Each header of the serial volumes, and the template's column that it is read as."""
+    serial = open_sheets(path, settings, volumes)[1]
+    ours = {header: name for name, header in serial.headers.items()} if serial else {}
+    return {header: ours.get(header) for header in serial.table.headers} if serial else {}
+
+
 def endpoint_table(path: Path, protocol: Protocol, volumes: Path | None = None) -> pd.DataFrame:
     """By row ID, the fields of `endpoints.Result`: the volumes and months behind each outcome."""
     sheet, serial = open_sheets(path, protocol.table, volumes)

@@ -1,10 +1,11 @@
 """Setting a study up on one of the examples."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from radnest.errors import InputError, listing
 from radnest.examples import public
-from radnest.examples.synthetic import write_cohort
+from radnest.examples.synthetic import NEW_SCANS, NEW_TABLE, write_cohort
 from radnest.study.study import Study
 
 EXAMPLES = ("synthetic", *public.NAMES)
@@ -39,3 +40,9 @@ def use_example(study: Study, name: str, patients: int = 120) -> None:
         study.set(example.changes)
     credit = example.credit if isinstance(example, public.PublicExample) else ""
     study.inputs = study.inputs.but(example=name, credit=credit)
+
+
+def new_patients_of(study: Study) -> tuple[Path | None, Path | None]:
+    """The scans and the sheet of the synthetic example's new patients, if that is what the study runs on."""
+    scans, table = (study.folder.path / FOLDER / name for name in (NEW_SCANS, NEW_TABLE))
+    return (scans, table) if study.inputs.example == "synthetic" and table.is_file() else (None, None)

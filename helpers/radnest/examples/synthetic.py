@@ -16,6 +16,7 @@ from radnest.examples import findings, heads
 from radnest.examples.patients import Patient, follow_up, gaps, invent, newcomers, treatment
 
 EXTRAS = ("sequences", "second_reader", "site", "semantic", "pathology", "metastases", "survival")
+NEW_SCANS, NEW_TABLE = "new_scans", "new_patients.csv"
 
 _MARK = "SYNTHETIC, not a patient."
 _ALGORITHM = 1  # raised when the images change, so that those of an older version are redone
@@ -56,8 +57,8 @@ def write_cohort(
     cohort = SyntheticCohort(
         scans=folder / "scans",
         table=folder / "clinical.csv",
-        new_scans=folder / "new_scans",
-        new_table=folder / "new_patients.csv",
+        new_scans=folder / NEW_SCANS,
+        new_table=folder / NEW_TABLE,
         changes={"table.date": "treatment_date"}
         | ({"scans.sequence": "T1C"} if "sequences" in extras else {}),
         second_masks=folder / "second_reader" if "second_reader" in extras else None,

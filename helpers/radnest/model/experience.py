@@ -21,6 +21,9 @@ class Range(BaseModel, frozen=True):
 
     low: float
     high: float
+    lower_third: float
+    upper_third: float
+    """Where the middle third begins and ends, as the means of the patients nearest there."""
     skewed: bool = False
     """Whether a long upper tail makes ratios the fair measure of distance."""
 
@@ -32,7 +35,10 @@ class Range(BaseModel, frozen=True):
         tail = max(_FEWEST, len(known) // 10)
         low, high, middle = known[:tail].mean(), known[-tail:].mean(), np.median(known)
         skewed = bool(low > 0 and high - middle > 1.5 * (middle - low))
-        return cls(low=float(f"{low:.6g}"), high=float(f"{high:.6g}"), skewed=skewed)
+        starts = [(len(known) - _FEWEST) * third // 3 for third in (1, 2)]
+        lower, upper = (known[start : start + _FEWEST].mean() for start in starts)
+        low, high, lower, upper = (float(f"{value:.6g}") for value in (low, high, lower, upper))
+        return cls(low=low, high=high, lower_third=lower, upper_third=upper, skewed=skewed)
 
     @property
     def limits(self) -> tuple[float, float]:

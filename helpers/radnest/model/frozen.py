@@ -1,6 +1,5 @@
 """The frozen model and its file: the whole path from a raw scan to a probability, as plain data."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +14,7 @@ from radnest.model.validation import Validation
 from radnest.packing import DamagedError, State, pack, unpack
 from radnest.predictors.predictor import Predictor
 from radnest.protocol import Protocol
+from radnest.protocol.typed import reading_changes
 
 FORMAT = "radnest-model"
 FORMAT_VERSION = 1
@@ -61,9 +61,10 @@ class FrozenModel:
             return []
         return image_check_doubts(self.image_check, self.protocol, self.card.experience)
 
-    def reading(self, changes: Mapping[str, object]) -> "FrozenModel":
+    def reading(self, structure: str = "", sequence: str = "") -> "FrozenModel":
         """The model with other names for the structure or the sequence, as a new patient's files may need."""
-        return replace(self, protocol=self.protocol.changed(changes))
+        changes = reading_changes(structure, sequence)
+        return replace(self, protocol=self.protocol.changed(changes)) if changes else self
 
     def to_bytes(self) -> bytes:
         return pack(

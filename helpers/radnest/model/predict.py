@@ -160,7 +160,8 @@ def _picked(sheet: NewPatients, renamed: Mapping[str, str]) -> NewPatients:
 
 
 def _predicted(model: FrozenModel, sheet: NewPatients, scanned: Mapping[str, "Scanned"]) -> list[Prediction]:
-    rows, contradictions = sheet.predictors, {}
+    rows = sheet.predictors
+    contradictions: dict[str, str] = {}
     if scanned:
         volumes = pd.Series({name: scan.measurement.volume_cm3 for name, scan in scanned.items()})
         rows, contradictions = with_mask_volumes(rows, volumes, model.recipe)

@@ -19,6 +19,8 @@ from radnest.errors import InputError, listing
 MOUNT_POINT = Path("/content/drive")
 SOFTWARE = "software"
 """The folder of a study that holds the copy of radnest with which it was begun."""
+LAST_STUDY = "last_study.txt"
+"""Beside the studies: the name of the one that a notebook opens when its form names none."""
 NO_DRIVE = (
     "Google Drive was not connected, so the study is kept on Colab's temporary disk, which is wiped when "
     "you leave. Download the results before then, or run the notebook again and allow access to Drive."

@@ -69,13 +69,15 @@ if "google.colab" in sys.modules and str(use_drive).lower() in ("true", "yes", "
     except Exception:
         use_drive = False
         print({no_drive!r})
-_study = _root / Path(str(study_folder).strip()).expanduser()
+_name, _last = str(study_folder).strip(), _root / {last_study!r}
+if not _name and _last.is_file():
+    _name = _last.read_text(encoding="utf-8")
+_study = _root / Path(_name).expanduser()
 if not getattr(importlib.util.find_spec("radnest"), "origin", None):
     print("Installing radnest...")
     _pip("install", _wheel(_study))
     importlib.invalidate_caches()
-importlib.import_module("radnest.notebook.colab").keep_copy(_study)
-print("radnest", sys.modules["radnest"].__version__, "is ready.")"""
+print("radnest", importlib.import_module("radnest").__version__, "is ready.")"""
 
 
 def source(repository: str) -> str:
@@ -87,6 +89,7 @@ def source(repository: str) -> str:
     return _CELL.format(
         repository=repository,
         kept=f"{colab.SOFTWARE}/radnest-*.whl",
+        last_study=colab.LAST_STUDY,
         mount_point=colab.MOUNT_POINT.as_posix(),
         no_drive=colab.NO_DRIVE,
     )

@@ -22,6 +22,11 @@ def typed_changes(assignments: Iterable[str]) -> dict[str, Any]:
     return changes
 
 
+def reading_changes(structure: str, sequence: str) -> dict[str, Any]:
+    given = {"scans.structure": structure, "scans.sequence": sequence}
+    return {key: typed_value(key, text) for key, text in given.items() if text}
+
+
 def typed_value(key: str, text: str) -> Any:
     """Text stays text, so that ``007`` and ``no`` survive. Validation makes numbers where they are due."""
     text = text.strip()

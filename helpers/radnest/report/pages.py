@@ -1,5 +1,6 @@
 """HTML from templates. Whatever is put into one stays text."""
 
+import base64
 from functools import cache
 from typing import Any
 
@@ -13,6 +14,8 @@ def render(template: str, **values: Any) -> str:
 @cache
 def _environment() -> Environment:
     loader = PackageLoader("radnest.report")
-    return Environment(
+    environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    return environment

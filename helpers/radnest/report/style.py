@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
+from cycler import cycler
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette.
@@ -25,7 +26,7 @@ PALETTE = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY, YELLOW]
 SYNTHETIC = "SYNTHETIC DATA: no real patients"
 
 _SETTINGS: Any = {
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,

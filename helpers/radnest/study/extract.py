@@ -11,7 +11,7 @@ from radnest.errors import InputError, counted, listing
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.learning.dataset import Dataset
 from radnest.measure import extract
-from radnest.names import image_kind
+from radnest.names import Kind, image_kind
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.study.keys import key_of
@@ -23,7 +23,7 @@ from radnest.study.tables import table_file
 _ALGORITHM = 1
 _SECONDS_AN_IMAGE = 0.25
 _IMAGES_A_FILTER = {"log": 5, "wavelet": 8, "lbp3d": 6}
-_KIND_WORDS = {
+_KIND_WORDS: dict[Kind, str] = {
     "radiomics": "radiomic",
     "fractal": "fractal, lacunarity and added shape",
     "clinical": "clinical",

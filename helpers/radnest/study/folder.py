@@ -64,6 +64,9 @@ class Folder:
         whole = all(checksum(read_if_there(self.path / name) or b"") == expected for name, expected in files)
         return list(manifest["findings"]) if whole else None
 
+    def files_of(self, step: str) -> list[str]:
+        return list(self._manifest(step).get("files", ()))
+
     def has_run(self, step: str) -> bool:
         """Whether the step ever finished here, even if its results are out of date now."""
         return self.read_record(f"work/{step}.json") is not None

@@ -1,6 +1,7 @@
 """Each patient's state in a study: what is done for them, and whether they take part."""
 
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -18,8 +19,10 @@ from radnest.study.roster import Files
 from radnest.study.spellings import equivalent_choices
 from radnest.study.store import Store
 
-SYNTHETIC_ID = "SYNTHETIC"
-"""How the IDs of invented patients begin. One of them marks every output of the study."""
+
+def is_synthetic(ids: Iterable[str]) -> bool:
+    """Invented patients are known by their IDs, wherever their files are taken. One marks the whole study."""
+    return any(name.upper().startswith("SYNTHETIC") for name in ids)
 
 
 class Stage(StrEnum):
@@ -66,7 +69,7 @@ class Patients:
 
     @property
     def synthetic(self) -> bool:
-        return any(name.upper().startswith(SYNTHETIC_ID) for name in self.cohort.rows.index)
+        return is_synthetic(self.cohort.rows.index)
 
     def summary(self, name: str) -> State:
         """What preparing found, or its `refusal`. Empty while it is not done."""

@@ -51,6 +51,10 @@ class Study:
             scans=(*(other for other in self.inputs.scans if other != place), place)
         )
 
+    def remove_scans(self, place: str) -> None:
+        """Take a batch, as `inputs.scans` names it, out of the study. No file is deleted."""
+        self.inputs = self.inputs.but(scans=tuple(other for other in self.inputs.scans if other != place))
+
     def exclude(self, patient: str, reason: str) -> None:
         self.inputs = self.inputs.but(
             excluded=self.inputs.excluded | {patient: reason or "No reason was given."}
@@ -66,13 +70,18 @@ class Study:
         self.inputs = write_inputs(self.folder, self.inputs)
         self._roster.write(self.folder)
 
-    def cohort(self) -> Cohort:
+    @property
+    def table_path(self) -> Path:
         if self.inputs.table is None:
             raise InputError("The study has no sheet of patients yet. Give it one (--table).")
-        volumes = self.inputs.volumes and self.inputs.volumes.path(self.folder)
-        return load_cohort(
-            self.inputs.table.path(self.folder), self.protocol, bool(self.inputs.scans), volumes
-        )
+        return self.inputs.table.path(self.folder)
+
+    @property
+    def volumes_path(self) -> Path | None:
+        return self.inputs.volumes.path(self.folder) if self.inputs.volumes else None
+
+    def cohort(self) -> Cohort:
+        return load_cohort(self.table_path, self.protocol, bool(self.inputs.scans), self.volumes_path)
 
     def patients(self) -> Patients:
         """The sheet joined to the scans. Only files that are new or changed are looked at."""

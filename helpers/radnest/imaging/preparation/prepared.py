@@ -32,7 +32,7 @@ class Prepared:
     @classmethod
     def from_state(cls, state: State) -> Self:
         regions = {name: _region(stored) for name, stored in state["regions"].items()}
-        return cls(**state | {"regions": regions, "picture": _region(state["picture"])})
+        return cls(**dict(state, regions=regions, picture=_region(state["picture"])))
 
 
 def _region(state: State) -> Region:

@@ -1,0 +1,94 @@
+"""The calls that the notebooks' cells make, one to a cell."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from radnest.errors import InputError
+from radnest.notebook.form import Form
+from radnest.notebook.panels import checking, columns, endpoint, files, pairs, results, studies
+from radnest.notebook.session import Session
+from radnest.notebook.stages import Stopped
+
+if TYPE_CHECKING:
+    from radnest.notebook.panels.predicting import Predicting
+
+_NEXT = {
+    "extract": "Next: open 03_train to build and validate the model.",
+    "train": "Next: open 04_explain to see what matters to the model, or 05_predict to use the model.",
+    "explain": "Next: open 05_predict to predict for a new patient, or 06_report for the report.",
+    "report": "The study is complete. Open 05_predict to use its model for a new patient.",
+}
+
+
+def begin(variables: Mapping[str, Any], purpose: str = "carry on") -> "Cells":
+    """Read the form from a notebook's variables and open its study, to `start`, `carry on` or `predict`."""
+    try:
+        session = Session(Form.read(variables), starts_studies=purpose == "start")
+    except InputError as error:
+        raise Stopped(str(error)) from None
+    cells = Cells(session)
+    cells._show("study", studies.study_panel, apply_form=purpose != "predict")
+    return cells
+
+
+class Cells:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def files(self) -> None:
+        self._show("files", files.files_panel)
+
+    def columns(self) -> None:
+        self._show("columns", columns.columns_panel)
+        self._show("endpoint", endpoint.endpoint_panel)
+
+    def pairs(self) -> None:
+        self._show("pairs", pairs.pairs_panel)
+
+    def prepare(self, what_next: str = "Next: check the outlines below, then open 02_extract.") -> None:
+        self._show("prepare", checking.prepare_panel, what_next=what_next)
+
+    def check(self) -> None:
+        self._show("gallery", checking.gallery_panel)
+        self._show("viewer", checking.viewer_panel)
+
+    def step(self, name: str) -> None:
+        self._show(name, results.step_panel, step=name, what_next=_NEXT[name])
+
+    def whole_study(self) -> None:
+        self._show("whole study", results.whole_study_panel, what_next=_NEXT["report"])
+        self.figures("roc", "beeswarm")
+
+    def features(self) -> None:
+        self._show("features", results.features_panel)
+
+    def table_2(self) -> None:
+        self._show("table 2", results.table_2_panel)
+
+    def table_3(self) -> None:
+        self._show("table 3", results.table_3_panel)
+
+    def figures(self, *names: str) -> None:
+        self._show(" ".join(names), results.figures_panel, names=names)
+
+    def download(self) -> None:
+        self._show("download", results.download_panel)
+
+    def model(self) -> None:
+        self.session.stages.show("model", self._predicting.model_panel)
+
+    def one_patient(self) -> None:
+        self.session.stages.show("patient", self._predicting.patient_panel)
+
+    def several_patients(self) -> None:
+        self.session.stages.show("batch", self._predicting.batch_panel)
+
+    @cached_property
+    def _predicting(self) -> "Predicting":
+        from radnest.notebook.panels.predicting import Predicting
+
+        return Predicting(self.session)
+
+    def _show(self, name: str, panel: Callable[..., Any], **options: Any) -> None:
+        self.session.stages.show(name, partial(panel, self.session, **options))

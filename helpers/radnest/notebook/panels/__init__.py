@@ -1,0 +1,1 @@
+"""What each cell shows: a function a stage."""

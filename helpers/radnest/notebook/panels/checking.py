@@ -1,0 +1,84 @@
+"""Preparing the scans, and looking at every outline."""
+
+import ipywidgets as widgets
+
+from radnest.errors import counted
+from radnest.notebook.controls import button, heading, part, row, said, text
+from radnest.notebook.panels.files import freeing_space
+from radnest.notebook.panels.pairs import needs_confirmation
+from radnest.notebook.session import Session
+from radnest.notebook.stages import Stage, Waiting
+from radnest.notebook.widgets.viewer import SliceViewer
+from radnest.report.gallery import Card, scan_summary
+from radnest.study.prepare import cards
+from radnest.study.register import register
+
+_A_PAGE = 6
+
+
+def prepare_panel(session: Session, stage: Stage, what_next: str) -> list[widgets.Widget]:
+    session.findings = {}
+    needs_confirmation(session, "All is right: go on")
+    findings = session.run("prepare")["prepare"]
+    summary = scan_summary(register(session.patients()))
+    parts = [said(findings, "good"), *([part("table", summary)] if len(summary) else [])]
+    return [*parts, *freeing_space(session, stage), said(what_next, "note")]
+
+
+def gallery_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
+    shown = _cards(session)
+    pages = -(-len(shown) // _A_PAGE)
+    page = min(stage.memory.get("page", 0), pages - 1)
+
+    def turn(by: int) -> None:
+        stage.memory["page"] = (page + by) % pages
+        stage.redraw()
+
+    doubtful = sum(bool(card.problem or card.doubts) for card in shown)
+    where = f"Page {page + 1} of {pages}. " + (
+        f"First come {counted(doubtful, 'doubtful case')}." if doubtful else "No case looks doubtful."
+    )
+    grid = widgets.GridBox(
+        [_with_button(session, stage, card) for card in shown[page * _A_PAGE :][:_A_PAGE]],
+        layout={"grid_template_columns": "repeat(auto-fill, minmax(400px, 1fr))", "grid_gap": "12px"},
+    )
+    return [
+        row(button("← Previous page", lambda: turn(-1)), button("Next page →", lambda: turn(1)), said(where)),
+        grid,
+    ]
+
+
+def viewer_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
+    ids = [card.id for card in _cards(session) if card.picture]
+    patients = session.patients()
+    return [
+        heading("Every slice of one patient"),
+        SliceViewer(lambda name: patients.images(name).view(), sorted(ids)),
+    ]
+
+
+def _cards(session: Session) -> list[Card]:
+    if "prepare" not in session.findings:
+        raise Waiting("The pictures appear here once the scans are prepared.")
+    patients = session.patients()
+    if not patients.enrolment.with_scans:
+        raise Waiting("This study has no scans to look at.")
+    return cards(patients, register(patients))
+
+
+def _with_button(session: Session, stage: Stage, card: Card) -> widgets.Widget:
+    study, reason = session.study, text("Why? It goes into the flow diagram", width="250px")
+
+    def change() -> None:
+        if card.id in study.inputs.excluded:
+            study.include(card.id)
+        else:
+            study.exclude(card.id, reason.value.strip())
+        session.run("prepare")
+        stage.changed()
+
+    if card.id in study.inputs.excluded:
+        return widgets.VBox([part("card", card), button("Take back in", change)])
+    return widgets.VBox(
+        [part("card", card), *([] if card.left_out else [row(reason, button("Leave out", change))])]
+    )

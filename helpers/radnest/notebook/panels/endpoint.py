@@ -1,0 +1,111 @@
+"""Choosing what counts as a response, with the cohort's own picture."""
+
+from typing import Any
+
+import ipywidgets as widgets
+
+from radnest.cohort.endpoints import limit
+from radnest.cohort.inspection import endpoint_table
+from radnest.errors import InputError
+from radnest.notebook.controls import choice, part, said, slider
+from radnest.notebook.session import Session
+from radnest.notebook.stages import Stage, Waiting
+from radnest.report.endpoint_figure import endpoint_figure
+from radnest.report.style import marked, picture
+from radnest.study.patients import is_synthetic
+
+_KINDS = {
+    "log-rate": "Shrinkage that allows for the length of follow-up",
+    "change": "Shrinkage at the last scan",
+    "horizon": "Shrinkage at a fixed time",
+    "rano": "RANO class",
+    "velocity": "New metastases a year",
+}
+_RANO = {"partial": "Partial response (−50%)", "minor": "Minor response (−25%)", "stable": "Stable disease"}
+_USUAL_MONTHS = 48
+
+
+def endpoint_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
+    session.needs_sheet()
+    study = session.study
+    if study.protocol.table.outcome:
+        return [
+            said(
+                f"The outcome is the column {study.protocol.table.outcome}, so there is nothing to set here."
+            )
+        ]
+    settings = study.protocol.endpoint
+
+    def choose(**changes: Any) -> None:
+        session.choose(stage, {f"endpoint.{name}": value for name, value in changes.items()})
+
+    months = settings.at_months or _USUAL_MONTHS
+    percent = round(-100 * limit(months, settings))
+
+    def choose_kind(kind: str) -> None:
+        stated = kind in ("change", "horizon")
+        choose(
+            kind=kind,
+            percent_smaller=percent if stated else None,
+            at_months=months if kind == "horizon" else None,
+        )
+
+    parts = [choice("Outcome", _KINDS, settings.kind, choose_kind)]
+    timed = settings.kind in ("log-rate", "horizon")
+    if timed or settings.kind == "change":
+        at = months if timed else None
+        parts.append(
+            slider(
+                "A responder is this % smaller",
+                percent,
+                0,
+                95,
+                lambda n: choose(percent_smaller=n, at_months=at),
+            )
+        )
+    if timed:
+        parts.append(
+            slider(
+                "at this many months", months, 6, 120, lambda n: choose(percent_smaller=percent, at_months=n)
+            )
+        )
+    if settings.kind == "rano":
+        parts.append(
+            choice(
+                "A responder has at least", _RANO, settings.rano_response, lambda c: choose(rano_response=c)
+            )
+        )
+    if settings.kind == "velocity":
+        parts.append(
+            slider(
+                "High risk from this many", settings.lesions_a_year, 1, 20, lambda n: choose(lesions_a_year=n)
+            )
+        )
+    if settings.kind != "horizon":
+        parts.append(
+            slider("Shortest follow-up (months)", settings.min_months, 2, 60, lambda n: choose(min_months=n))
+        )
+    try:
+        volumes = study.volumes_path
+        table = endpoint_table(study.table_path, study.protocol, volumes)
+    except InputError:
+        if settings.kind == "log-rate":
+            raise Waiting(
+                "Waiting for an outcome column, or the follow-up's columns, to be chosen above."
+            ) from None
+        return [*parts, said("The sheet lacks the columns for this outcome: see the message above.", "note")]
+    if table["volume_change"].notna().any():
+        figure = marked(endpoint_figure(table, settings), is_synthetic(table.index))
+        parts.append(
+            part(
+                "picture",
+                picture(figure, dpi=150),
+                "Each tumour's change in volume against its follow-up",
+                640,
+            )
+        )
+    reasons = table.loc[table["outcome"].isna(), "reason"].value_counts()
+    return [
+        *parts,
+        said([f"{count} without an outcome: {reason}." for reason, count in reasons.items()], "quiet"),
+    ]

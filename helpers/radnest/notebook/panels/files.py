@@ -1,0 +1,106 @@
+"""Giving the study its sheet and its scans."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import ipywidgets as widgets
+
+from radnest.cohort.templates import write_templates
+from radnest.errors import InputError, counted
+from radnest.notebook.controls import button, row, said
+from radnest.notebook.session import Session
+from radnest.notebook.stages import Stage
+from radnest.notebook.widgets.download import DownloadButton
+from radnest.notebook.widgets.file_input import FileInput
+
+UPLOADS = "uploads"
+
+
+def files_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
+    study = session.study
+    if study.inputs.example:
+        return [
+            said("The example brings its own files. For yours, press “Start a study on my own files” above.")
+        ]
+    uploads, inputs = study.folder.path / UPLOADS, study.inputs
+    batches = widgets.VBox()
+
+    def taking(use: Callable[[Path], None]) -> Callable[[Path], None]:
+        def take(path: Path) -> None:
+            use(path)
+            session.changed(stage, itself=False)
+            batches.children = _batches(session, stage)
+
+        return take
+
+    def use_table(path: Path) -> None:
+        if path.is_dir():
+            raise InputError("Give one sheet here, not a folder. Scans go in the next box.")
+        study.use_table(path)
+
+    table, volumes = (
+        study.folder.locate(sheet.place) if sheet else None for sheet in (inputs.table, inputs.volumes)
+    )
+    second = FileInput("Serial volumes, a row a scan", uploads, taking(study.use_volumes), volumes)
+    second.layout.display = "flex" if volumes else "none"
+    more = button(
+        "I have follow-up volumes in a second sheet", lambda: setattr(second.layout, "display", "flex")
+    )
+    batches.children = _batches(session, stage)
+    return [
+        FileInput("The sheet of patients (Excel or CSV)", uploads, taking(use_table), table),
+        row(
+            said("No sheet yet? Fill in ours:"),
+            DownloadButton(write_templates(study.folder.path / "work/templates")[0]),
+            more,
+        ),
+        second,
+        FileInput("Scans and outlines (a folder or ZIP)", uploads, taking(study.add_scans)),
+        batches,
+    ]
+
+
+def _batches(session: Session, stage: Stage) -> list[widgets.Widget]:
+    study = session.study
+
+    def forget(place: str) -> None:
+        study.remove_scans(place)
+        session.changed(stage)
+
+    lines = []
+    for place in study.inputs.scans:
+        state = "" if study.folder.locate(place).exists() else " (files gone; prepared images kept)"
+        words = said(f"Batch of scans: {Path(place).name}{state}")
+        lines.append(row(words, button("Take out of the study", lambda place=place: forget(place))))  # type: ignore[misc]
+    return lines or [said("No scans are needed if the sheet already holds image features.", "quiet")]
+
+
+def freeing_space(session: Session, stage: Stage) -> list[widgets.Widget]:
+    """Offer to delete the uploaded copies. Files that were picked where they lie are never touched."""
+    study, patients = session.study, session.patients()
+    uploads = (study.folder.path / UPLOADS).absolute()
+    sheets = [
+        study.folder.locate(sheet.place) for sheet in (study.inputs.table, study.inputs.volumes) if sheet
+    ]
+    copies = [
+        path
+        for path in map(study.folder.locate, study.inputs.scans)
+        if path.exists() and path.resolve().is_relative_to(uploads.resolve())
+        if not any(sheet.is_relative_to(path) for sheet in sheets)
+    ]
+    if not copies:
+        return []
+
+    def delete() -> None:
+        for path in copies:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        session.patients(afresh=True)
+        stage.redraw()
+
+    unused = len(patients.enrolment.strays) + sum(
+        map(bool, map(patients.scan_problem, patients.enrolment.files))
+    )
+    caution = f" So would {counted(unused, 'patient')} who could not be prepared." if unused else ""
+    words = f"Short of space? Delete the uploads. Another structure or preset would need them again.{caution}"
+    return [row(said(words, "quiet"), button("Delete the uploaded scans", delete))]

@@ -1,0 +1,112 @@
+"""Choosing the structure, sequence and preset, and confirming who is paired with which files."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+import ipywidgets as widgets
+import pandas as pd
+
+from radnest.errors import counted
+from radnest.imaging.choosing import plain
+from radnest.notebook.controls import choice, heading, part, row, said, tick
+from radnest.notebook.panels.columns import needs_readable_sheet
+from radnest.notebook.session import Session
+from radnest.notebook.stages import Stage, Waiting
+from radnest.protocol import preset_names
+from radnest.study.enrolment import Enrolment
+
+_MOST_NAMES = 60
+_LESIONS = {"together": "Measure them together", "largest": "Measure the largest"}
+
+
+def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
+    needs_readable_sheet(session)
+    protocol, enrolment = session.study.protocol, session.patients().enrolment
+    presets = {name: name for name in sorted(preset_names(), key=lambda name: name != "recommended")}
+    parts = [
+        choice("Workflow (preset)", presets, protocol.preset, lambda name: session.choose(stage, {}, name))
+    ]
+    if not enrolment.with_scans:
+        return [*parts, said(enrolment.describe())]
+    files, settings = enrolment.files.values(), protocol.scans
+    parts.append(
+        choice(
+            "Separate lesions in one outline",
+            _LESIONS,
+            settings.lesions,
+            lambda rule: session.choose(stage, {"scans.lesions": rule}),
+        )
+    )
+    parts += _names(
+        "Structure: tick every spelling of the tumour's outline",
+        [found.structures for found in files],
+        settings.structure,
+        lambda names: session.choose(stage, {"scans.structure": names}),
+    )
+    parts += _names(
+        "Sequence: tick every spelling of the series to measure",
+        [found.sequences for found in files],
+        settings.sequence.split("|") if settings.sequence else [],
+        lambda names: session.choose(stage, {"scans.sequence": "|".join(names) or None}),
+    )
+    is_tidy = not (enrolment.only_in_sheet or enrolment.strays)
+    return [
+        *parts,
+        heading("Pairs"),
+        said(enrolment.describe(), "good" if is_tidy else "doubt"),
+        part("long_table", _pairs(enrolment)),
+    ]
+
+
+def needs_confirmation(session: Session, action: str) -> None:
+    """Long work starts by itself only where the form named files that pair off cleanly, or none is left."""
+    needs_readable_sheet(session)
+    if session.stages.may_work:
+        return
+    patients, settings = session.patients(), session.study.protocol.scans
+    enrolment = patients.enrolment
+    if not enrolment.with_scans and not any(kind != "clinical" for kind in enrolment.cohort.kinds.values()):
+        raise Waiting("Waiting for your scans. Add them above.", "Go on without scans")
+    usable = [found for found in enrolment.files.values() if not found.problem]
+    for what, chosen, held in (
+        ("structure", settings.structure, [found.structures for found in usable]),
+        ("sequence", settings.sequence, [found.sequences for found in usable]),
+    ):
+        if not chosen and held and all(len(names) > 1 for names in held):
+            raise Waiting(f"Waiting for the {what} to be ticked above.")
+    raise Waiting(
+        "Look through the choices and pairs above. Nothing long starts until you press the button.", action
+    )
+
+
+def _names(
+    title: str, held: Sequence[Iterable[str]], chosen: Sequence[str], choose: Callable[[list[str]], None]
+) -> list[widgets.Widget]:
+    """Nothing to choose where nobody has more than one."""
+    if not chosen and all(len(list(names)) <= 1 for names in held):
+        return []
+    spelling = {plain(name): name for names in [*held, chosen] for name in names}
+    counts = Counter(key for names in held for key in set(map(plain, names)))
+    shown = dict.fromkeys([*(key for key, _ in counts.most_common(_MOST_NAMES)), *map(plain, chosen)])
+
+    def ticked(key: str) -> Callable[[bool], None]:
+        return lambda on: choose([name for name in chosen if plain(name) != key] + [spelling[key]] * on)
+
+    ticks = [
+        tick(
+            spelling[key] + (f" ({counted(counts[key], 'patient')})" if counts[key] else ""),
+            key in map(plain, chosen),
+            ticked(key),
+        )
+        for key in shown
+    ]
+    return [heading(title), row(*ticks)]
+
+
+def _pairs(enrolment: Enrolment) -> pd.DataFrame:
+    rows: list[tuple[str, ...]] = [(name, "", "", "No scan") for name in enrolment.only_in_sheet]
+    rows += [(name, *files.labels, "Not in the sheet") for name, files in enrolment.strays.items()]
+    rows += [(name, *files.labels, files.problem) for name, files in enrolment.files.items()]
+    return pd.DataFrame(
+        sorted(rows, key=lambda line: not line[3]), columns=["ID", "Scan", "Outline", "Problem"]
+    )

@@ -1,0 +1,217 @@
+"""The small application that predicts for new patients."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import ipywidgets as widgets
+
+from radnest.cohort.new_patients import fields_for
+from radnest.cohort.writing import csv_text
+from radnest.errors import InputError
+from radnest.examples.studies import new_patients_of
+from radnest.imaging.loading import contents
+from radnest.imaging.sources import Source
+from radnest.model.frozen import FrozenModel, load_model
+from radnest.model.predict import Prediction, as_table, predict_one, predict_scans, predict_table
+from radnest.notebook.controls import button, choice, heading, labelled, part, said, text
+from radnest.notebook.form import path_of
+from radnest.notebook.session import Session
+from radnest.notebook.stages import Stage, Waiting
+from radnest.notebook.widgets.download import DownloadButton
+from radnest.notebook.widgets.file_input import FileInput
+from radnest.report.prediction import batch_table, model_summary, prediction_page, prediction_view
+
+_MOST_FIELDS = 30
+
+
+class Predicting:
+    """New patients' files and results stay on the machine's temporary disk, apart from any study."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self._scratch = tempfile.TemporaryDirectory(prefix="radnest-")
+        self.folder = Path(self._scratch.name)
+        self._given = path_of(session.form.model)
+        self._model: FrozenModel | None = None
+
+    @property
+    def model(self) -> FrozenModel:
+        if self._model is None:
+            raise Waiting("Waiting for a model to be chosen above.")
+        return self._model
+
+    def model_panel(self, stage: Stage) -> list[widgets.Widget]:
+        def use(path: Path | None) -> None:
+            self._given = path
+            stage.changed()
+
+        self._model = None
+        other = FileInput("Or a model that you were sent (model.radnest)", self.folder, use)
+        back = [button("Use the study's model instead", lambda: use(None))] if self._given else []
+        try:
+            if not self._given:
+                self.session.needs("train")
+            path = self._given or self.session.study.folder.path
+            self._model = load_model(path)
+        except Waiting as waiting:
+            return [said(f"{waiting} Or give a model below.", "note"), other]
+        except InputError as error:
+            return [stage.refuse(error), other, *back]
+        title = heading(f"The model in {path.name}")
+        return [
+            title,
+            said(model_summary(self._model), "good" if self._model.card.validation.beats_chance else "doubt"),
+            other,
+            *back,
+        ]
+
+    def patient_panel(self, stage: Stage) -> list[widgets.Widget]:
+        model, form = self.model, self.session.form
+        fields = fields_for(model.recipe, model.sheet_columns)
+        if len(fields) > _MOST_FIELDS:
+            return [said("This model needs too many values to type in. Give them as a sheet, below.", "note")]
+        result, names = widgets.VBox(), widgets.VBox()
+        reading: dict[str, str] = {}
+
+        def outdated(_: object = None) -> None:
+            result.children = ()
+
+        def new_files(_: Path) -> None:
+            outdated()
+            reading.clear()
+            names.children = _name_choices(scan.value, mask.value or scan.value, reading, outdated)
+
+        scan = FileInput(
+            "The scan (a file, a DICOM folder or a ZIP)", self.folder, new_files, path_of(form.scan)
+        )
+        mask = FileInput(
+            "Its outline (not needed if it is in that folder or ZIP)",
+            self.folder,
+            new_files,
+            path_of(form.mask),
+        )
+        name = text("Optional: a study code for the printed sheet", width="320px")
+        boxes = {
+            field.name: widgets.Dropdown(options=["", *field.choices], layout={"width": "120px"})
+            if field.choices
+            else text("from the outline" if field.optional else "", width="120px")
+            for field in fields
+        }
+        for control in [name, *boxes.values()]:
+            control.observe(outdated, "value")
+        for box in (scan, mask):
+            box.upload.observe(outdated, "batch")
+
+        def predicted() -> list[widgets.Widget]:
+            values = {key: box.value for key, box in boxes.items() if box.value.strip()}
+            if not model.card.from_scans:
+                return self._shown(predict_table(model, values)[0], name.value)
+            if not scan.value:
+                raise InputError("Give the patient's scan and its outline first.")
+            found = predict_one(model.reading(**reading), scan.value, mask.value or scan.value, values)
+            return self._shown(found, name.value)
+
+        if form.scan and form.mask:
+            given = predict_one(
+                self._as_in_form(),
+                Path(scan.value or ""),
+                Path(mask.value or ""),
+                path_of(form.table),
+                form.patient,
+            )
+            result.children = self._shown(given, given.id)
+        lines = [labelled(field.label, boxes[field.name], field.help) for field in fields]
+        files = [scan, mask, names] if model.card.from_scans else []
+        return [
+            *files,
+            *lines,
+            labelled("Patient", name),
+            button("Predict", lambda: _fill(result, predicted), main=True),
+            result,
+        ]
+
+    def batch_panel(self, stage: Stage) -> list[widgets.Widget]:
+        model, form = self._as_in_form(), self.session.form
+        given = (path_of(form.scans), None if form.scan else path_of(form.table))
+        if is_example := not (any(given) or form.scan or self._given):
+            given = new_patients_of(self.session.study)
+        result = widgets.VBox()
+
+        def outdated(_: Path) -> None:
+            result.children = ()
+
+        scans = FileInput("Their scans and outlines (a folder or ZIP)", self.folder, outdated, given[0])
+        table = FileInput("Their sheet, with the study's headers", self.folder, outdated, given[1])
+
+        def predicted() -> list[widgets.Widget]:
+            if scans.value:
+                found = predict_scans(
+                    model, scans.value, table.value, lambda pairs: _counting(result, list(pairs))
+                )
+            elif table.value:
+                found = predict_table(model, table.value)
+            else:
+                raise InputError("Give the patients' files first.")
+            path = self.folder / "predictions.csv"
+            path.write_text(csv_text(as_table(model, found)), encoding="utf-8")
+            first = next((one for one in found if one.predicted is not None), None)
+            example = self._shown(first, first.id) if is_example and first and scans.value == given[0] else []
+            return [part("long_table", batch_table(model, found)), DownloadButton(path), *example]
+
+        if any(given):
+            result.children = predicted()
+        files = [scans, table] if model.card.from_scans else [table]
+        return [*files, button("Predict for all", lambda: _fill(result, predicted), main=True), result]
+
+    def _as_in_form(self) -> FrozenModel:
+        return self.model.reading(self.session.form.structure, self.session.form.sequence)
+
+    def _shown(self, prediction: Prediction, name: str) -> list[widgets.Widget]:
+        view = prediction_view(self.model, prediction, name.strip())
+        sheet = Path(tempfile.mkdtemp(dir=self.folder)) / "prediction_to_print.html"
+        sheet.write_text(prediction_page(view), encoding="utf-8")
+        return [part("prediction", view), DownloadButton(sheet)]
+
+
+def _fill(box: widgets.VBox, work: Callable[[], list[widgets.Widget]]) -> None:
+    box.children = (said("Working…"),)
+    try:
+        box.children = work()
+    except InputError as error:
+        box.children = (said(str(error), "problem"),)
+    except Exception as error:  # An error in a button's callback would otherwise be shown nowhere.
+        box.children = (said(f"No prediction could be made ({type(error).__name__}: {error}).", "problem"),)
+
+
+def _counting(box: widgets.VBox, items: list) -> Iterator:
+    bar = widgets.IntProgress(0, 0, len(items), description="Measuring")
+    box.children = (bar,)
+    for item in items:
+        yield item
+        bar.value += 1
+
+
+def _name_choices(
+    scan: Path | None, mask: Path | None, reading: dict[str, str], outdated: Callable[[], None]
+) -> list[widgets.Widget]:
+    """Drop-downs for files that hold several structures or series."""
+    if not (scan and mask):
+        return []
+    try:
+        held = contents(Source.at(scan), Source.at(mask))
+    except InputError:  # The outline may still be to come; Predict says what is wrong.
+        return []
+
+    def chooser(key: str) -> Callable[[str], None]:
+        def choose(name: str) -> None:
+            reading[key] = name
+            outdated()
+
+        return choose
+
+    return [
+        choice(key.capitalize(), {"": "(as in the study)"} | {name: name for name in names}, "", chooser(key))
+        for key, names in (("structure", held.structures), ("sequence", held.sequences))
+        if len(names) > 1
+    ]

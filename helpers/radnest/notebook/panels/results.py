@@ -1,0 +1,118 @@
+"""Running a later step, and showing what it made."""
+
+from collections.abc import Sequence
+
+import ipywidgets as widgets
+import pandas as pd
+
+from radnest.errors import InputError
+from radnest.names import family, readable
+from radnest.notebook import colab
+from radnest.notebook.controls import button, choice, heading, part, said
+from radnest.notebook.session import Session
+from radnest.notebook.stages import Stage, Waiting, unattended
+from radnest.notebook.widgets.download import DownloadButton
+from radnest.report.feature_figure import feature_figure
+from radnest.report.paper_tables import table_2, table_3
+from radnest.report.style import marked, picture
+from radnest.study.archive import write_results
+from radnest.study.steps import STEPS
+from radnest.study.tables import read_table
+
+
+def step_panel(session: Session, stage: Stage, step: str, what_next: str) -> list[widgets.Widget]:
+    session.findings = {}
+    session.needs(STEPS[STEPS.index(step) - 1])
+    return _run(session, stage, step, [step], what_next)
+
+
+def whole_study_panel(session: Session, stage: Stage, what_next: str) -> list[widgets.Widget]:
+    if "prepare" not in session.findings:
+        raise Waiting("The study runs here once the scans are prepared.")
+    session.findings = {"prepare": session.findings["prepare"]}
+    if not session.stages.may_work:
+        raise Waiting("The patients have changed.", "Run the study")
+    return _run(session, stage, STEPS[-1], STEPS[1:], what_next)
+
+
+def features_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
+    _needs_findings(session, "extract")
+    folder = session.study.folder
+    features = read_table(folder, "features.csv").set_index("id")
+    patients = session.patients()
+    numeric = list(features.select_dtypes("number"))
+    if not numeric:
+        return [DownloadButton(folder.path / "features.csv")]
+    shown = stage.memory.get("feature", numeric[0])
+
+    def show(name: str) -> None:
+        stage.memory["feature"] = name
+        stage.redraw()
+
+    families = pd.Series([family(name) for name in features]).value_counts()
+    figure = marked(feature_figure(features[shown], readable(shown)), patients.synthetic)
+    return [
+        part("table", families.rename_axis("Family").reset_index(name="Features")),
+        choice("Feature", {name: readable(name) for name in numeric}, shown, show),
+        part("picture", picture(figure, dpi=150), f"The spread of {readable(shown)}", 560),
+        said(f"In features.csv it is called {shown}.", "quiet"),
+        DownloadButton(folder.path / "features.csv"),
+    ]
+
+
+def table_2_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
+    _needs_findings(session, "train")
+    folder = session.study.folder
+    parts = []
+    for split, rows in table_2(read_table(folder, "results/performance.csv")).groupby(
+        "Validation", sort=False
+    ):
+        parts += [heading(str(split)), part("long_table", rows.drop(columns="Validation"))]
+    return [*parts, DownloadButton(folder.path / "model.radnest")]
+
+
+def table_3_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
+    _needs_findings(session, "explain")
+    table = table_3(read_table(session.study.folder, "results/importance.csv"))
+    return [part("table", table.drop(columns="Column", errors="ignore"))]
+
+
+def figures_panel(session: Session, stage: Stage, names: Sequence[str]) -> list[widgets.Widget]:
+    _needs_findings(session, "explain")
+    paths = [session.study.folder.path / f"results/{name}.png" for name in names]
+    return [
+        part("picture", path.read_bytes(), path.stem, 440 if path.stem == "roc" else 700)
+        for path in paths
+        if path.is_file()
+    ]
+
+
+def download_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
+    _needs_findings(session, STEPS[-1])
+    archive = write_results(session.study.folder)
+    if colab.on_colab() and not unattended():
+        colab.download(archive)
+    words = "The ZIP holds the report, every table and figure, and the model. It names patients by their IDs."
+    return [said(words), DownloadButton(archive)]
+
+
+def _run(
+    session: Session, stage: Stage, until: str, shown: Sequence[str], what_next: str
+) -> list[widgets.Widget]:
+    try:
+        findings = session.run(until)
+    except InputError as error:
+        if "--redraw-split" not in str(error):
+            raise
+
+        def redraw() -> None:
+            session.redraw_split = True
+            stage.carry_on()
+
+        return [stage.refuse(error), button("Draw the test set again", redraw)]
+    return [*(said(findings[step], "good") for step in shown), said(what_next, "note")]
+
+
+def _needs_findings(session: Session, step: str) -> None:
+    if step not in session.findings:
+        raise Waiting("This appears once the step above has run.")

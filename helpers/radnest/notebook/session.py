@@ -1,0 +1,123 @@
+"""Which study a notebook works on, and handing it over to the next notebook."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from radnest.errors import InputError
+from radnest.examples.studies import use_example
+from radnest.notebook import colab
+from radnest.notebook.form import Form
+from radnest.notebook.stages import Stage, Stages, Waiting, unattended
+from radnest.study.disk import read_if_there, write_whole
+from radnest.study.patients import Patients
+from radnest.study.steps import STEPS, Findings
+from radnest.study.study import Study
+
+OWN_STUDY = "my_study"
+NOTEBOOKS = dict(
+    zip(STEPS, ["01_preprocess", "02_extract", "03_train", "04_explain", "06_report"], strict=True)
+)
+
+
+class Session:
+    def __init__(self, form: Form, starts_studies: bool) -> None:
+        self.form, self.starts_studies = form, starts_studies
+        self.stages = Stages()
+        self.root = colab.study_root(form.use_drive)
+        self.workers = self.stages.workers(form.cores)
+        self.redraw_split = form.redraw_split
+        self.findings: Findings = {}
+        """Of the steps that have run on the present choices."""
+        self._study: Study | None = None
+        self._patients: Patients | None = None
+        self._wanted = self._from_form()
+        self._form_is_due = True
+
+    @property
+    def study(self) -> Study:
+        if self._study is None:
+            raise Waiting("Waiting for a study to be opened above.")
+        return self._study
+
+    @property
+    def name(self) -> str:
+        return self._wanted[0]
+
+    def studies(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob("*/protocol.yaml"))
+
+    def switch(self, name: str, example: str = "") -> None:
+        """The form's values were meant for the study that was opened first."""
+        self._wanted, self._study, self._form_is_due = (name, example), None, False
+
+    def open(self, apply_form: bool = True) -> Study:
+        name, example = self._wanted
+        self._study = self._patients = None
+        study = Study(self.root / Path(name).expanduser(), self.workers)
+        example = study.inputs.example or ("" if study.inputs.table else example)
+        applies = self._form_is_due and apply_form
+        if example and self.starts_studies and not (applies and self.form.table):
+            study.set({}, self.form.preset if applies else None)
+            use_example(study, example)
+        if applies:
+            self.form.apply_to(study)
+        if self.starts_studies or (applies and study.inputs.table):
+            study.save()
+            colab.keep_copy(study.folder.path)
+            if study.folder.path.parent == self.root:
+                write_whole(self.root / colab.LAST_STUDY, name.encode())
+        self._study = study
+        self.stages.may_work = unattended() or not self.starts_studies or bool(example)
+        return study
+
+    def choose(self, stage: Stage, changes: Mapping[str, Any], preset: str | None = None) -> None:
+        """Save a panel's choice in the protocol, and bring the notebook up to date."""
+        try:
+            self.study.set(changes, preset)
+            self.changed(stage)
+        except InputError as error:
+            stage.add(stage.refuse(error))
+
+    def changed(self, stage: Stage, itself: bool = True) -> None:
+        self._patients = None
+        self.study.save()
+        stage.changed(itself)
+
+    def patients(self, afresh: bool = False) -> Patients:
+        if self._patients is None or afresh:
+            self._patients = self.study.patients()
+        return self._patients
+
+    def needs_sheet(self) -> None:
+        if self.study.inputs.table is None:
+            raise Waiting("Waiting for your sheet of patients. Add it above, and this part fills itself in.")
+
+    def needs(self, step: str) -> None:
+        """Name the first notebook that has not been run, up to this step's."""
+        if self.form.table:
+            return
+        for earlier in STEPS[: STEPS.index(step) + 1]:
+            if not self.study.folder.has_run(earlier):
+                raise Waiting(
+                    f"The study “{self.name}” is not ready for this. Run {NOTEBOOKS[earlier]} first."
+                )
+
+    def run(self, until: str) -> Findings:
+        self.findings = self.study.run(until, self.redraw_split)
+        self.redraw_split, self._patients = False, None
+        return self.findings
+
+    def _from_form(self) -> tuple[str, str]:
+        """The study's name, and the example that fills it if it is new."""
+        form = self.form
+        if form.data == "my own files" or (self.starts_studies and (form.table or form.scans)):
+            return form.study_folder or OWN_STUDY, ""
+        example = "synthetic" if form.data == "as last time" else form.data.removesuffix(" example")
+        if form.study_folder:
+            is_begun = (self.root / Path(form.study_folder).expanduser() / "protocol.yaml").is_file()
+            return form.study_folder, "" if is_begun and form.data == "as last time" else example
+        last = read_if_there(self.root / colab.LAST_STUDY) if form.data == "as last time" else None
+        if last and last.decode() in self.studies():
+            return last.decode(), ""
+        return f"{example}_example", example
