@@ -64,6 +64,13 @@ class Stages:
         for stage in stages[stages.index(first) + (not itself) :] if first in stages else []:
             self._draw(stage)
 
+    def draw_again(self, name: str, then: "Stage") -> None:
+        """Redo a stage's quick work at once. Long work further down waits for its own button."""
+        self.may_work = True
+        self._draw(self._stages[name])
+        self.may_work = False
+        self.draw_from(then)
+
     def workers(self, jobs: int | None) -> Workers:
         """They report to whichever stage is being drawn."""
 

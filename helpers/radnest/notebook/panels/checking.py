@@ -74,8 +74,8 @@ def _with_button(session: Session, stage: Stage, card: Card) -> widgets.Widget:
             study.include(card.id)
         else:
             study.exclude(card.id, reason.value.strip())
-        session.run("prepare")
-        stage.changed()
+        study.save()
+        stage.stages.draw_again("prepare", stage)
 
     if card.id in study.inputs.excluded:
         return widgets.VBox([part("card", card), button("Take back in", change)])

@@ -50,7 +50,7 @@ def endpoint_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
             at_months=months if kind == "horizon" else None,
         )
 
-    parts = [choice("Outcome", _KINDS, settings.kind, choose_kind)]
+    parts = [choice("Response is", _KINDS, settings.kind, choose_kind)]
     timed = settings.kind in ("log-rate", "horizon")
     if timed or settings.kind == "change":
         at = months if timed else None

@@ -1,0 +1,53 @@
+"""Working a notebook's panels without a browser."""
+
+import html
+import re
+
+import ipywidgets as widgets
+
+from radnest.notebook.cells import begin
+from radnest.notebook.widgets.file_input import FileInput
+
+
+class Page:
+    def __init__(self, purpose="carry on", **form):
+        self.cells = begin({"jobs": 1, **form}, purpose)
+
+    @property
+    def study(self):
+        return self.cells.session.study
+
+    def all(self, kind, stage=None):
+        def walk(widget):
+            yield widget
+            for child in getattr(widget, "children", ()):
+                yield from walk(child)
+
+        stages = self.cells.session.stages._stages
+        boxes = [stages[stage].box] if stage else [one.box for one in stages.values()]
+        return [widget for box in boxes for widget in walk(box) if isinstance(widget, kind)]
+
+    def text(self, stage=None):
+        markup = " ".join(widget.value for widget in self.all(widgets.HTML, stage))
+        words = html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", " ", markup, flags=re.DOTALL))
+        assert "Traceback" not in words, words
+        return " ".join(words.split())
+
+    def named(self, kind, words):
+        return next(widget for widget in self.all(kind) if widget.description.startswith(words))
+
+    def press(self, words):
+        self.named(widgets.Button, words).click()
+
+    def pick(self, label, words):
+        self.named(widgets.Dropdown, label).label = words
+
+    def beside(self, words):
+        """The control in the row that has these words as its label."""
+        for box in self.all(widgets.HBox):
+            if any(isinstance(part, widgets.Label) and part.value.startswith(words) for part in box.children):
+                return next(part for part in box.children if not isinstance(part, widgets.Label))
+        raise LookupError(words)
+
+    def give(self, stage, place, path):
+        self.all(FileInput, stage)[place].choose(path)

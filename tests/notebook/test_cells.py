@@ -1,0 +1,140 @@
+import shutil
+
+import ipywidgets as widgets
+import pandas as pd
+import pytest
+
+from radnest.model.frozen import load_model
+from radnest.model.predict import predict_scans
+from radnest.notebook.form import Form
+from radnest.notebook.stages import Stopped
+from radnest.study.study import Study
+from tests.notebook.clicking import Page
+from tests.studies import QUICK, feature_table, result
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def first_notebook(**form):
+    page = Page("start", **{"data": "my own files"} | form)
+    for cell in (page.cells.files, page.cells.columns, page.cells.pairs, page.cells.prepare, page.cells.check):
+        cell()
+    return page
+
+
+@pytest.fixture
+def own_files(small_cohort, tmp_path):
+    sheet = pd.read_csv(small_cohort.table).head(8)
+    for name in sheet["id"]:
+        shutil.copytree(small_cohort.scans / name, tmp_path / "scans" / name)
+    theirs = {"id": "Code", "age": "Alter", "margin_dose_per_fraction_gy": "Margin dose"}
+    sheet = sheet.rename(columns=theirs).assign(**{"<b>Grade</b>": [1, 2] * 4, "Result": ["good", "poor"] * 4})
+    sheet.to_excel(tmp_path / "sheet.xlsx", index=False)
+    return tmp_path / "sheet.xlsx", tmp_path / "scans"
+
+
+def test_a_study_is_set_up_with_clicks_alone(own_files):
+    page = first_notebook()
+    assert "Waiting for your sheet" in page.text("prepare")
+    page.give("files", 0, own_files[0])
+    page.give("files", 2, own_files[1])
+    assert "No column of patient IDs" in page.text("columns")
+    page.pick("Patient ID", "Code")
+    page.pick("Outcome", "Result")
+    page.pick("The event to predict", "good")
+    page.press("Accept the clear suggestions")
+    page.pick("Margin dose per fraction", "Margin dose")
+    page.beside("<b>Grade</b>").value = True
+    page.beside("sex").value = False
+    assert "8 of them have a scan and an outline" in page.text("pairs")
+    assert not (page.study.folder.path / "prepared").exists()
+
+    page.press("All is right")
+    assert "8 patients can be used" in page.text("prepare")
+    saved = Study(page.study.folder.path).protocol.table
+    assert (saved.id, saved.outcome, saved.positive) == ("Code", "Result", "good")
+    assert saved.columns == {"age": "Alter", "margin_dose_per_fraction_gy": "Margin dose"}
+    assert (saved.predictors, saved.leave_out) == (("<b>Grade</b>",), ("sex",))
+    assert not any("<b>Grade" in widget.value for widget in page.all(widgets.HTML))
+
+    page.all(widgets.Text, "gallery")[0].value = "Motion"
+    page.press("Leave out")
+    assert list(result(page.study, "cohort.csv")["reason"].dropna()) == ["Motion"]
+    assert "7 patients can be used" in page.text("prepare")
+    page.press("Take back in")
+    assert Study(page.study.folder.path).inputs.excluded == {}
+
+    second = Page()
+    second.cells.step("extract")
+    second.cells.features()
+    assert second.cells.session.name == "my_study" and "for each of 8 patients" in second.text()
+
+
+def test_the_threshold_is_moved_with_a_slider(small_cohort):
+    page = first_notebook(table=small_cohort.table)
+    before = page.study.cohort().rows["outcome"].sum()
+    page.named(widgets.IntSlider, "A responder is").value = 20
+    endpoint = Study(page.study.folder.path).protocol.endpoint
+    assert (endpoint.percent_smaller, endpoint.at_months) == (20, 48)
+    after = page.study.cohort().rows["outcome"].sum()
+    assert after > before and f"{after:.0f} “Responder”" in page.text("columns")
+    for kind in page.named(widgets.Dropdown, "Response is").options:
+        page.pick("Response is", kind[0])
+        assert page.all(widgets.Dropdown, "endpoint") and "cannot be" not in page.text("endpoint")
+
+
+def test_a_notebook_out_of_order_names_the_one_to_run(trained_copy):
+    page = Page()
+    page.cells.step("train")
+    page.cells.table_2()
+    assert "Run 01_preprocess first" in page.text("train")
+    assert not page.cells.session.root.exists()
+    page = Page(study_folder=trained_copy)
+    page.cells.step("report")
+    assert "Run 04_explain first" in page.text()
+
+
+def test_a_feature_table_goes_straight_to_training(tmp_path):
+    feature_table().to_csv("features.csv", index=False)
+    page = Page(study_folder="mine", table="features.csv", outcome="y", settings={**QUICK, "model.classifiers": "logistic", "model.feature_sets": "all"})
+    page.cells.step("train")
+    page.cells.table_2()
+    assert "better than chance" in page.text("train") and "Delivered model" in page.text("table 2")
+
+
+def test_someone_with_only_a_model_predicts_with_clicks(trained_folder, small_cohort):
+    page = Page("predict")
+    page.cells.model(), page.cells.one_patient(), page.cells.several_patients()
+    assert "Waiting for a model" in page.text("patient")
+    page.give("model", 0, trained_folder / "model.radnest")
+    page.press("Predict")
+    assert "scan and its outline first" in page.text("patient")
+
+    row = pd.read_csv(small_cohort.new_table, dtype=str).iloc[0]
+    page.give("patient", 0, small_cohort.new_scans / row["id"] / "T1C.nii.gz")
+    page.give("patient", 1, small_cohort.new_scans / row["id"] / "mask.nii.gz")
+    labels = ["Age", "Sex", "Number of", "Margin dose", "Maximum dose", "Coverage", "Selectivity", "Initial volume"]
+    for label, value in zip(labels, row.drop(["id", "treatment_date"]), strict=True):
+        page.beside(label).value = value
+    page.press("Predict")
+    expected = predict_scans(load_model(trained_folder), small_cohort.new_scans, small_cohort.new_table)[0]
+    assert f"{expected.probability:.0%} probability of “Responder”" in page.text("patient")
+    page.beside("Age").value = "70"
+    assert "probability of" not in page.text("patient")
+
+    page.give("batch", 0, small_cohort.new_scans)
+    page.give("batch", 1, small_cohort.new_table)
+    page.press("Predict for all")
+    assert f"{row['id']} {expected.probability:.0%}" in page.text("batch")
+
+
+def test_what_papermill_passes_is_checked():
+    form = Form.read({"use_drive": "false", "seed": 7, "test_share": 0, "predictors": ["a", "b"]})
+    assert (form.use_drive, form.seed, form.test_share, form.predictors) == (False, "7", "0", "a,b")
+    with pytest.raises(Stopped, match="no parameter called outcom. Did you mean outcome"):
+        Page(In=["", '# Parameters\noutcom = "y"\n'])
+    with pytest.raises(Stopped, match="use_drive cannot be 'perhaps'"):
+        Page(use_drive="perhaps")
