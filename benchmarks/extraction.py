@@ -32,14 +32,15 @@ FILTERED = ORIGINALS | {"imageType": {"Original": {}, "LoG": {"sigma": [1, 2, 3,
 MESH = ("_MeshVolume", "_SurfaceArea", "_SurfaceVolumeRatio", "_Sphericity")
 
 
-def fastest(work: Callable[[], object], runs: int = 5) -> float:
-    """CPU seconds."""
-    times = []
-    for _ in range(runs):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+def fastest(*works: Callable[[], object], rounds: int = 3) -> list[float]:
+    """CPU seconds of each. They take turns, so that a busy machine slows them alike."""
+    times = [float("inf")] * len(works)
+    for _ in range(rounds):
+        for number, work in enumerate(works):
+            start = time.process_time()
+            work()
+            times[number] = min(times[number], time.process_time() - start)
+    return times
 
 
 def load(files: Files, settings: ScanSettings) -> Case:
@@ -47,23 +48,24 @@ def load(files: Files, settings: ScanSettings) -> Case:
 
 
 def beside_pyradiomics(name: str, files: Files, parameters: dict) -> dict[str, str]:
-    protocol, ours = from_parameters(parameters), {}
-    seconds = fastest(lambda: ours.update(measure(load(files, protocol.scans), protocol).features))
-    reading = fastest(lambda: [sitk.ReadImage(file) for file in files])
-    rows = {
-        f"{name}: radnest, from the files": f"{seconds:.2f} s",
-        f"{name}: just reading them": f"{reading:.2f} s (radnest takes {seconds / reading:.2f} times that)",
-    }
     if not find_spec("radiomics"):
-        return rows | {f"{name}: PyRadiomics": "not installed (pip install pyradiomics-bhklab)"}
+        return {name: "needs PyRadiomics: pip install pyradiomics-bhklab"}
     from radiomics.featureextractor import RadiomicsFeatureExtractor
 
     logging.getLogger("radiomics").setLevel(logging.CRITICAL)
+    protocol, ours = from_parameters(parameters), {}
     extractor, theirs = RadiomicsFeatureExtractor(parameters, additionalInfo=False), {}
-    peer = fastest(lambda: theirs.update(extractor.execute(*map(str, files))), runs=2)
+    peer, seconds, reading = fastest(
+        lambda: theirs.update(extractor.execute(*map(str, files))),
+        lambda: ours.update(measure(load(files, protocol.scans), protocol).features),
+        lambda: [sitk.ReadImage(file) for file in files],
+        rounds=4,
+    )
     gaps = {column: abs(ours[column] - value) / (abs(value) or 1) for column, value in theirs.items()}
     mesh, rest = (max(gap for c, gap in gaps.items() if c.endswith(MESH) is of) for of in (True, False))
-    return rows | {
+    return {
+        f"{name}: radnest, from the files": f"{seconds:.2f} s",
+        f"{name}: just reading them": f"{reading:.2f} s (radnest takes {seconds / reading:.2f} times that)",
         f"{name}: PyRadiomics": f"{peer:.2f} s ({peer / seconds:.1f} times radnest)",
         f"{name}: largest relative difference": f"{rest:.0e} over {len(gaps):,} features; mesh {mesh:.0e}",
     }
@@ -78,15 +80,16 @@ def full_size(folder: Path, scratch: Path) -> dict[str, str]:
     sitk.WriteImage(case.image, files[0])
     sitk.WriteImage(case.mask, files[1])
     with_n4 = Protocol().changed({"preparation.bias_correction": True})
+    plain, corrected = fastest(lambda: measure(case, Protocol()), lambda: prepare(case, with_n4), rounds=2)
     return beside_pyradiomics("Full-size T1, 107 features", files, ORIGINALS) | {
-        "Full-size T1, recommended, once read": f"{fastest(lambda: measure(case, Protocol())):.2f} s",
-        "Full-size T1, preparing with N4": f"{fastest(lambda: prepare(case, with_n4), runs=2):.2f} s",
+        "Full-size T1, recommended, once read": f"{plain:.2f} s",
+        "Full-size T1, preparing with N4": f"{corrected:.2f} s",
     }
 
 
 def largest_tumour(folder: Path) -> dict[str, str]:
     case = load((folder / "MR_T1_image.nii.gz", folder / "MR_T1_mask.nii.gz"), ScanSettings())
-    seconds = fastest(lambda: measure(case, Protocol()), runs=2)
+    [seconds] = fastest(lambda: measure(case, Protocol()), rounds=1)
     tracemalloc.start()
     volume = measure(case, Protocol()).volume_cm3
     peak = tracemalloc.get_traced_memory()[1]

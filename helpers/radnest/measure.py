@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import SimpleITK as sitk
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from radnest.errors import InputError, counted, listing
 from radnest.features.extraction import in_one_slice, region_features
@@ -20,7 +21,7 @@ from radnest.imaging.sources import Source
 from radnest.names import family, image_kind
 from radnest.protocol.measuring import ExtractionSettings
 from radnest.protocol.whole import Protocol
-from radnest.region import WORDS, Region, bounding_box
+from radnest.region import WORDS, Region, bounding_box, whole
 
 PREPARE_ALGORITHM = 1
 EXTRACT_ALGORITHM = 1
@@ -58,7 +59,7 @@ def prepare(
 
 def prepare_files(scan: Source, mask: Source, protocol: Protocol) -> Prepared:
     """Read and prepare one patient, in training and in prediction."""
-    case = load_case(scan, mask, protocol.scans, allow_flat=protocol.preparation.min_dimensions < 3)
+    case = load_case(scan, mask, protocol.scans, allow_flat=protocol.preparation.allows_one_slice)
     return replace(prepare(case, protocol), structure=case.structure, acquisition=case.acquisition)
 
 
@@ -87,7 +88,9 @@ def feature_image(
             return region.image, region.mask, region.spacing
         for kind in settings.filters:
             if wanted.replace("-", "").lower().startswith(kind):
-                for image_name, image in filtered(region, kind, settings.for_filter(kind)):
+                for image_name, image in filtered(
+                    region, kind, settings.for_filter(kind), whole(region.image)
+                ):
                     if wanted.startswith(f"{image_name}_"):
                         return image, region.mask, region.spacing
     raise InputError(f"{column} is not an image feature of this protocol.")
@@ -132,13 +135,18 @@ def _reasons_for_gaps(subject: str, region: Region, features: dict[str, float]) 
     ]
 
 
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
 @contextmanager
 def _one_thread() -> Iterator[None]:
     """Sums depend on how threads share them out. Patients run in parallel instead."""
     before = sitk.ProcessObject.GetGlobalDefaultNumberOfThreads()
     sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
     try:
-        with threadpool_limits(1, user_api="blas"):
+        with _thread_pools().limit(limits=1, user_api="blas"):
             yield
     finally:
         sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(before)

@@ -23,6 +23,10 @@ class Region:
     spacing: tuple[float, ...]
 
 
+def whole(array: np.ndarray) -> Box:
+    return tuple(slice(0, size) for size in array.shape)
+
+
 def bounding_box(mask: np.ndarray) -> Box:
     """The smallest box around a mask that is not empty. Reads most of a large mask only once."""
     box = [slice(None)] * mask.ndim

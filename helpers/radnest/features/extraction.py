@@ -76,8 +76,8 @@ def _intensities(region: Region, settings: ExtractionSettings) -> Features:
     for name in settings.filters:
         own = settings.for_filter(name)
         lattice = Lattice(mask, own)
-        for image_name, image in filtered(region, name, own):
-            features |= _of_image(image_name, image[box][mask], lattice, region.spacing, own)
+        for image_name, image in filtered(region, name, own, box):
+            features |= _of_image(image_name, image[mask], lattice, region.spacing, own)
     return features
 
 

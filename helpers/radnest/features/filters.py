@@ -6,9 +6,10 @@ import numpy as np
 import SimpleITK as sitk
 
 from radnest.errors import InputError
+from radnest.features.laplacian import laplacian_of_gaussian
 from radnest.features.patterns import lbp_2d, lbp_3d
 from radnest.protocol.measuring import ExtractionSettings, Filter
-from radnest.region import Region
+from radnest.region import Box, Region
 
 Images = Iterator[tuple[str, np.ndarray]]
 
@@ -23,16 +24,19 @@ _POINTWISE: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
 }
 
 
-def filtered(region: Region, name: Filter, settings: ExtractionSettings) -> Images:
-    """The images of one filter, one at a time."""
+def filtered(region: Region, name: Filter, settings: ExtractionSettings, box: Box) -> Images:
+    """The images of one filter within a box, one at a time."""
     if name == "original":
-        yield name, region.image
+        yield name, region.image[box]
+    elif name == "log":
+        yield from _log(region, settings, box)
     elif name in _POINTWISE:
         image = region.image.astype(np.float64)
-        yield name, _POINTWISE[name](image, np.abs(image).max() or 1.0)
+        yield name, _POINTWISE[name](image[box], np.abs(image).max() or 1.0)
     else:
-        spatial = {"log": _log, "wavelet": _wavelet, "gradient": _gradient, "lbp2d": lbp_2d, "lbp3d": lbp_3d}
-        yield from spatial[name](region, settings)
+        spatial = {"wavelet": _wavelet, "gradient": _gradient, "lbp2d": lbp_2d, "lbp3d": lbp_3d}
+        for image_name, image in spatial[name](region, settings):
+            yield image_name, image[box]
 
 
 def as_itk(voxels: np.ndarray, spacing: tuple[float, ...]) -> sitk.Image:
@@ -41,18 +45,18 @@ def as_itk(voxels: np.ndarray, spacing: tuple[float, ...]) -> sitk.Image:
     return image
 
 
-def _log(region: Region, settings: ExtractionSettings) -> Images:
-    image = as_itk(region.image, region.spacing)
+def _log(region: Region, settings: ExtractionSettings, box: Box) -> Images:
     for sigma in settings.log_sigmas_mm:
         needed = np.maximum(np.ceil(sigma / np.array(region.spacing)) + 1, _FEWEST_VOXELS_FOR_LOG)
         if (region.image.shape < needed).any():
+            size = " × ".join(map(str, region.image.shape[::-1]))
             raise InputError(
-                f"The scan has only {' × '.join(map(str, image.GetSize()))} voxels around the region, "
+                f"The scan has only {size} voxels around the region, "
                 f"too few for a Laplacian of Gaussian of {sigma:g} mm. Use a scan with more slices, "
                 "or drop that filter."
             )
-        result = sitk.LaplacianRecursiveGaussian(image, sigma, normalizeAcrossScale=True)
-        yield f"log-sigma-{str(sigma).replace('.', '-')}-mm-3D", sitk.GetArrayFromImage(result)
+        result = laplacian_of_gaussian(region.image, region.spacing, sigma, box)
+        yield f"log-sigma-{str(sigma).replace('.', '-')}-mm-3D", result
 
 
 def _wavelet(region: Region, settings: ExtractionSettings) -> Images:

@@ -37,8 +37,9 @@ def _matrices(
 def _features(counts: np.ndarray, levels: Levels, symmetric: bool) -> Features:
     matrix = counts / counts.sum()
     px, py = matrix.sum(axis=1), matrix.sum(axis=0)
-    rows, columns = np.nonzero(counts)
-    p, i, j = matrix[rows, columns], levels.present[rows], levels.present[columns]
+    cells = (counts > 0).ravel().nonzero()[0]
+    rows, columns = np.divmod(cells, len(px))
+    p, i, j = matrix.take(cells), levels.present[rows], levels.present[columns]
     mean_x, mean_y = px @ levels.present, py @ levels.present
     variance_x, variance_y = px @ (levels.present - mean_x) ** 2, py @ (levels.present - mean_y) ** 2
     varies = np.count_nonzero(px) > 1 and np.count_nonzero(py) > 1
@@ -96,4 +97,5 @@ def _of_differences(k: np.ndarray, p: np.ndarray, span: int) -> Features:
 def _maximal_correlation(matrix: np.ndarray, px: np.ndarray, py: np.ndarray, symmetric: bool) -> float:
     """The root of Haralick's Q's second eigenvalue is the second singular value of p / √(px py)."""
     scaled = matrix[px > 0][:, py > 0] / np.outer(np.sqrt(px[px > 0]), np.sqrt(py[py > 0]))
-    return float(np.linalg.svd(scaled, compute_uv=False, hermitian=symmetric)[1])
+    values = np.abs(np.linalg.eigvalsh(scaled)) if symmetric else np.linalg.svd(scaled, compute_uv=False)
+    return float(np.sort(values)[-2])

@@ -96,16 +96,17 @@ def _is_thick(levels: Levels, direction: Direction) -> bool:
 
 
 def _runs(levels: Levels, offset: int) -> np.ndarray:
-    """Stretches of n voxels, for n = 1, 2, ...; their second difference counts the runs of exactly n."""
-    stretches = [np.concatenate([[0], levels.counts])]
-    going = np.flatnonzero(levels.neighbours(offset) == levels.ranks)
-    places, ranks = levels.lattice.places[going], levels.ranks[going]
+    """Follows all runs from their first voxels, counting those of at least 1, 2, ... voxels."""
+    goes_on = levels.neighbours(offset) == levels.ranks
+    going = (goes_on & (levels.neighbours(-offset) != levels.ranks)).nonzero()[0]
+    places, ranks = levels.lattice.places.take(going), levels.ranks.take(going)
+    at_least: list[np.ndarray] = []
     while len(places):
-        stretches.append(np.bincount(ranks, minlength=len(stretches[0])))
-        going = np.flatnonzero(levels.flat[len(stretches) * offset :].take(places) == ranks)
-        places, ranks = places[going], ranks[going]
-    nothing = np.zeros_like(stretches[0])
-    return np.diff([*stretches, nothing, nothing], n=2, axis=0).T[1:]
+        at_least.append(np.bincount(ranks, minlength=len(levels.counts) + 1)[1:])
+        going = (levels.flat[(len(at_least) + 1) * offset :].take(places) == ranks).nonzero()[0]
+        places, ranks = places.take(going), ranks.take(going)
+    # Each voxel is the nth of one run, so those not yet counted are first voxels.
+    return -np.diff([levels.counts - sum(at_least), *at_least], axis=0, append=0).T
 
 
 def _features(counts: np.ndarray, levels: Levels, kind: int, sizes: np.ndarray | None = None) -> Features:

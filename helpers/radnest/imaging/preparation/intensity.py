@@ -8,7 +8,7 @@ import numpy as np
 from radnest.errors import InputError
 from radnest.imaging.preparation.shells import surroundings
 from radnest.protocol.measuring import PreparationSettings
-from radnest.region import Box
+from radnest.region import Box, whole
 
 _BODY_SHARE_OF_MEAN = 0.1
 _VOXELS_IN_CACHE = 2**16
@@ -52,7 +52,7 @@ def find_scaling(
 
 def without_padding(scan: np.ndarray) -> Box:
     """The box that is left when outer planes of one single value are peeled off."""
-    box = [slice(0, size) for size in scan.shape]
+    box = list(whole(scan))
     before = None
     while box != before:
         before = list(box)

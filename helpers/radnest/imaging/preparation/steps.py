@@ -11,7 +11,7 @@ from radnest.imaging.preparation.orientation import Orientation
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.preparation.regions import Cutter
 from radnest.protocol.measuring import PreparationSettings, RegionName
-from radnest.region import Box, Region, bounding_box, moved, widened
+from radnest.region import Box, Region, bounding_box, moved, whole, widened
 
 _PICTURE_MARGIN_MM = 15
 _PICTURE_VOXELS_A_SIDE = 192
@@ -26,7 +26,7 @@ def prepare_case(
     box = _box_of(tumour, "outline")
     inside = scan[box][tumour[box] > 0]
     picture = _picture(case, lps, box if turn == lps else bounding_box(lps.voxels(case.mask)))
-    field = _scanned_field(scan, box) if settings.grid_anchor == "tumour" else _whole(scan)
+    field = _scanned_field(scan, box) if settings.grid_anchor == "tumour" else whole(scan)
     if settings.bias_correction:
         scan = bias.corrected(scan, spacing, settings.bias_grid_mm)
     scaling = find_scaling(scan, tumour, spacing, settings)
@@ -52,10 +52,6 @@ def _doubts(inside: np.ndarray) -> list[str]:
     ]
 
 
-def _whole(scan: np.ndarray) -> Box:
-    return tuple(slice(0, size) for size in scan.shape)
-
-
 def _scanned_field(scan: np.ndarray, tumour: Box) -> Box:
     """The scan without blank borders, whose step would ring into a tumour that lies next to them.
 
@@ -65,7 +61,7 @@ def _scanned_field(scan: np.ndarray, tumour: Box) -> Box:
         slice(min(one.start, other.start), max(one.stop, other.stop))
         for one, other in zip(without_padding(scan), tumour, strict=True)
     )
-    return _whole(scan) if field == tumour else field
+    return whole(scan) if field == tumour else field
 
 
 def _cut(
