@@ -7,8 +7,8 @@ import numpy as np
 
 from radnest.stats.auc import Auc
 from radnest.stats.calibration import calibration_intercept, calibration_slope
-from radnest.stats.classification import classification_metrics
-from radnest.stats.intervals import UNKNOWN, Estimate
+from radnest.stats.classification import classification_metrics, threshold_spread
+from radnest.stats.intervals import UNKNOWN, Z95, Estimate
 
 NESTED_INFLATION = 1.25
 """Folds share training rows, and the delivered model is another fit, so the usual errors are too small."""
@@ -43,7 +43,10 @@ class Scored:
     def metrics(self) -> dict[str, Estimate]:
         """The AUC is the mean over folds. The others pool a repeat's folds, and are the mean over repeats."""
         repeats = [self._pooled(*repeat) for repeat in zip(self.probability, self.threshold, strict=True)]
-        means = {name: self._mean(name, [repeat[name] for repeat in repeats]) for name in repeats[0]}
+        spread = threshold_spread(self.y, self.probability[0], np.unique(self.threshold))
+        means = {
+            name: self._mean(name, [one[name] for one in repeats], spread.get(name, 0)) for name in repeats[0]
+        }
         return {"auc": self.auc.interval(self.inflation), **means}
 
     def _pooled(self, probability: np.ndarray, threshold: np.ndarray) -> dict[str, Estimate]:
@@ -53,10 +56,11 @@ class Scored:
             "calibration_intercept": calibration_intercept(self.y, probability, self.patients),
         }
 
-    def _mean(self, name: str, repeats: list[Estimate]) -> Estimate:
+    def _mean(self, name: str, repeats: list[Estimate], spread: float) -> Estimate:
+        """The final model has a threshold of its own, so the `spread` due to the folds' is added."""
         known = [estimate for estimate in repeats if not np.isnan(estimate.value)]
         if not known:
             return UNKNOWN
         mean = np.mean(known, axis=0)
-        widened = mean[0] + self.inflation * (mean - mean[0])
+        widened = mean[0] + np.array([0, -1, 1]) * np.hypot(self.inflation * (mean - mean[0]), Z95 * spread)
         return Estimate(*np.clip(widened, *_RANGES.get(name, (0, 1))).tolist())

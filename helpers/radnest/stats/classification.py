@@ -30,6 +30,15 @@ def classification_metrics(
     return metrics
 
 
+def threshold_spread(y: np.ndarray, probability: np.ndarray, thresholds: np.ndarray) -> dict[str, float]:
+    """Each metric's standard deviation as the threshold takes these values."""
+    cells = [np.bincount(2 * y + (probability >= threshold), minlength=4) for threshold in thresholds]
+    known = {
+        name: values[~np.isnan(values)] for name, values in _from_cells(np.transpose(cells) * 1.0).items()
+    }
+    return {name: float(values.std(ddof=1)) for name, values in known.items() if len(values) > 1}
+
+
 def _shares(cells: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     tn, fp, fn, tp = cells
     return {
