@@ -19,6 +19,8 @@ class Estimate(BaseModel, frozen=True):
     auc_high: float
     sensitivity: float
     specificity: float
+    distinct_patients: int | None = None
+    """`patients` and `events` count rows, of which one patient may have several."""
 
     @property
     def name(self) -> str:
@@ -27,8 +29,14 @@ class Estimate(BaseModel, frozen=True):
     def __str__(self) -> str:
         return (
             f"AUC {self.auc:.2f} (95% interval {self.auc_low:.2f} to {self.auc_high:.2f}) "
-            f"in {self.name} of {self.patients} patients"
+            f"in {self.name} of {self.size}"
         )
+
+    @property
+    def size(self) -> str:
+        if self.distinct_patients in (None, self.patients):
+            return f"{self.patients} patients"
+        return f"{self.patients} cases from {self.distinct_patients} patients"
 
 
 class Validation(BaseModel, frozen=True):
@@ -42,7 +50,10 @@ class Validation(BaseModel, frozen=True):
         delivered = performance[performance["classifier"] == "delivered"].dropna(subset="auc")
         outcomes = dict(iter(predictions.groupby("split")["outcome"]))
         estimates = [
-            Estimate(**row | {"patients": row["n"], "events": outcomes[row["split"]].sum()})
+            Estimate(
+                **row | {"patients": row["n"], "events": outcomes[row["split"]].sum()},
+                distinct_patients=row.get("patients"),
+            )
             for row in delivered.sort_values("split").to_dict("records")
         ]
         nested = predictions[predictions["split"] == "nested"].groupby("outcome")["probability"]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from radnest.names import readable
-from radnest.report.words import SPLIT_NAMES, classifier_name, feature_set_name
+from radnest.report.words import SPLIT_NAMES, classifier_name, estimate, feature_set_name, rounded, with_interval
 
 _METRICS = {
     "auc": "AUC",
@@ -13,13 +13,30 @@ _METRICS = {
     "youden": "Youden",
     "f1": "F1",
 }
+_OWN_METRICS = {
+    "auc": "AUC",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "Positive predictive value",
+    "npv": "Negative predictive value",
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "mcc": "Matthews correlation (MCC)",
+    "youden": "Youden index",
+    "f1": "F1 score",
+    "brier": "Brier score (0 is ideal)",
+    "calibration_slope": "Calibration slope (1 is ideal)",
+    "calibration_intercept": "Calibration intercept (0 is ideal)",
+}
 
 
-def with_interval(value: float, low: float, high: float) -> str:
-    if pd.isna(value):
-        return "–"
-    text = f"{value:.2f}" if pd.isna(low) else f"{value:.2f} ({low:.2f} to {high:.2f})"
-    return text.replace("-0.00", "0.00").replace("-", "−")
+def one_model(performance: pd.DataFrame) -> pd.DataFrame:
+    """Every measure of one model: a column for each of its rows in the performance table."""
+    columns = {
+        f"{SPLIT_NAMES[row['split']]} (n = {row['n']})": [estimate(row, name) for name in _OWN_METRICS]
+        for _, row in performance.iterrows()
+    }
+    return pd.DataFrame({"Measure": list(_OWN_METRICS.values()), **columns})
 
 
 def table_2(performance: pd.DataFrame) -> pd.DataFrame:
@@ -41,19 +58,19 @@ def table_3(importance: pd.DataFrame, most: int = 20) -> pd.DataFrame:
     """The most important features of the logistic model."""
     rows = importance.head(most)
 
-    def rounded(column: str, digits: int) -> list[str]:
-        return ["–" if pd.isna(value) else f"{value:.{digits}f}" for value in rows[column]]
+    def shown(column: str, digits: int) -> list[str]:
+        return [rounded(value, digits) for value in rows[column]]
 
     return pd.DataFrame(
         {
             "Feature": list(rows["feature"].map(readable)),
             "Column": list(rows["feature"]),
-            "Consensus folds": rounded("consensus_folds", 1),
-            "Mean votes": rounded("mean_votes", 1),
-            "Stability": rounded("stability", 1),
-            "Mean |SHAP|": rounded("mean_abs_shap", 3),
-            "Importance": rounded("importance", 2),
-            "AUC": rounded("auc", 2),
+            "Consensus folds": shown("consensus_folds", 1),
+            "Mean votes": shown("mean_votes", 1),
+            "Stability": shown("stability", 1),
+            "Mean |SHAP|": shown("mean_abs_shap", 3),
+            "Importance": shown("importance", 2),
+            "AUC": shown("auc", 2),
             "Family": list(rows["family"]),
         }
     )

@@ -4,31 +4,37 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from radnest.model.validation import Validation
 from radnest.report.style import BLUE, GREY, ORANGE, styled
-from radnest.report.words import SPLIT_NAMES, classifier_name, feature_set_name
+from radnest.report.words import SPLIT_NAMES, classifier_name, estimate, feature_set_name
 
-SPLIT_COLOURS = {"nested": BLUE, "test": ORANGE}
+SPLIT_COLOURS = {"nested": BLUE, "test": ORANGE, "external": BLUE}
 
 
 @styled()
-def roc_figure(predictions: pd.DataFrame, validation: Validation) -> Figure:
-    from sklearn.metrics import roc_curve
-
+def roc_figure(predictions: pd.DataFrame, performance: pd.DataFrame) -> Figure:
+    """For each row of `performance`, the mean of its folds' curves: the area drawn is the AUC stated."""
     figure = Figure(figsize=(4.6, 4.7))
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1, label="Chance")
-    for estimate in validation.estimates:
-        rows = predictions[predictions["split"] == estimate.split]
-        false_alarms, hits, _ = roc_curve(rows["outcome"], rows["probability"])
-        label = (
-            f"{SPLIT_NAMES[estimate.split]}, n = {estimate.patients}\n"
-            f"AUC {estimate.auc:.2f} (95% CI {estimate.auc_low:.2f}–{estimate.auc_high:.2f})"
-        )
-        axes.plot(false_alarms, hits, color=SPLIT_COLOURS[estimate.split], label=label, clip_on=False)
+    for _, row in performance.dropna(subset="auc").iterrows():
+        label = f"{SPLIT_NAMES[row['split']]}, n = {row['n']}\nAUC {estimate(row, 'auc')}"
+        curve = mean_roc(predictions[predictions["split"] == row["split"]])
+        axes.plot(*curve, color=SPLIT_COLOURS[row["split"]], label=label, clip_on=False)
     axes.set(xlabel="1 − specificity", ylabel="Sensitivity", xlim=(0, 1), ylim=(0, 1), aspect="equal")
     axes.legend(loc="lower right", labelspacing=0.8, frameon=True, edgecolor="none")
     return figure
+
+
+def mean_roc(predictions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """False-alarm rates, and the mean sensitivity at each over the repeats and folds, if there are any."""
+    from sklearn.metrics import roc_curve
+
+    by = [name for name in ("repeat", "fold") if name in predictions]
+    folds = [rows for _, rows in predictions.groupby(by)] if by else [predictions]
+    curves = [roc_curve(rows.outcome, rows.probability)[:2] for rows in folds if rows.outcome.nunique() == 2]
+    corners = np.unique(np.concatenate([rates for rates, _ in curves]))
+    rates = np.column_stack([corners - 1e-9, corners + 1e-9]).ravel()
+    return rates.clip(0, 1), np.mean([np.interp(rates, *curve) for curve in curves], axis=0)
 
 
 @styled()

@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -23,6 +24,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = (
 GREY = "#6B6B6B"
 PALETTE = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY, YELLOW]
 
+DPI = 300
 SYNTHETIC = "SYNTHETIC DATA: no real patients"
 
 _SETTINGS: Any = {
@@ -42,7 +44,8 @@ _SETTINGS: Any = {
 @contextmanager
 def styled() -> Iterator[None]:
     """Figures are drawn and saved inside this. It also works as a decorator."""
-    with mpl.rc_context(_SETTINGS):
+    with mpl.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # A user's header may be in any script.
         yield
 
 
@@ -51,7 +54,7 @@ def wrapped(label: str, width: int = 42) -> str:
 
 
 @styled()
-def picture(figure: Figure, kind: str = "png", dpi: int = 300) -> bytes:
+def picture(figure: Figure, kind: str = "png", dpi: int = DPI) -> bytes:
     stream = io.BytesIO()
     figure.savefig(stream, format=kind, dpi=dpi, metadata={"Date": None} if kind == "svg" else {})
     return stream.getvalue()

@@ -1,14 +1,18 @@
 """What the results mean, in plain sentences."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from radnest.errors import listing
 from radnest.model.frozen import Card
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT, Validation
 from radnest.names import DOSE_CAVEAT, is_dose, readable
+from radnest.report.words import estimate, rounded
 
 _BASELINES = {"volume": "tumour volume alone", "clinical": "the clinical predictors alone"}
 _CLEAR_DIRECTION = 0.5
+_WIDE_SLOPE_INTERVAL = 1
 
 
 def verdict(validation: Validation, comparisons: pd.DataFrame, synthetic: bool) -> list[str]:
@@ -29,29 +33,59 @@ def verdict(validation: Validation, comparisons: pd.DataFrame, synthetic: bool) 
                     f" With fewer than {ENOUGH_FOR_A_VERDICT} patients of an outcome there, "
                     "the verdict rests on the nested estimate."
                 )
-    for row in comparisons[comparisons["split"] == deciding.split].itertuples():
-        finding = (
-            "better than" if row.difference_low > 0 else "worse than" if row.difference_high < 0 else None
-        )
-        sentences.append(
-            f"It was {finding or 'not shown to be better than'} {_BASELINES.get(row.against, row.against)} "
-            f"(AUC {row.auc_other:.2f}; difference {row.difference:+z.2f}, "
-            f"{row.difference_low:+z.2f} to {row.difference_high:+z.2f})."
-        )
-    return sentences
+    compared = comparisons[comparisons["split"] == deciding.split]
+    return sentences + [_against(row, validation.beats_chance) for _, row in compared.iterrows()]
 
 
-def direction_in_words(direction: float, event: str) -> str:
-    """`direction` is the rank correlation of a feature's values with its SHAP values."""
+def _against(row: pd.Series, beats_chance: bool) -> str:
+    name, theirs = _BASELINES.get(row.against, row.against), f"AUC {rounded(row.auc_other)}"
+    figures = f"({theirs}; difference in AUC {estimate(row, 'difference')})".replace(" (", ", ")
+    if row.difference_high < 0:
+        return f"It was worse than {name} {figures}."
+    if row.auc_other <= 0.5:
+        return (
+            f"A model of {name} did not predict the outcome at all ({theirs}), "
+            "so the yardstick there is chance itself."
+        )
+    if row.difference_low > 0 and beats_chance:
+        return f"It was better than {name} {figures}."
+    return f"It was not shown to be better than {name} {figures}."
+
+
+def calibration_in_words(row: pd.Series) -> str:
+    """From a row of the performance table."""
+    if pd.isna(row.calibration_slope):
+        return "Calibration could not be estimated from these patients."
+    faults = {
+        "too extreme": row.calibration_slope_high < 1,
+        "too cautious": row.calibration_slope_low > 1,
+        "too high on average": row.calibration_intercept_high < 0,
+        "too low on average": row.calibration_intercept_low > 0,
+    }
+    figures = (
+        f"slope {estimate(row, 'calibration_slope')}, intercept {estimate(row, 'calibration_intercept')}"
+    )
+    if found := [fault for fault, is_found in faults.items() if is_found]:
+        return f"Its probabilities were {listing(found)}: calibration {figures}."
+    if row.calibration_slope_high - row.calibration_slope_low > _WIDE_SLOPE_INTERVAL:
+        return f"There were too few patients to judge its probabilities: calibration {figures}."
+    return f"Its probabilities showed no clear miscalibration: {figures}."
+
+
+def direction_in_words(direction: float, event: str, categories: Sequence[str] = ()) -> str:
+    """`direction` is the rank correlation of a feature's values, or its two categories, with its SHAP values."""
     if not abs(direction) >= _CLEAR_DIRECTION:
         return "no simple direction"
+    if len(categories) == 2:
+        return f"“{sorted(categories)[int(direction > 0)]}” points to “{event}”"
     return f"{'higher' if direction > 0 else 'lower'} values point to “{event}”"
 
 
 def drivers(delivered: pd.DataFrame, importance: pd.DataFrame, card: Card, most: int = 3) -> list[str]:
     top = delivered.head(most)
     parts = [
-        f"{readable(row.feature)}: {direction_in_words(row.direction, card.labels[1])}"
+        f"{readable(row.feature)}: "
+        + direction_in_words(row.direction, card.labels[1], card.experience.categories.get(row.feature, ()))
         for row in top.itertuples()
     ]
     sentences = [f"The model leans most on these features. {'. '.join(parts)}."]

@@ -9,13 +9,13 @@ from radnest.stats.logistic import fit_logistic
 
 def calibration_slope(y: np.ndarray, probability: np.ndarray, patients: np.ndarray | None = None) -> Estimate:
     """1 is ideal; below 1, the probabilities are too extreme."""
-    log_odds = _log_odds(probability)
+    log_odds = log_odds_of(probability)
     if not 0 < y.sum() < len(y):
         return UNKNOWN
     events, others = log_odds[y == 1], log_odds[y == 0]
     if events.min() >= others.max() or others.min() >= events.max():
         return UNKNOWN
-    return _last_coefficient(np.column_stack([np.ones(len(y)), log_odds]), y, 0.0, patients)
+    return last_coefficient(np.column_stack([np.ones(len(y)), log_odds]), y, 0.0, patients)
 
 
 def calibration_intercept(
@@ -24,14 +24,14 @@ def calibration_intercept(
     """With the slope held at 1. 0 is ideal; below 0, the probabilities are too high."""
     if not 0 < y.sum() < len(y):
         return UNKNOWN
-    return _last_coefficient(np.ones((len(y), 1)), y, _log_odds(probability), patients)
+    return last_coefficient(np.ones((len(y), 1)), y, log_odds_of(probability), patients)
 
 
-def _log_odds(probability: np.ndarray) -> np.ndarray:
+def log_odds_of(probability: np.ndarray) -> np.ndarray:
     return logit(np.clip(probability, 1e-12, 1 - 1e-12))
 
 
-def _last_coefficient(
+def last_coefficient(
     design: np.ndarray, y: np.ndarray, offset: np.ndarray | float, patients: np.ndarray | None
 ) -> Estimate:
     """Wald's interval; with the sandwich variance where a patient has several rows."""

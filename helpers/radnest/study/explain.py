@@ -14,7 +14,7 @@ from radnest.study.parallel import Workers
 from radnest.study.tables import read_table, table_file
 from radnest.study.train import Training
 
-_ALGORITHM = 1
+_ALGORITHM = 2
 _SELECTORS = 5
 
 
@@ -33,9 +33,12 @@ def publish(training: Training, workers: Workers) -> list[str]:
         return partial(beeswarm_figure, shap.shap, shap.values, shap.unit, card.labels[1])
 
     highest = protocol.validation.outer_folds * _SELECTORS
+    performance = read_table(folder, "results/performance.csv")
+    folds = read_table(folder, "results/fold_predictions.csv")
+    own = folds[folds["model"] == "delivered"], performance[performance["classifier"] == "delivered"]
     figures = {
-        "roc": partial(roc_figure, read_table(folder, "results/predictions.csv"), card.validation),
-        "models": partial(comparison_figure, read_table(folder, "results/performance.csv")),
+        "roc": partial(roc_figure, *own),
+        "models": partial(comparison_figure, performance),
         "beeswarm": beeswarm(found.delivered),
         "beeswarm_logistic": beeswarm(found.logistic),
         "stability": partial(stability_figure, found.importance, highest),

@@ -1,0 +1,1 @@
+"""The parts of the study's report, each made from the evidence alone."""

@@ -1,0 +1,161 @@
+"""How well the models did: Table 2, and the figures that a reviewer asks for."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from radnest.report.document import Block, Paragraph, Picture, Section, Table
+from radnest.report.evidence import Evidence
+from radnest.report.paper_tables import one_model, table_2
+from radnest.report.probability_figures import (
+    Pairs,
+    calibration_figure,
+    calibration_groups,
+    confusion_figure,
+    decision_figure,
+)
+from radnest.report.words import BASELINE_NAMES, SPLIT_NAMES, rounded
+from radnest.stats.decision_curve import THRESHOLDS, net_benefit, net_benefit_of_all
+
+Panels = Mapping[str, tuple[np.ndarray, Mapping[str, np.ndarray]]]
+ROC_ADVICE = (
+    "The further a curve bows towards the top left, the better the model tells the two outcomes apart. "
+    "The legend gives the area under it (AUC) with its 95% interval."
+)
+
+
+def performance(evidence: Evidence) -> Section:
+    table, threshold = evidence.table("performance"), evidence.model.predictor.threshold
+    own = table[table["classifier"] == "delivered"]
+    by_split = {SPLIT_NAMES[str(split)]: rows for split, rows in evidence.table("predictions").groupby("split")}
+    averaged = evidence.protocol.validation.repeats > 1
+    pictures, numbers = probability_pictures(
+        by_split,
+        _panels(evidence),
+        evidence.model.card.labels,
+        evidence.synthetic,
+        " In nested cross-validation each prediction is the mean over the repeats, so the shares may differ "
+        "a little from those in Table 2." * averaged,
+    )
+    blocks: list[Block] = [
+        Paragraph(evidence.model.card.description, lead="The delivered model."),
+        Table(
+            "table2_delivered",
+            "Performance of the delivered model",
+            one_model(own),
+            f"Estimates with 95% intervals. The frozen model predicts “{evidence.event}” from a probability "
+            f"of {rounded(threshold)}; in nested cross-validation each outer fold found its own threshold.",
+            "2",
+        ),
+        *saved_picture(
+            evidence,
+            "roc",
+            "ROC curves of the delivered model",
+            f"{ROC_ADVICE} The nested curve is the mean of the outer folds' curves.",
+        ),
+        *pictures,
+    ]
+    if len(table) > len(own):
+        blocks += _all_models(evidence, table)
+    numbers["threshold"] = pd.DataFrame({"threshold": [threshold]})
+    return Section("Performance", blocks, numbers)
+
+
+def saved_picture(evidence: Evidence, name: str, title: str, caption: str) -> list[Block]:
+    """A figure that an earlier step drew, if it did."""
+    png = evidence.figure(name)
+    return [Picture(name, title, caption, png)] if png else []
+
+
+def probability_pictures(
+    predictions: Mapping[str, pd.DataFrame],
+    panels: Panels,
+    labels: tuple[str, str],
+    synthetic: bool,
+    about_counts: str = "",
+) -> tuple[list[Block], dict[str, pd.DataFrame]]:
+    """Calibration, decision curve and confusion matrix for each set of patients, and the numbers drawn."""
+
+    def pairs(column: str) -> Pairs:
+        return {name: (rows["outcome"].to_numpy(), rows[column].to_numpy()) for name, rows in predictions.items()}
+
+    pictures: list[Block] = [
+        Picture.of(
+            "calibration",
+            "Calibration",
+            f"Patients are grouped by their predicted probability of “{labels[1]}”. Probabilities can be "
+            "taken at their word if the points lie near the diagonal; below it they are too high. The lower "
+            "panel shows how the probabilities are spread.",
+            calibration_figure(pairs("probability")),
+            synthetic,
+        ),
+        Picture.of(
+            "decision_curve",
+            "Decision curves",
+            f"Net benefit is the share of patients rightly called “{labels[1]}”, less the false calls "
+            "weighted by the odds at the threshold. A model helps only at thresholds where its curve lies "
+            "above those of acting for everyone and for nobody. Small differences may be chance.",
+            decision_figure(panels),
+            synthetic,
+        ),
+        Picture.of(
+            "confusion",
+            "Predicted against observed outcomes",
+            f"Counts, with the share of each row. Right calls lie from top left to bottom right.{about_counts}",
+            confusion_figure(pairs("predicted"), labels),
+            synthetic,
+        ),
+    ]
+    groups = [calibration_groups(*pair).assign(patients=name) for name, pair in pairs("probability").items()]
+    cells = [
+        rows.value_counts(["outcome", "predicted"], sort=False).reset_index(name="n").assign(patients=name)
+        for name, rows in predictions.items()
+    ]
+    numbers = {"calibration": groups, "confusion": cells, "decision_curve": _net_benefits(panels)}
+    return pictures, {name: pd.concat(parts, ignore_index=True) for name, parts in numbers.items()}
+
+
+def _net_benefits(panels: Panels) -> list[pd.DataFrame]:
+    return [
+        pd.DataFrame(
+            {"threshold": THRESHOLDS, "Act for everyone": net_benefit_of_all(y)}
+            | {model: net_benefit(y, probability) for model, probability in models.items()}
+        ).assign(patients=name)
+        for name, (y, models) in panels.items()
+    ]
+
+
+def _panels(evidence: Evidence) -> Panels:
+    models = {"delivered": "Delivered model"} | {
+        name: words for name, words in BASELINE_NAMES.items() if name in evidence.baselines
+    }
+    sides = {"nested": evidence.side("development"), "test": evidence.side("test")}
+    return {
+        SPLIT_NAMES[split]: (
+            evidence.data.subset(ids).y,
+            {words: evidence.scored(ids, name).probability for name, words in models.items()},
+        )
+        for split, ids in sides.items()
+        if len(ids)
+    }
+
+
+def _all_models(evidence: Evidence, table: pd.DataFrame) -> list[Block]:
+    return [
+        Table(
+            "table2",
+            "Performance of every model",
+            table_2(table),
+            "Estimates with 95% intervals. MCC is the Matthews correlation. The best of many rows is partly "
+            "lucky: quote the delivered model, which was not picked from these results.",
+            "2",
+            grouped_by="Validation",
+        ),
+        *saved_picture(
+            evidence,
+            "models",
+            "AUC of every model",
+            "Where the intervals overlap widely, the order of the models may well be chance.",
+        ),
+    ]
