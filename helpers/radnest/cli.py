@@ -114,6 +114,9 @@ def run(
     exclude: Annotated[list[str] | None, Option(metavar="ID[:REASON]", help="Leave a patient out.")] = None,
     include: Annotated[list[str] | None, Option(metavar="ID", help="Take a left-out patient back.")] = None,
     preset: Preset = None,
+    protocol: Annotated[
+        Path | None, Option(metavar="FILE", help="Another study's protocol.yaml or bundle, to repeat it.")
+    ] = None,
     test_share: TestShare = None,
     repeats: Repeats = None,
     seed: Seed = None,
@@ -130,7 +133,7 @@ def run(
         study, preset, table, volumes, scans or (), exclude or (), include or (), settings or (),
         id=id_, outcome=outcome, positive=positive, date=date, group=group, site=site, predictors=predictors,
         structure=",".join(structure or ()), sequence=sequence,
-        test_share=test_share, repeats=repeats, seed=seed,
+        test_share=test_share, repeats=repeats, seed=seed, protocol=protocol,
     )  # fmt: skip
     _run(study, until, redraw_split)
 
@@ -164,7 +167,7 @@ def measure(
 
 @app.command()
 def predict(
-    model: Annotated[Path, Argument(help="A model.radnest file, or the study that holds one.")],
+    model: Annotated[Path, Argument(help="A model.radnest file, or a study or bundle that holds one.")],
     scan: Annotated[Path | None, Option(metavar="PATH", help="One patient's scan.")] = None,
     mask: Annotated[Path | None, Option(metavar="PATH", help="Its outline.")] = None,
     scans: Annotated[Path | None, Option(metavar="FOLDER_OR_ZIP", help="Several patients' files.")] = None,
@@ -211,6 +214,48 @@ def notebooks(folder: Annotated[Path, Argument(help="Where to put them. It is ma
     if present := copy_out(folder):
         _say(f"Already there, and left as they are: {listing(path.name for path in present)}.")
     _say(f"The notebooks and templates are in {folder}. Start with 00_whole_study.ipynb.")
+
+
+@app.command()
+def bundle(
+    folder: Annotated[Path, Argument(metavar="STUDY", help="A study that has a model.")],
+    file: Annotated[Path | None, Argument(help="The ZIP to write; bundle.zip in the study if not given.")] = None,
+) -> None:
+    """Pack a study's protocol, model and aggregate tables for sharing, without patient data."""
+    from radnest.study.bundle import write_bundle
+
+    _say(f"The bundle is {write_bundle(_open(folder, None), file)}. Its README.txt says how to use it.")
+
+
+@app.command()
+def validate(
+    model: Annotated[Path, Argument(help="A model.radnest file, or a study or bundle that holds one.")],
+    folder: Annotated[Path, Argument(help="Where the results go. It is made if need be.")],
+    table: Annotated[Path, Option(metavar="FILE", help="The new patients, with their outcomes.")],
+    scans: Annotated[Path | None, Option(metavar="FOLDER_OR_ZIP", help="Their scans and outlines.")] = None,
+    outcome: Annotated[str | None, _column("A yes/no outcome. Without it, as in the model's study.")] = None,
+    positive: Annotated[
+        str | None, Option(metavar="VALUE", help="The outcome that counts as the event.")
+    ] = None,
+    volumes: Annotated[Path | None, Option(metavar="FILE", help="Serial volumes, a row a scan.")] = None,
+    id_: Annotated[str | None, Option("--id", metavar="COLUMN", help="Patient IDs.")] = None,
+    group: Annotated[str | None, _column("The patient, where one has several rows.")] = None,
+    structure: Structure = None,
+    sequence: Sequence = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="How to read the sheet (table.*).")
+    ] = None,
+) -> None:
+    """Test a frozen model on a new cohort with known outcomes. Nothing is refitted."""
+    from radnest.protocol.typed import typed_changes
+    from radnest.study.external import validate_externally
+    from radnest.study.parallel import Workers
+
+    columns = {"table.outcome": outcome, "table.positive": positive, "table.id": id_, "table.group": group}
+    changes = {key: text for key, text in columns.items() if text} | _reading(structure, sequence)
+    changes |= typed_changes(settings or ())
+    _say(*validate_externally(model, folder, table, scans, volumes, changes, Workers()))
+    _say(f"The results are in {folder}.")
 
 
 def main() -> None:

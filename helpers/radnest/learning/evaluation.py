@@ -106,22 +106,7 @@ def _tested(model: FoldModel, test: Dataset) -> Scored:
 
 
 def _rows(feature_set: str, classifier: str, splits: list[Scored]) -> list[State]:
-    return [
-        {
-            "feature_set": feature_set,
-            "classifier": classifier,
-            "split": scored.split,
-            "n": len(scored.y),
-            **{
-                name + ending: number
-                for name, estimate in scored.metrics().items()
-                for ending, number in zip(("", "_low", "_high"), estimate, strict=True)
-            },
-            "events": int(scored.y.sum()),
-            "patients": int(scored.patients.max()) + 1,
-        }
-        for scored in splits
-    ]
+    return [{"feature_set": feature_set, "classifier": classifier, **scored.as_row()} for scored in splits]
 
 
 def _by_fold(model: str, data: Dataset, scored: Scored) -> pd.DataFrame:

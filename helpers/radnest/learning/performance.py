@@ -49,6 +49,16 @@ class Scored:
         }
         return {"auc": self.auc.interval(self.inflation), **means}
 
+    def as_row(self) -> dict[str, str | float]:
+        """As in performance.csv."""
+        estimates = {
+            name + ending: number
+            for name, estimate in self.metrics().items()
+            for ending, number in zip(("", "_low", "_high"), estimate, strict=True)
+        }
+        counts = {"events": int(self.y.sum()), "patients": int(self.patients.max()) + 1}
+        return {"split": self.split, "n": len(self.y), **estimates, **counts}
+
     def _pooled(self, probability: np.ndarray, threshold: np.ndarray) -> dict[str, Estimate]:
         return {
             **classification_metrics(self.y, probability, probability >= threshold, self.patients),

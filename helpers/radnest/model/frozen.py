@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from radnest import __version__
 from radnest.errors import InputError
+from radnest.model.bundled import MAX_BYTES, member_of
 from radnest.model.checks import image_check_doubts, passes_row_check
 from radnest.model.experience import Experience
 from radnest.model.validation import Validation
@@ -18,7 +19,6 @@ from radnest.protocol.typed import reading_changes
 
 FORMAT = "radnest-model"
 FORMAT_VERSION = 1
-MAX_BYTES = 256 * 1024**2
 
 
 class Card(BaseModel, frozen=True):
@@ -82,7 +82,7 @@ class FrozenModel:
 
 
 def load_model(path: Path) -> FrozenModel:
-    """Open a model file, or the one in a study folder. No code in the file is ever run."""
+    """Open a model file, or the one in a study folder or a bundle. No code in the file is ever run."""
     path = path / "model.radnest" if path.is_dir() else path
     state = _read(path)
     try:
@@ -113,7 +113,7 @@ def _read(path: Path) -> State:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path.name} is larger than a model can be ({MAX_BYTES // 1024**2} MB).")
     try:
-        state = unpack(path.read_bytes(), MAX_BYTES)
+        state = unpack(member_of(path, "model.radnest") or path.read_bytes(), MAX_BYTES)
     except DamagedError as error:
         raise InputError(f"{path.name} is damaged, or is not a radnest model ({error}). {_ASK}") from None
     if state.get("format") != FORMAT:

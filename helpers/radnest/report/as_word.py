@@ -16,8 +16,6 @@ from radnest.report.document import Document, Paragraph, Picture, Table
 from radnest.report.style import SYNTHETIC
 
 _TEXT_MM = 174
-_SHORT_TABLE = 22
-"""A table of at most this many rows stays on one page."""
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TONES = {"plain": "Normal", "good": "Verdict", "doubt": "Caution", "quiet": "Note", "author": "For the author"}
 _STYLES = {
@@ -30,7 +28,9 @@ _STYLES = {
     "Verdict": (10, 0, 6),
     "Caution": (10, 0, 6),
     "For the author": (9, 2, 8),
-    "Note": (8, 3, 6),
+    "Note": (8, 3, 8),
+    "Header": (8, 0, 0),
+    "Footer": (8, 0, 0),
     "Table text": (8.5, 1.5, 1.5),
     "Wide table text": (7.5, 1.5, 1.5),
 }
@@ -41,6 +41,8 @@ def as_word(document: Document) -> bytes:
     word = _blank(document)
     word.add_paragraph(_clean(document.title), "Title")
     word.add_paragraph(_clean(document.subtitle), "Subtitle")
+    if document.synthetic:
+        _add_paragraph(word, Paragraph("No real patients.", "doubt", "SYNTHETIC DATA."))
     if document.credit:
         _add_paragraph(word, Paragraph(document.credit, "quiet", "Data."))
     for section in document.sections:
@@ -113,10 +115,10 @@ def _add_table(word: Any, block: Table, label: str) -> None:
     lines, numeric = [block.headings, *block.lines()], block.numeric
     table = word.add_table(0, len(numeric))
     table.autofit = False
-    for column, width in zip(table.columns, _widths(lines), strict=True):
+    for column, width in zip(table.columns, _widths(lines, block.is_wide), strict=True):
         column.width = Mm(width)
     _rule(table)
-    style = word.styles["Wide table text" if len(numeric) > 6 else "Table text"].style_id
+    style = word.styles["Wide table text" if block.is_wide else "Table text"].style_id
     for number, line in enumerate(lines):
         row = table.add_row()
         is_heading = number == 0 or len(line) < len(numeric)
@@ -128,7 +130,7 @@ def _add_table(word: Any, block: Table, label: str) -> None:
             paragraph._p.style = style  # By name, python-docx would search all styles for each cell.
             paragraph.add_run(_clean(text)).bold = is_heading or None
             paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if is_centred else None
-            if is_heading or len(block.frame) <= _SHORT_TABLE or number == len(lines) - 1:
+            if is_heading or block.fits_a_page or number == len(lines) - 1:
                 paragraph.paragraph_format.keep_with_next = True
             if is_heading:
                 cell._tc.get_or_add_tcPr().append(_shading("F2F2F2" if number else "E2E2E2"))
@@ -145,12 +147,12 @@ def _rule(table: Any) -> None:
     layout.addnext(_xml(f"<w:tblCellMar {{}}>{margins}</w:tblCellMar>"))
 
 
-def _widths(lines: list[list[str]]) -> np.ndarray:
+def _widths(lines: list[list[str]], is_wide: bool) -> np.ndarray:
     """In mm. Each column gets room for its longest word, and the rest goes to those with long texts."""
     columns = list(zip(*(line for line in lines if len(line) == len(lines[0])), strict=True))
-    word = np.array([max(len(part) for cell in column for part in cell.split(" ")) for column in columns])
-    whole = np.array([max(map(len, column[1:]), default=0) for column in columns])
-    least = 2.5 + (1.25 if len(columns) > 6 else 1.6) * np.minimum(word, 24)
+    word = np.array([max(map(len, re.split("[ \n]", " ".join(column)))) for column in columns])
+    whole = np.array([max(map(len, "\n".join(column).split("\n"))) for column in columns])
+    least = 3 + (1.2 if is_wide else 1.55) * np.minimum(word, 24)
     wish = np.maximum(np.minimum(whole, 90) - word, 0) + 1.0
     widths = least + max(_TEXT_MM - least.sum(), 0) * wish / wish.sum()
     return widths * _TEXT_MM / widths.sum()

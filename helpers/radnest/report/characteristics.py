@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2_contingency, fisher_exact, mannwhitneyu
+from scipy.stats import mannwhitneyu
 
 from radnest.protocol.learning import FEWEST_PATIENTS
 from radnest.report.words import DASH, p_value, quantity
+from radnest.stats.comparisons import fisher
 
 RARE = "rarer values"
-_FEWEST_EXPECTED = 5
 
 
 def common_levels(column: pd.Series) -> pd.Series:
@@ -40,7 +40,7 @@ def characteristics(
         categories = as_categories(column)
         parts = [(column if categories is None else categories).loc[ids].dropna() for ids in groups.values()]
         if categories is None:
-            lines = {name: [_spread(part) for part in parts]}
+            lines = {name: [_spread(part, column.abs().quantile(0.75)) for part in parts]}
         else:
             levels = sorted(set(categories.dropna()), key=lambda level: (level == RARE, level))
             lines = {
@@ -56,11 +56,10 @@ def characteristics(
     return table if with_tests else table.drop(columns="p")
 
 
-def _spread(values: pd.Series) -> str:
+def _spread(values: pd.Series, size: float) -> str:
     if len(values) < FEWEST_PATIENTS:
         return DASH
     low, middle, high = values.quantile([0.25, 0.5, 0.75])
-    size = max(abs(low), abs(high))
     return f"{quantity(middle, size)} ({quantity(low, size)} to {quantity(high, size)})"
 
 
@@ -73,8 +72,4 @@ def _test(one: pd.Series, other: pd.Series, are_numbers: bool) -> float:
         return np.nan
     if are_numbers:
         return float(mannwhitneyu(one, other).pvalue)
-    counts = pd.concat([one.value_counts(), other.value_counts()], axis=1).fillna(0).to_numpy(int)
-    if len(counts) == 2:
-        return float(fisher_exact(counts).pvalue)
-    found = chi2_contingency(counts)
-    return float(found.pvalue) if (found.expected_freq < _FEWEST_EXPECTED).mean() <= 0.2 else np.nan
+    return fisher(pd.concat([one.value_counts(), other.value_counts()], axis=1).fillna(0)).p

@@ -48,16 +48,15 @@ def steps_figure(steps: Sequence[Box]) -> Figure:
 
 
 def _canvas() -> tuple[Figure, Axes]:
-    figure = Figure(layout="none")
-    axes = figure.add_axes((0, 0, 1, 1))
+    figure = Figure()
+    axes = figure.subplots()
     axes.set_axis_off()
     return figure, axes
 
 
 def _cropped(figure: Figure, axes: Axes, bottom: float) -> Figure:
-    """With room below for the mark of synthetic data."""
-    figure.set_size_inches(_WIDTH, bottom + 0.25)
-    axes.set(xlim=(0, _WIDTH), ylim=(bottom + 0.2, -0.05))
+    figure.set_size_inches(_WIDTH + 0.1, bottom + 0.3)
+    axes.set(xlim=(0, _WIDTH), ylim=(bottom + 0.03, -0.03))
     return figure
 
 

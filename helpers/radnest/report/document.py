@@ -16,7 +16,9 @@ from PIL import Image
 from radnest.report.style import DPI, marked, picture
 
 Tone = Literal["plain", "good", "doubt", "quiet", "author"]
-_INTERVAL = re.compile(r"\([+−\d.,%]+ to [+−\d.,%]+\)|(?<=\d) \((?=\d+%\))")
+_INTERVAL = r"\([−\d.]+ to [−\d.]+\)"
+_BEFORE_INTERVAL = re.compile(f" (?={_INTERVAL})")
+_KEPT_TOGETHER = re.compile(rf"{_INTERVAL}|\(n = \d+\)| (?=\(\d+%\))|Mean \|")
 _NUMBERS = re.compile(r"(?:[^a-zA-Z]| to )*")
 
 
@@ -45,32 +47,47 @@ class Table:
     note: str = ""
     number: str = ""
     """1 to 3, as in the main paper; those that share one get letters. Others are numbered as they come."""
-    grouped_by: str = ""
-    """A column that is shown as headings between the rows."""
+    grouped_by: tuple[str, ...] = ()
+    """Columns that are shown as headings between the rows."""
     unshown: tuple[str, ...] = ()
     """Columns that only the CSV and the workbook have."""
 
     @property
+    def columns(self) -> list[str]:
+        return [name for name in self.frame if name not in (*self.grouped_by, *self.unshown)]
+
+    @property
     def headings(self) -> list[str]:
-        return [name for name in self.frame if name != self.grouped_by and name not in self.unshown]
+        return list(map(_unbroken, self.columns))
 
     @property
     def numeric(self) -> list[bool]:
         return [
             place > 0 and all(_NUMBERS.fullmatch(str(cell)) for cell in self.frame[name])
-            for place, name in enumerate(self.headings)
+            for place, name in enumerate(self.columns)
         ]
 
+    @property
+    def is_wide(self) -> bool:
+        """Then its type is smaller, and each interval stands under its estimate."""
+        return len(self.columns) > 6
+
+    @property
+    def fits_a_page(self) -> bool:
+        return len(self.frame) <= (22 if self.is_wide else 32)
+
     def lines(self) -> Iterator[list[str]]:
-        """Each row's cells, with no line break allowed inside an interval. A heading is a line of one cell."""
-        group = ""
+        """Each row's cells. A heading between rows is a line of one cell."""
+        group, columns = "", self.columns
         for row in self.frame.to_dict("records"):
-            if self.grouped_by and row[self.grouped_by] != group:
-                yield [group := row[self.grouped_by]]
-            yield [
-                _INTERVAL.sub(lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), str(row[name]))
-                for name in self.headings
-            ]
+            if (heading := ": ".join(row[name] for name in self.grouped_by)) != group:
+                yield [group := heading]
+            cells = [str(row[name]) for name in columns]
+            yield [_unbroken(_BEFORE_INTERVAL.sub("\n", cell) if self.is_wide else cell) for cell in cells]
+
+
+def _unbroken(text: str) -> str:
+    return _KEPT_TOGETHER.sub(lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), text)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def beeswarm_figure(
     """A dot a patient and feature: its push on the prediction, coloured by the feature's rank."""
     sizes = shap.abs().mean()
     columns = sizes[sizes > 0].nlargest(most).index
-    figure = Figure(figsize=(7, max(2.6, 1.2 + 0.36 * len(columns))))
+    figure = Figure(figsize=(7, max(2.6, 1.0 + 0.27 * len(columns))))
     axes = figure.subplots()
     axes.axvline(0, color=GREY, linewidth=0.8, zorder=0)
     width = max(float(np.ptp(shap.to_numpy())), 1e-12) / 70
@@ -41,10 +41,10 @@ def beeswarm_figure(
 
 
 @styled()
-def stability_figure(importance: pd.DataFrame, highest: float, most: int = 20) -> Figure:
+def stability_figure(importance: pd.DataFrame, highest: float, most: int = 15) -> Figure:
     rows = importance.nlargest(most, "stability")
     colours = dict(zip(_FAMILIES, PALETTE, strict=False))
-    figure = Figure(figsize=(7, 1.5 + 0.3 * len(rows)))
+    figure = Figure(figsize=(7, 0.9 + 0.26 * len(rows)))
     axes = figure.subplots()
     axes.barh(
         range(len(rows)), rows["stability"], color=[colours[name] for name in rows["family"]], height=0.7

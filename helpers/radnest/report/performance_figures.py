@@ -13,7 +13,7 @@ SPLIT_COLOURS = {"nested": BLUE, "test": ORANGE, "external": BLUE}
 @styled()
 def roc_figure(predictions: pd.DataFrame, performance: pd.DataFrame) -> Figure:
     """For each row of `performance`, the mean of its folds' curves: the area drawn is the AUC stated."""
-    figure = Figure(figsize=(4.6, 4.7))
+    figure = Figure(figsize=(4.0, 4.0))
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1, label="Chance")
     for _, row in performance.dropna(subset="auc").iterrows():
@@ -42,7 +42,7 @@ def comparison_figure(performance: pd.DataFrame) -> Figure:
     """Every model's AUC with its interval: Table 2 at a glance."""
     models = list(dict.fromkeys(zip(performance["classifier"], performance["feature_set"], strict=True)))
     models.sort(key=lambda model: (model[0] != "delivered", model[1] in ("clinical", "volume"), model[0]))
-    figure = Figure(figsize=(7, 1.3 + 0.24 * len(models)))
+    figure = Figure(figsize=(7, 1.0 + 0.21 * len(models)))
     axes = figure.subplots()
     axes.axvline(0.5, color=GREY, linestyle=":", linewidth=1)
     splits = performance.dropna(subset="auc").groupby("split")

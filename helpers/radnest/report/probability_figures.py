@@ -39,7 +39,7 @@ def calibration_groups(y: np.ndarray, probability: np.ndarray) -> pd.DataFrame:
 @styled()
 def calibration_figure(curves: Pairs) -> Figure:
     """Observed against predicted, with exact intervals, above the spread of the probabilities."""
-    figure = Figure(figsize=(4.6, 5.2))
+    figure = Figure(figsize=(4.0, 4.5))
     axes, below = figure.subplots(2, sharex=True, height_ratios=[5, 1])
     axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1, label="Perfect calibration")
     for (name, (y, probability)), colour, marker in zip(curves.items(), PALETTE, _MARKERS, strict=False):
@@ -59,7 +59,7 @@ def calibration_figure(curves: Pairs) -> Figure:
 @styled()
 def decision_figure(panels: Mapping[str, tuple[np.ndarray, Mapping[str, np.ndarray]]]) -> Figure:
     """A panel for each set of patients: their outcomes, and each model's probabilities for them."""
-    figure = Figure(figsize=(1.2 + 2.9 * len(panels) if len(panels) > 1 else 5.2, 3.8))
+    figure = Figure(figsize=(1.2 + 2.9 * len(panels) if len(panels) > 1 else 5.2, 3.4))
     row = figure.subplots(1, len(panels), squeeze=False, sharey=True)[0]
     for axes, (title, (y, models)) in zip(row, panels.items(), strict=True):
         for number, (name, probability) in enumerate(models.items()):

@@ -39,7 +39,7 @@ def verdict(validation: Validation, comparisons: pd.DataFrame, synthetic: bool) 
 
 def _against(row: pd.Series, beats_chance: bool) -> str:
     name, theirs = _BASELINES.get(row.against, row.against), f"AUC {rounded(row.auc_other)}"
-    figures = f"({theirs}; difference in AUC {estimate(row, 'difference')})".replace(" (", ", ")
+    figures = f"({theirs}): the difference was {estimate(row, 'difference')}"
     if row.difference_high < 0:
         return f"It was worse than {name} {figures}."
     if row.auc_other <= 0.5:

@@ -14,7 +14,7 @@ from radnest.study.parallel import Workers
 from radnest.study.tables import read_table, table_file
 from radnest.study.train import Training
 
-_ALGORITHM = 2
+_ALGORITHM = 3
 _SELECTORS = 5
 
 

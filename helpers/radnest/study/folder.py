@@ -65,7 +65,8 @@ class Folder:
         return list(manifest["findings"]) if whole else None
 
     def files_of(self, step: str) -> list[str]:
-        return list(self._manifest(step).get("files", ()))
+        """The names of the step's files, if all are whole."""
+        return [] if self.published(step) is None else list(self._manifest(step)["files"])
 
     def has_run(self, step: str) -> bool:
         """Whether the step ever finished here, even if its results are out of date now."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from radnest.errors import InputError
 from radnest.protocol.typed import typed_changes, typed_value
+from radnest.study.bundle import shared_protocol
 from radnest.study.study import Study
 
 SETTINGS = {
@@ -32,9 +33,14 @@ def apply_options(
     exclude: Iterable[str] = (),
     include: Iterable[str] = (),
     assignments: Iterable[str] = (),
+    protocol: Path | None = None,
     **options: object,
 ) -> None:
     """An option that is None or empty leaves the study's own setting as it is."""
+    if protocol and preset:
+        raise InputError("Give either --preset or --protocol: each says how the study is run.")
+    if protocol:
+        study.protocol = shared_protocol(protocol)
     given = {SETTINGS[name]: str(value) for name, value in options.items() if value not in (None, "")}
     study.set(
         {key: typed_value(key, text) for key, text in given.items()} | typed_changes(assignments), preset

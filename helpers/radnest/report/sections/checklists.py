@@ -37,9 +37,9 @@ def checklists(evidence: Evidence, results: Sequence[Section]) -> Section:
             f"{shares['Draft'] + shares['Open']:.0%} depends on the author's answers, so this is not yet the "
             "study's score."
         ),
-        Table("table_metrics", "METRICS: quality of the methods", metrics, grouped_by="Topic"),
+        Table("table_metrics", "METRICS: quality of the methods", metrics, grouped_by=("Topic",)),
         Table(
-            "table_clear", "CLEAR: completeness of the report", _answered("CLEAR", CLEAR, answers), grouped_by="Topic"
+            "table_clear", "CLEAR: completeness of the report", _answered("CLEAR", CLEAR, answers), grouped_by=("Topic",)
         ),
     ]
     return Section("Checklists", list(blocks), {"metrics": numbers}, on_a_new_page=True)

@@ -46,9 +46,13 @@ def confounding(evidence: Evidence) -> Section:
     if numbers.empty:
         return Section(_TITLE, [Paragraph(absent[0])])
     cautions = [caution for _, row in numbers.iterrows() for caution in _cautions(row)]
+    if found.get("tumour volume") and "volume" not in evidence.baselines:
+        cautions += _outdone_by_volume(found["tumour volume"])
     finding = cautions or [
         f"Allowing for {listing(numbers['factor'])}, one at a time, did not explain the model's result away."
         if (numbers["adjusted_low"] > 1).all()
+        else "The model's own link with the outcome is not established, so there is nothing to explain away."
+        if not (numbers["crude_low"] > 1).any()
         else "The intervals are too wide to say whether the model tells more than these factors do."
     ]
     note = (
@@ -94,7 +98,7 @@ def _examined(evidence: Evidence, column: pd.Series) -> dict[str, float]:
         "crude": _odds_ratio(scored, np.ones((len(column), 1)), np.ones(len(column), bool)),
         "adjusted": _odds_ratio(scored, design, rows),
     }
-    return {"n": len(column), "correlation": correlation} | {
+    return {"n": len(column), "correlation": correlation, "model_auc": scored.auc.value} | {
         name + ending: value
         for name, found in estimates.items()
         for ending, value in zip(("", "_low", "_high"), found, strict=True)
@@ -133,6 +137,16 @@ def _cautions(row: pd.Series) -> list[str]:
             f"The outcome depends on the {row.factor}, which alone has an AUC of {estimate(row, 'auc')}."
         )
     return cautions
+
+
+def _outdone_by_volume(row: dict[str, float]) -> list[str]:
+    """For a protocol that fits no volume-only model."""
+    if max(row["auc"], 1 - row["auc"]) < row["model_auc"]:
+        return []
+    return [
+        f"The model was no better than tumour volume, whose own AUC was {rounded(row['auc'])} "
+        f"({'larger' if row['auc'] > 0.5 else 'smaller'} tumours went with the event)."
+    ]
 
 
 def _shown(numbers: pd.DataFrame) -> pd.DataFrame:

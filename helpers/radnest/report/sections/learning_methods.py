@@ -12,6 +12,11 @@ from radnest.report.document import Block, Paragraph, Table
 from radnest.report.evidence import Evidence
 from radnest.report.words import classifier_name, feature_set_name
 
+_PAPER = (
+    "Individualized Prediction of Meningioma Response to Gamma Knife Radiosurgery Using Nested Consensus "
+    "Machine Learning with 3D Fractal, Lacunarity and Radiomic Features from MRI"
+)
+
 
 def learning_methods(evidence: Evidence) -> list[Block]:
     return [
@@ -49,7 +54,7 @@ def _selection(settings: SelectionSettings) -> str:
         f"and α = {settings.boruta_alpha:g}; and L1 and elastic-net logistic regression (L1 share "
         f"{settings.l1_ratio:g}), their strength chosen in {settings.penalty_folds} folds. The consensus was "
         f"the features with at least {counted(settings.votes_needed, 'vote')}, or the best "
-        f"{settings.min_features} if fewer had that many."
+        f"{settings.min_features} if fewer had that many. The scheme is that of the paper “{_PAPER}”."
     )
 
 
@@ -112,13 +117,17 @@ def _candidates(evidence: Evidence) -> Table:
     return Table("table_candidates", "Settings among which the inner folds chose", frame, "Named as in protocol.yaml.")
 
 
-def _statistics(evidence: Evidence) -> str:
-    shares = (
-        "All other intervals treat the patient as the unit, by a Bayesian bootstrap or a sandwich variance."
-        if evidence.has_repeated_patients
+def interval_methods(has_repeated_patients: bool) -> str:
+    others = (
+        "All intervals treat the patient as the unit, the others by a Bayesian bootstrap or a sandwich variance."
+        if has_repeated_patients
         else "Proportions have exact (Clopper-Pearson) intervals, the calibration slope and intercept Wald "
         "intervals, and other measures intervals from a Bayesian bootstrap of patients."
     )
+    return f"Intervals are 95%. Those of an AUC are Wilson intervals with DeLong's variance (DeLong 1988). {others}"
+
+
+def _statistics(evidence: Evidence) -> str:
     deciding = (
         f" The verdict rests on the test set if it has {ENOUGH_FOR_A_VERDICT} of each outcome, and otherwise "
         "on the nested estimate."
@@ -126,8 +135,8 @@ def _statistics(evidence: Evidence) -> str:
     return (
         "The main measure was the AUC, which needs no threshold and does not depend on the event rate. A "
         "nested AUC is the mean over the outer folds; other nested measures pool each repeat's folds and are "
-        "averaged over repeats. Intervals are 95%. Those of an AUC are Wilson intervals with DeLong's "
-        f"variance (DeLong 1988). {shares} Nested intervals were widened by a factor of {NESTED_INFLATION:g}, "
+        f"averaged over repeats. {interval_methods(evidence.has_repeated_patients)} "
+        f"Nested intervals were widened by a factor of {NESTED_INFLATION:g}, "
         "since folds share training patients. A model counted as better than chance if the interval of its "
         f"AUC lay above 0.5.{deciding * evidence.has_test_set} Usefulness was shown by decision curves "
         "(Vickers 2006), and each feature's part in a prediction by SHAP values (Lundberg 2017)."

@@ -12,6 +12,7 @@ from radnest.report.words import capital
 
 _MOST_PREDICTORS = 30
 _SIDES = {"development": "Development set", "test": "Test set"}
+_SIZE_CLASSES = {1: "1 (under 4 cm³)", 2: "2 (4 to 10 cm³)", 3: "3 (over 10 cm³)"}
 _SUMMARIES = "Median (interquartile range), or number (% of those recorded). A dash means too few patients."
 _ACQUISITION = {
     "manufacturer": "Manufacturer",
@@ -75,7 +76,7 @@ def _flow(evidence: Evidence, flow: pd.DataFrame) -> Picture:
         return [f"{title}: {evidence.size(ids)}", f"{events} “{event}”, {len(ids) - events} “{without}”", *more]
 
     reasons = [
-        f"{row.n}  {row.stage}" + f": {row.reason}" * bool(row.reason)
+        f"{capital(row.stage)}{f' ({row.reason})' * bool(row.reason)}: {row.n}"
         for row in evidence.exclusions.itertuples()
     ]
     uses = {"development": "Nested cross-validation, then the final fit", "test": "No part in any fitting"}
@@ -99,6 +100,8 @@ def _described(evidence: Evidence) -> dict[str, pd.Series]:
     columns: dict[str, pd.Series | None] = {
         readable(name): features[name] for name in evidence.clinical[:_MOST_PREDICTORS]
     }
+    if "size_class" in features and "size_class" not in evidence.model.recipe.get("given", ()):
+        columns[readable("size_class")] = features["size_class"].map(_SIZE_CLASSES)
     columns |= {
         evidence.volume_name: evidence.data.volume,
         "Site": evidence.fact("site"),
@@ -111,7 +114,7 @@ def _described(evidence: Evidence) -> dict[str, pd.Series]:
 def _table_1(evidence: Evidence) -> list[Block]:
     rows, columns, tested = evidence.rows, _described(evidence), not evidence.has_repeated_patients
     note = f"{_SUMMARIES} " + (
-        "p is from the Mann-Whitney, Fisher's exact or chi-squared test, without adjustment for their number."
+        "p is from the Mann-Whitney test or Fisher's exact test, without adjustment for their number."
         if tested
         else "No tests are given, since cases from one patient are not independent."
     )

@@ -150,7 +150,7 @@ def _all_models(evidence: Evidence, table: pd.DataFrame) -> list[Block]:
             "Estimates with 95% intervals. MCC is the Matthews correlation. The best of many rows is partly "
             "lucky: quote the delivered model, which was not picked from these results.",
             "2",
-            grouped_by="Validation",
+            grouped_by=("Validation", "Model"),
         ),
         *saved_picture(
             evidence,

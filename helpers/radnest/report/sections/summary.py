@@ -25,8 +25,6 @@ def summary(evidence: Evidence, results: Sequence[Section]) -> Section:
     cautions = [caution for section in results for caution in section.cautions]
     cautions.append("This report holds no validation on an independent cohort.")
     blocks: list[Block] = [
-        *[Paragraph("These results come from SYNTHETIC data, and say nothing about real patients.")]
-        * evidence.synthetic,
         Paragraph(" ".join(details), "good" if validation.beats_chance else "doubt", lead=headline),
         Paragraph(f"{calls} {calibration_in_words(row)}"),
         Paragraph(" ".join(cautions), lead="Bear in mind."),

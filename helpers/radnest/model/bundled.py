@@ -1,0 +1,24 @@
+"""Taking a file out of a bundle."""
+
+import zipfile
+import zlib
+from pathlib import Path
+
+from radnest.errors import InputError
+
+MAX_BYTES = 256 * 1024**2
+
+
+def member_of(path: Path, name: str) -> bytes | None:
+    """None unless the path is a ZIP with a file of that name."""
+    if not zipfile.is_zipfile(path):
+        return None
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if name not in archive.namelist():
+                return None
+            if archive.getinfo(name).file_size > MAX_BYTES:
+                raise InputError(f"{name} in {path.name} is too large ({MAX_BYTES // 1024**2} MB at most).")
+            return archive.read(name)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{path.name} is damaged ({error}). Get a new copy.") from None
