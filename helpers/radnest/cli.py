@@ -219,7 +219,9 @@ def notebooks(folder: Annotated[Path, Argument(help="Where to put them. It is ma
 @app.command()
 def bundle(
     folder: Annotated[Path, Argument(metavar="STUDY", help="A study that has a model.")],
-    file: Annotated[Path | None, Argument(help="The ZIP to write; bundle.zip in the study if not given.")] = None,
+    file: Annotated[
+        Path | None, Argument(help="The ZIP to write; bundle.zip in the study if not given.")
+    ] = None,
 ) -> None:
     """Pack a study's protocol, model and aggregate tables for sharing, without patient data."""
     from radnest.study.bundle import write_bundle

@@ -17,7 +17,13 @@ from radnest.report.style import SYNTHETIC
 
 _TEXT_MM = 174
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_TONES = {"plain": "Normal", "good": "Verdict", "doubt": "Caution", "quiet": "Note", "author": "For the author"}
+_TONES = {
+    "plain": "Normal",
+    "good": "Verdict",
+    "doubt": "Caution",
+    "quiet": "Note",
+    "author": "For the author",
+}
 _STYLES = {
     # Size, space before and after, all in points.
     "Normal": (10, 0, 6),
@@ -140,7 +146,9 @@ def _add_table(word: Any, block: Table, label: str) -> None:
 def _rule(table: Any) -> None:
     """Horizontal lines only, as journals set tables, and narrow margins in the cells."""
     lines = [("top", 8, "444444"), ("bottom", 8, "444444"), ("insideH", 2, "CCCCCC")]
-    borders = "".join(f'<w:{side} w:val="single" w:sz="{size}" w:color="{ink}"/>' for side, size, ink in lines)
+    borders = "".join(
+        f'<w:{side} w:val="single" w:sz="{size}" w:color="{ink}"/>' for side, size, ink in lines
+    )
     margins = "".join(f'<w:{side} w:w="40" w:type="dxa"/>' for side in ("left", "right"))
     layout = table._tbl.tblPr.tblLayout
     layout.addprevious(_xml(f"<w:tblBorders {{}}>{borders}</w:tblBorders>"))

@@ -101,7 +101,9 @@ class Evidence:
             self._by_repeat[model][name].loc[ids].to_numpy().T for name in ("probability", "threshold")
         )
         data = self.data.subset(ids)
-        return Scored("nested", data.y, data.patients, probability, threshold, np.ones(probability.shape, int))
+        return Scored(
+            "nested", data.y, data.patients, probability, threshold, np.ones(probability.shape, int)
+        )
 
     @cached_property
     def _by_repeat(self) -> dict[str, pd.DataFrame]:

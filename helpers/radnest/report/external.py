@@ -64,8 +64,8 @@ def external_verdict(found: External) -> list[str]:
     ]
     if found.shared_ids:
         sentences.append(
-            f"{found.shared_ids} of the IDs also occur in the model's own study. If they are the same patients, "
-            "this is no external validation, and the figures flatter the model."
+            f"{found.shared_ids} of the IDs also occur in the model's own study. If they are the same "
+            "patients, this is no external validation, and the figures flatter the model."
         )
     if min(row.events, row.n - row.events) < ENOUGH_FOR_A_VERDICT:
         sentences.append(f"With fewer than {ENOUGH_FOR_A_VERDICT} of an outcome, all figures are rough.")
@@ -100,8 +100,8 @@ def _results(found: External) -> Section:
     pictures, numbers = probability_pictures({name: rows}, panels, found.labels, found.synthetic)
     blocks: list[Block] = [
         Paragraph(
-            f"Of {counted(row.n, found.unit)}, {row.events} ({row.events / row.n:.0%}) had “{found.labels[1]}”; "
-            f"the model expected {rows['probability'].mean():.0%}. "
+            f"Of {counted(row.n, found.unit)}, {row.events} ({row.events / row.n:.0%}) had "
+            f"“{found.labels[1]}”; the model expected {rows['probability'].mean():.0%}. "
             + (f"Left out beforehand: {left}." if left else "Nobody was left out.")
         ),
         Table(
@@ -125,12 +125,14 @@ def _methods(found: External) -> Section:
         ),
         Paragraph(outcome_methods(model.protocol, found.labels), lead="Outcome."),
         Paragraph(
-            f"{model.card.description} It was frozen by radnest {model.card.made_with}. Nothing was refitted: "
-            "the preparation of its inputs, its calibration and its threshold were those of its own study.",
+            f"{model.card.description} It was frozen by radnest {model.card.made_with}. Nothing was "
+            "refitted: the preparation of its inputs, its calibration and its threshold were those of its "
+            "own study.",
             lead="Model.",
         ),
         Paragraph(
-            f"{interval_methods(found.unit == 'case')} Usefulness was shown by a decision curve (Vickers 2006).",
+            f"{interval_methods(found.unit == 'case')} Usefulness was shown by a decision curve (Vickers "
+            "2006).",
             lead="Statistics.",
         ),
     ]

@@ -19,7 +19,8 @@ def how_to(model: FrozenModel, credit: str) -> str:
         f"A prediction model for “{card.labels[1]}”, made with radnest {card.made_with}",
         f"{SYNTHETIC}." * card.synthetic,
         outcome_methods(model.protocol, card.labels),
-        f"{card.description} It predicts the event from a probability of {rounded(model.predictor.threshold)}.",
+        f"{card.description} It predicts the event from a probability of "
+        f"{rounded(model.predictor.threshold)}.",
         f"It had {listing(card.validation.estimates)}."
         + " That is no better than chance." * (not card.validation.beats_chance),
         f"It needs each patient's scan and outline{', and a sheet' * bool(needed)}." * card.from_scans,
@@ -29,12 +30,14 @@ def how_to(model: FrozenModel, credit: str) -> str:
         f"    radnest validate bundle.zip validation{scans}{sheet}",
         "To repeat the whole study on your own cohort, and get a model of your own:\n"
         f"    radnest run my_study --protocol bundle.zip{scans}{sheet}",
-        "Where your names differ from the study's, give yours with --id, --outcome, --positive, --structure or "
-        "--sequence. radnest run --help lists the rest.",
-        "protocol.yaml holds every setting, model.radnest the model, and results/ the study's aggregate tables. "
-        "There are no patient IDs, rows or images here, and opening the model runs no code.",
+        "Where your names differ from the study's, give yours with --id, --outcome, --positive, --structure "
+        "or --sequence. radnest run --help lists the rest.",
+        "protocol.yaml holds every setting, model.radnest the model, and results/ the study's aggregate "
+        "tables. There are no patient IDs, rows or images here, and opening the model runs no code.",
         credit,
         RESEARCH_ONLY,
     ]
-    wrapped = ["\n".join(textwrap.fill(line, 100) for line in text.split("\n")) for text in paragraphs if text]
+    wrapped = [
+        "\n".join(textwrap.fill(line, 100) for line in text.split("\n")) for text in paragraphs if text
+    ]
     return "\n\n".join(wrapped) + "\n"

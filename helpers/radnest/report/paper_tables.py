@@ -3,7 +3,14 @@
 import pandas as pd
 
 from radnest.names import readable
-from radnest.report.words import SPLIT_NAMES, classifier_name, estimate, feature_set_name, rounded, with_interval
+from radnest.report.words import (
+    SPLIT_NAMES,
+    classifier_name,
+    estimate,
+    feature_set_name,
+    rounded,
+    with_interval,
+)
 
 _METRICS = {
     "auc": "AUC",

@@ -73,7 +73,7 @@ def calibration_in_words(row: pd.Series) -> str:
 
 
 def direction_in_words(direction: float, event: str, categories: Sequence[str] = ()) -> str:
-    """`direction` is the rank correlation of a feature's values, or its two categories, with its SHAP values."""
+    """`direction` is the rank correlation of a feature's values or categories with its SHAP values."""
     if not abs(direction) >= _CLEAR_DIRECTION:
         return "no simple direction"
     if len(categories) == 2:

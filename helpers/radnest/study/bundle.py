@@ -36,8 +36,8 @@ def write_bundle(study: Study, path: Path | None = None) -> Path:
     model = load_model(folder.path)
     if model.predictor.holds_patient_rows:
         raise InputError(
-            "This model is made of its patients' rows (model.may_hold_patient_rows), so sharing it would share "
-            "their data. Train again without that setting, or share protocol.yaml alone."
+            "This model is made of its patients' rows (model.may_hold_patient_rows), so sharing it would "
+            "share their data. Train again without that setting, or share protocol.yaml alone."
         )
     files = {
         "README.txt": how_to(model, study.inputs.credit).encode(),

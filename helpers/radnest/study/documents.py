@@ -28,8 +28,12 @@ def document_files(document: Document) -> dict[str, bytes]:
 
 def _workbook(document: Document, tables: list[Table]) -> bytes:
     mark = " SYNTHETIC" * document.synthetic
-    contents = [(document.labels[table.name], table.title, f"{table.name}.csv", table.note) for table in tables]
-    contents += [("Data", words, "", "") for words in (SYNTHETIC * document.synthetic, document.credit) if words]
+    contents = [
+        (document.labels[table.name], table.title, f"{table.name}.csv", table.note) for table in tables
+    ]
+    contents += [
+        ("Data", words, "", "") for words in (SYNTHETIC * document.synthetic, document.credit) if words
+    ]
     sheets = {"Contents": pd.DataFrame(contents, columns=["Sheet", "Title", "File", "Note"])}
     sheets |= {document.labels[table.name]: table.frame for table in tables}
     return workbook_bytes({name + mark: frame for name, frame in sheets.items()})

@@ -80,7 +80,11 @@ def validate_externally(
 
 def _own_folder(path: Path) -> Folder:
     folder = Folder(path.expanduser())
-    taken = [name for name in ("study.json", "report.html", "report.docx", "results") if (folder.path / name).exists()]
+    taken = [
+        name
+        for name in ("study.json", "report.html", "report.docx", "results")
+        if (folder.path / name).exists()
+    ]
     if "study.json" in taken or (taken and not folder.has_run(_STEP)):
         raise InputError(f"{path} already holds other results. Give the validation a folder of its own.")
     return folder
@@ -93,10 +97,10 @@ def _reading(trained: Protocol, table: Path, changes: Mapping[str, object]) -> P
     earlier = trained.table
     is_another_column = changes.get("table.outcome", earlier.outcome) != earlier.outcome
     if earlier.positive and is_another_column and "table.positive" not in changes:
-            raise InputError(
-                f"The model predicts '{earlier.positive}' in the column '{earlier.outcome}'. Say which value "
-                f"of '{changes['table.outcome']}' means the same (--positive)."
-            )
+        raise InputError(
+            f"The model predicts '{earlier.positive}' in the column '{earlier.outcome}'. Say which value "
+            f"of '{changes['table.outcome']}' means the same (--positive)."
+        )
     protocol = for_another_sheet(trained).changed({f"table.{name}": None for name in _FOR_TRAINING})
     there = open_table(table, protocol.changed(changes).table)
     columns = {name: header for name, header in earlier.columns.items() if not header or there.find(header)}
@@ -104,7 +108,11 @@ def _reading(trained: Protocol, table: Path, changes: Mapping[str, object]) -> P
         "table.id": earlier.id if earlier.id and there.find(earlier.id) else None,
         "table.group": earlier.group if earlier.group and there.find(earlier.group) else None,
         "table.columns": columns,
-        "table.units": {name: unit for name, unit in earlier.units.items() if name in columns or name not in earlier.columns},
+        "table.units": {
+            name: unit
+            for name, unit in earlier.units.items()
+            if name in columns or name not in earlier.columns
+        },
     }
     return protocol.changed(kept).changed(changes)
 
@@ -126,7 +134,10 @@ def _joined(rows: pd.DataFrame, made: list[Prediction], model: FrozenModel) -> p
     """A model that was no better than chance gives everyone one doubt, which says nothing of the patient."""
     usual = int(not model.card.validation.beats_chance)
     predictions = pd.DataFrame(
-        [(one.probability, one.predicted, len(one.doubts) > usual, " ".join(one.doubts + one.notes)) for one in made],
+        [
+            (one.probability, one.predicted, len(one.doubts) > usual, " ".join(one.doubts + one.notes))
+            for one in made
+        ],
         pd.Index([one.id for one in made], name="id"),
         ["probability", "predicted", "doubtful", "note"],
     )
@@ -139,9 +150,16 @@ def _refuse_too_few(outcome: pd.Series, labels: tuple[str, str], troubles: pd.Se
     counts = [int((outcome == value).sum()) for value in (0, 1)]
     if min(counts) >= FEWEST_PATIENTS:
         return
-    found = listing(f"{counted(count, 'usable patient')} with “{label}”" for count, label in zip(counts, labels, strict=True))
-    example = "" if troubles is None or troubles.empty else f" For instance {troubles.index[0]}: {troubles.iloc[0]}"
-    raise InputError(f"The new cohort has {found}. A validation needs at least {FEWEST_PATIENTS} of each.{example}")
+    found = listing(
+        f"{counted(count, 'usable patient')} with “{label}”"
+        for count, label in zip(counts, labels, strict=True)
+    )
+    example = (
+        "" if troubles is None or troubles.empty else f" For instance {troubles.index[0]}: {troubles.iloc[0]}"
+    )
+    raise InputError(
+        f"The new cohort has {found}. A validation needs at least {FEWEST_PATIENTS} of each.{example}"
+    )
 
 
 def _performance(used: pd.DataFrame, threshold: float) -> pd.DataFrame:

@@ -58,7 +58,9 @@ def gather(training: Training, workers: Workers) -> Evidence:
         exclusions=_exclusions(patients),
         scorings=scorings(folder),
         split_notes=training.split.notes,
-        training_notes=training_notes(Results(training.results(workers), training.development, patients.protocol)),
+        training_notes=training_notes(
+            Results(training.results(workers), training.development, patients.protocol)
+        ),
         credit=patients.inputs.credit,
         read=read,
         figure=lambda name: read_if_there(folder.path / f"results/{name}.png"),
@@ -77,7 +79,7 @@ def _rows(training: Training) -> pd.DataFrame:
 
 
 def _exclusions(patients: Patients) -> pd.DataFrame:
-    """Only the reasons for lacking an outcome are set phrases. The others may name patients or their files."""
+    """Only the reasons for lacking an outcome are set phrases. Others may name patients or their files."""
     found = [
         (one.stage, one.reason if one.stage is Stage.NO_OUTCOME and one.reason != "no outcome" else "")
         for one in patients.exclusions().values()

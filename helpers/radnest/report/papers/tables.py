@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from radnest.names import readable
-from radnest.report.paper_tables import with_interval
+from radnest.report.words import with_interval
 from radnest.stats.intervals import Estimate
 from radnest.stats.survival import Survival
 

@@ -8,7 +8,7 @@ from radnest.report.words import BASELINE_NAMES, SPLIT_NAMES, estimate, p_value,
 
 _TITLE = "Comparison with simpler models"
 _HOW = {
-    "clinical": "The clinical-only model was the delivered procedure applied to the clinical predictors alone.",
+    "clinical": "The clinical-only model was the delivered procedure on the clinical predictors alone.",
     "volume": "The volume-only model was a logistic regression on the rank of the tumour's volume.",
 }
 

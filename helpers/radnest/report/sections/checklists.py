@@ -39,7 +39,10 @@ def checklists(evidence: Evidence, results: Sequence[Section]) -> Section:
         ),
         Table("table_metrics", "METRICS: quality of the methods", metrics, grouped_by=("Topic",)),
         Table(
-            "table_clear", "CLEAR: completeness of the report", _answered("CLEAR", CLEAR, answers), grouped_by=("Topic",)
+            "table_clear",
+            "CLEAR: completeness of the report",
+            _answered("CLEAR", CLEAR, answers),
+            grouped_by=("Topic",),
         ),
     ]
     return Section("Checklists", list(blocks), {"metrics": numbers}, on_a_new_page=True)
@@ -69,13 +72,19 @@ def _always(evidence: Evidence) -> dict[str, Answer]:
         **_each("METRICS 21, CLEAR 40", Answer("Yes", "95% intervals throughout")),
         "METRICS 22": Answer("Yes", "Table 2 and the calibration figure"),
         **_each("METRICS 24, METRICS 25, CLEAR 41, CLEAR 42, CLEAR 48", not_compared),
-        "METRICS 27": Answer("Open", "Not in this study. radnest validate tests the model on another cohort."),
+        "METRICS 27": Answer(
+            "Open", "Not in this study. radnest validate tests the model on another cohort."
+        ),
         **_each("METRICS 28, CLEAR 54", Answer("Draft", "features.csv, if you may share it.")),
         **_each("METRICS 29, CLEAR 55, CLEAR 56", Answer("Draft", "Publish the bundle, and cite radnest.")),
-        **_each("METRICS 30, CLEAR 57, CLEAR 58", Answer("Draft", "radnest predict runs the bundle's model.")),
+        **_each(
+            "METRICS 30, CLEAR 57, CLEAR 58", Answer("Draft", "radnest predict runs the bundle's model.")
+        ),
         "CLEAR 2": Answer("Draft", "The verdict gives the main results."),
         "CLEAR 12": Answer("Yes", "The figure of the steps, under Methods"),
-        "CLEAR 17": Answer("Draft", "Methods: Predictors") if evidence.clinical else Answer("n/a", "None used."),
+        "CLEAR 17": Answer("Draft", "Methods: Predictors")
+        if evidence.clinical
+        else Answer("n/a", "None used."),
         "CLEAR 18": Answer("Draft", "Methods: Outcome. Say who assessed it, and how."),
         "CLEAR 27": Answer("Yes", "Methods: Predictors"),
         **_each("CLEAR 30, CLEAR 34, CLEAR 35, CLEAR 37", Answer("Yes", "Methods: Models")),
@@ -106,9 +115,13 @@ def _about_images(evidence: Evidence) -> dict[str, Answer]:
 
 def _about_the_study(evidence: Evidence) -> dict[str, Answer]:
     settings, site = evidence.protocol.model, evidence.fact("site")
-    keeps_all = settings.delivered == "blend" and any(part.selection != "consensus" for part in settings.blend)
+    keeps_all = settings.delivered == "blend" and any(
+        part.selection != "consensus" for part in settings.blend
+    )
     answers = {
-        "METRICS 15": Answer("Draft", "The consensus drops them; the delivered model keeps all, with restraint.")
+        "METRICS 15": Answer(
+            "Draft", "The consensus drops them; the delivered model keeps all, with restraint."
+        )
         if keeps_all
         else Answer("Yes", "Methods: Feature selection"),
         "METRICS 26": Answer("Yes", "A held-out test set")
@@ -118,7 +131,9 @@ def _about_the_study(evidence: Evidence) -> dict[str, Answer]:
     if site is not None and site.nunique() > 1:
         answers["METRICS 4"] = Answer("Draft", f"{site.nunique()} sites. Confirm that they are institutions.")
     if evidence.fact("follow_up_months") is not None:
-        answers["METRICS 7"] = Answer("Draft", "Follow-up is in Table 1. Add the time from scan to treatment.")
+        answers["METRICS 7"] = Answer(
+            "Draft", "Follow-up is in Table 1. Add the time from scan to treatment."
+        )
     if {"age", "sex"} <= set(evidence.clinical):
         answers["CLEAR 44"] = Answer("Yes", "Table 1")
     return answers

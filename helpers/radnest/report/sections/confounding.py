@@ -63,7 +63,9 @@ def confounding(evidence: Evidence) -> Section:
     )
     blocks: list[Block] = [
         Paragraph(" ".join(finding + absent)),
-        Table("table_confounding", "The model's prediction, allowing for other factors", _shown(numbers), note),
+        Table(
+            "table_confounding", "The model's prediction, allowing for other factors", _shown(numbers), note
+        ),
     ]
     checked = f"Checked for {listing(numbers['factor'])}; see {_TITLE}. Name any other confounder."
     return Section(
@@ -106,7 +108,7 @@ def _examined(evidence: Evidence, column: pd.Series) -> dict[str, float]:
 
 
 def _odds_ratio(scored: Scored, design: np.ndarray, rows: np.ndarray) -> Estimate:
-    """For one SD of the model's log-odds, beside the design's columns, in those rows: the mean over repeats."""
+    """For one SD of the model's log-odds, given the design, in those rows. A mean over repeats."""
     if not rows.any():
         return UNKNOWN
     repeats = [
@@ -127,7 +129,11 @@ def _cautions(row: pd.Series) -> list[str]:
     cautions = []
     is_weakened = not np.log(row.adjusted) > (1 - _MUCH_WEAKER) * np.log(row.crude)
     if row.crude_low > 1 and is_weakened:
-        after = "could not be told apart from it" if pd.isna(row.adjusted) else f"fell to {estimate(row, 'adjusted')}"
+        after = (
+            "could not be told apart from it"
+            if pd.isna(row.adjusted)
+            else f"fell to {estimate(row, 'adjusted')}"
+        )
         cautions.append(
             f"The model's result may {'partly' if row.adjusted_low > 1 else 'largely'} reflect {row.factor}: "
             f"allowing for that, its odds ratio of {rounded(row.crude)} {after}."

@@ -33,8 +33,8 @@ def _validation(evidence: Evidence) -> str:
     sentences = [
         *["A test set was put aside before any learning."] * evidence.has_test_set,
         *(evidence.split_notes or ["No test set was held out."] * (not evidence.has_test_set)),
-        f"Performance was estimated by nested cross-validation (Varma 2006) with {folds.outer_folds} outer and "
-        f"{folds.inner_folds} inner stratified folds, in {counted(folds.repeats, 'repeat')}.",
+        f"Performance was estimated by nested cross-validation (Varma 2006) with {folds.outer_folds} outer "
+        f"and {folds.inner_folds} inner stratified folds, in {counted(folds.repeats, 'repeat')}.",
         *["All cases of one patient stayed together in every split."] * evidence.has_repeated_patients,
         "Every step that learns from patients was fitted anew in each training fold, inner ones included.",
         "There, missing numbers were replaced by the median and missing categories by the average of their "
@@ -46,8 +46,8 @@ def _validation(evidence: Evidence) -> str:
 def _selection(settings: SelectionSettings) -> str:
     return (
         f"After z-scoring, features were dropped if their variance was under {settings.min_variance:g}, if "
-        f"their own AUC lay between {0.5 - settings.auc_margin:.3g} and {0.5 + settings.auc_margin:.3g}, or if "
-        f"they were the weaker of a pair with |r| above {settings.max_correlation:g}. Five selectors then "
+        f"their own AUC lay between {0.5 - settings.auc_margin:.3g} and {0.5 + settings.auc_margin:.3g}, or "
+        f"if they were the weaker of a pair with |r| above {settings.max_correlation:g}. Five selectors then "
         "voted: minimum redundancy maximum relevance (Peng 2005) by the F statistic and by normalised mutual "
         f"information in {settings.information_bins} bins ({settings.mrmr_features} features each); Boruta "
         f"(Kursa 2010) with trees of depth {settings.boruta_depth}, at most {settings.boruta_rounds} rounds "
@@ -103,7 +103,9 @@ def _tried(evidence: Evidence) -> dict[str, tuple[str, tuple[Candidate, ...]]]:
     }
     names = dict.fromkeys([*_compared(evidence)["classifier"], "logistic"])
     return tried | {
-        classifier_name(name): (name, settings.candidates[name]) for name in names if name in settings.candidates
+        classifier_name(name): (name, settings.candidates[name])
+        for name in names
+        if name in settings.candidates
     }
 
 
@@ -114,17 +116,20 @@ def _candidates(evidence: Evidence) -> Table:
 
     rows = [(name, str(len(tried)), values(tried)) for name, (_, tried) in _tried(evidence).items()]
     frame = pd.DataFrame(rows, columns=["Model", "Candidates", "Values tried"])
-    return Table("table_candidates", "Settings among which the inner folds chose", frame, "Named as in protocol.yaml.")
+    return Table(
+        "table_candidates", "Settings among which the inner folds chose", frame, "Named as in protocol.yaml."
+    )
 
 
 def interval_methods(has_repeated_patients: bool) -> str:
     others = (
-        "All intervals treat the patient as the unit, the others by a Bayesian bootstrap or a sandwich variance."
+        "All intervals treat the patient as the unit, the others by a Bayesian bootstrap or a sandwich "
+        "variance."
         if has_repeated_patients
         else "Proportions have exact (Clopper-Pearson) intervals, the calibration slope and intercept Wald "
         "intervals, and other measures intervals from a Bayesian bootstrap of patients."
     )
-    return f"Intervals are 95%. Those of an AUC are Wilson intervals with DeLong's variance (DeLong 1988). {others}"
+    return f"Intervals are 95%. An AUC has Wilson's interval with DeLong's variance (DeLong 1988). {others}"
 
 
 def _statistics(evidence: Evidence) -> str:

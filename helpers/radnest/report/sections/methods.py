@@ -84,7 +84,9 @@ def _predictors(evidence: Evidence) -> str:
         sentences.append(f"Equivalent doses follow the linear-quadratic model with α/β = {ratio:g} Gy.")
     gaps = int(features.isna().any(axis=1).sum())
     sentences.append(
-        f"At least one value was missing in {counted(gaps, evidence.unit)}." if gaps else "No value was missing."
+        f"At least one value was missing in {counted(gaps, evidence.unit)}."
+        if gaps
+        else "No value was missing."
     )
     return " ".join(sentences)
 

@@ -23,8 +23,9 @@ def outcome_methods(protocol: Protocol, labels: tuple[str, str]) -> str:
         )
     followed = f" At least {endpoint.min_months:g} months of follow-up were required."
     return (
-        f"A responder (the event) was a tumour {_response(endpoint)}.{followed * (endpoint.kind != 'horizon')} "
-        "Volumes after a salvage treatment were ignored, and salvage for growth counted as no response."
+        "A responder (the event) was a tumour "
+        f"{_response(endpoint)}.{followed * (endpoint.kind != 'horizon')} Volumes after a salvage treatment "
+        "were ignored, and salvage for growth counted as no response."
     )
 
 
@@ -32,7 +33,8 @@ def _response(endpoint: EndpointSettings) -> str:
     if endpoint.kind == "log-rate":
         return (
             "whose relative volume change at the last follow-up, divided by the natural logarithm of the "
-            f"months since treatment, was {'below' if endpoint.strict else 'at most'} {rounded(endpoint.rate, 3)}"
+            f"months since treatment, was {'below' if endpoint.strict else 'at most'} "
+            f"{rounded(endpoint.rate, 3)}"
         )
     if endpoint.kind == "rano":
         words = _RANO[endpoint.rano_response].replace("at least", "over" if endpoint.strict else "at least")

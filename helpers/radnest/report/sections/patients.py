@@ -73,7 +73,11 @@ def _flow(evidence: Evidence, flow: pd.DataFrame) -> Picture:
     def box(title: str, ids: pd.Index, *more: str) -> list[str]:
         events = int(evidence.rows["outcome"][ids].sum())
         without, event = evidence.model.card.labels
-        return [f"{title}: {evidence.size(ids)}", f"{events} “{event}”, {len(ids) - events} “{without}”", *more]
+        return [
+            f"{title}: {evidence.size(ids)}",
+            f"{events} “{event}”, {len(ids) - events} “{without}”",
+            *more,
+        ]
 
     reasons = [
         f"{capital(row.stage)}{f' ({row.reason})' * bool(row.reason)}: {row.n}"
@@ -84,7 +88,11 @@ def _flow(evidence: Evidence, flow: pd.DataFrame) -> Picture:
         [f"Assessed: {counted(int(flow['n'].iloc[0]), evidence.unit)}"],
         [f"Excluded: {evidence.exclusions['n'].sum()}", *reasons] if reasons else [],
         box("Included", evidence.rows.index),
-        [box(name, evidence.side(side), uses[side]) for side, name in _SIDES.items() if evidence.has_test_set],
+        [
+            box(name, evidence.side(side), uses[side])
+            for side, name in _SIDES.items()
+            if evidence.has_test_set
+        ],
     )
     caption = (
         "Each exclusion is counted once, under the first reason that applied. If many were excluded, ask "
@@ -131,12 +139,16 @@ def _table_1(evidence: Evidence) -> list[Block]:
             number="1",
         )
         if columns
-        else for_the_author("The table of features has no clinical columns, so describe the patients yourself.")
+        else for_the_author(
+            "The table of features has no clinical columns, so describe the patients yourself."
+        )
     ]
     if evidence.has_test_set:
         by_split = {name: evidence.side(side) for side, name in _SIDES.items()}
         frame = characteristics({f"Event (“{evidence.event}”)": rows["outcome"]} | columns, by_split, tested)
-        advice = "A test set with another event rate, or shorter follow-up, is a different task for the model."
+        advice = (
+            "A test set with another event rate, or shorter follow-up, is a different task for the model."
+        )
         blocks.append(Table("table1_by_split", "Patients by split", frame, f"{note} {advice}", "1"))
     return blocks
 

@@ -28,7 +28,9 @@ ROC_ADVICE = (
 def performance(evidence: Evidence) -> Section:
     table, threshold = evidence.table("performance"), evidence.model.predictor.threshold
     own = table[table["classifier"] == "delivered"]
-    by_split = {SPLIT_NAMES[str(split)]: rows for split, rows in evidence.table("predictions").groupby("split")}
+    by_split = {
+        SPLIT_NAMES[str(split)]: rows for split, rows in evidence.table("predictions").groupby("split")
+    }
     averaged = evidence.protocol.validation.repeats > 1
     pictures, numbers = probability_pictures(
         by_split,
@@ -78,7 +80,9 @@ def probability_pictures(
     """Calibration, decision curve and confusion matrix for each set of patients, and the numbers drawn."""
 
     def pairs(column: str) -> Pairs:
-        return {name: (rows["outcome"].to_numpy(), rows[column].to_numpy()) for name, rows in predictions.items()}
+        return {
+            name: (rows["outcome"].to_numpy(), rows[column].to_numpy()) for name, rows in predictions.items()
+        }
 
     pictures: list[Block] = [
         Picture.of(
@@ -102,7 +106,8 @@ def probability_pictures(
         Picture.of(
             "confusion",
             "Predicted against observed outcomes",
-            f"Counts, with the share of each row. Right calls lie from top left to bottom right.{about_counts}",
+            "Counts, with the share of each row. Right calls lie from top left to bottom "
+            f"right.{about_counts}",
             confusion_figure(pairs("predicted"), labels),
             synthetic,
         ),

@@ -38,7 +38,8 @@ def sample_size(evidence: Evidence) -> Section:
         _TITLE,
         [Paragraph(finding), Table("table_sample_size", "Patients needed", _shown(numbers), note)],
         {"sample_size": numbers},
-        [f"{finding} Expect the figures, and the choice of features, to move in another sample."] * bool(lacking),
+        [f"{finding} Expect the figures, and the choice of features, to move in another sample."]
+        * bool(lacking),
         [Paragraph(methods, lead="Sample size.")],
         {
             "CLEAR 9": Answer("Draft", f"{_TITLE}. Add any calculation made beforehand."),
@@ -73,7 +74,11 @@ def _shown(numbers: pd.DataFrame) -> pd.DataFrame:
             else f"Telling an AUC of {rounded(row.auc)} from chance, with 90% power at a two-sided 5%",
             "Needed": " to ".join(f"{size:,}" for size in sorted({row.needed, row.needed_at_most})),
             "This study": f"{row.patients:,}",
-            "Enough": "no" if row.patients < row.needed else "yes" if row.patients >= row.needed_at_most else "just",
+            "Enough": "no"
+            if row.patients < row.needed
+            else "yes"
+            if row.patients >= row.needed_at_most
+            else "just",
         }
         for row in numbers.itertuples()
     )

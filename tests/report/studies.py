@@ -1,0 +1,128 @@
+"""Small synthetic table-only studies, each built once a session, and their reports read back."""
+
+import atexit
+import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import docx
+import numpy as np
+import pandas as pd
+from bs4 import BeautifulSoup
+
+from radnest.cohort.writing import read_csv_text
+from radnest.study.parallel import Workers
+from radnest.study.report import gather
+from radnest.study.study import Study
+from radnest.study.train import Training
+
+QUIET = Workers(jobs=1, say=lambda sentence: None)
+HTML_HEADER, FORMULA_HEADER, HTML_OUTCOME = "<script>alert(1)</script>", "=1+1", "<b>grew</b> & $x$"
+CREDIT = "Invented by a random generator <i>for tests</i>."
+QUICK = {
+    "validation.outer_folds": 3,
+    "validation.inner_folds": 2,
+    "validation.repeats": 1,
+    "selection.boruta_rounds": 10,
+    "model.classifiers": [],
+    "model.blend": [{"classifier": "ridge", "selection": "none", "candidates": [{"variance": 3}]}],
+}
+
+
+def sheet(rows=110, seed=0, prefix="Zq"):
+    """Skewness and the dose carry the signal, and so do the two oddly named columns, a little."""
+    random = np.random.default_rng(seed)
+    y = (random.permutation(rows) < 0.4 * rows).astype(int)
+    noise = random.normal(size=(6, rows))
+    ids = [f"{prefix}{number:04}" for number in range(rows)]
+    ids[:2] = [f"=SUM({prefix}1)", f"<img src={prefix}2>"]
+    return pd.DataFrame(
+        {
+            "id": ids,
+            HTML_OUTCOME: np.where(y, "yes", "no"),
+            "age": np.round(60 + 10 * noise[0]),
+            "sex": random.choice(["female", "male"], rows),
+            "fractions": 1,
+            "margin_dose_per_fraction_gy": np.round(14 + noise[1] + 0.8 * y, 1),
+            "initial_volume_cm3": np.round(random.lognormal(1.5, 0.6, rows), 2),
+            "hospital": random.choice(["North", "=South"], rows),
+            HTML_HEADER: np.round(noise[2] + 0.7 * y, 2),
+            FORMULA_HEADER: np.round(noise[3] + 0.7 * y, 2),
+            "original_firstorder_Skewness": noise[4] + 1.8 * y,
+            "original_glcm_Contrast": noise[5],
+        }
+    )
+
+
+def _run(table, changes, excluded=None, credit=""):
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    table.to_csv(folder / "sheet.csv", index=False)
+    study = Study(folder / "study", QUIET)
+    study.set(QUICK | changes)
+    study.use_table(folder / "sheet.csv")
+    study.inputs = study.inputs.but(excluded=excluded or {}, credit=credit)
+    study.run()
+    return study
+
+
+@cache
+def full():
+    """With a test set, clinical columns, sites, exclusions, and text that must stay text. Do not change it."""
+    table = sheet()
+    table.loc[5, HTML_OUTCOME] = None
+    changes = {
+        "table.outcome": HTML_OUTCOME,
+        "table.site": "hospital",
+        "table.predictors": "all",
+        "table.decimal": "point",
+        "split.test_share": 0.2,
+        "validation.repeats": 2,
+        "model.classifiers": ["naive_bayes"],
+        "model.feature_sets": ["all"],
+    }
+    return _run(table, changes, {"Zq0007": "Mrs Zq0007 moved during Zq0007_T1.nii.gz"}, CREDIT)
+
+
+@cache
+def bare():
+    """Noise alone, two rows a patient, no test set and no clinical columns."""
+    random = np.random.default_rng(1)
+    columns = {f"original_glcm_Noise{number}": random.normal(size=60) for number in range(4)}
+    ids = [f"SYNTHETIC-{number // 2}" for number in range(60)]
+    table = pd.DataFrame({"id": ids, "event": np.repeat(np.arange(30) % 2, 2), **columns})
+    return _run(table, {"table.outcome": "event", "split.test_share": 0})
+
+
+@cache
+def evidence_of(study):
+    return gather(Training(study.patients()), QUIET)
+
+
+def result(folder, name, as_text=False):
+    text = (folder / f"results/{name}.csv").read_text(encoding="utf-8")
+    table = read_csv_text(text)
+    return read_csv_text(text, list(table)) if as_text else table
+
+
+def page(folder):
+    return BeautifulSoup((folder / "report.html").read_text(encoding="utf-8"), "html.parser")
+
+
+def word(folder):
+    return docx.Document(str(folder / "report.docx"))
+
+
+def plain(text):
+    return " ".join(text.split())
+
+
+def words_of(section):
+    """All that a section says."""
+    parts = [
+        f"{block.lead} {block.text}" if block.kind == "paragraph" else block.frame.to_csv() + block.note
+        for block in section.blocks
+        if block.kind != "picture"
+    ]
+    return " ".join(parts)

@@ -1,0 +1,230 @@
+"""Whole reports, as the study's last step writes them."""
+
+import io
+import re
+import shutil
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+from PIL import Image
+from scipy.stats import mannwhitneyu
+from sklearn.metrics import roc_auc_score
+
+from radnest.names import DOSE_CAVEAT
+from radnest.study.study import Study
+from tests.report import studies
+from tests.report.studies import FORMULA_HEADER, HTML_HEADER, HTML_OUTCOME, page, plain, result, word
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def full():
+    return studies.full().folder.path
+
+
+@pytest.fixture(scope="module", params=["full", "bare"])
+def either(request):
+    return getattr(studies, request.param)().folder.path
+
+
+def cells(table):
+    return [[plain(cell.text) for cell in row.find_all(["th", "td"])] for row in table.find_all("tr")]
+
+
+def section(folder, title):
+    return next(part for part in page(folder).find_all("section") if part.h2.text == title)
+
+
+def interval(row, name):
+    return "{:z.2f} ({:z.2f} to {:z.2f})".format(*row[[name, f"{name}_low", f"{name}_high"]]).replace(
+        "-", "−"
+    )
+
+
+def test_each_table_is_the_same_in_the_page_the_word_file_the_workbook_and_its_csv(either):
+    tables, book = page(either).find_all("table"), openpyxl.load_workbook(either / "results/tables.xlsx")
+    assert len(tables) >= 7
+    for table, in_word, sheet in zip(tables, word(either).tables, book.worksheets[1:], strict=True):
+        saved = result(either, table["id"], as_text=True).drop(columns="data", errors="ignore")
+        headings, *lines = cells(table)
+        assert [line for line in lines if len(line) > 1] == saved[headings].to_numpy().tolist()
+        in_word = [
+            [plain("".join(cell.xpath("string(.)"))) for cell in row.tc_lst] for row in in_word._tbl.tr_lst
+        ]
+        squeezed = [[cell.replace(" ", "") for cell in line] for line in cells(table)]
+        assert [[cell.replace(" ", "") for cell in line] for line in in_word] == squeezed
+        assert [[cell or "" for cell in row] for row in sheet.values] == [
+            list(saved),
+            *saved.to_numpy().tolist(),
+        ]
+        assert table.caption.text.startswith(sheet.title.removesuffix(" SYNTHETIC") + ".")
+
+
+def test_the_page_and_the_word_file_say_the_same(either):
+    in_word = [plain(paragraph.text) for paragraph in word(either).paragraphs]
+    for part in page(either).find_all(["h1", "h2", "p", "caption", "figcaption"]):
+        assert plain(part.text) in in_word
+    assert len(word(either).inline_shapes) == len(page(either).find_all("img")) >= 8
+
+
+def test_every_result_shown_is_a_rounded_number_from_a_csv(either):
+    names = ["performance", "comparisons", "importance", "delivered_importance"]
+    frames = [result(either, name) for name in names]
+    frames += [
+        pd.read_csv(path) for path in (either / "results/numbers").glob("*.csv") if "curve" not in path.name
+    ]
+    values = pd.concat(frame.select_dtypes("number").stack() for frame in frames).dropna()
+    known = {f"{value:z.{digits}f}".replace("-", "−") for value in values for digits in (1, 2, 3)}
+    shown = []
+    for part in page(either).find_all("section"):
+        if part.h2.text not in ("Patients", "Methods", "References", "Checklists"):
+            text = re.sub(r"(up to|over) [\d.]+|<0.001|(Table|Figure) \w+\.", "", part.get_text(" "))
+            shown += re.findall(r"−?\d+\.\d+", text)
+    assert len(shown) > 60
+    assert set(shown) - {"0.5"} <= known
+
+
+def test_table_2_and_the_verdict_quote_the_right_cells(full):
+    performance = result(full, "performance")
+    shown = result(full, "table2", as_text=True)
+    names = {"delivered": "Delivered model", "naive_bayes": "Gaussian naive Bayes", "baseline": "Baseline"}
+    assert len(shown) == len(performance) == 8
+    for _, row in performance.iterrows():
+        (line,) = shown[
+            (shown.Model == names[row.classifier])
+            & (shown.Validation.str.startswith("Nested") == (row.split == "nested"))
+            & shown.Features.str.startswith(row.feature_set.split("+")[0])
+        ].to_dict("records")
+        assert [line["AUC"], line["MCC"], line["F1"]] == [
+            interval(row, name) for name in ("auc", "mcc", "f1")
+        ]
+    own = performance.query("classifier == 'delivered' and split == 'nested'").iloc[0]
+    verdict = section(full, "Verdict").text
+    assert f"better than chance: AUC {own.auc:.2f} (95% interval {own.auc_low:.2f}" in verdict
+    assert f"{interval(own, 'sensitivity')} and its specificity {interval(own, 'specificity')}" in verdict
+
+
+def test_table_1_and_the_flow_follow_from_the_patients_own_rows(full):
+    rows = result(full, "predictions").merge(studies.sheet(), on="id")
+    events, others = (rows.age[rows.outcome == y] for y in (1, 0))
+    age = result(full, "table1_by_outcome", as_text=True).set_index("Characteristic").loc["Age (years)"]
+    assert age.iloc[1] == "{:.1f} ({:.1f} to {:.1f})".format(*events.quantile([0.5, 0.25, 0.75]))
+    assert float(age.p) == pytest.approx(mannwhitneyu(events, others).pvalue, abs=0.005)
+    test = rows.outcome[rows.split == "test"]
+    assert result(full, "table1_by_split", as_text=True).iloc[0, 2] == f"{test.sum()} ({test.mean():.0%})"
+    cohort, flow = pd.read_csv(full / "cohort.csv"), result(full, "numbers/flow").set_index("stage").n
+    sides = {"development": len(rows) - len(test), "test": len(test)}
+    assert flow.to_dict() == {"assessed": 110, **cohort.stage.value_counts(), "included": 108, **sides}
+
+
+def test_a_subgroups_auc_is_that_of_its_patients_predictions(full):
+    folds = result(full, "fold_predictions").query("model == 'delivered'").merge(studies.sheet(), on="id")
+    women = folds[folds.sex == "female"]
+    repeats = [women[(women.repeat == number) | (women.split == "test")] for number in (1, 2)]
+    expected = sum(roc_auc_score(rows.outcome, rows.probability) for rows in repeats) / 2
+    assert result(full, "numbers/subgroups").set_index("subgroup").auc["Sex: female"] == pytest.approx(
+        expected
+    )
+
+
+def test_html_and_formulas_stay_text(full):
+    soup = page(full)
+    assert not soup.find_all(["script", "i"])
+    assert all(image["src"].startswith("data:image/png") for image in soup.find_all("img"))
+    assert HTML_OUTCOME in soup.h1.text
+    assert studies.CREDIT in soup.text
+    in_word = {cell.text for table in word(full).tables[:1] for cell in table.columns[0].cells}
+    assert {HTML_HEADER, FORMULA_HEADER} <= in_word & {cell.text for cell in soup.find_all("td")}
+    book = openpyxl.load_workbook(full / "results/tables.xlsx")
+    filled = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value]
+    assert {cell.data_type for cell in filled} == {"s"}
+    assert {HTML_HEADER, FORMULA_HEADER, studies.CREDIT} <= {cell.value for cell in filled}
+    for path in full.glob("results/**/*.csv"):
+        raw = pd.read_csv(path, header=None, dtype=str).stack().dropna()
+        assert not raw.str.startswith("=").any(), path.name
+    assert "=SUM(Zq1)" in set(result(full, "predictions").id)
+
+
+def test_no_patient_id_reaches_the_report(full):
+    texts = [page(full).text, *(path.read_text("utf-8") for path in full.glob("results/table*.csv"))]
+    texts += [
+        path.read_text("utf-8") for path in [*full.glob("results/numbers/*"), *full.glob("results/*.svg")]
+    ]
+    for name in ("report.docx", "results/tables.xlsx"):
+        with zipfile.ZipFile(full / name) as archive:
+            texts += [archive.read(part).decode() for part in archive.namelist() if part.endswith(".xml")]
+    assert "Left out by the investigator: 1" in "".join(texts)
+    assert not any("Zq" in text for text in texts)
+
+
+def test_figures_are_saved_at_300_dpi_and_as_svg(either):
+    for figure in page(either).find_all("figure"):
+        png = (either / f"results/{figure['id']}.png").read_bytes()
+        assert round(Image.open(io.BytesIO(png)).info["dpi"][0]) == 300
+        assert b"<svg" in (either / f"results/{figure['id']}.svg").read_bytes()
+
+
+def test_a_dose_comes_with_its_caveat_and_directions_are_in_words(full):
+    features = section(full, "Features")
+    assert DOSE_CAVEAT in features.find(id="table3_delivered").parent.text
+    directions = result(full, "table3_delivered").set_index("Column").Direction
+    assert directions["original_firstorder_Skewness"] == f"Higher values point to “{HTML_OUTCOME}: yes”"
+    assert re.match("“(fe)?male” points to", directions.get("sex", "“male” points to"))
+
+
+def test_noise_with_several_rows_a_patient_is_reported_as_such():
+    folder = studies.bare().folder.path
+    verdict = section(folder, "Verdict").text
+    assert "no better than chance" in verdict
+    assert "60 cases from 30 patients" in verdict
+    assert "not compared with a simpler one" in verdict
+    assert "stayed together in every split" in section(folder, "Methods").text
+    assert "SYNTHETIC" in page(folder).body.text
+    assert "SYNTHETIC" in word(folder).sections[0].header.paragraphs[0].text
+    assert set(result(folder, "table2_delivered").data) == {"synthetic"}
+
+
+def test_the_checklists_award_only_what_ran(full):
+    def answers(folder, name):
+        return result(folder, name).set_index("No.").Answer
+
+    metrics, bare = answers(full, "table_metrics"), answers(studies.bare().folder.path, "table_metrics")
+    assert list(metrics.index) == list(range(1, 31))
+    assert list(answers(full, "table_clear").index) == list(range(1, 59))
+    assert result(full, "numbers/metrics").weight.sum() == pytest.approx(1, abs=0.002)
+    assert set(metrics[[2, 3, 5, 8, 10, 11, 12, 13, 27]]) == {"Open"}
+    assert list(metrics[[4, 24, 25, 26]]) == ["Draft", "Yes", "Yes", "Yes"]
+    assert list(bare[[4, 24, 25, 26]]) == ["Open", "No", "No", "Draft"]
+
+
+def test_every_citation_has_its_reference(either):
+    text = " ".join(part.text for part in page(either).select("section p"))
+    listed = section(either, "References").find_all("p")
+    cited = set(re.findall(r"\(([A-Za-z ]+) ((?:19|20)\d\d)\)", text))
+    assert len(cited) == len(listed) >= 8
+    assert all(
+        any(work.text.startswith(name) and year in work.text for work in listed) for name, year in cited
+    )
+
+
+def test_a_second_protocol_changes_the_methods_and_is_counted(full, tmp_path):
+    study = Study(shutil.copytree(full, tmp_path / "study"), studies.QUIET)
+    written = (
+        (study.folder.path / "report.html").stat().st_mtime_ns,
+        (study.folder.path / "report.docx").read_bytes(),
+    )
+    study.run()
+    assert written == (
+        (study.folder.path / "report.html").stat().st_mtime_ns,
+        (study.folder.path / "report.docx").read_bytes(),
+    )
+    study.set({"validation.repeats": 1, "model.classifiers": []})
+    study.run()
+    assert "in 2 repeats" in section(full, "Methods").text
+    assert "in 1 repeat." in section(study.folder.path, "Methods").text
+    assert "naive Bayes" not in section(study.folder.path, "Methods").text
+    assert "2 protocols on 1 test set" in section(study.folder.path, "Verdict").text
+    assert "protocols" not in section(full, "Verdict").text

@@ -1,0 +1,44 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import confusion_matrix, roc_auc_score
+
+from radnest.report.diagrams import flow_figure
+from radnest.report.performance_figures import mean_roc
+from radnest.report.probability_figures import calibration_groups, confusion_figure
+from radnest.report.style import picture
+
+RANDOM = np.random.default_rng(0)
+PROBABILITY = RANDOM.random(90)
+Y = (RANDOM.random(90) < PROBABILITY).astype(int)
+
+
+def test_the_area_under_the_drawn_curve_is_the_mean_auc_of_the_folds():
+    rows = pd.DataFrame(
+        {"outcome": Y, "probability": PROBABILITY.round(1), "repeat": 1, "fold": np.arange(90) % 4}
+    )
+    expected = np.mean([roc_auc_score(fold.outcome, fold.probability) for _, fold in rows.groupby("fold")])
+    rates, sensitivity = mean_roc(rows)
+    assert np.trapezoid(sensitivity, rates) == pytest.approx(expected, abs=1e-6)
+
+
+def test_calibration_groups_match_scikit_learn():
+    observed, predicted = calibration_curve(Y, PROBABILITY, n_bins=6, strategy="quantile")
+    groups = calibration_groups(Y, PROBABILITY)
+    assert pytest.approx(np.array([observed, predicted])) == groups[["observed", "predicted"]].to_numpy().T
+
+
+def test_one_probability_for_everyone_is_one_group():
+    assert list(calibration_groups(Y, np.full(90, 0.3)).n) == [90]
+
+
+def test_the_confusion_matrix_has_observed_rows_and_predicted_columns():
+    (axes,) = confusion_figure({"a": (Y, PROBABILITY > 0.3)}, ("no", "yes")).axes
+    drawn = {text.get_position()[::-1]: int(text.get_text().split()[0]) for text in axes.texts}
+    assert drawn == dict(np.ndenumerate(confusion_matrix(Y, PROBABILITY > 0.3)))
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_diagram_with_any_script_draws_without_a_warning():
+    assert picture(flow_figure(["Assessed"], [], ["腫瘍 $5 $6"], []), dpi=30).startswith(b"\x89PNG")

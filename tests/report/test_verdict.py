@@ -1,0 +1,55 @@
+import pandas as pd
+import pytest
+
+from radnest.model.validation import Estimate, Validation
+from radnest.report.verdict import calibration_in_words, direction_in_words, verdict
+
+
+def said(auc_low, volume_auc, difference_low, difference_high):
+    nested = Estimate(
+        split="nested", patients=100, events=40, auc=auc_low + 0.1, auc_low=auc_low, auc_high=auc_low + 0.2,
+        sensitivity=0.7, specificity=0.7,
+    )  # fmt: skip
+    comparison = {
+        "against": "volume", "split": "nested", "auc_other": volume_auc, "difference": nested.auc - volume_auc,
+        "difference_low": difference_low, "difference_high": difference_high,
+    }  # fmt: skip
+    return " ".join(verdict(Validation(estimates=[nested], quartiles=[]), pd.DataFrame([comparison]), False))
+
+
+@pytest.mark.parametrize(
+    ("figures", "words"),
+    [
+        ((0.7, 0.6, 0.1, 0.3), "It was better than tumour volume alone"),
+        ((0.7, 0.78, -0.1, 0.1), "not shown to be better than tumour volume"),
+        ((0.55, 0.85, -0.3, -0.1), "It was worse than tumour volume"),
+        ((0.49, 0.51, 0.01, 0.2), "not shown to be better than tumour volume"),
+        ((0.45, 0.6, -0.2, 0.1), "no better than chance"),
+    ],
+)
+def test_the_verdict_follows_the_intervals(figures, words):
+    assert words in said(*figures)
+
+
+@pytest.mark.parametrize("auc_low", [0.45, 0.7])
+def test_beating_a_baseline_below_chance_is_no_boast(auc_low):
+    assert "better than tumour volume" not in said(auc_low, 0.3, 0.1, 0.6)
+
+
+@pytest.mark.parametrize(
+    ("slope", "intercept", "words"),
+    [
+        ((0.5, 0.3, 0.7), (0, -0.2, 0.2), "too extreme"),
+        ((1, 0.8, 1.2), (-0.6, -0.9, -0.3), "too high on average"),
+        ((1, 0.1, 1.9), (0, -0.6, 0.6), "too few patients"),
+        ((1, 0.8, 1.2), (0, -0.2, 0.2), "no clear miscalibration"),
+    ],
+)
+def test_calibration_in_words(slope, intercept, words):
+    names = [f"calibration_{name}{end}" for name in ("slope", "intercept") for end in ("", "_low", "_high")]
+    assert words in calibration_in_words(pd.Series([*slope, *intercept], names))
+
+
+def test_directions_name_the_category():
+    assert direction_in_words(-0.9, "Responder", ["male", "female"]) == "“female” points to “Responder”"
+    assert direction_in_words(float("nan"), "Responder") == "no simple direction"
