@@ -43,7 +43,9 @@ def test_measure_prints_pyradiomics_values(shared):
 
 
 def test_measure_takes_a_gammaplan_export_as_it_is(shared):
-    files = [shared / "data/vs_seg_gammaplan" / f"VS-SEG-001_{end}" for end in ("T1_dicom.zip", "RTSTRUCT.dcm")]
+    files = [
+        shared / "data/vs_seg_gammaplan" / f"VS-SEG-001_{end}" for end in ("T1_dicom.zip", "RTSTRUCT.dcm")
+    ]
     features = printed(radnest("measure", *files, "--structure", "TV")).set_index("feature")["value"]
     assert features["original_shape_VoxelVolume"] == pytest.approx(3360, rel=0.05)
     refusal = radnest("measure", *files)
@@ -71,7 +73,19 @@ def test_bad_input_gives_one_plain_message(tmp_path, words, message):
 @pytest.mark.slow
 def test_a_real_feature_table_runs_to_the_end(shared, tmp_path):
     table = shared / "data/radmlbench/Ahn2021.csv.gz"
-    run = radnest("run", tmp_path, "--table", table, "--outcome", "Target", "--test-share", 0, "--jobs", 1, *QUICK_OPTIONS)
+    run = radnest(
+        "run",
+        tmp_path,
+        "--table",
+        table,
+        "--outcome",
+        "Target",
+        "--test-share",
+        0,
+        "--jobs",
+        1,
+        *QUICK_OPTIONS,
+    )
     assert run.returncode == 0 and "no better than chance" in run.stderr and "Warning" not in run.stderr
     assert (tmp_path / "results/stability.png").is_file()
     assert set(pd.read_csv(tmp_path / "results/predictions.csv")["split"]) == {"nested"}

@@ -249,12 +249,13 @@ def validate(
     ] = None,
 ) -> None:
     """Test a frozen model on a new cohort with known outcomes. Nothing is refitted."""
-    from radnest.protocol.typed import typed_changes
+    from radnest.protocol.typed import reading_changes, typed_changes
     from radnest.study.external import validate_externally
     from radnest.study.parallel import Workers
 
     columns = {"table.outcome": outcome, "table.positive": positive, "table.id": id_, "table.group": group}
-    changes = {key: text for key, text in columns.items() if text} | _reading(structure, sequence)
+    changes = {key: text for key, text in columns.items() if text}
+    changes |= reading_changes(",".join(structure or ()), sequence or "")
     changes |= typed_changes(settings or ())
     _say(*validate_externally(model, folder, table, scans, volumes, changes, Workers()))
     _say(f"The results are in {folder}.")

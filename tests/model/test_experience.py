@@ -7,8 +7,12 @@ from radnest.model.experience import Experience
 
 def patients(count, seed):
     random = np.random.default_rng(seed)
-    features = {f"f{n}": random.lognormal(0, 1.5, count) if n % 2 else random.normal(0, 1, count) for n in range(100)}
-    return pd.DataFrame(features | {"age": random.normal(55, 12, count), "sex": random.choice(["f", "m"], count)})
+    features = {
+        f"f{n}": random.lognormal(0, 1.5, count) if n % 2 else random.normal(0, 1, count) for n in range(100)
+    }
+    return pd.DataFrame(
+        features | {"age": random.normal(55, 12, count), "sex": random.choice(["f", "m"], count)}
+    )
 
 
 @pytest.fixture(scope="module")

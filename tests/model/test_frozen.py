@@ -58,7 +58,11 @@ def test_a_truncated_or_absent_file_is_refused(trained_folder, tmp_path):
 
 def test_an_installation_that_measures_differently_is_not_trusted(trained_folder, small_cohort, tmp_path):
     assert load_model(trained_folder).installation_doubts == []
-    path = altered(trained_folder, tmp_path, lambda state: state["protocol"]["extraction"].update(bin_width=50))
+    path = altered(
+        trained_folder, tmp_path, lambda state: state["protocol"]["extraction"].update(bin_width=50)
+    )
     files = small_cohort.new_scans / "SYNTHETIC-NEW-1"
-    prediction = predict_one(load_model(path), files / "T1C.nii.gz", files / "mask.nii.gz", small_cohort.new_table)
+    prediction = predict_one(
+        load_model(path), files / "T1C.nii.gz", files / "mask.nii.gz", small_cohort.new_table
+    )
     assert not prediction.reliable and "check image" in " ".join(prediction.doubts)

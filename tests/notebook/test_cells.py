@@ -20,7 +20,13 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 def first_notebook(**form):
     page = Page("start", **{"data": "my own files"} | form)
-    for cell in (page.cells.files, page.cells.columns, page.cells.pairs, page.cells.prepare, page.cells.check):
+    for cell in (
+        page.cells.files,
+        page.cells.columns,
+        page.cells.pairs,
+        page.cells.prepare,
+        page.cells.check,
+    ):
         cell()
     return page
 
@@ -31,7 +37,9 @@ def own_files(small_cohort, tmp_path):
     for name in sheet["id"]:
         shutil.copytree(small_cohort.scans / name, tmp_path / "scans" / name)
     theirs = {"id": "Code", "age": "Alter", "margin_dose_per_fraction_gy": "Margin dose"}
-    sheet = sheet.rename(columns=theirs).assign(**{"<b>Grade</b>": [1, 2] * 4, "Result": ["good", "poor"] * 4})
+    sheet = sheet.rename(columns=theirs).assign(
+        **{"<b>Grade</b>": [1, 2] * 4, "Result": ["good", "poor"] * 4}
+    )
     sheet.to_excel(tmp_path / "sheet.xlsx", index=False)
     return tmp_path / "sheet.xlsx", tmp_path / "scans"
 
@@ -99,7 +107,12 @@ def test_a_notebook_out_of_order_names_the_one_to_run(trained_copy):
 
 def test_a_feature_table_goes_straight_to_training(tmp_path):
     feature_table().to_csv("features.csv", index=False)
-    page = Page(study_folder="mine", table="features.csv", outcome="y", settings={**QUICK, "model.classifiers": "logistic", "model.feature_sets": "all"})
+    page = Page(
+        study_folder="mine",
+        table="features.csv",
+        outcome="y",
+        settings={**QUICK, "model.classifiers": "logistic", "model.feature_sets": "all"},
+    )
     page.cells.step("train")
     page.cells.table_2()
     assert "better than chance" in page.text("train") and "Delivered model" in page.text("table 2")
@@ -116,7 +129,16 @@ def test_someone_with_only_a_model_predicts_with_clicks(trained_folder, small_co
     row = pd.read_csv(small_cohort.new_table, dtype=str).iloc[0]
     page.give("patient", 0, small_cohort.new_scans / row["id"] / "T1C.nii.gz")
     page.give("patient", 1, small_cohort.new_scans / row["id"] / "mask.nii.gz")
-    labels = ["Age", "Sex", "Number of", "Margin dose", "Maximum dose", "Coverage", "Selectivity", "Initial volume"]
+    labels = [
+        "Age",
+        "Sex",
+        "Number of",
+        "Margin dose",
+        "Maximum dose",
+        "Coverage",
+        "Selectivity",
+        "Initial volume",
+    ]
     for label, value in zip(labels, row.drop(["id", "treatment_date"]), strict=True):
         page.beside(label).value = value
     page.press("Predict")
@@ -134,7 +156,7 @@ def test_someone_with_only_a_model_predicts_with_clicks(trained_folder, small_co
 def test_what_papermill_passes_is_checked():
     form = Form.read({"use_drive": "false", "seed": 7, "test_share": 0, "predictors": ["a", "b"]})
     assert (form.use_drive, form.seed, form.test_share, form.predictors) == (False, "7", "0", "a,b")
-    with pytest.raises(Stopped, match="no parameter called outcom. Did you mean outcome"):
+    with pytest.raises(Stopped, match=r"no parameter called outcom\. Did you mean outcome"):
         Page(In=["", '# Parameters\noutcom = "y"\n'])
     with pytest.raises(Stopped, match="use_drive cannot be 'perhaps'"):
         Page(use_drive="perhaps")

@@ -20,12 +20,20 @@ def test_the_defaults_are_recommended():
 def test_another_preset_keeps_the_users_own_changes():
     own = Protocol().changed({"table.outcome": "y", "validation.repeats": 1})
     paper = with_preset(own, "gamma-knife-consensus")
-    assert paper == load_preset("gamma-knife-consensus").changed({"table.outcome": "y", "validation.repeats": 1})
+    assert paper == load_preset("gamma-knife-consensus").changed(
+        {"table.outcome": "y", "validation.repeats": 1}
+    )
     assert with_preset(paper, "recommended") == own
 
 
 def test_typed_values_keep_their_text():
-    typed = ["table.positive=no", "table.id=007", "scans.structure=*TV, GTV", "seed=007", "table.columns.age=a=b"]
+    typed = [
+        "table.positive=no",
+        "table.id=007",
+        "scans.structure=*TV, GTV",
+        "seed=007",
+        "table.columns.age=a=b",
+    ]
     protocol = Protocol().changed(typed_changes(typed))
     assert (protocol.table.positive, protocol.table.id, protocol.seed) == ("no", "007", 7)
     assert protocol.scans.structure == ("*TV", "GTV")

@@ -69,7 +69,7 @@ def _run(table, changes, excluded=None, credit=""):
 
 @cache
 def full():
-    """With a test set, clinical columns, sites, exclusions, and text that must stay text. Do not change it."""
+    """With a test set, clinical columns, sites, exclusions, and text that must stay text. Read only."""
     table = sheet()
     table.loc[5, HTML_OUTCOME] = None
     changes = {

@@ -11,7 +11,8 @@ def said(auc_low, volume_auc, difference_low, difference_high):
         sensitivity=0.7, specificity=0.7,
     )  # fmt: skip
     comparison = {
-        "against": "volume", "split": "nested", "auc_other": volume_auc, "difference": nested.auc - volume_auc,
+        "against": "volume", "split": "nested", "auc_other": volume_auc,
+        "difference": nested.auc - volume_auc,
         "difference_low": difference_low, "difference_high": difference_high,
     }  # fmt: skip
     return " ".join(verdict(Validation(estimates=[nested], quartiles=[]), pd.DataFrame([comparison]), False))

@@ -102,12 +102,19 @@ def test_batches_need_their_files_only_until_they_are_prepared(study, tmp_path):
 
 def test_path_columns_in_the_sheet_find_the_files(study, tmp_path):
     study.run("extract")
-    paths = {name: [f"scans\\{patient}\\{file}.nii.gz" for patient in IDS] for name, file in [("scan", "T1C"), ("mask", "mask")]}
+    paths = {
+        name: [f"scans\\{patient}\\{file}.nii.gz" for patient in IDS]
+        for name, file in [("scan", "T1C"), ("mask", "mask")]
+    }
     pd.DataFrame({"id": list("ABCDEF"), "y": [0, 1] * 3, **paths}).to_csv(tmp_path / "paths.csv", index=False)
     other, _ = opened(tmp_path / "other", {"table.outcome": "y"})
     other.use_table(tmp_path / "paths.csv")
     other.run("extract")
-    assert result(other, "features.csv").drop(columns="id").equals(result(study, "features.csv").drop(columns="id"))
+    assert (
+        result(other, "features.csv")
+        .drop(columns="id")
+        .equals(result(study, "features.csv").drop(columns="id"))
+    )
 
 
 def test_a_patient_unlike_the_cohort_is_flagged(study, tmp_path):
@@ -120,13 +127,17 @@ def test_a_patient_unlike_the_cohort_is_flagged(study, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_run_that_is_killed_again_and_again_ends_with_the_same_results(small_cohort, trained_folder, tmp_path):
+def test_a_run_that_is_killed_again_and_again_ends_with_the_same_results(
+    small_cohort, trained_folder, tmp_path
+):
     folder = tmp_path / "study"
     words = ["run", folder, "--table", small_cohort.table, "--scans", small_cohort.scans, "--until", "train"]
     words += ["--test-share", "0.15", "--jobs", "1", *QUICK_OPTIONS]
     saving_often = "import radnest.study.store as s, radnest.cli as c; s._BATCH_SECONDS = 0; c.main()"
     for store in ("prepared", "work/features", "work/folds"):
-        run = subprocess.Popen([sys.executable, "-c", saving_often, *map(str, words)], stderr=subprocess.DEVNULL)
+        run = subprocess.Popen(
+            [sys.executable, "-c", saving_often, *map(str, words)], stderr=subprocess.DEVNULL
+        )
         while len(list((folder / store).glob("batch-*"))) < 2:
             assert run.poll() is None
             time.sleep(0.02)
@@ -134,5 +145,7 @@ def test_a_run_that_is_killed_again_and_again_ends_with_the_same_results(small_c
         assert run.wait() == -signal.SIGKILL
     last = radnest(*words)
     assert last.returncode == 0 and "Preparing" not in last.stderr and "Measuring" not in last.stderr
-    finished = {name: content for name, content in published(folder).items() if not name.endswith("unfinished")}
+    finished = {
+        name: content for name, content in published(folder).items() if not name.endswith("unfinished")
+    }
     assert finished == published(trained_folder)

@@ -22,7 +22,9 @@ def test_a_piece_is_there_when_the_store_is_next_opened(tmp_path):
     assert Store(tmp_path)["a"]["values"][99] == 99
 
 
-@pytest.mark.parametrize("damage", [lambda b: b[:-9], lambda b: b[:90] + bytes([b[90] ^ 1]) + b[91:], lambda b: b""])
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[:-9], lambda b: b[:90] + bytes([b[90] ^ 1]) + b[91:], lambda b: b""]
+)
 def test_a_damaged_batch_counts_as_not_done(tmp_path, damage):
     batch = filled(tmp_path)
     batch.write_bytes(damage(batch.read_bytes()))
@@ -40,7 +42,11 @@ def test_the_stop_button_keeps_finished_pieces(tmp_path):
 def test_a_record_that_is_cut_or_lost_comes_back_but_an_edit_stands(tmp_path):
     folder = Folder(tmp_path)
     folder.write_record("note", b"seed: 12\n")
-    for content, expected in [(b"seed: 1", b"seed: 12\n"), (b"", b"seed: 12\n"), (b"seed: 1\n", b"seed: 1\n")]:
+    for content, expected in [
+        (b"seed: 1", b"seed: 12\n"),
+        (b"", b"seed: 12\n"),
+        (b"seed: 1\n", b"seed: 1\n"),
+    ]:
         (tmp_path / "note").write_bytes(content)
         assert folder.read_record("note") == expected
     (tmp_path / "note").unlink()

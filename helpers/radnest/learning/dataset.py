@@ -22,6 +22,10 @@ class Dataset:
     groups: pd.Series | None = None
     """The patient, where one has several rows. A row without one is a patient of its own."""
     volume: pd.Series | None = None
+    sites: pd.Series | None = None
+    """The hospital or scanner, where the protocol names such a column."""
+    replicates: tuple[pd.DataFrame, ...] = ()
+    """Image features from other outlines of the same scans. Each holds only the rows that have one."""
 
     def __len__(self) -> int:
         return len(self.features)
@@ -48,6 +52,8 @@ class Dataset:
             outcome=self.outcome.loc[index],
             groups=None if self.groups is None else self.groups.reindex(index),
             volume=None if self.volume is None else self.volume.reindex(index),
+            sites=None if self.sites is None else self.sites.reindex(index),
+            replicates=tuple(other.loc[index[index.isin(other.index)]] for other in self.replicates),
         )
 
     def columns(self, feature_set: str) -> pd.DataFrame:

@@ -34,7 +34,7 @@ def threshold_spread(y: np.ndarray, probability: np.ndarray, thresholds: np.ndar
     """Each metric's standard deviation as the threshold takes these values."""
     cells = [np.bincount(2 * y + (probability >= threshold), minlength=4) for threshold in thresholds]
     known = {
-        name: values[~np.isnan(values)] for name, values in _from_cells(np.transpose(cells) * 1.0).items()
+        name: values[~np.isnan(values)] for name, values in from_cells(np.transpose(cells) * 1.0).items()
     }
     return {name: float(values.std(ddof=1)) for name, values in known.items() if len(values) > 1}
 

@@ -69,7 +69,7 @@ def _numbers(evidence: Evidence) -> pd.DataFrame:
 def _shown(numbers: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Aim": f"A stable model with {row.parameters:,} parameters and an AUC of {rounded(row.auc)} (Riley)"
+            "Aim": f"A stable model with {row.parameters:,} parameters and AUC {rounded(row.auc)} (Riley)"
             if row.standard == "Riley"
             else f"Telling an AUC of {rounded(row.auc)} from chance, with 90% power at a two-sided 5%",
             "Needed": " to ".join(f"{size:,}" for size in sorted({row.needed, row.needed_at_most})),
