@@ -83,7 +83,8 @@ class _Outlined:
 def _read(scan_source: Source, mask_source: Source, settings: ScanSettings) -> _Outlined:
     with inventory(scan_source, mask_source) as found:
         drawn_on = frozenset().union(*(structure.drawn_on for structure in found.structures))
-        series, flags = choose_series(found.series, settings.sequence, drawn_on, scan_source.label)
+        wanted = next((name for name in settings.sequence if name != "all"), None)
+        series, flags = choose_series(found.series, wanted, drawn_on, scan_source.label)
         scan = series.read()
         scan.flags += flags + [f"{message} It was left out." for message in found.damaged[:3]]
         _describe(scan, series.name)

@@ -18,11 +18,11 @@ def equivalent_choices(
     spare = [name for name in settings.structure if name not in needed]
     subsets = (kept for size in range(len(spare) + 1) for kept in combinations(spare, size))
     # The first spelling of a sequence that matches decides, so later ones never displace it.
-    spellings = (settings.sequence or "").split("|")
+    spellings = "".join(settings.sequence).split("|")
     fewest = 1 if len(sequences) > 1 else 0
     for kept in islice(subsets, _MOST_TRIED):
         for count in range(fewest, len(spellings) + 1):
-            sequence = "|".join(spellings[:count]) or None
+            sequence = ("|".join(spellings[:count]),) * any(spellings[:count])
             yield settings.model_copy(update={"structure": (*needed, *kept), "sequence": sequence})
 
 

@@ -46,7 +46,7 @@ def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     parts += _names(
         "Sequence: tick every spelling of the series to measure",
         [found.sequences for found in files],
-        settings.sequence.split("|") if settings.sequence else [],
+        [name for entry in settings.sequence for name in entry.split("|")],
         lambda names: session.choose(stage, {"scans.sequence": "|".join(names) or None}),
     )
     is_tidy = not (enrolment.only_in_sheet or enrolment.strays)
