@@ -1,6 +1,6 @@
 import pytest
 
-from radnest.names import family, image_kind, is_dose, readable
+from radnest.names import family, image_kind, is_dose, origin, readable
 
 
 @pytest.mark.parametrize(
@@ -21,3 +21,20 @@ def test_what_a_name_says(column, kind, group, words):
 
 def test_energy_is_no_dose():
     assert is_dose("sfed_gy") and is_dose("Margin Dose") and not is_dose("original_firstorder_Energy")
+
+
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        ("original_glcm_Contrast", ("", "tumour")),
+        ("rim_log-sigma-1-0-mm-3D_glcm_Idn", ("", "rim")),
+        ("T2_wavelet-LLH_firstorder_Mean", ("T2", "tumour")),
+        ("T1c_2d_original_shape2D_Perimeter", ("T1c", "2d")),
+        ("T2_edge_binROI3D_Db_D", ("T2", "edge")),
+        ("shape3D_solidity", ("", "tumour")),
+        ("rim_texture 7", ("", "rim")),
+        ("my_own_feature", ("", "tumour")),
+    ],
+)
+def test_a_name_gives_the_sequence_and_the_region(column, expected):
+    assert origin(column) == expected

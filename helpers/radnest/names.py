@@ -1,7 +1,8 @@
 """What a column's name says about it: its kind, its family, and words for a reader."""
 
 import re
-from typing import Literal
+from functools import cache
+from typing import Literal, NamedTuple
 
 Kind = Literal["radiomics", "fractal", "clinical"]
 """The groups that Table 2's feature sets are made of. The 13 added shape features count as fractal."""
@@ -51,6 +52,7 @@ _FIT_TERMS = {
     "se": ", error of the fit",
     "yint": ", intercept",
 }
+_REGIONS = {"tumour": "whole tumour", "rim": "rim", "edge": "edge", "2d": "largest slice"}
 _UNITS = {"_mm3": " (mm³)", "_mm2": " (mm²)", "_mm": " (mm)"}
 _SPELLED_OUT = {
     "10Percentile": "10th percentile",
@@ -75,6 +77,31 @@ def image_kind(column: str) -> Kind | None:
     if any(stem in column for stem in _OURS):
         return "fractal"
     return "radiomics" if _RADIOMIC.match(column) and "diagnostics_" not in column else None
+
+
+class Origin(NamedTuple):
+    """Where an image feature was measured."""
+
+    sequence: str
+    """Empty unless the study has several."""
+    region: str
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.sequence, _REGIONS[self.region]]))
+
+
+@cache
+def origin(column: str) -> Origin:
+    """From ``[SEQUENCE_][REGION_]IMAGE_CLASS_FEATURE``. A name of another form belongs to the tumour."""
+    if stem := next((stem for stem in _OURS if stem in column), None):
+        prefix = column.partition(stem)[0].split("_")[:-1]
+    elif match := _RADIOMIC.match(column):
+        prefix = (match["image"] or "").split("_")
+        prefix = prefix if prefix[-1] in _REGIONS else prefix[:-1]
+    else:
+        prefix = [word for word in column.split("_")[:1] if word in _REGIONS]
+    region = prefix.pop() if prefix and prefix[-1] in _REGIONS else "tumour"
+    return Origin(prefix[0] if len(prefix) == 1 and prefix[0].isalnum() else "", region)
 
 
 def family(column: str, kind: Kind = "clinical") -> str:
