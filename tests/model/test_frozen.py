@@ -29,7 +29,10 @@ def test_the_file_holds_no_id_no_path_and_no_patients_value(trained_folder):
     assert not [leaf for leaf in stored if isinstance(leaf, str) and ("SYNTHETIC-" in leaf or "/tmp" in leaf)]
     features = result(opened(trained_folder)[0], "features.csv").filter(like="original_")
     measured = pd.Series(features.to_numpy().ravel())
-    telling = measured[(measured != measured.round(4)) & ~measured.duplicated(keep=False)]
+    squares = (measured**2).round(6)  # A diameter on the grid is the root of a whole number, in any tumour.
+    telling = measured[
+        (measured != measured.round(4)) & (squares % 1 != 0) & ~measured.duplicated(keep=False)
+    ]
     assert len(telling) > 4000
     assert not set(telling) & {leaf for leaf in stored if isinstance(leaf, float)}
 

@@ -33,6 +33,8 @@ if given["on_colab"]:
 names = {"study_folder": given["study_folder"], "use_drive": True}
 try:
     exec(given["cell"], names)
+    from radnest.notebook.colab import keep_copy  # as opening the study does
+    keep_copy(names["_study"])
 except Exception as error:
     print(*error._render_traceback_())
 print("use_drive:", names["use_drive"])

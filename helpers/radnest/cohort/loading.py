@@ -62,6 +62,7 @@ def load_cohort(path: Path, protocol: Protocol, with_scans: bool, volumes: Path 
         },
         index,
     )
+    with_scans = with_scans or bool(((rows["scan"] != "") & (rows["mask"] != "")).any())
     chosen = choose_predictors(sheet, results["baseline_cm3"].to_numpy(), with_scans)
     if not chosen.values and not with_scans:
         raise InputError(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from radnest.errors import InputError
 from radnest.notebook.form import Form
-from radnest.notebook.panels import checking, columns, endpoint, files, pairs, results, studies
+from radnest.notebook.panels import checking, columns, endpoint, files, pairs, results, studies, taking_home
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stopped
 
@@ -72,8 +72,14 @@ class Cells:
     def figures(self, *names: str) -> None:
         self._show(" ".join(names), results.figures_panel, names=names)
 
-    def download(self) -> None:
-        self._show("download", results.download_panel)
+    def report(self) -> None:
+        self._show("documents", taking_home.report_panel)
+
+    def download(self, at_once: bool = True) -> None:
+        self._show("download", taking_home.download_panel, at_once=at_once)
+
+    def bundle(self) -> None:
+        self._show("bundle", taking_home.bundle_panel)
 
     def model(self) -> None:
         self.session.stages.show("model", self._predicting.model_panel)

@@ -103,6 +103,10 @@ class Session:
                     f"The study “{self.name}” is not ready for this. Run {NOTEBOOKS[earlier]} first."
                 )
 
+    def needs_findings(self, step: str) -> None:
+        if step not in self.findings:
+            raise Waiting("This appears once the step above has run.")
+
     def run(self, until: str) -> Findings:
         self.findings = self.study.run(until, self.redraw_split)
         self.redraw_split, self._patients = False, None

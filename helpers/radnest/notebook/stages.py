@@ -49,6 +49,9 @@ class Stages:
         self._stages: dict[str, Stage] = {}
         self._drawing: Stage | None = None
 
+    def __getitem__(self, name: str) -> "Stage":
+        return self._stages[name]
+
     def show(self, name: str, draw: Draw) -> None:
         """Called by a cell. Running the cell again replaces its stage."""
         stage = self._stages[name] = Stage(self, draw)

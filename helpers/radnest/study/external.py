@@ -24,7 +24,7 @@ from radnest.study.documents import document_files
 from radnest.study.folder import Folder
 from radnest.study.keys import key_of
 from radnest.study.parallel import Workers
-from radnest.study.patients import SYNTHETIC_ID
+from radnest.study.patients import is_synthetic
 from radnest.study.split import SPLIT
 from radnest.study.tables import read_table, table_file
 
@@ -57,7 +57,7 @@ def validate_externally(
     rows = _joined(rows, made, model)
     used = rows[rows["stage"] == ""]
     _refuse_too_few(used["outcome"], labels, rows.loc[rows["stage"] == _NO_PREDICTION, "note"])
-    synthetic = model.card.synthetic or any(name.upper().startswith(SYNTHETIC_ID) for name in rows.index)
+    synthetic = model.card.synthetic or is_synthetic(rows.index)
     found = External(
         reader,
         labels,

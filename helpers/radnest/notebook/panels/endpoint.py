@@ -37,7 +37,8 @@ def endpoint_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     settings = study.protocol.endpoint
 
     def choose(**changes: Any) -> None:
-        session.choose(stage, {f"endpoint.{name}": value for name, value in changes.items()})
+        counts = stage.stages["columns"]  # That stage counts the responders, so it is drawn again too.
+        session.choose(counts, {f"endpoint.{name}": value for name, value in changes.items()})
 
     months = settings.at_months or _USUAL_MONTHS
     percent = round(-100 * limit(months, settings))

@@ -7,15 +7,13 @@ import pandas as pd
 
 from radnest.errors import InputError
 from radnest.names import family, readable
-from radnest.notebook import colab
 from radnest.notebook.controls import button, choice, heading, part, said
 from radnest.notebook.session import Session
-from radnest.notebook.stages import Stage, Waiting, unattended
+from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.report.feature_figure import feature_figure
 from radnest.report.paper_tables import table_2, table_3
 from radnest.report.style import marked, picture
-from radnest.study.archive import write_results
 from radnest.study.steps import STEPS
 from radnest.study.tables import read_table
 
@@ -36,7 +34,7 @@ def whole_study_panel(session: Session, stage: Stage, what_next: str) -> list[wi
 
 
 def features_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
-    _needs_findings(session, "extract")
+    session.needs_findings("extract")
     folder = session.study.folder
     features = read_table(folder, "features.csv").set_index("id")
     patients = session.patients()
@@ -61,7 +59,7 @@ def features_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
 
 
 def table_2_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
-    _needs_findings(session, "train")
+    session.needs_findings("train")
     folder = session.study.folder
     parts = []
     for split, rows in table_2(read_table(folder, "results/performance.csv")).groupby(
@@ -72,28 +70,19 @@ def table_2_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
 
 
 def table_3_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
-    _needs_findings(session, "explain")
+    session.needs_findings("explain")
     table = table_3(read_table(session.study.folder, "results/importance.csv"))
     return [part("table", table.drop(columns="Column", errors="ignore"))]
 
 
 def figures_panel(session: Session, stage: Stage, names: Sequence[str]) -> list[widgets.Widget]:
-    _needs_findings(session, "explain")
+    session.needs_findings("explain")
     paths = [session.study.folder.path / f"results/{name}.png" for name in names]
     return [
         part("picture", path.read_bytes(), path.stem, 440 if path.stem == "roc" else 700)
         for path in paths
         if path.is_file()
     ]
-
-
-def download_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
-    _needs_findings(session, STEPS[-1])
-    archive = write_results(session.study.folder)
-    if colab.on_colab() and not unattended():
-        colab.download(archive)
-    words = "The ZIP holds the report, every table and figure, and the model. It names patients by their IDs."
-    return [said(words), DownloadButton(archive)]
 
 
 def _run(
@@ -111,8 +100,3 @@ def _run(
 
         return [stage.refuse(error), button("Draw the test set again", redraw)]
     return [*(said(findings[step], "good") for step in shown), said(what_next, "note")]
-
-
-def _needs_findings(session: Session, step: str) -> None:
-    if step not in session.findings:
-        raise Waiting("This appears once the step above has run.")
