@@ -16,13 +16,18 @@ _GREYS = 256
 
 
 def outline_dimensions(mask: np.ndarray, averaged: bool) -> Features:
+    solid, shell = (box_counts(part, averaged) for part in (mask, mask & ~ndimage.binary_erosion(mask)))
+    return {
+        **_fit("binROI3D_Db_", "D", list(solid), list(solid.values())),
+        **_fit("surfROI3D_Ds_", "D", list(shell), list(shell.values())),
+    }
+
+
+def box_counts(mask: np.ndarray, averaged: bool) -> dict[int, float]:
+    """For each size of box, how many touch the mask."""
     sizes = _AVERAGED_SIZES if averaged else _doublings(1, mask)
     count = _mean_boxes_over_offsets if averaged else _boxes_on_one_grid
-    shell = mask & ~ndimage.binary_erosion(mask)
-    return {
-        **_fit("binROI3D_Db_", "D", sizes, [count(mask, size) for size in sizes]),
-        **_fit("surfROI3D_Ds_", "D", sizes, [count(shell, size) for size in sizes]),
-    }
+    return {size: count(mask, size) for size in sizes}
 
 
 def grey_dimensions(image: np.ndarray, mask: np.ndarray) -> Features:

@@ -123,3 +123,10 @@ def test_headline_tables_keep_their_layout():
     tables = papers()[GAMMA].headline_tables()
     assert list(tables["Table 2. Performance on the test set"].iloc[1, :3]) == ["Radiomics", "0.833", "0.900"]
     assert papers()[GRADE].headline_tables() == {}
+
+
+def test_the_study_without_tables_has_its_lists_counted_and_its_test_set_derived(checked):
+    assert row(checked[GRADE], "What the methods", "Training and test").cells["Value"][1] == "151 and 65"
+    altered = papers()[GRADE]
+    altered.text["lists"]["Classifiers"][0] = "9"
+    assert differing(CHECKS[GRADE](altered)[0]) == ["Classifiers"]

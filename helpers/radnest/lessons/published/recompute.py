@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from radnest.lessons.published import cyberknife, gamma_knife, invasion, velocity
+from radnest.lessons.published import cyberknife, gamma_knife, grade, invasion, velocity
 from radnest.lessons.published.checks import Section
-from radnest.lessons.published.common import text_section
 from radnest.lessons.published.papers import Paper
 
 CHECKS: dict[str, Callable[[Paper], list[Section]]] = {
@@ -12,5 +11,5 @@ CHECKS: dict[str, Callable[[Paper], list[Section]]] = {
     "cyberknife-sfs": cyberknife.check,
     "invasion-nomogram": invasion.check,
     "metastasis-velocity": velocity.check,
-    "grade-grid": lambda paper: [text_section(paper, [])],
+    "grade-grid": grade.check,
 }

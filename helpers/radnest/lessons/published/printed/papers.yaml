@@ -85,6 +85,16 @@ metastasis-velocity:
 
 grade-grid:
   title: Two-centre study of meningioma grade and Ki-67 (only its methods were available, without title or tables)
+  text:
+    collected: 374
+    included: 216
+    split: "7:3"
+    lists:  # The count that the text gives, then what it names.
+      MRI sequences: [3, T1, T2, contrast-enhanced T1]
+      Radiological features: [8, oedema, CSF space, capsular enhancement, heterogeneous enhancement, necrosis, crossing the falx or tentorium, dural tail, invasion]
+      Texture matrices: [5, GLCM, GLRLM, GLSZM, GLDM, NGTDM]
+      Selectors: [5, LASSO, mutual information, RFE, random forest, ANOVA]
+      Classifiers: [8, SVM, logistic regression, naive Bayes, decision tree, random forest, XGBoost, LightGBM, k-NN]
   sums:
     Patients of the two centres: 183 + 33 = 216
     Models for each task: 3 × 2 × 5 × 8 = 240
