@@ -11,6 +11,7 @@ from radnest.study.study import Study
 from radnest.study.tables import read_table
 
 QUICK = {
+    "robustness.perturbations": 0,
     "validation.repeats": 1,
     "validation.outer_folds": 3,
     "validation.inner_folds": 3,

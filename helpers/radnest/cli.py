@@ -27,8 +27,13 @@ Structure = Annotated[
     list[str] | None, Option(metavar="NAME", help="The outline's name or label. Repeatable.")
 ]
 Sequence = Annotated[
-    str | None, Option(metavar="NAME", help="The series to measure, where there are several.")
+    list[str] | None,
+    Option(metavar="NAME", help="The series to measure. Repeat it for several, or give all."),
 ]
+Brain = Annotated[
+    str | None, Option(metavar="NAME", help="A brain mask among the outlines; it clips the rim.")
+]
+Rim = Annotated[str | None, Option(metavar="NAME", help="An edited rim among the outlines.")]
 Until = Annotated[str, Option(metavar="STEP", help="prepare, extract, train, explain or report.")]
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Cores to use; all by default.")]
 Settings = Annotated[
@@ -67,6 +72,8 @@ def demo(
     patients: Annotated[
         int, Option(min=1, max=5000, metavar="N", help="Size of the synthetic cohort.")
     ] = 120,
+    outcome: Annotated[str | None, _column("Another outcome, such as high_grade or brain_invasion.")] = None,
+    sequence: Sequence = None,
     test_share: TestShare = None,
     repeats: Repeats = None,
     seed: Seed = None,
@@ -80,9 +87,11 @@ def demo(
     from radnest.study.options import apply_options
 
     study = _open(folder, jobs)
-    study.set({}, preset)
+    apply_options(
+        study, preset, assignments=settings or (), outcome=outcome, sequence=",".join(sequence or ()),
+        test_share=test_share, repeats=repeats, seed=seed,
+    )  # fmt: skip
     use_example(study, example, patients)
-    apply_options(study, test_share=test_share, repeats=repeats, seed=seed, assignments=settings or ())
     _run(study, until, redraw_split)
 
 
@@ -111,6 +120,11 @@ def run(
     ] = None,
     structure: Structure = None,
     sequence: Sequence = None,
+    brain: Brain = None,
+    rim: Rim = None,
+    second_masks: Annotated[
+        Path | None, Option(metavar="FOLDER_OR_ZIP", help="A second reader's outlines, of some or all.")
+    ] = None,
     exclude: Annotated[list[str] | None, Option(metavar="ID[:REASON]", help="Leave a patient out.")] = None,
     include: Annotated[list[str] | None, Option(metavar="ID", help="Take a left-out patient back.")] = None,
     preset: Preset = None,
@@ -132,7 +146,8 @@ def run(
     apply_options(
         study, preset, table, volumes, scans or (), exclude or (), include or (), settings or (),
         id=id_, outcome=outcome, positive=positive, date=date, group=group, site=site, predictors=predictors,
-        structure=",".join(structure or ()), sequence=sequence,
+        structure=",".join(structure or ()), sequence=",".join(sequence or ()),
+        brain=brain, rim=rim, second_masks=second_masks,
         test_share=test_share, repeats=repeats, seed=seed, protocol=protocol,
     )  # fmt: skip
     _run(study, until, redraw_split)
@@ -141,26 +156,30 @@ def run(
 @app.command()
 def measure(
     scan: Annotated[Path, Argument(help="A NIfTI, NRRD or MHA file, or a DICOM folder or ZIP.")],
-    mask: Annotated[Path, Argument(help="A mask, an RTSTRUCT, a DICOM SEG or a Slicer segmentation.")],
+    mask: Annotated[
+        Path | None, Argument(help="A mask, RTSTRUCT, DICOM SEG or Slicer segmentation, if not in SCAN.")
+    ] = None,
     structure: Structure = None,
     sequence: Sequence = None,
+    brain: Brain = None,
+    rim: Rim = None,
     preset: Preset = None,
     params: Annotated[Path | None, Option(metavar="YAML", help="A PyRadiomics parameter file.")] = None,
     settings: Settings = None,
 ) -> None:
     """Print one scan's features as CSV."""
     from radnest.imaging.sources import Source
-    from radnest.measure import extract, prepare_files
     from radnest.protocol import load_preset
     from radnest.protocol.pyradiomics import from_parameter_file
     from radnest.protocol.typed import reading_changes, typed_changes
+    from radnest.sequences import extract_sequences, prepare_sequences
 
     if preset and params:
         raise InputError("Give either --preset or --params: each says how to measure.")
     protocol = from_parameter_file(params) if params else load_preset(preset or "recommended")
-    reading = reading_changes(",".join(structure or ()), sequence or "")
+    reading = reading_changes(structure=structure, sequence=sequence, brain=brain, rim=rim)
     protocol = protocol.changed(reading | typed_changes(settings or ()))
-    found = extract(prepare_files(Source.at(scan), Source.at(mask), protocol), protocol)
+    found = extract_sequences(prepare_sequences(Source.at(scan), Source.at(mask or scan), protocol), protocol)
     _say(*found.notes, *found.flags, f"Volume {found.volume_cm3:.3f} cm³; {found.grey_levels} grey levels.")
     print("feature,value", *(f"{name},{float(value)!r}" for name, value in found.features.items()), sep="\n")
 
@@ -168,8 +187,10 @@ def measure(
 @app.command()
 def predict(
     model: Annotated[Path, Argument(help="A model.radnest file, or a study or bundle that holds one.")],
-    scan: Annotated[Path | None, Option(metavar="PATH", help="One patient's scan.")] = None,
-    mask: Annotated[Path | None, Option(metavar="PATH", help="Its outline.")] = None,
+    scan: Annotated[
+        Path | None, Option(metavar="PATH", help="One patient's scan, or their folder or ZIP.")
+    ] = None,
+    mask: Annotated[Path | None, Option(metavar="PATH", help="Its outline, if not in --scan.")] = None,
     scans: Annotated[Path | None, Option(metavar="FOLDER_OR_ZIP", help="Several patients' files.")] = None,
     table: Annotated[
         Path | None, Option(metavar="FILE", help="Clinical values, or ready-made features.")
@@ -179,19 +200,24 @@ def predict(
     ] = None,
     structure: Structure = None,
     sequence: Sequence = None,
+    brain: Brain = None,
+    rim: Rim = None,
+    perturbations: Annotated[
+        int, Option(min=0, max=200, metavar="N", help="Add the range over N slightly different outlines.")
+    ] = 0,
 ) -> None:
     """Print new patients' probabilities as CSV."""
     from radnest.cohort.writing import csv_text
     from radnest.model import predict as predicting
     from radnest.model.frozen import load_model
 
-    if bool(scan) != bool(mask) or (scan and scans):
+    if (mask and not scan) or (scan and scans) or (scan and not mask and _is_one_volume(scan)):
         raise InputError(
             "Give one patient's --scan together with its --mask, or several patients' as --scans."
         )
-    frozen = load_model(model).reading(",".join(structure or ()), sequence or "")
-    if scan and mask:
-        predictions = [predicting.predict_one(frozen, scan, mask, table, patient)]
+    frozen = load_model(model).reading(structure=structure, sequence=sequence, brain=brain, rim=rim)
+    if scan:
+        predictions = [predicting.predict_one(frozen, scan, mask or scan, table, patient)]
     elif scans:
         from tqdm import tqdm
 
@@ -203,7 +229,12 @@ def predict(
     _say(
         f"The probability is that of “{frozen.card.labels[1]}”. Threshold: {frozen.predictor.threshold:.3f}."
     )
-    print(csv_text(predicting.as_table(frozen, predictions)), end="")
+    shown = predicting.as_table(frozen, predictions)
+    if perturbations:
+        from radnest.model.spread import spread_table
+
+        shown = shown.join(spread_table(frozen, predictions, perturbations))
+    print(csv_text(shown), end="")
 
 
 @app.command()
@@ -244,6 +275,8 @@ def validate(
     group: Annotated[str | None, _column("The patient, where one has several rows.")] = None,
     structure: Structure = None,
     sequence: Sequence = None,
+    brain: Brain = None,
+    rim: Rim = None,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="How to read the sheet (table.*).")
     ] = None,
@@ -255,7 +288,7 @@ def validate(
 
     columns = {"table.outcome": outcome, "table.positive": positive, "table.id": id_, "table.group": group}
     changes = {key: text for key, text in columns.items() if text}
-    changes |= reading_changes(",".join(structure or ()), sequence or "")
+    changes |= reading_changes(structure=structure, sequence=sequence, brain=brain, rim=rim)
     changes |= typed_changes(settings or ())
     _say(*validate_externally(model, folder, table, scans, volumes, changes, Workers()))
     _say(f"The results are in {folder}.")
@@ -270,6 +303,12 @@ def main() -> None:
     except OSError as error:
         _say(f"{error.filename or 'A file'} could not be used: {error.strerror}. Finished work is kept.")
         sys.exit(2)
+
+
+def _is_one_volume(path: Path) -> bool:
+    from radnest.imaging.filenames import volume_suffix
+
+    return volume_suffix(path.name) is not None
 
 
 def _open(folder: Path, jobs: int | None) -> "Study":

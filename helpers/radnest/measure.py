@@ -15,15 +15,17 @@ from radnest.features.filters import filtered
 from radnest.features.levels import discretise
 from radnest.imaging.case import Case
 from radnest.imaging.loading import load_case
+from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
-from radnest.imaging.preparation.steps import prepare_case
+from radnest.imaging.preparation.steps import prepare_case, regions_of_patch
 from radnest.imaging.sources import Source
 from radnest.names import family, image_kind
 from radnest.protocol.measuring import ExtractionSettings
 from radnest.protocol.whole import Protocol
 from radnest.region import WORDS, Region, bounding_box, whole
+from radnest.stats.overlap import dice
 
-PREPARE_ALGORITHM = 1
+PREPARE_ALGORITHM = 2
 EXTRACT_ALGORITHM = 1
 
 _FEWEST_LEVELS, _MOST_LEVELS = 8, 1000
@@ -43,38 +45,68 @@ class Measurement:
     """Bins from the darkest voxel to the brightest, in the first region's unfiltered image."""
 
 
-def measure(
-    case: Case, protocol: Protocol, *, brain: sitk.Image | None = None, rim: sitk.Image | None = None
-) -> Measurement:
-    return extract(prepare(case, protocol, brain=brain, rim=rim), protocol)
+def measure(case: Case, protocol: Protocol) -> Measurement:
+    return extract(prepare(case, protocol), protocol)
 
 
-def prepare(
-    case: Case, protocol: Protocol, *, brain: sitk.Image | None = None, rim: sitk.Image | None = None
-) -> Prepared:
-    """The mask `brain` clips the rim and the edge outside the tumour; `rim` replaces the grown rim."""
+def prepare(case: Case, protocol: Protocol) -> Prepared:
     with _one_thread():
-        return prepare_case(case, protocol.preparation, brain, rim)
+        return prepare_case(case, protocol.preparation)
 
 
 def prepare_files(scan: Source, mask: Source, protocol: Protocol) -> Prepared:
-    """Read and prepare one patient, in training and in prediction."""
-    case = load_case(scan, mask, protocol.scans, allow_flat=protocol.preparation.allows_one_slice)
-    return replace(prepare(case, protocol), structure=case.structure, acquisition=case.acquisition)
+    """Read and prepare one sequence of one patient, in training and in prediction."""
+    case = _read(scan, mask, protocol)
+    prepared = replace(prepare(case, protocol), structure=case.structure, acquisition=case.acquisition)
+    return replace(
+        prepared,
+        notes=prepared.notes + ["The edited rim is measured."] * (prepared.patch.rim is not None),
+        flags=prepared.flags + doubts_about_brain(prepared, protocol),
+    )
+
+
+def prepare_second_outline(
+    scan: Source, mask: Source, second: Source, protocol: Protocol
+) -> tuple[Prepared, float]:
+    """Another reader's outline of the same scan, and its Dice coefficient with the first.
+
+    It keeps to the first reader's brain mask. Beside an edited rim, only another edited rim counts.
+    """
+    first, case = _read(scan, mask, protocol), _read(scan, second, protocol)
+    prepared = prepare(replace(case, brain=first.brain), protocol)
+    if first.rim is not None and case.rim is None:
+        prepared.regions.pop("rim", None)
+    return prepared, dice(*map(sitk.GetArrayViewFromImage, (first.mask, case.mask)))
 
 
 def extract(prepared: Prepared, protocol: Protocol) -> Measurement:
     features: dict[str, float] = {}
     notes, flags, levels = list(prepared.notes), list(prepared.flags), []
     for name, region in prepared.regions.items():
-        settings = _settings_for(name, protocol)
-        with _one_thread():
-            found = region_features(region, settings)
-        features |= {_prefix(name) + column: value for column, value in found.items()}
+        found, settings = _features(name, region, protocol), _settings_for(name, protocol)
+        features |= found
         levels.append(int(discretise(region.image[region.mask], settings.for_filter("original")).max()))
         flags += doubts_about_levels(WORDS[name], levels[-1])
         notes += _reasons_for_gaps(WORDS[name], region, found)
-    return Measurement(features, notes, flags, prepared.volume_cm3, levels[0])
+    return Measurement(features, notes, flags, prepared.volume_cm3, levels[0] if levels else 0)
+
+
+def features_of_patch(patch: Patch, protocol: Protocol) -> dict[str, float]:
+    """For a patch whose outline was changed."""
+    with _one_thread():
+        regions = regions_of_patch(patch, protocol.preparation)
+    found = [_features(name, region, protocol) for name, region in regions.items()]
+    return {column: value for part in found for column, value in part.items()}
+
+
+def doubts_about_brain(prepared: Prepared, protocol: Protocol) -> list[str]:
+    grown = set(prepared.regions) & ({"rim", "edge"} if prepared.patch.rim is None else {"edge"})
+    if not (protocol.scans.brain and grown) or prepared.patch.brain is not None:
+        return []
+    return [
+        f"No outline is called {' or '.join(protocol.scans.brain)}, "
+        f"so nothing keeps {listing(WORDS[name] for name in sorted(grown))} within the brain."
+    ]
 
 
 def feature_image(
@@ -99,6 +131,16 @@ def feature_image(
 def count_grey_levels(intensities: Sequence[float], protocol: Protocol) -> int:
     """Bins from the darkest intensity to the brightest."""
     return int(discretise(np.asarray(intensities), protocol.extraction.for_filter("original")).max())
+
+
+def _read(scan: Source, mask: Source, protocol: Protocol) -> Case:
+    return load_case(scan, mask, protocol.scans, allow_flat=protocol.preparation.allows_one_slice)
+
+
+def _features(name: str, region: Region, protocol: Protocol) -> dict[str, float]:
+    with _one_thread():
+        found = region_features(region, _settings_for(name, protocol))
+    return {_prefix(name) + column: value for column, value in found.items()}
 
 
 def _prefix(region_name: str) -> str:

@@ -46,5 +46,9 @@ def widened(box: Box, margins: np.ndarray | int, shape: tuple[int, ...]) -> Box:
     )
 
 
+def spanning(one: Box, other: Box) -> Box:
+    return tuple(slice(min(a.start, b.start), max(a.stop, b.stop)) for a, b in zip(one, other, strict=True))
+
+
 def moved(box: Box, steps: list[int]) -> Box:
     return tuple(slice(side.start + step, side.stop + step) for side, step in zip(box, steps, strict=True))

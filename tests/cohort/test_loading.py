@@ -110,6 +110,6 @@ def test_a_participants_file_with_volumes_in_cubic_millimetres(shared):
 
 def test_the_synthetic_cohorts_sheet(tmp_path):
     made = write_cohort(tmp_path, patients=2)
-    cohort = load_cohort(made.table, Protocol().changed(made.changes), with_scans=True)
+    cohort = load_cohort(made.table, Protocol(), with_scans=True)
     assert cohort.predictors.shape == (2, 14)
     assert cohort.rows["date"].notna().all()

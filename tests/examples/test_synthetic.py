@@ -5,7 +5,6 @@ import SimpleITK as sitk
 
 from radnest.errors import InputError
 from radnest.examples.synthetic import EXTRAS, write_cohort
-from radnest.protocol.whole import Protocol
 
 
 def contents(folder):
@@ -45,7 +44,6 @@ def test_a_different_cohort_replaces_the_last_and_spares_other_files(tmp_path):
 
 def test_itk_reads_marked_files_whose_outlines_match_the_sheet(tmp_path):
     cohort = write_cohort(tmp_path, 6)
-    Protocol().changed(cohort.changes)
     for table, scans in [(cohort.table, cohort.scans), (cohort.new_table, cohort.new_scans)]:
         for row in pd.read_csv(table).itertuples():
             scan, mask = (sitk.ReadImage(scans / row.id / name) for name in ("T1C.nii.gz", "mask.nii.gz"))

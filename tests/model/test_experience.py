@@ -17,7 +17,7 @@ def patients(count, seed):
 
 @pytest.fixture(scope="module")
 def experience():
-    return Experience.of(patients(100, 0), ["age", "f0", "f1"], [[0.5, 0.5, 1.0]] * 100)
+    return Experience.of(patients(100, 0), ["age", "f0", "f1"], {"": [[0.5, 0.5, 1.0]] * 100})
 
 
 def test_patients_like_the_cohort_are_rarely_doubted(experience):

@@ -39,6 +39,7 @@ def load_cohort(path: Path, protocol: Protocol, with_scans: bool, volumes: Path 
     sheet, serial = open_sheets(path, protocol.table, volumes)
     sheet, notes = identity.identified(sheet)
     label = sheet.table.label
+    with_scans = with_scans or (sheet.has("scan") and sheet.has("mask"))
     if with_scans and not sheet.has("id") and not sheet.has("scan"):
         raise InputError(
             f"No column of patient IDs was found in {label}, so its rows cannot be matched to the scans. "

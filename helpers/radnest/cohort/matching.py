@@ -37,6 +37,18 @@ def match_ids(sheet_ids: Iterable[str], scan_ids: Iterable[str]) -> Matching:
     )
 
 
+def id_finder(sheet_ids: Iterable[str]) -> Callable[[str], str | None]:
+    """Looks up single names, as forgivingly as `match_ids`."""
+    ids = list(sheet_ids)
+    tables = [(key, _by(key, ids)) for key in (str, folded, loose_id)]
+
+    def find(name: str) -> str | None:
+        fitting = (table.get(key(name), []) for key, table in tables)
+        return next((found[0] for found in fitting if len(found) == 1), None)
+
+    return find
+
+
 def loose_id(name: str) -> str:
     """``P-007``, ``p 7`` and ``P7`` give the same; ``P1_1`` and ``P11`` do not."""
     parts = re.findall(r"\d+|[^\W\d_]+", folded(name))

@@ -22,6 +22,7 @@ SEQUENCES = {
     "FLAIR": (0,     420,     50,     70,      480,    390,     300,    800,      600),
 }
 # fmt: on
+USUAL_SEQUENCE = "T1C"
 
 
 @dataclass(frozen=True)

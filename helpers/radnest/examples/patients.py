@@ -77,14 +77,16 @@ def treatment(patient: Patient) -> dict[str, object]:
     }
 
 
-def follow_up(patient: Patient) -> dict[str, object]:
-    """The last volume, and any salvage. A few patients are lost within a year."""
+def follow_up(patient: Patient, needed_months: float = 12) -> dict[str, object]:
+    """The last volume, and any salvage. A few patients are lost within a year; the rest stay long enough."""
     random = patient.random("course")
-    months = random.uniform(4, 10) if random.random() < 0.04 else 14 + 82 * random.beta(2, 3)
+    least = max(needed_months, 12) + 2
+    is_lost = random.random() < 0.04
+    months = random.uniform(4, 10) if is_lost else least + max(96 - least, 12) * random.beta(2, 3)
     lead = patient.response_log_odds + random.logistic()
     # A small gap around the threshold keeps rounded volumes on their own side of it.
     shift = -0.005 - 0.07 * math.tanh(lead / 3) if lead > 0 else 0.005 - 0.033 * lead
-    change = (_RESPONSE_RATE + shift) * math.log(months)
+    change = max((_RESPONSE_RATE + shift) * math.log(months), -0.98)
     last_seen = _treatment_date(patient) + timedelta(round(months * _DAYS_A_MONTH))
     grew = change > 0.2
     salvaged = random.random() < (0.6 if grew else 0.01)

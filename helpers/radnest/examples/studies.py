@@ -1,11 +1,13 @@
 """Setting a study up on one of the examples."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from radnest.errors import InputError, listing
 from radnest.examples import public
+from radnest.examples.needs import example_changes, extras_for
 from radnest.examples.synthetic import NEW_SCANS, NEW_TABLE, write_cohort
+from radnest.protocol import Protocol
 from radnest.study.study import Study
 
 EXAMPLES = ("synthetic", *public.NAMES)
@@ -28,18 +30,41 @@ def use_example(study: Study, name: str, patients: int = 120) -> None:
 
     is_new, folder = study.inputs.table is None, study.folder.path / FOLDER
     study.save()  # Says so plainly if the folder cannot be written to.
-    example = (
-        write_cohort(folder, patients, progress=progress)
-        if name == "synthetic"
-        else public.fetch(name, folder, progress)
-    )
+    if name == "synthetic":
+        _use_synthetic(study, folder, patients, progress)
+        return
+    example = public.fetch(name, folder, progress)
     study.use_table(example.table)
     if example.scans:
         study.add_scans(example.scans)
     if is_new:
-        study.set(example.changes)
-    credit = example.credit if isinstance(example, public.PublicExample) else ""
-    study.inputs = study.inputs.but(example=name, credit=credit)
+        _suggest(study, example.changes)
+    study.inputs = study.inputs.but(example=name, credit=example.credit)
+
+
+def _use_synthetic(
+    study: Study, folder: Path, patients: int, progress: Callable[[Iterable], Iterable]
+) -> None:
+    """It follows the study's settings as they now stand."""
+    earlier, now, usual = study.inputs.example_changes, study.protocol.flat(), Protocol().flat()
+    study.set({key: usual[key] for key, value in earlier.items() if now[key] == value})
+    made = _suggest(study, example_changes(study.protocol))
+    protocol = study.protocol
+    cohort = write_cohort(
+        folder, patients, 0, progress, extras_for(protocol), needed_months=protocol.endpoint.min_months
+    )
+    study.use_table(cohort.table)
+    study.add_scans(cohort.scans)
+    study.use_second_masks(cohort.second_masks)
+    study.inputs = study.inputs.but(example="synthetic", example_changes=made)
+
+
+def _suggest(study: Study, changes: Mapping[str, object]) -> dict[str, object]:
+    """Make the changes to settings that nobody has set, and return those."""
+    now, usual = study.protocol.flat(), Protocol().flat()
+    made = {key: value for key, value in changes.items() if now.get(key) == usual.get(key)}
+    study.set(made)
+    return made
 
 
 def new_patients_of(study: Study) -> tuple[Path | None, Path | None]:

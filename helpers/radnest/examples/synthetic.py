@@ -19,6 +19,7 @@ EXTRAS = ("sequences", "second_reader", "site", "semantic", "pathology", "metast
 NEW_SCANS, NEW_TABLE = "new_scans", "new_patients.csv"
 
 _MARK = "SYNTHETIC, not a patient."
+_READ_TWICE = 30
 _ALGORITHM = 1  # raised when the images change, so that those of an older version are redone
 _README = """SYNTHETIC DATA
 
@@ -29,6 +30,9 @@ scans/            a folder a patient: the contrast-enhanced scan (T1C) and the t
 clinical.csv      a row a patient: treatment and follow-up
 new_scans/        three more patients, for trying out a prediction
 new_patients.csv  what was known of them on the day of treatment
+
+Where the study's settings call for them, there are also T2 and FLAIR scans, further columns, and
+second_reader/ with another outline of some tumours.
 """
 
 
@@ -38,10 +42,8 @@ class SyntheticCohort:
     table: Path
     new_scans: Path
     new_table: Path
-    changes: dict[str, object]
-    """Changes to the protocol that this cohort needs."""
     second_masks: Path | None
-    """The second reader's outlines, a folder a patient, if they were asked for."""
+    """The second reader's outlines of the first patients, if they were asked for."""
 
 
 def write_cohort(
@@ -50,6 +52,7 @@ def write_cohort(
     seed: int = 0,
     progress: Callable[[Iterable], Iterable] = iter,
     extras: Collection[str] = (),
+    needed_months: float = 12,
 ) -> SyntheticCohort:
     """Write what is missing or damaged. `extras`, from `EXTRAS`, add files and columns and change none."""
     if unknown := sorted(set(extras) - set(EXTRAS)):
@@ -59,22 +62,21 @@ def write_cohort(
         table=folder / "clinical.csv",
         new_scans=folder / NEW_SCANS,
         new_table=folder / NEW_TABLE,
-        changes={"table.date": "treatment_date"}
-        | ({"scans.sequence": "T1C"} if "sequences" in extras else {}),
         second_masks=folder / "second_reader" if "second_reader" in extras else None,
     )
     treated = [invent(number, seed) for number in range(1, patients + 1)]
     new = newcomers(seed)
-    sequences = list(heads.SEQUENCES) if "sequences" in extras else ["T1C"]
+    sequences = list(heads.SEQUENCES) if "sequences" in extras else [heads.USUAL_SEQUENCE]
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "README.txt").write_text(_README.format(seed=seed), encoding="utf-8")
 
     written: set[Path] = set()
     for patient in progress(treated + new):
-        scans, second = (cohort.new_scans, None) if patient in new else (cohort.scans, cohort.second_masks)
+        scans = cohort.new_scans if patient in new else cohort.scans
+        second = cohort.second_masks if patient in treated[:_READ_TWICE] else None
         written.update(_write_images(patient, sequences, scans, second))
     _remove_leftovers(folder, written)
-    _write_sheet(cohort.table, [_whole_row(patient, extras) for patient in treated])
+    _write_sheet(cohort.table, [_whole_row(patient, extras, needed_months) for patient in treated])
     _write_sheet(cohort.new_table, [_first_visit(patient, extras) for patient in new])
     return cohort
 
@@ -83,8 +85,8 @@ def _first_visit(patient: Patient, extras: Collection[str]) -> dict[str, object]
     return treatment(patient) | _extra_columns(patient, findings.KNOWN_BEFORE_TREATMENT, extras)
 
 
-def _whole_row(patient: Patient, extras: Collection[str]) -> dict[str, object]:
-    outcomes = follow_up(patient) | _extra_columns(patient, findings.OUTCOMES, extras)
+def _whole_row(patient: Patient, extras: Collection[str], needed_months: float) -> dict[str, object]:
+    outcomes = follow_up(patient, needed_months) | _extra_columns(patient, findings.OUTCOMES, extras)
     return _first_visit(patient, extras) | gaps(patient) | outcomes
 
 

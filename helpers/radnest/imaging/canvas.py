@@ -58,3 +58,10 @@ class Canvas:
             self.scan.flags.append(
                 f"{share} of the outline {name} lies outside the scan and is not measured."
             )
+
+
+class ClippingCanvas(Canvas):
+    """For a mask that may well reach beyond the scan, such as the brain's."""
+
+    def check_inside(self, indices: np.ndarray, name: str) -> None:
+        pass

@@ -21,3 +21,7 @@ class Case:
     """What was outlined, in the file's own words."""
     identified: bool = False
     """Whether the files' headers still name the patient."""
+    brain: sitk.Image | None = None
+    """A mask on any grid, which clips the rim and the edge outside the tumour."""
+    rim: sitk.Image | None = None
+    """A mask on any grid, which replaces the grown rim."""

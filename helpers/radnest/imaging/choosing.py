@@ -116,6 +116,14 @@ def choose_structures(
     return chosen
 
 
+def structures_called(
+    structures: Sequence[Structure], names: Sequence[str], series: Series | None = None
+) -> list[Structure]:
+    """All that have any of the names; with a series, only its own where there are versions."""
+    found = list(dict.fromkeys(item for name in names for item in _matching(structures, name)))
+    return _for_series(found, series) if series else found
+
+
 def _are_versions(structures: Sequence[Structure]) -> bool:
     """Whether these are one structure in several files, such as T1_mask and T2_mask."""
     names = {filenames.without_sequence_words(item.name.rpartition(": ")[2]) for item in structures}

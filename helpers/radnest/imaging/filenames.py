@@ -107,8 +107,9 @@ def distinct_parts(paths: Sequence[str]) -> list[str]:
     """Names for one patient's files, less the start that they share: T1 and T2 from P7_T1 and P7_T2."""
     stems = [stem(path) for path in paths]
     if len(set(stems)) < len(stems):
-        stems = ["/".join([*path.split("/")[:-1], name]) for path, name in zip(paths, stems, strict=True)]
-    if len(set(stems)) < len(stems):
+        endings = [[name] if len(set(stems)) > 1 else [] for name in stems]
+        stems = ["/".join([*path.split("/")[:-1], *end]) for path, end in zip(paths, endings, strict=True)]
+    if len(set(stems) - {""}) < len(stems):
         return [path.rpartition("/")[2] for path in paths]
     cuts = [match.end() for match in re.finditer(r"[ _./-]+", stems[0])]
     shared = [cut for cut in cuts if all(name[:cut] == stems[0][:cut] and name[cut:] for name in stems)]

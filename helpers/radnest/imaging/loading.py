@@ -1,14 +1,18 @@
 """From a patient's files to a checked scan and mask."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
 
+from radnest.errors import InputError, listing
 from radnest.imaging import checks, grids
-from radnest.imaging.canvas import Canvas, Scan
+from radnest.imaging.candidates import Series, Structure
+from radnest.imaging.canvas import Canvas, ClippingCanvas, Scan
 from radnest.imaging.case import Case
-from radnest.imaging.choosing import choose_series, choose_structures
+from radnest.imaging.choosing import choose_series, choose_structures, structures_called
 from radnest.imaging.inventory import inventory
 from radnest.imaging.lesions import FEWEST_VOXELS, describe_pieces, label_pieces
 from radnest.imaging.sources import Source
@@ -58,7 +62,10 @@ def load_lesions(scan: Source, mask: Source, settings: ScanSettings, allow_flat:
 class _Outlined:
     """A scan with its outline in numbered pieces."""
 
-    def __init__(self, canvas: Canvas, structure: str, name: str, identified: bool) -> None:
+    def __init__(
+        self, canvas: Canvas, structure: str, name: str, identified: bool, beside: dict[str, Any]
+    ) -> None:
+        self.beside = beside
         self.scan, self.shape = canvas.scan, canvas.voxels.shape
         self.structure, self.name, self.identified = structure, name, identified
         self.box = grids.bounding_box(canvas.voxels)
@@ -74,28 +81,65 @@ class _Outlined:
         voxels[self.box] = self.labels > 0 if number is None else self.labels == number
         scan = replace(self.scan, flags=[*self.scan.flags, *filter(None, [flag])])
         checks.check_extent(voxels, scan, self.name, allow_flat)
-        mask = sitk.GetImageFromArray(voxels)
-        mask.CopyInformation(scan.image)
+        mask = _on(scan, voxels)
         notes, flags = list(dict.fromkeys(scan.notes)), list(dict.fromkeys(scan.flags))
-        return Case(scan.image, mask, notes, flags, dict(scan.acquisition), self.structure, self.identified)
+        return Case(
+            scan.image,
+            mask,
+            notes,
+            flags,
+            dict(scan.acquisition),
+            self.structure,
+            self.identified,
+            **self.beside,
+        )
 
 
 def _read(scan_source: Source, mask_source: Source, settings: ScanSettings) -> _Outlined:
     with inventory(scan_source, mask_source) as found:
         drawn_on = frozenset().union(*(structure.drawn_on for structure in found.structures))
-        wanted = next((name for name in settings.sequence if name != "all"), None)
-        series, flags = choose_series(found.series, wanted, drawn_on, scan_source.label)
+        series, flags = choose_series(found.series, settings.spellings, drawn_on, scan_source.label)
         scan = series.read()
         scan.flags += flags + [f"{message} It was left out." for message in found.damaged[:3]]
         _describe(scan, series.name)
-        structures = choose_structures(found.structures, settings.structure, series, scan, mask_source.label)
+        tumours = _tumours(found.structures, settings, mask_source)
+        structures = choose_structures(tumours, settings.structure, series, scan, mask_source.label)
         canvas = Canvas(scan)
         for structure in structures:
             structure.paint(canvas)
         checks.check_defined(canvas.voxels, scan, series, scan_source.label)
+        beside = {
+            "brain": _painted(found.structures, settings.brain, series, ClippingCanvas(scan)),
+            "rim": _painted(found.structures, settings.rim, series, Canvas(scan)),
+        }
     structure_name = " + ".join(structure.name for structure in structures)
     name = f"{structure_name} in {mask_source.label}" if structures[0].named else mask_source.label
-    return _Outlined(canvas, structure_name, name, found.identified)
+    return _Outlined(canvas, structure_name, name, found.identified, beside)
+
+
+def _tumours(structures: Sequence[Structure], settings: ScanSettings, source: Source) -> list[Structure]:
+    others = structures_called(structures, (*settings.brain, *settings.rim))
+    if len(others) == len(structures):
+        raise InputError(
+            f"{source.label} holds only {listing(item.name for item in others)}, and no outline of the "
+            "tumour. Give the folder or ZIP with all of this patient's outlines."
+        )
+    return [item for item in structures if item not in others]
+
+
+def _painted(
+    structures: Sequence[Structure], names: Sequence[str], series: Series, canvas: Canvas
+) -> sitk.Image | None:
+    found = structures_called(structures, names, series)
+    for structure in found:
+        structure.paint(canvas)
+    return _on(canvas.scan, canvas.voxels) if found else None
+
+
+def _on(scan: Scan, voxels: np.ndarray) -> sitk.Image:
+    mask = sitk.GetImageFromArray(voxels)
+    mask.CopyInformation(scan.image)
+    return mask
 
 
 def _describe(scan: Scan, sequence: str) -> None:

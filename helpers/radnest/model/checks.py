@@ -78,8 +78,9 @@ def _measured(check: State, protocol: Protocol) -> dict[str, float]:
 
     from radnest.imaging.case import Case
     from radnest.measure import measure
+    from radnest.sequences import columns_of
 
     image, mask = sitk.GetImageFromArray(check["image"]), sitk.GetImageFromArray(check["mask"])
     image.SetSpacing(check["spacing"])
     mask.CopyInformation(image)
-    return measure(Case(image, mask), protocol).features
+    return columns_of(dict.fromkeys(protocol.scans.labels, measure(Case(image, mask), protocol).features))

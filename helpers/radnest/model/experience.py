@@ -59,25 +59,28 @@ class Experience(BaseModel, frozen=True):
     """One of these far out of range is enough for doubt."""
     strays_allowed: int
     """How many columns may lie far out. Among hundreds of long-tailed features a few always do."""
-    voxel_mm: list[Range] = []
-    """The voxel's sides, shortest first."""
+    voxel_mm: dict[str, list[Range]] = {}
+    """For each sequence's label, the voxel's sides, shortest first."""
 
     @classmethod
     def of(
-        cls, rows: pd.DataFrame, key_columns: Sequence[str], voxels: Sequence[Sequence[float]] = ()
+        cls,
+        rows: pd.DataFrame,
+        key_columns: Sequence[str],
+        voxels: Mapping[str, Sequence[Sequence[float]]] | None = None,
     ) -> Self:
         numbers = rows.select_dtypes("number")
         ranges = {str(name): Range.of(column.to_numpy(float)) for name, column in numbers.items()}
         known = {name: found for name, found in ranges.items() if found}
         counts = {name: rows[name].value_counts() for name in rows if name not in ranges}
-        sides = [Range.of(side) for side in np.sort(voxels, axis=1).T] if len(voxels) else []
+        sides = {label: np.sort(own, axis=1).T for label, own in (voxels or {}).items() if len(own)}
         return cls(
             ranges=known,
             categories={name: sorted(seen.index[seen >= _FEWEST]) for name, seen in counts.items()},
             often_missing=list(rows.columns[rows.isna().sum() >= _FEWEST]),
             key_columns=list(key_columns),
             strays_allowed=max(int(np.quantile(_far_out(rows, known).sum(axis=1), 0.975)), len(known) // 20),
-            voxel_mm=[side for side in sides if side],
+            voxel_mm={label: list(filter(None, map(Range.of, own))) for label, own in sides.items()},
         )
 
     def doubts(self, rows: pd.DataFrame) -> list[list[str]]:
@@ -88,11 +91,12 @@ class Experience(BaseModel, frozen=True):
             for row, far in zip(rows.to_dict("records"), far_out.to_numpy(), strict=True)
         ]
 
-    def voxel_doubts(self, voxel_mm: Sequence[float]) -> list[str]:
-        pairs = zip(sorted(voxel_mm), self.voxel_mm, strict=False)
+    def voxel_doubts(self, voxel_mm: Sequence[float], label: str = "") -> list[str]:
+        ranges = self.voxel_mm.get(label, [])
+        pairs = zip(sorted(voxel_mm), ranges, strict=False)
         if all(seen.low / _VOXEL_FACTOR <= side <= seen.high * _VOXEL_FACTOR for side, seen in pairs):
             return []
-        usual = " × ".join(_in_words(seen) for seen in self.voxel_mm)
+        usual = " × ".join(_in_words(seen) for seen in ranges)
         found = " × ".join(f"{side:.2g}" for side in sorted(voxel_mm))
         return [f"The scan's voxels measure {found} mm, but the model learnt from voxels of {usual} mm."]
 

@@ -1,5 +1,6 @@
 """The frozen model and its file: the whole path from a raw scan to a probability, as plain data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -32,8 +33,8 @@ class Card(BaseModel, frozen=True):
     """Whether the study measured scans itself, and so knows how to measure a new one."""
     image_columns: list[str]
     """The predictors that come from the scan. The others come from a sheet or a form."""
-    sequences: list[str] = []
-    """What the training patients' scans were commonly called."""
+    sequences: dict[str, list[str]] = {"": []}
+    """For each sequence's label, what the training patients' scans were commonly called."""
     validation: Validation
     experience: Experience
     made_with: str = __version__
@@ -61,9 +62,11 @@ class FrozenModel:
             return []
         return image_check_doubts(self.image_check, self.protocol, self.card.experience)
 
-    def reading(self, structure: str = "", sequence: str = "") -> "FrozenModel":
-        """The model with other names for the structure or the sequence, as a new patient's files may need."""
-        changes = reading_changes(structure, sequence)
+    def reading(self, **names: str | Iterable[str] | None) -> "FrozenModel":
+        """The model with other names for `structure`, `sequence`, `brain` or `rim`, as new files may need."""
+        changes = reading_changes(**names)
+        if "scans.sequence" in changes:
+            changes["scans.sequence"] = self.protocol.scans.respelt(changes["scans.sequence"] or ())
         return replace(self, protocol=self.protocol.changed(changes)) if changes else self
 
     def to_bytes(self) -> bytes:

@@ -176,7 +176,8 @@ def _predicted(model: FrozenModel, sheet: NewPatients, scanned: Mapping[str, "Sc
     ):
         scan = scanned.get(name)
         doubts = [*weak, *(scan.doubts if scan else []), *outside, *filter(None, [contradictions.get(name)])]
-        notes = [*sheet.notes[name], *(scan.measurement.flags if scan else [])]
+        flags = [flag for flag in scan.measurement.flags if flag not in doubts] if scan else []
+        notes = [*sheet.notes[name], *flags]
         predicted = int(probability >= model.predictor.threshold)
         predictions.append(
             Prediction(name, float(probability), predicted, doubts, notes, rows.iloc[[at]], scan)

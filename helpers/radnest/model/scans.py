@@ -5,29 +5,42 @@ from pathlib import Path
 
 from radnest.errors import listing
 from radnest.imaging import filenames
+from radnest.imaging.preparation.patch import Patch
+from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.sources import Source
-from radnest.measure import Measurement, extract, prepare_files
+from radnest.measure import Measurement, doubts_about_brain
 from radnest.model.frozen import FrozenModel
 from radnest.region import Region
+from radnest.sequences import extract_sequences, prepare_sequences, remarks_of
 
 
 @dataclass(frozen=True)
 class Scanned:
     measurement: Measurement
-    picture: Region
-    structure: str
+    pictures: dict[str, Region]
+    patches: dict[str, Patch]
+    """Both by the sequence's label."""
     doubts: list[str]
     """Why this scan lies outside the model's experience."""
 
 
 def read_scan(model: FrozenModel, scan: Source, mask: Source) -> Scanned:
-    prepared = prepare_files(scan, mask, model.protocol)
-    doubts = [
-        *model.installation_doubts,
-        *model.card.experience.voxel_doubts(prepared.picture.spacing),
-        *_sequence_doubts(str(prepared.acquisition.get("sequence", "")), model.card.sequences),
+    prepared = prepare_sequences(scan, mask, model.protocol)
+    doubts = remarks_of({label: _doubts(model, label, one) for label, one in prepared.items()})
+    return Scanned(
+        extract_sequences(prepared, model.protocol),
+        {label: one.picture for label, one in prepared.items()},
+        {label: one.patch for label, one in prepared.items()},
+        model.installation_doubts + doubts,
+    )
+
+
+def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:
+    return [
+        *model.card.experience.voxel_doubts(prepared.picture.spacing, label),
+        *_sequence_doubts(str(prepared.acquisition.get("sequence", "")), model.card.sequences[label]),
+        *doubts_about_brain(prepared, model.protocol),
     ]
-    return Scanned(extract(prepared, model.protocol), prepared.picture, prepared.structure, doubts)
 
 
 def names_of(scan: Path) -> list[str]:

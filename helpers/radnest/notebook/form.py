@@ -29,6 +29,7 @@ class Form(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitesp
     use_drive: bool = Field(default=True, description="On Colab, keep the study on your Google Drive.")
     preset: str = _text("The workflow. Empty: as before, at first `recommended`.")
     scans: str = _text("A folder or ZIP of scans and outlines.")
+    second_masks: str = _text("A folder or ZIP of a second reader's outlines.")
     table: str = _text("The sheet, a row a patient.")
     volumes: str = _text("A second sheet of serial volumes.")
     id: str = _text("The column of patient IDs.")
@@ -39,7 +40,9 @@ class Form(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitesp
     site: str = _text("The column that names the hospital.")
     predictors: str = _text("Further columns to use, separated by commas, or `all`.")
     structure: str = _text("The outline's name. Separate spellings by commas.")
-    sequence: str = _text("The series to measure.")
+    sequence: str = _text("The series to measure. Separate several by commas, or write `all`.")
+    brain: str = _text("The name of a brain mask among the outlines, to keep a rim within it.")
+    rim: str = _text("The name of an edited rim among the outlines.")
     exclude: str = _text("Patients to leave out, as `ID: reason`, separated by semicolons.")
     test_share: str = _text("The share held out as a test set, such as 0.15; 0 for none.")
     repeats: str = _text("Repeats of the nested validation (3).")
@@ -80,6 +83,7 @@ class Form(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitesp
             filter(None, [path_of(self.scans)]),
             exclude=_entries(self.exclude),
             assignments=[re.sub(r"\s*[:=]", "=", entry, count=1) for entry in _entries(self.settings)],
+            second_masks=path_of(self.second_masks),
             **{name: getattr(self, name) for name in SETTINGS},
         )
 

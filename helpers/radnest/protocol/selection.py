@@ -8,6 +8,10 @@ from radnest.protocol.section import Section
 
 
 class SelectionSettings(Section):
+    min_icc: float | None = Field(default=None, ge=0, le=1)
+    """Before all else, drop image features whose ICC between outlines is lower. When empty, none is."""
+    icc_form: Literal["agreement", "consistency"] = "agreement"
+    """ICC(2,1), or ICC(3,1), which forgives a reader's constant offset."""
     min_variance: float = Field(default=1e-6, gt=0, lt=1)
     """A feature whose variance, after z-scoring, is below this is dropped as constant."""
     auc_margin: float = Field(default=0.08, ge=0, lt=0.5)

@@ -22,8 +22,12 @@ def typed_changes(assignments: Iterable[str]) -> dict[str, Any]:
     return changes
 
 
-def reading_changes(structure: str, sequence: str) -> dict[str, Any]:
-    given = {"scans.structure": structure, "scans.sequence": sequence}
+def reading_changes(**names: str | Iterable[str] | None) -> dict[str, Any]:
+    """From options named like the settings under `scans`. Empty ones change nothing."""
+    given = {
+        f"scans.{name}": value if isinstance(value, str) else ",".join(value or ())
+        for name, value in names.items()
+    }
     return {key: typed_value(key, text) for key, text in given.items() if text}
 
 

@@ -10,6 +10,7 @@ from radnest.errors import InputError, listing
 from radnest.protocol.cohort import EndpointSettings, TableSettings
 from radnest.protocol.learning import ModelSettings, SplitSettings, ValidationSettings
 from radnest.protocol.measuring import ExtractionSettings, PreparationSettings
+from radnest.protocol.robustness import RobustnessSettings
 from radnest.protocol.scans import ScanSettings
 from radnest.protocol.section import Section
 from radnest.protocol.selection import SelectionSettings
@@ -27,6 +28,7 @@ class Protocol(Section):
     scans: ScanSettings = ScanSettings()
     preparation: PreparationSettings = PreparationSettings()
     extraction: ExtractionSettings = ExtractionSettings()
+    robustness: RobustnessSettings = RobustnessSettings()
     split: SplitSettings = SplitSettings()
     validation: ValidationSettings = ValidationSettings()
     selection: SelectionSettings = SelectionSettings()

@@ -8,10 +8,12 @@ from radnest.report.references import cited_in
 from radnest.report.sections.baselines import baselines
 from radnest.report.sections.checklists import checklists
 from radnest.report.sections.confounding import confounding
+from radnest.report.sections.feature_images import feature_images
 from radnest.report.sections.features import features
 from radnest.report.sections.methods import methods
 from radnest.report.sections.patients import patients
 from radnest.report.sections.performance import performance
+from radnest.report.sections.robustness import robustness
 from radnest.report.sections.sample_size import sample_size
 from radnest.report.sections.scorings import scorings
 from radnest.report.sections.subgroups import subgroups
@@ -21,6 +23,8 @@ RESULTS: list[Callable[[Evidence], Section | None]] = [
     patients,
     performance,
     features,
+    feature_images,
+    robustness,
     subgroups,
     baselines,
     confounding,

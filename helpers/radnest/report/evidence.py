@@ -13,6 +13,7 @@ from radnest.learning.performance import Scored
 from radnest.model.frozen import FrozenModel
 from radnest.names import readable
 from radnest.protocol import Protocol
+from radnest.report.outline_figures import View
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,8 @@ class Evidence:
     """``results/<name>.csv``, or None if the study has no such table."""
     figure: Callable[[str], bytes | None]
     """``results/<name>.png``, or None."""
+    images: Callable[[str, str], tuple[View, View]] | None = None
+    """For an ID and an image feature: its region's unfiltered image, and the one it was taken from."""
 
     def table(self, name: str) -> pd.DataFrame:
         """A result that every finished study has."""

@@ -1,17 +1,20 @@
 """The check gallery: every outline over its scan, and a summary of the cohort's scans."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from html import escape
 
 import numpy as np
 import pandas as pd
 
 from radnest.report.pages import render
 from radnest.report.slices import PLANES, picture, to_grey
+from radnest.sequences import about
 
 _SUMMARISED = {
     "volume_cm3": "Outlined volume (cm³)",
     "grey_levels": "Grey levels in the tumour",
+    "dice": "Overlap with the second reader (Dice)",
     "voxel_x_mm": "Voxel size, x (mm)",
     "voxel_y_mm": "Voxel size, y (mm)",
     "voxel_z_mm": "Voxel size, z (mm)",
@@ -40,16 +43,24 @@ def three_planes(image: np.ndarray, mask: np.ndarray, spacing: Sequence[float]) 
     return "".join(picture(grey, inside, sides, plane, at) for plane, at in zip(PLANES, fullest, strict=True))
 
 
+def one_below_another(pictures: Mapping[str, str]) -> str:
+    """Each sequence's three planes, under its label if it has one."""
+    return "".join(
+        f'<b style="grid-column: 1 / -1">{escape(label)}</b>' * bool(label) + planes
+        for label, planes in pictures.items()
+    )
+
+
 def scan_summary(register: pd.DataFrame) -> pd.DataFrame:
     """Sizes, grey levels and acquisition settings of the patients who take part."""
     columns = list(register.columns)
     if "structure" not in columns:
         return pd.DataFrame(columns=["Measure", "Patients", "Median (range), or counts"])
-    about = register.loc[
+    facts = register.loc[
         register["status"] == "included", columns[columns.index("structure") : columns.index("flags")]
     ]
     rows = []
-    for name, values in about.items():
+    for name, values in facts.items():
         known = values.dropna()
         if known.empty:
             continue
@@ -60,7 +71,9 @@ def scan_summary(register: pd.DataFrame) -> pd.DataFrame:
             text = ", ".join(f"{value}: {count}" for value, count in counts.head(6).items()) + ", …" * (
                 len(counts) > 6
             )
-        rows.append((_SUMMARISED.get(str(name), str(name).replace("_", " ").capitalize()), len(known), text))
+        label, _, fact = str(name).rpartition(": ")
+        words = _SUMMARISED.get(fact, fact.replace("_", " ").capitalize())
+        rows.append((about(label, words), len(known), text))
     return pd.DataFrame(rows, columns=["Measure", "Patients", "Median (range), or counts"])
 
 

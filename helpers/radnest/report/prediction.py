@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from radnest.errors import counted
 from radnest.model.experience import Range
 from radnest.model.frozen import Card, FrozenModel
 from radnest.model.predict import RESEARCH_ONLY, Prediction
+from radnest.model.spread import Spread, outline_spread
 from radnest.names import CLINICAL, DOSE_CAVEAT, is_dose, readable
-from radnest.report.gallery import three_planes
+from radnest.report.gallery import one_below_another, three_planes
 from radnest.report.pages import render
 
 _REASONS = 6
@@ -37,6 +39,8 @@ class View:
     doubts: list[str]
     notes: list[str]
     picture: str
+    spread: Spread | None
+    steadiness: str
     outline: str
     reasons: list[Reason]
     caveat: str
@@ -60,6 +64,7 @@ def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> Vi
         )
         for column, size in sizes.items()
     ]
+    spread = outline_spread(model, prediction)
     nested = card.validation.estimates[0]
     return View(
         card=card,
@@ -71,9 +76,14 @@ def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> Vi
         prevalence=nested.events / nested.patients,
         doubts=prediction.doubts,
         notes=prediction.notes,
-        picture=three_planes(scanned.picture.image, scanned.picture.mask, scanned.picture.spacing)
-        if scanned
-        else "",
+        picture=one_below_another(
+            {
+                label: three_planes(shown.image, shown.mask, shown.spacing)
+                for label, shown in (scanned.pictures if scanned else {}).items()
+            }
+        ),
+        spread=spread,
+        steadiness=_steadiness(spread) if spread else "",
         outline=f"The outline holds {scanned.measurement.volume_cm3:.1f} cm³." if scanned else "",
         reasons=reasons,
         caveat=DOSE_CAVEAT if any(map(is_dose, sizes.index)) else "",
@@ -92,7 +102,13 @@ def prediction_page(view: View) -> str:
 def model_summary(model: FrozenModel) -> list[str]:
     card = model.card
     synthetic = ["Trained on SYNTHETIC data: no real patients."] * card.synthetic
-    return [*synthetic, f"It predicts “{card.labels[1]}” against “{card.labels[0]}”.", *_validation(card)]
+    several = [f"It needs these sequences in one folder or ZIP: {', '.join(card.sequences)}."]
+    return [
+        *synthetic,
+        f"It predicts “{card.labels[1]}” against “{card.labels[0]}”.",
+        *several * (len(card.sequences) > 1),
+        *_validation(card),
+    ]
 
 
 def batch_table(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.DataFrame:
@@ -115,6 +131,19 @@ def batch_table(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.Dat
 def percent(probability: float) -> str:
     """No model is ever certain."""
     return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def _steadiness(spread: Spread) -> str:
+    tried = counted(len(spread.probabilities), "slightly different outline")
+    calls = (
+        f"With {spread.other_calls} of them the call would be the other one."
+        if spread.other_calls
+        else "The call stays the same."
+    )
+    return (
+        f"With {tried} (median overlap {spread.dice:.0%}), the probability runs from "
+        f"{percent(spread.low)} to {percent(spread.high)}. {calls}"
+    )
 
 
 def _validation(card: Card) -> list[str]:

@@ -49,8 +49,8 @@ def styled() -> Iterator[None]:
         yield
 
 
-def wrapped(label: str, width: int = 42) -> str:
-    return textwrap.fill(label, width, max_lines=2, placeholder="…")
+def wrapped(label: str, width: int = 42, lines: int = 2) -> str:
+    return textwrap.fill(label, width, max_lines=lines, placeholder="…")
 
 
 @styled()

@@ -11,7 +11,7 @@ from radnest.imaging.sources import Source
 from radnest.study.folder import Folder
 from radnest.study.inputs import Inputs
 from radnest.study.parallel import Workers
-from radnest.study.roster import Files, Roster
+from radnest.study.roster import Files, Outline, OutlineBatch, Roster
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Enrolment:
     strays: dict[str, Files] = field(default_factory=dict)
     """Scans without a row in the sheet."""
     notes: list[str] = field(default_factory=list)
+    second: dict[str, Outline] = field(default_factory=dict)
+    """A second reader's outlines, by the sheet's row ID."""
 
     @property
     def only_in_sheet(self) -> list[str]:
@@ -38,12 +40,16 @@ class Enrolment:
             sentences.append(f"In the sheet, but without a scan: {listing(self.only_in_sheet, 20)}.")
         if self.strays:
             sentences.append(f"With a scan, but not in the sheet: {listing(self.strays, 20)}.")
+        if self.second:
+            sentences.append(f"A second reader outlined {len(self.second)} of the scans.")
         return sentences + self.notes
 
 
 def enrol(cohort: Cohort, inputs: Inputs, roster: Roster, folder: Folder, workers: Workers) -> Enrolment:
     named = _named_in_sheet(cohort, inputs, folder)
     if not inputs.scans and not named:
+        if inputs.second_masks:
+            raise InputError("A second reader's outlines need the scans that they were drawn on (--scans).")
         return Enrolment(cohort)
     others = [name for name in cohort.rows.index if name not in named]
     found: dict[str, Files] = {}
@@ -60,7 +66,12 @@ def enrol(cohort: Cohort, inputs: Inputs, roster: Roster, folder: Folder, worker
             f"{listing(found, 4)}. Choose the column with these IDs, or name each folder by its ID."
         )
     strays = {name: found[name] for name in matching.only_in_scans if name not in named}
-    return Enrolment(cohort, True, files, strays, [*dict.fromkeys(notes), *matching.notes])
+    place = inputs.second_masks
+    second = roster.outlines(place, folder.locate(place), cohort.rows.index) if place else OutlineBatch()
+    outlined = {name: outline for name, outline in second.patients.items() if name in files}
+    return Enrolment(
+        cohort, True, files, strays, [*dict.fromkeys(notes), *matching.notes, *second.notes], outlined
+    )
 
 
 def _named_in_sheet(cohort: Cohort, inputs: Inputs, folder: Folder) -> dict[str, Pair]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from radnest.cohort.volumes import with_mask_volumes
@@ -15,8 +14,9 @@ from radnest.names import Kind, image_kind
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.study.keys import key_of
-from radnest.study.parallel import Crashed, Workers, guarded
+from radnest.study.parallel import Job, Workers
 from radnest.study.patients import Patients
+from radnest.study.readings import Reading, as_frame, as_row
 from radnest.study.register import mask_volumes
 from radnest.study.tables import table_file
 
@@ -31,29 +31,33 @@ _KIND_WORDS: dict[Kind, str] = {
 
 
 def measure_scans(patients: Patients, workers: Workers) -> None:
+    _measure_all(patients, patients.first, "tumour", workers)
+    _measure_all(patients, patients.second, "second outline", workers)
+
+
+def _measure_all(patients: Patients, reading: Reading, noun: str, workers: Workers) -> None:
     protocol = patients.protocol
-    to_do = [
-        name for name in patients.included() if patients.summary(name) and not patients.measurement(name)
-    ]
-    if not to_do:
+    if not (to_do := [name for name in patients.included() if reading.unmeasured(name)]):
         return
-    images = sum(_IMAGES_A_FILTER.get(kind, 1) for kind in protocol.extraction.filters)
-    seconds = _SECONDS_AN_IMAGE * images * len(protocol.preparation.regions)
-    workers.announce("Measuring", len(to_do), "tumour", seconds)
-    jobs = workers.run(
-        "Measuring", to_do, lambda name: partial(guarded, _measure, patients.images(name), protocol)
-    )
+
+    def jobs_for(name: str) -> dict[str, Job]:
+        waiting = reading.unmeasured(name).items()
+        return {key: partial(_measure, reading.images(name, label), protocol) for label, key in waiting}
+
+    workers.announce("Measuring", len(to_do), noun, seconds_a_patient(protocol))
     with patients.measured.filling():
-        for name, result in jobs:
-            if isinstance(result, Crashed):
-                patients.failures[name] = result.reason
-            else:
-                patients.measured.add({patients.extraction_keys[name]: result})
+        for key, result in reading.work("Measuring", to_do, jobs_for, workers):
+            patients.measured.add({key: result})
+
+
+def seconds_a_patient(protocol: Protocol) -> float:
+    images = sum(_IMAGES_A_FILTER.get(kind, 1) for kind in protocol.extraction.filters)
+    return _SECONDS_AN_IMAGE * images * len(protocol.preparation.regions) * len(protocol.scans.labels)
 
 
 def key(patients: Patients) -> str:
     included = patients.included()
-    measured = [patients.extraction_keys.get(name) for name in included]
+    measured = [list(patients.first.extraction_keys.get(name, {}).items()) for name in included]
     return key_of(_ALGORITHM, measured, patients.cohort.predictors.loc[included], patients.cohort.kinds)
 
 
@@ -72,7 +76,7 @@ def dataset(patients: Patients) -> Dataset:
     if patients.enrolment.with_scans:
         volume = mask_volumes(patients)[included]
         features, _ = with_mask_volumes(features, volume, cohort.recipe)
-        measured = _image_features(patients, included)
+        measured = as_frame({name: patients.measurement(name) for name in included})
         if twice := [name for name in measured if name in features]:
             raise InputError(
                 f"The sheet already has {listing(twice, 3)}, which would also be measured from the scans. "
@@ -82,19 +86,8 @@ def dataset(patients: Patients) -> Dataset:
         kinds = {name: image_kind(name) or "radiomics" for name in measured} | kinds
     else:
         volume = _volume_among(features)
-    return Dataset(features, rows["outcome"], kinds, rows["group"], volume)
-
-
-def _image_features(patients: Patients, ids: list[str]) -> pd.DataFrame:
-    found = [patients.measurement(name) for name in ids]
-    columns = list(dict.fromkeys(column for row in found for column in row["columns"]))
-    values = [
-        row["values"]
-        if row["columns"] == columns
-        else pd.Series(row["values"], row["columns"]).reindex(columns)
-        for row in found
-    ]
-    return pd.DataFrame(np.array(values), ids, columns)
+    sites = rows["site"].mask(rows["site"] == "")
+    return Dataset(features, rows["outcome"], kinds, rows["group"], volume, sites if sites.count() else None)
 
 
 def _volume_among(features: pd.DataFrame) -> pd.Series | None:
@@ -107,8 +100,7 @@ def _volume_among(features: pd.DataFrame) -> pd.Series | None:
 
 def _measure(prepared: Prepared, protocol: Protocol) -> State:
     found = extract(prepared, protocol)
-    values = np.array(list(found.features.values()), float)
-    return {"columns": list(found.features), "values": values, "notes": found.notes, "flags": found.flags}
+    return as_row(found.features) | {"notes": found.notes, "flags": found.flags}
 
 
 def _findings(patients: Patients, data: Dataset) -> list[str]:

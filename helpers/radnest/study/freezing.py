@@ -8,6 +8,7 @@ from radnest.model.checks import make_image_check, make_row_check
 from radnest.model.experience import Experience
 from radnest.model.frozen import Card, FrozenModel
 from radnest.model.validation import Validation
+from radnest.packing import State
 from radnest.protocol.learning import FEWEST_PATIENTS
 from radnest.study.patients import Patients
 from radnest.study.register import VOXEL_COLUMNS
@@ -21,25 +22,37 @@ def freeze(evaluation: Evaluation, development: Dataset, patients: Patients) -> 
     predictor, protocol = evaluation.delivered, patients.protocol
     rows = development.shuffled(protocol.seed).features[predictor.columns]
     from_scans = [name for name in predictor.columns if name not in patients.cohort.predictors]
-    acquired = [patients.summary(name)["acquisition"] for name in rows.index] if from_scans else []
+    acquired = {
+        label: [
+            patients.summary(name)["sequences"][label]["acquisition"] for name in rows.index if from_scans
+        ]
+        for label in protocol.scans.labels
+    }
     pushes = predictor.contributions(rows.head(_ROWS_EXPLAINED)).abs().mean()
     clinical = [name for name in predictor.columns if development.kinds[name] == "clinical"]
     experience = Experience.of(
         rows,
         key_columns=list(dict.fromkeys([*pushes.nlargest(_KEY_FEATURES).index, *clinical])),
-        voxels=[[found[side] for side in VOXEL_COLUMNS] for found in acquired],
+        voxels={
+            label: [[found[side] for side in VOXEL_COLUMNS] for found in own]
+            for label, own in acquired.items()
+        },
     )
-    sequences = Counter(found.get("sequence") for found in acquired)
     card = Card(
         description=evaluation.description,
         labels=patients.cohort.labels,
         synthetic=patients.synthetic,
         from_scans=patients.enrolment.with_scans,
         image_columns=from_scans,
-        sequences=sorted(name for name, count in sequences.items() if name and count >= FEWEST_PATIENTS),
+        sequences={label: _usual_names(own) for label, own in acquired.items()},
         validation=Validation.of(evaluation.performance, evaluation.predictions),
         experience=experience,
     )
     image_check = make_image_check(protocol, from_scans) if from_scans else None
     row_check = make_row_check(predictor, experience)
     return FrozenModel(card, protocol, predictor, patients.cohort.recipe, row_check, image_check)
+
+
+def _usual_names(acquisitions: list[State]) -> list[str]:
+    names = Counter(found.get("sequence") for found in acquisitions)
+    return sorted(name for name, count in names.items() if name and count >= FEWEST_PATIENTS)

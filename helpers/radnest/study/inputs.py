@@ -46,10 +46,14 @@ class Inputs(BaseModel, frozen=True):
     volumes: Sheet | None = None
     scans: tuple[str, ...] = ()
     """Each batch's folder or ZIP. Where two hold the same patient, the later one counts."""
+    second_masks: str = ""
+    """A folder or ZIP with a second reader's outlines."""
     excluded: dict[str, str] = {}
     """The patients whom the user left out, and why."""
     example: str = ""
     """The name of the example that this study runs on, if it does."""
+    example_changes: dict[str, object] = {}
+    """The settings that the example made, which go when it no longer needs them."""
     credit: str = ""
 
     def but(self, **changes: object) -> "Inputs":

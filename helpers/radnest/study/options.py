@@ -18,6 +18,8 @@ SETTINGS = {
     "predictors": "table.predictors",
     "structure": "scans.structure",
     "sequence": "scans.sequence",
+    "brain": "scans.brain",
+    "rim": "scans.rim",
     "test_share": "split.test_share",
     "repeats": "validation.repeats",
     "seed": "seed",
@@ -34,6 +36,7 @@ def apply_options(
     include: Iterable[str] = (),
     assignments: Iterable[str] = (),
     protocol: Path | None = None,
+    second_masks: Path | None = None,
     **options: object,
 ) -> None:
     """An option that is None or empty leaves the study's own setting as it is."""
@@ -51,6 +54,8 @@ def apply_options(
         study.use_volumes(volumes)
     for batch in scans:
         study.add_scans(batch)
+    if second_masks:
+        study.use_second_masks(second_masks)
     for patient in include:
         study.include(patient)
     for patient, _, reason in (entry.partition(":") for entry in exclude):

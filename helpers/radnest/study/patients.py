@@ -1,6 +1,5 @@
 """Each patient's state in a study: what is done for them, and whether they take part."""
 
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,10 +10,12 @@ from radnest.measure import EXTRACT_ALGORITHM, PREPARE_ALGORITHM
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.protocol.scans import ScanSettings
+from radnest.sequences import with_sequences_named
 from radnest.study.enrolment import Enrolment
 from radnest.study.folder import Folder
 from radnest.study.inputs import Inputs
 from radnest.study.keys import key_of
+from radnest.study.readings import Reading, images_key
 from radnest.study.roster import Files
 from radnest.study.spellings import equivalent_choices
 from radnest.study.store import Store
@@ -43,21 +44,41 @@ class Exclusion:
 
 class Patients:
     def __init__(self, folder: Folder, protocol: Protocol, inputs: Inputs, enrolment: Enrolment) -> None:
-        self.folder, self.protocol, self.inputs, self.enrolment = folder, protocol, inputs, enrolment
+        self.folder, self.inputs, self.enrolment = folder, inputs, enrolment
+        self._asked_for = protocol
         self.cohort = enrolment.cohort
-        self.failures: dict[str, str] = {}
-        """What went wrong in this run for reasons that may pass, and so is tried again in the next."""
-        self._read: dict[str, State] = {}
 
     @cached_property
-    def preparation_keys(self) -> dict[str, str]:
-        files = self.enrolment.files
-        return {name: self._preparation_key(found) for name, found in files.items() if not found.problem}
+    def protocol(self) -> Protocol:
+        """With the sequences named, where all were asked for."""
+        held = [files.sequences for files in self.enrolment.files.values() if not files.problem]
+        return with_sequences_named(self._asked_for, held)
 
     @cached_property
-    def extraction_keys(self) -> dict[str, str]:
-        settings = key_of(EXTRACT_ALGORITHM, self.protocol.extraction)
-        return {name: key_of(key, settings) for name, key in self.preparation_keys.items()}
+    def first(self) -> Reading:
+        """Of the study's own outlines."""
+        scans = self.protocol.scans
+        settings = {label: scans.of_sequence(label) for label in scans.labels}
+        keys = {
+            name: {label: self._preparation_key(files, own) for label, own in settings.items()}
+            for name, files in self.enrolment.files.items()
+            if not files.problem
+        }
+        return Reading(keys, self._extraction, self.prepared, self.measured)
+
+    @cached_property
+    def second(self) -> Reading:
+        """Of a second reader's outlines, for the patients who have one."""
+        keys = {
+            name: {label: key_of(key, self.enrolment.second[name].digest) for label, key in own.items()}
+            for name, own in self.first.preparation_keys.items()
+            if name in self.enrolment.second
+        }
+        return Reading(keys, self._extraction, self.prepared, self.measured)
+
+    @property
+    def _extraction(self) -> str:
+        return key_of(EXTRACT_ALGORITHM, self.protocol.extraction)
 
     @cached_property
     def prepared(self) -> Store:
@@ -72,26 +93,14 @@ class Patients:
         return is_synthetic(self.cohort.rows.index)
 
     def summary(self, name: str) -> State:
-        """What preparing found, or its `refusal`. Empty while it is not done."""
-        key = self.preparation_keys.get(name, "")
-        if key not in self._read and key in self.prepared:
-            self._read[key] = self.prepared[key]
-        return self._read.get(key, {})
+        return self.first.summary(name)
 
-    def images_key(self, name: str) -> str:
-        return f"{self.preparation_keys[name]}-images"
-
-    def images(self, name: str) -> Prepared:
-        return Prepared.from_state(self.prepared[self.images_key(name)])
+    def images(self, name: str, label: str | None = None) -> Prepared:
+        """Of the first sequence, unless another's label is given."""
+        return self.first.images(name, label or self.protocol.scans.labels[0])
 
     def measurement(self, name: str) -> State:
-        key = self.extraction_keys.get(name, "")
-        if key not in self._read and key in self.measured:
-            state = self.measured[key]
-            if "columns" in state:  # One copy of the names serves thousands of patients.
-                state["columns"] = [sys.intern(column) for column in state["columns"]]
-            self._read[key] = state
-        return self._read.get(key, {})
+        return self.first.measurement(name)
 
     def exclusions(self) -> dict[str, Exclusion]:
         strays = {
@@ -109,21 +118,20 @@ class Patients:
 
     def scan_problem(self, name: str) -> str:
         files = self.enrolment.files.get(name)
-        refusal = self.summary(name).get("refusal") or self.measurement(name).get("refusal")
-        return (files and files.problem) or refusal or self.failures.get(name, "")
+        return (files.problem or self.first.problem(name)) if files else ""
 
-    def _preparation_key(self, files: Files) -> str:
+    def _preparation_key(self, files: Files, scans: ScanSettings) -> str:
         """A spelling added for a later batch does not call for an earlier batch's files, if they are gone."""
 
         def key_for(settings: ScanSettings) -> str:
             spellings = settings.model_copy(update={"structure": tuple(sorted(settings.structure))})
             return key_of(PREPARE_ALGORITHM, files.digest, spellings, self.protocol.preparation)
 
-        key = key_for(self.protocol.scans)
+        key = key_for(scans)
         if key in self.prepared or files.are_there():
             return key
-        earlier = map(key_for, equivalent_choices(self.protocol.scans, files.structures, files.sequences))
-        return next((other for other in earlier if f"{other}-images" in self.prepared), key)
+        earlier = map(key_for, equivalent_choices(scans, files.structures, files.sequences))
+        return next((other for other in earlier if images_key(other) in self.prepared), key)
 
     def _exclusion(self, name: str, sheet_reason: str) -> Exclusion | None:
         if sheet_reason:

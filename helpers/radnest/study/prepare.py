@@ -1,52 +1,87 @@
 """The first step: read each patient's files once, and keep a small prepared image of the tumour."""
 
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import pandas as pd
 
 from radnest.errors import InputError, counted, listing
-from radnest.measure import prepare_files
+from radnest.imaging.preparation.prepared import Prepared
+from radnest.imaging.sources import Source
+from radnest.measure import prepare_files, prepare_second_outline
 from radnest.packing import State
 from radnest.protocol import Protocol
-from radnest.report.gallery import Card, gallery_page, three_planes
-from radnest.study.parallel import Crashed, Workers, guarded
+from radnest.report.gallery import Card, gallery_page, one_below_another, three_planes
+from radnest.sequences import for_sequence
+from radnest.study.parallel import Job, Workers
 from radnest.study.patients import Patients, Stage
+from radnest.study.readings import Reading, images_key
 from radnest.study.register import register
 from radnest.study.roster import Files
 from radnest.study.tables import table_file
 
 GALLERY = "prepared/check.html"
-_SECONDS_A_PATIENT = 0.8
+_SECONDS_A_SCAN, _SECONDS_FOR_N4 = 0.8, 3
 
 
 def refuse_if_files_are_gone(patients: Patients) -> None:
     """Going on without these patients would quietly change the cohort."""
-    gone = [name for name in patients.included() if _is_to_do(patients, name)]
-    if gone := [name for name in gone if not patients.enrolment.files[name].are_there()]:
+    included = patients.included()
+    if gone := [name for name in _waiting(patients.first, included) if not _can_read(patients, name)]:
         raise InputError(
             f"The scans of {listing(gone)} must be read again, because the image settings changed or their "
             "prepared images were lost, but the files are no longer there. Add those scans again, go back to "
             "the earlier settings, or leave these patients out."
         )
+    if gone := [name for name in _waiting(patients.second, included) if not _can_read_twice(patients, name)]:
+        raise InputError(
+            f"The second reader's outlines of {listing(gone)} are still to be prepared, but they or their "
+            "scans are no longer there. Add those files again."
+        )
 
 
 def prepare_scans(patients: Patients, workers: Workers) -> None:
     """Patients who are left out for now are prepared too, so that they can return without their files."""
-    files = patients.enrolment.files
-    to_do = [name for name in files if _is_to_do(patients, name) and files[name].are_there()]
-    if not to_do:
-        return
-    workers.announce("Preparing", len(to_do), "scan", _SECONDS_A_PATIENT)
-    jobs = workers.run(
-        "Preparing", to_do, lambda name: partial(guarded, _prepare_one, files[name], patients.protocol)
+    files, second = patients.enrolment.files, patients.enrolment.second
+    _prepare(
+        patients,
+        patients.first,
+        [name for name in _waiting(patients.first, files) if _can_read(patients, name)],
+        lambda name: partial(_prepare_one, files[name]),
+        workers,
     )
+    usable = [name for name in second if "sequences" in patients.summary(name)]
+    _prepare(
+        patients,
+        patients.second,
+        [name for name in _waiting(patients.second, usable) if _can_read_twice(patients, name)],
+        lambda name: partial(_prepare_second, files[name], second[name].source),
+        workers,
+    )
+
+
+def _prepare(
+    patients: Patients,
+    reading: Reading,
+    names: list[str],
+    work_for: Callable[[str], Callable[[Protocol], State]],
+    workers: Workers,
+) -> None:
+    if not names:
+        return
+    protocol = patients.protocol
+
+    def jobs_for(name: str) -> dict[str, Job]:
+        waiting = reading.unprepared(name).items()
+        return {key: partial(work_for(name), for_sequence(protocol, label)) for label, key in waiting}
+
+    seconds = _SECONDS_A_SCAN + _SECONDS_FOR_N4 * protocol.preparation.bias_correction
+    noun = "scan" if reading is patients.first else "second outline"
+    workers.announce("Preparing", sum(len(reading.unprepared(name)) for name in names), noun, seconds)
     with patients.prepared.filling():
-        for name, result in jobs:
-            if isinstance(result, Crashed):
-                patients.failures[name] = result.reason
-                continue
-            images = {patients.images_key(name): result.pop("images")} if "images" in result else {}
-            patients.prepared.add({patients.preparation_keys[name]: result} | images)
+        for key, result in reading.work("Preparing", names, jobs_for, workers):
+            images = {images_key(key): result.pop("images")} if "images" in result else {}
+            patients.prepared.add({key: result} | images)
 
 
 def refuse_if_nobody_is_left(patients: Patients) -> None:
@@ -74,7 +109,9 @@ def cards(patients: Patients, register: pd.DataFrame) -> list[Card]:
     shown = [
         Card(
             id=name,
-            picture=patients.summary(name).get("picture", ""),
+            picture=one_below_another(
+                {label: own["picture"] for label, own in patients.summary(name).get("sequences", {}).items()}
+            ),
             volume_cm3=patients.summary(name).get("volume_cm3"),
             problem=patients.scan_problem(name),
             doubts=flags.get(name, ""),
@@ -97,6 +134,9 @@ def _findings(patients: Patients, shown: list[Card]) -> list[str]:
             sentences += [f"Left out, {name}: {excluded[name].reason}" for name in names]
         elif names:
             sentences.append(f"Left out, {stage}: {listing(names)}.")
+    if len(labels := patients.protocol.scans.labels) > 1:
+        sentences.append(f"Each is measured on {len(labels)} sequences: {listing(labels, 20)}.")
+    sentences += _about_the_second_reader(patients)
     if doubtful := [card.id for card in shown if card.doubts and card.id in included]:
         sentences.append(f"Worth a second look in the check gallery ({GALLERY}): {listing(doubtful)}.")
     if named := sum(files.identified for files in patients.enrolment.files.values()):
@@ -107,21 +147,54 @@ def _findings(patients: Patients, shown: list[Card]) -> list[str]:
     return sentences
 
 
-def _is_to_do(patients: Patients, name: str) -> bool:
-    return name in patients.preparation_keys and not patients.summary(name)
+def _about_the_second_reader(patients: Patients) -> list[str]:
+    second = patients.second
+    problems = {name: second.problem(name) for name in second.preparation_keys}
+    sentences = [f"Second outline not used, {name}: {why}" for name, why in problems.items() if why]
+    dice = pd.Series({name: second.summary(name).get("dice") for name in problems}, dtype=float).dropna()
+    if len(dice):
+        sentences.append(
+            f"The two readers' outlines overlap with a median Dice of {dice.median():.2f}; the lowest is "
+            f"{dice.min():.2f} ({dice.idxmin()}). Each patient's is in cohort.csv."
+        )
+    return sentences
+
+
+def _waiting(reading: Reading, names: Iterable[str]) -> list[str]:
+    return [name for name in names if reading.unprepared(name)]
+
+
+def _can_read(patients: Patients, name: str) -> bool:
+    return patients.enrolment.files[name].are_there()
+
+
+def _can_read_twice(patients: Patients, name: str) -> bool:
+    return _can_read(patients, name) and patients.enrolment.second[name].source.exists()
+
+
+def _prepare_second(files: Files, outline: Source, protocol: Protocol) -> State:
+    prepared, dice = prepare_second_outline(*files.sources, outline, protocol)
+    return _facts(prepared) | {"dice": dice}
+
+
+def _facts(prepared: Prepared) -> State:
+    return {
+        "images": prepared.to_state(),
+        "volume_cm3": prepared.volume_cm3,
+        "structure": prepared.structure,
+        "acquisition": prepared.acquisition,
+        "notes": list(prepared.notes),
+        "flags": list(prepared.flags),
+    }
 
 
 def _prepare_one(files: Files, protocol: Protocol) -> State:
     prepared = prepare_files(*files.sources, protocol)
     region = next(iter(prepared.regions.values()))
     measured = region.image[region.mask]
-    return {
-        "images": prepared.to_state(),
+    return _facts(prepared) | {
+        "brain_mask": prepared.patch.brain is not None,
+        "edited_rim": prepared.patch.rim is not None,
         "picture": three_planes(*prepared.view()),
-        "volume_cm3": prepared.volume_cm3,
         "intensities": [float(measured.min()), float(measured.max())],
-        "structure": prepared.structure,
-        "acquisition": prepared.acquisition,
-        "notes": list(prepared.notes),
-        "flags": list(prepared.flags),
     }

@@ -5,11 +5,15 @@ import pandas as pd
 
 from radnest.cohort.volumes import with_mask_volumes
 from radnest.measure import count_grey_levels, doubts_about_levels
+from radnest.packing import State
+from radnest.protocol import Protocol
+from radnest.sequences import about, remarks_of, sequence_prefixes
 from radnest.study.patients import Patients
 
 VOXEL_COLUMNS = ["voxel_x_mm", "voxel_y_mm", "voxel_z_mm"]
 _UNUSUAL_SDS = 3.5
 _FEWEST_TO_COMPARE = 5
+_POOR_DICE = 0.5
 
 
 def register(patients: Patients) -> pd.DataFrame:
@@ -33,20 +37,24 @@ def register(patients: Patients) -> pd.DataFrame:
 
 
 def mask_volumes(patients: Patients) -> pd.Series:
-    volumes = {name: patients.summary(name).get("volume_cm3") for name in patients.preparation_keys}
+    volumes = {name: patients.summary(name).get("volume_cm3") for name in patients.first.preparation_keys}
     return pd.Series(volumes, dtype=float).dropna()
 
 
 def _about_scans(patients: Patients) -> pd.DataFrame:
     volumes = mask_volumes(patients)
     summaries = {name: patients.summary(name) for name in volumes.index}
+    beside = {"brain_mask": patients.protocol.scans.brain, "edited_rim": patients.protocol.scans.rim}
     table = pd.DataFrame(
         [
             {"structure": found["structure"], "volume_cm3": found["volume_cm3"]}
-            | {
-                "grey_levels": count_grey_levels(found["intensities"], patients.protocol),
-                **found["acquisition"],
-            }
+            | (
+                {"dice": patients.second.summary(name).get("dice", np.nan)}
+                if patients.enrolment.second
+                else {}
+            )
+            | {mask: int(found[mask]) for mask, names in beside.items() if names}
+            | _about_sequences(found["sequences"], patients.protocol)
             for name, found in summaries.items()
         ],
         volumes.index,
@@ -54,22 +62,48 @@ def _about_scans(patients: Patients) -> pd.DataFrame:
     if table.empty:
         return table
     _, contradictions = with_mask_volumes(patients.cohort.predictors, volumes, patients.cohort.recipe)
-    unlike = _unlike_the_cohort(table)
+    unlike = _unlike_the_cohort(table, sequence_prefixes(patients.protocol))
     flags, notes = [], []
     for name, summary in summaries.items():
         latest = patients.measurement(name) if "flags" in patients.measurement(name) else summary
-        levels = doubts_about_levels("the tumour", table.at[name, "grey_levels"])
-        doubts = dict.fromkeys([*latest["flags"], *levels, *unlike[name], contradictions.get(name, "")])
+        levels = remarks_of(
+            {
+                label: doubts_about_levels("the tumour", table.at[name, f"{prefix}grey_levels"])
+                for label, prefix in sequence_prefixes(patients.protocol).items()
+            }
+        )
+        doubts = dict.fromkeys(
+            [*latest["flags"], *levels, *unlike[name], contradictions.get(name, ""), _readers(patients, name)]
+        )
         flags.append(" ".join(doubts).strip())
         notes.append(" ".join(latest["notes"]))
     return table.assign(flags=flags, notes=notes)
 
 
-def _unlike_the_cohort(table: pd.DataFrame) -> dict[str, list[str]]:
-    sides = table[VOXEL_COLUMNS]
+def _about_sequences(summaries: dict[str, State], protocol: Protocol) -> State:
+    facts = {
+        label: {"grey_levels": count_grey_levels(found["intensities"], protocol), **found["acquisition"]}
+        for label, found in summaries.items()
+    }
+    prefixes = sequence_prefixes(protocol)
+    return {prefixes[label] + name: value for label, own in facts.items() for name, value in own.items()}
+
+
+def _readers(patients: Patients, name: str) -> str:
+    if problem := patients.second.problem(name):
+        return f"The second outline is not used. {problem}"
+    dice = patients.second.summary(name).get("dice", 1)
+    poor = f"The readers' outlines overlap poorly (Dice {dice:.2f}). Check that both show the same tumour."
+    return poor if dice < _POOR_DICE else ""
+
+
+def _unlike_the_cohort(table: pd.DataFrame, prefixes: dict[str, str]) -> dict[str, list[str]]:
+    sides = {label: table[[prefix + side for side in VOXEL_COLUMNS]] for label, prefix in prefixes.items()}
+    pixels = "The pixels measure {:.2g} mm; the cohort's median is {:.2g} mm."
+    slices = "The slices lie {:.2g} mm apart; the cohort's median is {:.2g} mm."
     measures = [
-        (sides.min(axis=1), 1.5, "The pixels measure {:.2g} mm; the cohort's median is {:.2g} mm."),
-        (sides.max(axis=1), 1.5, "The slices lie {:.2g} mm apart; the cohort's median is {:.2g} mm."),
+        *((own.min(axis=1), 1.5, about(label, pixels)) for label, own in sides.items()),
+        *((own.max(axis=1), 1.5, about(label, slices)) for label, own in sides.items()),
         (table["volume_cm3"], 10, "The outline holds {:,.1f} cm³; the cohort's median is {:,.1f} cm³."),
     ]
     flags: dict[str, list[str]] = {name: [] for name in table.index}

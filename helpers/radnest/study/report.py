@@ -1,13 +1,16 @@
 """The last step: the report, its tables and its figures."""
 
-from functools import cache
+from functools import cache, partial
 
 import pandas as pd
 
 from radnest.learning.results import Results
 from radnest.learning.wording import training_notes
+from radnest.measure import feature_image
 from radnest.model.frozen import load_model
 from radnest.report.evidence import Evidence
+from radnest.report.outline_figures import View
+from radnest.sequences import sequence_prefixes
 from radnest.study import explain
 from radnest.study.disk import read_if_there
 from radnest.study.keys import key_of
@@ -64,6 +67,7 @@ def gather(training: Training, workers: Workers) -> Evidence:
         credit=patients.inputs.credit,
         read=read,
         figure=lambda name: read_if_there(folder.path / f"results/{name}.png"),
+        images=partial(_images, patients) if patients.enrolment.with_scans else None,
     )
 
 
@@ -73,9 +77,20 @@ def _rows(training: Training) -> pd.DataFrame:
     if not patients.enrolment.with_scans:
         return rows
     scans = register(patients).loc[rows.index]
-    sides = scans[VOXEL_COLUMNS]
     rows = rows.join(scans.drop(columns=list(rows), errors="ignore"))
-    return rows.assign(pixel_mm=sides.min(axis=1), slice_spacing_mm=sides.max(axis=1))
+    for prefix in sequence_prefixes(patients.protocol).values():
+        sides = scans[[prefix + side for side in VOXEL_COLUMNS]]
+        rows[f"{prefix}pixel_mm"], rows[f"{prefix}slice_spacing_mm"] = sides.min(axis=1), sides.max(axis=1)
+    return rows
+
+
+def _images(patients: Patients, name: str, column: str) -> tuple[View, View]:
+    protocol = patients.protocol
+    label, _, rest = column.partition("_") if protocol.scans.labels[0] else ("", "", column)
+    prepared = patients.images(name, label)
+    image, mask, spacing = feature_image(prepared, protocol, rest)
+    plain = next(region.image for region in prepared.regions.values() if region.mask is mask)
+    return (plain, mask, spacing), (image, mask, spacing)
 
 
 def _exclusions(patients: Patients) -> pd.DataFrame:

@@ -8,8 +8,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from radnest.cohort.matching import id_finder
 from radnest.errors import InputError
 from radnest.imaging.loading import contents
+from radnest.imaging.other_outlines import find_outlines
 from radnest.imaging.pairing import Found, Pair, find_patients
 from radnest.imaging.sources import Source
 from radnest.packing import State
@@ -50,10 +52,26 @@ class Batch(BaseModel, frozen=True):
     notes: list[str] = []
 
 
+class Outline(BaseModel, frozen=True):
+    files: State
+    digest: str
+
+    @property
+    def source(self) -> Source:
+        return Source.from_state(self.files)
+
+
+class OutlineBatch(BaseModel, frozen=True):
+    stamp: str = ""
+    patients: dict[str, Outline] = {}
+    notes: list[str] = []
+
+
 class Roster(BaseModel):
     batches: dict[str, Batch] = {}
     named_in_sheet: dict[str, Batch] = {}
     """For each row whose files the sheet names."""
+    second_masks: dict[str, OutlineBatch] = {}
 
     @classmethod
     def read(cls, folder: Folder) -> "Roster":
@@ -80,6 +98,30 @@ class Roster(BaseModel):
             patients |= _inspected({pair.id: pair for pair in found.pairs}, workers)
             self.batches[place] = Batch(stamp=stamp, patients=patients, notes=found.notes)
         return self.batches[place]
+
+    def outlines(self, place: str, path: Path, sheet_ids: Iterable[str]) -> OutlineBatch:
+        """A second reader's, by the sheet's IDs."""
+        known, ids = self.second_masks.get(place, OutlineBatch()), sorted(sheet_ids)
+        stamp = key_of(_stamp(path), ids)
+        if stamp == known.stamp:
+            return known
+        gone = {name: one for name, one in known.patients.items() if not one.source.exists()}
+        try:
+            if not path.exists():
+                raise InputError(f"The second reader's outlines at {path} are no longer there.")
+            found, notes = find_outlines(path, id_finder(ids))
+        except InputError:
+            if not gone:
+                raise
+            found, notes = {}, []
+        fresh = {}
+        for name, source in found.items():
+            try:
+                fresh[name] = Outline(files=source.to_state(), digest=source.digest())
+            except InputError as error:
+                notes.append(str(error))
+        self.second_masks[place] = OutlineBatch(stamp=stamp, patients=gone | fresh, notes=notes)
+        return self.second_masks[place]
 
     def named(self, pairs: Mapping[str, Pair], workers: Workers) -> dict[str, Files]:
         """The files of rows that give their own paths."""

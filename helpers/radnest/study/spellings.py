@@ -18,7 +18,7 @@ def equivalent_choices(
     spare = [name for name in settings.structure if name not in needed]
     subsets = (kept for size in range(len(spare) + 1) for kept in combinations(spare, size))
     # The first spelling of a sequence that matches decides, so later ones never displace it.
-    spellings = "".join(settings.sequence).split("|")
+    spellings = (settings.spellings or "").split("|")
     fewest = 1 if len(sequences) > 1 else 0
     for kept in islice(subsets, _MOST_TRIED):
         for count in range(fewest, len(spellings) + 1):

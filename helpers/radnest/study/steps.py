@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from radnest.errors import InputError, listing
-from radnest.study import explain, extract, prepare, report, train
+from radnest.study import explain, extract, prepare, report, robustness, train
 from radnest.study.parallel import Workers
 from radnest.study.patients import Patients
 
@@ -64,6 +64,8 @@ def _process_scans(patients: Patients, wanted: Sequence[str], redraw_split: bool
     if "extract" in wanted:
         extract.measure_scans(patients, workers)
     refuse_unworkable()
+    if "train" in wanted:
+        robustness.perturb_outlines(patients, train.Training(patients, redraw_split).development_ids, workers)
 
 
 def _keys(training: train.Training) -> dict[str, str]:

@@ -55,6 +55,13 @@ class Study:
         """Take a batch, as `inputs.scans` names it, out of the study. No file is deleted."""
         self.inputs = self.inputs.but(scans=tuple(other for other in self.inputs.scans if other != place))
 
+    def use_second_masks(self, path: Path | None) -> None:
+        """A second reader's outlines, for some patients or all. They replace any given earlier."""
+        place = self.folder.place_of(path) if path else ""
+        if path and not self.folder.locate(place).exists() and place != self.inputs.second_masks:
+            raise InputError(f"There is no folder or ZIP of outlines at {path}.")
+        self.inputs = self.inputs.but(second_masks=place)
+
     def exclude(self, patient: str, reason: str) -> None:
         self.inputs = self.inputs.but(
             excluded=self.inputs.excluded | {patient: reason or "No reason was given."}

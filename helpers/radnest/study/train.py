@@ -1,7 +1,7 @@
 """The third step: nested validation, the test set's one scoring, and the frozen model."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import pandas as pd
@@ -19,12 +19,22 @@ from radnest.study.freezing import freeze
 from radnest.study.keys import key_of
 from radnest.study.parallel import Crashed, Workers
 from radnest.study.patients import Patients
+from radnest.study.robustness import Outlines, other_outlines, robustness_tables
 from radnest.study.split import StudySplit, log_scoring, split_for
 from radnest.study.store import Store
 from radnest.study.tables import table_file
 
 _ALGORITHM = 1
-_NOT_FOR_LEARNING = {"preset", "table", "endpoint", "scans", "preparation", "extraction", "split"}
+_NOT_FOR_LEARNING = {
+    "preset",
+    "table",
+    "endpoint",
+    "scans",
+    "preparation",
+    "extraction",
+    "robustness",
+    "split",
+}
 
 
 @dataclass(frozen=True)
@@ -44,7 +54,16 @@ class Training:
 
     @cached_property
     def development(self) -> Dataset:
-        return self.everyone.subset(self.split.side("development", self.patients.included()))
+        replicates = self.outlines.features if self.patients.protocol.selection.min_icc is not None else ()
+        return replace(self.everyone.subset(self.development_ids), replicates=replicates)
+
+    @cached_property
+    def development_ids(self) -> list[str]:
+        return self.split.side("development", self.patients.included())
+
+    @cached_property
+    def outlines(self) -> Outlines:
+        return other_outlines(self.patients, self.development_ids)
 
     @cached_property
     def test(self) -> Dataset | None:
@@ -57,11 +76,12 @@ class Training:
         rows = patients.cohort.rows.loc[patients.included()].drop(columns=["scan", "mask"])
         sides = self.split.assignment[rows.index]
         words = [patients.cohort.labels, patients.cohort.recipe]
-        return key_of(_ALGORITHM, ALGORITHM, extract.key(patients), rows, sides, words, patients.protocol)
+        measured = [extract.key(patients), vars(self.outlines)]
+        return key_of(_ALGORITHM, ALGORITHM, measured, rows, sides, words, patients.protocol)
 
     def refuse_too_few(self) -> None:
         """By the outcomes alone, so that it can be said before any scan is measured."""
-        rows = self.patients.cohort.rows.loc[self.split.side("development", self.patients.included())]
+        rows = self.patients.cohort.rows.loc[self.development_ids]
         stand_in = Dataset(
             pd.DataFrame({"x": 0.0}, rows.index), rows["outcome"], {"x": "clinical"}, rows["group"]
         )
@@ -101,6 +121,8 @@ def publish(training: Training, workers: Workers) -> list[str]:
     files = {
         f"results/{name}.csv": table_file(table, patients.synthetic) for name, table in _tables(evaluation)
     }
+    for name, table in robustness_tables(training.outlines, training.development.features, model.predictor):
+        files[f"results/{name}.csv"] = table_file(table, patients.synthetic)
     findings = [
         *verdict(model.card.validation, evaluation.comparisons, patients.synthetic),
         *training.split.notes,

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -36,19 +38,23 @@ def test_a_brain_mask_clips_the_rim():
     case, half = case_of(VOXELS, RADIUS <= 12, SPACING), np.zeros(RADIUS.shape, bool)
     half[:, :, :48] = True
     whole = prepare(case, with_regions("rim")).regions["rim"]
-    clipped = prepare(case, with_regions("rim"), brain=case_of(VOXELS, half, SPACING).mask).regions["rim"]
+    clipped = prepare(replace(case, brain=case_of(VOXELS, half, SPACING).mask), with_regions("rim")).regions[
+        "rim"
+    ]
     assert volume(clipped) == pytest.approx(volume(whole) / 2, rel=0.03)
 
 
 def test_a_rim_wholly_outside_the_brain_is_refused():
     case = case_of(VOXELS, RADIUS <= 12, SPACING)
     with pytest.raises(InputError, match="the rim has 0 voxels"):
-        prepare(case, with_regions("rim"), brain=case.mask)
+        prepare(replace(case, brain=case.mask), with_regions("rim"))
 
 
 def test_an_edited_rim_is_measured_as_drawn():
     drawn = case_of(VOXELS, (RADIUS > 13) & (RADIUS < 16), SPACING)
-    found = measure(case_of(VOXELS, RADIUS <= 12, SPACING), with_regions("rim"), rim=drawn.mask).features
+    found = measure(
+        replace(case_of(VOXELS, RADIUS <= 12, SPACING), rim=drawn.mask), with_regions("rim")
+    ).features
     expected = measure(drawn, with_regions("tumour")).features
     assert found == {f"rim_{name}": value for name, value in expected.items()}
 

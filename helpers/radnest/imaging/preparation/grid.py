@@ -34,9 +34,12 @@ class Grid:
     @classmethod
     def for_outline(
         cls, box: Box, shape: tuple[int, ...], spacing: np.ndarray, settings: PreparationSettings,
-        geometry: sitk.Image | None,
+        geometry: sitk.Image | None, corner: tuple[int, ...],
     ) -> Self:  # fmt: skip
-        """An axis along which the outline is one voxel thick is not resampled."""
+        """An axis along which the outline is one voxel thick is not resampled.
+
+        The array of this `shape` begins at `corner` in the scan.
+        """
         start, stop = _ends(box)
         wanted = np.array((settings.spacing_mm or (0, 0, 0))[::-1], float)
         wanted = np.where((wanted == 0) | (stop - start == 1), spacing, wanted)
@@ -44,7 +47,7 @@ class Grid:
             scan_shape=np.array(shape),
             scan_spacing=spacing,
             spacing=spacing if np.allclose(spacing, wanted) else wanted,
-            anchor=start if settings.grid_anchor == "tumour" else np.zeros(3, int),
+            anchor=start if settings.grid_anchor == "tumour" else -np.array(corner),
             tie=_TIE[settings.grid_anchor],
             geometry=geometry,
         )

@@ -40,8 +40,16 @@ def find_scaling(
         mean, sd = _body_statistics(scan) if settings.normalisation == "body" else _statistics(scan)
         _require_contrast(sd)
         scaling = Scaling(mean, settings.scale / sd, (settings.clip_sd or np.inf) * settings.scale)
+    return stretched(scaling, scan, tumour, spacing, settings)
+
+
+def stretched(
+    scaling: Scaling, scan: np.ndarray, tumour: np.ndarray, spacing: np.ndarray, settings: PreparationSettings
+) -> Scaling:
+    """With the stretch that the settings ask for, in place of any earlier one."""
     if settings.rescale_to is None:
         return scaling
+    scaling = replace(scaling, low=0.0, stretch=1.0)
     if settings.rescale_within_mm is not None:
         box, near = surroundings(tumour, spacing, settings.rescale_within_mm)
         scan = scan[box][near]

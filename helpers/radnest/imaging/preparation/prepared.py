@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from radnest.imaging.preparation.patch import Patch
 from radnest.packing import State
 from radnest.region import Region
 
@@ -14,6 +15,7 @@ class Prepared:
     regions: dict[str, Region]
     picture: Region
     """The tumour and its surroundings as scanned, with LPS axes."""
+    patch: Patch
     volume_cm3: float
     """Of the outline as drawn."""
     notes: list[str]
@@ -27,12 +29,18 @@ class Prepared:
 
     def to_state(self) -> State:
         regions = {name: dict(vars(region)) for name, region in self.regions.items()}
-        return {**vars(self), "regions": regions, "picture": dict(vars(self.picture))}
+        return {
+            **vars(self),
+            "regions": regions,
+            "picture": dict(vars(self.picture)),
+            "patch": self.patch.to_state(),
+        }
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         regions = {name: _region(stored) for name, stored in state["regions"].items()}
-        return cls(**dict(state, regions=regions, picture=_region(state["picture"])))
+        patch = Patch.from_state(state["patch"])
+        return cls(**dict(state, regions=regions, picture=_region(state["picture"]), patch=patch))
 
 
 def _region(state: State) -> Region:

@@ -24,6 +24,7 @@ class Cutter:
     scaling: Scaling
     settings: PreparationSettings
     geometry: sitk.Image | None
+    corner: tuple[int, ...]
 
     def outlined(self, name: RegionName, mask: np.ndarray, box: Box) -> Region:
         """A region that was drawn; `box` is its bounding box."""
@@ -69,7 +70,7 @@ class Cutter:
         return Region(image, mask, outline, tuple(region.spacing[old] for old in order))
 
     def _grid(self, box: Box) -> Grid:
-        return Grid.for_outline(box, self.scan.shape, self.spacing, self.settings, self.geometry)
+        return Grid.for_outline(box, self.scan.shape, self.spacing, self.settings, self.geometry, self.corner)
 
     def _region(
         self, name: RegionName, grid: Grid, window: Box, outline: np.ndarray, fewest_axes: int

@@ -1,25 +1,26 @@
 """The order of preparation: orient, correct the bias field, find the intensity scale, cut out each region."""
 
+from dataclasses import replace
+
 import numpy as np
 import SimpleITK as sitk
 
 from radnest.errors import InputError
 from radnest.imaging.case import Case
 from radnest.imaging.preparation import bias
-from radnest.imaging.preparation.intensity import find_scaling, without_padding
+from radnest.imaging.preparation.intensity import find_scaling, stretched, without_padding
 from radnest.imaging.preparation.orientation import Orientation
+from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.preparation.regions import Cutter
 from radnest.protocol.measuring import PreparationSettings, RegionName
-from radnest.region import Box, Region, bounding_box, moved, whole, widened
+from radnest.region import Box, Region, bounding_box, moved, spanning, whole, widened
 
 _PICTURE_MARGIN_MM = 15
 _PICTURE_VOXELS_A_SIDE = 192
 
 
-def prepare_case(
-    case: Case, settings: PreparationSettings, brain: sitk.Image | None, rim: sitk.Image | None
-) -> Prepared:
+def prepare_case(case: Case, settings: PreparationSettings) -> Prepared:
     lps = Orientation.to_lps(case.image)
     turn = lps if settings.orientation == "lps" else Orientation()
     scan, tumour, spacing = turn.voxels(case.image), turn.voxels(case.mask), turn.spacing(case.image)
@@ -31,16 +32,37 @@ def prepare_case(
         scan = bias.corrected(scan, spacing, settings.bias_grid_mm)
     scaling = find_scaling(scan, tumour, spacing, settings)
     as_pyradiomics = (settings.orientation, settings.grid_anchor) == ("stored", "scan")
-    cutter = Cutter(scan[field], spacing, scaling, settings, case.image if as_pyradiomics else None)
-    allowed, edited = (None if mask is None else _on_grid(mask, case, turn)[field] for mask in (brain, rim))
+    beside = (
+        case.brain if {"rim", "edge"} & set(settings.regions) else None,
+        case.rim if "rim" in settings.regions else None,
+    )
+    brain, rim = (None if mask is None else _on_grid(mask, case, turn)[field] for mask in beside)
+    patch = Patch(scan[field], tumour[field], brain, rim, spacing, scaling)
     box = moved(box, [-side.start for side in field])
     return Prepared(
-        regions={name: _cut(cutter, name, tumour[field], box, allowed, edited) for name in settings.regions},
+        regions=_regions(patch, box, settings, case.image if as_pyradiomics else None),
         picture=picture,
+        patch=patch.cropped(box, settings),
         volume_cm3=float(inside.size * spacing.prod() / 1000),
         notes=list(case.notes),
         flags=[*case.flags, *_doubts(inside)],
     )
+
+
+def regions_of_patch(patch: Patch, settings: PreparationSettings) -> dict[str, Region]:
+    """For a patch whose outline was changed."""
+    box = _box_of(patch.tumour, "outline")
+    if settings.rescale_within_mm is not None:
+        scaling = stretched(patch.scaling, patch.scan, patch.tumour, patch.spacing, settings)
+        patch = replace(patch, scaling=scaling)
+    return _regions(patch, box, settings, None)
+
+
+def _regions(
+    patch: Patch, box: Box, settings: PreparationSettings, geometry: sitk.Image | None
+) -> dict[str, Region]:
+    cutter = Cutter(patch.scan, patch.spacing, patch.scaling, settings, geometry, patch.corner)
+    return {name: _cut(cutter, name, patch.tumour, box, patch.brain, patch.rim) for name in settings.regions}
 
 
 def _doubts(inside: np.ndarray) -> list[str]:
@@ -57,10 +79,7 @@ def _scanned_field(scan: np.ndarray, tumour: Box) -> Box:
 
     A phantom that is blank all around its tumour stays whole.
     """
-    field = tuple(
-        slice(min(one.start, other.start), max(one.stop, other.stop))
-        for one, other in zip(without_padding(scan), tumour, strict=True)
-    )
+    field = spanning(without_padding(scan), tumour)
     return whole(scan) if field == tumour else field
 
 

@@ -165,7 +165,9 @@ class Predicting:
         return [*files, button("Predict for all", lambda: _fill(result, predicted), main=True), result]
 
     def _as_in_form(self) -> FrozenModel:
-        return self.model.reading(self.session.form.structure, self.session.form.sequence)
+        return self.model.reading(
+            **self.session.form.model_dump(include={"structure", "sequence", "brain", "rim"})
+        )
 
     def _shown(self, prediction: Prediction, name: str) -> list[widgets.Widget]:
         view = prediction_view(self.model, prediction, name.strip())

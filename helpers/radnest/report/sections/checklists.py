@@ -97,7 +97,7 @@ def _always(evidence: Evidence) -> dict[str, Answer]:
 def _about_images(evidence: Evidence) -> dict[str, Answer]:
     if not evidence.model.card.from_scans:
         return {}
-    sequences = evidence.model.card.sequences
+    sequences, *others = evidence.model.card.sequences.values()
     return {
         **_each("METRICS 6, CLEAR 16", Answer("Draft", "Table 1 has what the files record. Add the rest.")),
         **_each(
@@ -105,7 +105,9 @@ def _about_images(evidence: Evidence) -> dict[str, Answer]:
             Answer("Yes", "Methods: Images"),
         ),
         "METRICS 12": Answer("Yes", "PyRadiomics' definitions. Fractal features lie outside any standard."),
-        "METRICS 23": Answer("Yes", "One series a patient")
+        "METRICS 23": Answer("Draft", "Several sequences. Show that they beat a single one.")
+        if others
+        else Answer("Yes", "One series a patient")
         if len(sequences) <= 1
         else Answer("Draft", "One series a patient, under several names."),
         "CLEAR 28": Answer("Yes", "Methods: Software"),

@@ -2,7 +2,7 @@
 
 import platform
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 import pandas as pd
@@ -21,7 +21,15 @@ from radnest.report.sections.outcome_methods import outcome_methods
 _KINDS = {"radiomics": "radiomic", "fractal": "fractal, lacunarity and further shape", "clinical": "clinical"}
 _FOR_LEARNING = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "matplotlib")
 _FOR_IMAGES = ("SimpleITK", "scikit-image", "PyWavelets", "pydicom")
-_ABOUT_THE_FILES = ("table.", "scans.structure", "scans.sequence", "preset", "model.candidates")
+_ABOUT_THE_FILES = (
+    "table.",
+    "scans.structure",
+    "scans.sequence",
+    "scans.brain",
+    "scans.rim",
+    "preset",
+    "model.candidates",
+)
 """Settings that say where things are in the user's files, and may name patients; or that the text gives."""
 
 
@@ -54,9 +62,10 @@ def _images(evidence: Evidence) -> list[Block]:
         ]
     pieces = {"together": "all were measured together", "largest": "only the largest was measured"}
     sentences = [
-        *[f"The series measured was named {listing(card.sequences)}."] * bool(card.sequences),
+        *_series(card.sequences),
         f"Where an outline had separate pieces, {pieces[protocol.scans.lesions]}.",
         image_methods(protocol),
+        *_drawn_regions(evidence),
         "The radiomic features are defined by PyRadiomics (van Griethuysen 2017), which departs from the "
         "IBSI standard in its kurtosis, bin edges and resampling grid.",
         *["N4 is described by Tustison 2010."] * protocol.preparation.bias_correction,
@@ -66,6 +75,30 @@ def _images(evidence: Evidence) -> list[Block]:
         for_the_author(
             "Add the imaging protocol, the time from scan to treatment, and who drew the outlines and how."
         ),
+    ]
+
+
+def _series(names: Mapping[str, list[str]]) -> list[str]:
+    if len(names) == 1:
+        return [f"The series measured was named {listing(own)}." for own in names.values() if own]
+    described = (
+        label + f" (named {' or '.join(own)})" * (own not in ([], [label])) for label, own in names.items()
+    )
+    return [
+        f"Every feature was measured on each of {len(names)} sequences: {listing(described, 20)}. The "
+        "outline was carried to each by the coordinates in the files; radnest did not register the images."
+    ]
+
+
+def _drawn_regions(evidence: Evidence) -> list[str]:
+    words = {
+        "brain_mask": "Outside the tumour, regions were kept within a brain mask",
+        "edited_rim": "An edited rim replaced the grown one",
+    }
+    return [
+        f"{words[name]} in {counted(int(given.sum()), evidence.unit)}."
+        for name in words
+        if (given := evidence.fact(name)) is not None and given.sum()
     ]
 
 

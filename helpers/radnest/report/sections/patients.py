@@ -9,6 +9,7 @@ from radnest.report.diagrams import flow_figure
 from radnest.report.document import Block, Paragraph, Picture, Section, Table, for_the_author
 from radnest.report.evidence import Evidence
 from radnest.report.words import capital
+from radnest.sequences import about, sequence_prefixes
 
 _MOST_PREDICTORS = 30
 _SIDES = {"development": "Development set", "test": "Test set"}
@@ -154,7 +155,11 @@ def _table_1(evidence: Evidence) -> list[Block]:
 
 
 def _acquisition(evidence: Evidence) -> list[Block]:
-    known = {label: evidence.fact(name) for name, label in _ACQUISITION.items()}
+    known = {
+        about(label, words): evidence.fact(prefix + name)
+        for label, prefix in sequence_prefixes(evidence.protocol).items()
+        for name, words in _ACQUISITION.items()
+    }
     columns = {label: column for label, column in known.items() if column is not None}
     if not columns:
         return []
