@@ -51,13 +51,13 @@ def measure(case: Case, protocol: Protocol) -> Measurement:
 
 def prepare(case: Case, protocol: Protocol) -> Prepared:
     with _one_thread():
-        return prepare_case(case, protocol.preparation)
+        prepared = prepare_case(case, protocol.preparation)
+    return replace(prepared, structure=case.structure, acquisition=case.acquisition)
 
 
 def prepare_files(scan: Source, mask: Source, protocol: Protocol) -> Prepared:
     """Read and prepare one sequence of one patient, in training and in prediction."""
-    case = _read(scan, mask, protocol)
-    prepared = replace(prepare(case, protocol), structure=case.structure, acquisition=case.acquisition)
+    prepared = prepare(_read(scan, mask, protocol), protocol)
     return replace(
         prepared,
         notes=prepared.notes + ["The edited rim is measured."] * (prepared.patch.rim is not None),

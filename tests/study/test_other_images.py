@@ -73,7 +73,10 @@ def original(tmp_path_factory):
 
 @pytest.fixture
 def folder(original, tmp_path):
-    return shutil.copytree(original.folder.path, tmp_path / "study")
+    copy, _ = opened(shutil.copytree(original.folder.path, tmp_path / "study"))
+    copy.patients()  # From now on it knows its own scans, not the original's.
+    copy.save()
+    return copy.folder.path
 
 
 def rerun(folder, changes=None, second=None, until="train"):

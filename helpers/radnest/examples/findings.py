@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from radnest.examples.patients import Patient
+from radnest.examples.patients import Patient, date_after
 
 Columns = dict[str, object]
 
@@ -53,6 +53,7 @@ def distant_failure(patient: Patient) -> Columns:
     return {
         "new_lesions": int(random.poisson(2.0 * math.exp(risk) * months / 12)),
         "imaging_follow_up_months": months,
+        "last_brain_scan_date": date_after(patient, months),
         "leptomeningeal_disease": _yes_no(risk - 3 + random.logistic() > 0),
     }
 

@@ -18,7 +18,7 @@ def example_changes(protocol: Protocol) -> dict[str, object]:
     elif protocol.endpoint.kind == "velocity":
         changes |= {
             "table.predictors": ["extracranial_progression", "peritumoural_oedema"],
-            "table.columns": {"follow_up_months": "imaging_follow_up_months"},
+            "table.columns": {"last_follow_up_date": "last_brain_scan_date"},
             "table.survival_time": "survival_months",
             "table.survival_event": "died",
         }

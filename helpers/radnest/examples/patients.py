@@ -87,7 +87,7 @@ def follow_up(patient: Patient, needed_months: float = 12) -> dict[str, object]:
     # A small gap around the threshold keeps rounded volumes on their own side of it.
     shift = -0.005 - 0.07 * math.tanh(lead / 3) if lead > 0 else 0.005 - 0.033 * lead
     change = max((_RESPONSE_RATE + shift) * math.log(months), -0.98)
-    last_seen = _treatment_date(patient) + timedelta(round(months * _DAYS_A_MONTH))
+    last_seen = date_after(patient, months)
     grew = change > 0.2
     salvaged = random.random() < (0.6 if grew else 0.01)
     return {
@@ -102,6 +102,10 @@ def gaps(patient: Patient) -> dict[str, object]:
     """The cells that nobody filled in."""
     random = patient.random("gaps")
     return {column: None for column in ("age", "coverage", "selectivity") if random.random() < 0.025}
+
+
+def date_after(patient: Patient, months: float) -> date:
+    return _treatment_date(patient) + timedelta(round(months * _DAYS_A_MONTH))
 
 
 def _treatment_date(patient: Patient) -> date:
