@@ -12,6 +12,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
+import pandas as pd
 import SimpleITK as sitk
 from threadpoolctl import threadpool_limits
 
@@ -19,9 +20,10 @@ from radnest.imaging.case import Case
 from radnest.imaging.loading import load_case
 from radnest.imaging.sources import Source
 from radnest.measure import measure, prepare
-from radnest.protocol.pyradiomics import from_parameters
+from radnest.protocol.pyradiomics import from_parameter_file, from_parameters
 from radnest.protocol.scans import ScanSettings
 from radnest.protocol.whole import Protocol
+from radnest.robustness import perturbations
 
 Files = tuple[Path, Path]
 
@@ -61,14 +63,31 @@ def beside_pyradiomics(name: str, files: Files, parameters: dict) -> dict[str, s
         lambda: [sitk.ReadImage(file) for file in files],
         rounds=4,
     )
-    gaps = {column: abs(ours[column] - value) / (abs(value) or 1) for column, value in theirs.items()}
-    mesh, rest = (max(gap for c, gap in gaps.items() if c.endswith(MESH) is of) for of in (True, False))
     return {
         f"{name}: radnest, from the files": f"{seconds:.2f} s",
         f"{name}: just reading them": f"{reading:.2f} s (radnest takes {seconds / reading:.2f} times that)",
         f"{name}: PyRadiomics": f"{peer:.2f} s ({peer / seconds:.1f} times radnest)",
-        f"{name}: largest relative difference": f"{rest:.0e} over {len(gaps):,} features; mesh {mesh:.0e}",
+        f"{name}: largest relative difference": largest_gaps(ours, theirs),
     }
+
+
+def largest_gaps(ours: dict[str, float], theirs: dict[str, float]) -> str:
+    gaps = {column: abs(ours[column] - value) / max(abs(value), 1e-4) for column, value in theirs.items()}
+    mesh, rest = (
+        max([0, *(gap for c, gap in gaps.items() if c.endswith(MESH) is of)]) for of in (True, False)
+    )
+    return f"{rest:.0e} over {len(gaps):,} features; mesh {mesh:.0e}"
+
+
+def stored_references(files: Files, folder: Path) -> dict[str, str]:
+    rows = {}
+    for path in sorted(folder.glob("brain1_*.csv")):
+        name = path.stem.removeprefix("brain1_")
+        theirs = pd.read_csv(path, index_col="feature", float_precision="round_trip")["value"].to_dict()
+        protocol = from_parameter_file(folder / f"{name}.yaml")
+        ours = measure(load(files, protocol.scans), protocol).features
+        rows[f"brain1, {name}.yaml: largest relative difference"] = largest_gaps(ours, theirs)
+    return rows
 
 
 def full_size(folder: Path, scratch: Path) -> dict[str, str]:
@@ -80,10 +99,17 @@ def full_size(folder: Path, scratch: Path) -> dict[str, str]:
     sitk.WriteImage(case.image, files[0])
     sitk.WriteImage(case.mask, files[1])
     with_n4 = Protocol().changed({"preparation.bias_correction": True})
-    plain, corrected = fastest(lambda: measure(case, Protocol()), lambda: prepare(case, with_n4), rounds=2)
+    patches = {"": prepare(case, Protocol()).patch}
+    plain, corrected, perturbed = fastest(
+        lambda: measure(case, Protocol()),
+        lambda: prepare(case, with_n4),
+        lambda: perturbations(patches, Protocol(), 3),
+        rounds=2,
+    )
     return beside_pyradiomics("Full-size T1, 107 features", files, ORIGINALS) | {
         "Full-size T1, recommended, once read": f"{plain:.2f} s",
         "Full-size T1, preparing with N4": f"{corrected:.2f} s",
+        "Full-size T1, three perturbed outlines": f"{perturbed:.2f} s",
     }
 
 
@@ -94,7 +120,12 @@ def largest_tumour(folder: Path) -> dict[str, str]:
     volume = measure(case, Protocol()).volume_cm3
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return {f"Sarcoma of {volume:,.0f} cm³, recommended": f"{seconds:.2f} s, {peak / 1e6:.0f} MB of arrays"}
+    patches = {"": prepare(case, Protocol()).patch}
+    [perturbed] = fastest(lambda: perturbations(patches, Protocol(), 3), rounds=1)
+    return {
+        f"Sarcoma of {volume:,.0f} cm³, recommended": f"{seconds:.2f} s, {peak / 1e6:.0f} MB of arrays",
+        "The same, three perturbed outlines": f"{perturbed:.2f} s",
+    }
 
 
 def main() -> None:
@@ -104,6 +135,7 @@ def main() -> None:
     with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
         rows = full_size(data / "vs_seg_gammaplan", Path(scratch))
         rows |= beside_pyradiomics("brain1, LoG and wavelets", brain1, FILTERED)
+        rows |= stored_references(brain1, data.parent / "reference" / "pyradiomics")
         rows |= largest_tumour(data / "sts_mr_cohort" / "STS_013")
     for name, result in rows.items():
         print(f"{name:<{max(map(len, rows))}}  {result}")

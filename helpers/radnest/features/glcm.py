@@ -96,6 +96,8 @@ def _of_differences(k: np.ndarray, p: np.ndarray, span: int) -> Features:
 
 def _maximal_correlation(matrix: np.ndarray, px: np.ndarray, py: np.ndarray, symmetric: bool) -> float:
     """The root of Haralick's Q's second eigenvalue is the second singular value of p / √(px py)."""
-    scaled = matrix[px > 0][:, py > 0] / np.outer(np.sqrt(px[px > 0]), np.sqrt(py[py > 0]))
+    if not (px.all() and py.all()):
+        matrix, px, py = matrix[px > 0][:, py > 0], px[px > 0], py[py > 0]
+    scaled = matrix / (np.sqrt(px)[:, None] * np.sqrt(py))
     values = np.abs(np.linalg.eigvalsh(scaled)) if symmetric else np.linalg.svd(scaled, compute_uv=False)
     return float(np.sort(values)[-2])

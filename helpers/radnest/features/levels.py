@@ -108,4 +108,5 @@ def direction_length(direction: Direction, spacing: tuple[float, ...], norm: str
 
 
 def averaged(per_direction: list[Features]) -> Features:
-    return {name: sum(one[name] for one in per_direction) / len(per_direction) for name in per_direction[0]}
+    means = np.array([list(one.values()) for one in per_direction]).mean(axis=0)
+    return dict(zip(per_direction[0], means.tolist(), strict=True))

@@ -106,7 +106,10 @@ def _runs(levels: Levels, offset: int) -> np.ndarray:
         going = (levels.flat[(len(at_least) + 1) * offset :].take(places) == ranks).nonzero()[0]
         places, ranks = places.take(going), ranks.take(going)
     # Each voxel is the nth of one run, so those not yet counted are first voxels.
-    return -np.diff([levels.counts - sum(at_least), *at_least], axis=0, append=0).T
+    runs = np.array([levels.counts, *at_least])
+    runs[0] -= runs[1:].sum(axis=0)
+    runs[:-1] -= runs[1:]
+    return runs.T
 
 
 def _features(counts: np.ndarray, levels: Levels, kind: int, sizes: np.ndarray | None = None) -> Features:

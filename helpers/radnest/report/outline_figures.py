@@ -42,7 +42,7 @@ def robustness_figure(
     right.set(title="Predicted probability", aspect="equal")
     right.xaxis.set_major_formatter(PercentFormatter(1))
     right.yaxis.set_major_formatter(PercentFormatter(1))
-    right.legend(loc="upper left", handletextpad=0.1)
+    right.legend(handletextpad=0.1, frameon=True, framealpha=0.9, edgecolor="none")
     return figure
 
 

@@ -11,6 +11,7 @@ from radnest.region import bounding_box, widened
 
 # Shares of the border's typical displacement. Their squares add up to 1.
 _OVERALL, _WANDERING = 0.6, 0.8
+_SMOOTHING_VOXELS, _HAIR_MM = 0.7, 0.01
 _WAVES = 24
 _WAVELENGTHS_MM = (15, 40)
 
@@ -39,9 +40,11 @@ def perturbed(
 
 
 def _beyond_the_border(mask: np.ndarray, spacing: np.ndarray) -> np.ndarray:
-    """Negative inside. The border lies half a voxel from the centres beside it."""
+    """Negative inside. Smoothing places the border between voxel centres, or it would move in terraces."""
     outside, inside = (ndimage.distance_transform_edt(side, sampling=spacing) for side in (~mask, mask))
-    return np.where(mask, spacing.min() / 2 - inside, outside - spacing.min() / 2)
+    stepped = np.where(mask, spacing.min() / 2 - inside, outside - spacing.min() / 2)
+    smooth = ndimage.gaussian_filter(stepped, _SMOOTHING_VOXELS * spacing.min() / spacing, mode="nearest")
+    return np.where(mask, np.minimum(smooth, -_HAIR_MM), np.maximum(smooth, _HAIR_MM))
 
 
 def _waves(points: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -11,7 +11,7 @@ from radnest.report.words import estimate, rounded
 
 _GOOD, _EXCELLENT = 0.75, 0.9
 _SHOWN = 10
-_OFTEN = 0.2
+_OFTEN, _LOPSIDED = 0.2, 0.8
 _TITLE = "Dependence on the outline"
 
 
@@ -78,11 +78,16 @@ def _features(table: pd.DataFrame) -> str:
 
 
 def _movement(outlines: pd.DataFrame) -> str:
-    points = 100 * (outlines["probability"] - outlines["probability_as_drawn"]).abs()
+    change = 100 * (outlines["probability"] - outlines["probability_as_drawn"])
+    points, up, down = change.abs(), (change > 0).mean(), (change < 0).mean()
+    lopsided = (
+        f" It {'rose' if up > down else 'fell'} for {max(up, down):.0%} of them, so outlines drawn in another "
+        "style may shift every prediction one way."
+    )
     return (
         f"Another outline moved the delivered model's probability by a median of {points.median():.1f} "
         f"percentage points, and by {points.max():.1f} at most."
-    )
+    ) + lopsided * bool(max(up, down) > _LOPSIDED)
 
 
 def _leading(evidence: Evidence, table: pd.DataFrame) -> list[Block]:
