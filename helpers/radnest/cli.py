@@ -125,6 +125,9 @@ def run(
     second_masks: Annotated[
         Path | None, Option(metavar="FOLDER_OR_ZIP", help="A second reader's outlines, of some or all.")
     ] = None,
+    no_second_masks: Annotated[
+        bool, Option("--no-second-masks", help="Take those out of the study.")
+    ] = False,
     exclude: Annotated[list[str] | None, Option(metavar="ID[:REASON]", help="Leave a patient out.")] = None,
     include: Annotated[list[str] | None, Option(metavar="ID", help="Take a left-out patient back.")] = None,
     preset: Preset = None,
@@ -143,6 +146,8 @@ def run(
     from radnest.study.options import apply_options
 
     study = _open(folder, jobs)
+    if no_second_masks:
+        study.use_second_masks(None)
     apply_options(
         study, preset, table, volumes, scans or (), exclude or (), include or (), settings or (),
         id=id_, outcome=outcome, positive=positive, date=date, group=group, site=site, predictors=predictors,

@@ -18,10 +18,10 @@ def find_outlines(
     """The outlines by ID, and notes. `id_of` gives the ID that a name stands for, if any."""
     root = Source.at(folder_or_zip)
     seen = survey(root)
-    files: dict[str | None, list[File]] = defaultdict(list)
+    files: dict[str, list[File]] = defaultdict(list)
     for file in seen.files:
-        files[next(filter(None, map(id_of, _names(file))), None)].append(file)
-    strays = [file.name for file in _outlines(files.pop(None, []))]
+        files[next(filter(None, map(id_of, _names(file))), "")].append(file)
+    strays = [file.name for file in _outlines(files.pop("", []))]
     found = {
         name: Source(root.path, tuple(sorted(file.name for file in outlines)))
         for name, own in files.items()

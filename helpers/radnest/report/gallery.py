@@ -43,10 +43,12 @@ def three_planes(image: np.ndarray, mask: np.ndarray, spacing: Sequence[float]) 
     return "".join(picture(grey, inside, sides, plane, at) for plane, at in zip(PLANES, fullest, strict=True))
 
 
-def one_below_another(pictures: Mapping[str, str]) -> str:
+def by_sequence(pictures: Mapping[str, str]) -> str:
     """Each sequence's three planes, under its label if it has one."""
     return "".join(
-        f'<b style="grid-column: 1 / -1">{escape(label)}</b>' * bool(label) + planes
+        f'<div class="sequence"><b>{escape(label)}</b><div class="planes">{planes}</div></div>'
+        if label
+        else planes
         for label, planes in pictures.items()
     )
 

@@ -60,9 +60,10 @@ def feature_images_figure(rows: Mapping[str, Sequence[tuple[View, View]]], title
             box = widened(bounding_box(mask[at]), 5, mask[at].shape)
             aspect = spacing[1] / spacing[2]
             axes.imshow(plain[at][box], cmap="gray", aspect=aspect)
-            overlay = np.ma.masked_array(image[at][box], ~mask[at][box])
+            overlay = np.where(mask[at], image[at], np.nan)[box]
             shown = axes.imshow(overlay, cmap="viridis", vmin=low, vmax=high, aspect=aspect)
-            axes.set(xticks=[], yticks=[], frame_on=False)
+            axes.set(xticks=[], yticks=[], adjustable="datalim", facecolor="black")
+            axes.spines[:].set_visible(False)
         grid[0, place].set_title(wrapped(title, 27, lines=4), fontsize=7.5)
         bar = figure.colorbar(shown, ax=grid[:, place], location="bottom", shrink=0.85, ticks=MaxNLocator(3))
         bar.ax.tick_params(labelsize=7)

@@ -11,7 +11,7 @@ from radnest.model.frozen import Card, FrozenModel
 from radnest.model.predict import RESEARCH_ONLY, Prediction
 from radnest.model.spread import Spread, outline_spread
 from radnest.names import CLINICAL, DOSE_CAVEAT, is_dose, readable
-from radnest.report.gallery import one_below_another, three_planes
+from radnest.report.gallery import by_sequence, three_planes
 from radnest.report.pages import render
 
 _REASONS = 6
@@ -76,7 +76,7 @@ def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> Vi
         prevalence=nested.events / nested.patients,
         doubts=prediction.doubts,
         notes=prediction.notes,
-        picture=one_below_another(
+        picture=by_sequence(
             {
                 label: three_planes(shown.image, shown.mask, shown.spacing)
                 for label, shown in (scanned.pictures if scanned else {}).items()

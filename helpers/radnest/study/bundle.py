@@ -14,7 +14,7 @@ from radnest.study.study import Study
 
 _PROTOCOL, _MODEL = "protocol.yaml", "model.radnest"
 _AGGREGATES = {
-    "train": ("performance.csv", "comparisons.csv"),
+    "train": ("performance.csv", "comparisons.csv", "robustness.csv"),
     "explain": ("importance.csv", "delivered_importance.csv"),
     "report": ("table*.csv", "tables.xlsx"),
 }

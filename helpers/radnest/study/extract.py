@@ -21,7 +21,7 @@ from radnest.study.register import mask_volumes
 from radnest.study.tables import table_file
 
 _ALGORITHM = 1
-_SECONDS_AN_IMAGE = 0.25
+_SECONDS_A_REGION, _SECONDS_AN_IMAGE = 0.12, 0.04
 _IMAGES_A_FILTER = {"log": 5, "wavelet": 8, "lbp3d": 6}
 _KIND_WORDS: dict[Kind, str] = {
     "radiomics": "radiomic",
@@ -52,7 +52,8 @@ def _measure_all(patients: Patients, reading: Reading, noun: str, workers: Worke
 
 def seconds_a_patient(protocol: Protocol) -> float:
     images = sum(_IMAGES_A_FILTER.get(kind, 1) for kind in protocol.extraction.filters)
-    return _SECONDS_AN_IMAGE * images * len(protocol.preparation.regions) * len(protocol.scans.labels)
+    regions = len(protocol.preparation.regions) * len(protocol.scans.labels)
+    return regions * (_SECONDS_A_REGION + _SECONDS_AN_IMAGE * images)
 
 
 def key(patients: Patients) -> str:

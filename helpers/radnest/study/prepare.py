@@ -11,7 +11,7 @@ from radnest.imaging.sources import Source
 from radnest.measure import prepare_files, prepare_second_outline
 from radnest.packing import State
 from radnest.protocol import Protocol
-from radnest.report.gallery import Card, gallery_page, one_below_another, three_planes
+from radnest.report.gallery import Card, by_sequence, gallery_page, three_planes
 from radnest.sequences import for_sequence
 from radnest.study.parallel import Job, Workers
 from radnest.study.patients import Patients, Stage
@@ -36,7 +36,8 @@ def refuse_if_files_are_gone(patients: Patients) -> None:
     if gone := [name for name in _waiting(patients.second, included) if not _can_read_twice(patients, name)]:
         raise InputError(
             f"The second reader's outlines of {listing(gone)} are still to be prepared, but they or their "
-            "scans are no longer there. Add those files again."
+            "scans are no longer there. Add those files again, or go on without a second reader "
+            "(--no-second-masks)."
         )
 
 
@@ -109,7 +110,7 @@ def cards(patients: Patients, register: pd.DataFrame) -> list[Card]:
     shown = [
         Card(
             id=name,
-            picture=one_below_another(
+            picture=by_sequence(
                 {label: own["picture"] for label, own in patients.summary(name).get("sequences", {}).items()}
             ),
             volume_cm3=patients.summary(name).get("volume_cm3"),

@@ -103,12 +103,12 @@ class Roster(BaseModel):
         """A second reader's, by the sheet's IDs."""
         known, ids = self.second_masks.get(place, OutlineBatch()), sorted(sheet_ids)
         stamp = key_of(_stamp(path), ids)
-        if stamp == known.stamp:
+        if stamp == known.stamp or (known.patients and not path.exists()):
             return known
+        if not path.exists():
+            raise InputError(f"The second reader's outlines at {path} are no longer there. Give them again.")
         gone = {name: one for name, one in known.patients.items() if not one.source.exists()}
         try:
-            if not path.exists():
-                raise InputError(f"The second reader's outlines at {path} are no longer there.")
             found, notes = find_outlines(path, id_finder(ids))
         except InputError:
             if not gone:

@@ -55,4 +55,5 @@ class Patch:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        return cls(**dict(state, scaling=Scaling(**state["scaling"]), corner=tuple(state["corner"])))
+        restored: State = {"scaling": Scaling(**state["scaling"]), "corner": tuple(state["corner"])}
+        return cls(**state | restored)

@@ -38,9 +38,12 @@ class Prepared:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        regions = {name: _region(stored) for name, stored in state["regions"].items()}
-        patch = Patch.from_state(state["patch"])
-        return cls(**dict(state, regions=regions, picture=_region(state["picture"]), patch=patch))
+        restored: State = {
+            "regions": {name: _region(stored) for name, stored in state["regions"].items()},
+            "picture": _region(state["picture"]),
+            "patch": Patch.from_state(state["patch"]),
+        }
+        return cls(**state | restored)
 
 
 def _region(state: State) -> Region:

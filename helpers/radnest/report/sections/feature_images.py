@@ -6,7 +6,6 @@ from radnest.names import family, readable
 from radnest.report.document import Picture, Section
 from radnest.report.evidence import Evidence
 from radnest.report.outline_figures import feature_images_figure
-from radnest.report.words import capital
 
 _SHOWN = 4
 _CLASS_ONWARD = re.compile(r"_(firstorder|gl[a-z]{2,3}|ngtdm)_.*")
@@ -19,7 +18,7 @@ def feature_images(evidence: Evidence) -> Section | None:
         return None
     labels = evidence.model.card.labels
     rows = {
-        capital(labels[outcome]): [evidence.images(_clearest(evidence, outcome), name) for name in columns]
+        labels[outcome]: [evidence.images(_clearest(evidence, outcome), name) for name in columns]
         for outcome in (1, 0)
     }
     figure = feature_images_figure(rows, list(map(readable, columns)))
@@ -36,7 +35,8 @@ def feature_images(evidence: Evidence) -> Section | None:
 def _leading(evidence: Evidence) -> list[str]:
     """The most important feature of each image and region."""
     importance = evidence.table("delivered_importance")
-    measured, by_image = set(evidence.model.card.image_columns), {}
+    measured = set(evidence.model.card.image_columns)
+    by_image: dict[str, str] = {}
     for name in importance.loc[importance["mean_abs_shap"] > 0, "feature"]:
         if name in measured and family(name) in ("Intensity", "Texture"):
             by_image.setdefault(_CLASS_ONWARD.sub("", name), name)

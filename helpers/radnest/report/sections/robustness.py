@@ -81,8 +81,8 @@ def _movement(outlines: pd.DataFrame) -> str:
     change = 100 * (outlines["probability"] - outlines["probability_as_drawn"])
     points, up, down = change.abs(), (change > 0).mean(), (change < 0).mean()
     lopsided = (
-        f" It {'rose' if up > down else 'fell'} for {max(up, down):.0%} of them, so outlines drawn in another "
-        "style may shift every prediction one way."
+        f" It {'rose' if up > down else 'fell'} for {max(up, down):.0%} of them, so outlines drawn in "
+        "another style may shift every prediction one way."
     )
     return (
         f"Another outline moved the delivered model's probability by a median of {points.median():.1f} "
