@@ -78,21 +78,21 @@ class Notebook:
 
     def __init__(self, page, front_end):
         self.page = page
-        self._front_end = front_end
+        self.front_end = front_end
 
     def cell(self, index):
-        return self.page.locator(self._front_end.cell).nth(index)
+        return self.page.locator(self.front_end.cell).nth(index)
 
     def output(self, index):
         return self.cell(index).locator(".jp-OutputArea, .output").first
 
     def run_all(self, seconds=120, wait=True):
-        self.page.evaluate(f"() => {self._front_end.run_all}")
+        self.page.evaluate(f"() => {self.front_end.run_all}")
         if wait:
             self.wait_until_idle(seconds)
 
     def run_cell(self, index, seconds=120, wait=True):
-        self.page.evaluate(f"index => {self._front_end.run_cell}", index)
+        self.page.evaluate(f"index => {self.front_end.run_cell}", index)
         if wait:
             self.wait_until_idle(seconds)
 
@@ -100,18 +100,18 @@ class Notebook:
         """Until no cell is running or queued and no widget's callback is at work, twice in a row."""
         for _ in range(2):
             self.page.wait_for_timeout(300)
-            self.page.wait_for_function(self._front_end.idle, timeout=1000 * seconds, polling=200)
+            self.page.wait_for_function(self.front_end.idle, timeout=1000 * seconds, polling=200)
 
     def outputs(self):
         """The visible text under each cell, widgets included."""
-        return self.page.locator(self._front_end.cell).evaluate_all(
+        return self.page.locator(self.front_end.cell).evaluate_all(
             "cells => cells.map(cell => [...cell.querySelectorAll('.jp-OutputArea-output, .output_subarea')]"
             ".map(output => output.innerText).join('\\n').trim())"
         )
 
     def errors(self):
         """The cells' tracebacks and whatever they wrote to standard error."""
-        cells = self.page.evaluate(f"() => {self._front_end.cells}")
+        cells = self.page.evaluate(f"() => {self.front_end.cells}")
         return [
             "".join(output.get("traceback") or output.get("text", ""))
             for cell in cells
