@@ -36,6 +36,7 @@ Brain = Annotated[
 Rim = Annotated[str | None, Option(metavar="NAME", help="An edited rim among the outlines.")]
 Until = Annotated[str, Option(metavar="STEP", help="prepare, extract, train, explain or report.")]
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Cores to use; all by default.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting of the protocol.")
 ]
@@ -80,13 +81,14 @@ def demo(
     until: Until = "report",
     redraw_split: Redraw = False,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     settings: Settings = None,
 ) -> None:
     """Run a whole study on a synthetic cohort, or on a public example."""
     from radnest.examples.studies import use_example
     from radnest.study.options import apply_options
 
-    study = _open(folder, jobs)
+    study = _open(folder, jobs, scheduler)
     apply_options(
         study, preset, assignments=settings or (), outcome=outcome, sequence=",".join(sequence or ()),
         test_share=test_share, repeats=repeats, seed=seed,
@@ -140,12 +142,13 @@ def run(
     until: Until = "report",
     redraw_split: Redraw = False,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     settings: Settings = None,
 ) -> None:
     """Run a study, or carry one on. Options that are left out keep the study's own settings."""
     from radnest.study.options import apply_options
 
-    study = _open(folder, jobs)
+    study = _open(folder, jobs, scheduler)
     if no_second_masks:
         study.use_second_masks(None)
     apply_options(
@@ -262,7 +265,7 @@ def bundle(
     """Pack a study's protocol, model and aggregate tables for sharing, without patient data."""
     from radnest.study.bundle import write_bundle
 
-    _say(f"The bundle is {write_bundle(_open(folder, None), file)}. Its README.txt says how to use it.")
+    _say(f"The bundle is {write_bundle(_open(folder), file)}. Its README.txt says how to use it.")
 
 
 @app.command()
@@ -316,11 +319,11 @@ def _is_one_volume(path: Path) -> bool:
     return volume_suffix(path.name) is not None
 
 
-def _open(folder: Path, jobs: int | None) -> "Study":
+def _open(folder: Path, jobs: int | None = None, scheduler: str | None = None) -> "Study":
     from radnest.study.parallel import Workers
     from radnest.study.study import Study
 
-    return Study(folder, Workers(jobs))
+    return Study(folder, Workers(jobs, scheduler=scheduler))
 
 
 def _run(study: "Study", until: str, redraw_split: bool) -> None:

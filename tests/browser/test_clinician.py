@@ -53,8 +53,9 @@ def pick(notebook, label, words):
 
 
 def drop(notebook, title, words, path):
-    notebook.drop(output(notebook, title).get_by_text(words).first, path)
-    expect(output(notebook, title)).to_contain_text(f"Using the uploaded file {path.name}", timeout=600_000)
+    box = output(notebook, title).locator(".widget-vbox", has_text=words).last
+    notebook.drop(box.locator(".radnest-zone"), path)
+    expect(output(notebook, title)).to_contain_text(f"Using the uploaded file {path.name}", timeout=180_000)
     notebook.wait_until_idle()
 
 
@@ -96,7 +97,7 @@ def test_a_study_and_a_prediction_with_clicks_alone(jupyter, export, small_cohor
         shoot(notebook, "Pairs", "pairs")
 
         notebook.page.get_by_role("button", name="All is right: go on").click()
-        expect(output(notebook, "Download")).to_contain_text("my_study_results.zip", timeout=900_000)
+        expect(output(notebook, "Download")).to_contain_text("my_study_results.zip", timeout=300_000)
         expect(output(notebook, "Run the study")).to_contain_text("AUC")
         for title, name in [("Prepare", "prepared"), ("Check", "outlines"), ("Run the study", "results")]:
             shoot(notebook, title, name)

@@ -4,7 +4,9 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.externals.loky.process_executor import TerminatedWorkerError
@@ -13,6 +15,9 @@ from tqdm import tqdm
 
 from radnest.errors import InputError, counted
 from radnest.packing import State
+
+if TYPE_CHECKING:
+    from radnest.study.cluster import Cluster
 
 Job = Callable[[], Any]
 """A picklable call without arguments."""
@@ -53,10 +58,12 @@ class Workers:
     jobs: int | None = None
     say: Callable[[str], None] = _to_stderr
     bar: Callable[..., Any] = _text_bar
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then do the jobs."""
 
     @property
     def cores(self) -> int:
-        return self.jobs or cpu_count()
+        return self._cluster.cores if self.scheduler else self.jobs or cpu_count()
 
     def announce(self, doing: str, count: int, noun: str, seconds_each: float) -> None:
         seconds = count * seconds_each / self.cores
@@ -87,25 +94,33 @@ class Workers:
                 yield delayed(_single_threaded)(name, under_way[name])
 
         try:
-            for name, result in _in_parallel(calls(), self.cores):
+            for name, result in self._results(calls(), self.cores):
                 del under_way[name]
                 yield name, result
         except TerminatedWorkerError:
-            yield from _one_by_one(dict(under_way))
+            yield from self._one_by_one(dict(under_way))
 
+    def _one_by_one(self, suspects: Mapping[str, Job]) -> Iterator[tuple[str, Any]]:
+        for name, job in suspects.items():
+            try:
+                # With one core joblib would run the job in this very process.
+                yield from self._results([delayed(_single_threaded)(name, job)], cores=2)
+            except TerminatedWorkerError:
+                yield name, Crashed()
 
-def _one_by_one(suspects: Mapping[str, Job]) -> Iterator[tuple[str, Any]]:
-    for name, job in suspects.items():
-        try:
-            # With one core joblib would run the job in this very process.
-            yield from _in_parallel([delayed(_single_threaded)(name, job)], cores=2)
-        except TerminatedWorkerError:
-            yield name, Crashed()
+    def _results(self, calls: Iterable[Any], cores: int) -> Iterator[tuple[str, Any]]:
+        if self.scheduler:
+            return self._cluster.results(calls)
+        with parallel_config(backend="loky", inner_max_num_threads=1):
+            return Parallel(cores, return_as="generator_unordered", batch_size=1, max_nbytes=None)(calls)
 
+    @cached_property
+    def _cluster(self) -> "Cluster":
+        if not find_spec("distributed"):
+            raise InputError('A scheduler needs Dask. Run: pip install "dask[distributed]"')
+        from radnest.study.cluster import Cluster
 
-def _in_parallel(calls: Iterable[Any], cores: int) -> Iterator[tuple[str, Any]]:
-    with parallel_config(backend="loky", inner_max_num_threads=1):
-        return Parallel(cores, return_as="generator_unordered", batch_size=1, max_nbytes=None)(calls)
+        return Cluster(str(self.scheduler))
 
 
 def _single_threaded(name: str, job: Job) -> tuple[str, Any]:

@@ -146,7 +146,7 @@ function render({ model, el }) {
 
   const zone = part("zone");
   for (const name of ["dragenter", "dragover", "dragleave", "drop"]) {
-    zone.addEventListener(name, (event) => {
+    box.addEventListener(name, (event) => {
       event.preventDefault();
       event.stopPropagation();
       zone.classList.toggle("radnest-over", name === "dragenter" || name === "dragover");
