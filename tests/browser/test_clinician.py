@@ -6,6 +6,7 @@ With SCREENSHOTS set to a folder, the pictures for the docs are saved there.
 import filecmp
 import os
 import random
+import re
 import zipfile
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans
 from radnest.notebook.building import copy_out
 from radnest.study.study import Study
+from tests.browser.harness import WIDTH
 from tests.studies import QUICK
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
@@ -43,6 +45,7 @@ def output(notebook, title):
 
 def shoot(notebook, title, name):
     if folder := os.environ.get("SCREENSHOTS"):
+        notebook.page.set_viewport_size({"width": WIDTH, "height": 2600})
         notebook.wait_until_idle()
         output(notebook, title).screenshot(path=Path(folder, f"{name}.png"))
 
@@ -117,7 +120,9 @@ def test_a_study_and_a_prediction_with_clicks_alone(jupyter, export, small_cohor
         drop(notebook, "One patient", "Its outline", small_cohort.new_scans / row["id"] / "mask.nii.gz")
         patient = output(notebook, "One patient")
         for label, value in zip(FIELDS, row.drop(["id", "treatment_date"]), strict=True):
-            control = patient.locator(".widget-hbox", has_text=label).last.locator("input, select")
+            control = patient.locator(".widget-hbox", has_text=re.compile(f"^{label}")).last.locator(
+                "input, select"
+            )
             control.select_option(label=value) if label == "Sex" else control.fill(value)
         notebook.wait_until_idle()
         patient.get_by_role("button", name="Predict").click()

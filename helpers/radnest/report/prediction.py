@@ -57,7 +57,7 @@ def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> Vi
     reasons = [
         Reason(
             readable(column),
-            _value(values[column]),
+            _value(values, column),
             _standing(values[column], card.experience.ranges.get(column)),
             int(pushes[column] > 0),
             size / sizes.max(),
@@ -88,7 +88,7 @@ def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> Vi
         reasons=reasons,
         caveat=DOSE_CAVEAT if any(map(is_dose, sizes.index)) else "",
         entered="; ".join(
-            f"{CLINICAL[column]} {_value(values[column])}" for column in CLINICAL if column in values
+            f"{CLINICAL[column]}: {_value(values, column)}" for column in CLINICAL if column in values
         ),
         validation=_validation(card),
         small_print=f"{RESEARCH_ONLY} The model was made with radnest {card.made_with}.",
@@ -157,9 +157,12 @@ def _validation(card: Card) -> list[str]:
     ]
 
 
-def _value(value: object) -> str:
+def _value(values: pd.Series, column: str) -> str:
+    value = values[column]
     if pd.isna(value):
         return "missing"
+    if column == "hypofractionated":
+        return "yes" if value else "no"
     return value if isinstance(value, str) else f"{float(f'{value:.3g}'):,g}"
 
 

@@ -40,7 +40,7 @@ def gallery_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     )
     grid = widgets.GridBox(
         [_with_button(session, stage, card) for card in shown[page * _A_PAGE :][:_A_PAGE]],
-        layout={"grid_template_columns": "repeat(auto-fill, minmax(400px, 1fr))", "grid_gap": "12px"},
+        layout={"grid_template_columns": "repeat(auto-fill, minmax(370px, 1fr))", "grid_gap": "12px"},
     )
     return [
         row(button("← Previous page", lambda: turn(-1)), button("Next page →", lambda: turn(1)), said(where)),

@@ -6,8 +6,9 @@ import ipywidgets as widgets
 import pandas as pd
 
 from radnest.errors import InputError
+from radnest.model.frozen import load_model
 from radnest.names import family, readable
-from radnest.notebook.controls import button, choice, heading, part, said
+from radnest.notebook.controls import Tone, button, choice, heading, part, said
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.download import DownloadButton
@@ -21,7 +22,7 @@ from radnest.study.tables import read_table
 def step_panel(session: Session, stage: Stage, step: str, what_next: str) -> list[widgets.Widget]:
     session.findings = {}
     session.needs(STEPS[STEPS.index(step) - 1])
-    return _run(session, stage, step, [step], what_next)
+    return _run(session, stage, step, ["train", step] if step == "report" else [step], what_next)
 
 
 def whole_study_panel(session: Session, stage: Stage, what_next: str) -> list[widgets.Widget]:
@@ -99,4 +100,11 @@ def _run(
             stage.carry_on()
 
         return [stage.refuse(error), button("Draw the test set again", redraw)]
-    return [*(said(findings[step], "good") for step in shown), said(what_next, "note")]
+    return [*(said(findings[step], _tone(session, step)) for step in shown), said(what_next, "note")]
+
+
+def _tone(session: Session, step: str) -> Tone:
+    """Green would read as praise for a model that is no better than chance."""
+    if step == "train":
+        return "good" if load_model(session.study.folder.path).card.validation.beats_chance else "doubt"
+    return "good" if step == "extract" else ""
