@@ -106,6 +106,8 @@ def test_all_is_refused_where_no_name_is_common():
 def test_one_series_never_stands_for_two_sequences(tmp_path):
     scan, mask = save(grey(), tmp_path / "a/scan.nii.gz"), save(blob(), tmp_path / "a/mask.nii.gz")
     with pytest.raises(InputError, match="T1 and T2 would be measured on one and the same series"):
+        features(scan.parent, scans__sequence=["T1", "T2"])
+    with pytest.raises(InputError, match="Give the patient's folder or ZIP"):
         features(scan, mask, scans__sequence=["T1", "T2"])
     with pytest.raises(InputError, match=r"^FLAIR: .* has no series called FLAIR"):
         features(two_sequences(tmp_path / "b"), scans__sequence=["T1C", "FLAIR"])

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from radnest.errors import InputError, listing
 from radnest.imaging.choosing import plain
+from radnest.imaging.filenames import volume_suffix
 from radnest.imaging.loading import contents
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.sources import Source
@@ -52,6 +53,11 @@ def prepare_sequences(scan: Source, mask: Source, protocol: Protocol) -> dict[st
     """By label."""
     if protocol.scans.wants_all:
         protocol = with_sequences_named(protocol, [contents(scan, mask).sequences])
+    if len(protocol.scans.labels) > 1 and volume_suffix(scan.path.name):
+        raise InputError(
+            f"The sequences {listing(protocol.scans.labels)} are needed, but {scan.label} is a single scan. "
+            "Give the patient's folder or ZIP with all of them."
+        )
     prepared = {}
     for label in protocol.scans.labels:
         try:

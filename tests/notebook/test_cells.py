@@ -4,6 +4,7 @@ import ipywidgets as widgets
 import pandas as pd
 import pytest
 
+from radnest.examples.synthetic import write_cohort
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans
 from radnest.notebook.form import Form
@@ -160,3 +161,21 @@ def test_what_papermill_passes_is_checked():
         Page(In=["", '# Parameters\noutcom = "y"\n'])
     with pytest.raises(Stopped, match="use_drive cannot be 'perhaps'"):
         Page(use_drive="perhaps")
+
+
+def test_sequences_and_a_second_reader_are_chosen_with_clicks(tmp_path):
+    cohort = write_cohort(tmp_path / "files", 3, extras=["sequences", "second_reader"])
+    page = first_notebook(table=cohort.table)
+    page.give("files", 2, cohort.scans)
+    page.beside("T1C").value = True
+    page.beside("Measure several").value = True
+    page.beside("T2").value = True
+    page.press("I have a second reader")
+    page.give("files", 3, cohort.second_masks)
+    assert Study(page.study.folder.path).protocol.scans.sequence == ("T1C", "T2")
+    page.press("All is right")
+    assert "2 sequences: T1C and T2" in page.text("prepare") and "median Dice" in page.text("prepare")
+
+    page.beside("Measure several").value = False
+    page.beside("FLAIR").value = True
+    assert page.study.protocol.scans.sequence == ("T1C|FLAIR",)

@@ -23,6 +23,7 @@ from radnest.study.report import gather
 from radnest.study.train import Training
 from tests.features.cases import head
 from tests.imaging.scan_files import dice, placed, save, zipped
+from tests.notebook.clicking import Page
 from tests.report.studies import QUICK, words_of
 from tests.studies import opened, result
 
@@ -213,3 +214,16 @@ def test_the_report_tells_what_was_done(folder):
     assert "perturbed 2 times" in section.methods[0].text and section.answers["METRICS 14"].status == "No"
     assert not any(f"{name} " in words_of(section) for name in IDS)
     assert [block.name for block in feature_images(evidence).blocks] == ["feature_images"]
+
+
+def test_the_notebook_asks_which_series_is_which_sequence(original, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = shutil.copytree(original.folder.path / "scans/P1", tmp_path / "new")
+    (files / "T2.nii.gz").rename(files / "tse, axial.nii.gz")
+    page = Page("predict", model=original.folder.path / "model.radnest")
+    page.cells.model()
+    page.cells.one_patient()
+    page.give("patient", 0, files)
+    page.pick("Sequence T2", "tse, axial")
+    page.press("Predict")
+    assert "probability of “y: yes”" in page.text("patient")

@@ -61,7 +61,10 @@ class Session:
             study.set({}, self.form.preset if applies else None)
             use_example(study, example)
         if applies:
+            before = study.protocol
             self.form.apply_to(study)
+            if study.protocol != before and not self.form.table:
+                self._supply_example(study)
         if self.starts_studies or (applies and study.inputs.table):
             study.save()
             colab.keep_copy(study.folder.path)
@@ -75,6 +78,8 @@ class Session:
         """Save a panel's choice in the protocol, and bring the notebook up to date."""
         try:
             self.study.set(changes, preset)
+            if preset:
+                self._supply_example(self.study)
             self.changed(stage)
         except InputError as error:
             stage.add(stage.refuse(error))
@@ -111,6 +116,11 @@ class Session:
         self.findings = self.study.run(until, self.redraw_split)
         self.redraw_split, self._patients = False, None
         return self.findings
+
+    def _supply_example(self, study: Study) -> None:
+        """Other settings may call for another outcome, more sequences or a second reader."""
+        if study.inputs.example == "synthetic" and self.starts_studies:
+            use_example(study, "synthetic")
 
     def _from_form(self) -> tuple[str, str]:
         """The study's name, and the example that fills it if it is new."""

@@ -58,7 +58,25 @@ def files_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
         second,
         FileInput("Scans and outlines (a folder or ZIP)", uploads, taking(study.add_scans)),
         batches,
+        _second_reader(session, stage, taking(study.use_second_masks)),
     ]
+
+
+def _second_reader(session: Session, stage: Stage, take: Callable[[Path], None]) -> widgets.Widget:
+    study, box = session.study, widgets.VBox()
+
+    def offer() -> None:
+        words = "A second reader's outlines (a folder or ZIP, named by patient ID)"
+        box.children = (FileInput(words, study.folder.path / UPLOADS, take),)
+
+    def forget() -> None:
+        study.use_second_masks(None)
+        session.changed(stage)
+
+    if place := study.inputs.second_masks:
+        return row(said(f"Second reader: {Path(place).name}"), button("Take the second reader out", forget))
+    box.children = (button("I have a second reader's outlines", offer),)
+    return box
 
 
 def _batches(session: Session, stage: Stage) -> list[widgets.Widget]:

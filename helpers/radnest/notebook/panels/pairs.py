@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 import ipywidgets as widgets
 import pandas as pd
 
-from radnest.errors import counted
+from radnest.errors import InputError, counted
 from radnest.imaging.choosing import plain
 from radnest.notebook.controls import choice, heading, part, row, said, tick
 from radnest.notebook.panels.columns import needs_readable_sheet
@@ -43,12 +44,9 @@ def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
         settings.structure,
         lambda names: session.choose(stage, {"scans.structure": names}),
     )
-    parts += _names(
-        "Sequence: tick every spelling of the series to measure",
-        [found.sequences for found in files],
-        [name for entry in settings.sequence for name in entry.split("|")],
-        lambda names: session.choose(stage, {"scans.sequence": "|".join(names) or None}),
-    )
+    parts += _sequences(session, stage, [found.sequences for found in files])
+    if {"rim", "edge"} & set(protocol.preparation.regions):
+        parts += _beside_the_tumour(session, stage, [found.structures for found in files])
     is_tidy = not (enrolment.only_in_sheet or enrolment.strays)
     return [
         *parts,
@@ -77,6 +75,38 @@ def needs_confirmation(session: Session, action: str) -> None:
     raise Waiting(
         "Look through the choices and pairs above. Nothing long starts until you press the button.", action
     )
+
+
+def _sequences(session: Session, stage: Stage, held: list[list[str]]) -> list[widgets.Widget]:
+    """The ticks are spellings of one sequence, or else several sequences."""
+    settings = session.study.protocol.scans
+    several = stage.memory.get("several", False) or settings.wants_all or len(settings.sequence) > 1
+    if settings.wants_all:
+        with suppress(InputError):
+            settings = session.patients().protocol.scans
+    chosen = [] if settings.wants_all else list(settings.sequence)
+    if not several:
+        chosen = [name for entry in chosen for name in entry.split("|")]
+
+    def choose(names: list[str], apart: bool) -> None:
+        stage.memory["several"] = apart
+        session.choose(stage, {"scans.sequence": names if apart else "|".join(names)})
+
+    title = "Sequences: tick each one" if several else "Sequence: tick every spelling of the series"
+    ticks = _names(f"{title} to measure", held, chosen, lambda names: choose(names, several))
+    switch = tick("Measure several sequences a patient", several, lambda on: choose(chosen[:1], on))
+    return [*ticks, switch] if ticks else []
+
+
+def _beside_the_tumour(session: Session, stage: Stage, held: list[list[str]]) -> list[widgets.Widget]:
+    def ticks(setting: str, title: str) -> list[widgets.Widget]:
+        chosen = getattr(session.study.protocol.scans, setting)
+        return _names(title, held, chosen, lambda names: session.choose(stage, {f"scans.{setting}": names}))
+
+    return [
+        *ticks("brain", "Optional: tick the brain's outline, to keep the rim within it"),
+        *ticks("rim", "Optional: tick a rim that you edited, to measure it as drawn"),
+    ]
 
 
 def _names(

@@ -80,7 +80,7 @@ class Predicting:
         def new_files(_: Path) -> None:
             outdated()
             reading.clear()
-            names.children = _name_choices(scan.value, mask.value or scan.value, reading, outdated)
+            names.children = _name_choices(model, scan.value, mask.value or scan.value, reading, outdated)
 
         scan = FileInput(
             "The scan (a file, a DICOM folder or a ZIP)", self.folder, new_files, path_of(form.scan)
@@ -109,7 +109,9 @@ class Predicting:
                 return self._shown(predict_table(model, values)[0], name.value)
             if not scan.value:
                 raise InputError("Give the patient's scan and its outline first.")
-            found = predict_one(model.reading(**reading), scan.value, mask.value or scan.value, values)
+            sequences = [name for key, name in reading.items() if key != "Structure" and name]
+            reader = model.reading(structure=reading.get("Structure"), sequence=sequences)
+            found = predict_one(reader, scan.value, mask.value or scan.value, values)
             return self._shown(found, name.value)
 
         if form.scan and form.mask:
@@ -195,7 +197,11 @@ def _counting(box: widgets.VBox, items: list) -> Iterator:
 
 
 def _name_choices(
-    scan: Path | None, mask: Path | None, reading: dict[str, str], outdated: Callable[[], None]
+    model: FrozenModel,
+    scan: Path | None,
+    mask: Path | None,
+    reading: dict[str, str],
+    outdated: Callable[[], None],
 ) -> list[widgets.Widget]:
     """Drop-downs for files that hold several structures or series."""
     if not (scan and mask):
@@ -212,8 +218,12 @@ def _name_choices(
 
         return choose
 
-    return [
-        choice(key.capitalize(), {"": "(as in the study)"} | {name: name for name in names}, "", chooser(key))
-        for key, names in (("structure", held.structures), ("sequence", held.sequences))
-        if len(names) > 1
-    ]
+    def offered(names: list[str], label: str = "") -> dict[str, str]:
+        """A comma would part a name in two; `?` fits any sign."""
+        start = f"{label}=" if label else ""
+        return {"": "(as in the study)"} | {start + name.replace(",", "?"): name for name in names}
+
+    options = {"Structure": offered(held.structures)} | {
+        f"Sequence {label}".strip(): offered(held.sequences, label) for label in model.protocol.scans.labels
+    }
+    return [choice(key, names, "", chooser(key)) for key, names in options.items() if len(names) > 2]
