@@ -5,10 +5,11 @@ from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.naive_bayes import GaussianNB
 
-from radnest.learning.classifiers import Sample, fit, quick_score
+from radnest.learning.classifiers import fit, quick_score
+from radnest.learning.sample import Sample
 from radnest.protocol.learning import ModelSettings
 
-CANDIDATES = ModelSettings().candidates
+CANDIDATES = {name: tried for name, tried in ModelSettings().candidates.items() if len(tried) > 1}
 
 
 def sample_and_new_rows(width=5):

@@ -40,7 +40,6 @@ def test_leaves_hold_enough_patients_and_no_training_value(seed, min_leaf, patie
         rows = (ends == leaf).any(axis=0) & (weights > 0)
         assert len(set(groups[rows])) >= min_leaf
         assert trees.value[leaf] == pytest.approx(np.average(y[rows], weights=weights[rows]))
-        assert trees.cover[leaf] == pytest.approx(weights[rows].sum() / weights.sum())
     assert (forest_mean(Trees.from_state(trees.to_state()), x) == trees.mean(x)).all()
 
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from radnest.errors import InputError
-from radnest.learning.lineup import Lineup
+from radnest.learning.lineup import Lineup, learners_in
 from radnest.protocol import Protocol
-from radnest.protocol.files import from_yaml, load_preset, to_yaml
+from radnest.protocol.files import from_yaml, load_preset, preset_names, to_yaml
 from tests.learning.studies import quick, synthetic
 
 DATA = synthetic()
@@ -53,9 +53,11 @@ def test_a_blend_of_absent_columns_is_refused():
         Lineup.of(replace(DATA, features=DATA.features[["age"]]), settings)
 
 
-@pytest.mark.parametrize("preset", ["recommended", "gamma-knife-consensus"])
+@pytest.mark.parametrize("preset", preset_names())
 def test_a_saved_protocol_asks_for_the_same_models(preset):
     protocol = load_preset(preset)
     saved = from_yaml(to_yaml(protocol).encode(), "protocol.yaml")
-    assert Lineup.of(DATA, saved.model).learners == Lineup.of(DATA, protocol.model).learners
+    assert learners_in(Lineup.of(DATA, saved.model).parts) == learners_in(
+        Lineup.of(DATA, protocol.model).parts
+    )
     assert saved.model_dump_json() == protocol.model_dump_json()

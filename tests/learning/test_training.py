@@ -3,7 +3,7 @@ import pytest
 
 from radnest.learning.training import Training
 from radnest.protocol import Protocol
-from radnest.protocol.learning import Learner
+from radnest.protocol.models import Learner
 from tests.learning.studies import synthetic
 
 

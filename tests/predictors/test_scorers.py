@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import shap
 
-from radnest.learning.classifiers import Sample, fit
+from radnest.learning.classifiers import fit
+from radnest.learning.sample import Sample
 from radnest.protocol.learning import ModelSettings
 
 CANDIDATES = ModelSettings().candidates

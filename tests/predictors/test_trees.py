@@ -11,7 +11,6 @@ STATE = {
     "left": [1, -1, 3, -1, -1, -1],
     "right": [2, -1, 4, -1, -1, -1],
     "value": [0.4, 0.1, 0.7, 0.5, 0.9, 0.3],
-    "cover": [1, 0.5, 0.5, 0.25, 0.25, 1],
 }
 ROWS = np.array([[1.0, 9, 9], [2, 9, -1], [2, 9, 0]])
 
@@ -28,18 +27,6 @@ def test_a_row_scores_the_same_alone_as_in_a_large_batch():
     assert (trees.mean(np.tile(ROWS, (200_000, 1))) == np.tile(alone, 200_000)).all()
 
 
-@pytest.mark.slow
-def test_the_shap_package_explains_it():
-    import shap
-
-    trees = Trees.from_state(STATE)
-    explainer = shap.TreeExplainer(trees.for_shap())
-    shares = explainer.shap_values(ROWS)
-    assert explainer.expected_value == pytest.approx(0.35)
-    assert shares.sum(axis=1) + 0.35 == pytest.approx(trees.mean(ROWS))
-    assert not shares[:, 1].any()
-
-
 @pytest.mark.parametrize(
     "damage",
     [
@@ -54,7 +41,7 @@ def test_the_shap_package_explains_it():
         {"value": [0.5]},
         {"value": [np.nan] * 6},
         {"threshold": "high"},
-        {"cover": None},
+        {"value": None},
     ],
 )
 def test_damage_is_refused(damage):

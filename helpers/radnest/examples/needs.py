@@ -21,6 +21,7 @@ def example_changes(protocol: Protocol) -> dict[str, object]:
             "table.columns": {"last_follow_up_date": "last_brain_scan_date"},
             "table.survival_time": "survival_months",
             "table.survival_event": "died",
+            "report.survival_subgroup": "extracranial_progression",
         }
     return changes
 

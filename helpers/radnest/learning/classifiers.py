@@ -1,42 +1,25 @@
-"""Fitting each classifier. All but the Gaussian process weigh the two classes equally."""
+"""Fitting each classifier. All but those in `UNWEIGHTED` weigh the two classes equally."""
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
 
+from radnest.learning import foundation, tree_models
 from radnest.learning.forest import forest_mean, grow_extra_trees
-from radnest.predictors.scorers import Forest, KernelSum, Linear, NaiveBayes, Scorer
-from radnest.protocol.learning import Candidate, Classifier
+from radnest.learning.pruning import pruned
+from radnest.learning.sample import Sample
+from radnest.predictors.scorers import Forest, KernelSum, Linear, NaiveBayes, Neighbours, Scorer
+from radnest.protocol.classifiers import Candidate, Classifier
 from radnest.stats.logistic import fit_logistic
 
+UNWEIGHTED = ("gaussian_process", "knn", "tabpfn")
 _WIDEST_FOR_NEWTON = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """Scaled training rows, with what several candidates need of them."""
-
-    x: np.ndarray
-    y: np.ndarray
-    patients: np.ndarray
-    seed: int
-
-    @cached_property
-    def weights(self) -> np.ndarray:
-        return (len(self.y) / (2 * np.bincount(self.y)))[self.y]
-
-    @cached_property
-    def squared_distances(self) -> np.ndarray:
-        return cdist(self.x, self.x, "sqeuclidean")
 
 
 def fit(classifier: Classifier, candidate: Candidate, sample: Sample) -> Scorer:
@@ -47,7 +30,7 @@ def fit(classifier: Classifier, candidate: Candidate, sample: Sample) -> Scorer:
 
 def quick_score(scorer: Scorer, x: np.ndarray) -> np.ndarray:
     """Exactly ``scorer.score(x)``, compiled where that pays."""
-    return Forest.from_mean(forest_mean(scorer.trees, x)) if isinstance(scorer, Forest) else scorer.score(x)
+    return scorer.from_mean(forest_mean(scorer.trees, x)) if isinstance(scorer, Forest) else scorer.score(x)
 
 
 def _naive_bayes(sample: Sample, smoothing: float) -> Scorer:
@@ -82,7 +65,10 @@ def _extra_trees(
 ) -> Scorer:
     tried = max(round(sample.x.shape[1] ** feature_power), 1)
     shape = int(trees), int(min_leaf), int(max_depth), tried
-    return Forest(grow_extra_trees(sample.x, sample.y, sample.weights, *shape, sample.seed, sample.patients))
+    grown = grow_extra_trees(sample.x, sample.y, sample.weights, *shape, sample.seed, sample.patients)
+    return Forest(
+        pruned(grown, sample.x[sample.real], sample.patients[sample.real]) if sample.synthetic else grown
+    )
 
 
 def _logistic(sample: Sample, c: float) -> Scorer:
@@ -99,6 +85,25 @@ def _ridge(sample: Sample, variance: float) -> Scorer:
     return _logistic(sample, variance / sample.x.shape[1])
 
 
+def _ridge_classifier(sample: Sample, alpha: float) -> Scorer:
+    """Penalised least squares on outcomes of −1 and 1."""
+    return _linear(RidgeClassifier(alpha), sample)
+
+
+def _svm(sample: Sample, c: float) -> Scorer:
+    from sklearn.svm import SVC
+
+    gamma = 1 / (sample.x.shape[1] * (sample.x.var() or 1))
+    model = SVC(C=c, gamma=gamma).fit(sample.x, sample.y, sample_weight=sample.weights)
+    return KernelSum(
+        model.support_vectors_, model.dual_coef_[0], (2 * gamma) ** -0.5, float(model.intercept_[0])
+    )
+
+
+def _knn(sample: Sample, neighbours: float) -> Scorer:
+    return Neighbours(sample.x, sample.y.astype(float), int(neighbours))
+
+
 def _sgd(sample: Sample, alpha: float, l1_ratio: float) -> Scorer:
     model = SGDClassifier(
         "log_loss", penalty="elasticnet", alpha=alpha, l1_ratio=l1_ratio, tol=1e-4, random_state=sample.seed
@@ -106,12 +111,12 @@ def _sgd(sample: Sample, alpha: float, l1_ratio: float) -> Scorer:
     return _linear(model, sample)
 
 
-def _linear(model: LogisticRegression | SGDClassifier, sample: Sample) -> Scorer:
+def _linear(model: LogisticRegression | RidgeClassifier | SGDClassifier, sample: Sample) -> Scorer:
     with config_context(assume_finite=True, skip_parameter_validation=True), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # The folds judge the fit as it is.
         warnings.simplefilter("ignore", DeprecationWarning)  # scikit-learn 1.6's call to SciPy 1.16.
         model.fit(sample.x, sample.y, sample_weight=sample.weights)
-    return Linear(model.coef_[0], float(model.intercept_[0]))
+    return Linear(model.coef_.ravel(), model.intercept_.item())
 
 
 _FITTERS: dict[Classifier, Callable[..., Scorer]] = {
@@ -121,4 +126,13 @@ _FITTERS: dict[Classifier, Callable[..., Scorer]] = {
     "logistic": _logistic,
     "sgd": _sgd,
     "ridge": _ridge,
+    "ridge_classifier": _ridge_classifier,
+    "decision_tree": tree_models.decision_tree,
+    "random_forest": tree_models.random_forest,
+    "svm": _svm,
+    "knn": _knn,
+    "xgboost": tree_models.xgboost,
+    "lightgbm": tree_models.lightgbm,
+    "catboost": tree_models.catboost,
+    "tabpfn": foundation.tabpfn,
 }

@@ -1,6 +1,6 @@
 """The rows that the engine learns from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from radnest.names import Kind
+from radnest.predictors.harmoniser import SITE
 
 _KINDS: tuple[Kind, ...] = ("radiomics", "clinical", "fractal")
 
@@ -41,8 +42,12 @@ class Dataset:
     @property
     def all_kinds(self) -> str:
         """The name of the feature set that holds every column."""
-        present = {self.kinds[column] for column in self.features}
-        return "+".join(kind for kind in _KINDS if kind in present)
+        return feature_set({self.kinds[column] for column in self.features})
+
+    def with_sites(self, frame: pd.DataFrame | None = None) -> pd.DataFrame:
+        """The features, or a frame of some of these rows, as a model that may have ComBat takes them."""
+        frame = self.features if frame is None else frame
+        return frame if self.sites is None else frame.join(self.sites.astype(object).rename(SITE))
 
     def subset(self, ids: Iterable[str]) -> Self:
         index = pd.Index(list(ids), name=self.features.index.name)
@@ -69,6 +74,10 @@ class Dataset:
         rows_of_patient = np.bincount(patients, (ranks + 1.0) ** 2)[patients]
         order = np.lexsort((rows_of_patient, self.columns("volume").volume, ranks))
         return self.subset(self.features.index[np.random.default_rng(seed).permutation(order)])
+
+
+def feature_set(kinds: Collection[str]) -> str:
+    return "+".join(kind for kind in _KINDS if kind in kinds)
 
 
 def number_patients(ids: pd.Index, groups: pd.Series | None) -> np.ndarray:

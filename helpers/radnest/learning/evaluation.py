@@ -10,11 +10,15 @@ from radnest.errors import InputError
 from radnest.learning.dataset import Dataset
 from radnest.learning.lineup import Options
 from radnest.learning.performance import Scored
+from radnest.learning.records import records
 from radnest.learning.results import FoldModel, Results
-from radnest.learning.wording import describe, training_notes
+from radnest.learning.wording import describe, not_run, training_notes, why_no_predictor
 from radnest.packing import State
 from radnest.predictors.predictor import Predictor
 from radnest.protocol import Protocol
+
+Model = tuple[str, str]
+"""A row's feature set and classifier."""
 
 _COMPARISON = [
     "against",
@@ -35,12 +39,14 @@ class Evaluation:
     predictions: pd.DataFrame
     """The delivered model's, a row for each ID. A nested probability is the mean over repeats."""
     fold_predictions: pd.DataFrame
-    """The delivered model's and the baselines' in every repeat and fold, for curves that match the tables."""
+    """Of the delivered, named and baseline models in every repeat and fold, for curves that match tables."""
     comparisons: pd.DataFrame
     """The delivered model's AUC against each baseline's, paired. `p` is two-sided."""
     delivered: Predictor
     description: str
     notes: list[str]
+    records: dict[str, pd.DataFrame]
+    """Further tables by file name, such as `model_comparisons`: `comparisons` for the named models."""
 
 
 def evaluate(
@@ -50,11 +56,9 @@ def evaluate(
     lineup, final = done.lineup, done.model(done.final, done.lineup.options)
     delivered = final.predictor()
     if not delivered.columns:
-        raise InputError(
-            "No predictor differs enough between patients to learn from. Check that the right columns are "
-            "used and filled in."
-        )
-    sets = [done.data] if test is None or not len(test) else [done.data, test.shuffled(protocol.seed)]
+        raise InputError(why_no_predictor(done))
+    tested = None if test is None or not len(test) else test.shuffled(protocol.seed)
+    sets = [done.data] if tested is None else [done.data, tested]
 
     def scored(options: Options) -> list[Scored]:
         return [
@@ -63,29 +67,37 @@ def evaluate(
         ]
 
     own = scored(lineup.options)
+    others = {name: scored([[model]]) for name, model in lineup.others.items()}
     baselines = {name: scored(options) for name, options in lineup.baselines.items()}
-    rows = _rows(max((part.features for part in final.learners), key=len), "delivered", own)
-    for learner in lineup.table:
-        rows += _rows(learner.features, learner.classifier, scored([[learner]]))
-    for name, splits in baselines.items():
-        rows += _rows(name, "baseline", splits)
+    obstacles = {(one.features, one.classifier): done.obstacle(one) for one in lineup.table}
+    models = {
+        (max((part.features for part in final.parts), key=len), "delivered"): own,
+        **{(lineup.named[name].features, name): splits for name, splits in others.items()},
+        **{(one.features, one.classifier): scored([[one]]) for one in lineup.table if not done.obstacle(one)},
+        **{(name, "baseline"): splits for name, splits in baselines.items()},
+    }
     folds = pd.concat(
         [
             _by_fold(name, data, split)
-            for name, splits in {"delivered": own, **baselines}.items()
+            for name, splits in {"delivered": own, **others, **baselines}.items()
             for data, split in zip(sets, splits, strict=True)
         ],
         ignore_index=True,
     )
+    further = records(done, tested, {model: splits[0] for model, splits in models.items()})
     ids = [*development.features.index, *([] if test is None else test.features.index)]
     return Evaluation(
-        pd.DataFrame(rows),
+        _performance(models, obstacles),
         _by_row(folds[folds.model == "delivered"], ids),
         folds,
         _comparisons(own, baselines),
         delivered,
-        describe(final, len(lineup.options)),
-        training_notes(done),
+        describe(final, done),
+        [
+            *training_notes(done),
+            *dict.fromkeys(not_run(name, why) for (_, name), why in obstacles.items() if why),
+        ],
+        further | ({"model_comparisons": _comparisons(own, others)} if others else {}),
     )
 
 
@@ -99,14 +111,26 @@ def _nested(done: Results, options: Options) -> Scored:
 
 
 def _tested(model: FoldModel, test: Dataset) -> Scored:
-    frame = test.columns("volume") if model.learners[0].features == "volume" else test.features
+    frame = test.columns("volume") if model.parts[0].features == "volume" else test.with_sites()
     probability = model.predictor().probability(frame)[None]
     threshold, fold = np.full(probability.shape, model.threshold), np.ones(probability.shape, int)
     return Scored("test", test.y, test.patients, probability, threshold, fold)
 
 
-def _rows(feature_set: str, classifier: str, splits: list[Scored]) -> list[State]:
-    return [{"feature_set": feature_set, "classifier": classifier, **scored.as_row()} for scored in splits]
+def _performance(models: Mapping[Model, list[Scored]], obstacles: Mapping[Model, str]) -> pd.DataFrame:
+    """A model that could not be run has a row without figures, and a `note`."""
+    rows = [
+        {"feature_set": feature_set, "classifier": classifier, **scored.as_row()}
+        for (feature_set, classifier), splits in models.items()
+        for scored in splits
+    ]
+    counts = {name: rows[0][name] for name in ("split", "n", "events", "patients")}
+    absent = [
+        {"feature_set": feature_set, "classifier": classifier, **counts, "note": not_run(classifier, why)}
+        for (feature_set, classifier), why in obstacles.items()
+        if why
+    ]
+    return pd.DataFrame(rows + absent)
 
 
 def _by_fold(model: str, data: Dataset, scored: Scored) -> pd.DataFrame:

@@ -35,7 +35,7 @@ def grow_extra_trees(
     rows = rows[np.argsort(patients[rows], kind="stable")]
     capacity = trees * 2 * max(len(rows) // (min_leaf if groups is None else 1), 1)
     roots = np.empty(trees, np.int64)
-    links, numbers = np.empty((capacity, 3), np.int64), np.empty((capacity, 3))
+    links, numbers = np.empty((capacity, 3), np.int64), np.empty((capacity, 2))
     nodes = _grow(
         np.ascontiguousarray(x[rows].T),
         weights[rows],
@@ -50,8 +50,8 @@ def grow_extra_trees(
         numbers,
     )
     feature, left, right = links[:nodes].T.copy()
-    threshold, value, weight = numbers[:nodes].T.copy()
-    return Trees(roots, feature, threshold, left, right, value, weight / weight[0])
+    threshold, value = numbers[:nodes].T.copy()
+    return Trees(roots, feature, threshold, left, right, value)
 
 
 def forest_mean(trees: Trees, x: np.ndarray) -> np.ndarray:
@@ -84,7 +84,7 @@ def _grow(
     links: np.ndarray,
     numbers: np.ndarray,
 ) -> int:
-    """Fill `links` (feature, left, right) and `numbers` (threshold, value, weight), breadth first."""
+    """Fill `links` (feature, left, right) and `numbers` (threshold, value), breadth first."""
     count = len(weight)
     order, rows, spare = (
         np.empty(len(columns), np.int64),
@@ -114,7 +114,7 @@ def _grow(
                     min_leaf, candidates, order, stream,
                 )  # fmt: skip
             links[node, 0], links[node, 1], links[node, 2] = feature, LEAF, LEAF
-            numbers[node, 0], numbers[node, 1], numbers[node, 2] = cut, ones / total, total
+            numbers[node, 0], numbers[node, 1] = cut, ones / total
             if feature != LEAF:
                 middle = start
                 for at in range(start, end):  # Keeps the order, so that a patient's rows stay adjacent.

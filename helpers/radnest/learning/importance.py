@@ -1,7 +1,10 @@
 """Table 3, and what drives the delivered model."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,6 +15,7 @@ from radnest.learning.results import Results
 from radnest.names import family
 from radnest.packing import State
 from radnest.protocol import Protocol
+from radnest.protocol.models import Learner
 from radnest.stats.auc import auc
 
 _MOST_ROWS = 500
@@ -30,10 +34,14 @@ class Shap:
 @dataclass(frozen=True, eq=False)
 class Explanation:
     importance: pd.DataFrame
-    """Table 3: every feature that was ever selected, the most important first."""
+    """Table 3: every feature that was ever selected, the most important first.
+
+    Without a vote it has no `consensus_folds` or `mean_votes`, and describes the delivered model.
+    """
     delivered_importance: pd.DataFrame
     """feature, mean_abs_shap, direction (the rank correlation of value and SHAP value), auc, family."""
-    logistic: Shap
+    logistic: Shap | None
+    """None unless the selectors vote."""
     delivered: Shap
     split: str
     """Whose SHAP values these are: "test", or "nested" for the first repeat's out-of-fold ones."""
@@ -49,26 +57,22 @@ def explain(
     else:
         split, data = "nested", done.data
         parts = [(fold, fold.held_out) for fold in done.outer if fold.repeat == 1]
-    values = _as_numbers(data.features)
+    values, inputs = _as_numbers(data.features), data.with_sites()
 
     def gathered(shares: Callable[[Fold, pd.DataFrame], pd.DataFrame]) -> Shap:
         sampled = np.arange(len(data)) < _MOST_ROWS
-        shap = pd.concat([shares(fold, data.features[rows & sampled]) for fold, rows in parts])
+        shap = pd.concat([shares(fold, inputs[rows & sampled]) for fold, rows in parts])
         shap = shap.loc[data.features.index[sampled]].fillna(0.0).sort_index(axis=1)
         return Shap(shap, values.loc[shap.index, shap.columns])
 
-    def of_logistic(fold: Fold, frame: pd.DataFrame) -> pd.DataFrame:
-        (pipeline,) = done.model(fold, [[done.lineup.explained]]).pipelines()
-        return pipeline.shares(
-            frame, background=np.zeros((1, len(pipeline.encoder.terms)))
-        )  # The training mean.
-
-    logistic = gathered(of_logistic)
+    explained = done.lineup.explained
+    logistic = gathered(partial(_logistic_shares, done, explained)) if explained else None
     delivered = gathered(
         lambda fold, frame: done.model(fold, done.lineup.options).predictor().contributions(frame)
     )
-    table = _stability(done, logistic.shap.columns)
-    table["mean_abs_shap"] = logistic.shap.abs().mean().reindex(table.index, fill_value=0.0)
+    shap = (logistic or delivered).shap
+    table = _stability(done, explained, shap.columns) if explained else _frequencies(done, shap.columns)
+    table["mean_abs_shap"] = shap.abs().mean().reindex(table.index, fill_value=0.0)
     table["importance"] = table.stability * table.mean_abs_shap
     own = pd.DataFrame({"mean_abs_shap": delivered.shap.abs().mean(), "direction": _directions(delivered)})
     return Explanation(
@@ -80,11 +84,23 @@ def explain(
     )
 
 
-def _stability(done: Results, also: pd.Index) -> pd.DataFrame:
+def _logistic_shares(done: Results, explained: Learner, fold: Fold, frame: pd.DataFrame) -> pd.DataFrame:
+    """Against the training mean."""
+    (pipeline,) = done.model(fold, [[explained]]).pipelines()
+    return pipeline.shares(frame, background=np.zeros((1, len(pipeline.encoder.terms))))
+
+
+def _frequencies(done: Results, also: pd.Index) -> pd.DataFrame:
+    """The outer folds whose delivered model selected the feature, as a mean over repeats."""
+    models = [done.model(fold, done.lineup.options) for fold in done.outer]
+    counts = Counter(name for one in models for name in {*chain(*(part["selected"] for part in one.learned))})
+    folds = pd.Series(counts, dtype=float).reindex(sorted({*counts, *also}), fill_value=0.0)
+    return pd.DataFrame({"stability": folds / done.outer[-1].repeat})
+
+
+def _stability(done: Results, explained: Learner, also: pd.Index) -> pd.DataFrame:
     """Outer folds in consensus, and that times the mean votes in those folds; both are means over repeats."""
-    votes = pd.DataFrame(
-        [done.task(fold, done.lineup.explained)["consensus"] for fold in done.outer], dtype=float
-    )
+    votes = pd.DataFrame([done.task(fold, explained)["consensus"] for fold in done.outer], dtype=float)
     votes, repeats = votes.reindex(columns=sorted({*votes, *also})), done.outer[-1].repeat
     return pd.DataFrame(
         {

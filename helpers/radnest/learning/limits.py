@@ -2,16 +2,18 @@
 
 import math
 
-from radnest.errors import InputError, counted
+from radnest.errors import InputError, counted, listing
+from radnest.extras import install_command, is_installed
 from radnest.learning.dataset import Dataset
 from radnest.learning.folds import class_counts
 from radnest.protocol import Protocol
-from radnest.protocol.learning import FEWEST_PATIENTS
+from radnest.protocol.classifiers import BOOSTED, FEWEST_PATIENTS
 
 _FEWEST_IN_ALL = 20
 
 
 def refuse_unworkable(development: Dataset, protocol: Protocol) -> None:
+    _refuse_unequipped(protocol)
     if not development.features.shape[1]:
         raise InputError("There is no column to predict from. Give scans, or name the sheet's predictors.")
     without, events = class_counts(development.y, development.patients)
@@ -26,4 +28,12 @@ def refuse_unworkable(development: Dataset, protocol: Protocol) -> None:
         raise InputError(
             f"{found} That is too few: {outer} outer and {inner} inner folds need at least {needed} of "
             f"each, and {_FEWEST_IN_ALL} in all. Add patients, or hold out no test set (a test share of 0)."
+        )
+
+
+def _refuse_unequipped(protocol: Protocol) -> None:
+    if missing := sorted(name for name in protocol.model.all_classifiers & BOOSTED if not is_installed(name)):
+        raise InputError(
+            f"This protocol needs {listing(missing)}, which {'are' if missing[1:] else 'is'} not installed. "
+            f"Run: {install_command(*missing)}"
         )

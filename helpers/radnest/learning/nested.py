@@ -1,27 +1,32 @@
 """Repeated nested cross-validation, cut into tasks that can run in any order, anywhere.
 
-A task is one feature set in one outer fold; the final refit is one more fold that holds nobody out. Rows are
-counted by their place in ``development.shuffled(protocol.seed)``, so a result holds no ID.
+A task is one feature set, or all the named models, in one outer fold; the final refit is one more fold that
+holds nobody out. Rows are counted by their place in ``development.shuffled(protocol.seed)``, so a result
+holds no ID.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from radnest.learning.classifiers import fit, quick_score
+from radnest.learning import foundation
 from radnest.learning.dataset import Dataset
 from radnest.learning.folds import draw_folds
 from radnest.learning.limits import refuse_unworkable
-from radnest.learning.lineup import Lineup, key
+from radnest.learning.lineup import Lineup, Part, key
+from radnest.learning.named import Named, NamedModels
 from radnest.learning.training import Training
+from radnest.learning.tuning import Fitted, InnerFolds
 from radnest.packing import State
+from radnest.predictors.harmoniser import SITE
 from radnest.protocol import Protocol
-from radnest.protocol.learning import Learner
-from radnest.stats.auc import auc
+from radnest.protocol.classifiers import COMPARED_ONLY
+from radnest.protocol.models import Learner
 
-ALGORITHM = 3
+ALGORITHM = 4
 """Raised whenever a task's result changes."""
 
 
@@ -33,22 +38,25 @@ class Fold:
     held_out: np.ndarray
     """For each row, whether this fold keeps it from training."""
 
-    def task_name(self, feature_set: str) -> str:
-        place = f"repeat{self.repeat}-fold{self.number}" if self.repeat else "final"
-        return f"{feature_set.replace('+', '-')}-{place}"
+    def task_name(self, part: Part) -> str:
+        return f"{_group(part)}-{f'repeat{self.repeat}-fold{self.number}' if self.repeat else 'final'}"
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     fold: Fold
-    learners: tuple[Learner, ...]
-    """They share one feature set."""
+    parts: tuple[Part, ...]
     stored: frozenset[str]
-    """The keys of those whose fitted pipeline is needed later."""
+    """The keys of those whose fitted pipelines are needed later."""
 
     @property
     def name(self) -> str:
-        return self.fold.task_name(self.learners[0].features)
+        return self.fold.task_name(self.parts[0])
+
+    @property
+    def is_optional(self) -> bool:
+        """Whether its result may be ``{"obstacle": reason}``, while the study goes on without it."""
+        return _is_optional(self.parts[0])
 
 
 def outer_folds(shuffled: Dataset, protocol: Protocol) -> list[Fold]:
@@ -65,83 +73,102 @@ def plan_tasks(development: Dataset, protocol: Protocol) -> list[Task]:
     """The widest feature set comes first, since its tasks take longest."""
     refuse_unworkable(development, protocol)
     lineup = Lineup.of(development, protocol.model)
-    by_set: dict[str, list[Learner]] = {}
-    for learner in lineup.learners:
-        by_set.setdefault(learner.features, []).append(learner)
-    stored = {0: lineup.learners, 1: [lineup.explained, *lineup.deliverable]}
+    stored = {0: lineup.parts, 1: lineup.explaining}
     folds = outer_folds(development.shuffled(protocol.seed), protocol)
+    return tasks_for(lineup.parts, folds, lambda fold: stored.get(fold.repeat, []))
+
+
+def tasks_for(
+    parts: Iterable[Part], folds: list[Fold], stored: Callable[[Fold], list[Part]] = lambda fold: []
+) -> list[Task]:
+    groups: dict[str, list[Part]] = {}
+    for part in parts:
+        groups.setdefault(_group(part), []).append(part)
     return [
-        Task(fold, tuple(learners), frozenset(map(key, stored.get(fold.repeat, []))))
-        for learners in by_set.values()
+        Task(fold, tuple(group), frozenset(map(key, stored(fold))))
+        for group in groups.values()
         for fold in folds
     ]
 
 
 def run_task(task: Task, development: Dataset, protocol: Protocol) -> State:
-    """Tune each learner in inner folds, refit it on all training rows, and score the rows held out."""
-    data, held_out = development.shuffled(protocol.seed), task.fold.held_out
-    frame = data.columns(task.learners[0].features)
-    with threadpool_limits(1):
-        return _learn(
-            task, frame[~held_out], data.y[~held_out], data.patients[~held_out], frame[held_out], protocol
-        )
-
-
-def _learn(
-    task: Task,
-    frame: pd.DataFrame,
-    y: np.ndarray,
-    patients: np.ndarray,
-    unseen: pd.DataFrame,
-    protocol: Protocol,
-) -> State:
-    """`unseen` comes without outcomes, and is only ever scored."""
+    """Tune each model in inner folds, refit it on all training rows, and score the rows held out."""
+    if task.is_optional and (reason := foundation.obstacle()):
+        return {"obstacle": reason}
+    data, held_out, first = development.shuffled(protocol.seed), task.fold.held_out, task.parts[0]
+    frame = data.columns(data.all_kinds if isinstance(first, Named) else first.features)
+    if protocol.model.combat and first.features != "volume":
+        frame = data.with_sites(frame)
+    unseen, frame = frame[held_out], frame[~held_out]
+    y, patients = data.y[~held_out], data.patients[~held_out]
     random = np.random.default_rng([protocol.seed, task.fold.repeat, task.fold.number, 1])
-    inner = draw_folds(y, patients, protocol.validation.inner_folds, random)
 
     def training_on(rows: np.ndarray) -> Training:
-        return Training(frame[rows], y[rows], patients[rows], protocol, int(random.integers(2**31)))
+        seed = int(random.integers(2**31))
+        return Training(frame[rows], y[rows], patients[rows], protocol, seed, data.kinds, data.replicates)
 
-    scores = [np.empty((len(learner.candidates), len(y))) for learner in task.learners]
-    for held in (inner == number for number in np.unique(inner)):
-        training = training_on(~held)
-        for learner, into in zip(task.learners, scores, strict=True):
-            encoder, sample = training.prepared(learner)
-            x = encoder.transform(frame[held])
-            for at, candidate in enumerate(learner.candidates):
-                into[at, held] = quick_score(fit(learner.classifier, candidate, sample), x)
+    with threadpool_limits(1):
+        inner = InnerFolds(frame, y, patients, protocol.validation, random, training_on)
+        return _learn(task, inner, unseen, protocol) | _about_columns(frame, inner.whole, task)
 
-    training, learned = training_on(np.ones(len(y), bool)), {}
-    for learner, tried in zip(task.learners, scores, strict=True):
-        best = int(np.argmax([mean_auc(y, score, inner) for score in tried]))
-        pipeline = training.pipeline(learner, learner.candidates[best])
-        learned[key(learner)] = {
-            "candidate": best,
-            "columns": len(pipeline.encoder.columns),
-            "inner": tried[best],
-            "outer": pipeline.score(unseen),
-            "pipeline": pipeline.to_state() if key(learner) in task.stored else None,
+
+def _learn(task: Task, inner: InnerFolds, unseen: pd.DataFrame, protocol: Protocol) -> State:
+    """`unseen` comes without outcomes, and is only ever scored."""
+    named, learned = NamedModels(inner, protocol.model, whole_grid=not task.fold.repeat), {}
+    for part in task.parts:
+        fitted = named.fitted(part) if isinstance(part, Named) else inner.refitted(inner.tuned(part))
+        scores = [member.weight * member.pipeline.score(unseen) for member in fitted.members]
+        learned[key(part)] = {
+            "learners": [member.learner.model_dump(mode="json", warnings=False) for member in fitted.members],
+            "weights": [member.weight for member in fitted.members],
+            "pipelines": [
+                member.pipeline.to_state() for member in fitted.members if key(part) in task.stored
+            ],
+            "columns": sum(len(member.pipeline.encoder.columns) for member in fitted.members),
+            "selected": _selected(fitted, inner.whole),
+            "bounded": fitted.bounded,
+            "inner": fitted.scores.ravel(),
+            "outer": sum(scores, np.zeros(len(unseen))),
+            **fitted.details,
         }
-    voted = any(learner.selection != "none" for learner in task.learners)
+    return {"inner_folds": inner.numbers.ravel(), "learners": learned}
+
+
+def _selected(fitted: Fitted, training: Training) -> list[str]:
+    """What a chain or the vote kept; of a model that is offered every column, what it uses."""
+    encoders = [
+        member.pipeline.encoder
+        if member.learner.selection in ("none", "weighted")
+        else training.prepared(member.learner)[0]
+        for member in fitted.members
+    ]
+    return sorted({column for encoder in encoders for column in encoder.columns})
+
+
+def _about_columns(frame: pd.DataFrame, training: Training, task: Task) -> State:
+    voted = any(isinstance(part, Learner) and part.votes for part in task.parts)
+    encoder = training.encoder
     return {
-        "inner_folds": inner,
-        "learners": learned,
         "consensus": _consensus(training) if voted else {},
         "fell_back": voted and bool(training.votes.fell_back),
-        "unusable": list(frame.columns.difference(training.encoder.columns)),
-        "rare": [
-            name for name, known in training.encoder.categories.items() if frame[name].nunique() > len(known)
-        ],
+        "unusable": list(frame.columns.difference([*encoder.columns, *(training.fragile or ()), SITE])),
+        "rare": [name for name, known in encoder.categories.items() if frame[name].nunique() > len(known)],
+        "fragile": training.fragile,
+        "sites": list(training.harmoniser.sites) if training.harmoniser else [],
     }
-
-
-def mean_auc(y: np.ndarray, score: np.ndarray, folds: np.ndarray) -> float:
-    """Rounded, so that equally good candidates tie exactly."""
-    values = [auc(y[folds == number], score[folds == number]) for number in np.unique(folds)]
-    return round(float(np.nanmean(values)), 12)
 
 
 def _consensus(training: Training) -> dict[str, int]:
     """The votes for each column that was kept; for a categorical one, those of its best category."""
     votes = training.votes
     return {training.encoder.terms[at][0]: int(votes.votes[at]) for at in votes.kept[::-1]}
+
+
+def _is_optional(part: Part) -> bool:
+    return isinstance(part, Learner) and part.classifier in COMPARED_ONLY
+
+
+def _group(part: Part) -> str:
+    if isinstance(part, Named):
+        return "named"
+    return part.features.replace("+", "-") + f"-{part.classifier}" * _is_optional(part)

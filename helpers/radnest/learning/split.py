@@ -59,6 +59,27 @@ def draw_split(
     return Split(_labels(rows, outcome.index), notes)
 
 
+def split_by_site(
+    outcome: pd.Series, sites: pd.Series, groups: pd.Series | None, protocol: Protocol
+) -> Split:
+    """Everyone from the protocol's test sites. A patient with a row from one of them goes there whole."""
+    rows, asked = _rows(outcome, None, groups, None), protocol.split.test_sites
+    site, there = sites.reindex(rows.index).str.casefold(), sorted(set(sites) - {""})
+    if unknown := [name for name in asked if not site.isin([name.casefold()]).any()]:
+        raise InputError(
+            f"No patient is from the test site {unknown[0]}. Correct split.test_sites: the sites are "
+            f"{listing(there, 20) or 'all empty'}."
+        )
+    rows["test"] = site.isin([name.casefold() for name in asked]).groupby(rows.patient).transform("any")
+    if rows.test.all():
+        raise InputError("split.test_sites holds out every patient. Leave at least one site for training.")
+    held = counted(rows.patient[rows.test].nunique(), "patient")
+    notes = [f"The test set is the {held} from {listing(asked)}, where no training patient is from."]
+    if protocol.model.combat:
+        notes.append("ComBat knows only the training sites, so the test set's features are used as measured.")
+    return Split(_labels(rows, outcome.index), notes)
+
+
 def extend_split(
     stored: pd.Series,
     outcome: pd.Series,

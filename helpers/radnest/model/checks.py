@@ -8,6 +8,7 @@ import pandas as pd
 from radnest.errors import InputError, listing
 from radnest.model.experience import Experience
 from radnest.packing import State
+from radnest.predictors.harmoniser import SITE
 from radnest.predictors.predictor import Predictor
 from radnest.protocol import Protocol
 
@@ -24,6 +25,8 @@ def make_row_check(predictor: Predictor, experience: Experience) -> State:
     columns |= {
         name: random.choice(seen, _ROWS).tolist() for name, seen in experience.categories.items() if seen
     }
+    if predictor.sites:
+        columns[SITE] = random.choice(predictor.sites, _ROWS).tolist()
     return {"columns": columns, "probability": predictor.probability(pd.DataFrame(columns))}
 
 

@@ -37,6 +37,8 @@ class Card(BaseModel, frozen=True):
     """For each sequence's label, what the training patients' scans were commonly called."""
     validation: Validation
     experience: Experience
+    site_column: str | None = None
+    """The header of the patient's site, for a model that evens out its sites' image features."""
     made_with: str = __version__
 
 
@@ -53,7 +55,12 @@ class FrozenModel:
     @property
     def sheet_columns(self) -> list[str]:
         from_scan = set(self.card.image_columns)
-        return [name for name in self.predictor.columns if name not in from_scan]
+        return [name for name in self.table_columns if name not in from_scan]
+
+    @property
+    def table_columns(self) -> list[str]:
+        """All that a prediction without a scan needs."""
+        return [*self.predictor.columns, *filter(None, [self.card.site_column])]
 
     @cached_property
     def installation_doubts(self) -> list[str]:

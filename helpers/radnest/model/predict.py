@@ -13,6 +13,7 @@ from radnest.cohort.new_patients import NewPatients, read_new_patients
 from radnest.cohort.volumes import with_mask_volumes
 from radnest.errors import InputError, listing
 from radnest.model.frozen import FrozenModel
+from radnest.model.sites import with_site
 
 if TYPE_CHECKING:
     from radnest.model.scans import Scanned
@@ -125,7 +126,7 @@ def _sheet(model: FrozenModel, values: Values, with_scans: bool) -> NewPatients:
             "This model was trained on a table of ready-made features, so it cannot measure a scan. "
             "Give a table with the same columns (--table)."
         )
-    needed = model.sheet_columns if with_scans else model.predictor.columns
+    needed = model.sheet_columns if with_scans else model.table_columns
     return read_new_patients(values or {}, model.recipe, needed)
 
 
@@ -167,15 +168,17 @@ def _predicted(model: FrozenModel, sheet: NewPatients, scanned: Mapping[str, "Sc
         rows, contradictions = with_mask_volumes(rows, volumes, model.recipe)
         measured = pd.DataFrame([scan.measurement.features for scan in scanned.values()], list(scanned))
         rows = pd.concat([rows, measured.reindex(columns=model.card.image_columns)], axis=1)
-    rows = rows[model.predictor.columns]
+    outsides = model.card.experience.doubts(rows[model.predictor.columns])
+    rows, site_doubts = with_site(model, rows)
     validation = model.card.validation
     weak = [] if validation.beats_chance else [f"The model did no better than chance: {validation.deciding}."]
     predictions = []
     for at, (name, probability, outside) in enumerate(
-        zip(rows.index, model.predictor.probability(rows), model.card.experience.doubts(rows), strict=True)
+        zip(rows.index, model.predictor.probability(rows), outsides, strict=True)
     ):
         scan = scanned.get(name)
         doubts = [*weak, *(scan.doubts if scan else []), *outside, *filter(None, [contradictions.get(name)])]
+        doubts += site_doubts.get(name, [])
         flags = [flag for flag in scan.measurement.flags if flag not in doubts] if scan else []
         notes = [*sheet.notes[name], *flags]
         predicted = int(probability >= model.predictor.threshold)

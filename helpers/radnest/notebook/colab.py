@@ -9,12 +9,14 @@ import tempfile
 import zipfile
 from contextlib import redirect_stdout
 from importlib import import_module, invalidate_caches, metadata
-from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from radnest.errors import InputError, listing
+from radnest.extras import EXTRAS, install_command, is_installed
+from radnest.protocol import Protocol
+from radnest.protocol.classifiers import BOOSTED, COMPARED_ONLY
 
 MOUNT_POINT = Path("/content/drive")
 SOFTWARE = "software"
@@ -25,15 +27,6 @@ NO_DRIVE = (
     "Google Drive was not connected, so the study is kept on Colab's temporary disk, which is wiped when "
     "you leave. Download the results before then, or run the notebook again and allow access to Drive."
 )
-EXTRAS = {
-    "catboost": ("catboost", "catboost"),
-    "dask": ("distributed", "dask[distributed]"),
-    "lightgbm": ("lightgbm", "lightgbm"),
-    "pyradiomics": ("radiomics", "pyradiomics-bhklab"),
-    "tabpfn": ("tabpfn", "tabpfn"),
-    "xgboost": ("xgboost", "xgboost"),
-}
-"""Optional packages: the module to import, and what to ask pip for."""
 
 
 def on_colab() -> bool:
@@ -73,11 +66,11 @@ def ensure_extra(name: str) -> None:
     """Install a missing optional package on Colab. On the user's own computer, say how to."""
     if name not in EXTRAS:
         raise InputError(f"There is no optional package called {name}. There are {listing(EXTRAS)}.")
-    module, requirement = EXTRAS[name]
-    if find_spec(module):
+    requirement = EXTRAS[name][1]
+    if is_installed(name):
         return
     if not on_colab():
-        raise InputError(f'This needs {name}, which is not installed. Run: pip install "{requirement}"')
+        raise InputError(f"This needs {name}, which is not installed. Run: {install_command(name)}")
     print(f"Installing {name}. This can take a minute or two.")
     with tempfile.TemporaryDirectory() as folder:
         pins = Path(folder, "in-use.txt")
@@ -87,6 +80,17 @@ def ensure_extra(name: str) -> None:
     if pip.returncode:
         raise InputError(f"{name} could not be installed. The installer said: {pip.stderr.strip()[-500:]}")
     invalidate_caches()
+
+
+def equip_for_training(protocol: Protocol) -> None:
+    """On Colab, install the classifiers that the protocol names. Training itself names any still missing."""
+    for name in sorted(protocol.model.all_classifiers & (BOOSTED | COMPARED_ONLY)) if on_colab() else ():
+        try:
+            ensure_extra(name)
+        except InputError as error:
+            if name not in COMPARED_ONLY:
+                raise
+            print(error)
 
 
 def keep_copy(study: Path) -> None:

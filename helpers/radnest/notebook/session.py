@@ -113,6 +113,8 @@ class Session:
             raise Waiting("This appears once the step above has run.")
 
     def run(self, until: str) -> Findings:
+        if STEPS.index(until) >= STEPS.index("train"):
+            colab.equip_for_training(self.study.protocol)
         self.findings = self.study.run(until, self.redraw_split)
         self.redraw_split, self._patients = False, None
         return self.findings

@@ -33,6 +33,11 @@ class Predictor:
         return {name: known for member in self.members for name, known in member.encoder.categories.items()}
 
     @property
+    def sites(self) -> list[str]:
+        """Those for which it adjusts image features. If there are any, a frame needs the column `SITE`."""
+        return sorted({site for one in self.members if one.harmoniser for site in one.harmoniser.sites})
+
+    @property
     def holds_patient_rows(self) -> bool:
         return any(member.scorer.holds_patient_rows for member in self.members)
 
@@ -48,7 +53,7 @@ class Predictor:
     def contributions(self, frame: pd.DataFrame) -> pd.DataFrame:
         """SHAP values in log-odds, rows by `columns`. A row sums to its log-odds less the mean score's.
 
-        They are exact for the score. Where the calibrator bends, each row is scaled by the chord's slope.
+        They explain the score. Where the calibrator bends, each row is scaled by the chord's slope.
         """
         shares = pd.DataFrame(0.0, frame.index, self.columns)
         for member, weight in zip(self.members, self.weights, strict=True):

@@ -1,7 +1,7 @@
 """Fitted classifiers as plain arrays. What is validated is what is frozen.
 
-A score is higher when the event is likelier, on a scale like log-odds. `shares` gives its exact SHAP values
-against a background whose columns are independent.
+A score is higher when the event is likelier, on a scale like log-odds. `shares` gives its SHAP values
+against a background whose columns are independent. They are exact, except for nearest neighbours.
 """
 
 from abc import ABC, abstractmethod
@@ -12,7 +12,7 @@ import numpy as np
 
 from radnest.packing import State
 from radnest.predictors.arrays import number, numbers
-from radnest.predictors.shapley import product_shares, tree_shares
+from radnest.predictors.shapley import product_shares, sampled_shares, tree_shares
 from radnest.predictors.trees import Trees
 
 
@@ -84,19 +84,18 @@ class NaiveBayes(Scorer):
 
 @dataclass(frozen=True, eq=False)
 class KernelSum(Scorer):
-    """A weighted sum of Gaussian kernels, one at each training row: a Gaussian process's latent mean."""
+    """A weighted sum of Gaussian kernels at training rows: a Gaussian process's latent mean, or an SVM."""
 
     kind = "kernel_sum"
     holds_patient_rows = True
     rows: np.ndarray
     weights: np.ndarray
     length: float
+    intercept: float = 0.0
 
     def score(self, x: np.ndarray) -> np.ndarray:
-        distances = np.zeros((len(x), len(self.rows)))
-        for values, centres in zip(x.T, self.rows.T, strict=True):
-            distances += (values[:, None] - centres) ** 2
-        return (np.exp(-distances / (2 * self.length**2)) * self.weights).sum(axis=1)
+        kernels = np.exp(-_squared_distances(x, self.rows) / (2 * self.length**2))
+        return (kernels * self.weights).sum(axis=1) + self.intercept
 
     def shares(self, x: np.ndarray, background: np.ndarray) -> np.ndarray:
         usual = np.mean([self._factors(row) for row in background], axis=0)
@@ -109,7 +108,38 @@ class KernelSum(Scorer):
     @classmethod
     def from_state(cls, state: State, width: int) -> Self:
         rows = numbers(state, "rows", None, width)
-        return cls(rows, numbers(state, "weights", len(rows)), number(state, "length", positive=True))
+        length, intercept = number(state, "length", positive=True), number(state, "intercept")
+        return cls(rows, numbers(state, "weights", len(rows)), length, intercept)
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours(Scorer):
+    """Scores 4 (p − ½), where p is the share of events among the nearest training rows."""
+
+    kind = "neighbours"
+    holds_patient_rows = True
+    rows: np.ndarray
+    outcomes: np.ndarray
+    count: int
+
+    def score(self, x: np.ndarray) -> np.ndarray:
+        nearest = np.argsort(_squared_distances(x, self.rows), axis=1, kind="stable")[:, : self.count]
+        return 4 * (self.outcomes[nearest].mean(axis=1) - 0.5)
+
+    def shares(self, x: np.ndarray, background: np.ndarray) -> np.ndarray:
+        return sampled_shares(self.score, x, background)
+
+    @classmethod
+    def from_state(cls, state: State, width: int) -> Self:
+        rows, count = numbers(state, "rows", None, width), number(state, "count", positive=True)
+        return cls(rows, numbers(state, "outcomes", len(rows)), int(np.ceil(count)))
+
+
+def _squared_distances(x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    distances = np.zeros((len(x), len(rows)))
+    for values, centres in zip(x.T, rows.T, strict=True):
+        distances += (values[:, None] - centres) ** 2
+    return distances
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,17 +152,17 @@ class Forest(Scorer):
     def score(self, x: np.ndarray) -> np.ndarray:
         return self.from_mean(self.trees.mean(x))
 
-    @staticmethod
-    def from_mean(mean: np.ndarray) -> np.ndarray:
+    def from_mean(self, mean: np.ndarray) -> np.ndarray:
         return 4 * (mean - 0.5)
 
     def shares(self, x: np.ndarray, background: np.ndarray) -> np.ndarray:
-        return 4 * tree_shares(self.trees, x, background)
+        slope = np.diff(self.from_mean(np.array([0.0, 1.0])))
+        return slope * tree_shares(self.trees, x, background)
 
     def narrowed(self, width: int) -> tuple[np.ndarray, Scorer]:
         used, feature = self.trees.columns, self.trees.feature
         renumbered = np.where(feature < 0, feature, np.searchsorted(used, feature))
-        return used, Forest(Trees(**{**vars(self.trees), "feature": renumbered}))
+        return used, type(self)(Trees(**{**vars(self.trees), "feature": renumbered}))
 
     def to_state(self) -> State:
         return {"kind": self.kind, **self.trees.to_state()}
@@ -145,4 +175,19 @@ class Forest(Scorer):
         return cls(trees)
 
 
-SCORERS: dict[str, type[Scorer]] = {scorer.kind: scorer for scorer in (Linear, NaiveBayes, KernelSum, Forest)}
+class Boosted(Forest):
+    """The trees' answers add up to log-odds."""
+
+    kind = "boosted"
+
+    def from_mean(self, mean: np.ndarray) -> np.ndarray:
+        return len(self.trees.roots) * mean
+
+    def staged(self, x: np.ndarray) -> np.ndarray:
+        """The score after each tree, as trees by rows."""
+        return self.trees.value[self.trees.leaves(x)].cumsum(axis=0)
+
+
+SCORERS: dict[str, type[Scorer]] = {
+    scorer.kind: scorer for scorer in (Linear, NaiveBayes, KernelSum, Neighbours, Forest, Boosted)
+}

@@ -1,10 +1,12 @@
-"""Exact Shapley values of sums of products, against a background of independent columns.
+"""Shapley values against a background of independent columns: exact for sums of products, else sampled.
 
 A tree's leaf is a product of conditions, and a Gaussian kernel a product of one factor a column. Let a factor
 be `own` at the patient's value and `usual` on average. Its Shapley value in the product is
 (own − usual) ∫₀¹ ∏ (usual + t (own − usual)) dt over the other factors: a polynomial, which Gauss-Legendre
 quadrature integrates exactly.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -33,6 +35,26 @@ def tree_shares(trees: Trees, x: np.ndarray, background: np.ndarray) -> np.ndarr
                 column.ravel(), (product_shares(own, usual) * value).ravel(), x.shape[1]
             )
     return shares / len(trees.roots)
+
+
+def sampled_shares(
+    score: Callable[[np.ndarray], np.ndarray], x: np.ndarray, background: np.ndarray
+) -> np.ndarray:
+    """For any score: walk from made-up rows to the patient's, a column at a time, in random orders.
+
+    Each order is also walked backwards. The walks are the same for every patient, and the shares add up.
+    """
+    random, width = np.random.default_rng(0), x.shape[1]
+    starts = random.permuted(background, axis=0).repeat(2, axis=0)
+    turn = random.permuted(np.tile(np.arange(width), (len(starts), 1)), axis=1)
+    turn[1::2] = width - 1 - turn[::2]
+    has_moved = turn[:, None, :] < np.arange(width + 1)[:, None]
+    shares = np.empty(x.shape)
+    for row, values in enumerate(x):
+        walks = np.where(has_moved, values, starts[:, None, :])
+        steps = np.diff(score(walks.reshape(-1, width)).reshape(len(starts), width + 1))
+        shares[row] = np.take_along_axis(steps, turn, 1).mean(axis=0)
+    return shares
 
 
 def _boxes(trees: Trees) -> list[tuple[np.ndarray, ...]]:

@@ -1,7 +1,7 @@
 """A forest as plain arrays, evaluated with NumPy alone."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -26,8 +26,6 @@ class Trees:
     right: np.ndarray
     value: np.ndarray
     """What the tree answers for rows that end in the node."""
-    cover: np.ndarray
-    """The share of the training weight that reached the node."""
 
     @property
     def columns(self) -> np.ndarray:
@@ -58,25 +56,6 @@ class Trees:
         batches = np.array_split(self.checked(x), 1 + len(x) * len(self.roots) // _WALKS_AT_ONCE)
         totals = [self.value[self.leaves(batch)].cumsum(axis=0)[-1] for batch in batches]
         return np.concatenate(totals) / len(self.roots)
-
-    def for_shap(self) -> dict[str, Any]:
-        """The model that ``shap.TreeExplainer`` takes to explain `mean`."""
-        trees = []
-        for start, end in zip(self.roots, self._ends(), strict=True):
-            splits = self.feature[start:end] != LEAF
-            right = np.where(splits, self.right[start:end] - start, LEAF)
-            trees.append(
-                {
-                    "children_left": np.where(splits, self.left[start:end] - start, LEAF),
-                    "children_right": right,
-                    "children_default": right,
-                    "features": self.feature[start:end],
-                    "thresholds": self.threshold[start:end],
-                    "values": self.value[start:end, None] / len(self.roots),
-                    "node_sample_weight": self.cover[start:end].copy(),
-                }
-            )
-        return {"trees": trees, "input_dtype": np.float64, "internal_dtype": np.float64}
 
     def to_state(self) -> State:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -1,69 +1,42 @@
 """Settings for the split, the validation and the models."""
 
-from typing import Literal, Self
+from typing import Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from radnest.errors import listing
+from radnest.protocol.classifiers import (
+    CANDIDATES,
+    COMPARED_ONLY,
+    MADE_OF_ROWS,
+    Candidate,
+    Classifier,
+    completed,
+)
+from radnest.protocol.classifiers import FEWEST_PATIENTS as FEWEST_PATIENTS
+from radnest.protocol.models import (
+    BUILT_IN_SELECTIONS,
+    Balance,
+    Design,
+    Extension,
+    FeatureSet,
+    Learner,
+    Stack,
+    classifiers_of,
+    selections_of,
+    sources,
+)
 from radnest.protocol.section import Section
+from radnest.protocol.selection import SelectionStep
 
-FeatureSet = Literal[
-    "radiomics",
-    "clinical",
-    "fractal",
-    "radiomics+clinical",
-    "radiomics+fractal",
-    "clinical+fractal",
-    "radiomics+clinical+fractal",
-    "all",
-]
-Classifier = Literal["naive_bayes", "gaussian_process", "extra_trees", "logistic", "sgd", "ridge"]
-Candidate = dict[str, float]
-"""One choice of a classifier's settings."""
-
-FEWEST_PATIENTS = 5
-"""No leaf, category or stored value of a model rests on fewer patients."""
-
-MADE_OF_ROWS: frozenset[Classifier] = frozenset({"gaussian_process"})
-
-# Strongest smoothing first, since the first wins a tie. The first also names every setting there is.
-_CANDIDATES: dict[Classifier, tuple[Candidate, ...]] = {
-    "naive_bayes": tuple({"smoothing": value} for value in (3, 1, 0.3, 0.1, 0.01, 1e-9)),
-    "gaussian_process": tuple(
-        {"length": length, "variance": size} for length in (2, 1, 0.5) for size in (1, 9)
-    ),
-    "extra_trees": tuple(
-        {"trees": 100, "min_leaf": leaf, "max_depth": depth, "feature_power": power}
-        for leaf, depth in ((10, 2), (10, 8), (5, 8))
-        for power in (0.5, 0.8)
-    ),
-    "logistic": tuple({"c": value} for value in (0.003, 0.01, 0.03, 0.1, 1, 10)),
-    "sgd": tuple({"alpha": alpha, "l1_ratio": share} for alpha in (0.3, 0.03, 0.003) for share in (0, 0.15)),
-    "ridge": tuple({"variance": value} for value in (0.3, 1, 3, 10)),
-}
-_LIMITS = {
-    "trees": (1, 5000),
-    "min_leaf": (FEWEST_PATIENTS, 10_000),
-    "max_depth": (1, 20),
-    "feature_power": (0, 1),
-    "l1_ratio": (0, 1),
-}
-
-
-def _completed(classifier: Classifier, candidates: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
-    usual = _CANDIDATES[classifier][0]
-    for candidate in candidates:
-        for name, value in candidate.items():
-            low, high = _LIMITS.get(name, (1e-12, 1e6))
-            if name not in usual:
-                raise ValueError(f"{classifier} has no setting {name}, only {', '.join(usual)}")
-            if not low <= value <= high:
-                raise ValueError(f"{name} of {classifier} must lie between {low:g} and {high:g}")
-    return tuple({name: float(given.get(name, usual[name])) for name in usual} for given in candidates)
+_TAKEN_NAMES = {"blend", "best", "delivered", "baseline", "clinical", "volume", "id", "split", *CANDIDATES}
 
 
 class SplitSettings(Section):
     test_share: float | None = Field(default=None, ge=0, le=0.5)
     """Share of patients held out. When empty: 15%, if that gives 5 patients of each class, else none."""
+    test_sites: tuple[str, ...] = ()
+    """Hold out everyone from these sites instead of a share. It needs `table.site`."""
 
 
 class ValidationSettings(Section):
@@ -73,26 +46,12 @@ class ValidationSettings(Section):
     """Folds, within each training set, that choose settings, calibration and the threshold."""
     repeats: int = Field(default=3, ge=1, le=100)
     """How often the outer folds are drawn anew."""
-
-
-class Learner(Section):
-    """A way to get from columns to a score, described in full."""
-
-    classifier: Classifier
-    """What is fitted."""
-    features: FeatureSet | Literal["volume"] = "all"
-    """The kinds of column that it may use."""
-    selection: Literal["consensus", "weighted", "none"] = "consensus"
-    """Keep the columns that win the selectors' vote; keep all, favouring those with votes; or keep all."""
-    scaling: Literal["z", "clipped", "rank"] = "z"
-    """Z-scores of the values, of the values clipped to their middle 95%, or of their ranks."""
-    candidates: tuple[Candidate, ...] = ()
-    """Settings among which the inner folds choose. When empty, those under `model.candidates`."""
-
-    @field_validator("candidates")
-    @classmethod
-    def _complete(cls, candidates: tuple[Candidate, ...], info: ValidationInfo) -> tuple[Candidate, ...]:
-        return _completed(info.data["classifier"], candidates) if "classifier" in info.data else candidates
+    inner_repeats: int = Field(default=1, ge=1, le=20)
+    """How often the inner folds are drawn anew."""
+    random_splits: int = Field(default=0, ge=0, le=10_000)
+    """Also split the development set 7:3 this often, to show how much one split's AUC is luck."""
+    permutations: int = Field(default=0, ge=0, le=10_000)
+    """Also validate this often on shuffled outcomes, as a test against chance. 99 can give p = 0.01."""
 
 
 _BLEND = (
@@ -117,33 +76,104 @@ class ModelSettings(Section):
         "sgd",
     )
     """Table 2's classifiers. An empty list skips the table, which makes training faster."""
+    selection: str = "consensus"
+    """What selects the features of Table 2's models: `consensus`, `none`, or a chain's name."""
+    balance: Balance = "weights"
+    """Table 2's models make the outcomes count equally by `weights`, or by synthetic rows (`smote`)."""
     candidates: dict[Classifier, tuple[Candidate, ...]] = Field(default={}, validate_default=True)
     """For each classifier, the settings among which the inner folds choose."""
-    delivered: Literal["blend", "best"] = "blend"
-    """Deliver the blend, or the model of Table 2 that does best in the inner folds."""
+    chains: dict[str, tuple[SelectionStep, ...]] = Field(default_factory=dict)
+    """Ways to select features, by name. Each step sees what the one before it kept."""
+    named: dict[str, Design] = Field(default_factory=dict)
+    """Further models, by name: single ones, grids, extensions, and stacks of those listed before them."""
+    delivered: str = "blend"
+    """Deliver the `blend`, the `best` of Table 2 in the inner folds, or the named model of this name."""
     blend: tuple[Learner, ...] = Field(default=_BLEND, min_length=1)
     """The models whose scores the blend averages."""
     baselines: bool = True
     """Also fit a clinical-only and a volume-only model, and test the delivered model against each."""
+    combat: bool = False
+    """Even out the sites' image features with ComBat, within each fold. It needs `table.site`."""
+    min_specificity: float = Field(default=0, ge=0, lt=1)
+    """The threshold has the best Youden index among those whose specificity is above this."""
+    min_sensitivity: float = Field(default=0, ge=0, lt=1)
+    """Or among those whose sensitivity is above this."""
     may_hold_patient_rows: bool = False
-    """Allow delivering a model that is made of patients' rows, such as a Gaussian process."""
+    """Allow delivering a model that is made of patients' rows: a Gaussian process, an SVM or k-NN."""
+
+    def may_deliver(self, classifier: Classifier) -> bool:
+        is_barred = classifier in MADE_OF_ROWS and not self.may_hold_patient_rows
+        return not is_barred and classifier not in COMPARED_ONLY
+
+    def candidates_of(self, learner: Learner) -> tuple[Candidate, ...]:
+        return learner.candidates or learner.drawn() or self.candidates[learner.classifier]
+
+    @property
+    def all_classifiers(self) -> set[Classifier]:
+        designs = [*self.named.values(), *(self.blend if self.delivered == "blend" else ())]
+        return {*self.classifiers, *(name for design in designs for name in classifiers_of(design))}
 
     @field_validator("candidates")
     @classmethod
     def _complete(
         cls, given: dict[Classifier, tuple[Candidate, ...]]
     ) -> dict[Classifier, tuple[Candidate, ...]]:
-        return {name: _completed(name, given.get(name) or usual) for name, usual in _CANDIDATES.items()}
+        return {name: completed(name, given.get(name) or usual) for name, usual in CANDIDATES.items()}
+
+    @model_validator(mode="after")
+    def _has_one_cut_off_rule(self) -> Self:
+        if self.min_specificity and self.min_sensitivity:
+            raise ValueError("a threshold can promise min_specificity or min_sensitivity, not both")
+        return self
+
+    @model_validator(mode="after")
+    def _selections_exist(self) -> Self:
+        if taken := [name for name in self.chains if name in BUILT_IN_SELECTIONS]:
+            raise ValueError(f"a chain cannot be called {taken[0]}")
+        known = [*BUILT_IN_SELECTIONS, *self.chains]
+        asked = [name for design in (*self.blend, *self.named.values()) for name in selections_of(design)]
+        if unknown := [name for name in (self.selection, *asked) if name not in known]:
+            raise ValueError(f"there is no selection called {unknown[0]}, only {listing(known, 20)}")
+        return self
+
+    @model_validator(mode="after")
+    def _named_models_fit_together(self) -> Self:
+        earlier: list[str] = []
+        for name, design in self.named.items():
+            if name in _TAKEN_NAMES or not name[:1].isalpha():
+                raise ValueError(f"a model cannot be called {name!r}")
+            if barred := COMPARED_ONLY.intersection(classifiers_of(design)):
+                raise ValueError(f"{min(barred)} can only be listed under classifiers, for comparison")
+            for source in sources(design):
+                if source not in earlier:
+                    raise ValueError(f"{name} is built on {source}, which must be listed before it")
+                if isinstance(self.named[source], Stack | type(design)):
+                    kinds = "a single model or a grid" if isinstance(design, Extension) else "no other stack"
+                    raise ValueError(f"{name} cannot be built on {source}: it takes {kinds}")
+            earlier.append(name)
+        return self
 
     @model_validator(mode="after")
     def _can_deliver(self) -> Self:
-        if self.delivered == "best" and not any(map(self.may_deliver, self.classifiers)):
-            raise ValueError("to deliver the best model, list a classifier that may be delivered")
-        if self.delivered == "blend" and not all(self.may_deliver(part.classifier) for part in self.blend):
+        if self.delivered == "best":
+            if not any(map(self.may_deliver, self.classifiers)):
+                raise ValueError("to deliver the best model, list a classifier that may be delivered")
+        elif self.delivered != "blend" and self.delivered not in self.named:
+            known = listing(["blend", "best", *self.named], 20)
+            raise ValueError(f"there is no model called {self.delivered} to deliver, only {known}")
+        elif not all(
+            map(
+                self._is_deliverable,
+                self.blend if self.delivered == "blend" else [self.named[self.delivered]],
+            )
+        ):
             raise ValueError(
-                "the blend has a model made of patients' rows, which needs may_hold_patient_rows"
+                "the delivered model would be made of patients' rows, which needs may_hold_patient_rows "
+                "(and TabPFN is never delivered)"
             )
         return self
 
-    def may_deliver(self, classifier: Classifier) -> bool:
-        return self.may_hold_patient_rows or classifier not in MADE_OF_ROWS
+    def _is_deliverable(self, design: Design) -> bool:
+        if names := sources(design):
+            return all(self._is_deliverable(self.named[name]) for name in names)
+        return any(map(self.may_deliver, classifiers_of(design)))

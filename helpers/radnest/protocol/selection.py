@@ -41,17 +41,6 @@ class SelectionSettings(Section):
 UnivariateTest = Literal["mann_whitney", "t_test", "f_test"]
 
 
-class AgreementStep(Section):
-    """Keep the features that agree between readers or repeated scans."""
-
-    method: Literal["icc"] = "icc"
-    """The intraclass correlation, from the training patients who were measured more than once."""
-    min_icc: float = Field(default=0.8, ge=0, le=1)
-    """A feature with a lower ICC is dropped."""
-    form: Literal["agreement", "consistency"] = "agreement"
-    """ICC(2,1), or ICC(3,1), which forgives a reader's constant offset."""
-
-
 class ScreeningStep(Section):
     """Keep the predictors that differ between the classes."""
 
@@ -113,8 +102,15 @@ class StepwiseStep(Section):
         return self
 
 
+class SmoteStep(Section):
+    """Let the later steps see synthetic rows of the rarer outcome too."""
+
+    method: Literal["smote"] = "smote"
+    """Synthetic minority oversampling. It drops no predictor."""
+
+
 SelectionStep = Annotated[
-    AgreementStep | ScreeningStep | PruningStep | RankingStep | ForwardStep | StepwiseStep,
+    ScreeningStep | PruningStep | RankingStep | ForwardStep | StepwiseStep | SmoteStep,
     Field(discriminator="method"),
 ]
 """One step of a chain, written as in ``{method: spearman, max_correlation: 0.6}``."""

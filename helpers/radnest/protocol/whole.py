@@ -10,6 +10,7 @@ from radnest.errors import InputError, listing
 from radnest.protocol.cohort import EndpointSettings, TableSettings
 from radnest.protocol.learning import ModelSettings, SplitSettings, ValidationSettings
 from radnest.protocol.measuring import ExtractionSettings, PreparationSettings
+from radnest.protocol.reporting import ReportSettings
 from radnest.protocol.robustness import RobustnessSettings
 from radnest.protocol.scans import ScanSettings
 from radnest.protocol.section import Section
@@ -33,6 +34,13 @@ class Protocol(Section):
     validation: ValidationSettings = ValidationSettings()
     selection: SelectionSettings = SelectionSettings()
     model: ModelSettings = ModelSettings()
+    report: ReportSettings = ReportSettings()
+
+    @property
+    def needs_sites(self) -> list[str]:
+        """The settings in force that rest on `table.site`."""
+        asked = {"model.combat": self.model.combat, "split.test_sites": self.split.test_sites}
+        return [name for name, value in asked.items() if value]
 
     @classmethod
     def from_settings(cls, settings: Any) -> Self:

@@ -9,21 +9,40 @@ from radnest.report.sections.baselines import baselines
 from radnest.report.sections.checklists import checklists
 from radnest.report.sections.confounding import confounding
 from radnest.report.sections.feature_images import feature_images
+from radnest.report.sections.feature_relations import correlations, feature_factors
 from radnest.report.sections.features import features
+from radnest.report.sections.fold_means import fold_means
+from radnest.report.sections.grid import grid
 from radnest.report.sections.methods import methods
+from radnest.report.sections.named_models import named_models
+from radnest.report.sections.nomogram import nomogram
 from radnest.report.sections.patients import patients
 from radnest.report.sections.performance import performance
+from radnest.report.sections.regressions import concordance, odds_ratios
+from radnest.report.sections.reruns import permutation_test, random_splits
 from radnest.report.sections.robustness import robustness
 from radnest.report.sections.sample_size import sample_size
 from radnest.report.sections.scorings import scorings
 from radnest.report.sections.subgroups import subgroups
 from radnest.report.sections.summary import summary
+from radnest.report.sections.survival import survival
 
 RESULTS: list[Callable[[Evidence], Section | None]] = [
     patients,
     performance,
+    fold_means,
+    named_models,
+    grid,
+    odds_ratios,
+    nomogram,
+    concordance,
+    survival,
+    random_splits,
+    permutation_test,
     features,
     feature_images,
+    correlations,
+    feature_factors,
     robustness,
     subgroups,
     baselines,

@@ -9,10 +9,12 @@ import pandas as pd
 
 from radnest.errors import counted
 from radnest.learning.dataset import Dataset
+from radnest.learning.lineup import Lineup
 from radnest.learning.performance import Scored
 from radnest.model.frozen import FrozenModel
 from radnest.names import readable
 from radnest.protocol import Protocol
+from radnest.protocol.reporting import Analysis
 from radnest.report.outline_figures import View
 
 
@@ -36,6 +38,8 @@ class Evidence:
     """``results/<name>.png``, or None."""
     images: Callable[[str, str], tuple[View, View]] | None = None
     """For an ID and an image feature: its region's unfiltered image, and the one it was taken from."""
+    steps_run: frozenset[str] = frozenset()
+    """Of `icc` and `combat`, which a study may ask for and have to skip, those that the final fit had."""
 
     def table(self, name: str) -> pd.DataFrame:
         """A result that every finished study has."""
@@ -47,6 +51,24 @@ class Evidence:
     @property
     def protocol(self) -> Protocol:
         return self.model.protocol
+
+    @cached_property
+    def lineup(self) -> Lineup:
+        """The models that the protocol asked for, as far as the study had columns for them."""
+        return Lineup.of(self.development, self.protocol.model)
+
+    @cached_property
+    def development(self) -> Dataset:
+        return self.data.subset(self.side("development"))
+
+    @property
+    def unrun(self) -> list[str]:
+        """For each model that could not be run, a sentence that says why."""
+        notes = self.table("performance").get("note", ())
+        return list(dict.fromkeys(note for note in notes if isinstance(note, str) and note))
+
+    def asks_for(self, analysis: Analysis) -> bool:
+        return analysis in self.protocol.report.analyses
 
     @property
     def synthetic(self) -> bool:

@@ -51,7 +51,9 @@ def stability_figure(importance: pd.DataFrame, highest: float, most: int = 15) -
     )
     axes.set_yticks(range(len(rows)), [wrapped(readable(name), 52) for name in rows["feature"]], fontsize=8)
     axes.set(xlim=(0, highest), ylim=(len(rows) - 0.4, -0.6))
-    axes.set_xlabel(f"Stability: folds in consensus × mean votes (at most {highest:g})")
+    measure = "folds in consensus × mean votes" if "mean_votes" in rows else "outer folds that selected it"
+    axes.set_xlabel(f"Stability: {measure} (at most {highest:g})")
+    axes.locator_params(axis="x", integer=True)
     shown = [Patch(color=colours[name], label=name) for name in _FAMILIES if name in set(rows["family"])]
     figure.legend(handles=shown, loc="outside upper right", ncols=len(shown))
     return figure

@@ -20,6 +20,7 @@ _METRICS = {
     "youden": "Youden",
     "f1": "F1",
 }
+_VOTES = {"consensus_folds": "Consensus folds", "mean_votes": "Mean votes"}
 _OWN_METRICS = {
     "auc": "AUC",
     "sensitivity": "Sensitivity",
@@ -58,11 +59,14 @@ def table_2(performance: pd.DataFrame) -> pd.DataFrame:
     }
     for name, heading in _METRICS.items():
         table[heading] = list(map(with_interval, rows[name], rows[f"{name}_low"], rows[f"{name}_high"]))
-    return pd.DataFrame(table).reset_index(drop=True)
+    shown = pd.DataFrame(table)
+    if "note" in rows:
+        shown["AUC"] = shown["AUC"].mask(rows["note"].fillna("") != "", "not run")
+    return shown.reset_index(drop=True)
 
 
 def table_3(importance: pd.DataFrame, most: int = 20) -> pd.DataFrame:
-    """The most important features of the logistic model."""
+    """The most important features of the logistic model; without a vote, of the delivered one."""
     rows = importance.head(most)
 
     def shown(column: str, digits: int) -> list[str]:
@@ -72,8 +76,7 @@ def table_3(importance: pd.DataFrame, most: int = 20) -> pd.DataFrame:
         {
             "Feature": list(rows["feature"].map(readable)),
             "Column": list(rows["feature"]),
-            "Consensus folds": shown("consensus_folds", 1),
-            "Mean votes": shown("mean_votes", 1),
+            **{heading: shown(name, 1) for name, heading in _VOTES.items() if name in rows},
             "Stability": shown("stability", 1),
             "Mean |SHAP|": shown("mean_abs_shap", 3),
             "Importance": shown("importance", 2),

@@ -40,12 +40,13 @@ def mean_roc(predictions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 @styled()
 def comparison_figure(performance: pd.DataFrame) -> Figure:
     """Every model's AUC with its interval: Table 2 at a glance."""
+    performance = performance.dropna(subset="auc")
     models = list(dict.fromkeys(zip(performance["classifier"], performance["feature_set"], strict=True)))
     models.sort(key=lambda model: (model[0] != "delivered", model[1] in ("clinical", "volume"), model[0]))
     figure = Figure(figsize=(7, 1.0 + 0.21 * len(models)))
     axes = figure.subplots()
     axes.axvline(0.5, color=GREY, linestyle=":", linewidth=1)
-    splits = performance.dropna(subset="auc").groupby("split")
+    splits = performance.groupby("split")
     for number, (split, rows) in enumerate(splits):
         places = np.array(
             [models.index(m) for m in zip(rows["classifier"], rows["feature_set"], strict=True)]

@@ -1,6 +1,10 @@
 """The literature that reports cite. A report lists the works whose citation stands in its text."""
 
 _WORKS = {
+    "Chawla 2002": "Chawla NV, Bowyer KW, Hall LO, Kegelmeyer WP. SMOTE: synthetic minority over-sampling "
+    "technique. J Artif Intell Res 2002;16:321–357. doi:10.1613/jair.953",
+    "Chen 2016": "Chen T, Guestrin C. XGBoost: a scalable tree boosting system. Proc 22nd ACM SIGKDD "
+    "2016:785–794. doi:10.1145/2939672.2939785",
     "DeLong 1988": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more "
     "correlated receiver operating characteristic curves: a nonparametric approach. Biometrics "
     "1988;44:837–845. doi:10.2307/2531595",
@@ -8,6 +12,10 @@ _WORKS = {
     "doi:10.1007/s10994-006-6226-1",
     "Hanley 1982": "Hanley JA, McNeil BJ. The meaning and use of the area under a receiver operating "
     "characteristic (ROC) curve. Radiology 1982;143:29–36. doi:10.1148/radiology.143.1.7063747",
+    "Hollmann 2025": "Hollmann N, Müller S, Purucker L, et al. Accurate predictions on small data with a "
+    "tabular foundation model. Nature 2025;637:319–326. doi:10.1038/s41586-024-08328-6",
+    "Johnson 2007": "Johnson WE, Li C, Rabinovic A. Adjusting batch effects in microarray expression data "
+    "using empirical Bayes methods. Biostatistics 2007;8:118–127. doi:10.1093/biostatistics/kxj037",
     "Kocak 2023": "Kocak B, Baessler B, Bakas S, et al. CheckList for EvaluAtion of Radiomics research "
     "(CLEAR): a step-by-step reporting guideline for authors and reviewers endorsed by ESR and EuSoMII. "
     "Insights Imaging 2023;14:75. doi:10.1186/s13244-023-01415-8",

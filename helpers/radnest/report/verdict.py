@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from radnest.errors import listing
+from radnest.errors import counted, listing
+from radnest.learning.reruns import permutation_p
 from radnest.model.frozen import Card
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT, Validation
 from radnest.names import DOSE_CAVEAT, is_dose, readable
@@ -35,6 +36,18 @@ def verdict(validation: Validation, comparisons: pd.DataFrame, synthetic: bool) 
                 )
     compared = comparisons[comparisons["split"] == deciding.split]
     return sentences + [_against(row, validation.beats_chance) for _, row in compared.iterrows()]
+
+
+def against_shuffles(permutations: pd.DataFrame | None) -> list[str]:
+    """The permutation test, if there was one."""
+    if permutations is None:
+        return []
+    p, count = permutation_p(permutations), len(permutations) - 1
+    reached = round(p * (count + 1)) - 1
+    return [
+        f"With the outcomes shuffled, {reached} of {counted(count, 'run')} reached the real outcomes' AUC of "
+        f"{rounded(permutations['auc'].iloc[0])} (permutation test, p = {p:.2g})."
+    ]
 
 
 def _against(row: pd.Series, beats_chance: bool) -> str:

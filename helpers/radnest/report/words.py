@@ -15,6 +15,11 @@ def classifier_name(classifier: str) -> str:
     return capital({**CLASSIFIER_NAMES, "delivered": "delivered model"}.get(classifier, classifier))
 
 
+def model_name(model: str) -> str:
+    """For a `model` of the fold predictions."""
+    return BASELINE_NAMES.get(model) or classifier_name(model)
+
+
 def feature_set_name(feature_set: str) -> str:
     return f"{feature_set} only" if feature_set in ("clinical", "volume") else feature_set.replace("+", " + ")
 

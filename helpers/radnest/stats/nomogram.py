@@ -43,7 +43,7 @@ class Nomogram:
                 effects[name] = rows.set_index("level")["coefficient"]
             else:
                 given = (marks or {}).get(name)
-                at = _round_marks(fit.design.values[:, rows.index[0]]) if given is None else np.sort(given)
+                at = round_marks(fit.design.values[:, rows.index[0]]) if given is None else np.sort(given)
                 effects[name] = pd.Series(at * rows["coefficient"].iloc[0], at)
         return cls.of(fit.intercept, effects)
 
@@ -72,7 +72,7 @@ def _points(name: str, scale: pd.Series, value: Any) -> float:
     return float(np.interp(value, scale.index, scale))
 
 
-def _round_marks(values: np.ndarray) -> np.ndarray:
+def round_marks(values: np.ndarray) -> np.ndarray:
     from matplotlib.ticker import MaxNLocator
 
     locator = MaxNLocator(8, steps=[1, 2, 5, 10], integer=bool((values == values.round()).all()))

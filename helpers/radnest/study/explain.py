@@ -3,6 +3,7 @@
 from functools import partial
 
 from radnest.learning.importance import Explanation, Shap, explain
+from radnest.learning.selection.consensus import SELECTORS
 from radnest.model.frozen import load_model
 from radnest.names import readable
 from radnest.report.importance_figures import beeswarm_figure, stability_figure
@@ -14,8 +15,7 @@ from radnest.study.parallel import Workers
 from radnest.study.tables import read_table, table_file
 from radnest.study.train import Training
 
-_ALGORITHM = 3
-_SELECTORS = 5
+_ALGORITHM = 4
 
 
 def key(training: Training) -> str:
@@ -32,7 +32,7 @@ def publish(training: Training, workers: Workers) -> list[str]:
     def beeswarm(shap: Shap) -> partial:
         return partial(beeswarm_figure, shap.shap, shap.values, shap.unit, card.labels[1])
 
-    highest = protocol.validation.outer_folds * _SELECTORS
+    highest = protocol.validation.outer_folds * (len(SELECTORS) if found.logistic else 1)
     performance = read_table(folder, "results/performance.csv")
     folds = read_table(folder, "results/fold_predictions.csv")
     own = folds[folds["model"] == "delivered"], performance[performance["classifier"] == "delivered"]
@@ -40,9 +40,10 @@ def publish(training: Training, workers: Workers) -> list[str]:
         "roc": partial(roc_figure, *own),
         "models": partial(comparison_figure, performance),
         "beeswarm": beeswarm(found.delivered),
-        "beeswarm_logistic": beeswarm(found.logistic),
         "stability": partial(stability_figure, found.importance, highest),
     }
+    if found.logistic:
+        figures["beeswarm_logistic"] = beeswarm(found.logistic)
     files = figure_files(dict(figures), patients.synthetic) | _table_files(found, patients.synthetic)
     return folder.publish(
         "explain", key(training), files, drivers(found.delivered_importance, found.importance, card)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from radnest.cohort.cells import folded
 from radnest.learning.dataset import Dataset
 from radnest.learning.evaluation import Evaluation
 from radnest.model.checks import make_image_check, make_row_check
@@ -28,7 +29,7 @@ def freeze(evaluation: Evaluation, development: Dataset, patients: Patients) -> 
         ]
         for label in protocol.scans.labels
     }
-    pushes = predictor.contributions(rows.head(_ROWS_EXPLAINED)).abs().mean()
+    pushes = predictor.contributions(development.with_sites(rows.head(_ROWS_EXPLAINED))).abs().mean()
     clinical = [name for name in predictor.columns if development.kinds[name] == "clinical"]
     experience = Experience.of(
         rows,
@@ -47,10 +48,15 @@ def freeze(evaluation: Evaluation, development: Dataset, patients: Patients) -> 
         sequences={label: _usual_names(own) for label, own in acquired.items()},
         validation=Validation.of(evaluation.performance, evaluation.predictions),
         experience=experience,
+        site_column=protocol.table.site if predictor.sites else None,
     )
     image_check = make_image_check(protocol, from_scans) if from_scans else None
     row_check = make_row_check(predictor, experience)
-    return FrozenModel(card, protocol, predictor, patients.cohort.recipe, row_check, image_check)
+    recipe = patients.cohort.recipe
+    if card.site_column:
+        sites = {card.site_column: sorted(map(folded, predictor.sites))}
+        recipe = recipe | {"categories": recipe["categories"] | sites}
+    return FrozenModel(card, protocol, predictor, recipe, row_check, image_check)
 
 
 def _usual_names(acquisitions: list[State]) -> list[str]:

@@ -21,7 +21,7 @@ from radnest.study.split import scorings
 from radnest.study.tables import read_table
 from radnest.study.train import Training
 
-_ALGORITHM = 2
+_ALGORITHM = 3
 
 
 def key(training: Training) -> str:
@@ -54,6 +54,7 @@ def gather(training: Training, workers: Workers) -> Evidence:
         place = f"results/{name}.csv"
         return read_table(folder, place) if (folder.path / place).is_file() else None
 
+    done = Results(training.results(workers), training.development, patients.protocol)
     return Evidence(
         model=load_model(folder.path),
         data=training.everyone,
@@ -61,13 +62,12 @@ def gather(training: Training, workers: Workers) -> Evidence:
         exclusions=_exclusions(patients),
         scorings=scorings(folder),
         split_notes=training.split.notes,
-        training_notes=training_notes(
-            Results(training.results(workers), training.development, patients.protocol)
-        ),
+        training_notes=training_notes(done),
         credit=patients.inputs.credit,
         read=read,
         figure=lambda name: read_if_there(folder.path / f"results/{name}.png"),
         images=partial(_images, patients) if patients.enrolment.with_scans else None,
+        steps_run=done.steps_run,
     )
 
 

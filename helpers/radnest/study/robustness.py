@@ -9,6 +9,7 @@ import pandas as pd
 
 from radnest.imaging.preparation.patch import Patch
 from radnest.packing import State
+from radnest.predictors.harmoniser import SITE
 from radnest.predictors.predictor import Predictor
 from radnest.protocol import Protocol
 from radnest.robustness import PERTURB_ALGORITHM, perturbations
@@ -86,9 +87,9 @@ def _agreement(outlines: Outlines, drawn: pd.DataFrame) -> pd.DataFrame:
 def _predictions(outlines: Outlines, drawn: pd.DataFrame, predictor: Predictor) -> pd.DataFrame:
     tables = []
     for number, (other, dice) in enumerate(zip(outlines.features, outlines.dice, strict=True), 1):
-        rows = drawn.loc[other.index, predictor.columns]
+        rows = drawn.loc[other.index, [*predictor.columns, *[SITE] * bool(predictor.sites)]]
         before, after = (
-            predictor.probability(these) for these in (rows, other.combine_first(rows)[predictor.columns])
+            predictor.probability(these) for these in (rows, other.combine_first(rows)[rows.columns])
         )
         values = {"dice": dice.to_numpy(), "probability_as_drawn": before, "probability": after}
         tables.append(pd.DataFrame({"id": other.index, "outline": number, **values}))

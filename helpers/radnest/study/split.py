@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pandas as pd
 
 from radnest.cohort.writing import csv_text, read_csv_text
-from radnest.errors import InputError
-from radnest.learning.split import draw_split, extend_split
+from radnest.errors import InputError, listing
+from radnest.learning.split import draw_split, extend_split, split_by_site
 from radnest.protocol import Protocol
 from radnest.study.folder import Folder
 from radnest.study.keys import key_of
@@ -37,6 +37,11 @@ class StudySplit:
 def split_for(patients: Patients, redraw: bool = False) -> StudySplit:
     """The stored split with any newcomers placed, or a first one. Nothing is saved."""
     folder, protocol = patients.folder, patients.protocol
+    if protocol.needs_sites and not protocol.table.site:
+        raise InputError(
+            f"{protocol.needs_sites[0]} needs to know each patient's site. Name the column that holds it in "
+            "table.site (--site)."
+        )
     rows = patients.cohort.rows.loc[patients.included()]
     facts = (rows["outcome"], rows["date"], rows["group"], protocol)
     stored, rule = None if redraw else _stored(folder), _rule(protocol, rows["date"].notna().any())
@@ -50,13 +55,16 @@ def split_for(patients: Patients, redraw: bool = False) -> StudySplit:
                 "it, ask for the split to be drawn again (--redraw-split); the report will say so."
             )
         is_settled = has_test or (protocol.split.test_share is None and rows.index.isin(stored.index).all())
-        if earlier == rule and is_settled:
+        if earlier == rule and is_settled and not protocol.split.test_sites:
             extended = extend_split(stored, *facts)
             fresh = draw_split(*facts)
             is_as_drawn = fresh.assignment.to_dict() == extended.assignment.to_dict()
             notes = fresh.notes if is_as_drawn else ["The split is the one stored in split.csv."]
             return StudySplit(extended.assignment, notes, rule)
-    drawn = draw_split(*facts)
+    if protocol.split.test_sites:
+        drawn = split_by_site(rows["outcome"], rows["site"], rows["group"], protocol)
+    else:
+        drawn = draw_split(*facts)
     return StudySplit(drawn.assignment, drawn.notes, rule)
 
 
@@ -84,6 +92,8 @@ def log_scoring(folder: Folder, protocol: Protocol, test_ids: list[str], data_ke
 
 
 def _rule(protocol: Protocol, dated: bool) -> str:
+    if protocol.split.test_sites:
+        return f"everyone from {listing(sorted(name.casefold() for name in protocol.split.test_sites), 100)}"
     share = _USUAL_SHARE if protocol.split.test_share is None else protocol.split.test_share
     return f"{'the latest' if dated else 'a random'} {share * 100:g}%" if share else "none"
 

@@ -10,14 +10,17 @@ from radnest.errors import InputError
 from radnest.learning.dataset import Dataset
 from radnest.learning.evaluation import Evaluation, evaluate
 from radnest.learning.limits import refuse_unworkable
-from radnest.learning.nested import ALGORITHM, plan_tasks, run_task
+from radnest.learning.named import Named
+from radnest.learning.nested import ALGORITHM, Task, plan_tasks, run_task
+from radnest.learning.reruns import plan_reruns
 from radnest.packing import State
 from radnest.protocol import Protocol
-from radnest.report.verdict import verdict
+from radnest.protocol.classifiers import BOOSTED
+from radnest.report.verdict import against_shuffles, verdict
 from radnest.study import extract
 from radnest.study.freezing import freeze
 from radnest.study.keys import key_of
-from radnest.study.parallel import Crashed, Workers
+from radnest.study.parallel import Crashed, Job, Workers
 from radnest.study.patients import Patients
 from radnest.study.robustness import Outlines, other_outlines, robustness_tables
 from radnest.study.split import StudySplit, log_scoring, split_for
@@ -33,8 +36,16 @@ _NOT_FOR_LEARNING = {
     "preparation",
     "extraction",
     "robustness",
+    "report",
     "split",
 }
+_AFTER_THE_FOLDS = [
+    ("validation", "random_splits"),
+    ("validation", "permutations"),
+    ("model", "min_sensitivity"),
+    ("model", "min_specificity"),
+]
+_SLOW_TO_FIT = {"random_forest", *BOOSTED}
 
 
 @dataclass(frozen=True)
@@ -87,31 +98,49 @@ class Training:
         )
         refuse_unworkable(stand_in, self.patients.protocol)
 
-    def results(self, workers: Workers) -> Mapping[str, State]:
-        """Every fold's result, computing those not yet stored. No test patient has a part in their keys."""
+    def results(self, workers: Workers, everything: bool = False) -> Mapping[str, State]:
+        """Every fold's result, computing those not yet stored. No test patient has a part in their keys.
+
+        `everything` adds what only this step's own tables need: models that may not run, and the reruns.
+        """
         data, protocol = self.development, self.patients.protocol
-        tasks = {task.name: task for task in plan_tasks(data, protocol)}
-        basis = key_of(ALGORITHM, _content(data), _learning_settings(protocol))
-        keys = {name: key_of(basis, name) for name in tasks}
-        store = Store(self.patients.folder.path / "work/folds")
-        if to_do := [name for name in tasks if keys[name] not in store]:
-            workers.announce("Training in", len(to_do), "fold", _seconds_a_task(data))
+        tasks = [task for task in plan_tasks(data, protocol) if everything or not task.is_optional]
+        folds: dict[str, Job] = {task.name: partial(run_task, task, data, protocol) for task in tasks}
+        seconds = sum(_seconds_for(task, data, protocol) for task in tasks)
+        results = self._stored(folds, workers, "Training", "fold", seconds / len(tasks))
+        if everything and (reruns := plan_reruns(data, protocol)):
+            seconds = seconds / (protocol.validation.repeats * (protocol.validation.outer_folds + 1))
+            seconds *= protocol.validation.outer_folds if protocol.validation.permutations else 1
+            results |= self._stored(reruns, workers, "Training again", "rerun", seconds)
+        return results
+
+    def _stored(
+        self, jobs: Mapping[str, Job], workers: Workers, doing: str, noun: str, seconds_each: float
+    ) -> dict[str, State]:
+        """A model that could not run is not stored, and so is tried again."""
+        basis = key_of(ALGORITHM, _content(self.development), _learning_settings(self.patients.protocol))
+        keys = {name: key_of(basis, name) for name in jobs}
+        store, unrun = Store(self.patients.folder.path / "work/folds"), {}
+        if to_do := [name for name in jobs if keys[name] not in store]:
+            workers.announce(f"{doing} in", len(to_do), noun, seconds_each)
         with store.filling():
-            for name, result in workers.run(
-                "Training", to_do, lambda name: partial(run_task, tasks[name], data, protocol)
-            ):
+            for name, result in workers.run(doing, to_do, jobs.__getitem__):
                 if isinstance(result, Crashed):
                     raise InputError(
                         "Training stopped, most likely for lack of memory. Finished folds are kept: close "
                         "other programs and run it again, on one core if need be (--jobs 1)."
                     )
-                store.add({keys[name]: result})
-        return {name: store[key] for name, key in keys.items()}
+                if "obstacle" in result:
+                    unrun[name] = result
+                else:
+                    store.add({keys[name]: result})
+        return {name: unrun.get(name) or store[key] for name, key in keys.items()}
 
 
 def publish(training: Training, workers: Workers) -> list[str]:
     patients, protocol = training.patients, training.patients.protocol
-    evaluation = evaluate(training.results(workers), training.development, training.test, protocol)
+    results = training.results(workers, everything=True)
+    evaluation = evaluate(results, training.development, training.test, protocol)
     if training.test is not None:
         performance = evaluation.performance
         auc = performance.loc[(performance.classifier == "delivered") & (performance.split == "test"), "auc"]
@@ -121,10 +150,13 @@ def publish(training: Training, workers: Workers) -> list[str]:
     files = {
         f"results/{name}.csv": table_file(table, patients.synthetic) for name, table in _tables(evaluation)
     }
-    for name, table in robustness_tables(training.outlines, training.development.features, model.predictor):
+    for name, table in robustness_tables(
+        training.outlines, training.development.with_sites(), model.predictor
+    ):
         files[f"results/{name}.csv"] = table_file(table, patients.synthetic)
     findings = [
         *verdict(model.card.validation, evaluation.comparisons, patients.synthetic),
+        *against_shuffles(evaluation.records.get("permutations")),
         *training.split.notes,
         *evaluation.notes,
     ]
@@ -136,17 +168,25 @@ def publish(training: Training, workers: Workers) -> list[str]:
 def _tables(evaluation: Evaluation) -> Iterator[tuple[str, pd.DataFrame]]:
     for name in ("performance", "predictions", "fold_predictions", "comparisons"):
         yield name, getattr(evaluation, name)
+    yield from evaluation.records.items()
 
 
 def _content(data: Dataset) -> list[object]:
     ids = sorted(data.features.index)
     ordered = data.subset(ids)
-    return [ordered.features, ordered.outcome, ordered.groups, ordered.volume, dict(data.kinds)]
+    facts = [ordered.outcome, ordered.groups, ordered.volume, ordered.sites]
+    return [ordered.features, facts, dict(data.kinds), ordered.replicates]
 
 
 def _learning_settings(protocol: Protocol) -> State:
-    return protocol.model_dump(mode="json", exclude=_NOT_FOR_LEARNING)
+    settings = protocol.model_dump(mode="json", exclude=_NOT_FOR_LEARNING)
+    for section, name in _AFTER_THE_FOLDS:
+        del settings[section][name]
+    return settings
 
 
-def _seconds_a_task(data: Dataset) -> float:
-    return 1 + data.features.size / 30_000
+def _seconds_for(task: Task, data: Dataset, protocol: Protocol) -> float:
+    learners = [one for part in task.parts for one in (part.learners if isinstance(part, Named) else [part])]
+    candidates = sum(len(one.candidates) for one in learners if one.classifier in _SLOW_TO_FIT)
+    fits = candidates * protocol.validation.inner_folds * protocol.validation.inner_repeats
+    return 1 + data.features.size / (30_000 if any(one.votes for one in learners) else 400_000) + fits / 12

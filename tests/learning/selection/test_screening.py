@@ -4,11 +4,10 @@ import pytest
 from scipy import stats
 from sklearn.feature_selection import f_classif
 
-from radnest.errors import InputError
 from radnest.learning.selection.screening import p_values
 from radnest.learning.selection.steps import select
 from radnest.learning.selection.table import Table
-from radnest.protocol.selection import AgreementStep, PruningStep, ScreeningStep
+from radnest.protocol.selection import PruningStep, ScreeningStep
 from tests.learning.selection.tables import planted, with_category
 
 REFERENCES = {
@@ -52,34 +51,3 @@ def test_pruning_drops_the_larger_p_value(method):
         if not alike[column, expected].any():
             expected.append(column)
     assert select(x, y, [PruningStep(method=method, max_correlation=0.6)], 0).tolist() == expected
-
-
-@pytest.fixture
-def read_twice():
-    """Synthetic. The second reader agrees, guesses, reads high, and does not read column 3 or most rows."""
-    x, y = planted(columns=4)
-    second = x + np.random.default_rng(1).normal(size=x.shape) * [0.1, 3, 0.1, np.nan] + [0, 0, 2, 0]
-    second[30:] = np.nan
-    return x, y, np.stack([x, second])
-
-
-@pytest.mark.parametrize(("form", "expected"), [("agreement", [0, 3]), ("consistency", [0, 2, 3])])
-def test_the_icc_filter(read_twice, form, expected):
-    x, y, repeats = read_twice
-    assert select(x, y, [AgreementStep(form=form)], 0, repeats=repeats).tolist() == expected
-
-
-def test_the_icc_filter_follows_the_columns_through_earlier_steps(read_twice):
-    x, y, repeats = read_twice
-    steps = [ScreeningStep(method="f_test", max_p=1), AgreementStep()]
-    assert select(x[:, ::-1], y, steps, 0, repeats=repeats[:, :, ::-1]).tolist() == [3, 0]
-
-
-def test_the_icc_filter_says_why_it_cannot_work(read_twice):
-    x, y, repeats = read_twice
-    with pytest.raises(InputError, match="second reader"):
-        select(x, y, [AgreementStep()], 0)
-    with pytest.raises(InputError, match="2 patients measured twice"):
-        select(x[28:], y[28:], [AgreementStep()], 0, repeats=repeats[:, 28:])
-    with pytest.raises(InputError, match=r"No feature reaches an ICC of 0\.8"):
-        select(x[:, 1:3], y, [AgreementStep()], 0, repeats=repeats[:, :, 1:3])

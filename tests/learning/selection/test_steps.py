@@ -22,13 +22,13 @@ def chain(*steps):
     "steps",
     [
         [{"method": "mann_whitney"}, {"method": "spearman", "max_correlation": 0.6}, {"method": "forward"}],
-        [{"method": "icc", "min_icc": 0.9}, {"method": "pearson"}, {"method": "f_test", "max_p": 0.01}],
-        [{"method": "icc"}, {"method": "t_test"}, {"method": "mrmr", "keep": 20}, {"method": "rfe"}],
+        [{"method": "pearson"}, {"method": "f_test", "max_p": 0.01}],
+        [{"method": "t_test"}, {"method": "mrmr", "keep": 20}, {"method": "smote"}, {"method": "rfe"}],
     ],
 )
 def test_the_published_chains_find_the_planted_columns(steps):
     x, y = planted(rows=200, columns=500)
-    kept = select(x[:, ::-1], y, chain(*steps), 0, repeats=np.stack([x, x + 0.01]))
+    kept = select(x[:, ::-1], y, chain(*steps), 0)
     assert set(499 - kept) >= PLANTED
     assert len(kept) < 30
 

@@ -27,7 +27,6 @@ def test_no_fold_trains_on_one_class():
         ({"y": [1, 2, 1, 2]}, "two classes"),
         ({"groups": [1]}, "4 group or block labels"),
         ({"blocks": [1]}, "2 group or block labels"),
-        ({"repeats": np.ones((2, 5, 2))}, "readers by"),
     ],
 )
 def test_arrays_that_do_not_fit_are_refused(change, message):

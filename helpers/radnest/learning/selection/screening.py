@@ -1,46 +1,16 @@
-"""Steps that judge predictors singly or in pairs: by agreement, p value and correlation."""
+"""Steps that judge predictors singly or in pairs: by p value and correlation."""
 
 import numpy as np
 from scipy import special, stats
 
-from radnest.errors import InputError, counted
 from radnest.learning.selection.filters import (
-    DIGITS,
     drop_correlated,
     f_statistic,
     smallest_first,
     two_valued,
 )
 from radnest.learning.selection.table import Table
-from radnest.protocol.selection import AgreementStep, PruningStep, ScreeningStep, UnivariateTest
-from radnest.stats.icc import icc
-
-_FEWEST_REPEATED = 3
-
-
-def keep_reproducible(table: Table, step: AgreementStep) -> np.ndarray:
-    """Columns that were never measured twice, such as clinical ones, pass."""
-    if table.repeats is None:
-        raise InputError(
-            "The ICC filter needs repeated measurements, and there are none. "
-            "Add a second reader's outlines, or take the icc step out of the protocol."
-        )
-    agreement = icc(table.repeats, step.form)
-    if agreement.subjects.max() < _FEWEST_REPEATED:
-        raise InputError(
-            f"A training fold has {counted(agreement.subjects.max(), 'patient')} measured twice, and "
-            f"the ICC filter needs {_FEWEST_REPEATED}. Have more patients outlined twice; 30 is usual."
-        )
-    reproducible = (np.round(agreement.value, DIGITS) >= step.min_icc) & (
-        agreement.subjects >= _FEWEST_REPEATED
-    )
-    kept = np.flatnonzero(reproducible | (agreement.subjects == 0))
-    if not len(kept):
-        raise InputError(
-            f"No feature reaches an ICC of {step.min_icc:g} between the readers. "
-            "Check that both outlined the same tumours, or lower min_icc."
-        )
-    return table.whole(kept)
+from radnest.protocol.selection import PruningStep, ScreeningStep, UnivariateTest
 
 
 def screen(table: Table, step: ScreeningStep) -> np.ndarray:

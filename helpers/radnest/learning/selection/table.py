@@ -18,8 +18,6 @@ class Table:
     """Each row's patient."""
     blocks: np.ndarray
     """Each column's predictor. A categorical predictor's indicator columns share a number."""
-    repeats: np.ndarray | None
-    """Readers by rows by columns, on one scale; NaN where a measurement was not repeated."""
 
     @classmethod
     def checked(
@@ -29,28 +27,24 @@ class Table:
         seed: int,
         groups: np.ndarray | None = None,
         blocks: np.ndarray | None = None,
-        repeats: np.ndarray | None = None,
     ) -> Self:
         x, y = np.asarray(x, dtype=float), np.asarray(y)
         if x.ndim != 2 or not x.size or y.shape != x.shape[:1] or not np.isfinite(x).all():
             raise ValueError("Selection needs a table without missing values, and an outcome for each row.")
         if set(np.unique(y)) != {0, 1}:
             raise ValueError("Selection needs an outcome with exactly two classes, 0 and 1.")
-        repeats = None if repeats is None else np.asarray(repeats, dtype=float)
-        if repeats is not None and repeats.shape[1:] != x.shape:
-            raise ValueError("Repeated measurements must be readers by the table's rows by its columns.")
-        return cls(
-            x, y.astype(np.int64), seed, _numbered(groups, len(x)), _numbered(blocks, x.shape[1]), repeats
-        )
+        return cls(x, y.astype(np.int64), seed, _numbered(groups, len(x)), _numbered(blocks, x.shape[1]))
 
     def only(self, columns: np.ndarray) -> Self:
-        repeats = None if self.repeats is None else self.repeats[:, :, columns]
-        return replace(self, x=self.x[:, columns], blocks=self.blocks[columns], repeats=repeats)
+        return replace(self, x=self.x[:, columns], blocks=self.blocks[columns])
 
     def predictors(self, columns: np.ndarray | None = None) -> list[np.ndarray]:
         """All columns of each predictor that `columns` mention, in the order of first mention."""
         mentioned = self.blocks if columns is None else self.blocks[columns]
-        return [np.flatnonzero(self.blocks == block) for block in dict.fromkeys(mentioned.tolist())]
+        members: dict[int, list[int]] = {}
+        for column, block in enumerate(self.blocks.tolist()):
+            members.setdefault(block, []).append(column)
+        return [np.array(members[block]) for block in dict.fromkeys(mentioned.tolist())]
 
     def whole(self, columns: np.ndarray, most: int | None = None) -> np.ndarray:
         """All columns of the first `most` predictors that `columns` mention."""

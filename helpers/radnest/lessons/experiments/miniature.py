@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from radnest.learning.classifiers import Sample, fit
+from radnest.learning.classifiers import fit
 from radnest.learning.dataset import Dataset
 from radnest.learning.encoding import fit_encoder
 from radnest.learning.folds import draw_folds
+from radnest.learning.sample import Sample
 from radnest.learning.selection.filters import best_first, f_statistic
 from radnest.learning.smote import smote
 from radnest.predictors.pipeline import Pipeline

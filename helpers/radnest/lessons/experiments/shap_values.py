@@ -8,8 +8,9 @@ from matplotlib.figure import Figure
 from scipy.special import expit, logit
 
 from radnest.learning.calibration import fit_calibrator
-from radnest.learning.classifiers import Sample, fit
+from radnest.learning.classifiers import fit
 from radnest.learning.encoding import fit_encoder
+from radnest.learning.sample import Sample
 from radnest.lessons.experiments.experiment import Experiment, dial
 from radnest.names import readable
 from radnest.predictors.pipeline import Pipeline

@@ -18,3 +18,20 @@ extraction:
 # Learning
 split:
   test_share: 0
+validation:
+  repeats: 1
+model:
+  chains:
+    forward:
+      - {method: mann_whitney, max_p: 0.05}
+      - {method: spearman, max_correlation: 0.6}
+      - {method: forward, patients_per_predictor: 5}
+  feature_sets: [all]
+  classifiers: [ridge_classifier, decision_tree, random_forest, xgboost, catboost, tabpfn]
+  selection: forward
+  balance: smote
+  delivered: best
+  baselines: false
+
+report:
+  analyses: [fold_means]

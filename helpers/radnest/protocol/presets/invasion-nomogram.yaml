@@ -19,3 +19,30 @@ extraction:
 # Learning
 split:
   test_share: 0.3
+validation:
+  repeats: 1
+  random_splits: 40  # The paper drew 2,000.
+selection:
+  min_icc: 0.9
+model:
+  chains:
+    radiomic:
+      - {method: f_test, max_p: 0.01}
+      - {method: pearson, max_correlation: 0.7, test: f_test}
+      - {method: anova, keep: 20}
+    semantic:
+      - {method: mann_whitney, max_p: 0.05, at_least: 1}
+      - {method: stepwise}
+  classifiers: []
+  candidates:
+    logistic: [{c: 0.01}, {c: 0.1}, {c: 1}]
+  # The paper's fifth model, of the semantic findings alone, is the clinical-only baseline.
+  named:
+    tumour score: {classifier: logistic, features: images, region: tumour, selection: radiomic}
+    rim score: {classifier: logistic, features: images, region: rim, selection: radiomic}
+    tumour and rim: {scores: [tumour score, rim score]}
+    nomogram: {scores: [tumour score, rim score], clinical_selection: semantic}
+  delivered: nomogram
+
+report:
+  analyses: [odds_ratios, correlations]

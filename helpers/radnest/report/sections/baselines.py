@@ -11,6 +11,10 @@ _HOW = {
     "clinical": "The clinical-only model was the delivered procedure on the clinical predictors alone.",
     "volume": "The volume-only model was a logistic regression on the rank of the tumour's volume.",
 }
+_REGRESSION = (
+    "The clinical-only model was a logistic regression on the clinical predictors, selected as for the "
+    "delivered model."
+)
 
 
 def baselines(evidence: Evidence) -> Section:
@@ -28,7 +32,9 @@ def baselines(evidence: Evidence) -> Section:
             "That widens the difference without making the delivered model any better."
         )
     blocks.append(Table("table_baselines", "Paired comparisons of AUC", _shown(comparisons), note))
-    how = [words for name, words in _HOW.items() if name in compared]
+    settings = evidence.protocol.model
+    hows = _HOW | ({"clinical": _REGRESSION} if settings.delivered in settings.named else {})
+    how = [words for name, words in hows.items() if name in compared]
     test = "Each was compared with the delivered model on the same folds by a paired test (DeLong 1988)."
     answers = {"METRICS 25": "volume" in compared, "METRICS 24": "clinical" in compared, "CLEAR 41": True}
     answers |= dict.fromkeys(["CLEAR 42", "CLEAR 48"], "clinical" in compared)

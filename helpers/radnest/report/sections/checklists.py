@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from radnest.learning.lineup import learners_in
 from radnest.report.document import Answer, Paragraph, Section, Table
 from radnest.report.evidence import Evidence
 from radnest.report.sections.checklist_items import CLEAR, METRICS
@@ -115,17 +116,18 @@ def _about_images(evidence: Evidence) -> dict[str, Answer]:
     }
 
 
+def _about_redundancy(evidence: Evidence) -> Answer:
+    learners = [one for one in learners_in(evidence.lineup.deliverable) if one.features]
+    if all(one.selection not in ("none", "weighted") for one in learners):
+        return Answer("Yes", "Methods: Feature selection")
+    vote = "The consensus drops them; the" if evidence.lineup.explained else "The"
+    return Answer("Draft", f"{vote} delivered model keeps all, with restraint.")
+
+
 def _about_the_study(evidence: Evidence) -> dict[str, Answer]:
-    settings, site = evidence.protocol.model, evidence.fact("site")
-    keeps_all = settings.delivered == "blend" and any(
-        part.selection != "consensus" for part in settings.blend
-    )
+    site = evidence.fact("site")
     answers = {
-        "METRICS 15": Answer(
-            "Draft", "The consensus drops them; the delivered model keeps all, with restraint."
-        )
-        if keeps_all
-        else Answer("Yes", "Methods: Feature selection"),
+        "METRICS 15": _about_redundancy(evidence),
         "METRICS 26": Answer("Yes", "A held-out test set")
         if evidence.has_test_set
         else Answer("Draft", "Nested cross-validation, without a held-out test set."),

@@ -13,11 +13,20 @@ from radnest.report.words import capital, rounded
 
 _DRIVERS = 15
 _STABLE = 20
+_STABILITY = {
+    True: "Stability is the number of outer folds that selected the feature times its mean votes there, "
+    "averaged over repeats. Importance is stability times mean |SHAP| in the logistic model on all feature "
+    "families.",
+    False: "Stability is the number of outer folds in which the delivered procedure selected the feature, "
+    "averaged over repeats. Importance is stability times mean |SHAP| in the delivered model.",
+}
+"""By whether the selectors voted."""
 
 
 def features(evidence: Evidence) -> Section:
     delivered, importance = evidence.table("delivered_importance"), evidence.table("importance")
     used = delivered[delivered["mean_abs_shap"] > 0].head(_DRIVERS)
+    voted = "mean_votes" in importance
     steadiest = importance.nlargest(_STABLE, "stability")
     whose = "the test set" if evidence.has_test_set else "the first repeat's out-of-fold predictions"
     blocks: list[Block] = [
@@ -42,9 +51,7 @@ def features(evidence: Evidence) -> Section:
             "table3",
             "Stability and importance of the selected features",
             table_3(importance, _STABLE),
-            "Stability is the number of outer folds that selected the feature times its mean votes there, "
-            "averaged over repeats. Importance is stability times mean |SHAP| in the logistic model on all "
-            f"feature families. AUC is the feature's own, in {whose}: above 0.5, higher values go with "
+            f"{_STABILITY[voted]} AUC is the feature's own, in {whose}: above 0.5, higher values go with "
             f"“{evidence.event}”, and below it lower ones.{_caveat(importance.head(_STABLE))}",
             "3",
             unshown=("Column",),
@@ -53,8 +60,8 @@ def features(evidence: Evidence) -> Section:
             evidence,
             "stability",
             "How steadily features were selected",
-            "A long bar means that most selectors chose the feature in most folds. A short one may be an "
-            f"accident of the sample.{_caveat(steadiest)}",
+            f"A long bar means that {'most selectors' if voted else 'the selection'} chose the feature in "
+            f"most folds. A short one may be an accident of the sample.{_caveat(steadiest)}",
         ),
     ]
     return Section("Features", blocks)

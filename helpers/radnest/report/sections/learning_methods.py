@@ -1,31 +1,55 @@
 """How the models were built and judged, in words."""
 
+from collections.abc import Sequence
+from importlib.metadata import packages_distributions, version
+
 import pandas as pd
 
 from radnest.errors import counted, listing
+from radnest.learning.classifiers import UNWEIGHTED
+from radnest.learning.lineup import learners_in
+from radnest.learning.named import Named
 from radnest.learning.performance import NESTED_INFLATION
-from radnest.learning.wording import CLASSIFIER_NAMES
+from radnest.learning.wording import CLASSIFIER_NAMES, place
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT
-from radnest.protocol.learning import FEWEST_PATIENTS, Candidate
-from radnest.protocol.selection import SelectionSettings
+from radnest.protocol.classifiers import BOOSTED, FEWEST_PATIENTS, Candidate
+from radnest.protocol.learning import ModelSettings
+from radnest.protocol.models import Extension, Grid, Learner, Stack
 from radnest.report.document import Block, Paragraph, Table
 from radnest.report.evidence import Evidence
-from radnest.report.words import classifier_name, feature_set_name
+from radnest.report.sections.selection_methods import selected, selection_methods
+from radnest.report.words import capital, classifier_name, feature_set_name
 
-_PAPER = (
-    "Individualized Prediction of Meningioma Response to Gamma Knife Radiosurgery Using Nested Consensus "
-    "Machine Learning with 3D Fractal, Lacunarity and Radiomic Features from MRI"
-)
+_SOURCES = {
+    "extra_trees": "ExtraTrees are extremely randomised trees (Geurts 2006).",
+    "xgboost": "XGBoost is described by Chen 2016.",
+    "tabpfn": "TabPFN (Hollmann 2025) used its version 2 weights, and could not be delivered.",
+}
+_PRUNED = {"decision_tree", "random_forest", *BOOSTED}
 
 
 def learning_methods(evidence: Evidence) -> list[Block]:
+    learners = _learners_run(evidence)
     return [
         Paragraph(_validation(evidence), lead="Validation."),
-        Paragraph(_selection(evidence.protocol.selection), lead="Feature selection."),
-        Paragraph(_models(evidence), lead="Models."),
-        _candidates(evidence),
+        Paragraph(selection_methods(evidence, learners), lead="Feature selection."),
+        Paragraph(_models(evidence, learners), lead="Models."),
+        *([_candidates(evidence, learners)] if learners else []),
         Paragraph(_statistics(evidence), lead="Statistics."),
     ]
+
+
+def _learners_run(evidence: Evidence) -> list[Learner]:
+    """Without the baselines and a stack's own regression, which are described apart."""
+    lineup, ran = evidence.lineup, set(_compared(evidence)["classifier"])
+    named = [
+        one
+        for model in lineup.named.values()
+        if not isinstance(model.design, Stack)
+        for one in model.learners
+    ]
+    own = [part for part in lineup.explaining if isinstance(part, Learner)]
+    return [*(one for one in lineup.table if one.classifier in ran), *own, *named]
 
 
 def _validation(evidence: Evidence) -> str:
@@ -35,6 +59,7 @@ def _validation(evidence: Evidence) -> str:
         *(evidence.split_notes or ["No test set was held out."] * (not evidence.has_test_set)),
         f"Performance was estimated by nested cross-validation (Varma 2006) with {folds.outer_folds} outer "
         f"and {folds.inner_folds} inner stratified folds, in {counted(folds.repeats, 'repeat')}.",
+        *[f"The inner folds were drawn {folds.inner_repeats} times."] * (folds.inner_repeats > 1),
         *["All cases of one patient stayed together in every split."] * evidence.has_repeated_patients,
         "Every step that learns from patients was fitted anew in each training fold, inner ones included.",
         "There, missing numbers were replaced by the median and missing categories by the average of their "
@@ -43,78 +68,131 @@ def _validation(evidence: Evidence) -> str:
     return " ".join(sentences)
 
 
-def _selection(settings: SelectionSettings) -> str:
-    return (
-        f"After z-scoring, features were dropped if their variance was under {settings.min_variance:g}, if "
-        f"their own AUC lay between {0.5 - settings.auc_margin:.3g} and {0.5 + settings.auc_margin:.3g}, or "
-        f"if they were the weaker of a pair with |r| above {settings.max_correlation:g}. Five selectors then "
-        "voted: minimum redundancy maximum relevance (Peng 2005) by the F statistic and by normalised mutual "
-        f"information in {settings.information_bins} bins ({settings.mrmr_features} features each); Boruta "
-        f"(Kursa 2010) with trees of depth {settings.boruta_depth}, at most {settings.boruta_rounds} rounds "
-        f"and α = {settings.boruta_alpha:g}; and L1 and elastic-net logistic regression (L1 share "
-        f"{settings.l1_ratio:g}), their strength chosen in {settings.penalty_folds} folds. The consensus was "
-        f"the features with at least {counted(settings.votes_needed, 'vote')}, or the best "
-        f"{settings.min_features} if fewer had that many. The scheme is that of the paper “{_PAPER}”."
-    )
-
-
 def _compared(evidence: Evidence) -> pd.DataFrame:
-    table = evidence.table("performance")
-    return table[~table["classifier"].isin(["delivered", "baseline"])]
+    table = evidence.table("performance").dropna(subset="auc")
+    return table[table["classifier"].isin(CLASSIFIER_NAMES)]
 
 
-def _models(evidence: Evidence) -> str:
-    compared, description = _compared(evidence), evidence.model.card.description
-    sentences = []
-    if len(compared):
-        classifiers = [CLASSIFIER_NAMES.get(name, name) for name in compared["classifier"].unique()]
-        sets = [feature_set_name(name) for name in compared["feature_set"].unique()]
-        sentences.append(
-            f"For comparison, {listing(classifiers, 20)} {'were' if len(classifiers) > 1 else 'was'} fitted "
-            f"to the z-scored consensus features of {counted(len(sets), 'feature set')} ({'; '.join(sets)})."
-        )
-    sentences += [
+def _models(evidence: Evidence, learners: Sequence[Learner]) -> str:
+    settings, description = evidence.protocol.model, evidence.model.card.description
+    used = list(dict.fromkeys(learner.classifier for learner in learners))
+    sentences = [
+        *_table_2(evidence),
+        *(_named(model, settings) for model in evidence.lineup.named.values()),
         f"The delivered model, refitted on the whole development set, was as follows. {description}",
         *["Its members' scores were scaled to the same spread before averaging."]
-        * (len(evidence.model.predictor.members) > 1),
-    ]
-    used = {classifier for classifier, _ in _tried(evidence).values()}
-    exception = ", except in the Gaussian process" * ("gaussian_process" in used)
-    sentences += [
-        *["ExtraTrees are extremely randomised trees (Geurts 2006)."] * ("extra_trees" in used),
-        f"The two outcomes were given equal weight{exception}.",
-        "Settings were chosen by the mean AUC of the inner folds. Since weighting distorts probabilities, "
+        * (len(evidence.lineup.options[0]) > 1),
+        *(words for name, words in _SOURCES.items() if name in used),
+        *_libraries([name for name in used if name in BOOSTED or name == "tabpfn"]),
+        *[f"A tree's split was removed if it set fewer than {FEWEST_PATIENTS} real patients apart."]
+        * bool(_PRUNED.intersection(used)),
+        *_balancing(learners),
+        "Settings were chosen by the mean AUC of the inner folds. Since balancing distorts probabilities, "
         "each model's scores were calibrated on its inner out-of-fold predictions, by a logistic curve whose "
-        "slope was kept positive and shrunk towards zero. The threshold maximised the Youden index on the "
-        "same predictions.",
+        f"slope was kept positive and shrunk towards zero. {_threshold(settings)}",
+        *evidence.unrun,
         *evidence.training_notes,
     ]
     return " ".join(sentences)
 
 
-def _tried(evidence: Evidence) -> dict[str, tuple[str, tuple[Candidate, ...]]]:
-    settings = evidence.protocol.model
-    tried: dict[str, tuple[str, tuple[Candidate, ...]]] = {
-        f"Delivered model, part {number}: {CLASSIFIER_NAMES[part.classifier]}": (
-            part.classifier,
-            part.candidates or settings.candidates[part.classifier],
-        )
-        for number, part in enumerate(settings.blend if settings.delivered == "blend" else (), 1)
-    }
-    names = dict.fromkeys([*_compared(evidence)["classifier"], "logistic"])
-    return tried | {
-        classifier_name(name): (name, settings.candidates[name])
-        for name in names
-        if name in settings.candidates
-    }
+def _table_2(evidence: Evidence) -> list[str]:
+    compared, selection = _compared(evidence), evidence.protocol.model.selection
+    if not len(compared):
+        return []
+    classifiers = [CLASSIFIER_NAMES[name] for name in compared["classifier"].unique()]
+    sets = [feature_set_name(name) for name in compared["feature_set"].unique()]
+    features = "consensus features" if selection == "consensus" else f"features{selected(selection)}"
+    return [
+        f"For comparison, {listing(classifiers, 20)} {'were' if len(classifiers) > 1 else 'was'} fitted "
+        f"to the z-scored {features} of {counted(len(sets), 'feature set')} ({'; '.join(sets)})."
+    ]
 
 
-def _candidates(evidence: Evidence) -> Table:
+def _named(model: Named, settings: ModelSettings) -> str:
+    design, name = model.design, f"“{capital(model.name)}”"
+    sources = listing(f"“{source.name}”" for source in model.sources)
+    selection = getattr(design, "clinical_selection", None) if "clinical" in model.features else None
+    clinical = f"the clinical predictors{selected(selection)}" if selection else ""
+    if isinstance(design, Stack):
+        scores = f"the inner out-of-fold log-odds of {sources}" * bool(sources)
+        terms = ", and on ".join(filter(None, [scores, clinical]))
+        return f"{name} was an unweighted logistic regression with a ridge penalty of 1 on {terms}."
+    if isinstance(design, Extension):
+        is_wider = model.features != model.sources[0].features
+        return f"{name} was {sources}{f', its classifier refitted with {clinical} added' * is_wider}."
+    if isinstance(design, Grid):
+        return _grid(name, model, design, settings)
+    (one,) = model.learners
+    where = f"; {place(one)}" if place(one) else ""
+    search = f", the best of {len(one.candidates)} random combinations of settings" if one.search else ""
+    stop = "; it kept as many trees as gave the lowest log loss in the inner folds" * one.early_stopping
+    return (
+        f"{name} was {CLASSIFIER_NAMES[one.classifier]} on the features ({feature_set_name(one.features)}"
+        f"{where}){selected(one.selection)}{f', with {clinical}' * bool(clinical)}{search}{stop}."
+    )
+
+
+def _grid(name: str, model: Named, grid: Grid, settings: ModelSettings) -> str:
+    barred = [CLASSIFIER_NAMES[one] for one in grid.classifiers if not settings.may_deliver(one)]
+    places = len({place(one) for one in model.learners})
+    classifiers = listing((CLASSIFIER_NAMES[one] for one in grid.classifiers), 20)
+    return (
+        f"{name} was chosen from a grid of {counted(places, 'source')} of features, "
+        f"{counted(len(grid.selections), 'selection')} and {counted(len(grid.classifiers), 'classifier')} "
+        f"({classifiers}): the best mean AUC in the inner folds among those whose relative standard "
+        f"deviation (RSD) was under {grid.max_rsd:.0%}."
+        + f" Models that hold patients' rows ({listing(barred)}) were scored but could not be chosen."
+        * bool(barred)
+    )
+
+
+def _libraries(names: Sequence[str]) -> list[str]:
+    owners = packages_distributions() if names else {}
+    versions = [f"{CLASSIFIER_NAMES[name]} {version(owners[name][0])}" for name in names if name in owners]
+    return [f"The installation that wrote this report had {listing(versions)}."] * bool(versions)
+
+
+def _balancing(learners: Sequence[Learner]) -> list[str]:
+    weighted = [one.classifier for one in learners if one.balance == "weights"]
+    exceptions = listing(f"the {CLASSIFIER_NAMES[name]}" for name in UNWEIGHTED if name in weighted)
+    weights = f"two outcomes were given equal weight{f', except in {exceptions}' * bool(exceptions)}."
+    if len(weighted) == len(learners):
+        return [f"The {weights}"] * bool(weighted)
+    smote = (
+        "After selection, each training fold's rarer outcome was filled up with synthetic rows from five "
+        "nearest neighbours (SMOTE; Chawla 2002). No synthetic row was ever scored."
+    )
+    return [smote, *[f"In the other models the {weights}"] * bool(weighted)]
+
+
+def _threshold(settings: ModelSettings) -> str:
+    limits = {"sensitivity": settings.min_sensitivity, "specificity": settings.min_specificity}
+    among = [f", among those with a {name} above {least:.0%}" for name, least in limits.items() if least]
+    return f"The threshold maximised the Youden index on the same predictions{''.join(among)}."
+
+
+def _tried(evidence: Evidence, learners: Sequence[Learner]) -> dict[str, tuple[Candidate, ...]]:
+    lineup = evidence.lineup
+    blend = learners_in(lineup.deliverable) if evidence.protocol.model.delivered == "blend" else []
+    own = {
+        f"Delivered model, part {number}: {CLASSIFIER_NAMES[part.classifier]}": part
+        for number, part in enumerate(blend, 1)
+    } | {
+        f"{capital(name)}: {CLASSIFIER_NAMES[model.design.classifier]}": model.learners[0]
+        for name, model in lineup.named.items()
+        if isinstance(model.design, Learner)
+    }
+    shared = {classifier_name(one.classifier): one for one in learners if one not in own.values()}
+    return {name: learner.candidates for name, learner in (own | shared).items()}
+
+
+def _candidates(evidence: Evidence, learners: Sequence[Learner]) -> Table:
     def values(candidates: tuple[Candidate, ...]) -> str:
         seen = {name: dict.fromkeys(f"{one[name]:g}" for one in candidates) for name in candidates[0]}
         return "; ".join(f"{name} {', '.join(found)}" for name, found in seen.items())
 
-    rows = [(name, str(len(tried)), values(tried)) for name, (_, tried) in _tried(evidence).items()]
+    rows = [(name, str(len(tried)), values(tried)) for name, tried in _tried(evidence, learners).items()]
     frame = pd.DataFrame(rows, columns=["Model", "Candidates", "Values tried"])
     return Table(
         "table_candidates", "Settings among which the inner folds chose", frame, "Named as in protocol.yaml."

@@ -29,6 +29,8 @@ _ABOUT_THE_FILES = (
     "scans.rim",
     "preset",
     "model.candidates",
+    "model.chains",
+    "model.named",
 )
 """Settings that say where things are in the user's files, and may name patients; or that the text gives."""
 

@@ -153,7 +153,8 @@ def _all_models(evidence: Evidence, table: pd.DataFrame) -> list[Block]:
             "Performance of every model",
             table_2(table),
             "Estimates with 95% intervals. MCC is the Matthews correlation. The best of many rows is partly "
-            "lucky: quote the delivered model, which was not picked from these results.",
+            "lucky: quote the delivered model, which was not picked from these results."
+            + "".join(f" {note}" for note in evidence.unrun),
             "2",
             grouped_by=("Validation", "Model"),
         ),

@@ -118,7 +118,7 @@ def _methods(evidence: Evidence, outlines: pd.DataFrame, by_reader: bool) -> str
     )
     use = (
         "The filter on the ICC used each training set's own patients, and not the figures given for all."
-        if evidence.protocol.selection.min_icc is not None
+        if "icc" in evidence.steps_run
         else "These results had no part in choosing features or fitting the model."
     )
     return (
@@ -131,7 +131,7 @@ def _answers(evidence: Evidence, by_reader: bool) -> dict[str, Answer]:
     source = "a second reader's outlines" if by_reader else "perturbed outlines"
     return {
         "METRICS 14": Answer("Yes", f"Filtered within folds by the ICC under {source}")
-        if evidence.protocol.selection.min_icc is not None
+        if "icc" in evidence.steps_run
         else Answer("No", f"The ICC under {source} is reported, but no feature was dropped for it."),
         "CLEAR 31": Answer("Yes", f"{_TITLE}: {source}"),
     }

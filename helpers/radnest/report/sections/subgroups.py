@@ -21,7 +21,7 @@ def subgroups(evidence: Evidence) -> Section | None:
         "Site": evidence.fact("site"),
         "Scanner": evidence.fact("scanner"),
     }
-    parts = {name: _levels(column) for name, column in columns.items() if column is not None}
+    parts = {name: levels_of(column) for name, column in columns.items() if column is not None}
     rows = [
         _row(evidence, f"{name}: {level}", ids)
         for name, levels in parts.items()
@@ -59,7 +59,7 @@ def whose_predictions(evidence: Evidence) -> str:
     return "the out-of-fold predictions" + " and the test set's together" * evidence.has_test_set
 
 
-def _levels(column: pd.Series) -> dict[str, pd.Index]:
+def levels_of(column: pd.Series) -> dict[str, pd.Index]:
     categories = as_categories(column)
     if categories is not None:
         return {str(level): part.index for level, part in categories.groupby(categories)}

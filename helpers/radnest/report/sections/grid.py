@@ -1,0 +1,94 @@
+"""The grid of models: every one's AUC and RSD in the inner folds of the final fit."""
+
+import pandas as pd
+
+from radnest.errors import counted
+from radnest.names import Origin
+from radnest.report.document import Block, Paragraph, Picture, Section, Table
+from radnest.report.evidence import Evidence
+from radnest.report.papers.heat_maps import grid_figure
+from radnest.report.words import capital, classifier_name, rounded
+
+_SHOWN = 10
+_SHORT = {
+    "svm": "SVM",
+    "knn": "k-NN",
+    "logistic": "Logistic",
+    "naive_bayes": "Naive Bayes",
+    "decision_tree": "Tree",
+    "random_forest": "Forest",
+}
+
+
+def grid(evidence: Evidence) -> Section | None:
+    if (table := evidence.read("grid")) is None:
+        return None
+    places = zip(table["sequence"].fillna(""), table["region"].fillna(""), strict=True)
+    table = table.assign(
+        source=[
+            capital(str(Origin(str(sequence), region))) if region else "All columns"
+            for sequence, region in places
+        ],
+        selection=table["selection"].astype(str).map(capital),
+        short=[_SHORT.get(name) or classifier_name(name) for name in table["classifier"]],
+    )
+    blocks = [
+        block
+        for number, (name, rows) in enumerate(table.groupby("model", sort=False))
+        for block in _one(evidence, str(name), rows, f"grid{number + 1 if number else ''}")
+    ]
+    return Section("The grid of models", blocks)
+
+
+def _one(evidence: Evidence, name: str, rows: pd.DataFrame, file: str) -> list[Block]:
+    chosen = rows[rows["chosen"] == 1].iloc[0]
+
+    def heat_map(values: pd.Series, measure: str, higher_is_better: bool) -> Picture:
+        order = {"index": rows["selection"].unique(), "columns": rows["short"].unique()}
+        panels = {
+            str(source): own.pivot(index="selection", columns="short", values="value").reindex(**order)
+            for source, own in rows.assign(value=values).groupby("source", sort=False)
+        }
+        figure = grid_figure(
+            panels, measure, (chosen.source, chosen.selection, chosen.short), higher_is_better
+        )
+        caption = (
+            "Rows are selections and columns classifiers. Darker is better; the chosen model is outlined."
+        )
+        return Picture.of(
+            f"{file}_{values.name}", f"{measure} of every model", caption, figure, evidence.synthetic
+        )
+
+    finding = (
+        f"Of {counted(len(rows), 'model')}, {int(rows['stable'].sum())} had a stable AUC in the inner folds "
+        f"of the development set. “{capital(name)}” is the one on the {chosen.source} features with "
+        f"{chosen.selection} and {chosen.short}: AUC {rounded(chosen.auc)}, RSD {chosen.rsd:.1%}. The best "
+        "of so many is partly lucky, so do not quote that AUC. Table 2 repeats the whole choice in each "
+        "outer fold."
+    )
+    best = rows.sort_values(["chosen", "auc"], ascending=False, kind="stable").head(_SHOWN)
+    note = "RSD is the SD of the inner folds' AUCs over their mean. Every model is in results/grid.csv."
+    return [
+        Paragraph(finding),
+        Table(f"table_{file}", "The chosen model, and the others with the best AUC", _shown(best), note),
+        heat_map(rows["auc"], "Cross-validated AUC", True),
+        heat_map(rows["rsd"], "RSD (SD over mean)", False),
+    ]
+
+
+def _shown(rows: pd.DataFrame) -> pd.DataFrame:
+    def standing(row: pd.Series) -> str:
+        reasons = {"chosen": row.chosen, "unstable": not row.stable, "holds patients' rows": not row.eligible}
+        return ", ".join(words for words, holds in reasons.items() if holds)
+
+    return pd.DataFrame(
+        {
+            "Features": row.source,
+            "Selection": row.selection,
+            "Classifier": classifier_name(row.classifier),
+            "AUC": rounded(row.auc, 3),
+            "RSD": f"{row.rsd:.1%}",
+            "Note": standing(row),
+        }
+        for _, row in rows.iterrows()
+    )
