@@ -1,10 +1,14 @@
 """Synthetic tables, and a whole training run in one call."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from radnest.learning.dataset import Dataset
 from radnest.learning.nested import plan_tasks, run_task
+from radnest.learning.reruns import plan_reruns
 from radnest.packing import pack, unpack
 from radnest.protocol.files import load_preset
 
@@ -35,6 +39,44 @@ def synthetic(rows=90, width=8, effect=1.5, seed=0):
     return Dataset(features, pd.Series(y, ids), kinds, volume=pd.Series(random.lognormal(size=rows), ids))
 
 
+RELATED = ["cyberknife-sfs", "invasion-nomogram", "metastasis-velocity", "grade-grid"]
+
+
+def smaller(preset):
+    """Changes that keep every part of a preset, with a small budget. TabPFN has tests of its own."""
+    settings = load_preset(preset).model_dump(mode="json")["model"]
+    for design in settings["named"].values():
+        if design.get("search"):
+            design.update(trials=2, search=design["search"] | {"trees": [15]})
+        if "selections" in design:
+            design["selections"] = design["selections"][:2]
+    few = {name: [{"trees": 6}] for name in ("random_forest", "xgboost", "lightgbm", "catboost")}
+    return QUICK | {
+        "validation.inner_repeats": 1,
+        "validation.random_splits": min(load_preset(preset).validation.random_splits, 2),
+        "model.named": settings["named"],
+        "model.classifiers": [name for name in settings["classifiers"] if name != "tabpfn"],
+        "model.candidates": settings["candidates"] | few,
+    }
+
+
+def small(preset, **changes):
+    return load_preset(preset).changed(smaller(preset) | changes)
+
+
+def with_regions(data):
+    """Some columns move to a rim and an edge. There are three sites, and half the rows are read twice."""
+    names = {"image1": "rim_a", "image2": "rim_b", "image3": "edge_a", "image4": "edge_b"}
+    features, random = data.features.rename(columns=names), np.random.default_rng(len(data))
+    kinds = {names.get(name, name): kind for name, kind in data.kinds.items()}
+    images = features[[name for name in features if kinds[name] == "radiomics"]].iloc[::2]
+    noise = np.where(images.columns == "image5", 3, 0.05)
+    second = images + noise * random.normal(size=images.shape)
+    sites = pd.Series(np.array(["A", "B", "C"])[np.arange(len(data)) % 3], features.index, object)
+    return replace(data, features=features, kinds=kinds, sites=sites, replicates=(second,))
+
+
 def train(development, protocol):
     tasks = plan_tasks(development, protocol)
-    return {task.name: unpack(pack(run_task(task, development, protocol))) for task in tasks}
+    jobs = {task.name: partial(run_task, task, development, protocol) for task in tasks}
+    return {name: unpack(pack(job())) for name, job in (jobs | plan_reruns(development, protocol)).items()}

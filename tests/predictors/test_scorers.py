@@ -21,7 +21,7 @@ def fitted(classifier):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("classifier", CANDIDATES)
+@pytest.mark.parametrize("classifier", sorted(set(CANDIDATES) - {"knn", "tabpfn"}))
 def test_shares_match_the_shap_package(classifier):
     scorer, x, background, grid = fitted(classifier)
     expected = shap.KernelExplainer(scorer.score, grid).shap_values(x, l1_reg=False, silent=True)

@@ -12,3 +12,11 @@ def test_youden_matches_proc(from_r, binary, column):
 
 def test_a_constant_score_is_its_own_threshold():
     assert youden_threshold(np.array([0, 1, 1]), np.full(3, 0.2)) == 0.2
+
+
+def test_a_least_specificity_or_sensitivity_moves_the_cut():
+    y, score = np.array([0, 0, 1, 0, 1, 1, 1, 0, 1, 1]), np.arange(10.0)
+    assert youden_threshold(y, score) == 3.5
+    assert youden_threshold(y, score, min_specificity=0.75) == 7.5
+    assert youden_threshold(y, score, min_sensitivity=0.9) == 1.5
+    assert youden_threshold(np.array([0, 1, 1, 0]), score[:4], min_specificity=0.75) == 0.5

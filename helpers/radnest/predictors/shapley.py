@@ -12,6 +12,8 @@ import numpy as np
 
 from radnest.predictors.trees import LEAF, Trees
 
+_WALKS = 120
+
 
 def product_shares(own: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """Shapley values of the non-negative factors along the first axis."""
@@ -45,7 +47,7 @@ def sampled_shares(
     Each order is also walked backwards. The walks are the same for every patient, and the shares add up.
     """
     random, width = np.random.default_rng(0), x.shape[1]
-    starts = random.permuted(background, axis=0).repeat(2, axis=0)
+    starts = random.permuted(np.resize(background, (_WALKS, width)), axis=0).repeat(2, axis=0)
     turn = random.permuted(np.tile(np.arange(width), (len(starts), 1)), axis=1)
     turn[1::2] = width - 1 - turn[::2]
     has_moved = turn[:, None, :] < np.arange(width + 1)[:, None]

@@ -42,7 +42,7 @@ model:
       search:
         learning_rate: [0.05, 0.1]
         max_depth: [1, 2, 3, 4]
-        min_child_weight: [2.5, 5, 8]
+        min_child_weight: [1.25, 2.5, 5]
         gamma: [0, 0.5, 2]
         l1: [0, 0.5, 2]
         row_share: [0.6, 0.8, 1]

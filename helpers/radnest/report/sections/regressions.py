@@ -89,13 +89,15 @@ def concordance(evidence: Evidence) -> Section | None:
     )
     frame = pd.DataFrame(rows, columns=["Validation", "χ²", "Degrees of freedom", "p"])
     blocks.append(Table("table_hosmer_lemeshow", "Hosmer-Lemeshow test", frame, note))
-    methods = (
-        f"C-indices were corrected for optimism by {_RESAMPLES:,} resamples of patients. "
-        * bool(len(corrected))
-        + "Calibration was also tested by Hosmer and Lemeshow's method, with a degree of freedom for each group."
-    )
+    methods = [
+        *[f"C-indices were corrected by {_RESAMPLES:,} bootstrap resamples of patients."]
+        * bool(len(corrected)),
+        "Calibration was also tested by Hosmer and Lemeshow's method, with a degree of freedom a group.",
+    ]
     numbers = {"c_index": corrected, "hosmer_lemeshow": tests}
-    return Section("Concordance and fit", blocks, numbers, methods=[Paragraph(methods, lead="Concordance.")])
+    return Section(
+        "Concordance and fit", blocks, numbers, methods=[Paragraph(" ".join(methods), lead="Concordance.")]
+    )
 
 
 def _terms(evidence: Evidence) -> pd.DataFrame:

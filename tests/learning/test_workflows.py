@@ -1,0 +1,212 @@
+"""The related workflows on the engine: the no-leak tests of the main one, and what is particular to each."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
+
+from radnest.errors import InputError
+from radnest.learning import limits
+from radnest.learning.dataset import Dataset
+from radnest.learning.evaluation import evaluate
+from radnest.learning.importance import explain
+from radnest.learning.lineup import Lineup
+from radnest.learning.nested import plan_tasks, run_task
+from radnest.learning.results import Results
+from radnest.packing import pack, unpack
+from radnest.predictors.predictor import Predictor
+from radnest.protocol import load_preset
+from tests.learning.studies import RELATED, quick, small, synthetic, train, with_regions
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::FutureWarning", "error::UserWarning")
+
+DATA = with_regions(synthetic(130))
+DEVELOPMENT, TEST = DATA.subset(DATA.features.index[:90]), DATA.subset(DATA.features.index[90:])
+CENTRES = {"model.combat": True, "selection.min_icc": 0.8}
+
+
+@cache
+def study(preset):
+    protocol = small(preset, **CENTRES)
+    results = train(DEVELOPMENT, protocol)
+    return results, protocol, evaluate(results, DEVELOPMENT, TEST, protocol)
+
+
+@pytest.mark.parametrize("preset", [*RELATED, "recommended"])
+def test_held_out_rows_do_not_touch_what_a_fold_learns(preset, monkeypatch):
+    """Not their features, outcomes, sites or second outlines."""
+    monkeypatch.setattr(Dataset, "shuffled", lambda self, seed: self)
+    protocol = small(preset, **CENTRES)
+    task, other = plan_tasks(DATA, protocol)[0], with_regions(synthetic(130, seed=1, effect=50))
+    held = pd.Series(task.fold.held_out, DATA.features.index)
+    changed = replace(
+        DATA,
+        features=pd.concat([DATA.features[~held], other.features[held]]).sort_index(),
+        outcome=DATA.outcome.mask(held, 1 - DATA.outcome),
+        sites=DATA.sites.mask(held, "A"),
+        replicates=(DATA.replicates[0].mask(held.iloc[::2], 99.0, axis=0),),
+    )
+    before, after = run_task(task, DATA, protocol), run_task(task, changed, protocol)
+    outer = [[one.pop("outer") for one in state["learners"].values()] for state in (before, after)]
+    assert not np.array_equal(*outer)
+    assert pack(before) == pack(after)
+    assert (before["fragile"], before["sites"]) == (["image5"], ["A", "B", "C"])
+
+
+@pytest.mark.parametrize("preset", RELATED)
+def test_neither_the_test_set_nor_the_outer_scores_have_a_say(preset):
+    results, protocol, evaluation = study(preset)
+    reversed_scores = {
+        name: state
+        | {"learners": {key: one | {"outer": -one["outer"]} for key, one in state["learners"].items()}}
+        for name, state in results.items()
+        if "learners" in state
+    }
+    other = with_regions(synthetic(130, effect=-3, seed=1)).subset(TEST.features.index)
+    changed = evaluate(results | reversed_scores, DEVELOPMENT, other, protocol)
+    assert pack(changed.delivered.to_state()) == pack(evaluation.delivered.to_state())
+    assert changed.fold_predictions.threshold.equals(evaluation.fold_predictions.threshold)
+    assert list(changed.performance.auc[::2]) == pytest.approx(list(1 - evaluation.performance.auc[::2]))
+
+
+@pytest.mark.parametrize("preset", RELATED)
+def test_the_signal_is_found_and_the_frozen_model_gives_the_reported_predictions(preset):
+    results, protocol, evaluation = study(preset)
+    frozen, rows = Predictor.from_state(unpack(pack(evaluation.delivered.to_state()))), TEST.with_sites()
+    assert (evaluation.performance.auc[:2] > 0.65).all()
+    assert list(evaluation.predictions.probability[90:]) == pytest.approx(frozen.probability(rows), abs=1e-12)
+    assert "image5" not in frozen.columns and not frozen.holds_patient_rows
+    found = explain(results, DEVELOPMENT, TEST, protocol)
+    assert (found.importance.feature[0], found.importance.stability[0], found.logistic) == ("image0", 3, None)
+    if frozen.calibrator.reach is None:
+        assert (
+            np.ptp(frozen.calibrator.log_odds(frozen.score(rows)) - frozen.contributions(rows).sum(axis=1))
+            < 1e-9
+        )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", RELATED)
+def test_noise_averages_chance(preset):
+    """Selecting or oversampling before the split would give about 0.8 here."""
+    protocol = small(
+        preset, **{"validation.random_splits": 0, "model.baselines": False, "validation.outer_folds": 2}
+    )
+    aucs = []
+    for seed in range(4):
+        data = synthetic(100, 200, 0, seed)
+        aucs.append(evaluate(train(data, protocol), data, None, protocol).performance.auc[0])
+    assert 0.41 < np.mean(aucs) < 0.59
+
+
+def test_a_stack_is_a_regression_on_out_of_fold_scores():
+    _, _, evaluation = study("invasion-nomogram")
+    scores = evaluation.records["scores"].query("split == 'nested'").set_index("id").drop(columns="split")
+    tumour, rim, clinical = evaluation.delivered.members
+    rows = DEVELOPMENT.with_sites().loc[scores.index]
+    assert all(name.startswith("rim_") for name in rim.encoder.columns)
+    assert not np.allclose(scores["tumour score"], tumour.score(rows), atol=0.01)
+    terms = scale(np.column_stack([scores, clinical.encoder.transform(rows)]))
+    expected = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(
+        terms, DEVELOPMENT.outcome[scores.index]
+    )
+    weights = evaluation.delivered.weights
+    found = [*(weights[:2] / weights[2] * scores.std(ddof=0)), *clinical.scorer.coefficients]
+    assert found == pytest.approx(expected.coef_[0], abs=1e-6)
+    assert set(evaluation.records["model_comparisons"].against) == {
+        "tumour score",
+        "rim score",
+        "tumour and rim",
+    }
+    assert evaluation.records["splits"].groupby("model").size().to_dict() == dict.fromkeys(
+        ["delivered", "tumour score", "rim score", "tumour and rim", "clinical", "volume"], 2
+    )
+
+
+def test_the_cut_off_keeps_its_specificity_in_the_inner_folds():
+    results, protocol, _ = study("metastasis-velocity")
+    for least in (0.75, 0.95):
+        done = Results(results, DEVELOPMENT, protocol.changed({"model.min_specificity": least}))
+        model = done.model(done.final, done.lineup.options)
+        probability = model.calibrator.probability(model.weights[0] * model.learned[0]["inner"])
+        assert (probability < model.threshold)[done.y == 0].mean() > least
+
+
+def test_early_stopping_keeps_few_trees_on_noise_and_more_on_a_signal():
+    design = {"classifier": "xgboost", "selection": "none", "early_stopping": True}
+    design["candidates"] = [{"trees": 60, "learning_rate": 0.1, "max_depth": 2}]
+    protocol = quick(classifiers=[], baselines=False, named={"boost": design}, delivered="boost")
+
+    def trees(effect):
+        data = synthetic(120, effect=effect)
+        (learned,) = run_task(plan_tasks(data, protocol)[-1], data, protocol)["learners"].values()
+        return len(learned["pipelines"][0]["scorer"]["roots"])
+
+    assert trees(0) < 8 < 20 < trees(3)
+
+
+def test_the_grid_takes_the_best_stable_model_that_may_be_delivered():
+    _, _, evaluation = study("grade-grid")
+    grid = evaluation.records["grid"]
+    assert len(grid) == 3 * 2 * 8
+    assert np.allclose(grid.rsd, grid.sd / grid.auc)
+    allowed = grid[(grid.rsd < 0.1) & ~grid.classifier.isin(["svm", "knn"])]
+    assert grid.auc[grid.chosen == 1].item() == allowed.auc.max()
+    assert "age" in evaluation.delivered.columns
+
+
+def test_the_papers_grid_has_240_models():
+    columns = [f"{one}_{part}original_glcm_Id" for one in ("T1", "T2", "T1C") for part in ("", "2d_")]
+    data = Dataset(pd.DataFrame(0.0, [0], columns), pd.Series([0]), dict.fromkeys(columns, "radiomics"))
+    assert len(Lineup.of(data, load_preset("grade-grid").model).named["radiomic model"].learners) == 240
+
+
+@pytest.mark.parametrize("preset", RELATED)
+@pytest.mark.parametrize("columns", [["image0", "image6"], ["age", "sex"]])
+def test_a_small_study_of_one_kind_of_column_runs(preset, columns):
+    whole = synthetic(30, effect=3)
+    data, protocol = replace(whole, features=whole.features[columns], volume=None), small(preset)
+    results = train(data, protocol)
+    assert evaluate(results, data, None, protocol).performance.auc[0] > 0.6
+    assert set(explain(results, data, None, protocol).importance.feature) <= set(columns)
+
+
+def test_an_svm_is_delivered_only_with_leave():
+    settings = {"named": {"mine": {"classifier": "svm", "selection": "none"}}, "delivered": "mine"}
+    with pytest.raises(InputError, match="may_hold_patient_rows"):
+        quick(**settings)
+    protocol = quick(**settings, classifiers=[], may_hold_patient_rows=True)
+    assert evaluate(train(DEVELOPMENT, protocol), DEVELOPMENT, None, protocol).delivered.holds_patient_rows
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        ({"selection": "lasso"}, "no selection called lasso"),
+        ({"delivered": "mine"}, "no model called mine"),
+        ({"named": {"a": {"scores": ["b"]}}}, "listed before it"),
+        (
+            {"named": {"a": {"classifier": "svm"}, "b": {"scores": ["a"]}, "c": {"scores": ["b"]}}},
+            "other stack",
+        ),
+        ({"named": {"volume": {"classifier": "svm"}}}, "cannot be called"),
+        ({"named": {"a": {"classifier": "tabpfn"}}}, "for comparison"),
+        ({"delivered": "best", "classifiers": ["tabpfn"], "may_hold_patient_rows": True}, "may be delivered"),
+        ({"named": {"a": {"classifier": "logistic", "early_stopping": True}}}, "for boosting"),
+        ({"named": {"a": {"classifier": "xgboost", "search": {"depth": [1]}}}}, "no setting depth"),
+        ({"min_sensitivity": 0.9, "min_specificity": 0.9}, "not both"),
+    ],
+)
+def test_parts_that_do_not_fit_are_refused(model, message):
+    with pytest.raises(InputError, match=message):
+        quick(**model)
+
+
+def test_a_missing_library_is_named_with_its_command(monkeypatch):
+    monkeypatch.setattr(limits, "is_installed", lambda name: name != "catboost")
+    with pytest.raises(InputError, match=r'needs catboost.*Run: pip install "catboost"'):
+        plan_tasks(DATA, load_preset("cyberknife-sfs"))
