@@ -47,7 +47,7 @@ def smaller(preset):
     settings = load_preset(preset).model_dump(mode="json")["model"]
     for design in settings["named"].values():
         if design.get("search"):
-            design.update(trials=2, search=design["search"] | {"trees": [15]})
+            design.update(trials=2, search=design["search"] | {"trees": [15], "min_child_weight": [1.25]})
         if "selections" in design:
             design["selections"] = design["selections"][:2]
     few = {name: [{"trees": 6}] for name in ("random_forest", "xgboost", "lightgbm", "catboost")}

@@ -13,6 +13,7 @@ from radnest.model.predict import predict_scans, predict_table
 from radnest.report import document, style
 from radnest.report.contents import study_report
 from radnest.report.papers.stack import nomogram_of, scores_of
+from radnest.report.sections import regressions
 from radnest.study.report import gather
 from radnest.study.train import Training
 from tests.learning.studies import RELATED, smaller
@@ -53,9 +54,10 @@ def run(folder, preset, sheet, changes, until):
 
 @pytest.fixture
 def rough_pictures(monkeypatch):
-    """Laying figures out and saving them takes most of a report's time."""
+    """Laying figures out, and the bootstrap, take most of a report's time."""
     from matplotlib.figure import Figure
 
+    monkeypatch.setattr(regressions, "_RESAMPLES", 20)
     blank = style.picture(Figure(figsize=(1, 1)))
     for module in (style, document):
         monkeypatch.setattr(module, "picture", lambda figure, kind="png": blank)
@@ -117,7 +119,7 @@ def test_a_table_with_any_names_runs_and_says_what_was_skipped(preset, tmp_path,
 
 @pytest.mark.parametrize("preset", RELATED)
 def test_raw_scans_give_the_prediction_that_their_features_gave(preset, tmp_path):
-    """With the preset's own preparation and regions; fewer filters and features keep it quick."""
+    """With the preset's own preparation and regions. Fewer sequences, filters and features keep it quick."""
     study, _ = opened(tmp_path / "study")
     study.set(smaller(preset), preset)
     study.set(
@@ -127,12 +129,14 @@ def test_raw_scans_give_the_prediction_that_their_features_gave(preset, tmp_path
             "extraction.log_sigmas_mm": [1.0],
             "preparation.bias_grid_mm": 20,
             "selection.min_icc": None,
+            "scans.sequence": ["T1C", "T2"] if study.protocol.scans.wants_all else [],
+            "model.classifiers": study.protocol.model.classifiers[-2:],
             "split.test_share": 0,
             "validation.random_splits": 0,
             "validation.outer_folds": 5,
         }
     )
-    use_example(study, "synthetic", patients=28)
+    use_example(study, "synthetic", patients=26)
     study.run("train")
     model, features = load_model(study.folder.path), result(study, "features.csv").set_index("id")
     assert model.card.image_columns

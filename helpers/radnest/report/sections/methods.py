@@ -31,6 +31,7 @@ _ABOUT_THE_FILES = (
     "model.candidates",
     "model.chains",
     "model.named",
+    "model.selection",
 )
 """Settings that say where things are in the user's files, and may name patients; or that the text gives."""
 
