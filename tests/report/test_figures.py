@@ -6,7 +6,7 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from radnest.report.diagrams import flow_figure
 from radnest.report.performance_figures import mean_roc
-from radnest.report.probability_figures import calibration_groups, confusion_figure
+from radnest.report.probability_figures import calibration_groups, confusion_counts, confusion_figure
 from radnest.report.style import picture
 
 RANDOM = np.random.default_rng(0)
@@ -42,3 +42,9 @@ def test_the_confusion_matrix_has_observed_rows_and_predicted_columns():
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_a_diagram_with_any_script_draws_without_a_warning():
     assert picture(flow_figure(["Assessed"], [], ["腫瘍 $5 $6"], []), dpi=30).startswith(b"\x89PNG")
+
+
+def test_over_repeats_the_matrix_gives_the_tables_sensitivity():
+    calls = np.array([PROBABILITY > 0.3, PROBABILITY > 0.6])
+    _, (missed, found) = confusion_counts(Y, calls)
+    assert missed + found == Y.sum() and found / Y.sum() == pytest.approx(calls[:, Y == 1].mean())

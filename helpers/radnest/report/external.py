@@ -97,7 +97,8 @@ def _results(found: External) -> Section:
     row, rows, name = found.row, found.predictions, SPLIT_NAMES["external"]
     left = listing(f"{count} with {reason}" for reason, count in found.excluded.items())
     panels = {name: (rows["outcome"].to_numpy(), {"Frozen model": rows["probability"].to_numpy()})}
-    pictures, numbers = probability_pictures({name: rows}, panels, found.labels, found.synthetic)
+    calls = {name: (rows["outcome"].to_numpy(), rows["predicted"].to_numpy())}
+    pictures, numbers = probability_pictures({name: rows}, panels, calls, found.labels, found.synthetic)
     blocks: list[Block] = [
         Paragraph(
             f"Of {counted(row.n, found.unit)}, {row.events} ({row.events / row.n:.0%}) had "

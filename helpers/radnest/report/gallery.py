@@ -70,7 +70,7 @@ def scan_summary(register: pd.DataFrame) -> pd.DataFrame:
             text = "{} ({} to {})".format(*(f"{float(f'{x:.3g}'):,g}" for x in known.quantile([0.5, 0, 1])))
         else:
             counts = known.value_counts()
-            text = ", ".join(f"{value}: {count}" for value, count in counts.head(6).items()) + ", …" * (
+            text = ", ".join(f"“{value}” for {count}" for value, count in counts.head(6).items()) + ", …" * (
                 len(counts) > 6
             )
         label, _, fact = str(name).rpartition(": ")

@@ -82,6 +82,12 @@ def decision_figure(panels: Mapping[str, tuple[np.ndarray, Mapping[str, np.ndarr
 
 
 @styled()
+def confusion_counts(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Observed by predicted. Where `predicted` has a row for each repeat, the mean over them."""
+    cells = 2 * y.astype(int) + predicted.astype(int)
+    return np.bincount(cells.ravel(), minlength=4).reshape(2, 2) * len(y) / cells.size
+
+
 def confusion_figure(panels: Pairs, labels: tuple[str, str]) -> Figure:
     """A matrix for each name, from outcomes and predicted classes. `labels` are words for 0 and 1."""
     across = min(len(panels), 3)
@@ -89,7 +95,7 @@ def confusion_figure(panels: Pairs, labels: tuple[str, str]) -> Figure:
     figure = Figure(figsize=(min(7, 0.6 + 3 * across), 0.3 + 2.6 * down))
     for place, (title, (y, predicted)) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(down, across, place)
-        _draw_matrix(axes, np.bincount(2 * y.astype(int) + predicted.astype(int), minlength=4).reshape(2, 2))
+        _draw_matrix(axes, confusion_counts(y, predicted))
         words = [wrapped(label, 16) for label in labels]
         axes.set_xticks([0, 1], words, fontsize=8)
         axes.set_yticks([0, 1], words, fontsize=8, rotation=90, va="center", ma="center")
@@ -105,7 +111,7 @@ def _draw_matrix(axes: Axes, counts: np.ndarray) -> None:
     for (line, column), count in np.ndenumerate(counts):
         share = shares[line, column]
         colour = "white" if share > 0.7 else "black"
-        axes.text(column, line, f"{count}\n({share:.0%})", ha="center", va="center", color=colour)
+        axes.text(column, line, f"{round(count, 1):g}\n({share:.0%})", ha="center", va="center", color=colour)
     axes.set(aspect="equal", ylim=(1.5, -0.5))
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)

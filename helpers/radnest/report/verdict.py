@@ -104,7 +104,7 @@ def drivers(delivered: pd.DataFrame, importance: pd.DataFrame, card: Card, most:
     sentences = [f"The model leans most on these features. {'. '.join(parts)}."]
     steady = importance[importance["stability"] > 0].nlargest(most, "stability")["feature"]
     if len(steady):
-        sentences.append(f"Selected most steadily: {listing(map(readable, steady))}.")
+        sentences.append(f"Selected most steadily: {'; '.join(map(readable, steady))}.")
     if any(map(is_dose, [*top["feature"], *steady])):
         sentences.append(DOSE_CAVEAT)
     if not card.validation.beats_chance:

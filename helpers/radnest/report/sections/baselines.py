@@ -35,7 +35,7 @@ def baselines(evidence: Evidence) -> Section:
     settings = evidence.protocol.model
     hows = _HOW | ({"clinical": _REGRESSION} if settings.delivered in settings.named else {})
     how = [words for name, words in hows.items() if name in compared]
-    test = "Each was compared with the delivered model on the same folds by a paired test (DeLong 1988)."
+    test = "Comparisons with the delivered model used the same folds and a paired test (DeLong 1988)."
     answers = {"METRICS 25": "volume" in compared, "METRICS 24": "clinical" in compared, "CLEAR 41": True}
     answers |= dict.fromkeys(["CLEAR 42", "CLEAR 48"], "clinical" in compared)
     return Section(

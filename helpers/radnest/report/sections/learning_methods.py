@@ -220,7 +220,8 @@ def _statistics(evidence: Evidence) -> str:
         "nested AUC is the mean over the outer folds; other nested measures pool each repeat's folds and are "
         f"averaged over repeats. {interval_methods(evidence.has_repeated_patients)} "
         f"Nested intervals were widened by a factor of {NESTED_INFLATION:g}, "
-        "since folds share training patients. A model counted as better than chance if the interval of its "
+        "since folds share training patients, and those of measures that need a threshold also by its "
+        "spread over the folds. A model counted as better than chance if the interval of its "
         f"AUC lay above 0.5.{deciding * evidence.has_test_set} Usefulness was shown by decision curves "
         "(Vickers 2006), and each feature's part in a prediction by SHAP values (Lundberg 2017)."
     )

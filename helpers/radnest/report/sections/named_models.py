@@ -97,14 +97,11 @@ def _decisions(evidence: Evidence, names: list[str], sides: dict[str, pd.Index])
 
 def _confusion(evidence: Evidence, names: list[str], split: str, ids: pd.Index) -> Picture:
     scored = {model_name(name): evidence.scored(ids, name) for name in names}
-    panels = {
-        name: (one.y, one.probability.mean(axis=0) >= one.threshold.mean(axis=0))
-        for name, one in scored.items()
-    }
+    panels = {name: (one.y, one.probability >= one.threshold) for name, one in scored.items()}
     return Picture.of(
         "models_confusion",
         "Each model's calls against the observed outcomes",
-        f"{SPLIT_NAMES[split]}. Counts, with the share of each row.",
+        f"{SPLIT_NAMES[split]}. Counts (the mean over any repeats), with the share of each row.",
         confusion_figure(panels, evidence.model.card.labels),
         evidence.synthetic,
     )

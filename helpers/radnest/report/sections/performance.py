@@ -12,6 +12,7 @@ from radnest.report.probability_figures import (
     Pairs,
     calibration_figure,
     calibration_groups,
+    confusion_counts,
     confusion_figure,
     decision_figure,
 )
@@ -31,14 +32,15 @@ def performance(evidence: Evidence) -> Section:
     by_split = {
         SPLIT_NAMES[str(split)]: rows for split, rows in evidence.table("predictions").groupby("split")
     }
-    averaged = evidence.protocol.validation.repeats > 1
+    scored = {name: evidence.scored(pd.Index(rows["id"])) for name, rows in by_split.items()}
     pictures, numbers = probability_pictures(
         by_split,
         _panels(evidence),
+        {name: (one.y, one.probability >= one.threshold) for name, one in scored.items()},
         evidence.model.card.labels,
         evidence.synthetic,
-        " In nested cross-validation each prediction is the mean over the repeats, so the shares may differ "
-        "a little from those in Table 2." * averaged,
+        " In nested cross-validation they are the mean over repeats."
+        * (evidence.protocol.validation.repeats > 1),
     )
     blocks: list[Block] = [
         Paragraph(evidence.model.card.description, lead="The delivered model."),
@@ -73,17 +75,16 @@ def saved_picture(evidence: Evidence, name: str, title: str, caption: str) -> li
 def probability_pictures(
     predictions: Mapping[str, pd.DataFrame],
     panels: Panels,
+    calls: Pairs,
     labels: tuple[str, str],
     synthetic: bool,
     about_counts: str = "",
 ) -> tuple[list[Block], dict[str, pd.DataFrame]]:
     """Calibration, decision curve and confusion matrix for each set of patients, and the numbers drawn."""
-
-    def pairs(column: str) -> Pairs:
-        return {
-            name: (rows["outcome"].to_numpy(), rows[column].to_numpy()) for name, rows in predictions.items()
-        }
-
+    pairs = {
+        name: (rows["outcome"].to_numpy(), rows["probability"].to_numpy())
+        for name, rows in predictions.items()
+    }
     pictures: list[Block] = [
         Picture.of(
             "calibration",
@@ -91,7 +92,7 @@ def probability_pictures(
             f"Patients are grouped by their predicted probability of “{labels[1]}”. Probabilities can be "
             "taken at their word if the points lie near the diagonal; below it they are too high. The lower "
             "panel shows how the probabilities are spread.",
-            calibration_figure(pairs("probability")),
+            calibration_figure(pairs),
             synthetic,
         ),
         Picture.of(
@@ -108,14 +109,21 @@ def probability_pictures(
             "Predicted against observed outcomes",
             "Counts, with the share of each row. Right calls lie from top left to bottom "
             f"right.{about_counts}",
-            confusion_figure(pairs("predicted"), labels),
+            confusion_figure(calls, labels),
             synthetic,
         ),
     ]
-    groups = [calibration_groups(*pair).assign(patients=name) for name, pair in pairs("probability").items()]
+    groups = [calibration_groups(*pair).assign(patients=name) for name, pair in pairs.items()]
     cells = [
-        rows.value_counts(["outcome", "predicted"], sort=False).reset_index(name="n").assign(patients=name)
-        for name, rows in predictions.items()
+        pd.DataFrame(
+            {
+                "outcome": [0, 0, 1, 1],
+                "predicted": [0, 1, 0, 1],
+                "n": confusion_counts(*pair).ravel(),
+                "patients": name,
+            }
+        )
+        for name, pair in calls.items()
     ]
     numbers = {"calibration": groups, "confusion": cells, "decision_curve": _net_benefits(panels)}
     return pictures, {name: pd.concat(parts, ignore_index=True) for name, parts in numbers.items()}

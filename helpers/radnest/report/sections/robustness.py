@@ -72,8 +72,8 @@ def _features(table: pd.DataFrame) -> str:
     unknown = len(table) - len(values)
     return (
         f"Of {counted(len(values), 'image feature')}, {(values >= _EXCELLENT).sum():,} had an intraclass "
-        f"correlation (ICC) of at least {_EXCELLENT}, and {(values < _GOOD).sum():,} one below {_GOOD}; the "
-        f"median was {rounded(values.median())}."
+        f"correlation (ICC) of at least {_EXCELLENT}, and {(values < _GOOD).sum() or 'none'} fell below "
+        f"{_GOOD}; the median was {rounded(values.median())}."
     ) + f" Another {unknown:,} had none, being constant or missing." * bool(unknown)
 
 
