@@ -128,8 +128,7 @@ def largest_tumour(folder: Path) -> dict[str, str]:
     }
 
 
-def main() -> None:
-    data = Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data")
+def measured(data: Path) -> dict[str, str]:
     sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
     brain1 = (data / "pyradiomics" / "brain1_image.nrrd", data / "pyradiomics" / "brain1_label.nrrd")
     with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
@@ -137,6 +136,11 @@ def main() -> None:
         rows |= beside_pyradiomics("brain1, LoG and wavelets", brain1, FILTERED)
         rows |= stored_references(brain1, data.parent / "reference" / "pyradiomics")
         rows |= largest_tumour(data / "sts_mr_cohort" / "STS_013")
+    return rows
+
+
+def main() -> None:
+    rows = measured(Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data"))
     for name, result in rows.items():
         print(f"{name:<{max(map(len, rows))}}  {result}")
 

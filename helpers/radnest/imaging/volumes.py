@@ -1,6 +1,7 @@
 """Reading NIfTI, NRRD and MHA files."""
 
 import gzip
+import re
 import struct
 import zlib
 from collections.abc import Mapping
@@ -17,6 +18,11 @@ from radnest.imaging.canvas import Scan
 from radnest.imaging.silence import silenced
 
 _RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
+_COMPRESSED_HEADER = re.compile(
+    rb"(?s)\ANRRD.*?\nencoding: gz.*?\n\n(?=\x1f\x8b)"
+    rb"|\nCompressedData = True.*?\nElementDataFile = LOCAL\r?\n"
+)
+_ZLIB_OR_GZIP = zlib.MAX_WBITS + 32
 
 
 def series_in(files: Mapping[str, Path]) -> list[Series]:
@@ -58,6 +64,8 @@ def read_volume(path: Path, name: str, layered: bool = False) -> tuple[sitk.Imag
         limits.check_voxels((*reader.GetSize(), reader.GetNumberOfComponents()), name)
         if _is_nifti(path):
             _check_length(path, reader)
+        else:
+            _check_compressed(path)
         return _three_dimensional(reader.Execute()), []
     except (RuntimeError, EOFError, OSError, zlib.error) as error:
         raise InputError(
@@ -98,6 +106,19 @@ def _check_length(path: Path, reader: sitk.ImageFileReader) -> None:
                     length = unpacked.seek(needed)
     if length < needed:
         raise EOFError
+
+
+def _check_compressed(path: Path) -> None:
+    """ITK reads on past damage in the compressed voxels of an NRRD or MHA file. zlib's checksum finds it."""
+    with path.open("rb") as file:
+        if not (header := _COMPRESSED_HEADER.search(file.read(2**20))):
+            return
+        file.seek(header.end())
+        stream = zlib.decompressobj(_ZLIB_OR_GZIP)
+        while not stream.eof:
+            if not (block := file.read(2**16)):
+                raise EOFError
+            stream.decompress(block)
 
 
 def _three_dimensional(image: sitk.Image) -> sitk.Image:

@@ -7,26 +7,9 @@ from radnest.learning.named import Named
 from radnest.learning.results import FoldModel, Results
 from radnest.names import Origin
 from radnest.predictors.pipeline import Pipeline
-from radnest.protocol.classifiers import COMPARED_ONLY, FEWEST_PATIENTS
+from radnest.protocol.classifiers import CLASSIFIER_NAMES, COMPARED_ONLY, FEWEST_PATIENTS
 from radnest.protocol.models import Extension, Grid, Learner, Stack
 
-CLASSIFIER_NAMES = {
-    "naive_bayes": "Gaussian naive Bayes",
-    "gaussian_process": "Gaussian process",
-    "extra_trees": "ExtraTrees",
-    "logistic": "logistic regression",
-    "sgd": "logistic regression by SGD",
-    "ridge": "ridge logistic regression",
-    "ridge_classifier": "ridge classifier",
-    "decision_tree": "decision tree",
-    "random_forest": "random forest",
-    "svm": "support vector machine",
-    "knn": "k-nearest neighbours",
-    "xgboost": "XGBoost",
-    "lightgbm": "LightGBM",
-    "catboost": "CatBoost",
-    "tabpfn": "TabPFN",
-}
 _SCALINGS = {"z": "z-scored", "clipped": "clipped, z-scored", "rank": "rank-scaled"}
 _SELECTIONS = {
     "consensus": " selected by consensus",

@@ -10,8 +10,8 @@ from radnest.notebook import colab
 from radnest.notebook.form import Form
 from radnest.notebook.stages import Stage, Stages, Waiting, unattended
 from radnest.study.disk import read_if_there, write_whole
+from radnest.study.folder import STEPS, Findings
 from radnest.study.patients import Patients
-from radnest.study.steps import STEPS, Findings
 from radnest.study.study import Study
 
 OWN_STUDY = "my_study"

@@ -9,6 +9,24 @@ Classifier = Literal[
 Candidate = dict[str, float]
 """One choice of a classifier's settings."""
 
+CLASSIFIER_NAMES = {
+    "naive_bayes": "Gaussian naive Bayes",
+    "gaussian_process": "Gaussian process",
+    "extra_trees": "ExtraTrees",
+    "logistic": "logistic regression",
+    "sgd": "logistic regression by SGD",
+    "ridge": "ridge logistic regression",
+    "ridge_classifier": "ridge classifier",
+    "decision_tree": "decision tree",
+    "random_forest": "random forest",
+    "svm": "support vector machine",
+    "knn": "k-nearest neighbours",
+    "xgboost": "XGBoost",
+    "lightgbm": "LightGBM",
+    "catboost": "CatBoost",
+    "tabpfn": "TabPFN",
+}
+
 FEWEST_PATIENTS = 5
 """No leaf, category or stored value of a model rests on fewer patients."""
 

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from radnest.learning.wording import CLASSIFIER_NAMES
+from radnest.protocol.classifiers import CLASSIFIER_NAMES
 
 SPLIT_NAMES = {"nested": "Nested cross-validation", "test": "Held-out test set", "external": "New cohort"}
 BASELINE_NAMES = {"clinical": "Clinical-only model", "volume": "Volume-only model"}

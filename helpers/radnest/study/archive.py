@@ -4,9 +4,8 @@ import io
 import zipfile
 from pathlib import Path
 
-from radnest.study.folder import Folder
+from radnest.study.folder import STEPS, Folder
 from radnest.study.split import LOG, SPLIT
-from radnest.study.steps import STEPS
 
 
 def write_results(folder: Folder) -> Path:

@@ -14,6 +14,10 @@ from radnest.packing import DamagedError, State, pack, unpack
 from radnest.study.disk import read_if_there, write_whole
 from radnest.study.keys import checksum
 
+STEPS = ("prepare", "extract", "train", "explain", "report")
+Findings = dict[str, list[str]]
+"""For each step that was asked for, a few plain sentences on what it found."""
+
 
 class Folder:
     def __init__(self, path: Path) -> None:

@@ -5,12 +5,9 @@ from functools import partial
 
 from radnest.errors import InputError, listing
 from radnest.study import explain, extract, prepare, report, robustness, train
+from radnest.study.folder import STEPS, Findings
 from radnest.study.parallel import Workers
 from radnest.study.patients import Patients
-
-STEPS = ("prepare", "extract", "train", "explain", "report")
-Findings = dict[str, list[str]]
-"""For each step that was asked for, a few plain sentences on what it found."""
 
 
 def run_steps(

@@ -9,12 +9,11 @@ from radnest.errors import InputError, listing
 from radnest.protocol import Protocol, from_yaml, to_yaml
 from radnest.protocol.files import with_preset
 from radnest.study.enrolment import enrol
-from radnest.study.folder import Folder
+from radnest.study.folder import STEPS, Findings, Folder
 from radnest.study.inputs import Inputs, Sheet, read_inputs, write_inputs
 from radnest.study.parallel import Workers
 from radnest.study.patients import Patients
 from radnest.study.roster import Roster
-from radnest.study.steps import STEPS, Findings, run_steps
 
 _PROTOCOL = "protocol.yaml"
 
@@ -97,6 +96,8 @@ class Study:
 
     def run(self, until: str = STEPS[-1], redraw_split: bool = False) -> Findings:
         """Do what is not yet done, up to and including a step."""
+        from radnest.study.steps import run_steps  # Opening a study needs none of the heavy libraries.
+
         if until not in STEPS:
             raise InputError(f"There is no step called {until}. The steps are {listing(STEPS)}.")
         with self.folder.lock():

@@ -15,7 +15,7 @@ from radnest.notebook.widgets.download import DownloadButton
 from radnest.report.feature_figure import feature_figure
 from radnest.report.paper_tables import table_2, table_3
 from radnest.report.style import marked, picture
-from radnest.study.steps import STEPS
+from radnest.study.folder import STEPS
 from radnest.study.tables import read_table
 
 

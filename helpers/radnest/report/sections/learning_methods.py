@@ -10,9 +10,9 @@ from radnest.learning.classifiers import UNWEIGHTED
 from radnest.learning.lineup import learners_in
 from radnest.learning.named import Named
 from radnest.learning.performance import NESTED_INFLATION
-from radnest.learning.wording import CLASSIFIER_NAMES, place
+from radnest.learning.wording import place
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT
-from radnest.protocol.classifiers import BOOSTED, FEWEST_PATIENTS, Candidate
+from radnest.protocol.classifiers import BOOSTED, CLASSIFIER_NAMES, FEWEST_PATIENTS, Candidate
 from radnest.protocol.learning import ModelSettings
 from radnest.protocol.models import Extension, Grid, Learner, Stack
 from radnest.report.document import Block, Paragraph, Table
