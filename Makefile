@@ -8,7 +8,7 @@ WORKERS ?= auto
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet $(CONSTRAINTS:%=--constraint %)
 
-.PHONY: demo lab test test-quick lint notebooks benchmarks
+.PHONY: demo lab test test-quick lint notebooks docs benchmarks
 
 demo: $(VENV)/installed
 	$(BIN)/radnest demo studies/demo
@@ -30,6 +30,9 @@ lint: $(VENV)/installed-lint
 
 notebooks: $(VENV)/installed
 	$(BIN)/python -m radnest.notebook.building .
+
+docs: $(VENV)/installed
+	$(BIN)/python docs/make_protocol_page.py
 
 benchmarks: $(VENV)/installed-test
 	$(BIN)/python benchmarks/speed.py

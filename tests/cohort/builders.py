@@ -20,6 +20,21 @@ PATIENTS = [
 ]  # fmt: skip
 FILLED = [list(CLINICAL_SHEET), *PATIENTS]
 
+OPENBTAI = {
+    "header_row": 14,
+    "header_rows": 2,
+    "day_zero": "1900-01-01",
+    "columns": {
+        "lesion": "id",
+        "age": "Age at RM1",
+        "treatment_date": "SRS (1) Begin",
+        "fractions": "SRS (1) Nfrac",
+        "margin_dose_per_fraction_gy": "SRS (1) Dosis/Frac",
+        "salvage_date": "SRS (2) Begin",
+    },
+    "volumes_columns": {"scan_date": "TIME POINT", "volume_cm3": "TOTALVOLUME"},
+}
+
 
 def write_csv(path, rows, encoding="utf-8", **dialect):
     with path.open("w", encoding=encoding, newline="") as file:

@@ -8,22 +8,7 @@ from radnest.cohort.loading import load_cohort
 from radnest.errors import InputError
 from radnest.examples.synthetic import write_cohort
 from radnest.protocol.whole import Protocol
-from tests.cohort.builders import load
-
-OPENBTAI = {
-    "header_row": 14,
-    "header_rows": 2,
-    "day_zero": "1900-01-01",
-    "columns": {
-        "lesion": "id",
-        "age": "Age at RM1",
-        "treatment_date": "SRS (1) Begin",
-        "fractions": "SRS (1) Nfrac",
-        "margin_dose_per_fraction_gy": "SRS (1) Dosis/Frac",
-        "salvage_date": "SRS (2) Begin",
-    },
-    "volumes_columns": {"scan_date": "TIME POINT", "volume_cm3": "TOTALVOLUME"},
-}
+from tests.cohort.builders import OPENBTAI, load
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,21 @@
 import shutil
+from pathlib import Path
 
 import ipywidgets as widgets
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from radnest.examples.synthetic import write_cohort
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans
 from radnest.notebook.form import Form
 from radnest.notebook.stages import Stopped
+from radnest.notebook.widgets.upload import Upload
+from radnest.study.bundle import write_bundle
 from radnest.study.study import Study
 from tests.notebook.clicking import Page
-from tests.studies import QUICK, feature_table, result
+from tests.studies import QUICK, feature_table, result, table_study
 
 
 @pytest.fixture(autouse=True)
@@ -49,7 +53,7 @@ def test_a_study_is_set_up_with_clicks_alone(own_files):
     page = first_notebook()
     assert "Waiting for your sheet" in page.text("prepare")
     page.give("files", 0, own_files[0])
-    page.give("files", 2, own_files[1])
+    page.give("files", 1, own_files[1])
     assert "No column of patient IDs" in page.text("columns")
     page.pick("Patient ID", "Code")
     page.pick("Outcome", "Result")
@@ -154,6 +158,40 @@ def test_someone_with_only_a_model_predicts_with_clicks(trained_folder, small_co
     assert f"{row['id']} {expected.probability:.0%}" in page.text("batch")
 
 
+def test_a_colleague_validates_the_model_and_repeats_the_study_with_clicks(tmp_path):
+    theirs, _ = table_study(tmp_path / "theirs", feature_table(), {"seed": 41})
+    theirs.run("train")
+    mine = feature_table(seed=1)
+    mine = mine.drop(columns="y").assign(Result=mine["y"].map({0: "poor", 1: "good"}))
+    mine.to_csv("mine.csv", index=False)
+    page = Page("predict", model=write_bundle(theirs))
+    page.cells.model(), page.cells.validation()
+    page.press("Test the model on my patients")
+    page.give("validation", 0, tmp_path / "mine.csv")
+    page.press("Test the model")
+    assert "no column" in page.text("validation").lower()
+    page.pick("Outcome", "Result")
+    page.pick("The event is", "good")
+    page.press("Test the model")
+    auc = roc_auc_score(mine["Result"] == "good", load_model(theirs.folder.path).predictor.probability(mine))
+    assert f"AUC {auc:.2f}" in page.text("validation")
+
+    page = first_notebook()
+    page.press("I want to repeat")
+    page.give("files", 2, theirs.folder.path / "bundle.zip")
+    assert Study(page.study.folder.path).protocol == theirs.protocol
+
+
+def test_on_colab_the_study_goes_to_drive_and_the_results_are_downloaded(colab, tmp_path):
+    feature_table().to_csv("features.csv", index=False)
+    page = first_notebook(table="features.csv", outcome="y", settings=QUICK)
+    page.cells.whole_study(), page.cells.download()
+    assert all("Google" in box.notice for box in page.all(Upload))
+    page.press("All is right")
+    assert page.study.folder.path == tmp_path / "content/drive/MyDrive/radnest/my_study"
+    assert [Path(path).name for path in colab.downloads] == ["my_study_results.zip"]
+
+
 def test_what_papermill_passes_is_checked():
     form = Form.read({"use_drive": "false", "seed": 7, "test_share": 0, "predictors": ["a", "b"]})
     assert (form.use_drive, form.seed, form.test_share, form.predictors) == (False, "7", "0", "a,b")
@@ -166,12 +204,12 @@ def test_what_papermill_passes_is_checked():
 def test_sequences_and_a_second_reader_are_chosen_with_clicks(tmp_path):
     cohort = write_cohort(tmp_path / "files", 3, extras=["sequences", "second_reader"])
     page = first_notebook(table=cohort.table)
-    page.give("files", 2, cohort.scans)
+    page.give("files", 1, cohort.scans)
     page.beside("T1C").value = True
     page.beside("Measure several").value = True
     page.beside("T2").value = True
     page.press("I have a second reader")
-    page.give("files", 3, cohort.second_masks)
+    page.give("files", 2, cohort.second_masks)
     assert Study(page.study.folder.path).protocol.scans.sequence == ("T1C", "T2")
     page.press("All is right")
     assert "2 sequences: T1C and T2" in page.text("prepare") and "median Dice" in page.text("prepare")

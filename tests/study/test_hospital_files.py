@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from radnest.errors import InputError
+from tests.cohort.builders import OPENBTAI
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
-from tests.imaging.scan_files import grey, placed
 from tests.studies import QUICK, opened, result
 
 IDENTITY = {"PatientName": "Quixley^Zeb", "PatientBirthDate": "19570312", "InstitutionName": "Saint Wibble"}
@@ -40,7 +40,9 @@ def test_dicom_exports_reach_a_report_that_names_nobody(tmp_path, capfd):
             structures = {"GTV": ball(CENTRE + 300, 7, 1.5)}
         write_rtstruct(tmp_path / "exports" / name / "RS.dcm", structures, **header)
     pd.DataFrame({"id": ids, "y": [0, 1, 1] * 9}).to_excel(tmp_path / "sheet.xlsx", index=False)
-    study, watch = opened(tmp_path / "study", {**QUICK, "table.outcome": "y", "scans.structure": ["GTV", "TV"]})
+    study, watch = opened(
+        tmp_path / "study", {**QUICK, "table.outcome": "y", "scans.structure": ["GTV", "TV"]}
+    )
     study.use_table(tmp_path / "sheet.xlsx")
     study.add_scans(tmp_path / shutil.make_archive(tmp_path / "exports", "zip", tmp_path / "exports"))
     findings = study.run()
@@ -56,9 +58,10 @@ def test_dicom_exports_reach_a_report_that_names_nobody(tmp_path, capfd):
 
 
 def test_the_openbtai_sheets_give_too_few_endpoints_to_train_on(shared, tmp_path):
-    study, _ = opened(tmp_path, OPENBTAI)
-    study.use_table(shared / "data/openbtai" / CLINICAL)
-    study.use_volumes(shared / "data/openbtai" / VOLUMES)
+    clinical, volumes = sorted((shared / "data/openbtai").glob("*.xlsx"))
+    study, _ = opened(tmp_path, {"table": OPENBTAI})
+    study.use_table(clinical)
+    study.use_volumes(volumes)
     with pytest.raises(InputError, match=r"too few|both outcomes"):
         study.run()
     cohort = result(study, "cohort.csv")

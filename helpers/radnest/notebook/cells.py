@@ -90,6 +90,11 @@ class Cells:
     def several_patients(self) -> None:
         self.session.stages.show("batch", self._predicting.batch_panel)
 
+    def validation(self) -> None:
+        from radnest.notebook.panels.validating import validation_panel
+
+        self.session.stages.show("validation", partial(validation_panel, self._predicting))
+
     @cached_property
     def _predicting(self) -> "Predicting":
         from radnest.notebook.panels.predicting import Predicting

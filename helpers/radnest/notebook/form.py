@@ -28,6 +28,7 @@ class Form(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitesp
     study_folder: str = _text("A name for the study. Empty: the one you last worked on.")
     use_drive: bool = Field(default=True, description="On Colab, keep the study on your Google Drive.")
     preset: str = _text("The workflow. Empty: as before, at first `recommended`.")
+    protocol: str = _text("Or a colleague's bundle.zip or protocol.yaml, to repeat their study.")
     scans: str = _text("A folder or ZIP of scans and outlines.")
     second_masks: str = _text("A folder or ZIP of a second reader's outlines.")
     table: str = _text("The sheet, a row a patient.")
@@ -83,6 +84,7 @@ class Form(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitesp
             filter(None, [path_of(self.scans)]),
             exclude=_entries(self.exclude),
             assignments=[re.sub(r"\s*[:=]", "=", entry, count=1) for entry in _entries(self.settings)],
+            protocol=path_of(self.protocol),
             second_masks=path_of(self.second_masks),
             **{name: getattr(self, name) for name in SETTINGS},
         )

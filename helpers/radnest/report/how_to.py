@@ -30,6 +30,8 @@ def how_to(model: FrozenModel, credit: str) -> str:
         f"    radnest validate bundle.zip validation{scans}{sheet}",
         "To repeat the whole study on your own cohort, and get a model of your own:\n"
         f"    radnest run my_study --protocol bundle.zip{scans}{sheet}",
+        "Without a command line: give bundle.zip to the notebook 05_predict for the first two, and to "
+        "00_whole_study for the third.",
         "Where your names differ from the study's, give yours with --id, --outcome, --positive, --structure "
         "or --sequence. radnest run --help lists the rest.",
         "protocol.yaml holds every setting, model.radnest the model, and results/ the study's aggregate "

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -13,6 +14,7 @@ from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.notebook.widgets.file_input import FileInput
+from radnest.study.bundle import shared_protocol
 
 UPLOADS = "uploads"
 
@@ -42,10 +44,19 @@ def files_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     table, volumes = (
         study.folder.locate(sheet.place) if sheet else None for sheet in (inputs.table, inputs.volumes)
     )
-    second = FileInput("Serial volumes, a row a scan", uploads, taking(study.use_volumes), volumes)
-    second.layout.display = "flex" if volumes else "none"
-    more = button(
-        "I have follow-up volumes in a second sheet", lambda: setattr(second.layout, "display", "flex")
+
+    def use_protocol(path: Path) -> None:
+        study.protocol = shared_protocol(path)
+
+    def further(label: str, use: Callable[[Path], None], given: Path | None = None) -> FileInput:
+        return FileInput(label, uploads, taking(use), given)
+
+    serial = partial(further, "Serial volumes, a row a scan", study.use_volumes, volumes)
+    reader = partial(
+        further, "A second reader's outlines (a folder or ZIP, named by patient ID)", study.use_second_masks
+    )
+    shared = partial(
+        further, "Their bundle.zip or protocol.yaml. It replaces the choices below", use_protocol
     )
     batches.children = _batches(session, stage)
     return [
@@ -53,30 +64,29 @@ def files_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
         row(
             said("No sheet yet? Fill in ours:"),
             DownloadButton(write_templates(study.folder.path / "work/templates")[0]),
-            more,
         ),
-        second,
         FileInput("Scans and outlines (a folder or ZIP)", uploads, taking(study.add_scans)),
         batches,
-        _second_reader(session, stage, taking(study.use_second_masks)),
+        serial() if volumes else _on_request("I have follow-up volumes in a second sheet", serial),
+        _second_reader(session, stage) or _on_request("I have a second reader's outlines", reader),
+        _on_request("I want to repeat a colleague's study", shared),
     ]
 
 
-def _second_reader(session: Session, stage: Stage, take: Callable[[Path], None]) -> widgets.Widget:
-    study, box = session.study, widgets.VBox()
+def _on_request(words: str, make: Callable[[], widgets.Widget]) -> widgets.Widget:
+    box = widgets.VBox()
+    box.children = (button(words, lambda: setattr(box, "children", (make(),))),)
+    return box
 
-    def offer() -> None:
-        words = "A second reader's outlines (a folder or ZIP, named by patient ID)"
-        box.children = (FileInput(words, study.folder.path / UPLOADS, take),)
 
+def _second_reader(session: Session, stage: Stage) -> widgets.Widget | None:
     def forget() -> None:
-        study.use_second_masks(None)
+        session.study.use_second_masks(None)
         session.changed(stage)
 
-    if place := study.inputs.second_masks:
+    if place := session.study.inputs.second_masks:
         return row(said(f"Second reader: {Path(place).name}"), button("Take the second reader out", forget))
-    box.children = (button("I have a second reader's outlines", offer),)
-    return box
+    return None
 
 
 def _batches(session: Session, stage: Stage) -> list[widgets.Widget]:

@@ -41,24 +41,27 @@ class Predicting:
             raise Waiting("Waiting for a model to be chosen above.")
         return self._model
 
+    @property
+    def path(self) -> Path:
+        return self._given or self.session.study.folder.path
+
     def model_panel(self, stage: Stage) -> list[widgets.Widget]:
         def use(path: Path | None) -> None:
             self._given = path
             stage.changed()
 
         self._model = None
-        other = FileInput("Or a model that you were sent (model.radnest)", self.folder, use)
+        other = FileInput("Or a model that you were sent (model.radnest or bundle.zip)", self.folder, use)
         back = [button("Use the study's model instead", lambda: use(None))] if self._given else []
         try:
             if not self._given:
                 self.session.needs("train")
-            path = self._given or self.session.study.folder.path
-            self._model = load_model(path)
+            self._model = load_model(self.path)
         except Waiting as waiting:
             return [said(f"{waiting} Or give a model below.", "note"), other]
         except InputError as error:
             return [stage.refuse(error), other, *back]
-        title = heading(f"The model in {path.name}")
+        title = heading(f"The model in {self.path.name}")
         return [
             title,
             said(model_summary(self._model), "good" if self._model.card.validation.beats_chance else "doubt"),
