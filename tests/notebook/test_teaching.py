@@ -4,6 +4,7 @@ import html
 import re
 
 import ipywidgets as widgets
+import pandas as pd
 import papermill
 import pytest
 
@@ -14,6 +15,7 @@ from radnest.notebook.building import notebooks
 from radnest.notebook.widgets.file_input import FileInput
 from radnest.study.study import Study
 from tests.notebook.clicking import Page
+from tests.studies import QUICK, feature_table
 
 
 class Cell(Page):
@@ -57,6 +59,10 @@ def executed(name, folder, **parameters):
     return " ".join(words.split()), markup.count("<img")
 
 
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 def test_every_lesson_has_a_question_sliders_and_an_answer():
     text = notebooks()["08_lessons.ipynb"]
     assert text.count("**Check yourself.**") == text.count("<details>") == len(NAMES)
@@ -95,9 +101,9 @@ def test_leakage_on_a_study_leaves_out_its_test_set_and_writes_nothing(run, tabl
     study.save()
     assert "Run 02_extract first" in run(lesson_cells.leakage_lesson, {"study_folder": "mine"}).text()
     study.run("extract")
-    before = {path: path.read_bytes() for path in study.folder.path.rglob("*") if path.is_file()}
+    before = files_in(study.folder.path)
     assert "60 rows" in run(lesson_cells.leakage_lesson, {"study_folder": "mine"}).text()
-    assert before == {path: path.read_bytes() for path in study.folder.path.rglob("*") if path.is_file()}
+    assert before == files_in(study.folder.path)
 
 
 def test_a_pasted_row_fills_the_boxes_and_bad_text_is_refused(run):
@@ -121,6 +127,14 @@ def test_the_calculator_follows_the_printed_formula(run):
     assert "29.1%" in cell.text() and "that is high risk" in cell.text()  # and + 1.08
 
 
+def test_a_workflow_waits_for_its_button_and_refuses_what_it_cannot_run(run, tmp_path):
+    cell = run(published_cells.on_other_patients, {"study_folder": "absent"})
+    assert "This workflow follows: Individualized" in cell.text()
+    cell.press("Run it")
+    assert "has no sheet yet" in cell.text() and not list(tmp_path.iterdir())
+    assert "follows no paper" in run(published_cells.on_other_patients, {"preset": "recommended"}).text()
+
+
 @pytest.mark.slow
 def test_papermill_runs_the_lessons(tmp_path):
     words, pictures = executed("08_lessons.ipynb", tmp_path)
@@ -129,7 +143,19 @@ def test_papermill_runs_the_lessons(tmp_path):
 
 
 @pytest.mark.slow
-def test_papermill_runs_the_published_tables(tmp_path):
-    words, pictures = executed("07_published_tables.ipynb", tmp_path)
-    assert "30 patients with 6 responders" in words and "One confusion matrix" in words
-    assert pictures == 1
+def test_papermill_runs_the_published_tables_and_a_workflow_that_leaves_the_study_alone(tmp_path):
+    feature_table().to_csv(tmp_path / "features.csv", index=False)
+    study = Study(tmp_path / "studies/mine")
+    study.use_table(tmp_path / "features.csv")
+    study.set({"table.outcome": "y", "table.predictors": "all"})
+    study.save()
+    before, preset = files_in(study.folder.path), "gamma-knife-consensus"
+    words, pictures = executed(
+        "07_published_tables.ipynb", tmp_path, study_folder="mine", preset=preset, settings=QUICK, jobs=1
+    )
+    assert "30 patients with 6 responders" in words and "One confusion matrix" in words and pictures == 1
+    assert "Different patients." in words
+    own = pd.read_csv(study.folder.path / "published_workflows" / preset / "results/performance.csv")
+    row = own.query("classifier == 'logistic' and split == 'test'").iloc[0]
+    assert f"{row.auc:.3f} {row.accuracy:.3f} {row.balanced_accuracy:.3f}" in words.partition("Yours:")[2]
+    assert before.items() <= files_in(study.folder.path).items()

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from radnest.errors import InputError, listing
+from radnest.notebook.stages import Stopped
 from radnest.study.options import SETTINGS, apply_options
 from radnest.study.study import Study
 
@@ -88,6 +89,14 @@ class Form(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitesp
             second_masks=path_of(self.second_masks),
             **{name: getattr(self, name) for name in SETTINGS},
         )
+
+
+def read_or_stop(variables: Mapping[str, Any]) -> Form:
+    """For a cell that opens no study."""
+    try:
+        return Form.read(variables)
+    except InputError as error:
+        raise Stopped(str(error)) from None
 
 
 def path_of(text: str) -> Path | None:

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from radnest.errors import InputError
 from radnest.lessons.experiments import experiment
 from radnest.notebook.panels.lessons import experiment_panel
-from radnest.notebook.stages import Stages, Stopped
+from radnest.notebook.stages import Stages
 
 
 def lesson(name: str) -> None:
@@ -17,11 +16,8 @@ def lesson(name: str) -> None:
 def leakage_lesson(variables: Mapping[str, Any]) -> None:
     """`variables` are the notebook's, among which the form may name a study or a table."""
     from radnest.notebook.colab import study_root
-    from radnest.notebook.form import Form
+    from radnest.notebook.form import read_or_stop
     from radnest.notebook.panels.leakage import leakage_panel
 
-    try:
-        form = Form.read(variables)
-    except InputError as error:
-        raise Stopped(str(error)) from None
+    form = read_or_stop(variables)
     Stages().show("leakage", partial(leakage_panel, form=form, root=study_root(form.use_drive)))

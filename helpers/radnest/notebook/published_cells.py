@@ -1,5 +1,8 @@
 """The calls that the cells of 07_published_tables make. Each stands alone."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from radnest.notebook.panels import published
 from radnest.notebook.stages import Stages
 
@@ -14,3 +17,15 @@ def any_paper() -> None:
 
 def calculator() -> None:
     Stages().show("calculator", published.calculator_panel)
+
+
+def on_other_patients(variables: Mapping[str, Any]) -> None:
+    """`variables` are the notebook's. A preset in its form starts the work without a click."""
+    from radnest.notebook.colab import study_root
+    from radnest.notebook.form import read_or_stop
+    from radnest.notebook.panels.beside import Beside
+
+    form, stages = read_or_stop(variables), Stages()
+    beside, stages.may_work = Beside(form, study_root(form.use_drive)), bool(form.preset)
+    stages.show("choices", beside.choices_panel)
+    stages.show("tables", beside.tables_panel)

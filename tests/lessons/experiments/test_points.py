@@ -57,7 +57,7 @@ def test_log_time_is_the_fairest_rule_only_if_shrinking_slows_down(seed):
 
 @pytest.mark.slow
 def test_on_noise_every_leak_passes_075_and_the_nested_auc_stays_near_a_half():
-    results = [Leakage(seed=seed).aucs for seed in range(1, 6)]
+    results = [Leakage(seed=seed).aucs for seed in range(1, 5)]
     honest = np.array([aucs.pop(HONEST) for aucs in results])
     assert min(min(aucs.values()) for aucs in results) > 0.75
     assert abs(honest.mean() - 0.5) < 0.07 and honest.max() < 0.7

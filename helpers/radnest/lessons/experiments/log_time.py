@@ -22,7 +22,7 @@ class LogTime(Experiment, frozen=True):
     course: Literal["fast at first, then ever more slowly", "at a steady pace", "in the first year only"] = (
         Field(default="fast at first, then ever more slowly", title="These tumours shrink")
     )
-    percent: int = dial(f"Responder: % smaller at {_MEETING} months", 40, 10, 60)
+    percent: int = dial(f"% smaller needed at {_MEETING} months", 40, 10, 60)
     seed: int = another_draw()
 
     @cached_property

@@ -75,7 +75,7 @@ class Thresholds(Experiment, frozen=True):
     def figures(self) -> dict[str, Figure]:
         calibration = calibration_figure({name: (self.y, one) for name, one in self.probabilities.items()})
         decision = decision_figure({"": (self.y, self.probabilities)})
-        for figure in (calibration, decision):
-            figure.set_size_inches(3.7, 3.7)
+        for figure, width in ((calibration, 3.5), (decision, 4.0)):
+            figure.set_size_inches(width, 3.9)
             figure.axes[-1].axvline(self.threshold / 100, color=RED, linewidth=1)
         return {"Predicted against observed": calibration, "Net benefit at every threshold": decision}
