@@ -227,3 +227,13 @@ def test_the_notebook_asks_which_series_is_which_sequence(original, tmp_path, mo
     page.pick("Sequence T2", "tse, axial")
     page.press("Predict")
     assert "probability of “y: yes”" in page.text("patient")
+
+
+def test_other_outlines_keep_the_patients_site(folder):
+    pd.read_csv(folder / "sheet.csv").fillna("B").to_csv(folder / "sheet.csv", index=False)
+    study, _ = rerun(folder, {"model.combat": True})
+    model, rows = load_model(folder), result(study, "results/outlines.csv")
+    files = folder / "scans" / rows["id"][0]
+    spread = outline_spread(model, predict_one(model, files, files, folder / "sheet.csv"), 2)
+    in_study = rows.loc[rows["id"] == files.name, "probability"]
+    assert model.predictor.sites and list(spread.probabilities) == pytest.approx(list(in_study), abs=1e-9)

@@ -34,8 +34,8 @@ def outline_spread(model: FrozenModel, prediction: Prediction, count: int = PERT
     if not found:
         return None
     measured = pd.DataFrame([one.features for one in found]).reindex(columns=model.card.image_columns)
-    clinical = prediction.row[model.sheet_columns].iloc[[0] * len(found)].reset_index(drop=True)
-    probabilities = model.predictor.probability(measured.join(clinical)[model.predictor.columns])
+    rest = prediction.row.drop(columns=measured.columns).iloc[[0] * len(found)].reset_index(drop=True)
+    probabilities = model.predictor.probability(measured.join(rest)[prediction.row.columns])
     every = [prediction.probability, *probabilities]
     other_calls = (probabilities >= model.predictor.threshold) != prediction.predicted
     dice = np.median([one.dice for one in found])
