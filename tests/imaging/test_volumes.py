@@ -127,11 +127,11 @@ def test_reference_cases_load_untouched(shared, scan, mask):
 
 @pytest.mark.parametrize("name", ["scan.nii.gz", "scan.nrrd", "scan.mha"])
 def test_damage_inside_compressed_voxels_is_noticed(tmp_path, name):
-    voxels = np.random.default_rng(0).integers(200, size=(20, 40, 40), dtype=np.int16)
+    voxels = np.random.default_rng(0).integers(200, size=(20, 120, 120), dtype=np.int16)
     sitk.WriteImage(sitk.GetImageFromArray(voxels), tmp_path / name, useCompression=True)
     whole = (tmp_path / name).read_bytes()
     assert np.array_equal(sitk.GetArrayFromImage(read_volume(tmp_path / name, name)[0]), voxels)
-    for place in range(1000, len(whole) - 20, 3000):
+    for place in range(1000, len(whole) - 20, 9000):
         (tmp_path / name).write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
         with pytest.raises(InputError, match="damaged"):
             read_volume(tmp_path / name, name)

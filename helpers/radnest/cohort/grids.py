@@ -41,7 +41,7 @@ def read_grids(path: Path) -> dict[str, Grid]:
         return {"": Grid(path.name, _delimited(content, path.name), from_workbook=False)}
     except FileNotFoundError:
         raise InputError(f"There is no file {path}. Check the name and the folder.") from None
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error) as error:
+    except (OSError, EOFError, RuntimeError, ValueError, zlib.error, zipfile.BadZipFile, csv.Error) as error:
         raise _unreadable(path.name, error) from None
 
 

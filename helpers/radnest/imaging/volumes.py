@@ -1,8 +1,8 @@
 """Reading NIfTI, NRRD and MHA files."""
 
-import gzip
+import errno
 import re
-import struct
+import tempfile
 import zlib
 from collections.abc import Mapping
 from functools import partial
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
+from isal import igzip, isal_zlib
 
 from radnest.errors import InputError
 from radnest.imaging import filenames, grids, limits
@@ -59,15 +60,18 @@ def read_volume(path: Path, name: str, layered: bool = False) -> tuple[sitk.Imag
             if "orthonormal" not in str(error):
                 raise
             return _read_sheared(path, name), [f"The axes of {name} were slightly sheared and were squared."]
+        if not np.isfinite([*reader.GetOrigin(), *reader.GetSpacing(), *reader.GetDirection()]).all():
+            raise InputError(f"The header of {name} gives no valid position or voxel size. Export it again.")
         layers = 1 if layered and reader.HasMetaDataKey("Segment0_ID") else reader.GetNumberOfComponents()
         _check_shape(reader.GetSize(), layers, name)
         limits.check_voxels((*reader.GetSize(), reader.GetNumberOfComponents()), name)
         if _is_nifti(path):
-            _check_length(path, reader)
-        else:
-            _check_compressed(path)
+            return _three_dimensional(_whole_nifti(path, reader)), []
+        _check_compressed(path)
         return _three_dimensional(reader.Execute()), []
-    except (RuntimeError, EOFError, OSError, zlib.error) as error:
+    except (RuntimeError, EOFError, OSError, zlib.error, isal_zlib.error) as error:
+        if getattr(error, "errno", None) == errno.ENOSPC:  # No fault of the file, so it is tried again.
+            raise
         raise InputError(
             f"{name} cannot be read: it is damaged, was cut short in copying, or is not the format that its "
             "name says. Export or copy it again."
@@ -91,21 +95,21 @@ def _check_shape(size: tuple[int, ...], components: int, name: str) -> None:
         )
 
 
-def _check_length(path: Path, reader: sitk.ImageFileReader) -> None:
-    """ITK fills the missing end of a NIfTI file without a word."""
+def _whole_nifti(path: Path, reader: sitk.ImageFileReader) -> sitk.Image:
+    """ITK fills a missing end without a word, and ignores gzip's checksum. ISA-L checks it at no net cost."""
     voxel_bytes = int(np.prod(reader.GetSize())) * int(reader.GetMetaData("bitpix")) // 8
     needed = int(float(reader.GetMetaData("vox_offset"))) + voxel_bytes
-    with path.open("rb") as file:
-        if file.read(2) != b"\x1f\x8b":
-            length = path.stat().st_size
-        else:
-            file.seek(-4, 2)
-            (length,) = struct.unpack("<I", file.read())  # gzip ends with the length of its last block
-            if length != needed:
-                with gzip.open(path) as unpacked:
-                    length = unpacked.seek(needed)
-    if length < needed:
-        raise EOFError
+    with path.open("rb") as file, tempfile.TemporaryDirectory() as folder:
+        if file.peek(2).startswith(b"\x1f\x8b"):
+            path = Path(folder, "unpacked.nii")
+            with igzip.open(file) as packed, path.open("wb") as unpacked:
+                while block := packed.read(2**18):
+                    if unpacked.tell() < needed:
+                        unpacked.write(block)
+        if path.stat().st_size < needed:
+            raise EOFError
+        reader.SetFileName(str(path))
+        return reader.Execute()
 
 
 def _check_compressed(path: Path) -> None:
