@@ -37,7 +37,8 @@ WORDS = [
     b"\0",
 ]
 WORDS += [b"\xff\xff", b"null", b"%", b"*", b": ", b"0001-01-01", b"31/12/9999", b"\\"]
-SHEET = b"""id,treatment_date,age,sex,fractions,total_margin_dose_gy,coverage,initial_volume_cm3,last_volume_cm3,\
+SHEET = b"""id,treatment_date,age,sex,fractions,total_margin_dose_gy,coverage,\
+initial_volume_cm3,last_volume_cm3,\
 last_follow_up_date,salvage_date
 A1,2015-03-01,61,female,1,13,96%,4.2,1.1,2019-03-04,
 A2,2016-04-11,55,male,4,24,0.91,10.5,11,2020-01-14,2019-02-01
@@ -45,7 +46,7 @@ A3,2017-05-21,70,female,1,12,0.99,2.2,2.0,2021-06-24,
 """
 PARAMETERS = b"""imageType: {Original: {}, LoG: {sigma: [1.0, 2.0]}, Wavelet: {level: 1}}
 featureClass: {firstorder: [Mean], glcm: }
-setting: {binWidth: 25, resampledPixelSpacing: [1, 1, 1], interpolator: sitkBSpline, normalize: true, label: 1}
+setting: {binWidth: 25, resampledPixelSpacing: [1, 1, 1], interpolator: sitkBSpline, normalize: true}
 """
 
 

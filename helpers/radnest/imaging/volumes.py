@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
-from isal import igzip, isal_zlib
+from isal import igzip
+from isal.igzip_lib import IsalError
 
 from radnest.errors import InputError
 from radnest.imaging import filenames, grids, limits
@@ -69,7 +70,7 @@ def read_volume(path: Path, name: str, layered: bool = False) -> tuple[sitk.Imag
             return _three_dimensional(_whole_nifti(path, reader)), []
         _check_compressed(path)
         return _three_dimensional(reader.Execute()), []
-    except (RuntimeError, EOFError, OSError, zlib.error, isal_zlib.error) as error:
+    except (RuntimeError, EOFError, OSError, zlib.error, IsalError) as error:
         if getattr(error, "errno", None) == errno.ENOSPC:  # No fault of the file, so it is tried again.
             raise
         raise InputError(

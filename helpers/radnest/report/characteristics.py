@@ -49,7 +49,7 @@ def characteristics(
             }
         if column.isna().any():
             lines[f"{name}: not recorded"] = [str(column.loc[ids].isna().sum()) for ids in groups.values()]
-        p = p_value(_test(*parts[-2:], are_numbers=categories is None)) if with_tests else ""
+        p = p_value(_test(parts[-2], parts[-1], are_numbers=categories is None)) if with_tests else ""
         rows += [[label, *cells, "" if at else p] for at, (label, cells) in enumerate(lines.items())]
     headings = ["Characteristic", *(f"{name} (n = {len(ids)})" for name, ids in groups.items()), "p"]
     table = pd.DataFrame(rows, columns=headings, dtype=object)

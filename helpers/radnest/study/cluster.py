@@ -49,7 +49,7 @@ class _Backend(DaskDistributedBackend):
         """While only one worker is alive, joblib would run the jobs in this very process."""
         return max(len(self.client.nthreads()), 2)
 
-    def submit(self, func: Callable[[], Any], callback: Callable[[Any], None]) -> Future:
+    def submit(self, func: Callable[[], Any], callback: Callable[[Any], object]) -> Future:
         """joblib would wait for ever for a job that Dask has given up on."""
         future = super().submit(func, callback)
         future.add_done_callback(lambda done: done.exception() and callback(done.exception()))

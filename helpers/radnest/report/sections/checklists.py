@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from radnest.learning.lineup import learners_in
-from radnest.report.document import Answer, Paragraph, Section, Table
+from radnest.report.document import Answer, Block, Paragraph, Section, Table
 from radnest.report.evidence import Evidence
 from radnest.report.sections.checklist_items import CLEAR, METRICS
 
@@ -27,7 +27,7 @@ def checklists(evidence: Evidence, results: Sequence[Section]) -> Section:
     shares = (weights / weights.sum()).reindex(["Yes", "Draft", "Open"], fill_value=0)
     metrics = _answered("METRICS", METRICS, answers)
     metrics.insert(3, "Weight", [f"{weight:.4f}" for weight in numbers["weight"]])
-    blocks = [
+    blocks: list[Block] = [
         Paragraph(
             "“Yes” is backed by the record of what ran. “Draft” is begun in this report, for the author to "
             "complete. “Open” is for the author alone. The items are in radnest's words; see the originals "
@@ -46,7 +46,7 @@ def checklists(evidence: Evidence, results: Sequence[Section]) -> Section:
             grouped_by=("Topic",),
         ),
     ]
-    return Section("Checklists", list(blocks), {"metrics": numbers}, on_a_new_page=True)
+    return Section("Checklists", blocks, {"metrics": numbers}, on_a_new_page=True)
 
 
 def _answered(name: str, items: Sequence[tuple], answers: Mapping[str, Answer]) -> pd.DataFrame:

@@ -106,7 +106,7 @@ def _drawn_regions(evidence: Evidence) -> list[str]:
 
 
 def _counts(evidence: Evidence) -> str:
-    kinds = Counter(evidence.data.kinds[name] for name in evidence.data.features)
+    kinds = Counter[str](evidence.data.kinds[name] for name in evidence.data.features)
     return "; ".join(f"{kinds[kind]:,} {words}" for kind, words in _KINDS.items() if kinds[kind])
 
 

@@ -57,7 +57,7 @@ def _numbers(evidence: Evidence) -> pd.DataFrame:
         1 if pd.api.types.is_numeric_dtype(column) else max(column.nunique() - 1, 1)
         for _, column in evidence.data.features.items()
     )
-    rows = [("against chance", _AUC_TO_DETECT, None, fewest, most, judged)]
+    rows: list[tuple] = [("against chance", _AUC_TO_DETECT, None, fewest, most, judged)]
     r_squared = cox_snell(_AUC_EXPECTED, prevalence)
     for parameters in dict.fromkeys([min(_SMALL_MODEL, candidates), candidates]):
         needed = max(riley_sizes(parameters, prevalence, r_squared))
