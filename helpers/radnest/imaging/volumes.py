@@ -10,8 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
-from isal import igzip
-from isal.igzip_lib import IsalError
+from isal import igzip, isal_zlib
 
 from radnest.errors import InputError
 from radnest.imaging import filenames, grids, limits
@@ -70,7 +69,7 @@ def read_volume(path: Path, name: str, layered: bool = False) -> tuple[sitk.Imag
             return _three_dimensional(_whole_nifti(path, reader)), []
         _check_compressed(path)
         return _three_dimensional(reader.Execute()), []
-    except (RuntimeError, EOFError, OSError, zlib.error, IsalError) as error:
+    except (RuntimeError, EOFError, OSError, zlib.error, isal_zlib.error) as error:  # type: ignore[misc]
         if getattr(error, "errno", None) == errno.ENOSPC:  # No fault of the file, so it is tried again.
             raise
         raise InputError(

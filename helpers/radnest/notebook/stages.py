@@ -55,12 +55,12 @@ class Stages:
     def show(self, name: str, draw: Draw) -> None:
         """Called by a cell. Running the cell again replaces its stage."""
         stage = self._stages[name] = Stage(self, draw)
-        display(stage.box)
+        place = display(stage.box, display_id=unattended() or None)
         self._draw(stage)
         if stage.refusal and unattended():
             raise Stopped(stage.refusal) from None
-        if unattended():  # So that the saved notebook can be read without its widgets.
-            display({"text/html": "".join(_markup(stage.box))}, raw=True, clear=True)
+        if place:  # So that the saved notebook can be read without its widgets.
+            place.update({"text/html": "".join(_markup(stage.box))}, raw=True)
 
     def draw_from(self, first: "Stage", itself: bool = True) -> None:
         stages = list(self._stages.values())

@@ -25,7 +25,12 @@ def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     protocol, enrolment = session.study.protocol, session.patients().enrolment
     presets = {name: name for name in sorted(preset_names(), key=lambda name: name != "recommended")}
     parts = [
-        choice("Workflow (preset)", presets, protocol.preset, lambda name: session.choose(stage, {}, name))
+        choice(
+            "Workflow (preset)",
+            presets,
+            protocol.preset,
+            lambda name: session.choose(stage.stages["columns"], {}, name),
+        )
     ]
     if not enrolment.with_scans:
         return [*parts, said(enrolment.describe())]
