@@ -55,12 +55,13 @@ class Stages:
     def show(self, name: str, draw: Draw) -> None:
         """Called by a cell. Running the cell again replaces its stage."""
         stage = self._stages[name] = Stage(self, draw)
-        place = display(stage.box, display_id=unattended() or None)
+        if not unattended():
+            display(stage.box)
         self._draw(stage)
-        if stage.refusal and unattended():
-            raise Stopped(stage.refusal) from None
-        if place:  # So that the saved notebook can be read without its widgets.
-            place.update({"text/html": "".join(_markup(stage.box))}, raw=True)
+        if unattended():  # Plain HTML, so that the saved notebook can be read without its widgets.
+            if stage.refusal:
+                raise Stopped(stage.refusal) from None
+            display({"text/html": "".join(_markup(stage.box))}, raw=True)
 
     def draw_from(self, first: "Stage", itself: bool = True) -> None:
         stages = list(self._stages.values())
