@@ -7,6 +7,7 @@ import pytest
 
 from radnest.errors import InputError
 from radnest.notebook import colab as glue
+from radnest.protocol import load_preset
 from tests.notebook.wheels import offline_pip, write_wheel
 
 
@@ -80,3 +81,18 @@ def test_an_extra_may_not_replace_a_package_that_is_in_use(colab, shelf, tmp_pat
     with pytest.raises(InputError, match="booster could not be installed"):
         glue.ensure_extra("booster")
     assert not list(metadata.distributions(path=[str(tmp_path / "site")]))
+
+
+def test_training_on_colab_installs_its_classifiers_and_can_do_without_tabpfn(colab, monkeypatch, capsys):
+    asked = []
+
+    def install(name):
+        asked.append(name)
+        if name == "tabpfn":
+            raise InputError("tabpfn could not be installed.")
+
+    monkeypatch.setattr(glue, "ensure_extra", install)
+    for preset in ("recommended", "cyberknife-sfs"):
+        glue.equip_for_training(load_preset(preset))
+    assert asked == ["catboost", "tabpfn", "xgboost"]
+    assert "could not be installed" in capsys.readouterr().out

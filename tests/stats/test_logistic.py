@@ -15,3 +15,12 @@ def test_separated_classes_need_a_penalty():
     design, y = np.array([[-2.0], [-1], [1], [2]]), np.array([0, 0, 1, 1])
     assert np.isnan(fit_logistic(design, y)[0]).all()
     assert fit_logistic(design, y, penalty=1e-6)[0] > 5
+
+
+def test_any_penalty_keeps_a_separated_fit_finite():
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        x = random.normal(size=(40, random.integers(1, 30))) ** (1 + 2 * (seed % 2))
+        design, y = np.column_stack([x, np.ones(40)]), x[:, 0] > np.median(x[:, 0])
+        beta, _ = fit_logistic(design, 1 * y, penalty=np.append(np.full(x.shape[1], 1e-6), 0))
+        assert ((design @ beta > 0) == y).all()

@@ -158,6 +158,14 @@ def _about_named(results: Results) -> list[str]:
             notes.append(f"The study has no clinical predictors, so “{model.name}” has none.")
         if isinstance(model.design, Grid):
             notes += _about_grid(model, model.design, results)
+        if isinstance(model.design, Stack) and model in results.lineup.deliverable:
+            weights = zip(model.sources, results.learned(results.final, model)["weights"], strict=False)
+            notes += [
+                f"“{source.name}” has a negative weight in the delivered model. Take that as a sign that it "
+                "adds nothing, not that it protects."
+                for source, weight in weights
+                if weight < 0
+            ]
     return notes
 
 

@@ -13,7 +13,7 @@ def fit_logistic(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Minimise the weighted log loss plus ½ Σ penalty × coefficient²; give the coefficients and the Hessian.
 
-    The coefficients are NaN if there is no minimum, as when the classes separate and nothing is penalised.
+    The coefficients are NaN if nothing is penalised and there is no minimum, as when the classes separate.
     """
     ridge = np.diag(np.broadcast_to(penalty, design.shape[1]))
 
@@ -35,4 +35,5 @@ def fit_logistic(
         while (reached := loss(beta + step)) > lowest * (1 + 1e-12) and np.abs(step).max() > 1e-12:
             step /= 2
         beta, lowest = beta + step, reached
-    return np.full(len(beta), np.nan), hessian
+    # Under a tiny penalty, rounding can keep the steps from settling at a minimum that has been reached.
+    return beta if np.any(penalty) else np.full(len(beta), np.nan), hessian
