@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,8 @@ from radnest.learning.nested import plan_tasks, run_task
 from radnest.learning.results import Results
 from radnest.packing import pack, unpack
 from radnest.predictors.predictor import Predictor
-from radnest.protocol import load_preset
-from tests.learning.studies import RELATED, quick, small, synthetic, train, with_regions
+from radnest.protocol import from_yaml, load_preset
+from tests.learning.studies import QUICK, RELATED, quick, small, synthetic, train, with_regions
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::FutureWarning", "error::UserWarning")
 
@@ -210,3 +211,28 @@ def test_a_missing_library_is_named_with_its_command(monkeypatch):
     monkeypatch.setattr(limits, "is_installed", lambda name: name != "catboost")
     with pytest.raises(InputError, match=r'needs catboost.*Run: pip install "catboost"'):
         plan_tasks(DATA, load_preset("cyberknife-sfs"))
+
+
+def test_clinical_predictors_must_earn_their_place_in_a_stack():
+    data, protocol = synthetic(60, effect=3), small("invasion-nomogram")
+    data = replace(data, features=data.features.assign(idle=data.features.groupby(data.y).cumcount() % 2.0))
+    data = replace(data, features=data.features[["image0", "idle"]], kinds={**data.kinds, "idle": "clinical"})
+    evaluation = evaluate(train(data, protocol), data, None, protocol)
+    assert evaluation.delivered.columns == ["image0"]
+    assert "No clinical predictor was selected for the final “nomogram”." in evaluation.notes
+    alone = replace(data, features=data.features[["idle"]])
+    with pytest.raises(InputError, match="related enough to the outcome"):
+        evaluate(train(alone, protocol), alone, None, protocol)
+
+
+def test_the_example_in_the_manual_runs():
+    manual = (Path(__file__).parents[2] / "docs/presets.md").read_text(encoding="utf-8")
+    protocol = from_yaml(manual.split("```yaml")[1].split("```")[0].encode(), "presets.md")
+    few = {name: [{"trees": 5}] for name in ("random_forest", "lightgbm")}
+    protocol = protocol.changed(QUICK | {"model.candidates": few, "validation.outer_folds": 2})
+    names = {"image0": "T2_original_glcm_Id"}
+    kinds = {names.get(name, name): kind for name, kind in DATA.kinds.items()}
+    data = replace(DEVELOPMENT, features=DEVELOPMENT.features.rename(columns=names), kinds=kinds)
+    evaluation = evaluate(train(data, protocol), data, None, protocol)
+    assert evaluation.delivered.members[0].encoder.columns == ["T2_original_glcm_Id"]
+    assert evaluation.performance.sensitivity[0] > 0.75

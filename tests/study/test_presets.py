@@ -72,6 +72,7 @@ def test_a_preset_gives_its_papers_outputs_and_says_what_ran(preset, tmp_path, r
             np.digitize(random.normal(size=90) + 2 * sheet.y, [0, 1.5])
         ],
         cleft=np.where(random.random(90) < 0.15 + 0.6 * sheet.y, "yes", "no"),
+        ratio=0.9 + 0.02 * random.normal(size=90),
         months=random.exponential(40 / (1 + 2 * sheet.y)).round(1),
         died=random.random(90) < 0.8,
     )
@@ -87,6 +88,8 @@ def test_a_preset_gives_its_papers_outputs_and_says_what_ran(preset, tmp_path, r
     assert [words for words in METHODS[preset] if words not in text] == []
     assert [words for words in ("onsensus", "voted", "Boruta", "ICC(2,1)", "P17") if words in text] == []
     assert ("ICC filter was skipped" in text) == (study.protocol.selection.min_icc is not None)
+
+    assert ("per 0.01" in text) == ("odds_ratios" in study.protocol.report.analyses)
 
     evidence = gather(Training(study.patients()), study.workers)
     if (scores := evidence.read("scores")) is not None:

@@ -48,7 +48,10 @@ def _member(learner: Learner, pipeline: Pipeline) -> str:
 def _stack(stack: Named, members: list[str], clinical: Pipeline) -> str:
     counts = {"image score": len(stack.sources), "clinical predictor": len(clinical.encoder.columns)}
     terms = listing(counted(count, noun) for noun, count in counts.items() if count)
-    scores = [f". “{one.name}” is {words}" for one, words in zip(stack.sources, members, strict=False)]
+    scores = [
+        f". “{one.name[0].upper()}{one.name[1:]}” is {words}"
+        for one, words in zip(stack.sources, members, strict=False)
+    ]
     return f"a logistic regression on {terms}{''.join(scores)}"
 
 
@@ -63,15 +66,20 @@ def not_run(classifier: str, obstacle: str) -> str:
 
 
 def why_no_predictor(results: Results) -> str:
-    least = results.protocol.selection.min_icc
-    if results.task(results.final, results.lineup.widest)["fragile"]:
+    least, final = results.protocol.selection.min_icc, results.task(results.final, results.lineup.widest)
+    if len(final["unusable"]) == results.data.features.shape[1]:
         return (
-            f"No feature is left to learn from: too few reach an ICC of {least:g} "
-            "between the outlines. Check that both show the same tumours, or lower selection.min_icc."
+            "No predictor differs enough between patients to learn from. Check that the right columns are "
+            "used and filled in."
+        )
+    if final["fragile"]:
+        return (
+            f"No feature is left to learn from: too few reach an ICC of {least:g} between the outlines. "
+            "Check that both show the same tumours, or lower selection.min_icc."
         )
     return (
-        "No predictor differs enough between patients to learn from. Check that the right columns are "
-        "used and filled in, and that the selection lets some through."
+        "No predictor is related enough to the outcome for this protocol to keep it, so there is no model. "
+        "Add patients or predictors, or use the preset recommended, which always gives one."
     )
 
 
@@ -154,8 +162,8 @@ def _about_named(results: Results) -> list[str]:
     if absent := [f"“{name}”" for name in results.protocol.model.named if name not in named]:
         notes.append(f"Skipped, since the study lacks the columns: {listing(absent)}.")
     for model in named.values():
-        if getattr(model.design, "clinical_selection", None) and "clinical" not in model.features:
-            notes.append(f"The study has no clinical predictors, so “{model.name}” has none.")
+        if getattr(model.design, "clinical_selection", None):
+            notes += _about_clinical(model, results)
         if isinstance(model.design, Grid):
             notes += _about_grid(model, model.design, results)
         if isinstance(model.design, Stack) and model in results.lineup.deliverable:
@@ -167,6 +175,13 @@ def _about_named(results: Results) -> list[str]:
                 if weight < 0
             ]
     return notes
+
+
+def _about_clinical(model: Named, results: Results) -> list[str]:
+    if "clinical" not in model.features:
+        return [f"The study has no clinical predictors, so “{model.name}” has none."]
+    kinds = {results.data.kinds[name] for name in results.learned(results.final, model)["selected"]}
+    return [f"No clinical predictor was selected for the final “{model.name}”."] * ("clinical" not in kinds)
 
 
 def _about_grid(model: Named, grid: Grid, results: Results) -> list[str]:

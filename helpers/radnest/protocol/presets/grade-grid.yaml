@@ -32,8 +32,8 @@ model:
     forest importance: [*t, *mrmr, {method: smote}, {method: random_forest}]
     ANOVA: [*t, *mrmr, {method: smote}, {method: anova}]
     significant:
-      - {method: mann_whitney, max_p: 0.05}
-      - {method: stepwise, enter_p: 0.05, leave_p: 0.05}
+      - {method: mann_whitney, max_p: 0.05, at_least: 0}
+      - {method: stepwise, enter_p: 0.05, leave_p: 0.05, at_least: 0}
   classifiers: []
   candidates:
     logistic: [{c: 1}]

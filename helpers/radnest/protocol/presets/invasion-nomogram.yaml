@@ -31,8 +31,8 @@ model:
       - {method: pearson, max_correlation: 0.7, test: f_test}
       - {method: anova, keep: 20}
     semantic:
-      - {method: mann_whitney, max_p: 0.05, at_least: 1}
-      - {method: stepwise}
+      - {method: mann_whitney, max_p: 0.05, at_least: 0}
+      - {method: stepwise, at_least: 0}
   classifiers: []
   candidates:
     logistic: [{c: 0.01}, {c: 0.1}, {c: 1}]

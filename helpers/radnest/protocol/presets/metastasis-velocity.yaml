@@ -29,7 +29,7 @@ selection:
 model:
   chains:
     significant:
-      - {method: mann_whitney, max_p: 0.05}
+      - {method: mann_whitney, max_p: 0.05, at_least: 0}
   classifiers: []
   named:
     tumour score: &score

@@ -20,7 +20,7 @@ _MOST_NAMED = 60
 def correlation_figure(features: pd.DataFrame, method: Literal["pearson", "spearman"] = "pearson") -> Figure:
     """Rows are named and numbered, columns only numbered. A feature that does not vary is grey."""
     count = features.shape[1]
-    side = 2 + 0.14 * min(count, _MOST_NAMED)
+    side = 2 + 0.14 * count if count <= _MOST_NAMED else 4
     figure = Figure(figsize=(side + (4 if count <= _MOST_NAMED else 1), side))
     axes = figure.subplots()
     image = _cells(axes, features.corr(method), "RdBu_r", (-1, 1))

@@ -10,9 +10,9 @@ from radnest.report.words import capital
 from radnest.stats.nomogram import Nomogram, round_marks
 
 
-def scores_of(evidence: Evidence) -> pd.DataFrame:
-    """The development patients' out-of-fold scores, in the order of the stack's members, if it is one."""
-    ids, table = evidence.side("development"), evidence.read("scores")
+def scores_of(evidence: Evidence, ids: pd.Index | None = None) -> pd.DataFrame:
+    """A delivered stack's scores, in its members' order. By default the development set's, out of fold."""
+    ids, table = evidence.side("development") if ids is None else ids, evidence.read("scores")
     if table is None:
         return pd.DataFrame(index=ids)
     return table.set_index("id").drop(columns="split").loc[ids].rename(columns=capital)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from radnest.names import Origin, origin, readable
+from radnest.names import CLINICAL, Origin, origin, readable
 from radnest.report.characteristics import as_categories
 from radnest.report.document import Block, Paragraph, Picture, Section
 from radnest.report.evidence import Evidence
@@ -84,6 +84,7 @@ def _factors(evidence: Evidence) -> pd.DataFrame:
     features = evidence.development.features
     own = [name for name in evidence.table("delivered_importance")["feature"] if name in evidence.clinical]
     others = [name for name in evidence.clinical if as_categories(features[name]) is not None]
+    others.sort(key=CLINICAL.__contains__)  # Those that the user named come before the template's.
     levels = {name: levels_of(features[name]) for name in dict.fromkeys([*own, *others])}
     factors = {
         name: pd.Series(pd.Categorical.from_codes(_codes(features.index, parts), list(parts)), features.index)

@@ -59,12 +59,13 @@ def _one(evidence: Evidence, name: str, rows: pd.DataFrame, file: str) -> list[B
             f"{file}_{values.name}", f"{measure} of every model", caption, figure, evidence.synthetic
         )
 
+    stable = int((rows["stable"] * rows["eligible"]).sum())
     finding = (
-        f"Of {counted(len(rows), 'model')}, {int(rows['stable'].sum())} had a stable AUC in the inner folds "
-        f"of the development set. “{capital(name)}” is the one on the {chosen.source} features with "
-        f"{chosen.selection} and {chosen.short}: AUC {rounded(chosen.auc)}, RSD {chosen.rsd:.1%}. The best "
-        "of so many is partly lucky, so do not quote that AUC. Table 2 repeats the whole choice in each "
-        "outer fold."
+        f"Of {counted(len(rows), 'model')}, {stable} could be delivered and had a stable AUC in the inner "
+        f"folds of the development set. Chosen as “{name}”: {chosen.source}; {chosen.selection}; "
+        f"{classifier_name(chosen.classifier)}, with an AUC of {rounded(chosen.auc)} and an RSD of "
+        f"{chosen.rsd:.1%}. The best of so many is partly lucky, so do not quote that AUC. Table 2 repeats "
+        "the whole choice in each outer fold."
     )
     best = rows.sort_values(["chosen", "auc"], ascending=False, kind="stable").head(_SHOWN)
     note = "RSD is the SD of the inner folds' AUCs over their mean. Every model is in results/grid.csv."

@@ -87,7 +87,9 @@ def _models(evidence: Evidence, learners: Sequence[Learner]) -> str:
         *[f"A tree's split was removed if it set fewer than {FEWEST_PATIENTS} real patients apart."]
         * bool(_PRUNED.intersection(used)),
         *_balancing(learners),
-        "Settings were chosen by the mean AUC of the inner folds. Since balancing distorts probabilities, "
+        *["Settings were chosen by the mean AUC of the inner folds."]
+        * any(one.candidates[1:] for one in learners),
+        "Since balancing distorts probabilities, "
         "each model's scores were calibrated on its inner out-of-fold predictions, by a logistic curve whose "
         f"slope was kept positive and shrunk towards zero. {_threshold(settings)}",
         *evidence.unrun,
@@ -189,7 +191,7 @@ def _tried(evidence: Evidence, learners: Sequence[Learner]) -> dict[str, tuple[C
 
 def _candidates(evidence: Evidence, learners: Sequence[Learner]) -> Table:
     def values(candidates: tuple[Candidate, ...]) -> str:
-        seen = {name: dict.fromkeys(f"{one[name]:g}" for one in candidates) for name in candidates[0]}
+        seen = {name: map("{:g}".format, sorted({one[name] for one in candidates})) for name in candidates[0]}
         return "; ".join(f"{name} {', '.join(found)}" for name, found in seen.items())
 
     rows = [(name, str(len(tried)), values(tried)) for name, tried in _tried(evidence, learners).items()]

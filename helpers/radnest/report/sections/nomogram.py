@@ -18,7 +18,7 @@ _TITLE = "Nomogram"
 def nomogram(evidence: Evidence) -> Section | None:
     if evidence.read("scores") is None:
         return None
-    predictor, scores = evidence.model.predictor, scores_of(evidence)
+    predictor, scores = evidence.model.predictor, scores_of(evidence, evidence.rows.index)
     try:
         drawn = nomogram_of(predictor, scores, evidence.development.features)
     except InputError as error:

@@ -30,7 +30,9 @@ def odds_ratios(evidence: Evidence) -> Section | None:
     blocks: list[Block] = []
     numbers = {}
     if clinical.shape[1]:
-        numbers["odds_ratios_alone"] = alone = univariate_odds_ratios(clinical, y)
+        numbers["odds_ratios_alone"] = alone = _per_step(
+            univariate_odds_ratios(_in_steps(clinical), y), clinical
+        )
         note = (
             f"The odds of “{evidence.event}”, in the development patients who have the value."
             + f" Only the first {_MOST_ALONE} predictors are shown." * (len(evidence.clinical) > _MOST_ALONE)
@@ -40,9 +42,11 @@ def odds_ratios(evidence: Evidence) -> Section | None:
     else:
         blocks.append(Paragraph("The study has no clinical predictors, so none has an odds ratio."))
     if terms.shape[1] and len(terms.dropna()):
-        fit = regress(terms, y)
+        fit = regress(_in_steps(terms), y)
         vif = variance_inflation(fit)["vif_glm"]
-        numbers["odds_ratios_together"] = fit.table.assign(vif=fit.table["predictor"].map(vif))
+        numbers["odds_ratios_together"] = together = _per_step(fit.table, terms).assign(
+            vif=fit.table["predictor"].map(vif)
+        )
         note = (
             f"One regression without a penalty, in the {fit.design.rows.sum()} development {evidence.unit}s "
             "who have every value. The predictors were selected in these patients, so their p values flatter "
@@ -51,7 +55,7 @@ def odds_ratios(evidence: Evidence) -> Section | None:
             + " Scores are out of fold, in log-odds. The frozen model shrinks these coefficients."
             * bool(scores_of(evidence).shape[1])
         )
-        shown = ratio_table(fit.table, vif=vif)
+        shown = ratio_table(together, vif=vif)
         blocks.append(Table("table_odds_together", "The delivered model's terms together", shown, note))
     methods = (
         "Odds ratios, with Wald intervals, came from logistic regression in the development set, with the "
@@ -84,8 +88,8 @@ def concordance(evidence: Evidence) -> Section | None:
         for row in tests.itertuples()
     ]
     note = (
-        "The delivered model's probabilities, in tenths, for patients it was not fitted to. A small p means "
-        "that they are off; a large one in a small sample proves little."
+        "The delivered model's probabilities, in up to ten groups, for patients it was not fitted to. A "
+        "small p means that they are off; a large one in a small sample proves little."
     )
     frame = pd.DataFrame(rows, columns=["Validation", "χ²", "Degrees of freedom", "p"])
     blocks.append(Table("table_hosmer_lemeshow", "Hosmer-Lemeshow test", frame, note))
@@ -104,6 +108,22 @@ def _terms(evidence: Evidence) -> pd.DataFrame:
     """The delivered model's clinical predictors and, for a stack, its scores."""
     clinical = clinical_of(evidence, evidence.model.predictor.columns)
     return pd.concat([_with_common_levels(clinical), scores_of(evidence)], axis=1)
+
+
+def _steps(frame: pd.DataFrame) -> dict[str, float]:
+    """A power of ten for each number of which one unit is far more, or far less, than patients differ by."""
+    spreads = frame.select_dtypes("number").std()
+    odd = spreads[(spreads > 0) & ~spreads.between(0.1, 100)]
+    return {str(name): 10.0 ** np.floor(np.log10(spread)) for name, spread in odd.items()}
+
+
+def _in_steps(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(**{name: frame[name] / step for name, step in _steps(frame).items()})
+
+
+def _per_step(ratios: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    words = ratios["predictor"].map({name: f"per {step:g}" for name, step in _steps(frame).items()})
+    return ratios.assign(level=words.where(words.notna(), ratios["level"]))
 
 
 def _with_common_levels(frame: pd.DataFrame) -> pd.DataFrame:
@@ -134,7 +154,12 @@ def _corrected(evidence: Evidence) -> pd.DataFrame:
 
 def _hosmer_lemeshow(evidence: Evidence) -> pd.DataFrame:
     tests = {
-        split: hosmer_lemeshow(rows["outcome"].to_numpy(), rows["probability"].to_numpy(), fitted=False)
+        split: hosmer_lemeshow(
+            rows["outcome"].to_numpy(),
+            rows["probability"].to_numpy(),
+            False,
+            int(np.clip(len(rows) // 5, 2, 10)),
+        )
         for split, rows in evidence.table("predictions").groupby("split")
     }
     rows = [(split, test.statistic, test.freedom, test.p) for split, test in tests.items()]
