@@ -69,13 +69,15 @@ def evaluate(
     own = scored(lineup.options)
     others = {name: scored([[model]]) for name, model in lineup.others.items()}
     baselines = {name: scored(options) for name, options in lineup.baselines.items()}
-    obstacles = {(one.features, one.classifier): done.obstacle(one) for one in lineup.table}
-    models = {
-        (max((part.features for part in final.parts), key=len), "delivered"): own,
-        **{(lineup.named[name].features, name): splits for name, splits in others.items()},
-        **{(one.features, one.classifier): scored([[one]]) for one in lineup.table if not done.obstacle(one)},
-        **{(name, "baseline"): splits for name, splits in baselines.items()},
+    obstacles: dict[Model, str] = {(one.features, one.classifier): done.obstacle(one) for one in lineup.table}
+    models: dict[Model, list[Scored]] = {
+        (max((part.features for part in final.parts), key=len), "delivered"): own
     }
+    models.update(((lineup.named[name].features, name), splits) for name, splits in others.items())
+    models.update(
+        ((one.features, one.classifier), scored([[one]])) for one in lineup.table if not done.obstacle(one)
+    )
+    models.update(((name, "baseline"), splits) for name, splits in baselines.items())
     folds = pd.concat(
         [
             _by_fold(name, data, split)

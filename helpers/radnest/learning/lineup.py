@@ -154,7 +154,8 @@ class _Columns:
         for name, design in self._settings.named.items():
             built_on = tuple(found[source] for source in sources(design) if source in found)
             learners = self._learners(design)
-            kinds = {kind for part in (*built_on, *learners) for kind in part.features.split("+")}
+            parts: list[Part] = [*built_on, *learners]
+            kinds = {kind for part in parts for kind in part.features.split("+")}
             if isinstance(design, Extension) and built_on:
                 kinds.add("clinical")
             model = Named(name, design, feature_set(kinds & self._present), tuple(learners), built_on)

@@ -15,12 +15,12 @@ from radnest.packing import State
 from radnest.predictors.calibrator import Calibrator
 from radnest.predictors.pipeline import Pipeline
 from radnest.predictors.predictor import Predictor
-from radnest.predictors.scorers import SCORERS
+from radnest.predictors.scorers import SCORERS, Scorer
 from radnest.protocol import Protocol
 from radnest.protocol.models import Learner
 from radnest.stats.thresholds import youden_threshold
 
-_KINDS = {**SCORERS, InContext.kind: InContext}
+_KINDS: dict[str, type[Scorer]] = {**SCORERS, InContext.kind: InContext}
 
 
 @dataclass(frozen=True, eq=False)
