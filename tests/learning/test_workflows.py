@@ -236,3 +236,15 @@ def test_the_example_in_the_manual_runs():
     evaluation = evaluate(train(data, protocol), data, None, protocol)
     assert evaluation.delivered.members[0].encoder.columns == ["T2_original_glcm_Id"]
     assert evaluation.performance.sensitivity[0] > 0.75
+
+
+def test_a_model_that_learns_nothing_is_not_stable():
+    """LightGBM finds no split in so few patients, and its AUC never varies."""
+    design = {"selections": ["none"], "classifiers": ["lightgbm", "logistic"], "max_rsd": 1e-6}
+    data, protocol = synthetic(36), quick(classifiers=[], named={"grid": design}, delivered="grid")
+    grid = evaluate(train(data, protocol), data, None, protocol).records["grid"]
+    assert grid[["classifier", "stable", "chosen"]].to_numpy().tolist() == [
+        ["lightgbm", 0, 0],
+        ["logistic", 0, 1],
+    ]
+    assert grid.rsd[0] == 0

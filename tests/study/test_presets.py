@@ -139,7 +139,7 @@ def test_raw_scans_give_the_prediction_that_their_features_gave(preset, tmp_path
             "validation.outer_folds": 5,
         }
     )
-    use_example(study, "synthetic", patients=26)
+    use_example(study, "synthetic", patients=28)
     study.run("train")
     model, features = load_model(study.folder.path), result(study, "features.csv").set_index("id")
     assert model.card.image_columns

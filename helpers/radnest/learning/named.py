@@ -60,7 +60,7 @@ class NamedModels:
         inner, may_deliver = self._inner, self._settings.may_deliver
         tried = [inner.tuned(cell) for cell in cells if self._whole_grid or may_deliver(cell.classifier)]
         rows = [self._row(one, max_rsd) for one in tried]
-        merits = [(row["eligible"], row["features"] > 0, row["stable"], row["auc"]) for row in rows]
+        merits = [(row["eligible"], row["learnt"], row["stable"], row["auc"]) for row in rows]
         best = merits.index(max(merits))
         grid = [row | {"chosen": int(at == best)} for at, row in enumerate(rows)]
         return replace(inner.refitted(tried[best]), details={"grid": grid})
@@ -69,13 +69,15 @@ class NamedModels:
         cell, aucs = tuned.learner, self._inner.aucs(tuned.scores)
         mean, sd = mean_of(aucs), float(np.nanstd(aucs, ddof=1))
         rsd = sd / max(mean, 1e-12)
+        # Trees that find no split give everyone one score, and so an AUC of exactly ½ in every fold.
+        learnt = all(np.ptp(tuned.scores[fold.repeat, fold.held]) > 0 for fold in self._inner.folds)
         return {
             **{name: getattr(cell, name) or "" for name in ("sequence", "region", "selection", "classifier")},
-            "features": min(len(fold.training.prepared(cell)[0].columns) for fold in self._inner.folds),
+            "learnt": int(learnt),
             "auc": mean,
             "sd": sd,
             "rsd": rsd,
-            "stable": int(rsd < max_rsd),
+            "stable": int(learnt and mean > 0.5 and rsd < max_rsd),
             "eligible": int(self._settings.may_deliver(cell.classifier)),
         }
 
