@@ -132,6 +132,7 @@ def test_raw_scans_give_the_prediction_that_their_features_gave(preset, tmp_path
             "extraction.log_sigmas_mm": [1.0],
             "preparation.bias_grid_mm": 20,
             "selection.min_icc": None,
+            "robustness.perturbations": 0,
             "scans.sequence": ["T1C", "T2"] if study.protocol.scans.wants_all else [],
             "model.classifiers": study.protocol.model.classifiers[-2:],
             "split.test_share": 0,

@@ -23,7 +23,7 @@ _SHORT = {
 def grid(evidence: Evidence) -> Section | None:
     if (table := evidence.read("grid")) is None:
         return None
-    places = zip(table["sequence"].fillna(""), table["region"].fillna(""), strict=True)
+    places = table[["sequence", "region"]].to_numpy(object, na_value="")
     table = table.assign(
         source=[
             capital(str(Origin(str(sequence), region))) if region else "All columns"
