@@ -38,3 +38,7 @@ def test_energy_is_no_dose():
 )
 def test_a_name_gives_the_sequence_and_the_region(column, expected):
     assert origin(column) == expected
+
+
+def test_a_sequence_at_the_end_of_a_name_stays_one_word():
+    assert readable("original_shape_Sphericity_t1c") == "Sphericity t1c (shape)"

@@ -140,7 +140,7 @@ def _words(term: str) -> str:
         return _SPELLED_OUT[term]
     if name in _SPELLED_OUT:
         return f"{_SPELLED_OUT[name]} {rest}"
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=\dD)(?=[A-Z])|_", " ", term)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[a-zA-Z][a-z])(?=\d)|(?<=\dD)(?=[A-Z])|_", " ", term)
     return re.sub(r"(?<=\d)d\b", "D", spaced.capitalize()).replace("ray level", "rey level")
 
 

@@ -26,7 +26,7 @@ from radnest.protocol import Protocol
 from radnest.protocol.classifiers import COMPARED_ONLY
 from radnest.protocol.models import Learner
 
-ALGORITHM = 4
+ALGORITHM = 5
 """Raised whenever a task's result changes."""
 
 

@@ -69,11 +69,15 @@ def _one(evidence: Evidence, name: str, rows: pd.DataFrame, file: str) -> list[B
     )
     best = rows.sort_values(["chosen", "auc"], ascending=False, kind="stable").head(_SHOWN)
     note = "RSD is the SD of the inner folds' AUCs over their mean. Every model is in results/grid.csv."
+    if idle := int((rows["learnt"] == 0).sum()):
+        note += (
+            f" With so few patients, {counted(idle, 'model')} learnt nothing in some fold: no RSD is drawn."
+        )
     return [
         Paragraph(finding),
         Table(f"table_{file}", "The chosen model, and the others with the best AUC", _shown(best), note),
         heat_map(rows["auc"], "Cross-validated AUC", True),
-        heat_map(rows["rsd"], "RSD (SD over mean)", False),
+        heat_map(rows["rsd"].where(rows["learnt"] == 1), "RSD (SD over mean)", False),
     ]
 
 
