@@ -65,7 +65,7 @@ def splits_figure(aucs: pd.DataFrame) -> Figure:
 def permutation_figure(shuffled: np.ndarray, observed: float) -> Figure:
     figure = Figure(figsize=(5, 2.8))
     axes = figure.subplots()
-    axes.hist(shuffled, 50, (0, 1), color=GREY, edgecolor="white", label="Shuffled outcomes")
+    axes.hist(shuffled, 50, range=(0, 1), color=GREY, edgecolor="white", label="Shuffled outcomes")
     axes.axvline(observed, color=RED, label="Real outcomes")
     axes.set(xlabel="Nested AUC", ylabel="Runs", xlim=(min(0.2, observed, *shuffled) - 0.02, 1.01))
     axes.locator_params(axis="y", integer=True)
