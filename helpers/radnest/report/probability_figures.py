@@ -92,7 +92,7 @@ def confusion_figure(panels: Pairs, labels: tuple[str, str]) -> Figure:
     """A matrix for each name, from outcomes and predicted classes. `labels` are words for 0 and 1."""
     across = min(len(panels), 3)
     down = -(-len(panels) // across)
-    figure = Figure(figsize=(min(7, 0.6 + 3 * across), 0.3 + 2.6 * down))
+    figure = Figure(figsize=(min(7, 0.6 + 3 * across), 0.4 + 2.9 * down))
     for place, (title, (y, predicted)) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(down, across, place)
         _draw_matrix(axes, confusion_counts(y, predicted))

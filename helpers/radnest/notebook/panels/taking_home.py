@@ -1,24 +1,35 @@
 """The report, the results and the bundle, ready to download."""
 
+from pathlib import Path
+
 import ipywidgets as widgets
 
 from radnest.notebook import colab
-from radnest.notebook.controls import row, said
+from radnest.notebook.controls import choice, part, row, said
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, unattended
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.study.archive import write_results
 from radnest.study.bundle import write_bundle
+from radnest.study.folder import STEPS
 
 
 def report_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     session.needs_findings("report")
     folder = session.study.folder.path
-    return [
-        row(
-            *(DownloadButton(folder / name) for name in ("report.html", "report.docx", "results/tables.xlsx"))
-        )
-    ]
+    files = row(
+        *(DownloadButton(folder / name) for name in ("report.html", "report.docx", "results/tables.xlsx"))
+    )
+    made = [name for step in STEPS for name in session.study.folder.files_of(step) if name.endswith(".png")]
+    figures = {name: Path(name).stem.replace("_", " ") for name in made}
+    shown = stage.memory["figure"] if stage.memory.get("figure") in made else made[0]
+
+    def show(name: str) -> None:
+        stage.memory["figure"] = name
+        stage.redraw()
+
+    picture = part("picture", (folder / shown).read_bytes(), figures[shown], 620)
+    return [files, choice("Look at a figure", figures, shown, show), picture]
 
 
 def download_panel(session: Session, stage: Stage, at_once: bool) -> list[widgets.Widget]:

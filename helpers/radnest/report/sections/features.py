@@ -61,7 +61,8 @@ def features(evidence: Evidence) -> Section:
             "stability",
             "How steadily features were selected",
             f"A long bar means that {'most selectors' if voted else 'the selection'} chose the feature in "
-            f"most folds. A short one may be an accident of the sample.{_caveat(steadiest)}",
+            "most folds. It is no proof of a real effect: the folds share their patients, and with them any "
+            f"chance association.{_caveat(steadiest)}",
         ),
     ]
     return Section("Features", blocks)
