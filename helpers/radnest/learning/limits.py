@@ -10,12 +10,18 @@ from radnest.protocol import Protocol
 from radnest.protocol.classifiers import BOOSTED, FEWEST_PATIENTS
 
 _FEWEST_IN_ALL = 20
+_MOST_ROWS_FOR_A_KERNEL = 8000
 
 
 def refuse_unworkable(development: Dataset, protocol: Protocol) -> None:
     _refuse_unequipped(protocol)
     if not development.features.shape[1]:
         raise InputError("There is no column to predict from. Give scans, or name the sheet's predictors.")
+    if len(development) > _MOST_ROWS_FOR_A_KERNEL and "gaussian_process" in protocol.model.all_classifiers:
+        raise InputError(
+            f"A Gaussian process needs too much memory and time for over {_MOST_ROWS_FOR_A_KERNEL:,} rows, "
+            f"and training would have {len(development):,}. Take gaussian_process out of model.classifiers."
+        )
     without, events = class_counts(development.y, development.patients)
     found = f"Training would have {counted(events, 'patient')} with the event and {without} without."
     if not min(without, events):

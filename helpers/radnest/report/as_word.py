@@ -119,6 +119,7 @@ def _add_table(word: Any, block: Table, label: str) -> None:
     caption = _add_paragraph(word, Paragraph("", lead=f"{label}. {block.title}."), "Caption")
     caption.paragraph_format.keep_with_next = True
     lines, numeric = [block.headings, *block.lines()], block.numeric
+    stays_whole = block.fits_a_page
     table = word.add_table(0, len(numeric))
     table.autofit = False
     for column, width in zip(table.columns, _widths(lines, block.is_wide), strict=True):
@@ -136,7 +137,7 @@ def _add_table(word: Any, block: Table, label: str) -> None:
             paragraph._p.style = style  # By name, python-docx would search all styles for each cell.
             paragraph.add_run(_clean(text)).bold = is_heading or None
             paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if is_centred else None
-            if is_heading or block.fits_a_page or number == len(lines) - 1:
+            if is_heading or stays_whole or number == len(lines) - 1:
                 paragraph.paragraph_format.keep_with_next = True
             if is_heading:
                 cell._tc.get_or_add_tcPr().append(_shading("F2F2F2" if number else "E2E2E2"))

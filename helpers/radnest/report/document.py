@@ -74,7 +74,7 @@ class Table:
 
     @property
     def fits_a_page(self) -> bool:
-        return len(self.frame) <= (22 if self.is_wide else 32)
+        return len(list(self.lines())) <= (24 if self.is_wide else 32)
 
     def lines(self) -> Iterator[list[str]]:
         """Each row's cells. A heading between rows is a line of one cell."""

@@ -7,15 +7,14 @@ from functools import cached_property, partial
 import pandas as pd
 
 from radnest.errors import InputError
+from radnest.learning.cost import advice_if_long, seconds_by_method
 from radnest.learning.dataset import Dataset
 from radnest.learning.evaluation import Evaluation, evaluate
 from radnest.learning.limits import refuse_unworkable
-from radnest.learning.named import Named
-from radnest.learning.nested import ALGORITHM, Task, plan_tasks, run_task
+from radnest.learning.nested import ALGORITHM, plan_tasks, run_task
 from radnest.learning.reruns import plan_reruns
 from radnest.packing import State
 from radnest.protocol import Protocol
-from radnest.protocol.classifiers import BOOSTED
 from radnest.report.verdict import against_shuffles, verdict
 from radnest.study import extract
 from radnest.study.freezing import freeze
@@ -45,7 +44,6 @@ _AFTER_THE_FOLDS = [
     ("model", "min_sensitivity"),
     ("model", "min_specificity"),
 ]
-_SLOW_TO_FIT = {"random_forest", *BOOSTED}
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,11 @@ class Training:
         data, protocol = self.development, self.patients.protocol
         tasks = [task for task in plan_tasks(data, protocol) if everything or not task.is_optional]
         folds: dict[str, Job] = {task.name: partial(run_task, task, data, protocol) for task in tasks}
-        seconds = sum(_seconds_for(task, data, protocol) for task in tasks)
+        by_method = seconds_by_method(tasks, data, protocol)
+        seconds = float(by_method.total())
+        if not self.patients.folder.published("train", self.key):
+            for sentence in advice_if_long(by_method, workers.cores):
+                workers.say(sentence)
         results = self._stored(folds, workers, "Training", "fold", seconds / len(tasks))
         if everything and (reruns := plan_reruns(data, protocol)):
             seconds = seconds / (protocol.validation.repeats * (protocol.validation.outer_folds + 1))
@@ -183,10 +185,3 @@ def _learning_settings(protocol: Protocol) -> State:
     for section, name in _AFTER_THE_FOLDS:
         del settings[section][name]
     return settings
-
-
-def _seconds_for(task: Task, data: Dataset, protocol: Protocol) -> float:
-    learners = [one for part in task.parts for one in (part.learners if isinstance(part, Named) else [part])]
-    candidates = sum(len(one.candidates) for one in learners if one.classifier in _SLOW_TO_FIT)
-    fits = candidates * protocol.validation.inner_folds * protocol.validation.inner_repeats
-    return 1 + data.features.size / (30_000 if any(one.votes for one in learners) else 400_000) + fits / 12
