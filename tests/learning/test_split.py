@@ -42,13 +42,6 @@ def test_dates_too_coarse_to_cut_at_are_not_used():
     assert "too few different dates" in split.notes[0]
 
 
-def test_with_features_the_draw_ignores_ids():
-    features = pd.DataFrame({"a": np.random.default_rng(0).normal(size=200)}, IDS)
-    first = draw_split(OUTCOME, None, None, USUAL, features)
-    second = draw_split(OUTCOME.set_axis(IDS[::-1]), None, None, USUAL, features.set_axis(IDS[::-1]))
-    assert list(first.assignment) == list(second.assignment)
-
-
 @pytest.mark.parametrize("dates", [None, DATES])
 def test_a_patients_rows_stay_together(dates):
     assignment = draw_split(OUTCOME, dates, GROUPS, USUAL.changed({"split.test_share": 0.2})).assignment

@@ -17,7 +17,7 @@ def patients(count, seed):
 
 @pytest.fixture(scope="module")
 def experience():
-    return Experience.of(patients(100, 0), ["age", "f0", "f1"], {"": [[0.5, 0.5, 1.0]] * 100})
+    return Experience.of(patients(100, 0), np.arange(100), ["age", "f0", "f1"], {"": [[0.5, 0.5, 1.0]] * 100})
 
 
 def test_patients_like_the_cohort_are_rarely_doubted(experience):
@@ -42,3 +42,11 @@ def test_what_is_outside_is_named(experience, change, words):
 def test_voxels_are_compared_whatever_their_order(experience):
     assert experience.voxel_doubts([1.1, 0.6, 0.6]) == []
     assert "0.5 × 0.5 × 5 mm" in experience.voxel_doubts([0.5, 0.5, 5])[0]
+
+
+def test_a_patient_with_many_lesions_counts_once():
+    rows = patients(40, 0)[["age", "sex"]]
+    rows.loc[:5] = [97.0, "x"]
+    found = Experience.of(rows, np.maximum(np.arange(40), 5), [])
+    assert found.ranges["age"].high == pytest.approx(rows["age"][5:].nlargest(5).mean(), rel=1e-5)
+    assert found.categories == {"sex": ["f", "m"]}

@@ -48,6 +48,14 @@ def test_another_sequence_and_thick_slices_are_doubted(model, files):
     assert "voxels measure" in doubts and "called T2, but the model learnt from T1C" in doubts
 
 
+def test_a_picture_that_is_thinned_casts_no_doubt_on_the_voxels(model, files, monkeypatch):
+    monkeypatch.setattr("radnest.imaging.preparation.steps._PICTURE_VOXELS_A_SIDE", 16)
+    prediction = predict_one(model, *files)
+    (picture,) = prediction.scanned.pictures.values()
+    assert min(picture.spacing) > 1.5 * min(sitk.ReadImage(files[0]).GetSpacing())
+    assert "voxels measure" not in " ".join(prediction.doubts)
+
+
 def test_one_broken_patient_does_not_stop_a_batch(model, small_cohort, tmp_path):
     scans = shutil.copytree(small_cohort.new_scans, tmp_path / "scans")
     (scans / "SYNTHETIC-NEW-1/T1C.nii.gz").write_bytes(b"not a scan")

@@ -143,3 +143,28 @@ def test_a_newer_study_is_refused(done):
     path.write_text(path.read_text().replace('"format_version": 1', '"format_version": 2'))
     with pytest.raises(InputError, match="newer radnest"):
         Study(done.folder.path)
+
+
+def test_one_patients_many_lesions_put_no_value_of_theirs_in_the_model(tmp_path):
+    table = feature_table(80).assign(person=np.maximum(np.arange(80), 5), primary=["lung", "breast"] * 40)
+    table.loc[:5, "primary"] = "thymus"
+    settings = {"table.group": "person", "table.predictors": ["primary"], "split.test_share": 0}
+    study, _ = table_study(tmp_path / "study", table, settings)
+    study.run("train")
+    model = load_model(study.folder.path)
+    assert model.recipe["categories"] == {"primary": ["breast", "lung"]}
+    assert "thymus" not in model.card.model_dump_json()
+
+
+def test_a_column_added_later_is_listed_as_unused(tmp_path):
+    table_study(tmp_path / "study", feature_table())[0].run("extract")
+    study, _ = table_study(tmp_path / "study", feature_table().assign(follow_up_score=1.5))
+    assert "follow_up_score" in " ".join(study.run("extract")["extract"])
+
+
+def test_later_patients_who_swell_the_test_set_are_pointed_out(tmp_path):
+    table = feature_table(120).assign(treatment_date=pd.date_range("2015-01-13", periods=120, freq="7D"))
+    table_study(tmp_path / "study", table.head(60), HELD_OUT)[0].run("train")
+    study, watch = table_study(tmp_path / "study", table, HELD_OUT)
+    assert "test set now holds 60% of the patients" in " ".join(study.run("train")["train"])
+    assert "Training" not in watch.jobs

@@ -79,7 +79,7 @@ def load_cohort(path: Path, protocol: Protocol, with_scans: bool, volumes: Path 
     notes += [
         f"Check {listing(index[who])}: {words}." for words, who in clinical.doubts(chosen.values).items()
     ]
-    recipe = Recipe.of(sheet, chosen).model_dump()
+    recipe = Recipe.of(sheet, chosen, groups).model_dump()
     return Cohort(rows, predictors, chosen.kinds, chosen.left_out, notes, outcomes.labels, recipe)
 
 

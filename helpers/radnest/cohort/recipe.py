@@ -1,6 +1,7 @@
 """How a study's predictors were read and derived, so that a new patient's are the same."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Self
 
 from pydantic import BaseModel, ValidationError
@@ -9,9 +10,8 @@ from radnest.cohort.predictors import Chosen
 from radnest.cohort.sheets import Sheet
 from radnest.errors import InputError
 from radnest.packing import State
+from radnest.protocol.classifiers import FEWEST_PATIENTS
 from radnest.protocol.cohort import Unit
-
-_FEWEST_PATIENTS_A_CATEGORY = 5
 
 
 class Recipe(BaseModel):
@@ -28,7 +28,7 @@ class Recipe(BaseModel):
     yes_no: list[str] = []
 
     @classmethod
-    def of(cls, sheet: Sheet, chosen: Chosen) -> Self:
+    def of(cls, sheet: Sheet, chosen: Chosen, groups: list[str]) -> Self:
         kept = ("id", "lesion", *chosen.given)
         return cls(
             headers={name: header for name, header in sheet.headers.items() if name in kept},
@@ -37,11 +37,7 @@ class Recipe(BaseModel):
             given=chosen.given,
             from_mask=chosen.from_mask,
             categories={
-                name: sorted(
-                    level
-                    for level, rows in Counter(column).items()
-                    if level and rows >= _FEWEST_PATIENTS_A_CATEGORY
-                )
+                name: _common(column, groups)
                 for name, column in chosen.values.items()
                 if column.dtype == object
             },
@@ -60,3 +56,10 @@ class Recipe(BaseModel):
             raise InputError(
                 "The model's record of its clinical columns is damaged. Copy the file again."
             ) from None
+
+
+def _common(column: Iterable[str | None], groups: list[str]) -> list[str]:
+    """The categories that enough patients have. A row without a group is a patient of its own."""
+    held = {(level, groups[row] or row) for row, level in enumerate(column) if level}
+    counts = Counter(level for level, _ in held)
+    return sorted(level for level, count in counts.items() if count >= FEWEST_PATIENTS)

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 import SimpleITK as sitk
 
+VOXEL_COLUMNS = ["voxel_x_mm", "voxel_y_mm", "voxel_z_mm"]
+"""The keys of the voxel's sides in `Case.acquisition`."""
+
 
 @dataclass
 class Case:

@@ -11,7 +11,7 @@ from radnest.errors import InputError, listing
 from radnest.imaging import checks, grids
 from radnest.imaging.candidates import Series, Structure
 from radnest.imaging.canvas import Canvas, ClippingCanvas, Scan
-from radnest.imaging.case import Case
+from radnest.imaging.case import VOXEL_COLUMNS, Case
 from radnest.imaging.choosing import choose_series, choose_structures, structures_called
 from radnest.imaging.inventory import inventory
 from radnest.imaging.lesions import FEWEST_VOXELS, describe_pieces, label_pieces
@@ -144,8 +144,8 @@ def _on(scan: Scan, voxels: np.ndarray) -> sitk.Image:
 
 def _describe(scan: Scan, sequence: str) -> None:
     """Note the voxel sizes, and drop the file's free-text header, which may name the patient."""
-    for axis, spacing in zip("xyz", scan.image.GetSpacing(), strict=True):
-        scan.acquisition[f"voxel_{axis}_mm"] = round(spacing, 4)
+    for side, spacing in zip(VOXEL_COLUMNS, scan.image.GetSpacing(), strict=True):
+        scan.acquisition[side] = round(spacing, 4)
     if sequence:
         scan.acquisition["sequence"] = sequence
     for key in scan.image.GetMetaDataKeys():

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from radnest.predictors.encoder import Encoder, Term, expand
-from radnest.protocol.learning import FEWEST_PATIENTS
+from radnest.protocol.classifiers import FEWEST_PATIENTS
 
 _KNOTS = 20
 

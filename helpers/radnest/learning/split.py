@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from radnest.errors import InputError, counted, listing
-from radnest.learning.dataset import content_ranks, number_patients
+from radnest.learning.dataset import number_patients
 from radnest.learning.folds import class_counts
 from radnest.protocol import Protocol
 
-_USUAL_SHARE = 0.15
 _FEWEST_OF_A_CLASS = 5
 
 
@@ -27,15 +26,10 @@ def draw_split(
     dates: pd.Series | None,
     groups: pd.Series | None,
     protocol: Protocol,
-    features: pd.DataFrame | None = None,
 ) -> Split:
-    """The latest patients by date; without dates, a seeded draw from each class.
-
-    With `features`, the draw follows the rows' contents, so that renaming patients changes nothing.
-    """
-    rows = _rows(outcome, dates, groups, features)
-    asked = protocol.split.test_share
-    share = _USUAL_SHARE if asked is None else asked
+    """The latest patients by date; without dates, a seeded draw from each class."""
+    rows = _rows(outcome, dates, groups)
+    share = protocol.split.share
     if not share or rows.empty:
         return Split(_labels(rows.assign(test=False), outcome.index), [])
     if pd.notna(start := _first_test_date(rows, share)):
@@ -51,7 +45,7 @@ def draw_split(
     without, events = class_counts(test.y.to_numpy(), test.patient.to_numpy())
     if min(without, events) < _FEWEST_OF_A_CLASS:
         held = f"{counted(events, 'patient')} with the event and {without} without"
-        if asked is None:
+        if protocol.split.test_share is None:
             rows["test"] = False
             notes = [f"No test set is held out: it would have only {held}. Nested validation uses everyone."]
         else:
@@ -63,7 +57,7 @@ def split_by_site(
     outcome: pd.Series, sites: pd.Series, groups: pd.Series | None, protocol: Protocol
 ) -> Split:
     """Everyone from the protocol's test sites. A patient with a row from one of them goes there whole."""
-    rows, asked = _rows(outcome, None, groups, None), protocol.split.test_sites
+    rows, asked = _rows(outcome, None, groups), protocol.split.test_sites
     site, there = sites.reindex(rows.index).str.casefold(), sorted(set(sites) - {""})
     if unknown := [name for name in asked if not site.isin([name.casefold()]).any()]:
         raise InputError(
@@ -88,7 +82,7 @@ def extend_split(
     protocol: Protocol,
 ) -> Split:
     """Place newcomers by the rule that placed the others. Everyone in `stored` stays, present or not."""
-    rows = _rows(outcome, dates, groups, None)
+    rows = _rows(outcome, dates, groups)
     side = stored.reindex(rows.index)
     rows["test"] = side.isin(["test"]).groupby(rows.patient).transform("any")
     rows["new"] = side.isna().groupby(rows.patient).transform("all")
@@ -107,13 +101,9 @@ def extend_split(
     return Split(pd.concat([stored, placed]), [note]) if len(placed) else Split(stored, [])
 
 
-def _rows(
-    outcome: pd.Series, dates: pd.Series | None, groups: pd.Series | None, features: pd.DataFrame | None
-) -> pd.DataFrame:
+def _rows(outcome: pd.Series, dates: pd.Series | None, groups: pd.Series | None) -> pd.DataFrame:
     """Outcome, patient and the patient's first date, in an order that is not the sheet's."""
     ids = pd.Index(sorted(outcome.index, key=_natural))
-    if features is not None:
-        ids = ids[np.argsort(content_ranks(features.reindex(ids)), kind="stable")]
     rows = pd.DataFrame({"y": outcome.loc[ids], "patient": number_patients(ids, groups)}, ids)
     known = pd.Series(pd.NaT, ids) if dates is None else pd.to_datetime(dates.reindex(ids))
     return rows.assign(date=known.groupby(rows.patient).transform("min"))

@@ -9,9 +9,8 @@ from pydantic import BaseModel
 
 from radnest.errors import listing
 from radnest.names import readable
+from radnest.protocol.classifiers import FEWEST_PATIENTS
 
-_FEWEST = 5
-"""Every stored figure sums up at least this many patients."""
 _MOSTLY_UNUSUAL = 0.5
 _VOXEL_FACTOR = 1.5
 
@@ -30,13 +29,13 @@ class Range(BaseModel, frozen=True):
     @classmethod
     def of(cls, values: np.ndarray) -> Self | None:
         known = np.sort(values[np.isfinite(values)])
-        if len(known) < 2 * _FEWEST:
+        if len(known) < 2 * FEWEST_PATIENTS:
             return None
-        tail = max(_FEWEST, len(known) // 10)
+        tail = max(FEWEST_PATIENTS, len(known) // 10)
         low, high, middle = known[:tail].mean(), known[-tail:].mean(), np.median(known)
         skewed = bool(low > 0 and high - middle > 1.5 * (middle - low))
-        starts = [(len(known) - _FEWEST) * third // 3 for third in (1, 2)]
-        lower, upper = (known[start : start + _FEWEST].mean() for start in starts)
+        starts = [(len(known) - FEWEST_PATIENTS) * third // 3 for third in (1, 2)]
+        lower, upper = (known[start : start + FEWEST_PATIENTS].mean() for start in starts)
         low, high, lower, upper = (float(f"{value:.6g}") for value in (low, high, lower, upper))
         return cls(low=low, high=high, lower_third=lower, upper_third=upper, skewed=skewed)
 
@@ -66,18 +65,24 @@ class Experience(BaseModel, frozen=True):
     def of(
         cls,
         rows: pd.DataFrame,
+        patients: np.ndarray,
         key_columns: Sequence[str],
         voxels: Mapping[str, Sequence[Sequence[float]]] | None = None,
     ) -> Self:
-        numbers = rows.select_dtypes("number")
+        """`patients` numbers each row's patient, who counts once. `voxels` has one entry a patient."""
+        numbers = rows.select_dtypes("number").groupby(patients).first()
         ranges = {str(name): Range.of(column.to_numpy(float)) for name, column in numbers.items()}
         known = {name: found for name, found in ranges.items() if found}
-        counts = {name: rows[name].value_counts() for name in rows if name not in ranges}
+        counts = {
+            name: pd.Series(patients).groupby(rows[name].to_numpy(object)).nunique()
+            for name in rows
+            if name not in ranges
+        }
         sides = {label: np.sort(own, axis=1).T for label, own in (voxels or {}).items() if len(own)}
         return cls(
             ranges=known,
-            categories={name: sorted(seen.index[seen >= _FEWEST]) for name, seen in counts.items()},
-            often_missing=list(rows.columns[rows.isna().sum() >= _FEWEST]),
+            categories={name: sorted(seen.index[seen >= FEWEST_PATIENTS]) for name, seen in counts.items()},
+            often_missing=list(rows.columns[rows.isna().groupby(patients).any().sum() >= FEWEST_PATIENTS]),
             key_columns=list(key_columns),
             strays_allowed=max(int(np.quantile(_far_out(rows, known).sum(axis=1), 0.975)), len(known) // 20),
             voxel_mm={label: list(filter(None, map(Range.of, own))) for label, own in sides.items()},

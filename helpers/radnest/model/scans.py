@@ -5,6 +5,7 @@ from pathlib import Path
 
 from radnest.errors import listing
 from radnest.imaging import filenames
+from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.sources import Source
@@ -36,8 +37,9 @@ def read_scan(model: FrozenModel, scan: Source, mask: Source) -> Scanned:
 
 
 def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:
+    voxel_mm = [float(prepared.acquisition[side]) for side in VOXEL_COLUMNS]
     return [
-        *model.card.experience.voxel_doubts(prepared.picture.spacing, label),
+        *model.card.experience.voxel_doubts(voxel_mm, label),
         *_sequence_doubts(str(prepared.acquisition.get("sequence", "")), model.card.sequences[label]),
         *doubts_about_brain(prepared, model.protocol),
     ]

@@ -13,7 +13,6 @@ from radnest.protocol.classifiers import (
     Classifier,
     completed,
 )
-from radnest.protocol.classifiers import FEWEST_PATIENTS as FEWEST_PATIENTS
 from radnest.protocol.models import (
     BUILT_IN_SELECTIONS,
     Balance,
@@ -37,6 +36,11 @@ class SplitSettings(Section):
     """Share of patients held out. When empty: 15%, if that gives 5 patients of each class, else none."""
     test_sites: tuple[str, ...] = ()
     """Hold out everyone from these sites instead of a share. It needs `table.site`."""
+
+    @property
+    def share(self) -> float:
+        """The share that is aimed at."""
+        return 0.15 if self.test_share is None else self.test_share
 
 
 class ValidationSettings(Section):

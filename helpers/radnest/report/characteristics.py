@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import mannwhitneyu
 
-from radnest.protocol.learning import FEWEST_PATIENTS
+from radnest.protocol.classifiers import FEWEST_PATIENTS
 from radnest.report.words import DASH, p_value, quantity
 from radnest.stats.comparisons import fisher
 

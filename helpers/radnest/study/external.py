@@ -17,7 +17,7 @@ from radnest.learning.performance import Scored
 from radnest.model.frozen import FrozenModel, load_model
 from radnest.model.predict import Prediction, predict_scans, predict_table
 from radnest.protocol import Protocol
-from radnest.protocol.learning import FEWEST_PATIENTS
+from radnest.protocol.classifiers import FEWEST_PATIENTS
 from radnest.report.external import External, external_report, external_verdict
 from radnest.study.bundle import for_another_sheet
 from radnest.study.documents import document_files

@@ -113,5 +113,10 @@ def _findings(patients: Patients, data: Dataset) -> list[str]:
         sentences.append(
             f"Missing values, in {counted(gaps, 'patient')}, will be filled in within each fold."
         )
+    return sentences
+
+
+def unused_columns(patients: Patients) -> list[str]:
+    """They are in no key, so this is said anew on every run."""
     left_out = [f"{column} ({reason})" for column, reason in patients.cohort.left_out.items()]
-    return sentences + [f"Not used as predictors: {listing(left_out, 30)}."] * bool(left_out)
+    return [f"Not used as predictors: {listing(left_out, 30)}."] * bool(left_out)

@@ -2,7 +2,10 @@
 
 from collections import Counter
 
+import numpy as np
+
 from radnest.cohort.cells import folded
+from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.learning.dataset import Dataset
 from radnest.learning.evaluation import Evaluation
 from radnest.model.checks import make_image_check, make_row_check
@@ -10,9 +13,8 @@ from radnest.model.experience import Experience
 from radnest.model.frozen import Card, FrozenModel
 from radnest.model.validation import Validation
 from radnest.packing import State
-from radnest.protocol.learning import FEWEST_PATIENTS
+from radnest.protocol.classifiers import FEWEST_PATIENTS
 from radnest.study.patients import Patients
-from radnest.study.register import VOXEL_COLUMNS
 
 _KEY_FEATURES = 5
 _ROWS_EXPLAINED = 40
@@ -21,18 +23,19 @@ _ROWS_EXPLAINED = 40
 def freeze(evaluation: Evaluation, development: Dataset, patients: Patients) -> FrozenModel:
     """Only development patients inform the model's experience."""
     predictor, protocol = evaluation.delivered, patients.protocol
-    rows = development.shuffled(protocol.seed).features[predictor.columns]
+    shuffled = development.shuffled(protocol.seed)
+    rows = shuffled.features[predictor.columns]
+    one_each = rows.index[np.unique(shuffled.patients, return_index=True)[1]]
     from_scans = [name for name in predictor.columns if name not in patients.cohort.predictors]
     acquired = {
-        label: [
-            patients.summary(name)["sequences"][label]["acquisition"] for name in rows.index if from_scans
-        ]
+        label: [patients.summary(name)["sequences"][label]["acquisition"] for name in one_each if from_scans]
         for label in protocol.scans.labels
     }
     pushes = predictor.contributions(development.with_sites(rows.head(_ROWS_EXPLAINED))).abs().mean()
     clinical = [name for name in predictor.columns if development.kinds[name] == "clinical"]
     experience = Experience.of(
         rows,
+        shuffled.patients,
         key_columns=list(dict.fromkeys([*pushes.nlargest(_KEY_FEATURES).index, *clinical])),
         voxels={
             label: [[found[side] for side in VOXEL_COLUMNS] for found in own]

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from radnest.cohort.volumes import with_mask_volumes
+from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.measure import count_grey_levels, doubts_about_levels
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.sequences import about, remarks_of, sequence_prefixes
 from radnest.study.patients import Patients
 
-VOXEL_COLUMNS = ["voxel_x_mm", "voxel_y_mm", "voxel_z_mm"]
 _UNUSUAL_SDS = 3.5
 _FEWEST_TO_COMPARE = 5
 _POOR_DICE = 0.5

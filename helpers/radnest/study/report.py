@@ -4,6 +4,7 @@ from functools import cache, partial
 
 import pandas as pd
 
+from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.learning.results import Results
 from radnest.learning.wording import training_notes
 from radnest.measure import feature_image
@@ -16,7 +17,7 @@ from radnest.study.disk import read_if_there
 from radnest.study.keys import key_of
 from radnest.study.parallel import Workers
 from radnest.study.patients import Patients, Stage
-from radnest.study.register import VOXEL_COLUMNS, register
+from radnest.study.register import register
 from radnest.study.split import scorings
 from radnest.study.tables import read_table
 from radnest.study.train import Training

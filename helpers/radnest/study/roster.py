@@ -32,6 +32,8 @@ class Files(BaseModel, frozen=True):
     sequences: list[str] = []
     identified: bool = False
     problem: str = ""
+    may_pass: bool = False
+    """Whether the problem was no fault of the files, so that the next run looks at them again."""
 
     @property
     def sources(self) -> tuple[Source, Source]:
@@ -50,6 +52,9 @@ class Batch(BaseModel, frozen=True):
     """Sizes and times of the files when they were last read. It only saves reading them again."""
     patients: dict[str, Files] = {}
     notes: list[str] = []
+
+    def is_current(self, stamp: str) -> bool:
+        return stamp == self.stamp and not any(files.may_pass for files in self.patients.values())
 
 
 class Outline(BaseModel, frozen=True):
@@ -91,7 +96,7 @@ class Roster(BaseModel):
             return known
         ids = sorted(sheet_ids)
         stamp = key_of(_stamp(path), ids)
-        if stamp != known.stamp:
+        if not known.is_current(stamp):
             found = _found(partial(find_patients, path, ids), may_be_empty=bool(known.patients))
             patients = {name: files for name, files in known.patients.items() if not _still_there(files)}
             patients |= {name: Files(problem=problem) for name, problem in found.problems.items()}
@@ -133,7 +138,7 @@ class Roster(BaseModel):
             )
             is_gone = not (pair.scan.exists() and pair.mask.exists())
             if not known or (
-                stamps[name] != known.stamp and not (is_gone and _is_at(known.patients[name], pair))
+                not known.is_current(stamps[name]) and not (is_gone and _is_at(known.patients[name], pair))
             ):
                 changed[name] = pair
         for name, files in _inspected(changed, workers).items():
@@ -166,7 +171,10 @@ def _stamp(path: Path) -> list[Any]:
 
 def _inspected(pairs: Mapping[str, Pair], workers: Workers) -> dict[str, Files]:
     jobs = workers.run("Looking at the files", pairs, lambda name: partial(guarded, _inspect, pairs[name]))
-    done = {name: {"refusal": found.reason} if isinstance(found, Crashed) else found for name, found in jobs}
+    done: dict[str, State] = {
+        name: {"refusal": found.reason, "may_pass": True} if isinstance(found, Crashed) else found
+        for name, found in jobs
+    }
     return {
         name: Files(
             scan=pair.scan.to_state(),

@@ -7,6 +7,7 @@ import pandas as pd
 
 from radnest.cohort.writing import csv_text, read_csv_text
 from radnest.errors import InputError, listing
+from radnest.learning.dataset import number_patients
 from radnest.learning.split import draw_split, extend_split, split_by_site
 from radnest.protocol import Protocol
 from radnest.study.folder import Folder
@@ -15,7 +16,6 @@ from radnest.study.patients import Patients
 
 SPLIT, LOG = "split.csv", "test_log.csv"
 _RULE = "work/split-rule.txt"
-_USUAL_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ def split_for(patients: Patients, redraw: bool = False) -> StudySplit:
             fresh = draw_split(*facts)
             is_as_drawn = fresh.assignment.to_dict() == extended.assignment.to_dict()
             notes = fresh.notes if is_as_drawn else ["The split is the one stored in split.csv."]
-            return StudySplit(extended.assignment, notes, rule)
+            outgrown = _if_outgrown(extended.assignment[rows.index], rows["group"], protocol.split.share)
+            return StudySplit(extended.assignment, notes + ([] if is_as_drawn else outgrown), rule)
     if protocol.split.test_sites:
         drawn = split_by_site(rows["outcome"], rows["site"], rows["group"], protocol)
     else:
@@ -91,10 +92,21 @@ def log_scoring(folder: Folder, protocol: Protocol, test_ids: list[str], data_ke
     folder.write_record(LOG, csv_text(log).encode())
 
 
+def _if_outgrown(sides: pd.Series, groups: pd.Series, share: float) -> list[str]:
+    """Under a split by date, everyone who was treated later joins the test set."""
+    held = (sides == "test").groupby(number_patients(sides.index, groups)).any().mean()
+    if held <= 2 * share:
+        return []
+    return [
+        f"Its test set now holds {held:.0%} of the patients, where {share:.0%} was meant. To train on more "
+        "of them, draw the split again (--redraw-split)."
+    ]
+
+
 def _rule(protocol: Protocol, dated: bool) -> str:
     if protocol.split.test_sites:
         return f"everyone from {listing(sorted(name.casefold() for name in protocol.split.test_sites), 100)}"
-    share = _USUAL_SHARE if protocol.split.test_share is None else protocol.split.test_share
+    share = protocol.split.share
     return f"{'the latest' if dated else 'a random'} {share * 100:g}%" if share else "none"
 
 

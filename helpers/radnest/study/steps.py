@@ -40,6 +40,8 @@ def run_steps(
     findings = {"prepare": prepare.publish(patients)}
     for step in wanted[1:]:
         findings[step] = folder.published(step, keys[step]) or publishers[step]()
+    if "extract" in findings:
+        findings["extract"] += extract.unused_columns(patients)
     return findings
 
 

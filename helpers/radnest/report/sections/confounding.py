@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 
 from radnest.errors import listing
 from radnest.learning.performance import Scored
-from radnest.protocol.learning import FEWEST_PATIENTS
+from radnest.protocol.classifiers import FEWEST_PATIENTS
 from radnest.report.characteristics import common_levels
 from radnest.report.document import Answer, Block, Paragraph, Section, Table
 from radnest.report.evidence import Evidence

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from radnest.names import readable
-from radnest.protocol.learning import FEWEST_PATIENTS
+from radnest.protocol.classifiers import FEWEST_PATIENTS
 from radnest.report.characteristics import as_categories
 from radnest.report.document import Paragraph, Section, Table
 from radnest.report.evidence import Evidence
