@@ -73,6 +73,18 @@ def test_slight_shear_is_read_with_a_note_and_strong_shear_refused(tmp_path, cap
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize("shear", [0, 2e-3])
+@pytest.mark.parametrize(("unit", "mm"), [("meter", 1000), ("micron", 0.001), ("unknown", 1)])
+def test_a_niftis_unit_becomes_millimetres(tmp_path, unit, mm, shear):
+    affine = np.array([[1, shear, 0, 10], [0, 2, 0, 20], [0, 0, 3, 30], [0, 0, 0, mm]]) / mm
+    nifti = nibabel.Nifti1Image(grey().T, affine)
+    nifti.header.set_xyzt_units(unit, "sec")
+    nibabel.save(nifti, tmp_path / "scan.nii")
+    image, notes = read_volume(tmp_path / "scan.nii", "scan.nii")
+    assert [*image.GetSpacing(), *image.GetOrigin()] == pytest.approx([1, 2, 3, -10, -20, 30], rel=1e-4)
+    assert bool(notes) == bool(shear)
+
+
 @pytest.mark.parametrize("suffix", [".nii", ".nii.gz", ".nrrd", ".mha"])
 @pytest.mark.parametrize("share", [0, 0.005, 0.5, 0.99])
 def test_truncated_file_is_refused(tmp_path, capfd, suffix, share):

@@ -19,6 +19,8 @@ from radnest.imaging.canvas import Scan
 from radnest.imaging.silence import silenced
 
 _RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
+_MM_A_UNIT = {1: 1000, 3: 0.001}
+"""NIfTI's codes for metres and micrometres, which ITK converts and nibabel does not."""
 _COMPRESSED_HEADER = re.compile(
     rb"(?s)\ANRRD.*?\nencoding: gz.*?\n\n(?=\x1f\x8b)"
     rb"|\nCompressedData = True.*?\nElementDataFile = LOCAL\r?\n"
@@ -140,6 +142,7 @@ def _read_sheared(path: Path, name: str) -> sitk.Image:
     _check_shape(nifti.shape, len(nifti.get_data_dtype().names or "1"), name)
     limits.check_voxels(nifti.shape, name)
     affine = _RAS_TO_LPS @ nifti.affine
+    affine[:3] *= _MM_A_UNIT.get(int(nifti.header["xyzt_units"]) & 7, 1)
     if not np.abs(np.linalg.det(affine)) > 0 or grids.shear_of(affine) > grids.MOST_SHEAR:
         raise InputError(
             f"The axes of {name} are far from perpendicular, as after a tilted gantry or an affine "
