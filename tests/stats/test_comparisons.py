@@ -1,46 +1,34 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 
-from radnest.stats.comparisons import compare_groups, fisher
+from radnest.stats.comparisons import chi_squared, compare_samples, fisher, kruskal_wallis
 
 pytestmark = pytest.mark.filterwarnings("error")
 BELL = stats.norm.ppf(np.linspace(0.02, 0.98, 30))
-GROUPS = np.repeat(["a", "b"], 30)
 
 
-def test_each_kind_of_variable_gets_its_test():
-    grade = np.repeat([0, 1, 2, 0, 1, 2], [15, 10, 5, 5, 10, 15])
-    variables = {
-        "age": np.r_[BELL, 2 * BELL + 1],
-        "volume": np.exp(2 * np.r_[BELL, BELL + 1]),
-        "sex": np.repeat(list("fmfm"), [20, 10, 12, 18]),
-        "rare": np.arange(60) < 4,
-        "grade": pd.Categorical.from_codes(grade, ["none", "mild", "marked"], ordered=True),
-    }
-    found = compare_groups(pd.DataFrame(variables), GROUPS)
+def test_measurements_are_compared_by_ranks_unless_they_look_normal():
+    pairs = [(BELL, 2 * BELL + 1), (np.exp(2 * BELL), np.exp(2 * BELL + 2)), (BELL, BELL, BELL + 1)]
     expected = {
         "Welch's t": stats.ttest_ind(BELL, 2 * BELL + 1, equal_var=False).pvalue,
         "Mann-Whitney": stats.mannwhitneyu(BELL, BELL + 1).pvalue,
-        "chi-squared": stats.chi2.sf(60 * (20 * 18 - 10 * 12) ** 2 / (30 * 30 * 32 * 28), 1),
-        "Fisher's exact": 2 * stats.hypergeom.pmf(4, 60, 30, 4),
-        "Kruskal-Wallis": stats.kruskal(grade[:30], grade[30:]).pvalue,
+        "ANOVA": stats.f_oneway(BELL, BELL, BELL + 1).pvalue,
     }
-    assert dict(zip(found["test"], found["p"], strict=True)) == pytest.approx(expected)
-    assert list(found.loc[found["variable"] == "grade", "count"]) == [15, 5, 10, 10, 5, 15]
+    assert {found.test: found.p for found in map(compare_samples, pairs)} == pytest.approx(expected)
 
 
-def test_three_groups_get_an_analysis_of_variance():
-    found = compare_groups(pd.DataFrame({"age": np.r_[BELL, BELL, BELL + 1]}), np.repeat([1, 2, 3], 30))
-    assert found["p"][0] == pytest.approx(stats.f_oneway(BELL, BELL, BELL + 1).pvalue)
+def test_counts_match_their_formulas():
+    statistic = 60 * (20 * 18 - 10 * 12) ** 2 / (30 * 30 * 32 * 28)
+    assert chi_squared([[20, 12], [10, 18]]).p == pytest.approx(stats.chi2.sf(statistic, 1))
+    assert fisher([[4, 0], [26, 30]]).p == pytest.approx(2 * stats.hypergeom.pmf(4, 60, 30, 4))
+    grades = np.repeat([0, 1, 2], [15, 10, 5]), np.repeat([0, 1, 2], [5, 10, 15])
+    assert kruskal_wallis([[15, 5], [10, 10], [5, 15]]).p == pytest.approx(stats.kruskal(*grades).pvalue)
 
 
-def test_nothing_to_compare_gives_no_p_and_missing_values_are_counted():
-    variables = pd.DataFrame({"dose": 12.0, "site": "x", "ki67": np.r_[BELL, [np.nan] * 30], "none": None})
-    found = compare_groups(variables, GROUPS)
-    assert found["p"].isna().all()
-    assert list(found.loc[found["variable"] == "ki67", "missing"]) == [0, 30]
+@pytest.mark.parametrize("samples", [([12.0] * 9, [12.0] * 9), (BELL, []), ([], [])])
+def test_nothing_to_compare_gives_no_p(samples):
+    assert np.isnan(compare_samples(samples).p)
 
 
 def test_the_simulated_fisher_test_is_near_the_enumerated_one():

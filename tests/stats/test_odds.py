@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from radnest.errors import InputError
 from radnest.stats.collinearity import variance_inflation
 from radnest.stats.design import REDUNDANT, REFERENCE, SEPARATES
-from radnest.stats.nomogram import Nomogram
+from radnest.stats.nomogram import Nomogram, round_marks
 from radnest.stats.odds import regress, univariate_odds_ratios
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -59,12 +59,10 @@ def test_a_level_without_events_spoils_only_itself(frame, binary):
     assert table.loc["rare", ["ratio", "low", "high", "p"]].isna().all()
 
 
-def test_complete_separation_gives_no_figures_and_no_nomogram(frame, binary):
+def test_complete_separation_gives_no_figures(frame, binary):
     fit = regress(frame.assign(x1=binary["y"] + frame["x1"] / 100), binary["y"])
     assert fit.table["ratio"].isna().all()
     assert variance_inflation(fit)["vif_glm"].isna().all()
-    with pytest.raises(InputError, match="x1"):
-        Nomogram.from_regression(fit)
 
 
 def test_repeated_and_constant_predictors_are_named(frame, binary, from_r):
@@ -94,10 +92,20 @@ def test_an_unknown_reference_lists_the_levels():
         regress(pd.DataFrame({"site": list("abab")}), [0, 0, 1, 1], {"site": "c"})
 
 
+def nomogram_of(fit, marks):
+    effects = {
+        name: rows.set_index("level")["coefficient"]
+        if rows["level"].iloc[0]
+        else pd.Series(np.multiply(marks[name], rows["coefficient"].item()), marks[name])
+        for name, rows in fit.table.groupby("predictor", sort=False)
+    }
+    return Nomogram.of(fit.intercept, effects)
+
+
 def test_the_nomogram_matches_rms(frame, binary, from_r):
     expected = from_r["nomogram"]
     marks = {name: expected[name]["value"] for name in frame}
-    nomogram = Nomogram.from_regression(regress(frame, binary["y"]), marks)
+    nomogram = nomogram_of(regress(frame, binary["y"]), marks)
     for name in frame:
         assert list(nomogram.scales[name]) == pytest.approx(expected[name]["points"])
     assert nomogram.points_per_log_odds == pytest.approx(expected["points_per_unit_lp"])
@@ -107,7 +115,9 @@ def test_the_nomogram_matches_rms(frame, binary, from_r):
 
 def test_every_patients_points_give_the_models_probability(frame, binary):
     worded = frame.assign(sex=np.where(frame["sex"], "male", "female"))
-    nomogram = Nomogram.from_regression(regress(worded, binary["y"]))
+    nomogram = nomogram_of(
+        regress(worded, binary["y"]), {name: round_marks(frame[name].to_numpy()) for name in frame}
+    )
     risks = [nomogram.risk(sum(nomogram.points(row).values())) for row in worded.to_dict("records")]
     assert risks == pytest.approx(sm.Logit(binary["y"], sm.add_constant(frame)).fit(disp=0).predict())
     for change in ({"age": 200}, {"sex": "unknown"}):

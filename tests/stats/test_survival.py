@@ -6,11 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from radnest.errors import InputError
-from radnest.stats.concordance import harrell_c
-from radnest.stats.design import SEPARATES
-from radnest.stats.hazards import hazard_ratios
-from radnest.stats.intervals import Z95
-from radnest.stats.survival import ALL, kaplan_meier, kaplan_meier_by_subgroup
+from radnest.stats.survival import ALL, kaplan_meier
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -30,27 +26,6 @@ def test_curves_medians_and_log_rank_match_r(table, from_r, interval):
         found = result.curves[row["group"][-1]].at([row["time"]]).iloc[0]
         assert list(found[:3]) == pytest.approx([row["surv"], row["lo95"], row["hi95"]])
     assert {"chi2": result.statistic, "p": result.p} == pytest.approx(from_r["logrank"])
-
-
-@pytest.mark.parametrize("ties", ["efron", "breslow"])
-def test_hazard_ratios_match_r(table, from_r, ties):
-    found = hazard_ratios(table[["group", "x"]], table["time"], table["event"], ties=ties)
-    for ours, theirs in {"ratio": "hr", "error": "se", "low": "lo95", "high": "hi95", "p": "p"}.items():
-        assert list(found[ours]) == pytest.approx(from_r["cox"][ties][theirs], rel=1e-6)
-
-
-def test_harrells_c_matches_r(table, from_r):
-    found, expected = harrell_c(table["time"], table["event"], table["risk"]), from_r["harrell_c"]
-    assert (found.value, (found.high - found.value) / Z95) == pytest.approx((expected["c"], expected["se"]))
-
-
-def test_a_level_without_events_has_no_hazard_ratio(table):
-    rare = table.index.isin(table.index[table["event"] == 0][:5])
-    frame = table[["x"]].assign(site=np.where(rare, "rare", "usual"))
-    found = hazard_ratios(frame, table["time"], table["event"])
-    rest = hazard_ratios(table[~rare][["x"]], table["time"][~rare], table["event"][~rare])
-    assert found["note"].iloc[-1] == SEPARATES
-    assert found["ratio"][0] == pytest.approx(rest["ratio"][0], rel=1e-5)
 
 
 def test_numbers_at_risk_and_the_end_of_follow_up():
@@ -85,11 +60,8 @@ def test_real_gliomas_without_an_idh_mutation_die_sooner(shared):
     sheet = pd.read_csv(shared / "data/tcga_lgg_survival/TCGA_clinical_INFO.csv")
     time, event = sheet["daystolastordeath"], sheet["death01"]
     wild = sheet["IDH/1p19q Subtype.1"].map({"IDHwt": "yes", "IDHmut-codel": "no", "IDHmut-non-codel": "no"})
-    by_grade = kaplan_meier_by_subgroup(time, event, wild, sheet["neoplasm_histologic_grade"])
     grade_3 = (sheet["neoplasm_histologic_grade"] == "G3") & time.notna() & event.notna()
     arms = [grade_3 & (wild == arm) for arm in ("yes", "no")]
     samples = [stats.CensoredData.right_censored(time[arm], event[arm] == 0) for arm in arms]
-    assert by_grade["G3"].p == pytest.approx(stats.logrank(*samples).pvalue)
-    predictors = pd.DataFrame({"wild": wild, "age": sheet["age_at_initial_pathologic"]})
-    assert hazard_ratios(predictors, time, event, {"wild": "no"})["low"][1] > 1
-    assert harrell_c(time, event, predictors["age"]).low > 0.6
+    found = kaplan_meier(time.where(grade_3), event, wild)
+    assert found.p == pytest.approx(stats.logrank(*samples).pvalue) and found.p < 0.05

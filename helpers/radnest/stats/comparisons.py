@@ -1,14 +1,12 @@
-"""How groups of patients differ, variable by variable: the content of a paper's Table 1."""
+"""Tests of whether groups of patients differ."""
 
 import warnings
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
-
-from radnest.stats.design import is_categorical, levels
 
 _DRAWS = 20_000
 
@@ -22,26 +20,14 @@ class Comparison(NamedTuple):
 UNTESTED = Comparison("", np.nan, np.nan)
 
 
-def compare_groups(variables: pd.DataFrame, groups: ArrayLike) -> pd.DataFrame:
-    """A row for each variable, level and group.
-
-    `patients` have a value and `missing` do not. A level has its `count`; a number has `mean`, `sd`,
-    `median`, `q1`, `q3` and `normal` (no group fails Shapiro and Wilk's test). `test` and `p` belong to the
-    variable. An ordered pandas Categorical is compared by ranks.
-    """
-    labels = pd.Series(groups).reset_index(drop=True)
-    members = {group: (labels.astype(str) == group).to_numpy() for group in levels(labels)}
-    rows: list[dict[str, object]] = []
-    for name, column in variables.items():
-        samples = [column[own].dropna() for own in members.values()]
-        described, result = _levels(column, samples) if is_categorical(column) else _numbers(samples)
-        for level, figures in described.items():
-            for (group, own), sample, figure in zip(members.items(), samples, figures, strict=True):
-                size = {"patients": len(sample), "missing": own.sum() - len(sample)}
-                where = {"variable": name, "level": level, "group": group}
-                rows.append(where | size | figure | {"test": result.test, "p": result.p})
-    columns = "variable level group patients missing count mean sd median q1 q3 normal test p"
-    return pd.DataFrame(rows, columns=columns.split())
+def compare_samples(columns: Iterable[ArrayLike]) -> Comparison:
+    """One measurement in several groups: by ranks, unless every group passes Shapiro and Wilk's test."""
+    samples = [sample for column in columns if len(sample := np.asarray(column, float))]
+    with warnings.catch_warnings(action="ignore"):  # SciPy remarks on very large and on nearly equal samples.
+        normal = all(
+            len(np.unique(one)) > 2 and stats.shapiro(stats.zscore(one))[1] >= 0.05 for one in samples
+        )
+        return _test_numbers(samples, normal)
 
 
 def chi_squared(counts: ArrayLike, corrected: bool = False) -> Comparison:
@@ -84,34 +70,6 @@ def t_test(first: tuple[float, float, int], second: tuple[float, float, int], po
 def _occupied(counts: ArrayLike) -> np.ndarray:
     table = np.asarray(counts, int)
     return table[np.ix_(table.any(axis=1), table.any(axis=0))]
-
-
-def _levels(column: pd.Series, samples: list[pd.Series]) -> tuple[dict[str, list[dict]], Comparison]:
-    counts = {level: [(sample.astype(str) == level).sum() for sample in samples] for level in levels(column)}
-    described = {level: [{"count": count} for count in row] for level, row in counts.items()}
-    table = _occupied(np.reshape(list(counts.values()), (-1, len(samples))))
-    if min(table.shape) < 2:
-        return described, UNTESTED
-    if getattr(column.dtype, "ordered", False):
-        return described, kruskal_wallis(table)
-    return described, fisher(table) if stats.contingency.expected_freq(table).min() < 5 else chi_squared(
-        table
-    )
-
-
-def _numbers(columns: list[pd.Series]) -> tuple[dict[str, list[dict]], Comparison]:
-    samples = [column.to_numpy(float) for column in columns if len(column)]
-    with warnings.catch_warnings(action="ignore"):  # SciPy remarks on very large and on nearly equal samples.
-        normal = all(
-            len(np.unique(one)) > 2 and stats.shapiro(stats.zscore(one))[1] >= 0.05 for one in samples
-        )
-        result = _test_numbers(samples, normal)
-    figures = [
-        {"mean": one.mean(), "sd": one.std(), "normal": normal}
-        | dict(zip(("q1", "median", "q3"), one.quantile([0.25, 0.5, 0.75]), strict=True))
-        for one in columns
-    ]
-    return {"": figures}, result
 
 
 def _test_numbers(samples: list[np.ndarray], normal: bool) -> Comparison:

@@ -1,4 +1,4 @@
-"""Harrell's C, and how much a logistic model's C owes to having been fitted on the same patients."""
+"""How much a logistic model's C owes to having been fitted on the same patients."""
 
 from typing import NamedTuple
 
@@ -8,9 +8,7 @@ from numpy.typing import ArrayLike
 
 from radnest.stats.auc import auc
 from radnest.stats.design import Design
-from radnest.stats.intervals import UNKNOWN, Z95, Estimate
 from radnest.stats.logistic import fit_logistic
-from radnest.stats.survival import follow_up
 
 _NEARLY_NONE = 1e-6
 """A ridge that changes no ranking, but keeps the fit finite when a resample separates or lacks a level."""
@@ -20,21 +18,6 @@ class Corrected(NamedTuple):
     apparent: float
     optimism: float
     corrected: float
-
-
-def harrell_c(time: ArrayLike, event: ArrayLike, risk: ArrayLike) -> Estimate:
-    """The share of pairs in which the higher risk fails first, with the interval of R's `concordance`."""
-    times, events, known = follow_up(time, event)
-    known &= ~np.isnan(np.asarray(risk, float))
-    times, events, risks = times[known], events[known], np.asarray(risk, float)[known]
-    first = events[:, None] & ((times[:, None] < times) | (times[:, None] == times) & ~events)
-    if not first.any():
-        return UNKNOWN
-    credit = first * ((risks[:, None] > risks) + 0.5 * (risks[:, None] == risks))
-    value = float(credit.sum() / first.sum())
-    surplus = credit - value * first
-    half = float(Z95 * np.linalg.norm(surplus.sum(axis=0) + surplus.sum(axis=1)) / first.sum())
-    return Estimate(value, max(value - half, 0), min(value + half, 1))
 
 
 def corrected_c(

@@ -1,6 +1,6 @@
 """A logistic model as points, scaled as R's `rms` does: the predictor with the widest effect spans 100."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,7 +10,6 @@ from scipy.special import expit, logit
 
 from radnest.errors import InputError, listing
 from radnest.stats.design import is_categorical
-from radnest.stats.odds import Regression
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,24 +27,6 @@ class Nomogram:
             raise InputError("A nomogram cannot be drawn, because no predictor changes the prediction.")
         scales = {name: (effect - effect.min()) * 100 / widest for name, effect in effects.items()}
         return cls(scales, 100 / widest, intercept + sum(effect.min() for effect in effects.values()))
-
-    @classmethod
-    def from_regression(cls, fit: Regression, marks: Mapping[str, Sequence[float]] | None = None) -> Self:
-        """A number's marks are round values that cover the patients', unless they are given."""
-        if len(lacking := fit.table.loc[fit.table["coefficient"].isna(), "predictor"].unique()):
-            raise InputError(
-                f"A nomogram cannot be drawn, because the effect of {listing(lacking)} cannot be estimated. "
-                "Merge rare levels, or leave the predictor out."
-            )
-        effects = {}
-        for name, rows in fit.table.groupby("predictor", sort=False):
-            if rows["level"].iloc[0]:
-                effects[name] = rows.set_index("level")["coefficient"]
-            else:
-                given = (marks or {}).get(name)
-                at = round_marks(fit.design.values[:, rows.index[0]]) if given is None else np.sort(given)
-                effects[name] = pd.Series(at * rows["coefficient"].iloc[0], at)
-        return cls.of(fit.intercept, effects)
 
     @property
     def most_points(self) -> float:

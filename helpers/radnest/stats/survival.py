@@ -78,19 +78,6 @@ def kaplan_meier(
     return Survival(curves, *_log_rank(times, events, names))
 
 
-def kaplan_meier_by_subgroup(
-    time: ArrayLike, event: ArrayLike, group: ArrayLike, subgroup: ArrayLike, interval: Interval = "log-log"
-) -> dict[str, Survival]:
-    """The groups compared within each subgroup that has a patient with follow-up."""
-    times, _, known = follow_up(time, event)
-    parts = pd.Series(subgroup)
-    known &= pd.Series(group).notna().to_numpy()
-    return {
-        part: kaplan_meier(np.where(parts.astype(str) == part, times, np.nan), event, group, interval)
-        for part in levels(parts[known])
-    }
-
-
 @np.errstate(divide="ignore", invalid="ignore")
 def _curve(times: np.ndarray, events: np.ndarray, interval: Interval) -> Curve:
     when = np.unique(np.r_[0, times[events]])

@@ -1,22 +1,13 @@
 import numpy as np
 import pandas as pd
 
-from radnest.report.papers.tables import characteristics_table, ratio_table, survival_table
+from radnest.report.papers.tables import ratio_table, survival_table
 from radnest.stats.collinearity import variance_inflation
-from radnest.stats.comparisons import compare_groups
 from radnest.stats.odds import regress
 from radnest.stats.survival import kaplan_meier
 
 SIGN = pd.DataFrame({"sign": np.repeat(["no", "yes", "no", "yes"], [122, 22, 30, 18])})
 OUTCOME = np.repeat([0, 1], [144, 48])
-
-
-def test_table_1_has_counts_quartiles_and_missing_values():
-    variables = SIGN.assign(size=np.r_[np.nan, np.arange(191.0)])
-    table = characteristics_table(compare_groups(variables, np.where(OUTCOME, "High", "Low")))
-    assert list(table.columns[2:4]) == ["High (n = 48)", "Low (n = 144)"]
-    assert list(table["Low (n = 144)"]) == ["122 (84.7%)", "22 (15.3%)", "71.0 (35.5 to 106)", "1"]
-    assert list(table["Test"]) == ["chi-squared", "", "Mann-Whitney", ""]
 
 
 def test_the_ratio_table_names_the_reference():

@@ -6,23 +6,23 @@ from matplotlib.figure import Figure
 from radnest.names import readable
 from radnest.report.papers.tables import p_value
 from radnest.report.style import BLUE, styled, wrapped
-from radnest.stats.comparisons import compare_groups
+from radnest.stats.comparisons import compare_samples
 from radnest.stats.design import levels
 
 
 @styled()
 def factor_figure(features: pd.DataFrame, factors: pd.DataFrame) -> Figure:
-    """A row for each factor and a column for each feature, with the unadjusted p of `compare_groups`."""
+    """A row for each factor and a column for each feature, with the unadjusted p of `compare_samples`."""
     figure = Figure(figsize=(0.3 + 2.1 * features.shape[1], 2.3 * factors.shape[1]))
     grid = figure.subplots(factors.shape[1], features.shape[1], squeeze=False)
     for row, (factor, groups) in zip(grid, factors.items(), strict=True):
-        tests = compare_groups(features, groups).drop_duplicates("variable")
         names = levels(groups)
-        for axes, test in zip(row, tests.itertuples(), strict=True):
-            samples = [features.loc[groups.astype(str) == name, test.variable].dropna() for name in names]
+        for axes, feature in zip(row, features, strict=True):
+            samples = [features.loc[groups.astype(str) == name, feature].dropna() for name in names]
+            test = compare_samples(samples)
             axes.boxplot(samples, widths=0.6, medianprops={"color": BLUE}, flierprops={"markersize": 3})
             axes.set_xticks(range(1, len(names) + 1), [wrapped(name, 10) for name in names], fontsize=8)
             axes.set_xlabel(wrapped(readable(str(factor)), 28), fontsize=8)
-            axes.set_ylabel(wrapped(readable(test.variable), 30), fontsize=8)
+            axes.set_ylabel(wrapped(readable(feature), 30), fontsize=8)
             axes.set_title(f"{test.test}, p: {p_value(test.p)}" if test.test else "", fontsize=8)
     return figure

@@ -1,6 +1,4 @@
-"""Group comparisons, ratios and survival, laid out for a reader."""
-
-from typing import Any
+"""Odds ratios and survival, laid out for a reader."""
 
 import pandas as pd
 
@@ -21,32 +19,17 @@ def figures(value: float) -> str:
     return (f"{value:,.0f}" if abs(value) >= 99.95 else f"{value + 0:#.3g}").replace("-", "−")
 
 
-def characteristics_table(compared: pd.DataFrame) -> pd.DataFrame:
-    """Table 1, from `compare_groups`."""
-    sizes = compared.drop_duplicates("group")
-    groups = [f"{row.group} (n = {row.patients + row.missing})" for row in sizes.itertuples()]
-    lines = []
-    for name, rows in compared.groupby("variable", sort=False):
-        first, label = rows.iloc[0], readable(name)
-        if not first["level"]:
-            label += ", mean ± SD" if first["normal"] else ", median (quartiles)"
-        for number, (level, cells) in enumerate(rows.groupby("level", sort=False)):
-            start, end = ("", ["", ""]) if number else (label, [p_value(first["p"]), first["test"]])
-            lines.append([start, level, *map(_summary, cells.to_dict("records")), *end])
-        if rows["missing"].any():
-            lines.append(["", "(missing)", *map(str, rows["missing"].iloc[: len(groups)]), "", ""])
-    return pd.DataFrame(lines, columns=["Characteristic", "Level", *groups, "p", "Test"])
-
-
-def ratio_table(ratios: pd.DataFrame, name: str = "Odds ratio", vif: pd.Series | None = None) -> pd.DataFrame:
-    """Odds or hazard ratios. `vif` is one column of `variance_inflation`."""
+def ratio_table(ratios: pd.DataFrame, vif: pd.Series | None = None) -> pd.DataFrame:
+    """`vif` is one column of `variance_inflation`."""
     first = ~ratios["predictor"].duplicated()
     table = {
         "Predictor": ratios["predictor"].map(readable).where(first, ""),
         "Level": ratios["level"].replace("", "per unit"),
         "Events / patients": [f"{row.events} / {row.patients}" for row in ratios.itertuples()],
         "Coefficient": ratios["coefficient"].map(figures).where(ratios["note"] == "", ""),
-        f"{name} (95% CI)": [row.note or _ratio(row.ratio, row.low, row.high) for row in ratios.itertuples()],
+        "Odds ratio (95% CI)": [
+            row.note or _ratio(row.ratio, row.low, row.high) for row in ratios.itertuples()
+        ],
         "p": ratios["p"].map(p_value),
     }
     if vif is not None:
@@ -66,16 +49,6 @@ def survival_table(comparisons: dict[str, Survival], unit: str = "months") -> pd
     return pd.DataFrame(
         lines, columns=["Patients", "Group", "Events / patients", f"Median, {unit} (95% CI)", "Log-rank p"]
     )
-
-
-def _summary(cell: dict[str, Any]) -> str:
-    if not cell["patients"]:
-        return "–"
-    if cell["level"]:
-        return f"{cell['count']:.0f} ({cell['count'] / cell['patients']:.1%})"
-    if cell["normal"]:
-        return f"{figures(cell['mean'])} ± {figures(cell['sd'])}"
-    return f"{figures(cell['median'])} ({figures(cell['q1'])} to {figures(cell['q3'])})"
 
 
 def _ratio(value: float, low: float, high: float) -> str:
