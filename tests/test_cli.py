@@ -97,3 +97,9 @@ def test_notebooks_are_copied_out_and_never_overwritten(tmp_path):
     assert (tmp_path / "03_train.ipynb").read_text() == "mine"
     nbformat.validate(nbformat.read(tmp_path / "01_preprocess.ipynb", 4))
     assert (tmp_path / "data_templates/clinical_sheet.xlsx").is_file()
+
+
+def test_a_model_alone_says_what_it_needs(trained_folder):
+    run = radnest("predict", trained_folder / "model.radnest")
+    assert run.returncode == 2 and "a scan and its outline" in run.stderr
+    assert "columns id, age, sex, fractions" in run.stderr and "bed_gy" not in run.stderr

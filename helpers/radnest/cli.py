@@ -214,7 +214,8 @@ def predict(
         int, Option(min=0, max=200, metavar="N", help="Add the range over N slightly different outlines.")
     ] = 0,
 ) -> None:
-    """Print new patients' probabilities as CSV."""
+    """Print new patients' probabilities as CSV. Given only the model, say what it needs."""
+    from radnest.cohort.new_patients import fields_for
     from radnest.cohort.writing import csv_text
     from radnest.model import predict as predicting
     from radnest.model.frozen import load_model
@@ -224,6 +225,8 @@ def predict(
             "Give one patient's --scan together with its --mask, or several patients' as --scans."
         )
     frozen = load_model(model).reading(structure=structure, sequence=sequence, brain=brain, rim=rim)
+    columns = [field.name for field in fields_for(frozen.recipe, frozen.sheet_columns)]
+    sheet = [f"a sheet (--table) with the columns {listing(['id', *columns], 40)}"] * bool(columns)
     if scan:
         predictions = [predicting.predict_one(frozen, scan, mask or scan, table, patient)]
     elif scans:
@@ -233,7 +236,10 @@ def predict(
     elif table:
         predictions = predicting.predict_table(frozen, table)
     else:
-        raise InputError("Nothing to predict from. Give --scan and --mask, --scans, or --table.")
+        needs = ["a scan and its outline (--scan and --mask, or --scans)"] * frozen.card.from_scans
+        raise InputError(f"Nothing to predict from. This model needs {' and '.join(needs + sheet)}.")
+    if sheet and not table:
+        _say(f"This model also needs {sheet[0]}.")
     _say(
         f"The probability is that of “{frozen.card.labels[1]}”. Threshold: {frozen.predictor.threshold:.3f}."
     )

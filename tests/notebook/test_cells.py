@@ -11,9 +11,11 @@ from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans
 from radnest.notebook.form import Form
 from radnest.notebook.stages import Stopped
+from radnest.notebook.widgets.download import DownloadButton
 from radnest.notebook.widgets.upload import Upload
 from radnest.study.bundle import write_bundle
 from radnest.study.study import Study
+from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
 from tests.notebook.clicking import Page
 from tests.studies import QUICK, feature_table, result, table_study
 
@@ -152,8 +154,10 @@ def test_someone_with_only_a_model_predicts_with_clicks(trained_folder, small_co
     page.beside("Age").value = "70"
     assert "probability of" not in page.text("patient")
 
+    empty = pd.read_excel(page.all(DownloadButton, "batch")[0]._path)
+    pd.read_csv(small_cohort.new_table)[empty.columns].to_excel("filled.xlsx", index=False)
     page.give("batch", 0, small_cohort.new_scans)
-    page.give("batch", 1, small_cohort.new_table)
+    page.give("batch", 1, Path("filled.xlsx").resolve())
     page.press("Predict for all")
     assert f"{row['id']} {expected.probability:.0%}" in page.text("batch")
 
@@ -217,3 +221,32 @@ def test_sequences_and_a_second_reader_are_chosen_with_clicks(tmp_path):
     page.beside("Measure several").value = False
     page.beside("FLAIR").value = True
     assert page.study.protocol.scans.sequence == ("T1C|FLAIR",)
+
+
+def test_a_column_that_the_outcome_needs_is_offered_and_named_by_its_label(small_cohort, tmp_path):
+    sheet = pd.read_csv(small_cohort.table).rename(columns={"last_follow_up_date": "Seen"})
+    sheet.assign(last_volume_cm3=sheet["initial_volume_cm3"]).to_csv("sheet.csv", index=False)
+    page = first_notebook()
+    page.give("files", 0, tmp_path / "sheet.csv")
+    assert "no values under “Date of the last scan”" in page.text("columns")
+    assert "table." not in page.text("columns") and "(--" not in page.text("columns")
+    page.pick("Date of the last scan", "Seen")
+    assert "0 “Responder”" in page.text("columns") and "each outcome" in page.text("columns")
+
+
+def test_a_spelling_that_is_not_ticked_is_pointed_out_before_preparing(tmp_path):
+    for name, structure in [("A", "GTV"), ("B", "Tumour")]:
+        write_series(tmp_path / "scans" / name / "MR", PatientID=name)
+        outlines = {structure: ball(CENTRE, 7, 2.0), "Cochlea": ball(CENTRE, 3, 2.0)}
+        write_rtstruct(tmp_path / "scans" / name / "RS.dcm", outlines, PatientID=name)
+    Path("sheet.csv").write_text("id,age,y\nA,50,yes\nB,60,no\n")
+    page = first_notebook(outcome="y")
+    page.give("files", 0, tmp_path / "sheet.csv")
+    page.give("files", 1, tmp_path / "scans")
+    page.beside("GTV").value = True
+    assert "Nothing is ticked yet for 1 patient." in page.text("pairs")
+    page.press("All is right")
+    assert "Left out, B" in page.text("prepare") and "(--" not in page.text()
+    assert "Slice thickness (mm)" in page.text("prepare")
+    page.beside("Tumour").value = True
+    assert "Nothing is ticked" not in page.text("pairs")

@@ -52,3 +52,16 @@ def test_typed_values_keep_their_text():
 def test_a_bad_setting_is_named(assignment, message):
     with pytest.raises(InputError, match=message):
         Protocol().changed(typed_changes([assignment]))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("model: {combat: true}\nseed: 1\nmodel: {classifiers: []}", "model twice.*line 3"),
+        ("validation:\n  repeats: 1\n  repeats: 2", "repeats twice.*line 3"),
+        ("", "holds no settings"),
+    ],
+)
+def test_a_pasted_section_does_not_silently_replace_another(text, message):
+    with pytest.raises(InputError, match=message):
+        from_yaml(text.encode(), "protocol.yaml")

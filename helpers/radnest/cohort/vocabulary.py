@@ -47,7 +47,7 @@ COLUMNS = {
         r"(srs|gk|treat|surg|therap).*(date|begin|start)|date.*(srs|gk|treat|surg|therap)|^date$",
     ),
     "age": Column("number", "Age at treatment, in years.", ("age at treatment",), r"^(age|alter|edad)"),
-    "sex": Column("category", "Female or male.", ("gender",), r"^(sex|gender|geschlecht)"),
+    "sex": Column("category", "Female or male.", ("gender",), r"^(sex|gender|geschlecht|mf$|fm$)"),
     "size_class": Column("category", "Your own size class at treatment.", hint=r"size(class|group|cat)"),
     "hypofractionated": Column("yes/no", "Whether there was more than one fraction.", hint=r"hypofrac"),
     "fractions": Column(
@@ -80,7 +80,9 @@ COLUMNS = {
         "The volume at the last scan before any salvage, in cm³.",
         hint=rf"{_AFTER}.*vol|vol.*{_AFTER}",
     ),
-    "last_follow_up_date": Column("date", "The day of that scan.", hint=rf"{_AFTER}.*date|date.*{_AFTER}"),
+    "last_follow_up_date": Column(
+        "date", "The day of that scan.", hint=rf"{_AFTER}.*date|date.*{_AFTER}|^last(mri?|scan|fu|followup)$"
+    ),
     "follow_up_months": Column("months", "Months from treatment to that scan.", hint=rf"{_AFTER}.*month"),
     "salvage_date": Column("date", "The day of further treatment, if any.", hint=r"(salvage|retreat).*date"),
     "salvage_for_growth": Column("yes/no", "Whether that treatment was for growth.", hint=r"salvage|retreat"),

@@ -25,12 +25,14 @@ def csv_text(frame: pd.DataFrame) -> str:
     return safe.to_csv(index=False, lineterminator="\n")
 
 
-def read_csv_text(text: str, text_columns: Collection[str] = ("id",)) -> pd.DataFrame:
+def read_csv_text(text: str, text_columns: Collection[str] = ("id",), separator: str = ",") -> pd.DataFrame:
     """What `csv_text` was given. `text_columns` stay text even if all digits, and empty where empty.
 
     Raises ValueError if the text is not a table.
     """
-    headers, *rows = filter(None, csv.reader(io.StringIO(text, newline="")))
+    headers, *rows = filter(None, csv.reader(io.StringIO(text, newline=""), delimiter=separator))
+    if any(len(row) != len(headers) for row in rows):
+        raise ValueError("The rows differ in length.")
     names = [header.removeprefix("'") for header in headers]
     cells = np.array(rows, dtype=object).reshape(len(rows), len(names))
     return pd.DataFrame(

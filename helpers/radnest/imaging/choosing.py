@@ -66,7 +66,7 @@ def choose_series(
     if not found:
         raise InputError(
             f"{label} has no series called {wanted}. It holds {names}. "
-            "Export that sequence, or add this spelling to the choice of sequence, after a |."
+            "Export that sequence, or add this spelling to the choice of sequence (--sequence 'A|B')."
         )
     matching = f" that match {wanted}" if wanted else ""
     raise InputError(

@@ -1,5 +1,6 @@
 """The few kinds of control that panels are made of. Whatever words they are given stay text."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
@@ -8,12 +9,13 @@ import ipywidgets as widgets
 from radnest.report.pages import render
 
 Tone = Literal["", "good", "doubt", "problem", "note", "quiet"]
+_OPTION = re.compile(r" \(--[a-z][^()<>]*\)")
 _LABEL = {"description_width": "230px"}
 
 
 def part(macro: str, *arguments: Any) -> widgets.HTML:
-    """One of the pieces in the report's ``parts.html``."""
-    return widgets.HTML(render("part.html", macro=macro, arguments=arguments))
+    """One of the pieces in the report's ``parts.html``, without the messages' hints for the command line."""
+    return widgets.HTML(_OPTION.sub("", render("part.html", macro=macro, arguments=arguments)))
 
 
 def said(sentences: str | Iterable[str], tone: Tone = "") -> widgets.HTML:

@@ -133,10 +133,10 @@ class Stage:
         for part in _descendants(earlier):
             part.close()
 
-    def refuse(self, error: Exception) -> widgets.Widget:
-        """The message to show. An unattended run fails with it."""
+    def refuse(self, error: Exception, words: str = "") -> widgets.Widget:
+        """The message to show, or other `words` for it. An unattended run fails with the message."""
         self.refusal = str(error)
-        return said(self.refusal, "problem")
+        return said(words or self.refusal, "problem")
 
     def changed(self, itself: bool = True) -> None:
         """A choice was made here, so what stands below is out of date."""

@@ -37,9 +37,25 @@ def from_yaml(content: bytes, source: str) -> Protocol:
     """Settings that the text leaves out take their defaults. `source` names the text in messages."""
     try:
         settings = yaml.safe_load(content)
+        _refuse_repeats(yaml.compose(content, yaml.SafeLoader), source)
     except yaml.YAMLError as error:
         raise InputError(f"{source} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(settings, dict):
+        raise InputError(f"{source} holds no settings. They are written as in a study's protocol.yaml.")
     return Protocol.from_settings(settings)
+
+
+def _refuse_repeats(node: yaml.Node | None, source: str, depth: int = 2) -> None:
+    """YAML keeps the last of two sections or settings with one name, and drops the first without a word."""
+    seen = set()
+    for key, value in node.value if isinstance(node, yaml.MappingNode) and depth else []:
+        if key.value in seen:
+            raise InputError(
+                f"{source} has {key.value} twice, the second time in line {key.start_mark.line + 1}. "
+                "Merge the two."
+            )
+        seen.add(key.value)
+        _refuse_repeats(value, source, depth - 1)
 
 
 def to_yaml(protocol: Protocol) -> str:

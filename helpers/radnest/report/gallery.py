@@ -11,7 +11,20 @@ from radnest.report.pages import render
 from radnest.report.slices import PLANES, picture, to_grey
 from radnest.sequences import about
 
-_SUMMARISED = {
+ACQUISITION = {
+    "manufacturer": "Manufacturer",
+    "scanner": "Scanner",
+    "field_strength_t": "Field strength (T)",
+    "tr_ms": "Repetition time (ms)",
+    "te_ms": "Echo time (ms)",
+    "ti_ms": "Inversion time (ms)",
+    "flip_angle_deg": "Flip angle (°)",
+    "slice_thickness_mm": "Slice thickness (mm)",
+    "pixel_mm": "Voxel, shortest side (mm)",
+    "slice_spacing_mm": "Voxel, longest side (mm)",
+    "grey_levels": "Grey levels in the tumour, after binning",
+}
+_SUMMARISED = ACQUISITION | {
     "volume_cm3": "Outlined volume (cm³)",
     "grey_levels": "Grey levels in the tumour",
     "dice": "Overlap with the second reader (Dice)",

@@ -56,6 +56,7 @@ def _table_files(found: Explanation, synthetic: bool) -> dict[str, bytes]:
         "delivered_importance": found.delivered_importance.assign(
             name=found.delivered_importance["feature"].map(readable)
         ),
-        "shap_values": found.delivered.shap.rename_axis("id").reset_index(),
+        # Joining the folds leaves the frame in many pieces, which pandas warns of unless it is copied.
+        "shap_values": found.delivered.shap.copy().rename_axis("id").reset_index(),
     }
     return {f"results/{name}.csv": table_file(table, synthetic) for name, table in tables.items()}

@@ -115,8 +115,10 @@ def _stored(folder: Folder) -> pd.Series | None:
     if content is None:
         return None
     try:
-        table = read_csv_text(content.decode("utf-8-sig"))
-        stored = table.set_index("id")["split"]
+        text = content.decode("utf-8-sig")
+        separator = ";" if ";" in text.partition("\n")[0] else ","  # As Excel saves it in much of Europe.
+        table = read_csv_text(text, ("id", "split"), separator)
+        stored = table.set_index("id")["split"].str.strip().str.lower()
         if stored.index.is_unique and stored.isin(["development", "test"]).all():
             return stored
     except (ValueError, KeyError, StopIteration):

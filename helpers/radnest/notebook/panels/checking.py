@@ -3,13 +3,14 @@
 import ipywidgets as widgets
 
 from radnest.errors import counted
-from radnest.notebook.controls import button, heading, part, row, said, text
+from radnest.notebook.controls import Tone, button, heading, part, row, said, text
 from radnest.notebook.panels.files import freeing_space
 from radnest.notebook.panels.pairs import needs_confirmation
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.viewer import SliceViewer
 from radnest.report.gallery import Card, scan_summary
+from radnest.study.patients import Stage as Exclusion
 from radnest.study.prepare import cards
 from radnest.study.register import register
 
@@ -21,7 +22,9 @@ def prepare_panel(session: Session, stage: Stage, what_next: str) -> list[widget
     needs_confirmation(session, "All is right: go on")
     findings = session.run("prepare")["prepare"]
     summary = scan_summary(register(session.patients()))
-    parts = [said(findings, "good"), *([part("table", summary)] if len(summary) else [])]
+    exclusions = session.patients().exclusions().values()
+    tone: Tone = "doubt" if any(one.stage is Exclusion.UNUSABLE for one in exclusions) else "good"
+    parts = [said(findings, tone), *([part("table", summary)] if len(summary) else [])]
     return [*parts, *freeing_space(session, stage), said(what_next, "note")]
 
 
@@ -36,7 +39,7 @@ def gallery_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
 
     doubtful = sum(bool(card.problem or card.doubts) for card in shown)
     where = f"Page {page + 1} of {pages}. " + (
-        f"First come {counted(doubtful, 'doubtful case')}." if doubtful else "No case looks doubtful."
+        f"Shown first: {counted(doubtful, 'doubtful case')}." if doubtful else "No case looks doubtful."
     )
     grid = widgets.GridBox(
         [_with_button(session, stage, card) for card in shown[page * _A_PAGE :][:_A_PAGE]],

@@ -1,21 +1,37 @@
 """Saying what the sheet's columns are."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets as widgets
 
 from radnest.cohort.inspection import ColumnSummary, describe_columns, sheet_names, top_rows
+from radnest.cohort.loading import Cohort
 from radnest.errors import InputError, counted
 from radnest.names import image_kind
 from radnest.notebook.controls import button, choice, heading, part, row, said, tick
-from radnest.notebook.panels.headers import header_matching
+from radnest.notebook.panels.headers import WORDS, header_matching
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.protocol.cohort import TableSettings
 
 Choose = Callable[[dict[str, Any]], None]
 _MOST_TICKS = 60
+_LABELS = {
+    "id": "Patient ID",
+    "outcome": "Outcome",
+    "positive": "The event to predict is",
+    "date": "Treatment date",
+    "group": "Patient, if one has several rows",
+    "site": "Hospital, if there are several",
+    "sheet": "Sheet with the patients",
+    "volumes_sheet": "Sheet with serial volumes",
+    "header_row": "Headers start in",
+    "columns": "Your headers",
+    "predictors": "Predictors",
+}
+"""What the panel calls the settings under `table`."""
 
 
 def columns_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
@@ -31,25 +47,41 @@ def columns_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     try:
         columns = describe_columns(path, settings)
     except InputError as error:
-        return [*parts, stage.refuse(error), *_starting_over(settings, choose)]
-    parts += _roles(columns, settings, choose)
-    parts += header_matching(session, stage, columns, choose)
-    parts += _predictors(columns, settings, choose)
+        return [*parts, _refusal(stage, error), *_starting_over(settings, choose)]
     try:
-        cohort = study.cohort()
+        problem, verdict = "", _verdict(study.cohort())
     except InputError as error:
-        return [*parts, stage.refuse(error), *_remedies(str(error), columns, settings, choose)]
+        problem, verdict = str(error), [_refusal(stage, error)]
+    return [
+        *parts,
+        *_roles(columns, settings, choose),
+        *header_matching(session, stage, columns, choose, problem),
+        *_predictors(columns, settings, choose),
+        *_remedies(problem, columns, settings, choose),
+        *verdict,
+    ]
+
+
+def _verdict(cohort: Cohort) -> list[widgets.Widget]:
     outcome, (without, event) = cohort.rows["outcome"], cohort.labels
     found = (
         f"The sheet can be read: {(outcome == 1).sum()} “{event}”, {(outcome == 0).sum()} “{without}” and "
         f"{outcome.isna().sum()} without an outcome; {counted(cohort.predictors.shape[1], 'predictor')}."
     )
-    return [
-        *parts,
-        *_remedies("", columns, settings, choose),
-        said(found, "good"),
-        said(cohort.notes, "doubt"),
-    ]
+    if outcome.nunique() < 2:
+        return [said([found, "A model needs patients with each outcome.", *cohort.notes], "doubt")]
+    return [said(found, "good"), said(cohort.notes, "doubt")]
+
+
+def _refusal(stage: Stage, error: InputError) -> widgets.Widget:
+    """The message with the panel's labels in place of the protocol's names."""
+    labels = {f"table.{name}": label for name, label in _LABELS.items()}
+    labels |= {name: label for name, label in WORDS.items() if "_" in name}
+
+    def label(name: re.Match[str]) -> str:
+        return f"“{labels[name[0]]}”" if name[0] in labels else name[0]
+
+    return stage.refuse(error, re.sub(r"(?<!')\b\w+(\.\w+)*", label, str(error)))
 
 
 def needs_readable_sheet(session: Session) -> None:
@@ -68,16 +100,16 @@ def _layout(sheets: list[str], settings: TableSettings, choose: Choose) -> list[
     parts = []
     if len(sheets) > 1:
         options = {None: "(find it)"} | {name: name for name in sheets}
-        parts.append(choice("Sheet with the patients", options, settings.sheet, _setter(choose, "sheet")))
+        parts.append(choice(_LABELS["sheet"], options, settings.sheet, _setter(choose, "sheet")))
         options[None] = "(none, or the one called Volumes)"
         parts.append(
             choice(
-                "Sheet with serial volumes", options, settings.volumes_sheet, _setter(choose, "volumes_sheet")
+                _LABELS["volumes_sheet"], options, settings.volumes_sheet, _setter(choose, "volumes_sheet")
             )
         )
     starts = {None: "(find it)"} | {number: f"row {number}" for number in range(1, 21)}
     depths = {number: counted(number, "row") for number in range(1, 6)}
-    start = choice("Headers start in", starts, settings.header_row, _setter(choose, "header_row"))
+    start = choice(_LABELS["header_row"], starts, settings.header_row, _setter(choose, "header_row"))
     return [
         *parts,
         row(
@@ -96,11 +128,9 @@ def _starting_over(settings: TableSettings, choose: Choose) -> list[widgets.Widg
 def _roles(columns: Sequence[ColumnSummary], settings: TableSettings, choose: Choose) -> list[widgets.Widget]:
     plain = [column for column in columns if not image_kind(column.header) and column.type != "empty"]
 
-    def role(
-        name: str, label: str, otherwise: str, among: Sequence[ColumnSummary], **also: Any
-    ) -> widgets.Widget:
+    def role(name: str, otherwise: str, among: Sequence[ColumnSummary], **also: Any) -> widgets.Widget:
         options = {None: otherwise} | {column.header: column.header for column in among}
-        return choice(label, options, getattr(settings, name), _setter(choose, name, **also))
+        return choice(_LABELS[name], options, getattr(settings, name), _setter(choose, name, **also))
 
     def found(name: str, otherwise: str) -> str:
         return next((f"(found: {column.header})" for column in plain if column.read_as == name), otherwise)
@@ -108,19 +138,17 @@ def _roles(columns: Sequence[ColumnSummary], settings: TableSettings, choose: Ch
     two_valued = [column for column in plain if column.type in ("yes/no", "category") or column.distinct <= 5]
     parts = [
         heading("Patients and outcome"),
-        role("id", "Patient ID", found("id", "(choose)"), plain),
-        role("outcome", "Outcome", "(work it out from the follow-up)", two_valued, positive=None),
+        role("id", found("id", "(choose)"), plain),
+        role("outcome", "(work it out from the follow-up)", two_valued, positive=None),
     ]
     if outcome := next((column for column in columns if column.header == settings.outcome), None):
         options = {None: "(yes, or 1)"} | {value: value for value in outcome.values}
-        parts.append(
-            choice("The event to predict is", options, settings.positive, _setter(choose, "positive"))
-        )
+        parts.append(choice(_LABELS["positive"], options, settings.positive, _setter(choose, "positive")))
     return [
         *parts,
-        role("date", "Treatment date", found("treatment_date", "(none: a random test set)"), plain),
-        role("group", "Patient, if one has several rows", "(none)", plain),
-        role("site", "Hospital, if there are several", "(none)", plain),
+        role("date", found("treatment_date", "(none: a random test set)"), plain),
+        role("group", "(none)", plain),
+        role("site", "(none)", plain),
     ]
 
 
@@ -148,7 +176,7 @@ def _predictors(
 
         return change
 
-    parts = [heading("Predictors"), said("Tick only what was known before treatment.", "quiet")]
+    parts = [heading(_LABELS["predictors"]), said("Tick only what was known before treatment.", "quiet")]
     if features := sum(bool(image_kind(column.header)) for column in columns):
         parts.append(said(f"The sheet's {counted(features, 'image feature')} enter by themselves."))
     if len(offered) > _MOST_TICKS:

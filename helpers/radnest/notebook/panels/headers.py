@@ -1,5 +1,6 @@
 """Matching the user's own headers to the template's: suggested, then confirmed."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,9 +23,13 @@ from radnest.notebook.stages import Stage
 from radnest.study.study import Study
 
 _CHOSEN_ELSEWHERE = ("id", "treatment_date")
-_WORDS = CLINICAL | {
+WORDS = CLINICAL | {
     "id": "Patient ID",
+    "treatment_date": "Treatment date",
     "last_volume_cm3": "Last volume",
+    "last_follow_up_date": "Date of the last scan",
+    "follow_up_months": "Months of follow-up",
+    "sfed_gy": "SFED (Gy)",
     "volume_cm3": "Volume",
     "total_max_dose_gy": "Total maximum dose (Gy)",
     "scan": "Path of the scan",
@@ -60,7 +65,7 @@ class _Matching:
             kept = {key: value for key, value in others.items() if value != chosen}
             self.choose({self.setting: kept | ({name: chosen} if chosen else {})})
 
-        controls = [choice(_WORDS.get(name, name.replace("_", " ").capitalize()), options, header, confirm)]
+        controls = [choice(WORDS.get(name, name.replace("_", " ").capitalize()), options, header, confirm)]
         if header and column.holds in UNITS and not stated_unit(header, column.holds):
             usual = next(iter(UNITS[column.holds]))
             units = {unit: f"in {unit.replace('3', '³')}" for unit in UNITS[column.holds]}
@@ -85,8 +90,13 @@ class _Matching:
 
 
 def header_matching(
-    session: Session, stage: Stage, columns: Sequence[ColumnSummary], choose: Callable[[dict[str, Any]], None]
+    session: Session,
+    stage: Stage,
+    columns: Sequence[ColumnSummary],
+    choose: Callable[[dict[str, Any]], None],
+    problem: str,
 ) -> list[widgets.Widget]:
+    """A column is offered if it is matched, may be among the headers, or is named by the `problem`."""
     study = session.study
     path, settings = study.table_path, study.protocol.table
     headers = [column.header for column in columns if not image_kind(column.header)]
@@ -94,7 +104,7 @@ def header_matching(
     matching = _Matching(
         "columns", settings.columns, settings.units, headers, suggest_columns(path, settings), choose
     )
-    show_all = stage.memory.get("all headers", False)
+    show_all, asked = stage.memory.get("all headers", False), re.findall(r"\w+_\w+", problem)
 
     def show(on: bool) -> None:
         stage.memory["all headers"] = on
@@ -104,7 +114,7 @@ def header_matching(
         matching.line(name, column, found.get(name))
         for name, column in COLUMNS.items()
         if name not in _CHOSEN_ELSEWHERE
-        and (show_all or name in settings.columns or matching.suggestions(name))
+        and (show_all or name in settings.columns or matching.suggestions(name) or name in asked)
     ]
     if len(parts) == 1:
         parts.append(said(f"{len(found)} of them are understood as the template's columns.", "quiet"))

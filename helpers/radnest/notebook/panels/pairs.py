@@ -1,7 +1,7 @@
 """Choosing the structure, sequence and preset, and confirming who is paired with which files."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import ipywidgets as widgets
@@ -115,10 +115,10 @@ def _beside_the_tumour(session: Session, stage: Stage, held: list[list[str]]) ->
 
 
 def _names(
-    title: str, held: Sequence[Iterable[str]], chosen: Sequence[str], choose: Callable[[list[str]], None]
+    title: str, held: Sequence[Sequence[str]], chosen: Sequence[str], choose: Callable[[list[str]], None]
 ) -> list[widgets.Widget]:
     """Nothing to choose where nobody has more than one."""
-    if not chosen and all(len(list(names)) <= 1 for names in held):
+    if not chosen and all(len(names) <= 1 for names in held):
         return []
     spelling = {plain(name): name for names in [*held, chosen] for name in names}
     counts = Counter(key for names in held for key in set(map(plain, names)))
@@ -135,7 +135,11 @@ def _names(
         )
         for key in shown
     ]
-    return [heading(title), row(*ticks)]
+    keys = set(map(plain, chosen))
+    lacking = sum(keys.isdisjoint(map(plain, names)) for names in held if names)
+    are_ticks = keys and keys <= counts.keys()  # A typed pattern may match names that are not ticked.
+    warning = [said(f"Nothing is ticked yet for {counted(lacking, 'patient')}.", "doubt")]
+    return [heading(title), row(*ticks), *(warning if lacking and are_ticks else [])]
 
 
 def _pairs(enrolment: Enrolment) -> pd.DataFrame:

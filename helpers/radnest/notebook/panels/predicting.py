@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import ipywidgets as widgets
+import pandas as pd
 
 from radnest.cohort.new_patients import fields_for
-from radnest.cohort.writing import csv_text
+from radnest.cohort.writing import csv_text, workbook_bytes
 from radnest.errors import InputError
 from radnest.examples.studies import new_patients_of
 from radnest.imaging.loading import contents
 from radnest.imaging.sources import Source
 from radnest.model.frozen import FrozenModel, load_model
 from radnest.model.predict import Prediction, as_table, predict_one, predict_scans, predict_table
-from radnest.notebook.controls import button, choice, heading, labelled, part, said, text
+from radnest.notebook.controls import button, choice, heading, labelled, part, row, said, text
 from radnest.notebook.form import path_of
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
@@ -147,7 +148,7 @@ class Predicting:
             result.children = ()
 
         scans = FileInput("Their scans and outlines (a folder or ZIP)", self.folder, outdated, given[0])
-        table = FileInput("Their sheet, with the study's headers", self.folder, outdated, given[1])
+        table = FileInput("Their sheet, a row a patient", self.folder, outdated, given[1])
 
         def predicted() -> list[widgets.Widget]:
             if scans.value:
@@ -166,8 +167,17 @@ class Predicting:
 
         if any(given):
             result.children = predicted()
-        files = [scans, table] if model.card.from_scans else [table]
+        files = [*[scans] * model.card.from_scans, table, *self._empty_sheet()]
         return [*files, button("Predict for all", lambda: _fill(result, predicted), main=True), result]
+
+    def _empty_sheet(self) -> list[widgets.Widget]:
+        """Whoever was sent the model has never seen the study's sheet."""
+        names = [field.name for field in fields_for(self.model.recipe, self.model.sheet_columns)]
+        if not names:
+            return []
+        path = Path(tempfile.mkdtemp(dir=self.folder)) / "new_patients.xlsx"
+        path.write_bytes(workbook_bytes({"Patients": pd.DataFrame(columns=["id", *names])}))
+        return [row(said("Use the study's own headers, or fill in this sheet:"), DownloadButton(path))]
 
     def _as_in_form(self) -> FrozenModel:
         return self.model.reading(

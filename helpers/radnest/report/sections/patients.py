@@ -8,6 +8,7 @@ from radnest.report.characteristics import characteristics
 from radnest.report.diagrams import flow_figure
 from radnest.report.document import Block, Paragraph, Picture, Section, Table, for_the_author
 from radnest.report.evidence import Evidence
+from radnest.report.gallery import ACQUISITION
 from radnest.report.words import capital
 from radnest.sequences import about, sequence_prefixes
 
@@ -15,19 +16,6 @@ _MOST_PREDICTORS = 30
 _SIDES = {"development": "Development set", "test": "Test set"}
 _SIZE_CLASSES = {1: "1 (under 4 cm³)", 2: "2 (4 to 10 cm³)", 3: "3 (over 10 cm³)"}
 _SUMMARIES = "Median (interquartile range), or number (% of those recorded). A dash means too few patients."
-_ACQUISITION = {
-    "manufacturer": "Manufacturer",
-    "scanner": "Scanner",
-    "field_strength_t": "Field strength (T)",
-    "tr_ms": "Repetition time (ms)",
-    "te_ms": "Echo time (ms)",
-    "ti_ms": "Inversion time (ms)",
-    "flip_angle_deg": "Flip angle (°)",
-    "slice_thickness_mm": "Slice thickness (mm)",
-    "pixel_mm": "Voxel, shortest side (mm)",
-    "slice_spacing_mm": "Voxel, longest side (mm)",
-    "grey_levels": "Grey levels in the tumour, after binning",
-}
 
 
 def patients(evidence: Evidence) -> Section:
@@ -158,7 +146,7 @@ def _acquisition(evidence: Evidence) -> list[Block]:
     known = {
         about(label, words): evidence.fact(prefix + name)
         for label, prefix in sequence_prefixes(evidence.protocol).items()
-        for name, words in _ACQUISITION.items()
+        for name, words in ACQUISITION.items()
     }
     columns = {label: column for label, column in known.items() if column is not None}
     if not columns:
