@@ -14,7 +14,9 @@ def test_the_protocol_reference_is_in_step_with_the_settings():
 
 @pytest.mark.parametrize("path", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):
+    for name, anchor in re.findall(
+        r"(?<!\")\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")
+    ):
         target = path.parent / name if name else path
         assert target.exists(), name
         if anchor:

@@ -44,7 +44,7 @@ print("use_drive:", names["use_drive"])
 def project(folder, version):
     package = folder / "helpers" / "radnest"
     (package / "notebook").mkdir(parents=True)
-    for name in ("errors.py", "notebook/__init__.py", "notebook/colab.py"):
+    for name in ("errors.py", "extras.py", "notebook/__init__.py", "notebook/colab.py"):
         shutil.copy(Path(radnest.__file__).parent / name, package / name)
     (package / "__init__.py").write_text(f"__version__ = {version!r}")
     (folder / "VERSION").write_text(version)

@@ -157,7 +157,7 @@ def test_no_patient_id_reaches_the_report(full):
         with zipfile.ZipFile(full / name) as archive:
             texts += [archive.read(part).decode() for part in archive.namelist() if part.endswith(".xml")]
     assert "Left out by the investigator: 1" in "".join(texts)
-    assert not any("Zq" in text for text in texts)
+    assert not any("Zq" in re.sub(r"base64,[^\"]*", "", text) for text in texts)
 
 
 def test_figures_are_saved_at_300_dpi_and_as_svg(either):

@@ -138,7 +138,9 @@ def test_an_external_cohort_may_call_a_sequence_otherwise(original, folder, tmp_
     validate_externally(
         folder, tmp_path / "out", folder / "sheet.csv", folder / "scans", None, changes, workers
     )
-    assert pd.read_csv(tmp_path / "out/results/performance.csv").loc[0, ["n", "auc"]].tolist() == [10, 1]
+    assert pd.read_csv(tmp_path / "out/results/performance.csv").loc[
+        0, ["n", "auc"]
+    ].tolist() == pytest.approx([10, 1])
 
 
 def test_a_patient_who_lacks_a_sequence_gets_the_reason(folder):

@@ -93,6 +93,11 @@ def owner(name: str, ignored: Collection[str] = ()) -> str:
     """What is left of a name without the words for its role and sequence: P7 from P7_T1_mask."""
     if mark := _mask_mark(name, ignored):
         name = _without_last_words(name[: mark.start()]) or name[mark.end() :]
+    return scan_owner(name)
+
+
+def scan_owner(name: str) -> str:
+    """The same for a file that is known to be a scan, in whose name no word marks an outline."""
     return _FIRST_WORD.sub("", _without_last_words(name))
 
 

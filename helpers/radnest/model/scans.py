@@ -49,7 +49,7 @@ def names_of(scan: Path) -> list[str]:
     """What the patient may be called, going by the scan's path: the likeliest first."""
     path = scan.absolute()
     stem = filenames.stem(path.name)
-    names = [filenames.owner(stem), path.parent.name, stem, path.parent.parent.name]
+    names = [filenames.scan_owner(stem), path.parent.name, stem, path.parent.parent.name]
     return [name for name in dict.fromkeys(names) if name]
 
 
