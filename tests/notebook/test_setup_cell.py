@@ -46,6 +46,7 @@ def project(folder, version):
     (package / "notebook").mkdir(parents=True)
     for name in ("errors.py", "extras.py", "notebook/__init__.py", "notebook/colab.py"):
         shutil.copy(Path(radnest.__file__).parent / name, package / name)
+    (package / "protocol.py").write_text("Protocol = None")
     (package / "__init__.py").write_text(f"__version__ = {version!r}")
     (folder / "VERSION").write_text(version)
     shutil.copy(wheels.__file__, folder)

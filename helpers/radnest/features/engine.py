@@ -57,4 +57,4 @@ def _execute(
             f"The installed PyRadiomics gave no features for the filter {image_type}. "
             "Set extraction.engine to radnest, or drop that filter."
         )
-    return {name: float(value) for name, value in found.items()}
+    return {name: float(np.real(value)) for name, value in found.items()}

@@ -74,7 +74,8 @@ def _extra_trees(
 def _logistic(sample: Sample, c: float) -> Scorer:
     width = sample.x.shape[1]
     if width > _WIDEST_FOR_NEWTON:
-        return _linear(LogisticRegression(C=c, tol=1e-6, max_iter=1000), sample)
+        # Weights times c give the same fit as C=c, which scikit-learn 1.10 deprecates.
+        return _linear(LogisticRegression(tol=1e-6, max_iter=1000), sample, c)
     design = np.column_stack([sample.x, np.ones(len(sample.y))])
     beta, _ = fit_logistic(design, sample.y, sample.weights, np.append(np.full(width, 1 / c), 0))
     return Linear(beta[:-1], float(beta[-1]))
@@ -111,11 +112,13 @@ def _sgd(sample: Sample, alpha: float, l1_ratio: float) -> Scorer:
     return _linear(model, sample)
 
 
-def _linear(model: LogisticRegression | RidgeClassifier | SGDClassifier, sample: Sample) -> Scorer:
+def _linear(
+    model: LogisticRegression | RidgeClassifier | SGDClassifier, sample: Sample, c: float = 1
+) -> Scorer:
     with config_context(assume_finite=True, skip_parameter_validation=True), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # The folds judge the fit as it is.
         warnings.simplefilter("ignore", DeprecationWarning)  # scikit-learn 1.6's call to SciPy 1.16.
-        model.fit(sample.x, sample.y, sample_weight=sample.weights)
+        model.fit(sample.x, sample.y, sample_weight=c * sample.weights)
     return Linear(model.coef_.ravel(), model.intercept_.item())
 
 
