@@ -33,7 +33,7 @@ if given["on_colab"]:
 names = {"study_folder": given["study_folder"], "use_drive": True}
 try:
     exec(given["cell"], names)
-    from radnest.notebook.colab import keep_copy  # as opening the study does
+    from radnest.notebook.software import keep_copy  # as opening the study does
     keep_copy(names["_study"])
 except Exception as error:
     print(*error._render_traceback_())
@@ -44,9 +44,8 @@ print("use_drive:", names["use_drive"])
 def project(folder, version):
     package = folder / "helpers" / "radnest"
     (package / "notebook").mkdir(parents=True)
-    for name in ("errors.py", "extras.py", "notebook/__init__.py", "notebook/colab.py"):
+    for name in ("errors.py", "notebook/__init__.py", "notebook/software.py"):
         shutil.copy(Path(radnest.__file__).parent / name, package / name)
-    (package / "protocol.py").write_text("Protocol = None")
     (package / "__init__.py").write_text(f"__version__ = {version!r}")
     (folder / "VERSION").write_text(version)
     shutil.copy(wheels.__file__, folder)

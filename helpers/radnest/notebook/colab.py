@@ -1,17 +1,12 @@
 """What differs between Google Colab and Jupyter on the user's own computer."""
 
 import io
-import json
-import shutil
 import subprocess
 import sys
 import tempfile
-import zipfile
 from contextlib import redirect_stdout
 from importlib import import_module, invalidate_caches, metadata
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from radnest.errors import InputError, listing
 from radnest.extras import EXTRAS, install_command, is_installed
@@ -19,8 +14,6 @@ from radnest.protocol import Protocol
 from radnest.protocol.classifiers import BOOSTED, COMPARED_ONLY
 
 MOUNT_POINT = Path("/content/drive")
-SOFTWARE = "software"
-"""The folder of a study that holds the copy of radnest with which it was begun."""
 LAST_STUDY = "last_study.txt"
 """Beside the studies: the name of the one that a notebook opens when its form names none."""
 NO_DRIVE = (
@@ -93,19 +86,6 @@ def equip_for_training(protocol: Protocol) -> None:
             print(error)
 
 
-def keep_copy(study: Path) -> None:
-    """Put the wheel that radnest was installed from into the study, unless a whole one is there."""
-    wheel = _installed_wheel()
-    kept = list((study / SOFTWARE).glob("radnest-*.whl"))
-    if wheel is None or any(map(zipfile.is_zipfile, kept)):
-        return
-    try:
-        (study / SOFTWARE).mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(wheel, study / SOFTWARE / wheel.name)
-    except OSError as error:
-        print(f"No copy of radnest could be kept in {study} ({error.strerror}).")
-
-
 def _mount_drive() -> Path | None:
     try:
         with redirect_stdout(io.StringIO()):
@@ -120,12 +100,3 @@ def _versions_in_use() -> list[str]:
     owners = metadata.packages_distributions()
     names = {name for module in owners.keys() & sys.modules.keys() for name in owners[module] if name}
     return [f"{name}=={metadata.version(name)}" for name in sorted(names)]
-
-
-def _installed_wheel() -> Path | None:
-    for distribution in metadata.distributions(name="radnest"):
-        origin = urlsplit(json.loads(distribution.read_text("direct_url.json") or "{}").get("url", ""))
-        path = Path(url2pathname(origin.path))
-        if origin.scheme == "file" and path.suffix == ".whl" and path.is_file():
-            return path
-    return None

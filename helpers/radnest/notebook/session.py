@@ -8,6 +8,7 @@ from radnest.errors import InputError
 from radnest.examples.studies import use_example
 from radnest.notebook import colab
 from radnest.notebook.form import Form
+from radnest.notebook.software import keep_copy
 from radnest.notebook.stages import Stage, Stages, Waiting, unattended
 from radnest.study.disk import read_if_there, write_whole
 from radnest.study.folder import STEPS, Findings
@@ -67,7 +68,7 @@ class Session:
                 self._supply_example(study)
         if self.starts_studies or (applies and study.inputs.table):
             study.save()
-            colab.keep_copy(study.folder.path)
+            keep_copy(study.folder.path)
             if study.folder.path.parent == self.root:
                 write_whole(self.root / colab.LAST_STUDY, name.encode())
         self._study = study

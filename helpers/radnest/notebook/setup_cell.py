@@ -1,6 +1,7 @@
 """The text of the notebooks' setup cell. It runs before radnest is there, on the standard library alone."""
 
 from radnest.notebook import colab
+from radnest.notebook.software import SOFTWARE
 
 _CELL = """\
 #@title Set up radnest (nothing to fill in; a minute or two the first time)
@@ -88,7 +89,7 @@ def source(repository: str) -> str:
     """
     return _CELL.format(
         repository=repository,
-        kept=f"{colab.SOFTWARE}/radnest-*.whl",
+        kept=f"{SOFTWARE}/radnest-*.whl",
         last_study=colab.LAST_STUDY,
         mount_point=colab.MOUNT_POINT.as_posix(),
         no_drive=colab.NO_DRIVE,
