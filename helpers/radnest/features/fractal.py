@@ -6,6 +6,7 @@ Arrays are cropped to the mask's box, boxes are anchored at its corner, and size
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from radnest.features.levels import Features
@@ -90,7 +91,7 @@ def _grey_boxes(greys: np.ndarray, boxes: np.ndarray, filled: np.ndarray, height
     return float((np.floor(highest[filled] / height) - np.floor(lowest[filled] / height) + 1).sum())
 
 
-def _fit(stem: str, slope_name: str, sizes: Sequence[int], values: Sequence[float]) -> Features:
+def _fit(stem: str, slope_name: str, sizes: Sequence[int], values: ArrayLike) -> Features:
     """Least squares of ln(value) on ln(1/size). A level line has no R²."""
     names = [stem + name for name in (slope_name, "r2", "se", "yint")]
     if len(sizes) < FEWEST_SIZES:
@@ -101,4 +102,4 @@ def _fit(stem: str, slope_name: str, sizes: Sequence[int], values: Sequence[floa
     unexplained = np.square(dy - slope * dx).sum()
     r2 = 1 - unexplained / (dy @ dy) if np.ptp(y) > 1e-12 else np.nan
     error = np.sqrt(unexplained / (len(x) - 2) / (dx @ dx))
-    return dict(zip(names, (slope, r2, error, y.mean() - slope * x.mean()), strict=True))
+    return dict(zip(names, map(float, (slope, r2, error, y.mean() - slope * x.mean())), strict=True))

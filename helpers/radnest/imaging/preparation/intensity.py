@@ -113,7 +113,7 @@ def _statistics(scan: np.ndarray, above: float | None = None) -> tuple[float, fl
 
 def _pieces(scan: np.ndarray) -> Iterator[np.ndarray]:
     """All voxels, in the order of memory and in pieces that stay in the processor's cache."""
-    forwards = np.flip(scan, [axis for axis, stride in enumerate(scan.strides) if stride < 0])
+    forwards = np.flip(scan, tuple(axis for axis, stride in enumerate(scan.strides) if stride < 0))
     for plane in forwards.transpose(np.argsort(forwards.strides)[::-1]):
         voxels = plane.ravel()
         for start in range(0, voxels.size, _VOXELS_IN_CACHE):

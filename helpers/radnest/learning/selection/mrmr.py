@@ -38,7 +38,7 @@ def _pick(relevance: np.ndarray, redundancy_with: Callable[[int], np.ndarray], c
     available = np.round(relevance, DIGITS) > 0
     picked: list[int] = []
     redundancy = np.zeros(len(relevance))
-    for _ in range(min(count, available.sum())):
+    for _ in range(min(count, int(available.sum()))):
         score = relevance
         if picked:
             redundancy += np.maximum(redundancy_with(picked[-1]), _LEAST_REDUNDANCY)

@@ -52,7 +52,7 @@ class Boxes(Experiment, frozen=True):
     @styled()
     def figures(self) -> dict[str, Figure]:
         figure = Figure(figsize=(7.6, 4.6))
-        steps, line = figure.subfigures(2, height_ratios=[1, 1])
+        steps, line = figure.subfigures(2, squeeze=False)[:, 0]
         row = steps.subplots(1, max(len(self.counts), 4))
         for axes in row:
             axes.set(anchor="S", frame_on=False, xticks=[], yticks=[])
