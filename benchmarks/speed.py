@@ -23,7 +23,10 @@ Rows = Iterator[tuple[str, object]]
 def starting(folder: Path) -> Rows:
     for name, words in {
         "radnest --help": ["-m", "radnest", "--help"],
-        "The import in a notebook": ["-c", "import radnest.notebook.cells"],
+        "The import in a notebook, with Python's start": [
+            "-c",
+            "import radnest.notebook.cells",
+        ],
     }.items():
         yield name, f"{min(python(*words).seconds for _ in range(3)):.2f} s"
 

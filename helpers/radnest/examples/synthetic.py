@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-import nibabel
 import numpy as np
 
 from radnest.errors import InputError, listing
@@ -18,6 +17,7 @@ from radnest.examples.patients import Patient, follow_up, gaps, invent, newcomer
 EXTRAS = ("sequences", "second_reader", "site", "semantic", "pathology", "metastases", "survival")
 NEW_SCANS, NEW_TABLE = "new_scans", "new_patients.csv"
 
+_NIFTI_HEADER_BYTES = 348
 _MARK = "SYNTHETIC, not a patient."
 _READ_TWICE = 30
 _ALGORITHM = 1  # raised when the images change, so that those of an older version are redone
@@ -129,6 +129,8 @@ def _write_images(patient: Patient, sequences: list[str], scans: Path, second: P
 
 
 def _nifti(array: np.ndarray, spacing: np.ndarray, description: str) -> bytes:
+    import nibabel
+
     steps = spacing[::-1] * [-1, -1, 1]  # NIfTI's axes are RAS
     affine = nibabel.affines.from_matvec(np.diag(steps), -steps * (np.array(array.T.shape) - 1) / 2)
     image = nibabel.Nifti1Image(array.T, affine)
@@ -140,7 +142,7 @@ def _nifti(array: np.ndarray, spacing: np.ndarray, description: str) -> bytes:
 
 def _is_whole(path: Path, description: str) -> bool:
     try:
-        return description.encode() in gzip.decompress(path.read_bytes())[: nibabel.Nifti1Header.sizeof_hdr]
+        return description.encode() in gzip.decompress(path.read_bytes())[:_NIFTI_HEADER_BYTES]
     except (OSError, EOFError, zlib.error):
         return False
 

@@ -5,8 +5,8 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from radnest.errors import InputError
+from radnest.notebook import panels
 from radnest.notebook.form import Form
-from radnest.notebook.panels import checking, columns, endpoint, files, pairs, results, studies, taking_home
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stopped
 
@@ -28,7 +28,7 @@ def begin(variables: Mapping[str, Any], purpose: str = "carry on") -> "Cells":
     except InputError as error:
         raise Stopped(str(error)) from None
     cells = Cells(session)
-    cells._show("study", studies.study_panel, apply_form=purpose != "predict")
+    cells._show("study", panels.studies.study_panel, apply_form=purpose != "predict")
     return cells
 
 
@@ -37,49 +37,49 @@ class Cells:
         self.session = session
 
     def files(self) -> None:
-        self._show("files", files.files_panel)
+        self._show("files", panels.files.files_panel)
 
     def columns(self) -> None:
-        self._show("columns", columns.columns_panel)
-        self._show("endpoint", endpoint.endpoint_panel)
+        self._show("columns", panels.columns.columns_panel)
+        self._show("endpoint", panels.endpoint.endpoint_panel)
 
     def pairs(self) -> None:
-        self._show("pairs", pairs.pairs_panel)
+        self._show("pairs", panels.pairs.pairs_panel)
 
     def prepare(self, what_next: str = "Next: check the outlines below, then open 02_extract.") -> None:
-        self._show("prepare", checking.prepare_panel, what_next=what_next)
+        self._show("prepare", panels.checking.prepare_panel, what_next=what_next)
 
     def check(self) -> None:
-        self._show("gallery", checking.gallery_panel)
-        self._show("viewer", checking.viewer_panel)
+        self._show("gallery", panels.checking.gallery_panel)
+        self._show("viewer", panels.checking.viewer_panel)
 
     def step(self, name: str) -> None:
-        self._show(name, results.step_panel, step=name, what_next=_NEXT[name])
+        self._show(name, panels.results.step_panel, step=name, what_next=_NEXT[name])
 
     def whole_study(self) -> None:
-        self._show("whole study", results.whole_study_panel, what_next=_NEXT["report"])
+        self._show("whole study", panels.results.whole_study_panel, what_next=_NEXT["report"])
         self.figures("roc", "beeswarm")
 
     def features(self) -> None:
-        self._show("features", results.features_panel)
+        self._show("features", panels.results.features_panel)
 
     def table_2(self) -> None:
-        self._show("table 2", results.table_2_panel)
+        self._show("table 2", panels.results.table_2_panel)
 
     def table_3(self) -> None:
-        self._show("table 3", results.table_3_panel)
+        self._show("table 3", panels.results.table_3_panel)
 
     def figures(self, *names: str) -> None:
-        self._show(" ".join(names), results.figures_panel, names=names)
+        self._show(" ".join(names), panels.results.figures_panel, names=names)
 
     def report(self) -> None:
-        self._show("documents", taking_home.report_panel)
+        self._show("documents", panels.taking_home.report_panel)
 
     def download(self, at_once: bool = True) -> None:
-        self._show("download", taking_home.download_panel, at_once=at_once)
+        self._show("download", panels.taking_home.download_panel, at_once=at_once)
 
     def bundle(self) -> None:
-        self._show("bundle", taking_home.bundle_panel)
+        self._show("bundle", panels.taking_home.bundle_panel)
 
     def model(self) -> None:
         self.session.stages.show("model", self._predicting.model_panel)

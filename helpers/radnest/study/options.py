@@ -5,7 +5,6 @@ from pathlib import Path
 
 from radnest.errors import InputError
 from radnest.protocol.typed import typed_changes, typed_value
-from radnest.study.bundle import shared_protocol
 from radnest.study.study import Study
 
 SETTINGS = {
@@ -43,6 +42,8 @@ def apply_options(
     if protocol and preset:
         raise InputError("Give either --preset or --protocol: each says how the study is run.")
     if protocol:
+        from radnest.study.bundle import shared_protocol
+
         study.protocol = shared_protocol(protocol)
     given = {SETTINGS[name]: str(value) for name, value in options.items() if value not in (None, "")}
     study.set(
