@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import count, takewhile
 from pathlib import Path
 from statistics import mode
 
@@ -75,7 +75,7 @@ class _Sheet:
 def _ids(groups: Sequence[Group], root: Source, sheet: _Sheet, notes: list[str], alone: bool) -> list[str]:
     paths = [_shared_start(file.folders for file in group.files) for group in groups]
     numbers = [next((file.patient for file in group.files if file.is_dicom), "") for group in groups]
-    ids, by_header = [], 0
+    ids, by_header, bearers = [], 0, Counter(numbers)
     for group, folders, number in zip(groups, _own_folders(groups, paths), numbers, strict=True):
         telling = [name for name in folders if filenames.owner(name)]
         names = (
@@ -83,7 +83,7 @@ def _ids(groups: Sequence[Group], root: Source, sheet: _Sheet, notes: list[str],
         )
         names = [*filter(None, names), *folders]
         named = next(filter(sheet.find, names), None)
-        numbered = sheet.find(number) if numbers.count(number) == 1 else None
+        numbered = sheet.find(number) if bearers[number] == 1 else None
         by_header += bool(numbered and not named)
         ids.append(named or numbered or [*names, _first_file(group)][0])
     if by_header:
@@ -100,8 +100,9 @@ def _own_folders(groups: Sequence[Group], paths: list[list[str]]) -> list[list[s
     own = [[n for n in range(len(path)) if users[tuple(path[: n + 1])] == 1] for path in paths]
     usual = mode([depths[0] for depths in own if depths] or [0])
     paired = [path if is_complete(group.files) else [] for path, group in zip(paths, groups, strict=True)]
+    pairs_at = Counter(map(tuple, paired))
     for depths, path, group in zip(own, paired, groups, strict=True):
-        if path and not depths and not group.owner and paired.count(path) == 1:
+        if path and not depths and not group.owner and pairs_at[tuple(path)] == 1:
             depths.append(len(path) - 1)  # It shares the folder only with strays, such as an outside CT.
     return [
         [filenames.stem(path[depth]) for depth in sorted(depths, key=lambda depth: depth != usual)]
@@ -126,16 +127,14 @@ def _unique(ids: list[str], paths: list[list[str]]) -> list[str]:
         "_".join(dict.fromkeys([*map(filenames.stem, path[skipped:]), id_])) if counts[id_] > 1 else id_
         for id_, path in zip(ids, paths, strict=True)
     ]
-    return [
-        f"{id_} ({longer[: n + 1].count(id_)})" if longer.count(id_) > 1 else id_
-        for n, id_ in enumerate(longer)
-    ]
+    numbers = {id_: count(1) for id_, times in Counter(longer).items() if times > 1}
+    return [f"{id_} ({next(numbers[id_])})" if id_ in numbers else id_ for id_ in longer]
 
 
 def _source(root: Source, names: list[str], seen: Survey) -> Source:
     """A folder stands for its files when they are all meant, which keeps the list short."""
     counts = Counter(name.rpartition("/")[0] for name in names)
-    whole = {folder for folder, count in counts.items() if folder and 1 < count == seen.files_under[folder]}
+    whole = {folder for folder, held in counts.items() if folder and 1 < held == seen.files_under[folder]}
     members = sorted(whole | {name for name in names if name.rpartition("/")[0] not in whole})
     return Source(root.path, tuple(members))
 

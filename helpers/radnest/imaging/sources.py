@@ -9,7 +9,8 @@ from pathlib import Path
 
 from radnest.errors import InputError
 from radnest.imaging import filenames, limits
-from radnest.imaging.walking import Entry, walk
+from radnest.imaging.entries import Entry
+from radnest.imaging.walking import walk
 from radnest.packing import State
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from radnest.errors import InputError
 from radnest.imaging import filenames
+from radnest.imaging.entries import Entry
 from radnest.imaging.layouts import File
 from radnest.imaging.sources import Source
-from radnest.imaging.walking import Entry, starts_like_dicom, walk
+from radnest.imaging.walking import starts_like_dicom, walk
 
 
 @dataclass

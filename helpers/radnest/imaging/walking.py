@@ -1,76 +1,42 @@
 """The files under a path, with ZIPs at any depth treated as folders."""
 
-import shutil
-import tempfile
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from radnest.errors import InputError
 from radnest.imaging import filenames, limits
-
-_UTF8_NAMES, _ENCRYPTED = 0x800, 0x1
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A file met on a walk. One inside a ZIP can be opened only until the walk moves on."""
-
-    name: str
-    """Its path from the walk's start, through any ZIPs."""
-    size: int
-    opener: Callable[[], IO[bytes]]
-    path: Path | None = None
-    """Where it lies on disk, unless it is in a ZIP."""
-
-    @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        with _reading(self.name), self.opener() as stream:
-            yield stream
-
-
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError) as error:
-        raise InputError(
-            f"{name} cannot be read ({getattr(error, 'strerror', None) or error}). "
-            "It may have been cut short in copying. Copy or zip it again."
-        ) from error
+from radnest.imaging.archives import entries_in
+from radnest.imaging.entries import Entry, reading
 
 
 class _Walk:
+    """It goes straight to its members, so one patient costs the same in a cohort of any size."""
+
     def __init__(self, members: Sequence[str], on_refusal: Callable[[str, InputError], None] | None) -> None:
         self.members = set(members)
-        self.on_the_way = {str(parent) for member in members for parent in PurePosixPath(member).parents}
         self.on_refusal = on_refusal
 
-    def wants(self, name: str) -> bool:
-        if filenames.is_clutter(name):
-            return False
-        if not self.members or name in self.members or name in self.on_the_way:
-            return True
-        while name := name.rpartition("/")[0]:
-            if name in self.members:
-                return True
-        return False
+    def wanted_in(self, prefix: str) -> list[str] | None:
+        """Paths from this folder or ZIP onward, or None if all of it is wanted."""
+        place = PurePosixPath(prefix)
+        if not self.members or self.members & {str(around) for around in (place, *place.parents)}:
+            return None
+        return [member.removeprefix(prefix) for member in self.members if member.startswith(prefix)]
 
     def folder(self, folder: Path, prefix: str, above: tuple[Path, ...] = ()) -> Iterator[Entry]:
         if (real := folder.resolve()) in above:
             return
-        with _reading(folder.name):
-            paths = sorted(path for path in folder.iterdir() if self.wants(prefix + path.name))
+        wanted = self.wanted_in(prefix)
+        with reading(folder.name):
+            found = folder.iterdir() if wanted is None else {folder / name.split("/")[0] for name in wanted}
+            paths = [path for path in sorted(found) if not filenames.is_clutter(path.name)]
+            folders = {path for path in paths if path.is_dir()}
         for path in paths:
-            if path.is_dir():
+            if path in folders:
                 yield from self.folder(path, f"{prefix}{path.name}/", (*above, real))
             elif path.is_file():
-                yield from self.file(_on_disk(path, prefix + path.name), depth=0)
+                yield from self.file(Entry.on_disk(path, prefix + path.name), depth=0)
 
     def file(self, entry: Entry, depth: int) -> Iterator[Entry]:
         if not filenames.is_archive(entry.name):
@@ -86,12 +52,10 @@ class _Walk:
     def archive(self, entry: Entry, prefix: str, depth: int) -> Iterator[Entry]:
         if depth > limits.MAX_ARCHIVE_DEPTH:
             raise InputError(f"{entry.name} lies in more than {depth - 1} ZIPs. Unpack the outer ones first.")
-        with _seekable(entry) as stream, _reading(entry.name), zipfile.ZipFile(stream) as archive:
-            for name, info in _checked_members(archive, entry.name):
-                if self.wants(prefix + name):
-                    yield from self.file(
-                        Entry(prefix + name, info.file_size, partial(archive.open, info)), depth
-                    )
+        with reading(entry.name):
+            for inner in entries_in(entry, prefix, self.wanted_in(prefix)):
+                if not filenames.is_clutter(inner.name):
+                    yield from self.file(inner, depth)
 
 
 def walk(
@@ -107,54 +71,9 @@ def walk(
     if root.is_dir():
         yield from walker.folder(root, "")
     elif filenames.is_archive(root.name):
-        yield from walker.archive(_on_disk(root, root.name), "", depth=1)
+        yield from walker.archive(Entry.on_disk(root, root.name), "", depth=1)
     else:
-        yield _on_disk(root, root.name)
-
-
-def _on_disk(path: Path, name: str) -> Entry:
-    return Entry(name, path.stat().st_size, lambda: path.open("rb"), path)
-
-
-@contextmanager
-def _seekable(entry: Entry) -> Iterator[IO[bytes]]:
-    """A ZIP within a ZIP is copied out, because every step back in it would unpack it from its start."""
-    with entry.open() as stream:
-        if entry.path:
-            yield stream
-            return
-        limits.check_bytes(entry.size, limits.MAX_PATIENT_BYTES, entry.name)
-        with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(stream, copy)
-            yield copy
-
-
-def _checked_members(archive: zipfile.ZipFile, name: str) -> list[tuple[str, zipfile.ZipInfo]]:
-    infos = archive.infolist()
-    limits.check_bytes(sum(info.file_size for info in infos), limits.MAX_ARCHIVE_BYTES, name)
-    if len(infos) > limits.MAX_ARCHIVE_FILES:
-        raise InputError(f"{name} holds more than {limits.MAX_ARCHIVE_FILES:,} files. Split it into batches.")
-    members = []
-    for info in infos:
-        member = _member_name(info)
-        if member.startswith("/") or ".." in member.split("/"):
-            raise InputError(f"{name} holds a path that leads out of it ({member}). Zip the folder again.")
-        if info.flag_bits & _ENCRYPTED:
-            raise InputError(f"{name} is protected by a password. Unpack it, and zip it again without one.")
-        if not member.endswith("/"):
-            members.append((member.removeprefix("./"), info))
-    return sorted(members, key=lambda member: member[0])
-
-
-def _member_name(info: zipfile.ZipInfo) -> str:
-    """A Mac writes UTF-8 names without saying so, and some Windows tools write backslashes."""
-    name = info.filename.replace("\\", "/")
-    if info.flag_bits & _UTF8_NAMES:
-        return name
-    try:
-        return name.encode("cp437").decode()
-    except UnicodeError:
-        return name
+        yield Entry.on_disk(root, root.name)
 
 
 def starts_like_dicom(stream: IO[bytes]) -> bool:

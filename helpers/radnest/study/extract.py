@@ -7,7 +7,6 @@ import pandas as pd
 
 from radnest.cohort.volumes import with_mask_volumes
 from radnest.errors import InputError, counted, listing
-from radnest.imaging.preparation.prepared import Prepared
 from radnest.learning.dataset import Dataset
 from radnest.measure import extract
 from radnest.names import Kind, image_kind
@@ -16,7 +15,7 @@ from radnest.protocol import Protocol
 from radnest.study.keys import key_of
 from radnest.study.parallel import Job, Workers
 from radnest.study.patients import Patients
-from radnest.study.readings import Reading, as_frame, as_row
+from radnest.study.readings import Reading, as_frame, as_row, unpacked_images
 from radnest.study.register import mask_volumes
 from radnest.study.tables import table_file
 
@@ -42,7 +41,9 @@ def _measure_all(patients: Patients, reading: Reading, noun: str, workers: Worke
 
     def jobs_for(name: str) -> dict[str, Job]:
         waiting = reading.unmeasured(name).items()
-        return {key: partial(_measure, reading.images(name, label), protocol) for label, key in waiting}
+        return {
+            key: partial(_measure, reading.packed_images(name, label), protocol) for label, key in waiting
+        }
 
     workers.announce("Measuring", len(to_do), noun, seconds_a_patient(protocol))
     with patients.measured.filling():
@@ -99,8 +100,8 @@ def _volume_among(features: pd.DataFrame) -> pd.Series | None:
     return None
 
 
-def _measure(prepared: Prepared, protocol: Protocol) -> State:
-    found = extract(prepared, protocol)
+def _measure(images: bytes, protocol: Protocol) -> State:
+    found = extract(unpacked_images(images), protocol)
     return as_row(found.features) | {"notes": found.notes, "flags": found.flags}
 
 

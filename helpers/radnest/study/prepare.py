@@ -9,7 +9,7 @@ from radnest.errors import InputError, counted, listing
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.sources import Source
 from radnest.measure import prepare_files, prepare_second_outline
-from radnest.packing import State
+from radnest.packing import State, pack
 from radnest.protocol import Protocol
 from radnest.report.gallery import Card, by_sequence, gallery_page, three_planes
 from radnest.sequences import for_sequence
@@ -180,7 +180,7 @@ def _prepare_second(files: Files, outline: Source, protocol: Protocol) -> State:
 
 def _facts(prepared: Prepared) -> State:
     return {
-        "images": prepared.to_state(),
+        "images": pack(prepared.to_state()),
         "volume_cm3": prepared.volume_cm3,
         "structure": prepared.structure,
         "acquisition": prepared.acquisition,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from radnest.imaging.preparation.prepared import Prepared
-from radnest.packing import State
+from radnest.packing import State, unpack
 from radnest.sequences import about, column, one_series_twice, remarks_of
 from radnest.study.keys import key_of
 from radnest.study.parallel import Crashed, Job, Workers, guarded
@@ -55,7 +55,11 @@ class Reading:
         return self._measurements.get(name, {})
 
     def images(self, name: str, label: str) -> Prepared:
-        return Prepared.from_state(self.prepared[images_key(self.preparation_keys[name][label])])
+        return unpacked_images(self.packed_images(name, label))
+
+    def packed_images(self, name: str, label: str) -> bytes:
+        """For a worker to unpack: done by the main process, that would hold up every other core."""
+        return self.prepared.packed(images_key(self.preparation_keys[name][label]))
 
     def problem(self, name: str) -> str:
         refusal = self.summary(name).get("refusal") or self.measurement(name).get("refusal")
@@ -75,6 +79,10 @@ class Reading:
 
 def images_key(preparation_key: str) -> str:
     return f"{preparation_key}-images"
+
+
+def unpacked_images(packed: bytes) -> Prepared:
+    return Prepared.from_state(unpack(packed))
 
 
 def as_row(features: Mapping[str, float]) -> State:

@@ -7,7 +7,7 @@ its checksum simply counts as not done.
 import io
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,21 +24,25 @@ class Store:
         self._folder = folder
         self._waiting: dict[str, bytes] = {}
         self._saved_at = time.monotonic()
-        self._batch_of: dict[str, Path] = {}
+        self._places: dict[str, tuple[Path, int, int]] = {}
         for batch in sorted(folder.glob("batch-*.zip")):
             content = batch.read_bytes()
             if batch.name == _name_for(content):
-                with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                    self._batch_of.update(dict.fromkeys(archive.namelist(), batch))
+                self._index(batch, content)
 
     def __contains__(self, key: str) -> bool:
-        return key in self._batch_of or key in self._waiting
+        return key in self._places or key in self._waiting
 
     def __getitem__(self, key: str) -> State:
+        return unpack(self.packed(key))
+
+    def packed(self, key: str) -> bytes:
         if key in self._waiting:
-            return unpack(self._waiting[key])
-        with zipfile.ZipFile(self._batch_of[key]) as archive:
-            return unpack(archive.read(key))
+            return self._waiting[key]
+        batch, start, size = self._places[key]
+        with batch.open("rb") as file:
+            file.seek(start)
+            return file.read(size)
 
     @contextmanager
     def filling(self) -> Iterator[None]:
@@ -49,9 +53,9 @@ class Store:
         finally:
             self._save()
 
-    def add(self, pieces: dict[str, State]) -> None:
-        """Pieces that are added together are kept, or lost, together."""
-        self._waiting.update({key: pack(state) for key, state in pieces.items()})
+    def add(self, pieces: Mapping[str, State | bytes]) -> None:
+        """Pieces that are added together are kept, or lost, together. Large ones come packed by a worker."""
+        self._waiting |= {key: one if isinstance(one, bytes) else pack(one) for key, one in pieces.items()}
         is_large = sum(map(len, self._waiting.values())) > _BATCH_BYTES
         if is_large or time.monotonic() - self._saved_at > _BATCH_SECONDS:
             self._save()
@@ -65,8 +69,15 @@ class Store:
                 archive.writestr(zipfile.ZipInfo(key), content)
         batch = self._folder / _name_for(stream.getvalue())
         write_whole(batch, stream.getvalue())
-        self._batch_of.update(dict.fromkeys(self._waiting, batch))
+        self._index(batch, stream.getvalue())
         self._waiting, self._saved_at = {}, time.monotonic()
+
+    def _index(self, batch: Path, content: bytes) -> None:
+        """A batch stores its pieces as they are, each right after its header."""
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            for info in archive.infolist():
+                start = info.header_offset + len(info.FileHeader())
+                self._places[info.filename] = (batch, start, info.file_size)
 
 
 def _name_for(content: bytes) -> str:
