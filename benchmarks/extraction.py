@@ -57,7 +57,9 @@ def beside_pyradiomics(name: str, files: Files, parameters: dict) -> dict[str, s
     logging.getLogger("radiomics").setLevel(logging.CRITICAL)
     protocol, ours = from_parameters(parameters), {}
     extractor, theirs = RadiomicsFeatureExtractor(parameters, additionalInfo=False), {}
-    peer, seconds, reading = fastest(
+    by_default = RadiomicsFeatureExtractor(parameters)
+    peer, lean_peer, seconds, reading = fastest(
+        lambda: by_default.execute(*map(str, files)),
         lambda: theirs.update(extractor.execute(*map(str, files))),
         lambda: ours.update(measure(load(files, protocol.scans), protocol).features),
         lambda: [sitk.ReadImage(file) for file in files],
@@ -67,6 +69,7 @@ def beside_pyradiomics(name: str, files: Files, parameters: dict) -> dict[str, s
         f"{name}: radnest, from the files": f"{seconds:.2f} s",
         f"{name}: just reading them": f"{reading:.2f} s (radnest takes {seconds / reading:.2f} times that)",
         f"{name}: PyRadiomics": f"{peer:.2f} s ({peer / seconds:.1f} times radnest)",
+        f"{name}: the same without its diagnostics": f"{lean_peer:.2f} s ({lean_peer / seconds:.1f} times)",
         f"{name}: largest relative difference": largest_gaps(ours, theirs),
     }
 

@@ -13,9 +13,9 @@ _THICK_SLICE_MM = 5.0
 _FEW_SLICES = 3
 
 
-def check_extent(mask: np.ndarray, scan: Scan, name: str, allow_flat: bool) -> None:
-    box = grids.bounding_box(mask)
-    voxels, extent = int(np.count_nonzero(mask[box])), mask[box].shape
+def check_extent(mask: np.ndarray, box: grids.Box, scan: Scan, name: str, allow_flat: bool) -> None:
+    """`mask` is cropped to `box`, the smallest around the outline."""
+    voxels, extent, shape = int(np.count_nonzero(mask)), mask.shape, scan.image.GetSize()[::-1]
     if voxels < FEWEST_VOXELS:
         raise InputError(
             f"The outline {name} has {counted(voxels, 'voxel')} on the scan, and at least {FEWEST_VOXELS} "
@@ -26,7 +26,7 @@ def check_extent(mask: np.ndarray, scan: Scan, name: str, allow_flat: bool) -> N
             f"The outline {name} lies in one slice ({counted(voxels, 'voxel')}), and this study measures in "
             "three dimensions. Outline every slice of the tumour, or use a 2D protocol."
         )
-    if any(n > 1 and (part.start == 0 or part.stop == n) for part, n in zip(box, mask.shape, strict=True)):
+    if any(n > 1 and (part.start == 0 or part.stop == n) for part, n in zip(box, shape, strict=True)):
         scan.flags.append("The outline reaches the edge of the scan, so part of the tumour may be cut off.")
     spacing = scan.image.GetSpacing()[::-1]
     thickest = int(np.argmax(spacing))

@@ -17,6 +17,7 @@ from radnest.imaging.inventory import inventory
 from radnest.imaging.lesions import FEWEST_VOXELS, describe_pieces, label_pieces
 from radnest.imaging.sources import Source
 from radnest.protocol.scans import ScanSettings
+from radnest.region import moved, whole
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class _Outlined:
         self, canvas: Canvas, structure: str, name: str, identified: bool, beside: dict[str, Any]
     ) -> None:
         self.beside = beside
-        self.scan, self.shape = canvas.scan, canvas.voxels.shape
+        self.scan = canvas.scan
         self.structure, self.name, self.identified = structure, name, identified
         self.box = grids.bounding_box(canvas.voxels)
         self.labels, self.sizes = label_pieces(canvas.voxels[self.box])
@@ -77,11 +78,12 @@ class _Outlined:
 
     def case(self, number: int | None, allow_flat: bool, flag: str | None) -> Case:
         """Of one piece, or of all."""
-        voxels = np.zeros(self.shape, np.uint8)
-        voxels[self.box] = self.labels > 0 if number is None else self.labels == number
+        chosen = self.labels > 0 if number is None else self.labels == number
+        tight = grids.bounding_box(chosen) if chosen.size else self.box
+        voxels, box = chosen[tight], moved(tight, [side.start for side in self.box])
         scan = replace(self.scan, flags=[*self.scan.flags, *filter(None, [flag])])
-        checks.check_extent(voxels, scan, self.name, allow_flat)
-        mask = _on(scan, voxels)
+        checks.check_extent(voxels, box, scan, self.name, allow_flat)
+        mask = _on(scan, voxels, box)
         notes, flags = list(dict.fromkeys(scan.notes)), list(dict.fromkeys(scan.flags))
         return Case(
             scan.image,
@@ -133,11 +135,12 @@ def _painted(
     found = structures_called(structures, names, series)
     for structure in found:
         structure.paint(canvas)
-    return _on(canvas.scan, canvas.voxels) if found else None
+    return _on(canvas.scan, canvas.voxels, whole(canvas.voxels)) if found else None
 
 
-def _on(scan: Scan, voxels: np.ndarray) -> sitk.Image:
-    mask = sitk.GetImageFromArray(voxels)
+def _on(scan: Scan, voxels: np.ndarray, box: grids.Box) -> sitk.Image:
+    mask = sitk.Image(scan.image.GetSize(), sitk.sitkUInt8)
+    mask[box[::-1]] = sitk.GetImageFromArray(voxels.astype(np.uint8, copy=False))
     mask.CopyInformation(scan.image)
     return mask
 

@@ -1,19 +1,16 @@
 """Reading NIfTI, NRRD and MHA files."""
 
 import errno
-import re
-import tempfile
-import zlib
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
-from isal import igzip, isal_zlib
+from isal import isal_zlib
 
 from radnest.errors import InputError
-from radnest.imaging import filenames, grids, limits
+from radnest.imaging import filenames, grids, intact, limits
 from radnest.imaging.candidates import Series
 from radnest.imaging.canvas import Scan
 from radnest.imaging.silence import silenced
@@ -21,11 +18,6 @@ from radnest.imaging.silence import silenced
 _RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 _MM_A_UNIT = {1: 1000, 3: 0.001}
 """NIfTI's codes for metres and micrometres, which ITK converts and nibabel does not."""
-_COMPRESSED_HEADER = re.compile(
-    rb"(?s)\ANRRD.*?\nencoding: gz.*?\n\n(?=\x1f\x8b)"
-    rb"|\nCompressedData = True.*?\nElementDataFile = LOCAL\r?\n"
-)
-_ZLIB_OR_GZIP = zlib.MAX_WBITS + 32
 
 
 def series_in(files: Mapping[str, Path]) -> list[Series]:
@@ -67,11 +59,9 @@ def read_volume(path: Path, name: str, layered: bool = False) -> tuple[sitk.Imag
         layers = 1 if layered and reader.HasMetaDataKey("Segment0_ID") else reader.GetNumberOfComponents()
         _check_shape(reader.GetSize(), layers, name)
         limits.check_voxels((*reader.GetSize(), reader.GetNumberOfComponents()), name)
-        if _is_nifti(path):
-            return _three_dimensional(_whole_nifti(path, reader)), []
-        _check_compressed(path)
-        return _three_dimensional(reader.Execute()), []
-    except (RuntimeError, EOFError, OSError, zlib.error, isal_zlib.error) as error:  # type: ignore[misc]
+        read = intact.read_nifti if _is_nifti(path) else intact.read_nrrd_or_mha
+        return _three_dimensional(read(path, reader)), []
+    except (RuntimeError, EOFError, OSError, isal_zlib.error) as error:  # type: ignore[misc]
         if getattr(error, "errno", None) == errno.ENOSPC:  # No fault of the file, so it is tried again.
             raise
         raise InputError(
@@ -95,36 +85,6 @@ def _check_shape(size: tuple[int, ...], components: int, name: str) -> None:
             f"{name} has a fourth axis with {volumes} volumes, such as time points or echoes. "
             "Export the one to be measured as a file of its own."
         )
-
-
-def _whole_nifti(path: Path, reader: sitk.ImageFileReader) -> sitk.Image:
-    """ITK fills a missing end without a word, and ignores gzip's checksum. ISA-L checks it at no net cost."""
-    voxel_bytes = int(np.prod(reader.GetSize())) * int(reader.GetMetaData("bitpix")) // 8
-    needed = int(float(reader.GetMetaData("vox_offset"))) + voxel_bytes
-    with path.open("rb") as file, tempfile.TemporaryDirectory() as folder:
-        if file.peek(2).startswith(b"\x1f\x8b"):
-            path = Path(folder, "unpacked.nii")
-            with igzip.open(file) as packed, path.open("wb") as unpacked:
-                while block := packed.read(2**18):
-                    if unpacked.tell() < needed:
-                        unpacked.write(block)
-        if path.stat().st_size < needed:
-            raise EOFError
-        reader.SetFileName(str(path))
-        return reader.Execute()
-
-
-def _check_compressed(path: Path) -> None:
-    """ITK reads on past damage in the compressed voxels of an NRRD or MHA file. zlib's checksum finds it."""
-    with path.open("rb") as file:
-        if not (header := _COMPRESSED_HEADER.search(file.read(2**20))):
-            return
-        file.seek(header.end())
-        stream = zlib.decompressobj(_ZLIB_OR_GZIP)
-        while not stream.eof:
-            if not (block := file.read(2**16)):
-                raise EOFError
-            stream.decompress(block)
 
 
 def _three_dimensional(image: sitk.Image) -> sitk.Image:
