@@ -95,7 +95,7 @@ def _of_image(
         "glrlm": lambda: glrlm(levels, spacing, settings),
         "glszm": lambda: glszm(levels, settings),
         "gldm": lambda: gldm(levels, settings),
-        "ngtdm": lambda: ngtdm(levels, settings),
+        "ngtdm": lambda: ngtdm(levels),
     }
     features: Features = {}
     for group in settings.classes:

@@ -20,7 +20,7 @@ def firstorder(values: np.ndarray, levels: Levels, voxel_mm3: float, energy_shif
         "10Percentile": p10,
         "90Percentile": p90,
         "Energy": energy,
-        "Entropy": entropy(shares),
+        "Entropy": float(entropy(shares)),
         "InterquartileRange": p75 - p25,
         "Kurtosis": (squares * squares).mean() / variance**2 if variance else 0.0,
         "Maximum": highest,

@@ -1,22 +1,39 @@
 """Grey level co-occurrence: how often two levels lie next to each other."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
-from radnest.features.levels import Features, Levels, averaged, direction_length, entropy
+from radnest.features.levels import (
+    ByDirection,
+    Features,
+    Levels,
+    averaged,
+    central_moment,
+    direction_length,
+    entropy,
+)
 from radnest.protocol.measuring import ExtractionSettings
+
+_CELLS_AT_ONCE = 2**17
 
 
 def glcm(levels: Levels, spacing: tuple[float, ...], settings: ExtractionSettings) -> Features:
     """Directions without any pair are left out. Without a single pair, every feature is undefined."""
-    matrices = _matrices(levels, spacing, settings)
+    matrices, side = _matrices(levels, spacing, settings), len(levels.present)
     if settings.direction_weights:
-        matrices = iter([sum(matrices, np.zeros((len(levels.present),) * 2))])
-    found = [_features(matrix, levels, settings.symmetric_glcm) for matrix in matrices if matrix.any()]
+        matrices = iter([sum(matrices, np.zeros((side, side)))])
+    stacks = _stacked((matrix for matrix in matrices if matrix.any()), most=_CELLS_AT_ONCE // side**2 + 1)
+    found = [_features(stack, levels, settings.symmetric_glcm) for stack in stacks]
     if not found:
-        return dict.fromkeys(_features(np.eye(len(levels.present)), levels, True), np.nan)
+        return dict.fromkeys(_features(np.eye(side)[None], levels, True), np.nan)
     return averaged(found)
+
+
+def _stacked(matrices: Iterator[np.ndarray], most: int) -> Iterator[np.ndarray]:
+    while some := list(islice(matrices, most)):
+        yield np.array(some)
 
 
 def _matrices(
@@ -34,70 +51,75 @@ def _matrices(
         yield matrix
 
 
-def _features(counts: np.ndarray, levels: Levels, symmetric: bool) -> Features:
-    matrix = counts / counts.sum()
-    px, py = matrix.sum(axis=1), matrix.sum(axis=0)
+def _features(counts: np.ndarray, levels: Levels, symmetric: bool) -> ByDirection:
+    """Of a stack of matrices. Sums run over the cells that are not empty."""
+    matrices, present = counts / counts.sum(axis=(1, 2), keepdims=True), levels.present
+    px, py = matrices.sum(axis=2), matrices.sum(axis=1)
     cells = (counts > 0).ravel().nonzero()[0]
-    rows, columns = np.divmod(cells, len(px))
-    p, i, j = matrix.take(cells), levels.present[rows], levels.present[columns]
-    mean_x, mean_y = px @ levels.present, py @ levels.present
-    variance_x, variance_y = px @ (levels.present - mean_x) ** 2, py @ (levels.present - mean_y) ** 2
-    varies = np.count_nonzero(px) > 1 and np.count_nonzero(py) > 1
-    covariance = p @ ((i - mean_x) * (j - mean_y))
-    joint, entropy_x, entropy_y = entropy(p), entropy(px), entropy(py)
-    information = max(entropy_x + entropy_y - joint, 0.0) if varies else 0.0
+    which, rows, columns = np.unravel_index(cells, counts.shape)
+    p, i, j = matrices.take(cells), present.take(rows), present.take(columns)
+    firsts = np.searchsorted(which, np.arange(len(counts)))
+
+    def expected(values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(p * values, firsts)
+
+    def distribution(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        width = int(values.max()) + 1
+        shares = np.bincount(which * width + values.astype(np.intp), p, len(counts) * width)
+        return np.arange(width, dtype=np.float64), shares.reshape(-1, width)
+
+    mean_x, mean_y = px @ present, py @ present
+    variance_x, variance_y = central_moment(px, present, 2), central_moment(py, present, 2)
+    varies = (np.count_nonzero(px, axis=1) > 1) & (np.count_nonzero(py, axis=1) > 1)
+    covariance = expected((i - mean_x.take(which)) * (j - mean_y.take(which)))
+    joint, entropy_x, entropy_y = 0.0 - expected(np.log2(p)), entropy(px), entropy(py)
+    information = np.maximum(entropy_x + entropy_y - joint, 0.0) * varies
     return {
-        "Autocorrelation": p @ (i * j),
-        "Correlation": covariance / np.sqrt(variance_x * variance_y) if varies else 1.0,
-        "Imc1": -information / max(entropy_x, entropy_y) if varies else 0.0,
+        "Autocorrelation": expected(i * j),
+        "Correlation": np.divide(
+            covariance, np.sqrt(variance_x * variance_y), np.ones(len(px)), where=varies
+        ),
+        "Imc1": np.divide(-information, np.maximum(entropy_x, entropy_y), np.zeros(len(px)), where=varies),
         "Imc2": np.sqrt(-np.expm1(-2 * information)),
         "JointAverage": mean_x,
-        "JointEnergy": p @ p,
+        "JointEnergy": expected(p),
         "JointEntropy": joint,
-        "MCC": _maximal_correlation(matrix, px, py, symmetric) if varies else float(len(px) == 1),
-        "MaximumProbability": p.max(),
+        "MCC": np.where(varies, _maximal_correlation(matrices, px, py, symmetric), len(present) == 1),
+        "MaximumProbability": np.maximum.reduceat(p, firsts),
         "SumSquares": variance_x,
-        **_of_sums(*_distribution(i + j, p)),
-        **_of_differences(*_distribution(np.abs(i - j), p), levels.span),
+        **_of_sums(*distribution(i + j)),
+        **_of_differences(*distribution(np.abs(i - j)), levels.span),
     }
 
 
-def _distribution(values: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    totals = np.bincount(values.astype(np.intp), shares)
-    return np.arange(len(totals), dtype=np.float64), totals
-
-
-def _of_sums(k: np.ndarray, p: np.ndarray) -> Features:
-    mean = p @ k
-    squares = (k - mean) ** 2
+def _of_sums(k: np.ndarray, p: np.ndarray) -> ByDirection:
     return {
-        "ClusterProminence": p @ (squares * squares),
-        "ClusterShade": p @ (squares * (k - mean)),
-        "ClusterTendency": p @ squares,
-        "SumAverage": mean,
+        "ClusterProminence": central_moment(p, k, 4),
+        "ClusterShade": central_moment(p, k, 3),
+        "ClusterTendency": central_moment(p, k, 2),
+        "SumAverage": p @ k,
         "SumEntropy": entropy(p),
     }
 
 
-def _of_differences(k: np.ndarray, p: np.ndarray, span: int) -> Features:
-    mean, squares = p @ k, k * k
+def _of_differences(k: np.ndarray, p: np.ndarray, span: int) -> ByDirection:
+    squares = k * k
     return {
         "Contrast": p @ squares,
-        "DifferenceAverage": mean,
+        "DifferenceAverage": p @ k,
         "DifferenceEntropy": entropy(p),
-        "DifferenceVariance": p @ (k - mean) ** 2,
+        "DifferenceVariance": central_moment(p, k, 2),
         "Id": p @ (1 / (1 + k)),
         "Idm": p @ (1 / (1 + squares)),
         "Idmn": p @ (1 / (1 + squares / span**2)),
         "Idn": p @ (1 / (1 + k / span)),
-        "InverseVariance": p[1:] @ (1 / squares[1:]),
+        "InverseVariance": p[:, 1:] @ (1 / squares[1:]),
     }
 
 
-def _maximal_correlation(matrix: np.ndarray, px: np.ndarray, py: np.ndarray, symmetric: bool) -> float:
+def _maximal_correlation(matrices: np.ndarray, px: np.ndarray, py: np.ndarray, symmetric: bool) -> np.ndarray:
     """The root of Haralick's Q's second eigenvalue is the second singular value of p / √(px py)."""
-    if not (px.all() and py.all()):
-        matrix, px, py = matrix[px > 0][:, py > 0], px[px > 0], py[py > 0]
-    scaled = matrix / (np.sqrt(px)[:, None] * np.sqrt(py))
+    root_x, root_y = (np.sqrt(np.where(shares > 0, shares, 1)) for shares in (px, py))
+    scaled = matrices / (root_x[:, :, None] * root_y[:, None])
     values = np.abs(np.linalg.eigvalsh(scaled)) if symmetric else np.linalg.svd(scaled, compute_uv=False)
-    return float(np.sort(values)[-2])
+    return np.sort(values)[:, -2:][:, 0]

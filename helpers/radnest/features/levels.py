@@ -1,7 +1,8 @@
 """Grey levels, and each voxel's neighbours, shared by all texture classes."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
+from operator import mul
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from radnest.errors import InputError
 from radnest.protocol.measuring import ExtractionSettings
 
 Features = dict[str, float]
+ByDirection = dict[str, np.ndarray]
 Direction = tuple[int, ...]
 
 _MOST_LEVELS = 4000
@@ -22,10 +24,15 @@ def discretise(values: np.ndarray, settings: ExtractionSettings) -> np.ndarray:
     return (bins - bins.min() + 1).astype(np.int64)
 
 
-def entropy(shares: np.ndarray) -> float:
-    """In bits."""
-    shares = shares[shares > 0]
-    return float(0.0 - shares @ np.log2(shares))
+def entropy(shares: np.ndarray) -> np.ndarray:
+    """In bits, along the last axis."""
+    return 0.0 - np.vecdot(shares, np.log2(shares, np.zeros(shares.shape), where=shares > 0))
+
+
+def central_moment(shares: np.ndarray, values: np.ndarray, order: int) -> np.ndarray:
+    """For each row of shares."""
+    deviations = values - (shares @ values)[:, None]
+    return np.vecdot(shares, reduce(np.multiply, [deviations] * order))
 
 
 class Lattice:
@@ -33,12 +40,12 @@ class Lattice:
 
     def __init__(self, mask: np.ndarray, settings: ExtractionSettings) -> None:
         self._sides = mask.shape
-        self._slice_axis = settings.slice_axis
+        self._slice_axis, self._distances = settings.slice_axis, settings.distances
         border = max(settings.distances)
         padded = np.pad(mask, border)
         self.shape = padded.shape
         self.places = np.flatnonzero(padded)
-        self._strides = np.array([self.shape[1] * self.shape[2], self.shape[2], 1])
+        self._strides = (self.shape[1] * self.shape[2], self.shape[2], 1)
         self._from_first = self.places - self.places[0]
 
     def directions(self, distances: tuple[int, ...]) -> list[Direction]:
@@ -51,11 +58,24 @@ class Lattice:
         return [step for step in steps if step > (0, 0, 0) and max(map(abs, step)) in distances]
 
     def offset(self, direction: Direction) -> int:
-        return int(self._strides @ direction)
+        return sum(map(mul, self._strides, direction))
 
     def shifted(self, flat: np.ndarray, offset: int) -> np.ndarray:
         """For each voxel of the mask, the value that lies at this offset from it."""
         return flat[self.places[0] + offset :].take(self._from_first)
+
+    @cached_property
+    def offsets_all_around(self) -> list[int]:
+        return [sign * self.offset(one) for one in self.directions(self._distances) for sign in (1, -1)]
+
+    @cached_property
+    def neighbour_counts(self) -> np.ndarray:
+        """How many of the voxels all around each voxel lie in the mask."""
+        inside, count = np.zeros(np.prod(self.shape), bool), np.zeros(len(self.places), np.int16)
+        inside[self.places] = True
+        for offset in self.offsets_all_around:
+            count += self.shifted(inside, offset)
+        return count
 
 
 class Levels:
@@ -97,16 +117,12 @@ class Levels:
             self._neighbours[offset] = self.lattice.shifted(self.flat, offset)
         return self._neighbours[offset]
 
-    def offsets_all_around(self, distances: tuple[int, ...]) -> list[int]:
-        directions = self.lattice.directions(distances)
-        return [sign * self.lattice.offset(direction) for direction in directions for sign in (1, -1)]
-
 
 def direction_length(direction: Direction, spacing: tuple[float, ...], norm: str) -> float:
     order = {"manhattan": 1, "euclidean": 2, "infinity": np.inf}[norm]
     return float(np.linalg.norm(np.multiply(direction, spacing), order))
 
 
-def averaged(per_direction: list[Features]) -> Features:
-    means = np.array([list(one.values()) for one in per_direction]).mean(axis=0)
-    return dict(zip(per_direction[0], means.tolist(), strict=True))
+def averaged(parts: list[ByDirection]) -> Features:
+    means = np.hstack([np.array(list(part.values())) for part in parts]).mean(axis=1)
+    return dict(zip(parts[0], means.tolist(), strict=True))

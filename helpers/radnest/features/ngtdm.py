@@ -3,14 +3,13 @@
 import numpy as np
 
 from radnest.features.levels import Features, Levels
-from radnest.protocol.measuring import ExtractionSettings
 
 _COARSENESS_WHEN_FLAT = 1e6
 
 
-def ngtdm(levels: Levels, settings: ExtractionSettings) -> Features:
+def ngtdm(levels: Levels) -> Features:
     voxels, present = len(levels.ranks), len(levels.present)
-    i, p, s = levels.present, levels.counts / voxels, _summed_differences(levels, settings.distances)
+    i, p, s = levels.present, levels.counts / voxels, _summed_differences(levels)
     gaps = np.abs(i[:, None] - i)
     both = p[:, None] + p
     weighted = p * s
@@ -24,16 +23,18 @@ def ngtdm(levels: Levels, settings: ExtractionSettings) -> Features:
     }
 
 
-def _summed_differences(levels: Levels, distances: tuple[int, ...]) -> np.ndarray:
+def _summed_differences(levels: Levels) -> np.ndarray:
     """By level. A voxel without neighbours differs by nothing."""
-    own = levels.present[levels.ranks - 1]
-    flat = np.zeros(len(levels.flat), np.int32)
-    flat[levels.lattice.places] = own
-    no_gaps = levels.span == len(levels.present)
-    total, count = np.zeros(len(own), np.int32), np.zeros(len(own), np.int16)
-    for offset in levels.offsets_all_around(distances):
-        neighbours = levels.neighbours(offset)
-        total += neighbours if no_gaps else levels.lattice.shifted(flat, offset)
-        count += neighbours > 0
+    own, lattice = levels.present.take(levels.ranks - 1), levels.lattice
+    offsets, count = lattice.offsets_all_around, lattice.neighbour_counts
+    total = np.zeros(len(own), np.min_scalar_type(-len(offsets) * levels.span - 2**8))
+    if levels.span == len(levels.present):
+        for offset in offsets:
+            total += levels.neighbours(offset)
+    else:
+        flat = np.zeros(len(levels.flat), total.dtype)
+        flat[lattice.places] = own
+        for offset in offsets:
+            total += lattice.shifted(flat, offset)
     differences = np.abs(own * count - total) / np.maximum(count, 1)
     return np.bincount(levels.ranks, differences)[1:]

@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from radnest.features.levels import Direction, Features, Levels, averaged, direction_length, entropy
+from radnest.features.levels import (
+    Direction,
+    Features,
+    Levels,
+    averaged,
+    central_moment,
+    direction_length,
+    entropy,
+)
 from radnest.protocol.measuring import ExtractionSettings
 
 # Each formula's name in GLRLM, GLSZM and GLDM.
@@ -40,14 +48,14 @@ def glrlm(levels: Levels, spacing: tuple[float, ...], settings: ExtractionSettin
     directions = [one for one in levels.lattice.directions((1,)) if _is_thick(levels, one)]
     matrices = [_runs(levels, levels.lattice.offset(direction)) for direction in directions]
     if not matrices:
-        return dict.fromkeys(_features(levels.counts[:, None], levels, _RUNS), np.nan)
+        return dict.fromkeys(_features(levels.counts[None, :, None], levels, _RUNS), np.nan)
+    stack = np.zeros((len(matrices), len(levels.present), max(matrix.shape[1] for matrix in matrices)))
+    for layer, matrix in zip(stack, matrices, strict=True):
+        layer[:, : matrix.shape[1]] = matrix
     if norm := settings.direction_weights:
-        merged = np.zeros((len(levels.present), max(matrix.shape[1] for matrix in matrices)))
-        for direction, matrix in zip(directions, matrices, strict=True):
-            weight = 1.0 if norm == "equal" else direction_length(direction, spacing, norm)
-            merged[:, : matrix.shape[1]] += weight * matrix
-        matrices = [merged]
-    return averaged([_features(matrix, levels, _RUNS) for matrix in matrices])
+        weights = [1.0 if norm == "equal" else direction_length(one, spacing, norm) for one in directions]
+        stack = np.tensordot(weights, stack, axes=1)[None]
+    return _features(stack, levels, _RUNS)
 
 
 def glszm(levels: Levels, settings: ExtractionSettings) -> Features:
@@ -72,7 +80,7 @@ def gldm(levels: Levels, settings: ExtractionSettings) -> Features:
     """A voxel's size is 1 plus the number of its neighbours that are about as bright."""
     alike = np.zeros(len(levels.ranks), np.int16)
     level_of = np.concatenate([[np.inf], levels.present])
-    for offset in levels.offsets_all_around(settings.distances):
+    for offset in levels.lattice.offsets_all_around:
         neighbours = levels.neighbours(offset)
         if settings.dependence_tolerance:
             alike += np.abs(level_of[neighbours] - level_of[levels.ranks]) <= settings.dependence_tolerance
@@ -84,7 +92,7 @@ def gldm(levels: Levels, settings: ExtractionSettings) -> Features:
 def _tally(ranks: np.ndarray, columns: np.ndarray, levels: Levels) -> np.ndarray:
     width = int(columns.max()) + 1
     cells = (ranks.astype(np.intp) - 1) * width + columns
-    return np.bincount(cells, minlength=len(levels.present) * width).reshape(-1, width)
+    return np.bincount(cells, minlength=len(levels.present) * width).reshape(1, -1, width)
 
 
 def _is_thick(levels: Levels, direction: Direction) -> bool:
@@ -113,15 +121,16 @@ def _runs(levels: Levels, offset: int) -> np.ndarray:
 
 
 def _features(counts: np.ndarray, levels: Levels, kind: int, sizes: np.ndarray | None = None) -> Features:
+    """The mean over a stack of matrices."""
     i = levels.present
-    j = np.arange(1.0, counts.shape[1] + 1) if sizes is None else sizes.astype(np.float64)
-    total = counts.sum()
-    p = counts / total
-    by_level, by_size = p.sum(axis=1), p.sum(axis=0)
+    j = np.arange(1.0, counts.shape[2] + 1) if sizes is None else sizes.astype(np.float64)
+    total = counts.sum(axis=(1, 2))
+    p = counts / total[:, None, None]
+    by_level, by_size = p.sum(axis=2), p.sum(axis=1)
     high, large = i * i, j * j
     low, small = 1 / high, 1 / large
     small_by_level, large_by_level = p @ small, p @ large
-    mean_size = by_size @ j
+    level_clumping, size_clumping = np.vecdot(by_level, by_level), np.vecdot(by_size, by_size)
     values = {
         "small": by_size @ small,
         "large": by_size @ large,
@@ -131,13 +140,13 @@ def _features(counts: np.ndarray, levels: Levels, kind: int, sizes: np.ndarray |
         "small high": small_by_level @ high,
         "large low": large_by_level @ low,
         "large high": large_by_level @ high,
-        "level clumping": total * (by_level @ by_level),
-        "level clumping share": by_level @ by_level,
-        "size clumping": total * (by_size @ by_size),
-        "size clumping share": by_size @ by_size,
-        "level variance": by_level @ (i - by_level @ i) ** 2,
-        "size variance": by_size @ (j - mean_size) ** 2,
-        "entropy": entropy(p),
-        "per voxel": 1 / mean_size,
+        "level clumping": total * level_clumping,
+        "level clumping share": level_clumping,
+        "size clumping": total * size_clumping,
+        "size clumping share": size_clumping,
+        "level variance": central_moment(by_level, i, 2),
+        "size variance": central_moment(by_size, j, 2),
+        "entropy": entropy(p.reshape(len(p), -1)),
+        "per voxel": 1 / (by_size @ j),
     }
-    return {names[kind]: values[formula] for formula, names in _NAMES.items() if names[kind]}
+    return averaged([{names[kind]: values[formula] for formula, names in _NAMES.items() if names[kind]}])
