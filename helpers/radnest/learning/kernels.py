@@ -17,6 +17,11 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         return numba.njit(**_OPTIONS)(function)
 
 
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Part of a kernel, compiled into it."""
+    return numba.njit(inline="always", **_OPTIONS)(function)
+
+
 def random_stream(seed: int | np.random.Generator) -> np.ndarray:
     """The state that `uniform` advances."""
     return np.random.default_rng(seed).integers(2**63, size=1, dtype=np.uint64)
