@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -250,3 +252,11 @@ def test_a_spelling_that_is_not_ticked_is_pointed_out_before_preparing(tmp_path)
     assert "Slice thickness (mm)" in page.text("prepare")
     page.beside("Tumour").value = True
     assert "Nothing is ticked" not in page.text("pairs")
+
+
+def test_the_first_cell_imports_nothing_that_only_the_work_needs():
+    script = "import sys, radnest.notebook.cells; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"sklearn", "numba", "matplotlib", "scipy.ndimage", "scipy.spatial", "scipy.stats"} & set(
+        loaded
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from radnest.examples.patients import Patient
 
@@ -99,14 +99,14 @@ def _with_tumour(healthy: np.ndarray, patient: Patient, tumour: Tumour, sequence
     brightness = signal["tumour"] * (1 + 0.08 * patient.enhancement + 0.02 * (patient.site - 1))
     mass = brightness * (1 + 0.085 * math.exp(0.42 * patient.heterogeneity) * patches)
     dural_tail = 0.8 * np.exp(-beyond_mm / 7) * (np.abs(tumour.depth - 0.985) < 0.015)
-    share = ndimage.gaussian_filter(np.maximum(tumour.inside, dural_tail), 0.4)
+    share = scipy.ndimage.gaussian_filter(np.maximum(tumour.inside, dural_tail), 0.4)
     return image + share * (mass - image)
 
 
 @cache
 def _healthy_head(sequence: str) -> np.ndarray:
     image = np.array(SEQUENCES[sequence], dtype=np.float32)[_tissue_map()]
-    return ndimage.gaussian_filter(image, 0.55)
+    return scipy.ndimage.gaussian_filter(image, 0.55)
 
 
 @cache
@@ -160,7 +160,7 @@ def _waves(directions: np.ndarray, frequency: float, random: np.random.Generator
 def _blobs(shape: tuple[int, ...], size_mm: float, random: np.random.Generator) -> np.ndarray:
     """Smooth noise with variance 1."""
     noise = random.standard_normal(shape, dtype=np.float32)
-    smooth = ndimage.gaussian_filter(noise, size_mm / _SPACING_MM, mode="wrap")
+    smooth = scipy.ndimage.gaussian_filter(noise, size_mm / _SPACING_MM, mode="wrap")
     return smooth / smooth.std()
 
 

@@ -6,8 +6,8 @@ Arrays are cropped to the mask's box, boxes are anchored at its corner, and size
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import ndimage
 
 from radnest.features.levels import Features
 
@@ -17,7 +17,7 @@ _GREYS = 256
 
 
 def outline_dimensions(mask: np.ndarray, averaged: bool) -> Features:
-    solid, shell = (box_counts(part, averaged) for part in (mask, mask & ~ndimage.binary_erosion(mask)))
+    solid, shell = (box_counts(part, averaged) for part in (mask, mask & ~scipy.ndimage.binary_erosion(mask)))
     return {
         **_fit("binROI3D_Db_", "D", list(solid), list(solid.values())),
         **_fit("surfROI3D_Ds_", "D", list(shell), list(shell.values())),

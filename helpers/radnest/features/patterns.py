@@ -4,8 +4,7 @@ import warnings
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import ndimage
-from scipy.spatial import ConvexHull
+import scipy
 
 from radnest.protocol.measuring import ExtractionSettings
 from radnest.region import Region
@@ -30,13 +29,13 @@ def lbp_3d(region: Region, settings: ExtractionSettings) -> Iterator[tuple[str, 
     """After Banerjee et al. (2013): the pattern's size in each spherical harmonic degree, and kurtosis."""
     sphere = _icosphere(settings.lbp3d_subdivisions)
     projections = _projections(sphere, settings.lbp3d_levels)
-    spline = ndimage.spline_filter(region.image, mode="mirror")
+    spline = scipy.ndimage.spline_filter(region.image, mode="mirror")
     places, centres = np.array(np.nonzero(region.mask)), region.image[region.mask]
     found = []
     for start in range(0, len(centres), _VOXELS_AT_ONCE):
         some = slice(start, start + _VOXELS_AT_ONCE)
         points = places[:, some, None] + settings.lbp3d_radius * sphere.T[:, None, :]
-        samples = ndimage.map_coordinates(spline, points, output=region.image.dtype, prefilter=False)
+        samples = scipy.ndimage.map_coordinates(spline, points, output=region.image.dtype, prefilter=False)
         pattern = (samples >= centres[some, None]).astype(np.float64)
         sizes = [np.linalg.norm(pattern @ projection, axis=1) for projection in projections]
         found.append([*sizes, _excess_kurtosis(samples)])
@@ -59,7 +58,7 @@ def _icosphere(subdivisions: int) -> np.ndarray:
         ]
     ) / np.hypot(1, golden)
     for _ in range(subdivisions):
-        triangles = np.sort(ConvexHull(points).simplices)
+        triangles = np.sort(scipy.spatial.ConvexHull(points).simplices)
         edges = np.unique(triangles[:, [[0, 1], [0, 2], [1, 2]]].reshape(-1, 2), axis=0)
         middles = points[edges].sum(axis=1)
         points = np.vstack([points, middles / np.linalg.norm(middles, axis=1, keepdims=True)])

@@ -1,8 +1,7 @@
 """PyRadiomics' shape features in 3D and 2D, and 13 more in 3D."""
 
 import numpy as np
-from scipy import ndimage
-from scipy.spatial.distance import pdist
+import scipy
 
 from radnest.features.levels import Features
 from radnest.features.surface import Surface
@@ -22,7 +21,7 @@ def shape(surface: Surface) -> Features:
         "Maximum2DDiameterSlice": _diameter_in_planes(surface.vertices, 0),
         "Maximum2DDiameterColumn": _diameter_in_planes(surface.vertices, 1),
         "Maximum2DDiameterRow": _diameter_in_planes(surface.vertices, 2),
-        "Maximum3DDiameter": pdist(surface.vertices[surface.hull.vertices]).max(),
+        "Maximum3DDiameter": scipy.spatial.distance.pdist(surface.vertices[surface.hull.vertices]).max(),
         "MeshVolume": volume,
         "MinorAxisLength": minor,
         "SphericalDisproportion": 1 / sphericity,
@@ -70,7 +69,7 @@ def shape_2d(mask: np.ndarray, spacing: np.ndarray) -> Features:
     return {
         "Elongation": minor / major,
         "MajorAxisLength": major,
-        "MaximumDiameter": pdist(vertices * spacing).max(),
+        "MaximumDiameter": scipy.spatial.distance.pdist(vertices * spacing).max(),
         "MeshSurface": area,
         "MinorAxisLength": minor,
         "Perimeter": perimeter,
@@ -98,13 +97,15 @@ def _diameter_in_planes(vertices: np.ndarray, axis: int) -> float:
     for index in np.argsort(-bounds):
         if bounds[index] <= longest:
             break
-        longest = max(longest, float(np.sqrt(pdist(planes[index], "sqeuclidean").max())))
+        longest = max(
+            longest, float(np.sqrt(scipy.spatial.distance.pdist(planes[index], "sqeuclidean").max()))
+        )
     return longest
 
 
 def _radii(surface: Surface) -> np.ndarray:
     """From the centroid of the largest component to each vertex of that component's surface."""
-    components, count = ndimage.label(surface.mask, np.ones((3, 3, 3)))
+    components, count = scipy.ndimage.label(surface.mask, np.ones((3, 3, 3)))
     if count > 1:
         largest = np.bincount(components[surface.mask]).argmax()
         surface = Surface(components == largest, tuple(surface.spacing))

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import ConvexHull
+import scipy
 
 
 class Surface:
@@ -22,5 +22,5 @@ class Surface:
         self.voxel_volume = float(np.count_nonzero(mask) * self.spacing.prod())
 
     @cached_property
-    def hull(self) -> ConvexHull:
-        return ConvexHull(self.vertices)
+    def hull(self) -> "scipy.spatial.ConvexHull":
+        return scipy.spatial.ConvexHull(self.vertices)

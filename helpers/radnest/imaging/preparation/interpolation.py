@@ -6,7 +6,7 @@ This gives ITK's values, with 12 multiplications a voxel done by BLAS in place o
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 SPLINE_REACH = 24
 """A voxel this far away changes a cubic spline's value by 0.268 ** 24 of its own, which is 2e-14."""
@@ -34,6 +34,6 @@ def _cubic(positions: np.ndarray, size: int) -> np.ndarray:
     gaps = np.abs(positions[:, None] - knots)
     basis = ((2 - gaps) ** 3 - 4 * np.maximum(1 - gaps, 0) ** 3) / 6
     mirrored = size - 1 - np.abs(knots % (2 * size - 2) - (size - 1))
-    prefilter = ndimage.spline_filter1d(np.eye(size), axis=0, mode="mirror")
+    prefilter = scipy.ndimage.spline_filter1d(np.eye(size), axis=0, mode="mirror")
     prefilter[np.abs(prefilter) < 1e-20] = 0
     return np.einsum("pk,pkv->pv", basis, prefilter[mirrored])

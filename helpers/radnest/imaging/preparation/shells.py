@@ -1,7 +1,7 @@
 """Regions at a distance in millimetres from the tumour's border, measured between voxel centres."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from radnest.region import Box, bounding_box, widened
 
@@ -12,7 +12,7 @@ def within(mask: np.ndarray, spacing: np.ndarray, distance_mm: float) -> np.ndar
     """The mask and all voxels this near to it."""
     if not mask.any():
         return mask
-    return ndimage.distance_transform_edt(~mask, sampling=spacing) <= distance_mm + _ROUNDING_MM
+    return scipy.ndimage.distance_transform_edt(~mask, sampling=spacing) <= distance_mm + _ROUNDING_MM
 
 
 def band(mask: np.ndarray, spacing: np.ndarray, inside_mm: float, outside_mm: float) -> np.ndarray:
