@@ -1,8 +1,12 @@
 """Whole commands on two cores, from a cold start, with their peers beside them. Use an idle machine."""
 
 import argparse
+import sys
 import tempfile
+import zipfile
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +20,9 @@ from radnest.imaging.loading import load_case
 from radnest.imaging.sources import Source
 from radnest.protocol.scans import ScanSettings
 
-DATA = Path(__file__).resolve().parents[2] / "shared/data"
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT.parent / "shared/data"
+_NOBODY = "SYNTHETIC-0000"
 Rows = Iterator[tuple[str, object]]
 
 
@@ -77,15 +83,32 @@ def full_size(folder: Path) -> Rows:
 
 def many_scans(folder: Path) -> Rows:
     scan = next(write_cohort(folder / "synthetic", 1).scans.glob("*/T1C.nii.gz"))
+    yield from _growing(folder, "small scans in folders", "scans", partial(_write_patients, scan))
+
+
+def many_exports(folder: Path) -> Rows:
+    sys.path.append(str(ROOT))
+    from tests.imaging.dicom_files import write_export
+
+    export = write_export(folder / "export", PatientID=_NOBODY, PatientName="")
+    files = {file.relative_to(export): file.read_bytes() for file in export.rglob("*") if file.is_file()}
+
+    def write(ids: list[str], path: Path) -> None:
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, file in product(ids, files):
+                archive.writestr(f"{name}/{file}", files[file].replace(_NOBODY.encode(), name.encode()))
+
+    yield from _growing(folder, f"DICOM exports of {len(files)} files in one ZIP", "scans.zip", write)
+
+
+def _growing(folder: Path, what: str, scans: str, write: Callable[[list[str], Path], None]) -> Rows:
     for count in (200, 2000):
-        ids, place = [f"SYNTHETIC-{number}" for number in range(count)], folder / str(count)
-        _write_patients(scan, ids, place / "scans")
+        ids, place = [f"SYNTHETIC-{number + 1:04}" for number in range(count)], folder / str(count)
+        place.mkdir()
+        write(ids, place / scans)
         pd.DataFrame({"id": ids, "y": np.arange(count) % 2}).to_csv(place / "sheet.csv", index=False)
-        given = ["--table", place / "sheet.csv", "--outcome", "y", "--scans", place / "scans", "--jobs", 2]
-        yield (
-            f"Extraction, {count:,} small scans",
-            radnest("run", place / "study", *given, "--until", "extract"),
-        )
+        given = ["--table", place / "sheet.csv", "--outcome", "y", "--scans", place / scans, "--jobs", 2]
+        yield f"Extraction, {count:,} {what}", radnest("run", place / "study", *given, "--until", "extract")
 
 
 def large_table(folder: Path) -> Rows:
@@ -134,7 +157,8 @@ def extraction(folder: Path) -> Rows:
 
 
 PARTS: dict[str, Callable[[Path], Rows]] = {
-    part.__name__: part for part in (starting, extraction, demo, table_2, full_size, many_scans, large_table)
+    part.__name__: part
+    for part in (starting, extraction, demo, table_2, full_size, many_scans, many_exports, large_table)
 }
 
 
