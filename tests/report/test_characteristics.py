@@ -8,7 +8,7 @@ GROUPS = {"A": pd.RangeIndex(10), "B": pd.RangeIndex(10, 20)}
 
 
 def lines(values, groups=GROUPS):
-    table = characteristics({"x": pd.Series(values)}, groups, with_tests=True)
+    table = characteristics({"x": pd.Series(values)}, groups, pd.Series(range(len(values))), with_tests=True)
     return {line[0]: line[1:] for line in table.to_numpy().tolist()}
 
 
@@ -27,3 +27,11 @@ def test_a_rare_category_is_not_named():
 def test_a_tiny_groups_values_are_not_shown():
     groups = {"A": pd.RangeIndex(18), "B": pd.RangeIndex(18, 20)}
     assert lines(np.arange(20) + 0.5, groups)["x"][:2] == ["9.0 (4.8 to 13.2)", "–"]
+
+
+def test_one_patients_many_lesions_make_nothing_common():
+    columns = {"primary": pd.Series(["thymus"] * 8 + ["lung"] * 8), "age": pd.Series([31.5] * 8 + [60.5] * 8)}
+    patients = pd.Series([0] * 8 + list(range(1, 9)))
+    table = characteristics(columns, {"One": patients.index[:8], "Others": patients.index[8:]}, patients)
+    assert list(table["Characteristic"]) == ["primary: lung", "primary: rarer values", "age"]
+    assert "31.5" not in table.to_string() and "60.5" in table.to_string()

@@ -54,3 +54,12 @@ def test_calibration_in_words(slope, intercept, words):
 def test_directions_name_the_category():
     assert direction_in_words(-0.9, "Responder", ["male", "female"]) == "“female” points to “Responder”"
     assert direction_in_words(float("nan"), "Responder") == "no simple direction"
+
+
+@pytest.mark.parametrize(("lesions_each", "deciding"), [(1, "test"), (4, "nested")])
+def test_a_test_set_needs_twenty_patients_of_each_outcome_and_not_twenty_lesions(lesions_each, deciding):
+    figures = {"auc": 0.8, "auc_low": 0.6, "auc_high": 0.9, "sensitivity": 0.7, "specificity": 0.7}
+    performance = pd.DataFrame({"split": ["nested", "test"], "classifier": "delivered", "n": 40, **figures})
+    splits, outcomes = ["nested"] * 40 + ["test"] * 40, ([0] * 20 + [1] * 20) * 2
+    rows = pd.DataFrame({"id": range(80), "split": splits, "outcome": outcomes, "probability": 0.5})
+    assert Validation.of(performance, rows, rows["id"] // lesions_each).deciding.split == deciding

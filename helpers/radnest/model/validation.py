@@ -4,10 +4,16 @@ from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
 ENOUGH_FOR_A_VERDICT = 20
 """Test patients of each class from which the test set, not nested validation, gives the verdict."""
+
+
+def fewest_with_an_outcome(outcome: ArrayLike, patients: ArrayLike) -> int:
+    """Patients with the rarer outcome. Several rows of one patient count once."""
+    return min(len(np.unique(np.asarray(patients)[np.asarray(outcome) == value])) for value in (0, 1))
 
 
 class Estimate(BaseModel, frozen=True):
@@ -21,6 +27,8 @@ class Estimate(BaseModel, frozen=True):
     specificity: float
     distinct_patients: int | None = None
     """`patients` and `events` count rows, of which one patient may have several."""
+    fewest_with_an_outcome: int | None = None
+    """Distinct patients. A model that does not say is judged by its rows."""
 
     @property
     def name(self) -> str:
@@ -46,13 +54,16 @@ class Validation(BaseModel, frozen=True):
     """For outcome 0 and 1: the quartiles of the out-of-fold probabilities, rounded."""
 
     @classmethod
-    def of(cls, performance: pd.DataFrame, predictions: pd.DataFrame) -> Self:
+    def of(cls, performance: pd.DataFrame, predictions: pd.DataFrame, patients: pd.Series) -> Self:
+        """`patients` says whose each ID is."""
         delivered = performance[performance["classifier"] == "delivered"].dropna(subset="auc")
-        outcomes = dict(iter(predictions.groupby("split")["outcome"]))
+        outcomes = dict(iter(predictions.set_index("id").groupby("split")["outcome"]))
+        fewest = {split: fewest_with_an_outcome(own, patients[own.index]) for split, own in outcomes.items()}
         estimates = [
             Estimate(
                 **row | {"patients": row["n"], "events": outcomes[row["split"]].sum()},
                 distinct_patients=row.get("patients"),
+                fewest_with_an_outcome=fewest[row["split"]],
             )
             for row in delivered.sort_values("split").to_dict("records")
         ]
@@ -63,8 +74,8 @@ class Validation(BaseModel, frozen=True):
     @property
     def deciding(self) -> Estimate:
         last = self.estimates[-1]
-        is_large = min(last.events, last.patients - last.events) >= ENOUGH_FOR_A_VERDICT
-        return last if is_large else self.estimates[0]
+        fewest = last.fewest_with_an_outcome or min(last.events, last.patients - last.events)
+        return last if fewest >= ENOUGH_FOR_A_VERDICT else self.estimates[0]
 
     @property
     def beats_chance(self) -> bool:

@@ -13,34 +13,40 @@ from radnest.stats.comparisons import fisher
 RARE = "rarer values"
 
 
-def common_levels(column: pd.Series) -> pd.Series:
-    """Categories, with those that few patients have joined: a rare one could name somebody."""
-    counts = column.value_counts()
+def common_levels(column: pd.Series, patients: pd.Series) -> pd.Series:
+    """Categories, with those that few patients have joined: a rare one could name somebody.
+
+    `patients` says whose each row is, since one patient's many lesions make nothing common.
+    """
+    counts = patients[column.index].groupby(column).nunique()
     return column.mask(column.isin(counts.index[counts < FEWEST_PATIENTS]), RARE)
 
 
-def as_categories(column: pd.Series) -> pd.Series | None:
+def as_categories(column: pd.Series, patients: pd.Series) -> pd.Series | None:
     """Text, 0 and 1 as no and yes, or a few whole numbers; None for a measurement."""
     if not pd.api.types.is_numeric_dtype(column):
-        return common_levels(column.astype(object))
+        return common_levels(column.astype(object), patients)
     values = set(column.dropna())
     if values <= {0, 1}:
         return column.map({0: "no", 1: "yes"})
     if len(values) <= 4 and all(value % 1 == 0 for value in values):
-        return common_levels(column.map("{:.0f}".format, na_action="ignore"))
+        return common_levels(column.map("{:.0f}".format, na_action="ignore"), patients)
     return None
 
 
 def characteristics(
-    columns: Mapping[str, pd.Series], groups: Mapping[str, pd.Index], with_tests: bool = False
+    columns: Mapping[str, pd.Series],
+    groups: Mapping[str, pd.Index],
+    patients: pd.Series,
+    with_tests: bool = False,
 ) -> pd.DataFrame:
     """A column for each group of IDs. `with_tests` compares the last two."""
     rows = []
     for name, column in columns.items():
-        categories = as_categories(column)
+        categories = as_categories(column, patients)
         parts = [(column if categories is None else categories).loc[ids].dropna() for ids in groups.values()]
         if categories is None:
-            lines = {name: [_spread(part, column.abs().quantile(0.75)) for part in parts]}
+            lines = {name: [_spread(part, patients, column.abs().quantile(0.75)) for part in parts]}
         else:
             levels = sorted(set(categories.dropna()), key=lambda level: (level == RARE, level))
             lines = {
@@ -56,8 +62,8 @@ def characteristics(
     return table if with_tests else table.drop(columns="p")
 
 
-def _spread(values: pd.Series, size: float) -> str:
-    if len(values) < FEWEST_PATIENTS:
+def _spread(values: pd.Series, patients: pd.Series, size: float) -> str:
+    if patients[values.index].nunique() < FEWEST_PATIENTS:
         return DASH
     low, middle, high = values.quantile([0.25, 0.5, 0.75])
     return f"{quantity(middle, size)} ({quantity(low, size)} to {quantity(high, size)})"

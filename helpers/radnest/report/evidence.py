@@ -83,6 +83,11 @@ class Evidence:
         return bool((self.rows["split"] == "test").any())
 
     @cached_property
+    def patients(self) -> pd.Series:
+        """By ID, a number for the row's patient."""
+        return pd.Series(self.data.patients, self.data.features.index)
+
+    @cached_property
     def has_repeated_patients(self) -> bool:
         return bool(self.data.patients.max() + 1 < len(self.data))
 

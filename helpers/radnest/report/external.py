@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from radnest.errors import counted, listing
+from radnest.learning.dataset import number_patients
 from radnest.model.frozen import FrozenModel
 from radnest.model.predict import RESEARCH_ONLY
-from radnest.model.validation import ENOUGH_FOR_A_VERDICT
+from radnest.model.validation import ENOUGH_FOR_A_VERDICT, fewest_with_an_outcome
 from radnest.report.contents import references
 from radnest.report.document import Block, Document, Paragraph, Picture, Section, Table, for_the_author
 from radnest.report.paper_tables import one_model
@@ -39,6 +40,11 @@ class External:
         return self.performance.iloc[0]
 
     @property
+    def fewest_with_an_outcome(self) -> int:
+        rows = self.predictions
+        return fewest_with_an_outcome(rows["outcome"], number_patients(rows.index, rows["group"]))
+
+    @property
     def unit(self) -> str:
         return "case" if self.row.patients < self.row.n else "patient"
 
@@ -67,8 +73,10 @@ def external_verdict(found: External) -> list[str]:
             f"{found.shared_ids} of the IDs also occur in the model's own study. If they are the same "
             "patients, this is no external validation, and the figures flatter the model."
         )
-    if min(row.events, row.n - row.events) < ENOUGH_FOR_A_VERDICT:
-        sentences.append(f"With fewer than {ENOUGH_FOR_A_VERDICT} of an outcome, all figures are rough.")
+    if found.fewest_with_an_outcome < ENOUGH_FOR_A_VERDICT:
+        sentences.append(
+            f"With fewer than {ENOUGH_FOR_A_VERDICT} patients of an outcome, all figures are rough."
+        )
     if doubtful := int(found.predictions["doubtful"].sum()):
         sentences.append(
             f"For {counted(doubtful, found.unit)} the inputs were incomplete or unlike those that the model "

@@ -3,10 +3,11 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 
 from radnest.cohort.cells import folded
 from radnest.imaging.case import VOXEL_COLUMNS
-from radnest.learning.dataset import Dataset
+from radnest.learning.dataset import Dataset, number_patients
 from radnest.learning.evaluation import Evaluation
 from radnest.model.checks import make_image_check, make_row_check
 from radnest.model.experience import Experience
@@ -42,6 +43,8 @@ def freeze(evaluation: Evaluation, development: Dataset, patients: Patients) -> 
             for label, own in acquired.items()
         },
     )
+    sheet = patients.cohort.rows
+    whose = pd.Series(number_patients(sheet.index, sheet["group"]), sheet.index)
     card = Card(
         description=evaluation.description,
         labels=patients.cohort.labels,
@@ -49,7 +52,7 @@ def freeze(evaluation: Evaluation, development: Dataset, patients: Patients) -> 
         from_scans=patients.enrolment.with_scans,
         image_columns=from_scans,
         sequences={label: _usual_names(own) for label, own in acquired.items()},
-        validation=Validation.of(evaluation.performance, evaluation.predictions),
+        validation=Validation.of(evaluation.performance, evaluation.predictions, whose),
         experience=experience,
         site_column=protocol.table.site if predictor.sites else None,
     )

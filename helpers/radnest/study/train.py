@@ -26,7 +26,7 @@ from radnest.study.split import StudySplit, log_scoring, split_for
 from radnest.study.store import Store
 from radnest.study.tables import table_file
 
-_ALGORITHM = 1
+_ALGORITHM = 2
 _NOT_FOR_LEARNING = {
     "preset",
     "table",

@@ -81,7 +81,7 @@ def confounding(evidence: Evidence) -> Section:
 def _examined(evidence: Evidence, column: pd.Series) -> dict[str, float]:
     """Nothing, if too few patients differ in it."""
     is_measured = pd.api.types.is_numeric_dtype(column)
-    column = column[np.isfinite(column)] if is_measured else common_levels(column.dropna())
+    column = column[np.isfinite(column)] if is_measured else common_levels(column.dropna(), evidence.patients)
     if len(column) < _FEWEST or len(column) - column.value_counts().max() < FEWEST_PATIENTS:
         return {}
     scored = evidence.scored(column.index)

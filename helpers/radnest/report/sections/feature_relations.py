@@ -83,9 +83,11 @@ def _factors(evidence: Evidence) -> pd.DataFrame:
     """The model's own clinical predictors, then other categories. A measurement is cut at its median."""
     features = evidence.development.features
     own = [name for name in evidence.table("delivered_importance")["feature"] if name in evidence.clinical]
-    others = [name for name in evidence.clinical if as_categories(features[name]) is not None]
+    others = [
+        name for name in evidence.clinical if as_categories(features[name], evidence.patients) is not None
+    ]
     others.sort(key=CLINICAL.__contains__)  # Those that the user named come before the template's.
-    levels = {name: levels_of(features[name]) for name in dict.fromkeys([*own, *others])}
+    levels = {name: levels_of(features[name], evidence.patients) for name in dict.fromkeys([*own, *others])}
     factors = {
         name: pd.Series(pd.Categorical.from_codes(_codes(features.index, parts), list(parts)), features.index)
         for name, parts in levels.items()

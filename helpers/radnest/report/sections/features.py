@@ -72,7 +72,7 @@ def _directions(evidence: Evidence, rows: pd.DataFrame) -> pd.DataFrame:
     def in_words(name: str, direction: float) -> str:
         column = evidence.data.features[name]
         is_scale = pd.api.types.is_numeric_dtype(column) and not set(column.dropna()) <= {0, 1}
-        categories = None if is_scale else as_categories(column)
+        categories = None if is_scale else as_categories(column, evidence.patients)
         levels = () if categories is None else tuple(categories.dropna().unique())
         return capital(direction_in_words(direction, evidence.event, levels))
 

@@ -214,8 +214,8 @@ def interval_methods(has_repeated_patients: bool) -> str:
 
 def _statistics(evidence: Evidence) -> str:
     deciding = (
-        f" The verdict rests on the test set if it has {ENOUGH_FOR_A_VERDICT} of each outcome, and otherwise "
-        "on the nested estimate."
+        f" The verdict rests on the test set if it has {ENOUGH_FOR_A_VERDICT} patients of each outcome, and "
+        "otherwise on the nested estimate."
     )
     return (
         "The main measure was the AUC, which needs no threshold and does not depend on the event rate. A "

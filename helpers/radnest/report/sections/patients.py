@@ -123,7 +123,7 @@ def _table_1(evidence: Evidence) -> list[Block]:
         Table(
             "table1_by_outcome",
             "Patients by outcome",
-            characteristics(columns, by_outcome, tested),
+            characteristics(columns, by_outcome, evidence.patients, tested),
             note,
             number="1",
         )
@@ -134,7 +134,9 @@ def _table_1(evidence: Evidence) -> list[Block]:
     ]
     if evidence.has_test_set:
         by_split = {name: evidence.side(side) for side, name in _SIDES.items()}
-        frame = characteristics({f"Event (“{evidence.event}”)": rows["outcome"]} | columns, by_split, tested)
+        frame = characteristics(
+            {f"Event (“{evidence.event}”)": rows["outcome"]} | columns, by_split, evidence.patients, tested
+        )
         advice = (
             "A test set with another event rate, or shorter follow-up, is a different task for the model."
         )
@@ -152,6 +154,6 @@ def _acquisition(evidence: Evidence) -> list[Block]:
     if not columns:
         return []
     sides = {name: evidence.side(side) for side, name in _SIDES.items() if evidence.has_test_set}
-    frame = characteristics(columns, {"All": evidence.rows.index} | sides)
+    frame = characteristics(columns, {"All": evidence.rows.index} | sides, evidence.patients)
     note = f"As read from the image files, before resampling. {_SUMMARIES}"
     return [Table("table1_scans", "The scans", frame, note, "1")]

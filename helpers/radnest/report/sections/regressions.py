@@ -26,7 +26,7 @@ def odds_ratios(evidence: Evidence) -> Section | None:
     if not evidence.asks_for("odds_ratios"):
         return None
     title, y, terms = "Odds ratios", evidence.development.y, _terms(evidence)
-    clinical = _with_common_levels(clinical_of(evidence, evidence.clinical[:_MOST_ALONE]))
+    clinical = _with_common_levels(evidence, clinical_of(evidence, evidence.clinical[:_MOST_ALONE]))
     blocks: list[Block] = []
     numbers = {}
     if clinical.shape[1]:
@@ -107,7 +107,7 @@ def concordance(evidence: Evidence) -> Section | None:
 def _terms(evidence: Evidence) -> pd.DataFrame:
     """The delivered model's clinical predictors and, for a stack, its scores."""
     clinical = clinical_of(evidence, evidence.model.predictor.columns)
-    return pd.concat([_with_common_levels(clinical), scores_of(evidence)], axis=1)
+    return pd.concat([_with_common_levels(evidence, clinical), scores_of(evidence)], axis=1)
 
 
 def _steps(frame: pd.DataFrame) -> dict[str, float]:
@@ -126,10 +126,12 @@ def _per_step(ratios: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
     return ratios.assign(level=words.where(words.notna(), ratios["level"]))
 
 
-def _with_common_levels(frame: pd.DataFrame) -> pd.DataFrame:
+def _with_common_levels(evidence: Evidence, frame: pd.DataFrame) -> pd.DataFrame:
     frame = frame.replace([np.inf, -np.inf], np.nan).dropna(axis=1, how="all")
     texts = frame.select_dtypes(exclude="number")
-    return frame.assign(**{name: common_levels(column.astype(object)) for name, column in texts.items()})
+    return frame.assign(
+        **{name: common_levels(column.astype(object), evidence.patients) for name, column in texts.items()}
+    )
 
 
 def _corrected(evidence: Evidence) -> pd.DataFrame:

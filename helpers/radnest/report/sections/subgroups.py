@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from radnest.model.validation import fewest_with_an_outcome
 from radnest.names import readable
 from radnest.protocol.classifiers import FEWEST_PATIENTS
 from radnest.report.characteristics import as_categories
@@ -21,7 +22,9 @@ def subgroups(evidence: Evidence) -> Section | None:
         "Site": evidence.fact("site"),
         "Scanner": evidence.fact("scanner"),
     }
-    parts = {name: levels_of(column) for name, column in columns.items() if column is not None}
+    parts = {
+        name: levels_of(column, evidence.patients) for name, column in columns.items() if column is not None
+    }
     rows = [
         _row(evidence, f"{name}: {level}", ids)
         for name, levels in parts.items()
@@ -59,8 +62,8 @@ def whose_predictions(evidence: Evidence) -> str:
     return "the out-of-fold predictions" + " and the test set's together" * evidence.has_test_set
 
 
-def levels_of(column: pd.Series) -> dict[str, pd.Index]:
-    categories = as_categories(column)
+def levels_of(column: pd.Series, patients: pd.Series) -> dict[str, pd.Index]:
+    categories = as_categories(column, patients)
     if categories is not None:
         return {str(level): part.index for level, part in categories.groupby(categories)}
     words = quantity(column.median(), abs(column.median()))
@@ -72,7 +75,7 @@ def levels_of(column: pd.Series) -> dict[str, pd.Index]:
 def _row(evidence: Evidence, name: str, ids: pd.Index) -> dict[str, object]:
     scored = evidence.scored(ids)
     events = int(scored.y.sum())
-    metrics = scored.metrics() if min(events, len(ids) - events) >= FEWEST_PATIENTS else {}
+    metrics = scored.metrics() if fewest_with_an_outcome(scored.y, scored.patients) >= FEWEST_PATIENTS else {}
     row: dict[str, object] = {"subgroup": name, "n": len(ids), "events": events}
     is_large = len(ids) >= FEWEST_PATIENTS
     row |= {"observed": scored.y.mean(), "predicted": scored.probability.mean() if is_large else np.nan}

@@ -71,7 +71,7 @@ def _subgroups(evidence: Evidence, among: pd.Index) -> tuple[dict[str, pd.Index]
             f"There are no curves by {name}: report.survival_subgroup must be one of the clinical predictors "
             f"({listing(evidence.clinical, 20) or 'there are none'})."
         ]
-    levels = levels_of(evidence.data.features.loc[among, name])
+    levels = levels_of(evidence.data.features.loc[among, name], evidence.patients)
     parts = {f"{readable(name)}: {level}": ids for level, ids in levels.items()}
     small = [part for part, ids in parts.items() if len(ids) < FEWEST_PATIENTS]
     remarks = [f"Too few patients for curves of their own: {listing(small)}."] * bool(small)
