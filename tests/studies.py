@@ -10,6 +10,17 @@ from radnest.study.parallel import Workers
 from radnest.study.study import Study
 from radnest.study.tables import read_table
 
+FIELDS = [
+    "Age",
+    "Sex",
+    "Number of",
+    "Margin dose",
+    "Maximum dose",
+    "Coverage",
+    "Selectivity",
+    "Initial volume",
+]
+"""How the prediction form's labels begin, in the order of the synthetic sheet."""
 QUICK = {
     "robustness.perturbations": 0,
     "validation.repeats": 1,

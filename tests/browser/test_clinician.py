@@ -19,20 +19,9 @@ from radnest.model.predict import predict_scans
 from radnest.notebook.building import copy_out
 from radnest.study.study import Study
 from tests.browser.harness import WIDTH
-from tests.studies import QUICK
+from tests.studies import FIELDS, QUICK
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
-
-FIELDS = [
-    "Age",
-    "Sex",
-    "Number of",
-    "Margin dose",
-    "Maximum dose",
-    "Coverage",
-    "Selectivity",
-    "Initial volume",
-]
 
 
 def output(notebook, title):

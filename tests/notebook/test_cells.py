@@ -19,7 +19,7 @@ from radnest.study.bundle import write_bundle
 from radnest.study.study import Study
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
 from tests.notebook.clicking import Page
-from tests.studies import QUICK, feature_table, result, table_study
+from tests.studies import FIELDS, QUICK, feature_table, result, table_study
 
 
 @pytest.fixture(autouse=True)
@@ -138,17 +138,7 @@ def test_someone_with_only_a_model_predicts_with_clicks(trained_folder, small_co
     row = pd.read_csv(small_cohort.new_table, dtype=str).iloc[0]
     page.give("patient", 0, small_cohort.new_scans / row["id"] / "T1C.nii.gz")
     page.give("patient", 1, small_cohort.new_scans / row["id"] / "mask.nii.gz")
-    labels = [
-        "Age",
-        "Sex",
-        "Number of",
-        "Margin dose",
-        "Maximum dose",
-        "Coverage",
-        "Selectivity",
-        "Initial volume",
-    ]
-    for label, value in zip(labels, row.drop(["id", "treatment_date"]), strict=True):
+    for label, value in zip(FIELDS, row.drop(["id", "treatment_date"]), strict=True):
         page.beside(label).value = value
     page.press("Predict")
     expected = predict_scans(load_model(trained_folder), small_cohort.new_scans, small_cohort.new_table)[0]

@@ -121,7 +121,7 @@ def why_left_out(table: Table, header: str, everything: bool) -> str:
     if "diagnostics_" in header:
         return "describes the extraction, not the tumour"
     if _LATER.search(words):
-        return "looks like follow-up; name it in table.predictors if it was known before treatment"
+        return "looks like follow-up; if it was known before treatment, tick it or name it in --predictors"
     if image_kind(header):
         return ""
     if header in table.unnamed:
@@ -135,7 +135,7 @@ def why_left_out(table: Table, header: str, everything: bool) -> str:
         return ""
     if likely := suggestions(header):
         return f"not chosen; if it is {' or '.join(likely)}, confirm that in table.columns"
-    return "not chosen; name it in table.predictors if it was known before treatment"
+    return "not chosen; if it was known before treatment, tick it or name it in --predictors"
 
 
 def are_categories(texts: list[str]) -> bool:

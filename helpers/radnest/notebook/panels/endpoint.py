@@ -1,5 +1,6 @@
 """Choosing what counts as a response, with the cohort's own picture."""
 
+from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,6 +11,7 @@ from radnest.errors import InputError
 from radnest.notebook.controls import choice, part, said, slider
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
+from radnest.protocol.cohort import EndpointSettings
 from radnest.report.endpoint_figure import endpoint_figure
 from radnest.report.style import marked, picture
 from radnest.study.patients import is_synthetic
@@ -40,6 +42,34 @@ def endpoint_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
         counts = stage.stages["columns"]  # That stage counts the responders, so it is drawn again too.
         session.choose(counts, {f"endpoint.{name}": value for name, value in changes.items()})
 
+    parts = _controls(settings, choose)
+    try:
+        volumes = study.volumes_path
+        table = endpoint_table(study.table_path, study.protocol, volumes)
+    except InputError:
+        if settings.kind == "log-rate":
+            raise Waiting(
+                "Waiting for an outcome column, or the follow-up's columns, to be chosen above."
+            ) from None
+        return [*parts, said("The sheet lacks the columns for this outcome: see the message above.", "note")]
+    if table["volume_change"].notna().any():
+        figure = marked(endpoint_figure(table, settings), is_synthetic(table.index))
+        parts.append(
+            part(
+                "picture",
+                picture(figure, dpi=150),
+                "Each tumour's change in volume against its follow-up",
+                640,
+            )
+        )
+    reasons = table.loc[table["outcome"].isna(), "reason"].value_counts()
+    return [
+        *parts,
+        said([f"{count} without an outcome: {reason}." for reason, count in reasons.items()], "quiet"),
+    ]
+
+
+def _controls(settings: EndpointSettings, choose: Callable[..., None]) -> list[widgets.Widget]:
     months = settings.at_months or _USUAL_MONTHS
     percent = round(-100 * limit(months, settings))
 
@@ -86,27 +116,4 @@ def endpoint_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
         parts.append(
             slider("Shortest follow-up (months)", settings.min_months, 2, 60, lambda n: choose(min_months=n))
         )
-    try:
-        volumes = study.volumes_path
-        table = endpoint_table(study.table_path, study.protocol, volumes)
-    except InputError:
-        if settings.kind == "log-rate":
-            raise Waiting(
-                "Waiting for an outcome column, or the follow-up's columns, to be chosen above."
-            ) from None
-        return [*parts, said("The sheet lacks the columns for this outcome: see the message above.", "note")]
-    if table["volume_change"].notna().any():
-        figure = marked(endpoint_figure(table, settings), is_synthetic(table.index))
-        parts.append(
-            part(
-                "picture",
-                picture(figure, dpi=150),
-                "Each tumour's change in volume against its follow-up",
-                640,
-            )
-        )
-    reasons = table.loc[table["outcome"].isna(), "reason"].value_counts()
-    return [
-        *parts,
-        said([f"{count} without an outcome: {reason}." for reason, count in reasons.items()], "quiet"),
-    ]
+    return parts
