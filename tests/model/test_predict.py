@@ -38,6 +38,7 @@ def test_a_scan_is_never_given_another_patients_row(model, small_cohort, files):
 def test_absent_clinical_values_are_named(model, files):
     prediction = predict_one(model, *files)
     assert 0 < prediction.probability < 1 and "Missing, and filled in" in " ".join(prediction.doubts)
+    assert "age" not in " ".join(prediction.notes).lower()
 
 
 def test_another_sequence_and_thick_slices_are_doubted(model, files):

@@ -1,6 +1,6 @@
 """New patients' predictors, read and derived as the study's were."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -58,9 +58,16 @@ def fields_for(recipe: State, needed: Sequence[str]) -> list[Field]:
 
 
 def read_new_patients(
-    source: Path | Mapping[str, object], recipe: State, needed: Sequence[str], id_column: str | None = None
+    source: Path | Mapping[str, object],
+    recipe: State,
+    needed: Sequence[str],
+    id_column: str | None = None,
+    gaps_reported: Iterable[str] = (),
 ) -> NewPatients:
-    """`source` is a sheet under the study's headers or the template's, or one patient's values by name."""
+    """`source` is a sheet under the study's headers or the template's, or one patient's values by name.
+
+    `gaps_reported` are the columns whose missing values the caller reports itself.
+    """
     how = Recipe.from_state(recipe)
     sheet, shared_notes = identity.identified(_open(source, how, needed, id_column))
     table, index = sheet.table, identity.row_ids(sheet)
@@ -76,8 +83,9 @@ def read_new_patients(
         for name in index[rows]:
             notes[name].append(f"Check the values: {words}.")
     outlined = {clinical.VOLUME, clinical.SIZE} - own if how.from_mask else set()
+    unremarked = outlined.union(gaps_reported)
     for name, missing in zip(index, predictors.isna().to_numpy(dtype=bool), strict=True):
-        if absent := [column for column in predictors.columns[missing] if column not in outlined]:
+        if absent := [column for column in predictors.columns[missing] if column not in unremarked]:
             notes[name].append(f"No value for {listing(absent)}.")
     for column in (name for name in needed if name in how.categories):
         for name, value in predictors[column].dropna().items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,9 @@ from radnest.model.frozen import FrozenModel
 from radnest.model.sites import with_site
 
 if TYPE_CHECKING:
+    from radnest.imaging.pairing import Pair
     from radnest.model.scans import Scanned
+    from radnest.model.spread import Spread
 
 Values = Path | Mapping[str, object] | None
 """A sheet, or one patient's values by name."""
@@ -37,10 +40,18 @@ class Prediction:
     row: pd.DataFrame | None = None
     """The values that the model was given."""
     scanned: "Scanned | None" = None
+    spread: "Spread | None" = None
 
     @property
     def reliable(self) -> bool:
         return not self.doubts
+
+
+Job = Callable[[], Prediction]
+Runner = Callable[[Mapping[str, Job]], Iterable[tuple[str, Prediction]]]
+"""Does each patient's job, in any order."""
+Finish = Callable[[FrozenModel, Prediction], Prediction]
+"""What is kept of a prediction in a batch. The images of thousands would not fit in memory."""
 
 
 def predict_one(
@@ -59,36 +70,52 @@ def predict_one(
     )[0]
 
 
+def without_images(model: FrozenModel, prediction: Prediction) -> Prediction:
+    return replace(prediction, scanned=None)
+
+
+def _in_turn(jobs: Mapping[str, Job]) -> Iterable[tuple[str, Prediction]]:
+    return ((name, job()) for name, job in jobs.items())
+
+
 def predict_scans(
     model: FrozenModel,
     scans: Path,
     values: Path | None = None,
-    progress: Callable[[Iterable], Iterable] = iter,
+    run: Runner = _in_turn,
+    finish: Finish = without_images,
 ) -> list[Prediction]:
     """Everyone in a folder or ZIP, and in the sheet. One who cannot be predicted gets the reason."""
     from radnest.imaging.pairing import find_patients
-    from radnest.model.scans import read_scan
 
     sheet = _sheet(model, values, with_scans=True)
     found = find_patients(scans, sheet.predictors.index if sheet.has_ids else ())
     ids = [*(pair.id for pair in found.pairs), *found.problems]
     rows = _rows_for(sheet, ids) if values else dict.fromkeys(ids, sheet.predictors.index[0])
-    done = {name: Prediction(name, doubts=[problem]) for name, problem in found.problems.items()}
-    for pair in progress(found.pairs):
-        try:
-            if pair.id not in rows and model.sheet_columns:
-                raise InputError("The sheet has no row with this ID.")
+    problems, jobs = dict(found.problems), {}
+    _ = model.installation_doubts  # Worked out once, and sent along with the model.
+    for pair in found.pairs:
+        if pair.id not in rows and model.sheet_columns:
+            problems[pair.id] = "The sheet has no row with this ID."
+        else:
             row = _picked(sheet, {rows.get(pair.id, sheet.predictors.index[0]): pair.id})
-            (prediction,) = _predicted(model, row, {pair.id: read_scan(model, pair.scan, pair.mask)})
-            done[pair.id] = replace(
-                prediction, id=rows.get(pair.id, pair.id) if values and sheet.has_ids else pair.id
-            )
-        except InputError as error:
-            done[pair.id] = Prediction(pair.id, doubts=[str(error)])
-    unscanned = [name for name in sheet.predictors.index if values and name not in rows.values()]
+            jobs[pair.id] = partial(_predict_pair, model, row, pair, finish)
+    done = {name: Prediction(name, doubts=[problem]) for name, problem in problems.items()}
+    for name, prediction in run(jobs):
+        done[name] = replace(prediction, id=rows.get(name, name) if values and sheet.has_ids else name)
+    unscanned = sheet.predictors.index.difference(list(rows.values()), sort=False) if values else []
     return [done[name] for name in ids] + [
         Prediction(name, doubts=["No scan has this ID."]) for name in unscanned
     ]
+
+
+def _predict_pair(model: FrozenModel, row: NewPatients, pair: "Pair", finish: Finish) -> Prediction:
+    from radnest.model.scans import read_scan
+
+    try:
+        return finish(model, _predicted(model, row, {pair.id: read_scan(model, pair.scan, pair.mask)})[0])
+    except InputError as error:
+        return Prediction(pair.id, doubts=[str(error)])
 
 
 def predict_table(model: FrozenModel, values: Path | Mapping[str, object]) -> list[Prediction]:
@@ -127,7 +154,8 @@ def _sheet(model: FrozenModel, values: Values, with_scans: bool) -> NewPatients:
             "Give a table with the same columns (--table)."
         )
     needed = model.sheet_columns if with_scans else model.table_columns
-    return read_new_patients(values or {}, model.recipe, needed)
+    doubted = set(model.predictor.columns) - set(model.card.experience.often_missing)
+    return read_new_patients(values or {}, model.recipe, needed, gaps_reported=doubted)
 
 
 def _row_for(sheet: NewPatients, names: list[str], insist: bool) -> str:

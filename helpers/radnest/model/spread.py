@@ -1,6 +1,6 @@
 """How far one patient's prediction moves when the outline is drawn a little differently."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -42,9 +42,16 @@ def outline_spread(model: FrozenModel, prediction: Prediction, count: int = PERT
     return Spread(probabilities, float(min(every)), float(max(every)), int(other_calls.sum()), float(dice))
 
 
-def spread_table(model: FrozenModel, predictions: list[Prediction], count: int) -> pd.DataFrame:
+def with_spread(model: FrozenModel, prediction: Prediction, count: int) -> Prediction:
+    """In place of the images that it takes."""
+    return replace(
+        prediction, scanned=None, spread=outline_spread(model, prediction, count) if count else None
+    )
+
+
+def spread_table(predictions: list[Prediction]) -> pd.DataFrame:
     """Columns to stand beside the predictions."""
-    spreads = (outline_spread(model, one, count) for one in predictions)
+    spreads = (one.spread for one in predictions)
     rows = [
         (one.low, one.high, len(one.probabilities), one.other_calls) if one else (np.nan,) * 4
         for one in spreads

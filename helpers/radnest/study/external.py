@@ -19,6 +19,7 @@ from radnest.model.predict import Prediction, predict_scans, predict_table
 from radnest.protocol import Protocol
 from radnest.protocol.classifiers import FEWEST_PATIENTS
 from radnest.report.external import External, external_report, external_verdict
+from radnest.study.batches import on_workers
 from radnest.study.bundle import for_another_sheet
 from radnest.study.documents import document_files
 from radnest.study.folder import Folder
@@ -52,8 +53,8 @@ def validate_externally(
     units = {**model.recipe["units"], **protocol.table.units}
     recipe = model.recipe | {"headers": model.recipe["headers"] | headers, "units": units}
     reader = replace(model, protocol=protocol, recipe=recipe)
-    progress = partial(workers.bar, desc="Predicting")
-    made = predict_scans(reader, scans, table, progress) if scans else predict_table(reader, table)
+    run = partial(on_workers, workers)
+    made = predict_scans(reader, scans, table, run) if scans else predict_table(reader, table)
     rows = _joined(rows, made, model)
     used = rows[rows["stage"] == ""]
     _refuse_too_few(used["outcome"], labels, rows.loc[rows["stage"] == _NO_PREDICTION, "note"])

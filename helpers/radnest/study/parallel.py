@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.externals.loky.process_executor import TerminatedWorkerError
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Job = Callable[[], Any]
 """A picklable call without arguments."""
+_Result = TypeVar("_Result")
 
 BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {n}/{total} [{elapsed} gone, {remaining} left]"
 
@@ -32,7 +33,7 @@ class Crashed:
     reason: str = "The program stopped while working on these files, most likely for lack of memory."
 
 
-def guarded(work: Callable[..., State], *arguments: Any) -> State | Crashed:
+def guarded(work: Callable[..., _Result], *arguments: Any) -> _Result | State | Crashed:
     """One patient's trouble must not stop the others. Bad input becomes a `refusal`."""
     try:
         return work(*arguments)

@@ -1,11 +1,14 @@
 """The small application that predicts for new patients."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import ipywidgets as widgets
 import pandas as pd
+from tqdm import tqdm
 
 from radnest.cohort.new_patients import fields_for
 from radnest.cohort.writing import csv_text, workbook_bytes
@@ -14,7 +17,15 @@ from radnest.examples.studies import new_patients_of
 from radnest.imaging.loading import contents
 from radnest.imaging.sources import Source
 from radnest.model.frozen import FrozenModel, load_model
-from radnest.model.predict import Prediction, as_table, predict_one, predict_scans, predict_table
+from radnest.model.predict import (
+    Job,
+    Prediction,
+    as_table,
+    predict_one,
+    predict_scans,
+    predict_table,
+    without_images,
+)
 from radnest.notebook.controls import button, choice, heading, labelled, part, row, said, text
 from radnest.notebook.form import path_of
 from radnest.notebook.session import Session
@@ -22,6 +33,8 @@ from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.notebook.widgets.file_input import FileInput
 from radnest.report.prediction import batch_table, model_summary, prediction_page, prediction_view
+from radnest.study.batches import on_workers
+from radnest.study.parallel import Workers
 
 _MOST_FIELDS = 30
 
@@ -151,10 +164,11 @@ class Predicting:
         table = FileInput("Their sheet, a row a patient", self.folder, outdated, given[1])
 
         def predicted() -> list[widgets.Widget]:
+            shows_example = is_example and scans.value == given[0]
             if scans.value:
-                found = predict_scans(
-                    model, scans.value, table.value, lambda pairs: _counting(result, list(pairs))
-                )
+                finish = _with_images if shows_example else without_images
+                run = partial(_counting, result, self.session.workers)
+                found = predict_scans(model, scans.value, table.value, run, finish)
             elif table.value:
                 found = predict_table(model, table.value)
             else:
@@ -162,7 +176,7 @@ class Predicting:
             path = self.folder / "predictions.csv"
             path.write_text(csv_text(as_table(model, found)), encoding="utf-8")
             first = next((one for one in found if one.predicted is not None), None)
-            example = self._shown(first, first.id) if is_example and first and scans.value == given[0] else []
+            example = self._shown(first, first.id) if first and shows_example else []
             return [part("long_table", batch_table(model, found)), DownloadButton(path), *example]
 
         if any(given):
@@ -201,12 +215,18 @@ def _fill(box: widgets.VBox, work: Callable[[], list[widgets.Widget]]) -> None:
         box.children = (said(f"No prediction could be made ({type(error).__name__}: {error}).", "problem"),)
 
 
-def _counting(box: widgets.VBox, items: list) -> Iterator:
-    bar = widgets.IntProgress(0, 0, len(items), description="Measuring")
+def _counting(
+    box: widgets.VBox, workers: Workers, jobs: Mapping[str, Job]
+) -> Iterator[tuple[str, Prediction]]:
+    bar = widgets.IntProgress(0, 0, len(jobs), description="Measuring")
     box.children = (bar,)
-    for item in items:
-        yield item
+    for done in on_workers(replace(workers, bar=partial(tqdm, disable=True)), jobs):
         bar.value += 1
+        yield done
+
+
+def _with_images(model: FrozenModel, prediction: Prediction) -> Prediction:
+    return prediction
 
 
 def _name_choices(
