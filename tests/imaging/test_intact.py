@@ -63,3 +63,11 @@ def test_a_nifti_that_was_cut_before_it_was_compressed_is_refused(tmp_path):
     (tmp_path / "cut.nii.gz").write_bytes(gzip.compress((tmp_path / "scan.nii").read_bytes()[:-2]))
     with pytest.raises(InputError, match="cut short"):
         read_volume(tmp_path / "cut.nii.gz", "cut.nii.gz")
+
+
+@pytest.mark.parametrize("kind", ["i2", "f4"])
+def test_an_unpacked_namesake_lends_no_voxels(tmp_path, kind):
+    files = {"T1.nii.gz": 100, "T1.nii": 500}
+    for name, value in files.items():
+        nibabel.Nifti1Image(np.full((4, 5, 6), value, kind), np.eye(4)).to_filename(tmp_path / name)
+    assert {name: array(read_volume(tmp_path / name, name)[0]).mean() for name in files} == files

@@ -8,6 +8,7 @@ import io
 import math
 import re
 import sys
+import tempfile
 from pathlib import Path
 
 import SimpleITK as sitk
@@ -25,13 +26,21 @@ _ZLIB_OR_GZIP = isal_zlib.MAX_WBITS + 32
 def read_nifti(path: Path, reader: sitk.ImageFileReader) -> sitk.Image:
     """Plain integers, as scanners store them, are taken in the same pass that checks the file."""
     start = int(float(reader.GetMetaData("vox_offset")))
+    end = start + math.prod(reader.GetSize()) * int(reader.GetMetaData("bitpix")) // 8
     with path.open("rb") as file, igzip.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file as stream:
-        image = _filled(stream, reader) if _holds_plain_integers(stream.read(start), reader) else None
-        while stream.read(_BLOCK):
-            pass
-        if stream.tell() < start + math.prod(reader.GetSize()) * int(reader.GetMetaData("bitpix")) // 8:
-            raise EOFError
-    return reader.Execute() if image is None else image
+        if _holds_plain_integers(header := stream.read(start), reader):
+            image = _filled(stream, reader)
+            _check_rest(stream, end)
+            return image
+        # Given T1.nii.gz, ITK would take the voxels from any T1.nii beside it.
+        with tempfile.TemporaryDirectory() as folder:
+            with Path(folder, "alone.nii").open("wb") as alone:
+                alone.write(header)
+                while stream.tell() < end and (block := stream.read(_BLOCK)):
+                    alone.write(block)
+            _check_rest(stream, end)
+            reader.SetFileName(str(alone.name))
+            return reader.Execute()
 
 
 def read_nrrd_or_mha(path: Path, reader: sitk.ImageFileReader) -> sitk.Image:
@@ -44,6 +53,14 @@ def read_nrrd_or_mha(path: Path, reader: sitk.ImageFileReader) -> sitk.Image:
                     raise EOFError
                 stream.decompress(block)
     return reader.Execute()
+
+
+def _check_rest(stream: io.BufferedIOBase, end: int) -> None:
+    """gzip's checksum is tested at the end of the stream."""
+    while stream.read(_BLOCK):
+        pass
+    if stream.tell() < end:
+        raise EOFError
 
 
 def _holds_plain_integers(header: bytes, reader: sitk.ImageFileReader) -> bool:

@@ -22,7 +22,7 @@ from radnest.study.split import scorings
 from radnest.study.tables import read_table
 from radnest.study.train import Training
 
-_ALGORITHM = 4
+_ALGORITHM = 3
 
 
 def key(training: Training) -> str:

@@ -1,13 +1,11 @@
 """A study: its folder, its protocol, its inputs, and running its steps."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from radnest.cohort.loading import Cohort, load_cohort
 from radnest.errors import InputError, listing
-from radnest.imaging.archives import forget_archives
 from radnest.protocol import Protocol, from_yaml, to_yaml
 from radnest.protocol.files import with_preset
 from radnest.study.enrolment import enrol
@@ -102,8 +100,7 @@ class Study:
 
         if until not in STEPS:
             raise InputError(f"There is no step called {until}. The steps are {listing(STEPS)}.")
-        with self.folder.lock(), ExitStack() as afterwards:
-            afterwards.callback(forget_archives)
+        with self.folder.lock():
             return run_steps(
                 self.patients(), STEPS[: STEPS.index(until) + 1], redraw_split, self.workers, self.save
             )
