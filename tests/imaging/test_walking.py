@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from radnest.imaging.archives import forget_archives
+from radnest.imaging import archives
 from radnest.imaging.walking import walk
 from tests.imaging.scan_files import zipped
 
@@ -73,13 +73,25 @@ def test_a_replaced_zip_is_listed_anew(tmp_path):
         assert list(read(archive)) == names
 
 
-def test_no_file_stays_open(tmp_path):
+def test_no_file_stays_open(tmp_path, monkeypatch):
+    def open_files_after(root):
+        read(root)
+        return psutil.Process().num_fds()
+
     inner = zipped(written(tmp_path / "plain", FILES), tmp_path / "outer/in.zip")
     outer = zipped(inner.parent, tmp_path / "all.zip")
-    forget_archives()
+    archives._listing.cache_clear()
     before = psutil.Process().num_fds()
-    read(inner)
-    assert psutil.Process().num_fds() == before
+    assert (open_files_after(inner), open_files_after(outer)) == (before, before + 1)
+    monkeypatch.setattr(archives, "_REMEMBERED_SECONDS", 0)
     read(outer)
-    forget_archives()
+    archives._forgetting.join()
     assert psutil.Process().num_fds() == before
+
+
+def test_a_member_is_found_as_the_zip_spells_it(tmp_path):
+    inner = zipped(written(tmp_path / "plain", ["a"]), tmp_path / "in.zip")
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.writestr("P1//in.zip", inner.read_bytes())
+    for member in ("P1", "P1//in.zip", "P1//in.zip/a"):
+        assert read(tmp_path / "all.zip", [member]) == {"P1//in.zip/a": "a"}

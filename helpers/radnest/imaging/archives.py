@@ -2,30 +2,39 @@
 
 import shutil
 import tempfile
+import threading
 import weakref
 import zipfile
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import lru_cache, partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, Any
 
 from radnest.errors import InputError
 from radnest.imaging import limits
-from radnest.imaging.entries import Entry
+from radnest.imaging.entries import Entry, leading_to
 
 _UTF8_NAMES, _ENCRYPTED = 0x800, 0x1
+_REMEMBERED_SECONDS = 30
 
 
 def entries_in(archive: Entry, prefix: str, wanted: Iterable[str] | None) -> Iterator[Entry]:
     """In order of name: all files, or those that are wanted, lie in a wanted folder or lead to what is."""
-    return _listing(archive).entries(prefix, wanted)
+    try:
+        yield from _listing(archive).entries(prefix, wanted)
+    finally:
+        _forget_soon()
 
 
-def forget_archives() -> None:
-    """Free the lists, and the temporary copies of ZIPs that lay in other ZIPs."""
-    _listing.cache_clear()
+def _forget_soon() -> None:
+    """Copies of inner ZIPs hold patients' files and disk space, so a kernel or worker must not keep them."""
+    global _forgetting
+    _forgetting.cancel()
+    _forgetting = threading.Timer(_REMEMBERED_SECONDS, _listing.cache_clear)
+    _forgetting.daemon = True
+    _forgetting.start()
 
 
 class _OpenOnDemand:
@@ -72,14 +81,17 @@ class _Listing:
     def _numbers_of(self, wanted: Iterable[str]) -> list[int]:
         numbers: set[int] = set()
         for name in wanted:
-            on_the_way = [name, *map(str, PurePosixPath(name).parents)]
-            spans = [(f"{name}/", f"{name}0"), *((file, f"{file}\0") for file in on_the_way)]  # 0 follows /
+            spans = [
+                (f"{name}/", f"{name}0"),
+                *((file, f"{file}\0") for file in leading_to(name)),
+            ]  # 0 follows /
             for first, beyond in spans:
                 numbers.update(range(bisect_left(self._names, first), bisect_left(self._names, beyond)))
         return sorted(numbers)
 
 
 _listing = lru_cache(maxsize=limits.MAX_ARCHIVE_DEPTH)(_Listing)
+_forgetting = threading.Timer(_REMEMBERED_SECONDS, _listing.cache_clear)
 
 
 def _checked_members(archive: zipfile.ZipFile, name: str) -> list[tuple[str, zipfile.ZipInfo]]:

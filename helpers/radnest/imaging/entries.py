@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import IO, Self
 
@@ -34,6 +35,11 @@ class Entry:
     def open(self) -> Iterator[IO[bytes]]:
         with reading(self.name), self.opener() as stream:
             yield stream
+
+
+def leading_to(name: str) -> list[str]:
+    """The folders or ZIPs around a path, and the path, spelt exactly as it is."""
+    return list(accumulate(name.split("/"), lambda around, part: f"{around}/{part}"))
 
 
 @contextmanager

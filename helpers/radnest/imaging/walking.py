@@ -1,13 +1,13 @@
 """The files under a path, with ZIPs at any depth treated as folders."""
 
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
 from radnest.errors import InputError
 from radnest.imaging import filenames, limits
 from radnest.imaging.archives import entries_in
-from radnest.imaging.entries import Entry, reading
+from radnest.imaging.entries import Entry, leading_to, reading
 
 
 class _Walk:
@@ -19,8 +19,7 @@ class _Walk:
 
     def wanted_in(self, prefix: str) -> list[str] | None:
         """Paths from this folder or ZIP onward, or None if all of it is wanted."""
-        place = PurePosixPath(prefix)
-        if not self.members or self.members & {str(around) for around in (place, *place.parents)}:
+        if not self.members or self.members.intersection(leading_to(prefix)):
             return None
         return [member.removeprefix(prefix) for member in self.members if member.startswith(prefix)]
 
