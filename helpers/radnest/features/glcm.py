@@ -24,7 +24,10 @@ def glcm(levels: Levels, spacing: tuple[float, ...], settings: ExtractionSetting
     matrices, side = _matrices(levels, spacing, settings), len(levels.present)
     if settings.direction_weights:
         matrices = iter([sum(matrices, np.zeros((side, side)))])
-    stacks = _stacked((matrix for matrix in matrices if matrix.any()), most=_CELLS_AT_ONCE // side**2 + 1)
+    stacks = _stacked(
+        (matrix for matrix in matrices if matrix.any()),
+        most=_CELLS_AT_ONCE // max(side**2, 2 * levels.span) + 1,
+    )
     found = [_features(stack, levels, settings.symmetric_glcm) for stack in stacks]
     if not found:
         return dict.fromkeys(_features(np.eye(side)[None], levels, True), np.nan)
@@ -55,7 +58,7 @@ def _features(counts: np.ndarray, levels: Levels, symmetric: bool) -> ByDirectio
     """Of a stack of matrices. Sums run over the cells that are not empty."""
     matrices, present = counts / counts.sum(axis=(1, 2), keepdims=True), levels.present
     px, py = matrices.sum(axis=2), matrices.sum(axis=1)
-    cells = (counts > 0).ravel().nonzero()[0]
+    cells = np.flatnonzero(matrices > 0)
     which, rows, columns = np.unravel_index(cells, counts.shape)
     p, i, j = matrices.take(cells), present.take(rows), present.take(columns)
     firsts = np.searchsorted(which, np.arange(len(counts)))
