@@ -45,3 +45,9 @@ def test_the_study_opens_whole_and_goes_on_without_its_scans(stored, tmp_path):
     study.set({"extraction.bin_width": 20})
     study.run("extract")
     assert len(result(study, "features.csv")) == 30
+
+
+def test_looking_at_the_scans_again_leaves_the_model_in_place(stored, tmp_path):
+    before = (tmp_path / "study/model.radnest").read_bytes()
+    opened(tmp_path / "study")[0].run("prepare")
+    assert (tmp_path / "study/model.radnest").read_bytes() == before

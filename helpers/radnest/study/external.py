@@ -49,7 +49,7 @@ def validate_externally(
     rows, labels, headers, notes = _outcomes(table, volumes, protocol)
     for note in notes:
         workers.say(note)
-    _refuse_too_few(rows["outcome"], labels)
+    _refuse_too_few(rows, labels)
     units = {**model.recipe["units"], **protocol.table.units}
     recipe = model.recipe | {"headers": model.recipe["headers"] | headers, "units": units}
     reader = replace(model, protocol=protocol, recipe=recipe)
@@ -57,7 +57,7 @@ def validate_externally(
     made = predict_scans(reader, scans, table, run) if scans else predict_table(reader, table)
     rows = _joined(rows, made, model)
     used = rows[rows["stage"] == ""]
-    _refuse_too_few(used["outcome"], labels, rows.loc[rows["stage"] == _NO_PREDICTION, "note"])
+    _refuse_too_few(used, labels, rows.loc[rows["stage"] == _NO_PREDICTION, "note"])
     synthetic = model.card.synthetic or is_synthetic(rows.index)
     found = External(
         reader,
@@ -150,8 +150,9 @@ def _joined(rows: pd.DataFrame, made: list[Prediction], model: FrozenModel) -> p
     return rows.assign(stage=np.select(lacking, [_NO_PREDICTION, _NO_OUTCOME], ""))
 
 
-def _refuse_too_few(outcome: pd.Series, labels: tuple[str, str], troubles: pd.Series | None = None) -> None:
-    counts = [int((outcome == value).sum()) for value in (0, 1)]
+def _refuse_too_few(rows: pd.DataFrame, labels: tuple[str, str], troubles: pd.Series | None = None) -> None:
+    patients = number_patients(rows.index, rows["group"])
+    counts = [len(set(patients[rows["outcome"] == value])) for value in (0, 1)]
     if min(counts) >= FEWEST_PATIENTS:
         return
     found = listing(

@@ -26,7 +26,8 @@ from radnest.study.split import StudySplit, log_scoring, split_for
 from radnest.study.store import Store
 from radnest.study.tables import table_file
 
-_ALGORITHM = 2
+_ALGORITHM, _ALGORITHM_WITH_GROUPS = 1, 2
+"""The second is for studies in which a patient has several rows."""
 _NOT_FOR_LEARNING = {
     "preset",
     "table",
@@ -86,7 +87,8 @@ class Training:
         sides = self.split.assignment[rows.index]
         words = [patients.cohort.labels, patients.cohort.recipe]
         measured = [extract.key(patients), vars(self.outlines)]
-        return key_of(_ALGORITHM, ALGORITHM, measured, rows, sides, words, patients.protocol)
+        algorithm = _ALGORITHM_WITH_GROUPS if (rows["group"] != "").any() else _ALGORITHM
+        return key_of(algorithm, ALGORITHM, measured, rows, sides, words, patients.protocol)
 
     def refuse_too_few(self) -> None:
         """By the outcomes alone, so that it can be said before any scan is measured."""

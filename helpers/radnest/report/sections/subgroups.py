@@ -77,7 +77,7 @@ def _row(evidence: Evidence, name: str, ids: pd.Index) -> dict[str, object]:
     events = int(scored.y.sum())
     metrics = scored.metrics() if fewest_with_an_outcome(scored.y, scored.patients) >= FEWEST_PATIENTS else {}
     row: dict[str, object] = {"subgroup": name, "n": len(ids), "events": events}
-    is_large = len(ids) >= FEWEST_PATIENTS
+    is_large = evidence.patients[ids].nunique() >= FEWEST_PATIENTS
     row |= {"observed": scored.y.mean(), "predicted": scored.probability.mean() if is_large else np.nan}
     for measure in _MEASURES:
         names = (measure, f"{measure}_low", f"{measure}_high")

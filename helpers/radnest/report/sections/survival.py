@@ -73,6 +73,6 @@ def _subgroups(evidence: Evidence, among: pd.Index) -> tuple[dict[str, pd.Index]
         ]
     levels = levels_of(evidence.data.features.loc[among, name], evidence.patients)
     parts = {f"{readable(name)}: {level}": ids for level, ids in levels.items()}
-    small = [part for part, ids in parts.items() if len(ids) < FEWEST_PATIENTS]
+    small = [part for part, ids in parts.items() if evidence.patients[ids].nunique() < FEWEST_PATIENTS]
     remarks = [f"Too few patients for curves of their own: {listing(small)}."] * bool(small)
     return {part: ids for part, ids in parts.items() if part not in small}, remarks
