@@ -7,7 +7,7 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 from radnest.report.diagrams import flow_figure
 from radnest.report.performance_figures import mean_roc
 from radnest.report.probability_figures import calibration_groups, confusion_counts, confusion_figure
-from radnest.report.style import picture
+from radnest.report.style import marked, picture
 
 RANDOM = np.random.default_rng(0)
 PROBABILITY = RANDOM.random(90)
@@ -48,3 +48,14 @@ def test_over_repeats_the_matrix_gives_the_tables_sensitivity():
     calls = np.array([PROBABILITY > 0.3, PROBABILITY > 0.6])
     _, (missed, found) = confusion_counts(Y, calls)
     assert missed + found == Y.sum() and found / Y.sum() == pytest.approx(calls[:, Y == 1].mean())
+
+
+def test_no_words_of_confusion_matrices_overlap():
+    panels = dict.fromkeys("abcde", (Y, PROBABILITY > 0.3))
+    figure = marked(confusion_figure(panels, ("brain_invasion: no", "brain_invasion: yes")), synthetic=True)
+    picture(figure, dpi=figure.dpi)
+    words = [*figure.texts]
+    for axes in figure.axes:
+        words += [axes.xaxis.label, axes.yaxis.label, *axes.get_xticklabels(), *axes.get_yticklabels()]
+    boxes = [one.get_window_extent() for one in (*words, *figure.axes)]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)

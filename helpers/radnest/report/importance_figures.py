@@ -34,6 +34,7 @@ def beeswarm_figure(
         axes.scatter(pushes, place + _swarm(pushes, width), c=_LOW_TO_HIGH(shade), s=13, ec=GREY, lw=0.2)
     axes.set_yticks(range(len(columns)), [_label(name, values[name]) for name in columns], fontsize=8)
     axes.set(xlabel=f"SHAP value ({unit})\nRight of zero: towards “{wrapped(event, 60)}”")
+    axes.locator_params(axis="x", nbins=6)
     axes.set_ylim(len(columns) - 0.4, -0.6)
     bar = figure.colorbar(ScalarMappable(cmap=_LOW_TO_HIGH), ax=axes, aspect=35, label="Patient's value")
     bar.set_ticks([0, 1], labels=["Low", "High"])

@@ -88,18 +88,21 @@ def confusion_counts(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     return np.bincount(cells.ravel(), minlength=4).reshape(2, 2) * len(y) / cells.size
 
 
+@styled()
 def confusion_figure(panels: Pairs, labels: tuple[str, str]) -> Figure:
     """A matrix for each name, from outcomes and predicted classes. `labels` are words for 0 and 1."""
     across = min(len(panels), 3)
     down = -(-len(panels) // across)
     figure = Figure(figsize=(min(7, 0.6 + 3 * across), 0.4 + 2.9 * down))
+    columns, _, values = zip(*(label.rpartition(": ") for label in labels), strict=True)
+    column = f" {wrapped(columns[0], 24, 1)}" if columns[0] and columns[0] == columns[1] else ""
+    words = [wrapped(word, 16 if across < 3 else 14) for word in (values if column else labels)]
     for place, (title, (y, predicted)) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(down, across, place)
         _draw_matrix(axes, confusion_counts(y, predicted))
-        words = [wrapped(label, 16) for label in labels]
         axes.set_xticks([0, 1], words, fontsize=8)
         axes.set_yticks([0, 1], words, fontsize=8, rotation=90, va="center", ma="center")
-        axes.set(title=wrapped(title, 32), xlabel="Predicted", ylabel="Observed")
+        axes.set(title=wrapped(title, 32), xlabel=f"Predicted{column}", ylabel=f"Observed{column}")
     return figure
 
 

@@ -2,10 +2,14 @@
 
 from functools import partial
 
+import pandas as pd
+
+from radnest.learning.dataset import Dataset
 from radnest.learning.importance import Explanation, Shap, explain
 from radnest.learning.selection.consensus import SELECTORS
 from radnest.model.frozen import load_model
 from radnest.names import readable
+from radnest.report.characteristics import common_levels
 from radnest.report.importance_figures import beeswarm_figure, stability_figure
 from radnest.report.performance_figures import comparison_figure, roc_figure
 from radnest.report.style import figure_files
@@ -30,7 +34,8 @@ def publish(training: Training, workers: Workers) -> list[str]:
     card = load_model(folder.path).card
 
     def beeswarm(shap: Shap) -> partial:
-        return partial(beeswarm_figure, shap.shap, shap.values, shap.unit, card.labels[1])
+        values = shap.values.assign(**_categories(training.everyone, shap.values.columns))
+        return partial(beeswarm_figure, shap.shap, values, shap.unit, card.labels[1])
 
     highest = protocol.validation.outer_folds * (len(SELECTORS) if found.logistic else 1)
     performance = read_table(folder, "results/performance.csv")
@@ -48,6 +53,15 @@ def publish(training: Training, workers: Workers) -> list[str]:
     return folder.publish(
         "explain", key(training), files, drivers(found.delivered_importance, found.importance, card)
     )
+
+
+def _categories(data: Dataset, columns: pd.Index) -> dict[str, pd.Series]:
+    """In words, so that the figure can say which colour each has."""
+    patients, texts = (
+        pd.Series(data.patients, data.features.index),
+        data.features[columns].select_dtypes(exclude="number"),
+    )
+    return {name: common_levels(texts[name].astype(object), patients) for name in texts}
 
 
 def _table_files(found: Explanation, synthetic: bool) -> dict[str, bytes]:
