@@ -1,8 +1,10 @@
 """Whole commands on two cores, from a cold start, with their peers beside them. Use an idle machine."""
 
 import argparse
+import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,7 +14,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import SimpleITK as sitk
-from processes import Cost, python, radnest
+from jupyter_client.manager import run_kernel
+from processes import Cost, radnest
 from simulation import CLINICAL, Scenario
 
 from radnest.examples.synthetic import write_cohort
@@ -27,14 +30,16 @@ Rows = Iterator[tuple[str, object]]
 
 
 def starting(folder: Path) -> Rows:
-    for name, words in {
-        "radnest --help": ["-m", "radnest", "--help"],
-        "The import in a notebook, with Python's start": [
-            "-c",
-            "import radnest.notebook.cells",
-        ],
-    }.items():
-        yield name, f"{min(python(*words).seconds for _ in range(3)):.2f} s"
+    yield "radnest --help", f"{min(radnest('--help').seconds for _ in range(3)):.2f} s"
+    yield "The import in a notebook's new kernel", f"{min(_import_in_a_kernel() for _ in range(3)):.2f} s"
+
+
+def _import_in_a_kernel() -> float:
+    with run_kernel(stderr=subprocess.DEVNULL) as kernel:
+        start = time.perf_counter()
+        reply = kernel.execute_interactive("import radnest.notebook.cells")
+        assert reply["content"]["status"] == "ok"
+        return time.perf_counter() - start
 
 
 def demo(folder: Path) -> Rows:
