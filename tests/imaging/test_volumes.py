@@ -47,6 +47,17 @@ def test_fourth_axis_of_one_is_dropped_and_a_longer_one_refused(tmp_path):
         load(_nifti(tmp_path / "three.nii", np.stack([grey().T] * 3, axis=-1)), mask)
 
 
+@pytest.mark.parametrize("kind", ["int16", "float32"])
+def test_a_nifti_of_vectors_with_one_value_is_read_as_grey(tmp_path, kind):
+    for name, voxels in {"scan.nii.gz": grey().astype(kind), "mask.nii.gz": blob()}.items():
+        nifti = nibabel.Nifti1Image(voxels.T[..., None, None], np.eye(4))
+        nifti.header.set_intent("vector")
+        nibabel.save(nifti, tmp_path / name)
+    case = load(tmp_path / "scan.nii.gz", tmp_path / "mask.nii.gz")
+    assert np.array_equal(array(case.image), grey())
+    assert np.array_equal(array(case.mask), blob())
+
+
 @pytest.mark.parametrize("suffix", [".nrrd", ".mha"])
 def test_fourth_axis_of_one_in_other_formats(tmp_path, suffix):
     case = load_images(tmp_path, sitk.JoinSeries([placed(grey())]), blob(), suffix)

@@ -20,6 +20,7 @@ _COMPRESSED_HEADER = re.compile(
     rb"(?s)\ANRRD.*?\nencoding: gz.*?\n\n(?=\x1f\x8b)"
     rb"|\nCompressedData = True.*?\nElementDataFile = LOCAL\r?\n"
 )
+_INTEGERS = {getattr(sitk, f"sitk{kind}{bits}") for kind in ("Int", "UInt") for bits in (8, 16, 32, 64)}
 _ZLIB_OR_GZIP = isal_zlib.MAX_WBITS + 32
 
 
@@ -69,8 +70,8 @@ def _holds_plain_integers(header: bytes, reader: sitk.ImageFileReader) -> bool:
     return (
         header[:4] == _NIFTI_HEADER.to_bytes(4, sys.byteorder)
         and len(header) > _NIFTI_HEADER
-        and (reader.GetDimension(), reader.GetNumberOfComponents()) == (3, 1)
-        and "integer" in sitk.GetPixelIDValueAsString(reader.GetPixelID())
+        and reader.GetDimension() == 3
+        and reader.GetPixelID() in _INTEGERS
         and min(reader.GetSpacing()) > 0
         and slope in (0, 1)
         and intercept == 0

@@ -60,7 +60,7 @@ def read_volume(path: Path, name: str, layered: bool = False) -> tuple[sitk.Imag
         _check_shape(reader.GetSize(), layers, name)
         limits.check_voxels((*reader.GetSize(), reader.GetNumberOfComponents()), name)
         read = intact.read_nifti if _is_nifti(path) else intact.read_nrrd_or_mha
-        return _three_dimensional(read(path, reader)), []
+        return _three_dimensional(_unwrapped(read(path, reader))), []
     except (RuntimeError, EOFError, OSError, isal_zlib.error) as error:  # type: ignore[misc]
         if getattr(error, "errno", None) == errno.ENOSPC:  # No fault of the file, so it is tried again.
             raise
@@ -85,6 +85,12 @@ def _check_shape(size: tuple[int, ...], components: int, name: str) -> None:
             f"{name} has a fourth axis with {volumes} volumes, such as time points or echoes. "
             "Export the one to be measured as a file of its own."
         )
+
+
+def _unwrapped(image: sitk.Image) -> sitk.Image:
+    """A NIfTI file may declare vectors and hold one value a voxel."""
+    is_wrapped = "vector" in image.GetPixelIDTypeAsString() and image.GetNumberOfComponentsPerPixel() == 1
+    return sitk.VectorIndexSelectionCast(image) if is_wrapped else image
 
 
 def _three_dimensional(image: sitk.Image) -> sitk.Image:
