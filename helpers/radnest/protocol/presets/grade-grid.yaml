@@ -37,7 +37,7 @@ model:
   classifiers: []
   candidates:
     logistic: [{c: 1}]
-    naive_bayes: [{smoothing: 1.0e-9}]
+    naive_bayes: [{smoothing: 0.01}]  # With less, a category that one class lacks swamps the calibration.
   named:
     radiomic model:
       selections: [LASSO, mutual information, RFE, forest importance, ANOVA]
