@@ -2,6 +2,7 @@
 
 from functools import cached_property, reduce
 from itertools import product
+from math import prod
 from operator import mul
 
 import numpy as np
@@ -71,7 +72,7 @@ class Lattice:
     @cached_property
     def neighbour_counts(self) -> np.ndarray:
         """How many of the voxels all around each voxel lie in the mask."""
-        inside, count = np.zeros(np.prod(self.shape), bool), np.zeros(len(self.places), np.int16)
+        inside, count = np.zeros(prod(self.shape), bool), np.zeros(len(self.places), np.int16)
         inside[self.places] = True
         for offset in self.offsets_all_around:
             count += self.shifted(inside, offset)
