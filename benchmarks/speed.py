@@ -23,8 +23,11 @@ from radnest.imaging.loading import load_case
 from radnest.imaging.sources import Source
 from radnest.protocol.scans import ScanSettings
 
-ROOT = Path(__file__).resolve().parents[1]
-DATA = ROOT.parent / "shared/data"
+# Imported before any kernel is timed: IPython then puts a `tests` package of its own on the path.
+sys.path.append(str(Path(__file__).parents[1]))
+from tests.imaging.dicom_files import write_export
+
+DATA = Path(__file__).resolve().parents[2] / "shared/data"
 _NOBODY = "SYNTHETIC-0000"
 Rows = Iterator[tuple[str, object]]
 
@@ -92,9 +95,6 @@ def many_scans(folder: Path) -> Rows:
 
 
 def many_exports(folder: Path) -> Rows:
-    sys.path.append(str(ROOT))
-    from tests.imaging.dicom_files import write_export
-
     export = write_export(folder / "export", PatientID=_NOBODY, PatientName="")
     files = {file.relative_to(export): file.read_bytes() for file in export.rglob("*") if file.is_file()}
 
