@@ -1,13 +1,10 @@
 """The one path from a scan, a mask and a protocol to a row of features, for training and prediction alike."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 import SimpleITK as sitk
-from threadpoolctl import ThreadpoolController
 
 from radnest.errors import InputError, counted, listing
 from radnest.features.extraction import in_one_slice, region_features
@@ -19,6 +16,7 @@ from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.preparation.steps import prepare_case, regions_of_patch
 from radnest.imaging.sources import Source
+from radnest.imaging.threads import one_thread
 from radnest.names import family, image_kind
 from radnest.protocol.measuring import ExtractionSettings
 from radnest.protocol.whole import Protocol
@@ -50,7 +48,7 @@ def measure(case: Case, protocol: Protocol) -> Measurement:
 
 
 def prepare(case: Case, protocol: Protocol) -> Prepared:
-    with _one_thread():
+    with one_thread():
         prepared = prepare_case(case, protocol.preparation)
     return replace(prepared, structure=case.structure, acquisition=case.acquisition)
 
@@ -93,7 +91,7 @@ def extract(prepared: Prepared, protocol: Protocol) -> Measurement:
 
 def features_of_patch(patch: Patch, protocol: Protocol) -> dict[str, float]:
     """For a patch whose outline was changed."""
-    with _one_thread():
+    with one_thread():
         regions = regions_of_patch(patch, protocol.preparation)
     found = [_features(name, region, protocol) for name, region in regions.items()]
     return {column: value for part in found for column, value in part.items()}
@@ -138,7 +136,7 @@ def _read(scan: Source, mask: Source, protocol: Protocol) -> Case:
 
 
 def _features(name: str, region: Region, protocol: Protocol) -> dict[str, float]:
-    with _one_thread():
+    with one_thread():
         found = region_features(region, _settings_for(name, protocol))
     return {_prefix(name) + column: value for column, value in found.items()}
 
@@ -175,20 +173,3 @@ def _reasons_for_gaps(subject: str, region: Region, features: dict[str, float]) 
     return [
         f"{subject.capitalize()} has no value for {counted(len(missing), 'feature')} ({families}): {cause}."
     ]
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """Sums depend on how threads share them out. Patients run in parallel instead."""
-    before = sitk.ProcessObject.GetGlobalDefaultNumberOfThreads()
-    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
-    try:
-        with _thread_pools().limit(limits=1, user_api="blas"):
-            yield
-    finally:
-        sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(before)

@@ -2,6 +2,7 @@ import os
 from functools import partial
 
 import pytest
+import SimpleITK as sitk
 
 from radnest.errors import InputError
 from radnest.study.parallel import Crashed, Workers, guarded
@@ -23,3 +24,13 @@ def test_bad_input_is_a_refusal_and_any_other_error_is_tried_again():
 
     assert guarded(fail, InputError("Empty.")) == {"refusal": "Empty."}
     assert "MemoryError" in guarded(fail, MemoryError()).reason
+
+
+def test_a_patients_job_gives_itk_one_thread_and_then_the_others_back():
+    threads = sitk.ProcessObject.GetGlobalDefaultNumberOfThreads
+    before = threads()
+    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(4)
+    try:
+        assert (guarded(threads), threads()) == (1, 4)
+    finally:
+        sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(before)

@@ -108,7 +108,7 @@ class Levels:
 
     @cached_property
     def flat(self) -> np.ndarray:
-        flat = np.zeros(int(np.prod(self.lattice.shape)), np.int16)
+        flat = np.zeros(prod(self.lattice.shape), np.int16)
         flat[self.lattice.places] = self.ranks
         return flat
 

@@ -35,8 +35,11 @@ class Crashed:
 
 def guarded(work: Callable[..., _Result], *arguments: Any) -> _Result | State | Crashed:
     """One patient's trouble must not stop the others. Bad input becomes a `refusal`."""
+    from radnest.imaging.threads import one_thread  # Workers that only train do without ITK.
+
     try:
-        return work(*arguments)
+        with one_thread():
+            return work(*arguments)
     except InputError as error:
         return {"refusal": str(error)}
     except Exception as error:
