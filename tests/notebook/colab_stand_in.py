@@ -19,6 +19,9 @@ class Colab:
         """The files that the user will choose, by name; or the error that the dialogue will raise."""
         self.mounts = 0
         self.downloads = []
+        self.widgets = SimpleNamespace(_installed_url=None)
+        self.managers = []
+        """For each thing that was displayed, the widget manager that Colab would draw it with."""
 
     def modules(self):
         """Entries for sys.modules. Colab's kernel has imported them before the first cell runs."""
@@ -28,8 +31,8 @@ class Colab:
             "google.colab.drive": {"mount": self.mount},
             "google.colab.files": {"upload": self.upload, "download": self.download},
             "google.colab.output": {
-                "enable_custom_widget_manager": lambda: None,
-                "_widgets": SimpleNamespace(_installed_url=None),
+                "enable_custom_widget_manager": self.enable_custom_widget_manager,
+                "_widgets": self.widgets,
             },
         }
         modules = {name: ModuleType(name) for name in contents}
@@ -39,6 +42,13 @@ class Colab:
 
     def install(self):
         sys.modules.update(self.modules())
+
+    def enable_custom_widget_manager(self):
+        self.widgets._installed_url = "manager.min.js"
+
+    def display(self, shown):
+        """The manager is settled at the moment of display, whatever is put into a box later."""
+        self.managers.append("custom" if self.widgets._installed_url else "stock")
 
     def mount(self, mountpoint, force_remount=False):
         self.mounts += 1

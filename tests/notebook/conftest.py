@@ -12,6 +12,7 @@ def colab(monkeypatch, tmp_path):
     stand_in = Colab()
     for name, module in stand_in.modules().items():
         monkeypatch.setitem(sys.modules, name, module)
+    monkeypatch.setattr("IPython.display.display", stand_in.display)
     (tmp_path / "content").mkdir()
     monkeypatch.chdir(tmp_path / "content")
     monkeypatch.setattr(glue, "MOUNT_POINT", tmp_path / "content" / "drive")

@@ -188,6 +188,11 @@ def test_on_colab_the_study_goes_to_drive_and_the_results_are_downloaded(colab, 
     assert [Path(path).name for path in colab.downloads] == ["my_study_results.zip"]
 
 
+def test_on_colab_every_panel_is_drawn_by_the_custom_widget_manager(colab):
+    Page("start", data="my own files").cells.files()
+    assert colab.managers == ["custom", "custom"]
+
+
 def test_what_papermill_passes_is_checked():
     form = Form.read({"use_drive": "false", "seed": 7, "test_share": 0, "predictors": ["a", "b"]})
     assert (form.use_drive, form.seed, form.test_share, form.predictors) == (False, "7", "0", "a,b")

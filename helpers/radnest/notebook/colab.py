@@ -8,6 +8,8 @@ from contextlib import redirect_stdout
 from importlib import import_module, invalidate_caches, metadata
 from pathlib import Path
 
+import IPython.display
+
 from radnest.errors import InputError, listing
 from radnest.extras import EXTRAS, install_command, is_installed
 from radnest.protocol import Protocol
@@ -41,6 +43,17 @@ def study_root(use_drive: bool) -> Path:
     return Path.cwd() / "studies"
 
 
+def show(widget: object) -> None:
+    """Display a widget.
+
+    Colab draws our own widgets, such as the upload box, only with its custom widget manager. It uses that
+    manager only for what is displayed after the manager was switched on.
+    """
+    if on_colab():
+        import_module("google.colab.output").enable_custom_widget_manager()
+    IPython.display.display(widget)
+
+
 def download(path: Path) -> None:
     """Hand a file to the browser: at once on Colab, through a button in Jupyter."""
     if not path.is_file():
@@ -48,11 +61,9 @@ def download(path: Path) -> None:
     if on_colab():
         import_module("google.colab.files").download(str(path))
         return
-    from IPython.display import display
-
     from radnest.notebook.widgets.download import DownloadButton
 
-    display(DownloadButton(path))
+    show(DownloadButton(path))
 
 
 def ensure_extra(name: str) -> None:

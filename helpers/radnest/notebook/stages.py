@@ -14,6 +14,7 @@ from IPython.display import display
 from tqdm.notebook import tqdm
 
 from radnest.errors import InputError
+from radnest.notebook import colab
 from radnest.notebook.controls import button, said
 from radnest.study.parallel import BAR_FORMAT, Workers
 
@@ -56,7 +57,7 @@ class Stages:
         """Called by a cell. Running the cell again replaces its stage."""
         stage = self._stages[name] = Stage(self, draw)
         if not unattended():
-            display(stage.box)
+            colab.show(stage.box)
         self._draw(stage)
         if unattended():  # Plain HTML, so that the saved notebook can be read without its widgets.
             if stage.refusal:
