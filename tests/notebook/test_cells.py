@@ -14,6 +14,7 @@ from radnest.model.predict import predict_scans
 from radnest.notebook.form import Form
 from radnest.notebook.stages import Stopped
 from radnest.notebook.widgets.download import DownloadButton
+from radnest.notebook.widgets.file_input import FileInput
 from radnest.notebook.widgets.upload import Upload
 from radnest.study.bundle import write_bundle
 from radnest.study.study import Study
@@ -152,6 +153,29 @@ def test_someone_with_only_a_model_predicts_with_clicks(trained_folder, small_co
     page.give("batch", 1, Path("filled.xlsx").resolve())
     page.press("Predict for all")
     assert f"{row['id']} {expected.probability:.0%}" in page.text("batch")
+
+
+def test_a_second_patients_scan_leaves_nothing_of_the_first(trained_folder, small_cohort):
+    page = Page("predict", model=trained_folder / "model.radnest")
+    page.cells.model(), page.cells.one_patient(), page.cells.several_patients()
+    expected = predict_scans(load_model(trained_folder), small_cohort.new_scans, small_cohort.new_table)
+    for number, row in pd.read_csv(small_cohort.new_table, dtype=str).head(2).iterrows():
+        page.give("patient", 0, small_cohort.new_scans / row["id"] / "T1C.nii.gz")
+        assert page.all(FileInput, "patient")[1].value is None
+        assert {page.beside(label).value for label in [*FIELDS, "Patient"]} == {""}
+        page.give("patient", 1, small_cohort.new_scans / row["id"] / "mask.nii.gz")
+        for label, value in zip(
+            [*FIELDS, "Patient"], [*row.drop(["id", "treatment_date"]), "A"], strict=True
+        ):
+            page.beside(label).value = value
+        page.press("Predict")
+        assert f"{expected[number].probability:.0%} probability" in page.text("patient")
+
+    page.give("batch", 0, small_cohort.new_scans)
+    page.give("batch", 1, small_cohort.new_table)
+    page.press("Predict for all")
+    page.give("batch", 0, small_cohort.scans)
+    assert page.all(FileInput, "batch")[1].value is None
 
 
 def test_a_colleague_validates_the_model_and_repeats_the_study_with_clicks(tmp_path):

@@ -37,6 +37,7 @@ from radnest.study.batches import on_workers
 from radnest.study.parallel import Workers
 
 _MOST_FIELDS = 30
+_NEW_PATIENT = "A new scan starts a new patient. The earlier outline, values and name have been cleared."
 
 
 class Predicting:
@@ -99,8 +100,22 @@ class Predicting:
             reading.clear()
             names.children = _name_choices(model, scan.value, mask.value or scan.value, reading, outdated)
 
+        has_had_a_scan = bool(form.scan)
+
+        def new_scan(path: Path) -> None:
+            """Another scan is another patient, so nothing that was given for the last one may remain."""
+            nonlocal has_had_a_scan
+            if has_had_a_scan:
+                mask.clear()
+                for control in [name, *boxes.values()]:
+                    control.value = ""
+            new_files(path)
+            if has_had_a_scan:
+                result.children = (said(_NEW_PATIENT, "note"),)
+            has_had_a_scan = True
+
         scan = FileInput(
-            "The scan (a file, a DICOM folder or a ZIP)", self.folder, new_files, path_of(form.scan)
+            "The scan (a file, a DICOM folder or a ZIP)", self.folder, new_scan, path_of(form.scan)
         )
         mask = FileInput(
             "Its outline (not needed if it is in that folder or ZIP)",
@@ -160,7 +175,16 @@ class Predicting:
         def outdated(_: Path) -> None:
             result.children = ()
 
-        scans = FileInput("Their scans and outlines (a folder or ZIP)", self.folder, outdated, given[0])
+        used_sheets: list[Path | None] = []
+
+        def new_scans(path: Path) -> None:
+            """The sheet that went with the last batch of scans describes other patients."""
+            if table.value in used_sheets:
+                table.clear()
+            used_sheets.clear()
+            outdated(path)
+
+        scans = FileInput("Their scans and outlines (a folder or ZIP)", self.folder, new_scans, given[0])
         table = FileInput("Their sheet, a row a patient", self.folder, outdated, given[1])
 
         def predicted() -> list[widgets.Widget]:
@@ -173,6 +197,8 @@ class Predicting:
                 found = predict_table(model, table.value)
             else:
                 raise InputError("Give the patients' files first.")
+            if scans.value:
+                used_sheets.append(table.value)
             path = self.folder / "predictions.csv"
             path.write_text(csv_text(as_table(model, found)), encoding="utf-8")
             first = next((one for one in found if one.predicted is not None), None)

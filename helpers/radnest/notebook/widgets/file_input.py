@@ -54,6 +54,11 @@ class FileInput(widgets.VBox):
         except InputError as error:
             self._refuse(str(error))
 
+    def clear(self) -> None:
+        """Forget the path that was given."""
+        self.upload.forget()
+        self._show(None)
+
     def _show(self, path: Path | None) -> None:
         self.value = path
         if path is None:
