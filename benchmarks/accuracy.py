@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from simulation import Scenario, train
 
 from radnest.learning.dataset import Dataset
-from radnest.learning.evaluation import evaluate
+from radnest.learning.validation.evaluation import evaluate
 from radnest.protocol.files import load_preset
 
 TABLES = Path(__file__).resolve().parents[2] / "shared/data/radmlbench"

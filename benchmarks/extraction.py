@@ -17,13 +17,13 @@ import SimpleITK as sitk
 from threadpoolctl import threadpool_limits
 
 from radnest.imaging.case import Case
+from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import load_case
-from radnest.imaging.sources import Source
-from radnest.measure import measure, prepare
+from radnest.measuring.perturbed_outlines import perturbations
+from radnest.measuring.scan import measure, prepare
 from radnest.protocol.pyradiomics import from_parameter_file, from_parameters
 from radnest.protocol.scans import ScanSettings
 from radnest.protocol.whole import Protocol
-from radnest.robustness import perturbations
 
 Files = tuple[Path, Path]
 

@@ -10,7 +10,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from simulation import Scenario, train
 
-from radnest.learning.evaluation import evaluate
+from radnest.learning.validation.evaluation import evaluate
 from radnest.protocol import Protocol
 from radnest.protocol.files import load_preset
 from radnest.stats.auc import Auc, auc

@@ -15,10 +15,10 @@ import pandas as pd
 from simulation import CLINICAL, Scenario
 
 from radnest.learning.dataset import Dataset
-from radnest.learning.evaluation import evaluate
-from radnest.learning.nested import plan_tasks, run_task
-from radnest.learning.reruns import plan_reruns
-from radnest.learning.split import draw_split
+from radnest.learning.validation.evaluation import evaluate
+from radnest.learning.validation.nested import plan_tasks, run_task
+from radnest.learning.validation.reruns import plan_reruns
+from radnest.learning.validation.split import draw_split
 from radnest.protocol import load_preset
 
 LIMIT_SECONDS = 600

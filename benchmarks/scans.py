@@ -14,9 +14,9 @@ import pydicom
 import SimpleITK as sitk
 
 from radnest.imaging.case import Case
+from radnest.imaging.files.pairing import find_patients
+from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import load_case
-from radnest.imaging.pairing import find_patients
-from radnest.imaging.sources import Source
 from radnest.protocol.scans import ScanSettings
 
 sys.path.append(str(Path(__file__).parents[1]))

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from radnest.learning.dataset import Dataset
-from radnest.learning.nested import plan_tasks, run_task
+from radnest.learning.validation.nested import plan_tasks, run_task
 from radnest.packing import State
 from radnest.protocol import Protocol
 

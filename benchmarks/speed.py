@@ -19,8 +19,8 @@ from processes import Cost, radnest
 from simulation import CLINICAL, Scenario
 
 from radnest.examples.synthetic import write_cohort
+from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import load_case
-from radnest.imaging.sources import Source
 from radnest.protocol.scans import ScanSettings
 
 # Imported before any kernel is timed: IPython then puts a `tests` package of its own on the path.

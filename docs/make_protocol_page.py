@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic_core import to_jsonable_python
 
 from radnest.protocol import Protocol, models
-from radnest.protocol.section import Section
+from radnest.protocol.section import Settings
 
 PAGE = Path(__file__).with_name("protocol.md")
 _LONGEST_DEFAULT = 70
@@ -36,7 +36,7 @@ selection chain are listed under [feature selection](selection.md#chains-of-step
 
 def page() -> str:
     fields = Protocol.model_fields.items()
-    sections = {name: field.annotation for name, field in fields if isinstance(field.default, Section)}
+    sections = {name: field.annotation for name, field in fields if isinstance(field.default, Settings)}
     parts = [_INTRODUCTION, _table(Protocol)]
     for name, section in sections.items():
         parts += [f"## `{name}`\n", _table(section)]
@@ -54,7 +54,7 @@ def _table(section: Any) -> str:
     }
     lines = ["| Setting | Default | Meaning |", "|---|---|---|"]
     for name, field in section.model_fields.items():
-        if isinstance(field.default, Section):
+        if isinstance(field.default, Settings):
             continue
         unnamed = [choice for choice in _choices(field.annotation) if f"`{choice}`" not in words[name]]
         choices = ", ".join(f"`{choice}`" for choice in dict.fromkeys(_choices(field.annotation)))

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from radnest.study.parallel import Workers
+from radnest.study.store.tables import read_table
 from radnest.study.study import Study
-from radnest.study.tables import read_table
 
 FIELDS = [
     "Age",

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radnest.cohort.clinical import derive, size_class
+from radnest.columns import CLINICAL
 from radnest.errors import InputError
-from radnest.names import CLINICAL
 from tests.cohort.builders import FILLED, load, load_text, write_csv
 
 

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from radnest.cohort.new_patients import fields_for, read_new_patients
+from radnest.columns import CLINICAL
 from radnest.errors import InputError
-from radnest.names import CLINICAL
 from radnest.packing import pack, unpack
 from tests.cohort.builders import FILLED, PATIENTS, filled_template, load, load_text, write_csv
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from radnest.errors import InputError
-from radnest.measure import measure
+from radnest.measuring.scan import measure
 from radnest.protocol.files import load_preset
 from radnest.protocol.pyradiomics import from_parameters
 from tests.features.cases import assert_same_features, case_of, distances, head

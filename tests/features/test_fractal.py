@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import linregress
 
 from radnest.features.fractal import grey_dimensions, outline_dimensions
-from radnest.measure import measure
+from radnest.measuring.scan import measure
 from radnest.protocol.files import load_preset
 from tests.features.cases import case_of, distances
 

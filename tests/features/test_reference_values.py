@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import SimpleITK as sitk
 
-from radnest.measure import measure
+from radnest.measuring.scan import measure
 from radnest.protocol.files import load_preset
 from radnest.protocol.pyradiomics import from_parameter_file, from_parameters
 from tests.features.cases import assert_same_features, read_case

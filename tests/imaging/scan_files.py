@@ -6,8 +6,8 @@ import numpy as np
 import SimpleITK as sitk
 from scipy.spatial.transform import Rotation
 
+from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import load_case
-from radnest.imaging.sources import Source
 from radnest.protocol.scans import ScanSettings
 
 SHAPE = (14, 26, 30)

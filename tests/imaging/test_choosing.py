@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from radnest.errors import InputError
+from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import contents
-from radnest.imaging.sources import Source
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
 from tests.imaging.scan_files import array, blob, grey, load, placed, save, volume
 

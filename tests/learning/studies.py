@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from radnest.learning.dataset import Dataset
-from radnest.learning.nested import plan_tasks, run_task
-from radnest.learning.reruns import plan_reruns
+from radnest.learning.validation.nested import plan_tasks, run_task
+from radnest.learning.validation.reruns import plan_reruns
 from radnest.packing import pack, unpack
 from radnest.protocol.files import load_preset
 

@@ -11,15 +11,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from radnest.errors import InputError
-from radnest.learning import limits
+from radnest.fitted.predictor import Predictor
+from radnest.learning.candidate_models import CandidateModels
 from radnest.learning.dataset import Dataset
-from radnest.learning.evaluation import evaluate
 from radnest.learning.importance import explain
-from radnest.learning.lineup import Lineup
-from radnest.learning.nested import plan_tasks, run_task
-from radnest.learning.results import Results
+from radnest.learning.validation import limits
+from radnest.learning.validation.evaluation import evaluate
+from radnest.learning.validation.nested import plan_tasks, run_task
+from radnest.learning.validation.results import NestedResults
 from radnest.packing import pack, unpack
-from radnest.predictors.predictor import Predictor
 from radnest.protocol import from_yaml, load_preset
 from tests.learning.studies import QUICK, RELATED, quick, small, synthetic, train, with_regions
 
@@ -131,7 +131,7 @@ def test_a_stack_is_a_regression_on_out_of_fold_scores():
 def test_the_cut_off_keeps_its_specificity_in_the_inner_folds():
     results, protocol, _ = study("metastasis-velocity")
     for least in (0.75, 0.95):
-        done = Results(results, DEVELOPMENT, protocol.changed({"model.min_specificity": least}))
+        done = NestedResults(results, DEVELOPMENT, protocol.changed({"model.min_specificity": least}))
         model = done.model(done.final, done.lineup.options)
         probability = model.calibrator.probability(model.weights[0] * model.learned[0]["inner"])
         assert (probability < model.threshold)[done.y == 0].mean() > least
@@ -163,7 +163,9 @@ def test_the_grid_takes_the_best_stable_model_that_may_be_delivered():
 def test_the_papers_grid_has_240_models():
     columns = [f"{one}_{part}original_glcm_Id" for one in ("T1", "T2", "T1C") for part in ("", "2d_")]
     data = Dataset(pd.DataFrame(0.0, [0], columns), pd.Series([0]), dict.fromkeys(columns, "radiomics"))
-    assert len(Lineup.of(data, load_preset("grade-grid").model).named["radiomic model"].learners) == 240
+    assert (
+        len(CandidateModels.of(data, load_preset("grade-grid").model).named["radiomic model"].learners) == 240
+    )
 
 
 @pytest.mark.parametrize("preset", RELATED)

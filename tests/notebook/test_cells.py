@@ -16,7 +16,7 @@ from radnest.notebook.stages import Stopped
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.notebook.widgets.file_input import FileInput
 from radnest.notebook.widgets.upload import Upload
-from radnest.study.bundle import write_bundle
+from radnest.study.sharing.bundle import write_bundle
 from radnest.study.study import Study
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
 from tests.notebook.clicking import Page

@@ -56,7 +56,7 @@ def synthetic_table(rows=90):
 
 
 def write_scans(folder, count, sequences=("T1C",)):
-    """Write a textured ellipsoid in a small head under a bias field for each patient, and give their sheet."""
+    """Write a textured ellipsoid in a small head under a bias field for each patient. Give their sheet."""
     x, y, z = np.indices((40, 40, 24))
     affine = np.diag([0.9, 0.9, 1.5, 1])
     head = ((x - 20) / 19) ** 2 + ((y - 20) / 19) ** 2 + ((z - 12) / 11.5) ** 2 < 1

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from radnest.errors import InputError
-from radnest.measure import measure
+from radnest.measuring.scan import measure
 from radnest.protocol.files import from_yaml, to_yaml
 from radnest.protocol.pyradiomics import from_parameter_file, from_parameters
 from tests.features.cases import case_of, head

@@ -13,9 +13,9 @@ from bs4 import BeautifulSoup
 
 from radnest.cohort.writing import read_csv_text
 from radnest.study.parallel import Workers
-from radnest.study.report import gather
+from radnest.study.steps.report import gather
+from radnest.study.steps.train import StudyTraining
 from radnest.study.study import Study
-from radnest.study.train import Training
 
 QUIET = Workers(jobs=1, say=lambda sentence: None)
 HTML_HEADER, FORMULA_HEADER, HTML_OUTCOME = "<script>alert(1)</script>", "=1+1", "<b>grew</b> & $x$"
@@ -97,7 +97,7 @@ def bare():
 
 @cache
 def evidence_of(study):
-    return gather(Training(study.patients()), QUIET)
+    return gather(StudyTraining(study.patients()), QUIET)
 
 
 def result(folder, name, as_text=False):

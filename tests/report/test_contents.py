@@ -12,7 +12,7 @@ from PIL import Image
 from scipy.stats import mannwhitneyu
 from sklearn.metrics import roc_auc_score
 
-from radnest.names import DOSE_CAVEAT
+from radnest.columns import DOSE_CAVEAT
 from radnest.study.study import Study
 from tests.report import studies
 from tests.report.studies import FORMULA_HEADER, HTML_HEADER, HTML_OUTCOME, page, plain, result, word

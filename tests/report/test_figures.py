@@ -4,10 +4,10 @@ import pytest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
-from radnest.report.diagrams import flow_figure
-from radnest.report.performance_figures import mean_roc
-from radnest.report.probability_figures import calibration_groups, confusion_counts, confusion_figure
-from radnest.report.style import marked, picture
+from radnest.report.figures.diagrams import flow_figure
+from radnest.report.figures.performance import mean_roc
+from radnest.report.figures.probabilities import calibration_groups, confusion_counts, confusion_figure
+from radnest.report.figures.style import marked, picture
 
 RANDOM = np.random.default_rng(0)
 PROBABILITY = RANDOM.random(90)

@@ -10,10 +10,10 @@ from scipy.special import expit, logit
 
 from radnest.protocol import Protocol
 from radnest.report import contents
-from radnest.report.document import Answer, Paragraph, Section, Table
-from radnest.report.sections import methods as methods_module
+from radnest.report.document.parts import Answer, Paragraph, ReportTable, Section
+from radnest.report.methods import section as methods_module
+from radnest.report.methods.outcome import outcome_methods
 from radnest.report.sections.confounding import confounding
-from radnest.report.sections.outcome_methods import outcome_methods
 from radnest.report.sections.sample_size import sample_size
 from radnest.stats.sample_size import cox_snell, riley_sizes
 from tests.report import studies
@@ -154,7 +154,7 @@ def test_an_added_section_reaches_the_verdict_the_methods_and_the_checklists(evi
             return None
         return Section(
             "Robustness",
-            [Table("table_icc", "Agreement", table)],
+            [ReportTable("table_icc", "Agreement", table)],
             cautions=["Half the features are fragile."],
             methods=[Paragraph("Outlines were perturbed.")],
             answers={"METRICS 14": Answer("Yes", "See Robustness")},

@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
 
-from radnest.model.validation import Estimate, Validation
+from radnest.model.validation import Validation, ValidationEstimate
 from radnest.report.verdict import calibration_in_words, direction_in_words, verdict
 
 
 def said(auc_low, volume_auc, difference_low, difference_high):
-    nested = Estimate(
+    nested = ValidationEstimate(
         split="nested", patients=100, events=40, auc=auc_low + 0.1, auc_low=auc_low, auc_high=auc_low + 0.2,
         sensitivity=0.7, specificity=0.7,
     )  # fmt: skip

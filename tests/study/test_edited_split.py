@@ -1,7 +1,7 @@
 import pytest
 
 from radnest.errors import InputError
-from radnest.study.split import split_for
+from radnest.study.records.split import split_for
 from tests.studies import feature_table, table_study
 
 

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from radnest.learning.importance import Explanation, Shap
-from radnest.study.explain import _table_files
+from radnest.learning.importance import Importance, Shap
+from radnest.study.steps.explain import _table_files
 from tests.studies import feature_table, table_study
 
 
@@ -10,7 +10,7 @@ from tests.studies import feature_table, table_study
 def test_shap_values_joined_from_many_pieces_are_written_without_a_warning():
     shap = pd.concat([pd.Series([1.5], ["A"], name=f"x{number}") for number in range(150)], axis=1)
     importance = pd.DataFrame({"feature": ["x0"]})
-    files = _table_files(Explanation(importance, importance, None, Shap(shap, shap), "nested"), False)
+    files = _table_files(Importance(importance, importance, None, Shap(shap, shap), "nested"), False)
     assert files["results/shap_values.csv"].decode().splitlines()[1] == "A" + ",1.5" * 150
 
 

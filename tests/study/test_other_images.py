@@ -15,12 +15,12 @@ from radnest.errors import InputError
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_one
 from radnest.model.spread import outline_spread
-from radnest.report.prediction import prediction_page, prediction_view
+from radnest.report.pages.prediction import prediction_page, prediction_view
 from radnest.report.sections.feature_images import feature_images
 from radnest.report.sections.robustness import robustness
-from radnest.study.external import validate_externally
-from radnest.study.report import gather
-from radnest.study.train import Training
+from radnest.study.sharing.external import validate_externally
+from radnest.study.steps.report import gather
+from radnest.study.steps.train import StudyTraining
 from tests.features.cases import head
 from tests.imaging.scan_files import dice, placed, save, zipped
 from tests.notebook.clicking import Page
@@ -186,7 +186,7 @@ def test_a_second_reader_gives_dice_icc_and_replicates(folder, tmp_path):
 
     shutil.rmtree(folder / "scans"), shutil.rmtree(folder / "second")
     study.set({"selection.min_icc": 0.5})
-    data = Training(study.patients()).development
+    data = StudyTraining(study.patients()).development
     (second,) = data.replicates
     assert set(second.index) == set(IDS[:19]) & set(side(study, "development"))
     assert set(data.sites.dropna()) == {"A", "B"}
@@ -210,7 +210,7 @@ def test_a_second_reader_without_the_scans_is_refused_and_loses_nothing(folder):
 
 def test_the_report_tells_what_was_done(folder):
     study, _ = rerun(folder, until="explain")
-    evidence = gather(Training(study.patients()), study.workers)
+    evidence = gather(StudyTraining(study.patients()), study.workers)
     section, icc = robustness(evidence), result(study, "results/robustness.csv")["icc"]
     assert f"Of 72 image features, {(icc >= 0.9).sum()} had" in words_of(section)
     assert "perturbed 2 times" in section.methods[0].text and section.answers["METRICS 14"].status == "No"

@@ -10,12 +10,13 @@ from bs4 import BeautifulSoup
 from radnest.examples.studies import use_example
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans, predict_table
-from radnest.report import document, style
 from radnest.report.contents import study_report
-from radnest.report.papers.stack import nomogram_of, scores_of
+from radnest.report.document import parts as document
+from radnest.report.figures import style
 from radnest.report.sections import regressions
-from radnest.study.report import gather
-from radnest.study.train import Training
+from radnest.report.sections.stack import nomogram_of, scores_of
+from radnest.study.steps.report import gather
+from radnest.study.steps.train import StudyTraining
 from tests.learning.studies import RELATED, smaller
 from tests.studies import opened, result
 
@@ -91,7 +92,7 @@ def test_a_preset_gives_its_papers_outputs_and_says_what_ran(preset, tmp_path, r
 
     assert ("per 0.01" in text) == ("odds_ratios" in study.protocol.report.analyses)
 
-    evidence = gather(Training(study.patients()), study.workers)
+    evidence = gather(StudyTraining(study.patients()), study.workers)
     if (scores := evidence.read("scores")) is not None:
         drawn = nomogram_of(evidence.model.predictor, scores_of(evidence), evidence.development.features)
         known = scores.query("split == 'test'").set_index("id").rename(columns=str.capitalize)
@@ -117,7 +118,7 @@ def test_a_table_with_any_names_runs_and_says_what_was_skipped(preset, tmp_path,
         "nomogram" in study.protocol.model.named
     )
     assert ("no clinical predictors" in notes) == bool(study.protocol.model.named)
-    assert study_report(gather(Training(study.patients()), study.workers)).labels["table3"] == "Table 3b"
+    assert study_report(gather(StudyTraining(study.patients()), study.workers)).labels["table3"] == "Table 3b"
 
 
 @pytest.mark.parametrize("preset", RELATED)

@@ -60,7 +60,7 @@ def predict(
     if scan:
         predictions = [finish(frozen, predicting.predict_one(frozen, scan, mask or scan, table, patient))]
     elif scans:
-        from radnest.study.batches import on_workers
+        from radnest.study.batch_prediction import on_workers
         from radnest.study.parallel import Workers
 
         run = partial(on_workers, Workers(jobs, scheduler=scheduler))
@@ -103,8 +103,8 @@ def validate(
 ) -> None:
     """Test a frozen model on a new cohort with known outcomes. Nothing is refitted."""
     from radnest.protocol.typed import reading_changes, typed_changes
-    from radnest.study.external import validate_externally
     from radnest.study.parallel import Workers
+    from radnest.study.sharing.external import validate_externally
 
     columns = {"table.outcome": outcome, "table.positive": positive, "table.id": id_, "table.group": group}
     changes = {key: text for key, text in columns.items() if text}
@@ -119,6 +119,6 @@ def validate(
 
 
 def _is_one_volume(path: Path) -> bool:
-    from radnest.imaging.filenames import volume_suffix
+    from radnest.imaging.files.filenames import volume_suffix
 
     return volume_suffix(path.name) is not None

@@ -129,7 +129,7 @@ def bundle(
     ] = None,
 ) -> None:
     """Pack a study's protocol, model and aggregate tables for sharing, without patient data."""
-    from radnest.study.bundle import write_bundle
+    from radnest.study.sharing.bundle import write_bundle
 
     say(f"The bundle is {write_bundle(_open(folder), file)}. Its README.txt says how to use it.")
 

@@ -23,11 +23,11 @@ def measure(
     settings: Settings = None,
 ) -> None:
     """Print one scan's features as CSV."""
-    from radnest.imaging.sources import Source
+    from radnest.imaging.files.sources import Source
+    from radnest.measuring.sequences import extract_sequences, prepare_sequences
     from radnest.protocol import load_preset
     from radnest.protocol.pyradiomics import from_parameter_file
     from radnest.protocol.typed import reading_changes, typed_changes
-    from radnest.sequences import extract_sequences, prepare_sequences
 
     if preset and params:
         raise InputError("Give either --preset or --params: each says how to measure.")

@@ -24,7 +24,7 @@ _OPEN_DOCUMENT = b"mimetype"
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     """One sheet, from its first row. A workbook's numbers and dates are spelt out without loss."""
 
     label: str
@@ -32,13 +32,13 @@ class Grid:
     from_workbook: bool
 
 
-def read_grids(path: Path) -> dict[str, Grid]:
+def read_grids(path: Path) -> dict[str, CellGrid]:
     """The visible sheets by name. A text file has one, with an empty name."""
     try:
         content = _content(path)
         if content.startswith((_ZIP, _OLD_EXCEL)):
             return _workbook(content, path.name)
-        return {"": Grid(path.name, _delimited(content, path.name), from_workbook=False)}
+        return {"": CellGrid(path.name, _delimited(content, path.name), from_workbook=False)}
     except FileNotFoundError:
         raise InputError(f"There is no file {path}. Check the name and the folder.") from None
     except (OSError, EOFError, RuntimeError, ValueError, zlib.error, zipfile.BadZipFile, csv.Error) as error:
@@ -80,7 +80,7 @@ def _check_reach(content: bytes, name: str) -> None:
         _check_cells(max(widths, default=0) * max((int(row) for _, row in filled), default=0), name)
 
 
-def _workbook(content: bytes, name: str) -> dict[str, Grid]:
+def _workbook(content: bytes, name: str) -> dict[str, CellGrid]:
     import python_calamine as calamine
 
     if content.startswith(_ZIP):
@@ -102,7 +102,7 @@ def _workbook(content: bytes, name: str) -> dict[str, Grid]:
                 for row in rows[top + 1 : bottom + 1]:
                     if left == right < len(row):
                         row[left] = rows[top][left]
-            grids[about.name] = Grid(f"{name} (sheet {about.name})", rows, from_workbook=True)
+            grids[about.name] = CellGrid(f"{name} (sheet {about.name})", rows, from_workbook=True)
     except calamine.CalamineError as error:
         raise _unreadable(name, error) from None
     return grids

@@ -15,8 +15,8 @@ from radnest.cohort.predictors import are_categories, barred_columns, why_left_o
 from radnest.cohort.sheets import Sheet, as_sheet, open_sheets, open_table
 from radnest.cohort.tables import Table
 from radnest.cohort.vocabulary import COLUMNS, UNITS, VOLUME_COLUMNS, Column, stated_unit, suggestions
+from radnest.columns import image_kind
 from radnest.errors import InputError
-from radnest.names import image_kind
 from radnest.protocol.cohort import TableSettings
 from radnest.protocol.whole import Protocol
 

@@ -13,8 +13,8 @@ from radnest.cohort.predictors import choose_predictors, resolve
 from radnest.cohort.recipe import Recipe
 from radnest.cohort.sheets import Sheet, open_sheets
 from radnest.cohort.tables import as_frame
+from radnest.columns import FeatureGroup
 from radnest.errors import InputError, listing
-from radnest.names import Kind
 from radnest.packing import State
 from radnest.protocol.whole import Protocol
 
@@ -25,7 +25,7 @@ class Cohort:
     """By row ID. Unknown text is empty, an unknown number NaN, an unknown date NaT."""
     predictors: pd.DataFrame
     """On the same index: float64, or object for categories."""
-    kinds: dict[str, Kind]
+    kinds: dict[str, FeatureGroup]
     left_out: dict[str, str]
     """The reason for each column that is not a predictor."""
     notes: list[str]

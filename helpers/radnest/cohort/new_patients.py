@@ -14,8 +14,8 @@ from radnest.cohort.recipe import Recipe
 from radnest.cohort.sheets import Sheet, as_sheet, choose_grid
 from radnest.cohort.tables import Table, as_frame, to_table
 from radnest.cohort.vocabulary import BEFORE_TREATMENT, COLUMNS
+from radnest.columns import readable_name
 from radnest.errors import listing
-from radnest.names import readable
 from radnest.packing import State
 from radnest.protocol.cohort import TableSettings
 
@@ -50,7 +50,7 @@ def fields_for(recipe: State, needed: Sequence[str]) -> list[Field]:
     fields = []
     for name in ordered + [name for name in asked if name not in ordered]:
         choices = ("no", "yes") if _is_yes_no(name, how) else tuple(how.categories.get(name, ()))
-        label = "Total maximum dose (Gy)" if name == "total_max_dose_gy" else readable(name)
+        label = "Total maximum dose (Gy)" if name == "total_max_dose_gy" else readable_name(name)
         meaning = COLUMNS[name].meaning if name in ordered else ""
         optional = name == clinical.VOLUME and how.from_mask
         fields.append(Field(name, label, "choice" if choices else "number", choices, meaning, optional))

@@ -10,8 +10,8 @@ from radnest.cohort.dates import looks_like_dates
 from radnest.cohort.sheets import Sheet
 from radnest.cohort.tables import Table
 from radnest.cohort.vocabulary import BEFORE_TREATMENT, header_words, recognised, suggestions
+from radnest.columns import CLINICAL, FeatureGroup, image_kind
 from radnest.errors import InputError
-from radnest.names import CLINICAL, Kind, image_kind
 
 _MOST_CATEGORIES = 20
 _FEWEST_READY_FEATURES = 30
@@ -43,7 +43,7 @@ _IDENTIFIER = re.compile(r"\b(id|mrn|name|surname|initials|accession|unnamed)\b|
 @dataclass(frozen=True)
 class Chosen:
     values: dict[str, np.ndarray]
-    kinds: dict[str, Kind]
+    kinds: dict[str, FeatureGroup]
     left_out: dict[str, str]
     given: list[str]
     """The template's pre-treatment columns that the sheet itself fills."""
@@ -163,7 +163,7 @@ def _read(table: Table, header: str, insist: bool) -> np.ndarray | None:
     return None
 
 
-def _kinds(values: dict[str, np.ndarray], with_scans: bool) -> dict[str, Kind]:
+def _kinds(values: dict[str, np.ndarray], with_scans: bool) -> dict[str, FeatureGroup]:
     unknown = {
         name
         for name, column in values.items()

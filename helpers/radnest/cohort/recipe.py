@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError
 from radnest.cohort.predictors import Chosen
 from radnest.cohort.sheets import Sheet
 from radnest.errors import InputError
+from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.packing import State
-from radnest.protocol.classifiers import FEWEST_PATIENTS
 from radnest.protocol.cohort import Unit
 
 

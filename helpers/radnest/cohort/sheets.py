@@ -8,7 +8,7 @@ import numpy as np
 
 from radnest.cohort import cells
 from radnest.cohort.dates import read_dates
-from radnest.cohort.grids import Grid, read_grids
+from radnest.cohort.grids import CellGrid, read_grids
 from radnest.cohort.tables import Table, find_header_row, to_table
 from radnest.cohort.vocabulary import (
     COLUMNS,
@@ -167,7 +167,7 @@ def _checks(values: np.ndarray, name: str, holds: str) -> list[tuple[np.ndarray,
     return checks
 
 
-def _patients_table(grids: dict[str, Grid], path: Path, settings: TableSettings) -> Table:
+def _patients_table(grids: dict[str, CellGrid], path: Path, settings: TableSettings) -> Table:
     expected = [*settings.columns.values(), *filter(None, (getattr(settings, role) for role in _ROLES))]
     if not settings.sheet and len(grids) > 1:
         serial = header_key(settings.volumes_sheet or "volumes")
@@ -177,13 +177,13 @@ def _patients_table(grids: dict[str, Grid], path: Path, settings: TableSettings)
     return replace(table, decimal=settings.decimal)
 
 
-def _volumes_name(grids: dict[str, Grid]) -> str | None:
+def _volumes_name(grids: dict[str, CellGrid]) -> str | None:
     return next((name for name in grids if header_key(name) == "volumes"), None)
 
 
 def choose_grid(
-    grids: dict[str, Grid], path: Path, expected: list[str], name: str | None = None, setting: str = ""
-) -> Grid:
+    grids: dict[str, CellGrid], path: Path, expected: list[str], name: str | None = None, setting: str = ""
+) -> CellGrid:
     """The sheet of that name, or else the only one with headers that are ours or `expected`."""
     if name and "" not in grids:
         for title, grid in grids.items():

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from radnest.cohort import cells
-from radnest.cohort.grids import Grid, spelt
+from radnest.cohort.grids import CellGrid, spelt
 from radnest.cohort.vocabulary import header_key, recognised
 from radnest.errors import InputError, listing
 
@@ -147,7 +147,7 @@ class Table:
         return found
 
 
-def find_header_row(grid: Grid, expected: Collection[str] = ()) -> tuple[int, int]:
+def find_header_row(grid: CellGrid, expected: Collection[str] = ()) -> tuple[int, int]:
     """The likeliest header row, from 0, and how many of its headers are ours or `expected`."""
     keys = {header_key(name) for name in expected}
     top = [[text for text in row if text] for row in grid.rows[:_SEARCHED_ROWS]]
@@ -167,7 +167,7 @@ def find_header_row(grid: Grid, expected: Collection[str] = ()) -> tuple[int, in
 
 
 def to_table(
-    grid: Grid, expected: Collection[str] = (), header_row: int | None = None, header_rows: int = 1
+    grid: CellGrid, expected: Collection[str] = (), header_row: int | None = None, header_rows: int = 1
 ) -> Table:
     """`header_row` counts from 1. Empty rows and columns, repeated headers and footnotes are dropped."""
     start = header_row - 1 if header_row else find_header_row(grid, expected)[0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from radnest.names import CLINICAL
+from radnest.columns import CLINICAL
 
 Holds = Literal["text", "date", "number", "count", "dose", "volume", "share", "yes/no", "category", "months"]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from radnest.imaging.canvas import Canvas, Scan
+from radnest.imaging.outlines.canvas import Canvas, Scan
 
 
 @dataclass(frozen=True)

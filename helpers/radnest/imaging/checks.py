@@ -6,8 +6,8 @@ import SimpleITK as sitk
 from radnest.errors import InputError, counted
 from radnest.imaging import grids
 from radnest.imaging.candidates import Series
-from radnest.imaging.canvas import Scan
-from radnest.imaging.lesions import FEWEST_VOXELS
+from radnest.imaging.outlines.canvas import Scan
+from radnest.imaging.outlines.lesions import FEWEST_VOXELS
 
 _THICK_SLICE_MM = 5.0
 _FEW_SLICES = 3

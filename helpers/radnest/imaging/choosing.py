@@ -9,9 +9,9 @@ from fnmatch import fnmatchcase
 from typing import TypeVar
 
 from radnest.errors import InputError, listing
-from radnest.imaging import filenames
 from radnest.imaging.candidates import Series, Structure
-from radnest.imaging.canvas import Scan
+from radnest.imaging.files import filenames
+from radnest.imaging.outlines.canvas import Scan
 
 _Candidate = TypeVar("_Candidate", Series, Structure)
 _SHOWN = 40

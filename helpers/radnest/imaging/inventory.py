@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from radnest.errors import InputError
-from radnest.imaging import filenames, label_maps, volumes
 from radnest.imaging.candidates import Inventory
 from radnest.imaging.choosing import told_apart
-from radnest.imaging.sources import Source
-from radnest.imaging.walking import starts_like_dicom, walk
+from radnest.imaging.files import filenames
+from radnest.imaging.files.sources import Source
+from radnest.imaging.files.walking import starts_like_dicom, walk
+from radnest.imaging.outlines import label_maps
+from radnest.imaging.volumes import reading as volumes
 
 _SCAN_FORMATS = "a DICOM series, or a NIfTI, NRRD or MHA file"
 _MASK_FORMATS = "an RTSTRUCT, a DICOM SEG, or a NIfTI, NRRD or MHA mask"

@@ -10,12 +10,12 @@ import SimpleITK as sitk
 from radnest.errors import InputError, listing
 from radnest.imaging import checks, grids
 from radnest.imaging.candidates import Series, Structure
-from radnest.imaging.canvas import Canvas, ClippingCanvas, Scan
 from radnest.imaging.case import VOXEL_COLUMNS, Case
 from radnest.imaging.choosing import choose_series, choose_structures, structures_called
+from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory import inventory
-from radnest.imaging.lesions import FEWEST_VOXELS, describe_pieces, label_pieces
-from radnest.imaging.sources import Source
+from radnest.imaging.outlines.canvas import Canvas, ClippingCanvas, Scan
+from radnest.imaging.outlines.lesions import FEWEST_VOXELS, describe_pieces, label_pieces
 from radnest.protocol.scans import ScanSettings
 from radnest.region import moved, whole
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import erfcx
 
-from radnest.predictors.calibrator import Calibrator
+from radnest.fitted.calibrator import Calibrator
 from radnest.stats.logistic import fit_logistic
 
 _PRIOR_SD = 1.5

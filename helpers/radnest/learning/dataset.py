@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from radnest.names import Kind
-from radnest.predictors.harmoniser import SITE
+from radnest.columns import FeatureGroup
+from radnest.fitted.harmoniser import SITE
 
-_KINDS: tuple[Kind, ...] = ("radiomics", "clinical", "fractal")
+_KINDS: tuple[FeatureGroup, ...] = ("radiomics", "clinical", "fractal")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Dataset:
 
     features: pd.DataFrame
     outcome: pd.Series
-    kinds: Mapping[str, Kind]
+    kinds: Mapping[str, FeatureGroup]
     groups: pd.Series | None = None
     """The patient, where one has several rows. A row without one is a patient of its own."""
     volume: pd.Series | None = None

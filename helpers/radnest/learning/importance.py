@@ -9,10 +9,10 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from radnest.columns import family
 from radnest.learning.dataset import Dataset
-from radnest.learning.nested import Fold
-from radnest.learning.results import Results
-from radnest.names import family
+from radnest.learning.validation.nested import Fold
+from radnest.learning.validation.results import NestedResults
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.protocol.models import Learner
@@ -32,7 +32,7 @@ class Shap:
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class Importance:
     importance: pd.DataFrame
     """Table 3: every feature that was ever selected, the most important first.
 
@@ -49,8 +49,8 @@ class Explanation:
 
 def explain(
     results: Mapping[str, State], development: Dataset, test: Dataset | None, protocol: Protocol
-) -> Explanation:
-    done = Results(results, development, protocol)
+) -> Importance:
+    done = NestedResults(results, development, protocol)
     if test is not None and len(test):
         split, data = "test", test.shuffled(protocol.seed)
         parts = [(done.final, np.ones(len(data), bool))]
@@ -75,7 +75,7 @@ def explain(
     table["mean_abs_shap"] = shap.abs().mean().reindex(table.index, fill_value=0.0)
     table["importance"] = table.stability * table.mean_abs_shap
     own = pd.DataFrame({"mean_abs_shap": delivered.shap.abs().mean(), "direction": _directions(delivered)})
-    return Explanation(
+    return Importance(
         _finished(table, ["importance", "stability"], data, values),
         _finished(own, ["mean_abs_shap"], data, values),
         logistic,
@@ -84,13 +84,15 @@ def explain(
     )
 
 
-def _logistic_shares(done: Results, explained: Learner, fold: Fold, frame: pd.DataFrame) -> pd.DataFrame:
+def _logistic_shares(
+    done: NestedResults, explained: Learner, fold: Fold, frame: pd.DataFrame
+) -> pd.DataFrame:
     """Against the training mean."""
     (pipeline,) = done.model(fold, [[explained]]).pipelines()
     return pipeline.shares(frame, background=np.zeros((1, len(pipeline.encoder.terms))))
 
 
-def _frequencies(done: Results, also: pd.Index) -> pd.DataFrame:
+def _frequencies(done: NestedResults, also: pd.Index) -> pd.DataFrame:
     """The outer folds whose delivered model selected the feature, as a mean over repeats."""
     models = [done.model(fold, done.lineup.options) for fold in done.outer]
     counts = Counter(name for one in models for name in {*chain(*(part["selected"] for part in one.learned))})
@@ -98,7 +100,7 @@ def _frequencies(done: Results, also: pd.Index) -> pd.DataFrame:
     return pd.DataFrame({"stability": folds / done.outer[-1].repeat})
 
 
-def _stability(done: Results, explained: Learner, also: pd.Index) -> pd.DataFrame:
+def _stability(done: NestedResults, explained: Learner, also: pd.Index) -> pd.DataFrame:
     """Outer folds in consensus, and that times the mean votes in those folds; both are means over repeats."""
     votes = pd.DataFrame([done.task(fold, explained)["consensus"] for fold in done.outer], dtype=float)
     votes, repeats = votes.reindex(columns=sorted({*votes, *also})), done.outer[-1].repeat

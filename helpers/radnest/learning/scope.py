@@ -1,10 +1,10 @@
 """Which columns a learner may use."""
 
-from radnest.names import Kind, origin
+from radnest.columns import FeatureGroup, origin
 from radnest.protocol.models import Learner
 
 
-def may_use(learner: Learner, column: str, kind: Kind) -> bool:
+def may_use(learner: Learner, column: str, kind: FeatureGroup) -> bool:
     """A learner's region and sequence bind image features only."""
     if learner.features == "volume":
         return True

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from radnest.errors import InputError, listing
-from radnest.model.experience import Experience
+from radnest.fitted.harmoniser import SITE
+from radnest.fitted.predictor import Predictor
+from radnest.model.applicability import Applicability
 from radnest.packing import State
-from radnest.predictors.harmoniser import SITE
-from radnest.predictors.predictor import Predictor
 from radnest.protocol import Protocol
 
 _ROWS = 8
@@ -18,7 +18,7 @@ _FEATURE_TOLERANCE = 0.01
 """As a share of the feature's range in training."""
 
 
-def make_row_check(predictor: Predictor, experience: Experience) -> State:
+def make_row_check(predictor: Predictor, experience: Applicability) -> State:
     random = np.random.default_rng(0)
     columns: State = {name: [None] * _ROWS for name in predictor.columns}
     columns |= {name: random.uniform(r.low, r.high, _ROWS).tolist() for name, r in experience.ranges.items()}
@@ -51,7 +51,7 @@ def make_image_check(protocol: Protocol, columns: Sequence[str]) -> State:
     return check | {"features": {name: features[name] for name in columns if name in features}}
 
 
-def image_check_doubts(check: State, protocol: Protocol, experience: Experience) -> list[str]:
+def image_check_doubts(check: State, protocol: Protocol, experience: Applicability) -> list[str]:
     try:
         found = _measured(check, protocol)
     except InputError as error:
@@ -80,8 +80,8 @@ def _measured(check: State, protocol: Protocol) -> dict[str, float]:
     import SimpleITK as sitk
 
     from radnest.imaging.case import Case
-    from radnest.measure import measure
-    from radnest.sequences import columns_of
+    from radnest.measuring.scan import measure
+    from radnest.measuring.sequences import columns_of
 
     image, mask = sitk.GetImageFromArray(check["image"]), sitk.GetImageFromArray(check["mask"])
     image.SetSpacing(check["spacing"])

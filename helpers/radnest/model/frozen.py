@@ -9,12 +9,12 @@ from pydantic import BaseModel
 
 from radnest import __version__
 from radnest.errors import InputError
+from radnest.fitted.predictor import Predictor
+from radnest.model.applicability import Applicability
 from radnest.model.bundled import MAX_BYTES, member_of
 from radnest.model.checks import image_check_doubts, passes_row_check
-from radnest.model.experience import Experience
 from radnest.model.validation import Validation
 from radnest.packing import DamagedError, State, pack, unpack
-from radnest.predictors.predictor import Predictor
 from radnest.protocol import Protocol
 from radnest.protocol.typed import reading_changes
 
@@ -22,7 +22,7 @@ FORMAT = "radnest-model"
 FORMAT_VERSION = 1
 
 
-class Card(BaseModel, frozen=True):
+class ModelCard(BaseModel, frozen=True):
     """What a person, and the prediction, need to know about a model besides its arithmetic."""
 
     description: str
@@ -36,7 +36,7 @@ class Card(BaseModel, frozen=True):
     sequences: dict[str, list[str]] = {"": []}
     """For each sequence's label, what the training patients' scans were commonly called."""
     validation: Validation
-    experience: Experience
+    experience: Applicability
     site_column: str | None = None
     """The header of the patient's site, for a model that evens out its sites' image features."""
     made_with: str = __version__
@@ -44,7 +44,7 @@ class Card(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class FrozenModel:
-    card: Card
+    card: ModelCard
     protocol: Protocol
     predictor: Predictor
     recipe: State
@@ -97,7 +97,7 @@ def load_model(path: Path) -> FrozenModel:
     state = _read(path)
     try:
         model = FrozenModel(
-            Card.model_validate(state["card"]),
+            ModelCard.model_validate(state["card"]),
             Protocol.model_validate(state["protocol"]),
             Predictor.from_state(state["predictor"]),
             state["recipe"],

@@ -17,7 +17,7 @@ from radnest.model.frozen import FrozenModel
 from radnest.model.sites import with_site
 
 if TYPE_CHECKING:
-    from radnest.imaging.pairing import Pair
+    from radnest.imaging.files.pairing import Pair
     from radnest.model.scans import Scanned
     from radnest.model.spread import Spread
 
@@ -58,7 +58,7 @@ def predict_one(
     model: FrozenModel, scan: Path, mask: Path, values: Values = None, patient: str | None = None
 ) -> Prediction:
     """Where the sheet has several rows, `patient`, or else the scan's folder or file name, picks one."""
-    from radnest.imaging.sources import Source
+    from radnest.imaging.files.sources import Source
     from radnest.model.scans import names_of, read_scan
 
     sheet = _sheet(model, values, with_scans=True)
@@ -86,7 +86,7 @@ def predict_scans(
     finish: Finish = without_images,
 ) -> list[Prediction]:
     """Everyone in a folder or ZIP, and in the sheet. One who cannot be predicted gets the reason."""
-    from radnest.imaging.pairing import find_patients
+    from radnest.imaging.files.pairing import find_patients
 
     sheet = _sheet(model, values, with_scans=True)
     found = find_patients(scans, sheet.predictors.index if sheet.has_ids else ())

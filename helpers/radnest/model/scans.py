@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from radnest.errors import listing
-from radnest.imaging import filenames
 from radnest.imaging.case import VOXEL_COLUMNS
+from radnest.imaging.files import filenames
+from radnest.imaging.files.sources import Source
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
-from radnest.imaging.sources import Source
-from radnest.measure import Measurement, doubts_about_brain
+from radnest.measuring.scan import Measurement, doubts_about_brain
+from radnest.measuring.sequences import extract_sequences, prepare_sequences, remarks_of
 from radnest.model.frozen import FrozenModel
 from radnest.region import Region
-from radnest.sequences import extract_sequences, prepare_sequences, remarks_of
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import pandas as pd
 
 from radnest.cohort.matching import loose_id
 from radnest.errors import listing
+from radnest.fitted.harmoniser import SITE
 from radnest.model.frozen import FrozenModel
-from radnest.predictors.harmoniser import SITE
 
 
 def with_site(model: FrozenModel, rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, list[str]]]:

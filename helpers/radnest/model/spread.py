@@ -28,7 +28,7 @@ def outline_spread(model: FrozenModel, prediction: Prediction, count: int = PERT
     """None unless the prediction rests on a scan. Clinical values stay as they are."""
     if prediction.scanned is None or prediction.row is None or not model.card.image_columns:
         return None
-    from radnest.robustness import perturbations
+    from radnest.measuring.perturbed_outlines import perturbations
 
     found = [one for one in perturbations(prediction.scanned.patches, model.protocol, count) if one.features]
     if not found:

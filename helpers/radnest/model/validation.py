@@ -16,7 +16,7 @@ def fewest_with_an_outcome(outcome: ArrayLike, patients: ArrayLike) -> int:
     return min(len(np.unique(np.asarray(patients)[np.asarray(outcome) == value])) for value in (0, 1))
 
 
-class Estimate(BaseModel, frozen=True):
+class ValidationEstimate(BaseModel, frozen=True):
     split: Literal["nested", "test"]
     patients: int
     events: int
@@ -48,7 +48,7 @@ class Estimate(BaseModel, frozen=True):
 
 
 class Validation(BaseModel, frozen=True):
-    estimates: list[Estimate]
+    estimates: list[ValidationEstimate]
     """Nested first, then the test set's where it has both outcomes."""
     quartiles: list[list[float]]
     """For outcome 0 and 1: the quartiles of the out-of-fold probabilities, rounded."""
@@ -60,7 +60,7 @@ class Validation(BaseModel, frozen=True):
         outcomes = dict(iter(predictions.set_index("id").groupby("split")["outcome"]))
         fewest = {split: fewest_with_an_outcome(own, patients[own.index]) for split, own in outcomes.items()}
         estimates = [
-            Estimate(
+            ValidationEstimate(
                 **row | {"patients": row["n"], "events": outcomes[row["split"]].sum()},
                 distinct_patients=row.get("patients"),
                 fewest_with_an_outcome=fewest[row["split"]],
@@ -72,7 +72,7 @@ class Validation(BaseModel, frozen=True):
         return cls(estimates=estimates, quartiles=quartiles)
 
     @property
-    def deciding(self) -> Estimate:
+    def deciding(self) -> ValidationEstimate:
         last = self.estimates[-1]
         fewest = last.fewest_with_an_outcome or min(last.events, last.patients - last.events)
         return last if fewest >= ENOUGH_FOR_A_VERDICT else self.estimates[0]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import ipywidgets as widgets
 
-from radnest.report.pages import render
+from radnest.report.pages.rendering import render
 
 Tone = Literal["", "good", "doubt", "problem", "note", "quiet"]
 _OPTION = re.compile(r" \(--[a-z][^()<>]*\)")

@@ -10,9 +10,9 @@ from radnest.notebook import colab
 from radnest.notebook.form import Form
 from radnest.notebook.software import keep_copy
 from radnest.notebook.stages import Stage, Stages, Waiting, unattended
-from radnest.study.disk import read_if_there, write_whole
-from radnest.study.folder import STEPS, Findings
-from radnest.study.patients import Patients
+from radnest.study.records.patients import Patients
+from radnest.study.store.disk import read_if_there, write_whole
+from radnest.study.store.folder import STEPS, Findings
 from radnest.study.study import Study
 
 OWN_STUDY = "my_study"

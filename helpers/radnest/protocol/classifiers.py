@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from radnest.fitted.privacy import FEWEST_PATIENTS
+
 Classifier = Literal[
     "naive_bayes", "gaussian_process", "extra_trees", "logistic", "sgd", "ridge", "ridge_classifier",
     "decision_tree", "random_forest", "svm", "knn", "xgboost", "lightgbm", "catboost", "tabpfn",
@@ -27,8 +29,6 @@ CLASSIFIER_NAMES = {
     "tabpfn": "TabPFN",
 }
 
-FEWEST_PATIENTS = 5
-"""No leaf, category or stored value of a model rests on fewer patients."""
 
 MADE_OF_ROWS: frozenset[Classifier] = frozenset({"gaussian_process", "svm", "knn"})
 BOOSTED: frozenset[Classifier] = frozenset({"xgboost", "lightgbm", "catboost"})

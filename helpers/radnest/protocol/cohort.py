@@ -6,12 +6,12 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from radnest.protocol.section import Section
+from radnest.protocol.section import Settings
 
 Unit = Literal["Gy", "cGy", "cm3", "mm3", "days", "months", "years"]
 
 
-class TableSettings(Section):
+class TableSettings(Settings):
     id: str | None = None
     """The column of patient IDs. Found by its name when empty."""
     outcome: str | None = None
@@ -58,7 +58,7 @@ class TableSettings(Section):
     """The α/β ratio behind the biologically effective dose."""
 
 
-class EndpointSettings(Section):
+class EndpointSettings(Settings):
     kind: Literal["log-rate", "change", "horizon", "rano", "velocity"] = "log-rate"
     """How the outcome is derived from the follow-up, when the sheet has no ready one."""
     threshold: float = -0.13

@@ -25,13 +25,13 @@ from radnest.protocol.models import (
     selections_of,
     sources,
 )
-from radnest.protocol.section import Section
+from radnest.protocol.section import Settings
 from radnest.protocol.selection import SelectionStep
 
 _TAKEN_NAMES = {"blend", "best", "delivered", "baseline", "clinical", "volume", "id", "split", *CANDIDATES}
 
 
-class SplitSettings(Section):
+class SplitSettings(Settings):
     test_share: float | None = Field(default=None, ge=0, le=0.5)
     """Share of patients held out. When empty: 15%, if that gives 5 patients of each class, else none."""
     test_sites: tuple[str, ...] = ()
@@ -43,7 +43,7 @@ class SplitSettings(Section):
         return 0.15 if self.test_share is None else self.test_share
 
 
-class ValidationSettings(Section):
+class ValidationSettings(Settings):
     outer_folds: int = Field(default=5, ge=2, le=20)
     """Folds that measure performance."""
     inner_folds: int = Field(default=5, ge=2, le=20)
@@ -69,7 +69,7 @@ _BLEND = (
 )
 
 
-class ModelSettings(Section):
+class ModelSettings(Settings):
     feature_sets: tuple[FeatureSet, ...] = ("radiomics", "radiomics+clinical", "radiomics+fractal", "all")
     """Table 2's feature sets. One whose columns are absent is left out."""
     classifiers: tuple[Classifier, ...] = (

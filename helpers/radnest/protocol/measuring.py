@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from radnest.protocol.section import Section
+from radnest.protocol.section import Settings
 
 RegionName = Literal["tumour", "rim", "edge", "2d"]
 Interpolator = Literal[
@@ -30,7 +30,7 @@ FeatureClass = Literal[
 _SAME_FOR_ALL_FILTERS = {"engine", "filters", "per_filter", "classes", "only", "box_counting"}
 
 
-class PreparationSettings(Section):
+class PreparationSettings(Settings):
     orientation: Literal["lps", "stored"] = "lps"
     """`lps` turns every scan's axes the same way first; `stored` leaves them, as PyRadiomics does."""
     bias_correction: bool = False
@@ -79,7 +79,7 @@ class PreparationSettings(Section):
         return self.min_dimensions < 3 or self.regions == ("2d",)
 
 
-class ExtractionSettings(Section):
+class ExtractionSettings(Settings):
     engine: Literal["radnest", "pyradiomics"] = "radnest"
     """Which program computes PyRadiomics' features from the prepared image."""
     classes: tuple[FeatureClass, ...] = Field(

@@ -8,7 +8,7 @@ from pydantic import Discriminator, Field, Tag, ValidationInfo, field_validator,
 
 from radnest.protocol.classifiers import BOOSTED, Candidate, Classifier, completed
 from radnest.protocol.measuring import RegionName
-from radnest.protocol.section import Section
+from radnest.protocol.section import Settings
 
 FeatureSet = Literal[
     "radiomics",
@@ -26,7 +26,7 @@ VOTING = ("consensus", "weighted")
 BUILT_IN_SELECTIONS = (*VOTING, "none")
 
 
-class Learner(Section):
+class Learner(Settings):
     """A way to get from columns to a score, described in full."""
 
     classifier: Classifier
@@ -84,7 +84,7 @@ class Learner(Section):
         return completed(self.classifier, tuple(dict(zip(choices, one, strict=True)) for one in tried))
 
 
-class Grid(Section):
+class Grid(Settings):
     """Each sequence and region, selection and classifier together; the inner folds pick the best."""
 
     selections: tuple[str, ...] = Field(min_length=1)
@@ -97,7 +97,7 @@ class Grid(Section):
     """A model is stable if the SD of its inner folds' AUCs is under this share of their mean."""
 
 
-class Extension(Section):
+class Extension(Settings):
     """Another model's features and classifier, with clinical predictors added."""
 
     extends: str
@@ -106,7 +106,7 @@ class Extension(Section):
     """What selects the clinical predictors."""
 
 
-class Stack(Section):
+class Stack(Settings):
     """A logistic regression on other models' out-of-fold scores, perhaps with clinical predictors."""
 
     scores: tuple[str, ...] = Field(min_length=1)

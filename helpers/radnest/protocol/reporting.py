@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from radnest.protocol.section import Section
+from radnest.protocol.section import Settings
 
 Analysis = Literal["fold_means", "odds_ratios", "c_index", "survival", "correlations", "feature_factors"]
 
 
-class ReportSettings(Section):
+class ReportSettings(Settings):
     analyses: tuple[Analysis, ...] = ()
     """Further tables and figures. Those of a grid, a stack or a permutation test come by themselves."""
     survival_subgroup: str | None = None

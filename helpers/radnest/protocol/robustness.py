@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from radnest.protocol.section import Section
+from radnest.protocol.section import Settings
 
 
-class RobustnessSettings(Section):
+class RobustnessSettings(Settings):
     perturbations: int = Field(default=3, ge=0, le=50)
     """Perturbed outlines a patient, which stand in where there is no second reader. 0: none."""
     patients: int = Field(default=30, ge=10)

@@ -7,14 +7,14 @@ from typing import Any, Literal, Self
 from pydantic import field_validator
 
 from radnest.errors import InputError, listing
-from radnest.protocol.section import Section
+from radnest.protocol.section import Settings
 
 _ALL = "all"
 _LABELLED = re.compile(r"\s*([A-Za-z0-9]+)\s*=\s*(\S.*)")
 _PARTS_OF_COLUMNS = {"rim", "edge", "2d", "original"}
 
 
-class ScanSettings(Section):
+class ScanSettings(Settings):
     structure: tuple[str, ...] = ()
     """Names or label values to measure; `*` stands for any text. Those that a patient has are joined."""
     sequence: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 
-class Section(BaseModel):
+class Settings(BaseModel):
     """Immutable, and refuses a misspelt key. A field's docstring is its line in the protocol reference."""
 
     model_config = ConfigDict(

@@ -4,10 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from radnest.protocol.section import Section
+from radnest.protocol.section import Settings
 
 
-class SelectionSettings(Section):
+class SelectionSettings(Settings):
     min_icc: float | None = Field(default=None, ge=0, le=1)
     """Before all else, drop image features whose ICC between outlines is lower. When empty, none is."""
     icc_form: Literal["agreement", "consistency"] = "agreement"
@@ -41,7 +41,7 @@ class SelectionSettings(Section):
 UnivariateTest = Literal["mann_whitney", "t_test", "f_test"]
 
 
-class ScreeningStep(Section):
+class ScreeningStep(Settings):
     """Keep the predictors that differ between the classes."""
 
     method: UnivariateTest
@@ -52,7 +52,7 @@ class ScreeningStep(Section):
     """If fewer pass, this many are taken by p value."""
 
 
-class PruningStep(Section):
+class PruningStep(Settings):
     """Of two correlated predictors, drop the one with the larger p value."""
 
     method: Literal["spearman", "pearson"]
@@ -63,7 +63,7 @@ class PruningStep(Section):
     """The test that gives numeric predictors their p values."""
 
 
-class RankingStep(Section):
+class RankingStep(Settings):
     """Keep the best few predictors."""
 
     method: Literal["mrmr", "lasso", "mutual_information", "rfe", "random_forest", "anova"]
@@ -72,7 +72,7 @@ class RankingStep(Section):
     """How many are kept at most."""
 
 
-class ForwardStep(Section):
+class ForwardStep(Settings):
     """Add predictors one by one, and keep the set with the best cross-validated AUC."""
 
     method: Literal["forward"] = "forward"
@@ -83,7 +83,7 @@ class ForwardStep(Section):
     """Folds that score each candidate."""
 
 
-class StepwiseStep(Section):
+class StepwiseStep(Settings):
     """Let predictors enter and leave a logistic regression by likelihood-ratio tests."""
 
     method: Literal["stepwise"] = "stepwise"
@@ -102,7 +102,7 @@ class StepwiseStep(Section):
         return self
 
 
-class SmoteStep(Section):
+class SmoteStep(Settings):
     """Let the later steps see synthetic rows of the rarer outcome too."""
 
     method: Literal["smote"] = "smote"

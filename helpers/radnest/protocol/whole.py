@@ -13,11 +13,11 @@ from radnest.protocol.measuring import ExtractionSettings, PreparationSettings
 from radnest.protocol.reporting import ReportSettings
 from radnest.protocol.robustness import RobustnessSettings
 from radnest.protocol.scans import ScanSettings
-from radnest.protocol.section import Section
+from radnest.protocol.section import Settings
 from radnest.protocol.selection import SelectionSettings
 
 
-class Protocol(Section):
+class Protocol(Settings):
     """The defaults are those of the preset `recommended`."""
 
     preset: str = "recommended"

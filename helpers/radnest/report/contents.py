@@ -2,22 +2,22 @@
 
 from collections.abc import Callable, Sequence
 
-from radnest.report.document import Document, Paragraph, Section
+from radnest.report.document.parts import Document, Paragraph, Section
 from radnest.report.evidence import Evidence
-from radnest.report.references import cited_in
+from radnest.report.methods.checklists import checklists
+from radnest.report.methods.section import methods
 from radnest.report.sections.baselines import baselines
-from radnest.report.sections.checklists import checklists
 from radnest.report.sections.confounding import confounding
 from radnest.report.sections.feature_images import feature_images
 from radnest.report.sections.feature_relations import correlations, feature_factors
 from radnest.report.sections.features import features
 from radnest.report.sections.fold_means import fold_means
 from radnest.report.sections.grid import grid
-from radnest.report.sections.methods import methods
 from radnest.report.sections.named_models import named_models
 from radnest.report.sections.nomogram import nomogram
 from radnest.report.sections.patients import patients
 from radnest.report.sections.performance import performance
+from radnest.report.sections.references import cited_in
 from radnest.report.sections.regressions import concordance, odds_ratios
 from radnest.report.sections.reruns import permutation_test, random_splits
 from radnest.report.sections.robustness import robustness

@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from radnest.columns import readable_name
 from radnest.errors import counted
+from radnest.learning.candidate_models import CandidateModels
 from radnest.learning.dataset import Dataset
-from radnest.learning.lineup import Lineup
-from radnest.learning.performance import Scored
+from radnest.learning.validation.scores import HeldOutPredictions
 from radnest.model.frozen import FrozenModel
-from radnest.names import readable
 from radnest.protocol import Protocol
 from radnest.protocol.reporting import Analysis
-from radnest.report.outline_figures import View
+from radnest.report.figures.outlines import View
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +53,9 @@ class Evidence:
         return self.model.protocol
 
     @cached_property
-    def lineup(self) -> Lineup:
+    def lineup(self) -> CandidateModels:
         """The models that the protocol asked for, as far as the study had columns for them."""
-        return Lineup.of(self.development, self.protocol.model)
+        return CandidateModels.of(self.development, self.protocol.model)
 
     @cached_property
     def development(self) -> Dataset:
@@ -104,7 +104,7 @@ class Evidence:
     def volume_name(self) -> str:
         if self.model.card.from_scans:
             return "Outlined tumour volume (cm³)"
-        return "" if self.data.volume is None else readable(str(self.data.volume.name))
+        return "" if self.data.volume is None else readable_name(str(self.data.volume.name))
 
     @property
     def baselines(self) -> set[str]:
@@ -125,13 +125,13 @@ class Evidence:
         patients = counted(len(set(self.data.subset(ids).patients)), "patient")
         return f"{counted(len(ids), 'case')} from {patients}" if self.has_repeated_patients else patients
 
-    def scored(self, ids: pd.Index, model: str = "delivered") -> Scored:
+    def scored(self, ids: pd.Index, model: str = "delivered") -> HeldOutPredictions:
         """Predictions by models that never saw these rows, with each repeat's folds pooled."""
         probability, threshold = (
             self._by_repeat[model][name].loc[ids].to_numpy().T for name in ("probability", "threshold")
         )
         data = self.data.subset(ids)
-        return Scored(
+        return HeldOutPredictions(
             "nested", data.y, data.patients, probability, threshold, np.ones(probability.shape, int)
         )
 

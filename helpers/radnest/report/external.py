@@ -10,13 +10,21 @@ from radnest.model.frozen import FrozenModel
 from radnest.model.predict import RESEARCH_ONLY
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT, fewest_with_an_outcome
 from radnest.report.contents import references
-from radnest.report.document import Block, Document, Paragraph, Picture, Section, Table, for_the_author
-from radnest.report.paper_tables import one_model
-from radnest.report.performance_figures import roc_figure
-from radnest.report.sections.learning_methods import interval_methods
-from radnest.report.sections.outcome_methods import outcome_methods
+from radnest.report.document.parts import (
+    Block,
+    Document,
+    Paragraph,
+    Picture,
+    ReportTable,
+    Section,
+    for_the_author,
+)
+from radnest.report.figures.performance import roc_figure
+from radnest.report.methods.learning import interval_methods
+from radnest.report.methods.outcome import outcome_methods
 from radnest.report.sections.performance import ROC_ADVICE, probability_pictures
 from radnest.report.sections.summary import HOW_TO_READ_AN_AUC
+from radnest.report.tables.main_paper import one_model
 from radnest.report.verdict import calibration_in_words
 from radnest.report.words import SPLIT_NAMES, estimate, rounded
 
@@ -113,7 +121,7 @@ def _results(found: External) -> Section:
             f"“{found.labels[1]}”; the model expected {rows['probability'].mean():.0%}. "
             + (f"Left out beforehand: {left}." if left else "Nobody was left out.")
         ),
-        Table(
+        ReportTable(
             "table_performance",
             "Performance in the new cohort",
             one_model(found.performance),

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from radnest.columns import DOSE_CAVEAT, is_dose, readable_name
 from radnest.errors import counted, listing
-from radnest.learning.reruns import permutation_p
-from radnest.model.frozen import Card
+from radnest.learning.validation.reruns import permutation_p
+from radnest.model.frozen import ModelCard
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT, Validation
-from radnest.names import DOSE_CAVEAT, is_dose, readable
 from radnest.report.words import estimate, rounded
 
 _BASELINES = {"volume": "tumour volume alone", "clinical": "the clinical predictors alone"}
@@ -94,17 +94,17 @@ def direction_in_words(direction: float, event: str, categories: Sequence[str] =
     return f"{'higher' if direction > 0 else 'lower'} values point to “{event}”"
 
 
-def drivers(delivered: pd.DataFrame, importance: pd.DataFrame, card: Card, most: int = 3) -> list[str]:
+def drivers(delivered: pd.DataFrame, importance: pd.DataFrame, card: ModelCard, most: int = 3) -> list[str]:
     top = delivered.head(most)
     parts = [
-        f"{readable(row.feature)}: "
+        f"{readable_name(row.feature)}: "
         + direction_in_words(row.direction, card.labels[1], card.experience.categories.get(row.feature, ()))
         for row in top.itertuples()
     ]
     sentences = [f"The model leans most on these features. {'. '.join(parts)}."]
     steady = importance[importance["stability"] > 0].nlargest(most, "stability")["feature"]
     if len(steady):
-        sentences.append(f"Selected most steadily: {'; '.join(map(readable, steady))}.")
+        sentences.append(f"Selected most steadily: {'; '.join(map(readable_name, steady))}.")
     if any(map(is_dose, [*top["feature"], *steady])):
         sentences.append(DOSE_CAVEAT)
     if not card.validation.beats_chance:

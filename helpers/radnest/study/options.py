@@ -42,7 +42,7 @@ def apply_options(
     if protocol and preset:
         raise InputError("Give either --preset or --protocol: each says how the study is run.")
     if protocol:
-        from radnest.study.bundle import shared_protocol
+        from radnest.study.sharing.bundle import shared_protocol
 
         study.protocol = shared_protocol(protocol)
     given = {SETTINGS[name]: str(value) for name, value in options.items() if value not in (None, "")}

@@ -8,12 +8,12 @@ from radnest.cohort.loading import Cohort, load_cohort
 from radnest.errors import InputError, listing
 from radnest.protocol import Protocol, from_yaml, to_yaml
 from radnest.protocol.files import with_preset
-from radnest.study.enrolment import enrol
-from radnest.study.folder import STEPS, Findings, Folder
-from radnest.study.inputs import Inputs, Sheet, read_inputs, write_inputs
 from radnest.study.parallel import Workers
-from radnest.study.patients import Patients
-from radnest.study.roster import Roster
+from radnest.study.records.enrolment import enrol
+from radnest.study.records.inputs import Inputs, KeptSheet, read_inputs, write_inputs
+from radnest.study.records.patients import Patients
+from radnest.study.records.scan_files import Roster
+from radnest.study.store.folder import STEPS, Findings, Folder
 
 _PROTOCOL = "protocol.yaml"
 
@@ -96,7 +96,9 @@ class Study:
 
     def run(self, until: str = STEPS[-1], redraw_split: bool = False) -> Findings:
         """Do what is not yet done, up to and including a step."""
-        from radnest.study.steps import run_steps  # Opening a study needs none of the heavy libraries.
+        from radnest.study.steps.running import (
+            run_steps,  # Opening a study needs none of the heavy libraries.
+        )
 
         if until not in STEPS:
             raise InputError(f"There is no step called {until}. The steps are {listing(STEPS)}.")
@@ -105,8 +107,8 @@ class Study:
                 self.patients(), STEPS[: STEPS.index(until) + 1], redraw_split, self.workers, self.save
             )
 
-    def _sheet(self, path: Path) -> Sheet:
+    def _sheet(self, path: Path) -> KeptSheet:
         place = self.folder.place_of(path)
         if not self.folder.locate(place).is_file():
             raise InputError(f"There is no sheet at {path}.")
-        return Sheet(place=place)
+        return KeptSheet(place=place)

@@ -4,8 +4,8 @@ import pytest
 
 from radnest.errors import InputError
 from radnest.imaging.dicom.headers import is_identified
+from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.loading import contents
-from radnest.imaging.pairing import find_patients
 from tests.imaging.dicom_files import CENTRE, ball, item, write_rtstruct, write_series
 from tests.imaging.scan_files import load
 

@@ -7,8 +7,8 @@ import SimpleITK as sitk
 from pydicom import uid
 
 from radnest.errors import InputError
+from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import contents
-from radnest.imaging.sources import Source
 from tests.imaging.dicom_files import write, write_rtstruct, write_series
 from tests.imaging.scan_files import TILT, array, blob, grey, load, placed, positions, save
 

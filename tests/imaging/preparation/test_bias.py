@@ -4,7 +4,7 @@ import SimpleITK as sitk
 
 from radnest.errors import InputError
 from radnest.imaging.preparation.bias import corrected
-from radnest.measure import measure
+from radnest.measuring.scan import measure
 from radnest.protocol.files import load_preset
 from tests.features.cases import case_of, distances
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from radnest.errors import InputError
-from radnest.measure import measure, prepare
+from radnest.measuring.scan import measure, prepare
 from radnest.protocol.files import load_preset
 from tests.features.cases import case_of, distances, head
 

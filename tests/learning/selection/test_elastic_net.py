@@ -6,7 +6,7 @@ from scipy.special import expit
 from sklearn.preprocessing import scale
 
 from radnest.learning.selection import elastic_net as net
-from radnest.learning.selection.table import Table
+from radnest.learning.selection.table import SelectionTable
 from tests.learning.selection.references import held_out_loss, penalised_logistic
 from tests.learning.selection.tables import planted, public
 
@@ -36,7 +36,7 @@ def test_coefficients_match_on_a_real_table_wider_than_long(shared, l1_ratio):
 @ratios
 def test_the_strength_is_the_best_of_the_whole_path_by_scikit_learn(l1_ratio):
     x, y = planted(columns=15)
-    folds, path = Table.checked(x, y, 0).held_out(5), net.strengths(x, y, l1_ratio)
+    folds, path = SelectionTable.checked(x, y, 0).held_out(5), net.strengths(x, y, l1_ratio)
     losses = [held_out_loss(x, y, l1_ratio, strength, folds) for strength in path[1:]]
     assert net.cross_validated_strength(x, y, l1_ratio, folds) == path[1 + np.argmin(losses)]
 

@@ -4,7 +4,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import roc_auc_score
 
 from radnest.learning.selection.steps import select
-from radnest.learning.selection.table import Table
+from radnest.learning.selection.table import SelectionTable
 from radnest.protocol.selection import ForwardStep
 from tests.learning.selection.tables import planted, with_category
 
@@ -25,7 +25,7 @@ def plain_search(x, y, blocks, folds, most):
 @pytest.mark.parametrize("seed", range(3))
 def test_it_matches_a_plain_search_with_scikit_learn(seed):
     x, y, blocks, _ = with_category(rows=120, seed=seed)
-    expected = plain_search(x, y, blocks, Table.checked(x, y, seed).held_out(3), 6)
+    expected = plain_search(x, y, blocks, SelectionTable.checked(x, y, seed).held_out(3), 6)
     assert (
         select(x, y, [ForwardStep(folds=3, patients_per_predictor=20)], seed, blocks=blocks).tolist()
         == expected

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from radnest.learning.kernels import random_stream
+from radnest.compiling import random_stream
 from radnest.learning.selection.filters import quantile_bins
 from radnest.learning.selection.gini import BINS, _best_split, forest_importance
 from tests.learning.selection.tables import planted

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 from radnest.learning.selection.elastic_net import cross_validated_strength
 from radnest.learning.selection.steps import select
-from radnest.learning.selection.table import Table
+from radnest.learning.selection.table import SelectionTable
 from radnest.protocol.selection import RankingStep
 from tests.learning.selection.references import penalised_logistic, reference_mrmr
 from tests.learning.selection.tables import PLANTED, planted
@@ -49,7 +49,7 @@ def test_mutual_information():
 @pytest.mark.parametrize("keep", [2, 30])
 def test_lasso(keep):
     x, y = planted()
-    strength = cross_validated_strength(x, y, 1.0, Table.checked(x, y, 0).held_out(5))
+    strength = cross_validated_strength(x, y, 1.0, SelectionTable.checked(x, y, 0).held_out(5))
     size = np.abs(penalised_logistic(x, y, 1.0, strength).coef_[0])
     assert best(x, y, "lasso", keep) == [column for column in np.argsort(-size)[:keep] if size[column]]
 

@@ -6,7 +6,7 @@ from sklearn.feature_selection import f_classif
 
 from radnest.learning.selection.screening import p_values
 from radnest.learning.selection.steps import select
-from radnest.learning.selection.table import Table
+from radnest.learning.selection.table import SelectionTable
 from radnest.protocol.selection import PruningStep, ScreeningStep
 from tests.learning.selection.tables import planted, with_category
 
@@ -22,7 +22,7 @@ def test_screening_keeps_the_significant_columns_by_p_value(test):
     x, y = planted()
     x = x.round(1)
     expected = np.array([REFERENCES[test](column, y) for column in x.T])
-    assert p_values(Table.checked(x, y, 0), test) == pytest.approx(expected, rel=1e-8)
+    assert p_values(SelectionTable.checked(x, y, 0), test) == pytest.approx(expected, rel=1e-8)
     kept = select(x, y, [ScreeningStep(method=test, max_p=0.2)], 0)
     assert kept.tolist() == np.argsort(expected)[: (expected <= 0.2).sum()].tolist()
 
@@ -31,7 +31,7 @@ def test_screening_keeps_the_significant_columns_by_p_value(test):
 def test_categories_get_one_chi_squared_test_however_they_are_encoded(columns):
     x, y, blocks, categories = with_category()
     counts = pd.crosstab(categories[0] if len(columns) > 1 else categories[0] == 1, y)
-    found = p_values(Table.checked(x[:, columns], y, 0, blocks=blocks[columns]), "mann_whitney")
+    found = p_values(SelectionTable.checked(x[:, columns], y, 0, blocks=blocks[columns]), "mann_whitney")
     assert found == pytest.approx(stats.chi2_contingency(counts, correction=False).pvalue, rel=1e-8, abs=0)
 
 

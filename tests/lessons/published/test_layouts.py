@@ -8,7 +8,7 @@ from radnest.errors import InputError
 from radnest.lessons.published.layouts import LAYOUTS
 from radnest.lessons.published.papers import papers
 from radnest.lessons.published.rerun import spared, under_preset
-from radnest.lessons.published.results import Results
+from radnest.lessons.published.results import PaperResults
 from radnest.protocol import load_preset, preset_names
 from tests.learning.studies import smaller
 from tests.studies import opened, result
@@ -35,7 +35,7 @@ def compared(tmp_path, rough_pictures):  # noqa: F811
         study.set(smaller(preset) | {"validation.random_splits": 0} | changes)
         study.run()
         performance = result(study, "results/performance.csv").set_index(["classifier", "split"])
-        return study, performance, LAYOUTS[preset](papers()[preset], Results(study.folder))
+        return study, performance, LAYOUTS[preset](papers()[preset], PaperResults(study.folder))
 
     return run
 

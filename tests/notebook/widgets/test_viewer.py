@@ -9,7 +9,7 @@ from PIL import Image
 
 from radnest.errors import InputError
 from radnest.notebook.widgets.viewer import SliceViewer
-from radnest.report.slices import to_grey
+from radnest.report.figures.slices import to_grey
 
 
 def load(patient):

@@ -15,7 +15,7 @@ from pydicom.pixels import pixel_array
 
 from radnest.errors import InputError
 from radnest.imaging import limits
-from radnest.imaging.silence import silenced
+from radnest.imaging.volumes.silence import silenced
 
 Role = Literal["scan", "mask", "registration"]
 

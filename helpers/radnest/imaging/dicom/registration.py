@@ -7,7 +7,7 @@ import numpy as np
 from pydicom import Dataset
 
 from radnest.errors import InputError
-from radnest.imaging.canvas import Scan
+from radnest.imaging.outlines.canvas import Scan
 
 _SAME_MATRIX = 0.01
 

@@ -7,10 +7,10 @@ from pydicom import Dataset
 
 from radnest.imaging import grids
 from radnest.imaging.candidates import Structure
-from radnest.imaging.canvas import Canvas
-from radnest.imaging.contours import paint_contours
 from radnest.imaging.dicom.headers import parsing, without_identifiers
 from radnest.imaging.dicom.registration import Registrations
+from radnest.imaging.outlines.canvas import Canvas
+from radnest.imaging.outlines.contours import paint_contours
 
 _EXCLUSIVE = "CLOSEDPLANAR_XOR"
 

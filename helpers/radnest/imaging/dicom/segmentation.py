@@ -7,10 +7,10 @@ import numpy as np
 from radnest.errors import InputError
 from radnest.imaging import limits
 from radnest.imaging.candidates import Structure
-from radnest.imaging.canvas import Canvas
 from radnest.imaging.dicom.frames import Frame, heights
 from radnest.imaging.dicom.headers import parsing, read_pixels, without_identifiers
 from radnest.imaging.dicom.registration import Registrations
+from radnest.imaging.outlines.canvas import Canvas
 
 _OFF_GRID = 0.2  # of the distance between slices
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from radnest.errors import InputError, counted
 from radnest.imaging import grids, limits
-from radnest.imaging.canvas import Scan
 from radnest.imaging.dicom.frames import Frame, heights
 from radnest.imaging.dicom.headers import parsing, read_pixels, without_identifiers
+from radnest.imaging.outlines.canvas import Scan
 
 _SAME_PLACE_MM = 0.02
 _MOST_UNEVEN = 0.2  # of the distance between slices

@@ -19,7 +19,7 @@ _TIE = {"tumour": 1e-4, "scan": 1e-9}
 
 
 @dataclass(frozen=True)
-class Grid:
+class ResamplingGrid:
     """Everything is in z, y, x order. A window is a box of this grid's voxels, counted from the anchor."""
 
     scan_shape: np.ndarray

@@ -6,7 +6,7 @@ import numpy as np
 import SimpleITK as sitk
 
 from radnest.errors import InputError, counted
-from radnest.imaging.preparation.grid import Grid
+from radnest.imaging.preparation.grid import ResamplingGrid
 from radnest.imaging.preparation.intensity import Scaling
 from radnest.imaging.preparation.shells import band
 from radnest.protocol.measuring import PreparationSettings, RegionName
@@ -69,11 +69,13 @@ class Cutter:
         )
         return Region(image, mask, outline, tuple(region.spacing[old] for old in order))
 
-    def _grid(self, box: Box) -> Grid:
-        return Grid.for_outline(box, self.scan.shape, self.spacing, self.settings, self.geometry, self.corner)
+    def _grid(self, box: Box) -> ResamplingGrid:
+        return ResamplingGrid.for_outline(
+            box, self.scan.shape, self.spacing, self.settings, self.geometry, self.corner
+        )
 
     def _region(
-        self, name: RegionName, grid: Grid, window: Box, outline: np.ndarray, fewest_axes: int
+        self, name: RegionName, grid: ResamplingGrid, window: Box, outline: np.ndarray, fewest_axes: int
     ) -> Region:
         settings = self.settings
         _require_size(outline, f"After resampling, {WORDS[name]}", settings.min_voxels, fewest_axes)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import bdtr
 
-from radnest.learning.kernels import random_stream
+from radnest.compiling import random_stream
 from radnest.learning.selection.filters import quantile_bins
 from radnest.learning.selection.gini import BINS, forest_importance
 

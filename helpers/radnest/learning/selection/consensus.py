@@ -16,7 +16,7 @@ from radnest.learning.selection.boruta import boruta
 from radnest.learning.selection.elastic_net import elastic_net
 from radnest.learning.selection.filters import apply_filters, auc_distance, drop_correlated
 from radnest.learning.selection.mrmr import information_mrmr, mrmr
-from radnest.learning.selection.table import Table
+from radnest.learning.selection.table import SelectionTable
 from radnest.protocol.selection import SelectionSettings
 
 SELECTORS = ("mrmr", "nmi_mrmr", "boruta", "l1", "elastic_net")
@@ -38,7 +38,7 @@ def vote(
     x: np.ndarray, y: np.ndarray, settings: SelectionSettings, seed: int, groups: np.ndarray | None = None
 ) -> Votes:
     """Select among imputed, z-scored columns. `groups` keeps a patient's rows in one tuning fold."""
-    table = Table.checked(x, y, seed, groups)
+    table = SelectionTable.checked(x, y, seed, groups)
     x = table.x
     strength = auc_distance(x, table.y)
     passed = apply_filters(x, strength, settings)
@@ -53,7 +53,7 @@ def vote(
     return Votes(_next_best(x, ranking, settings) if fell_back else kept, votes, by_selector, fell_back)
 
 
-def _ballots(table: Table, settings: SelectionSettings) -> list[np.ndarray]:
+def _ballots(table: SelectionTable, settings: SelectionSettings) -> list[np.ndarray]:
     x, y, folds = table.x, table.y, table.held_out(settings.penalty_folds)
     return [
         mrmr(x, y, settings.mrmr_features),

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from radnest.learning.kernels import kernel
+from radnest.compiling import kernel
 from radnest.learning.selection.filters import DIGITS, balanced_weights
 
 _PATH = np.geomspace(1, 0.01, 21)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from radnest.learning.selection.filters import DIGITS, balanced_weights, best_first, column_auc
-from radnest.learning.selection.table import Table, has_both_classes, joined
+from radnest.learning.selection.table import SelectionTable, has_both_classes, joined
 from radnest.protocol.selection import ForwardStep
 
 
-def select_forward(table: Table, step: ForwardStep) -> np.ndarray:
+def select_forward(table: SelectionTable, step: ForwardStep) -> np.ndarray:
     """Grow a set by the best mean AUC over folds, and keep the shortest set that scored best on the way."""
     everyone = np.ones(len(table.y), dtype=bool)
     masks = [mask for mask in table.held_out(step.folds) if has_both_classes(table.y[mask])]
@@ -27,7 +27,7 @@ def select_forward(table: Table, step: ForwardStep) -> np.ndarray:
 class _Ridge:
     """One fold's least squares with a penalty of one. All candidates share the fit of the chosen columns."""
 
-    def __init__(self, table: Table, training: np.ndarray, held_out: np.ndarray) -> None:
+    def __init__(self, table: SelectionTable, training: np.ndarray, held_out: np.ndarray) -> None:
         weights = balanced_weights(table.y[training])
         centred = table.x - weights @ table.x[training]
         root = np.sqrt(weights * training.sum())

@@ -3,7 +3,7 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from radnest.learning.kernels import draw, inlined, kernel, uniform
+from radnest.compiling import draw, inlined, kernel, uniform
 
 BINS = 64
 """Columns are cut into this many quantile bins: one machine word then says which bins a node occupies."""

@@ -9,22 +9,22 @@ from radnest.learning.selection.filters import (
     smallest_first,
     two_valued,
 )
-from radnest.learning.selection.table import Table
+from radnest.learning.selection.table import SelectionTable
 from radnest.protocol.selection import PruningStep, ScreeningStep, UnivariateTest
 
 
-def screen(table: Table, step: ScreeningStep) -> np.ndarray:
+def screen(table: SelectionTable, step: ScreeningStep) -> np.ndarray:
     p = p_values(table, step.method)
     return table.whole(smallest_first(p), max(len(set(table.blocks[p <= step.max_p])), step.at_least))
 
 
-def prune(table: Table, step: PruningStep) -> np.ndarray:
+def prune(table: SelectionTable, step: PruningStep) -> np.ndarray:
     """A categorical predictor stays as long as one of its indicators is not redundant."""
     x = stats.rankdata(table.x, axis=0) if step.method == "spearman" else table.x
     return table.whole(drop_correlated(x, smallest_first(p_values(table, step.test)), step.max_correlation))
 
 
-def p_values(table: Table, test: UnivariateTest) -> np.ndarray:
+def p_values(table: SelectionTable, test: UnivariateTest) -> np.ndarray:
     """Two-sided, for each column. A predictor with several columns or only two values is categorical."""
     x, y = table.x, table.y
     if test == "mann_whitney":

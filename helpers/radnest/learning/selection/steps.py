@@ -11,12 +11,12 @@ from radnest.learning.selection.forward import select_forward
 from radnest.learning.selection.ranking import keep_best
 from radnest.learning.selection.screening import prune, screen
 from radnest.learning.selection.stepwise import select_stepwise
-from radnest.learning.selection.table import Table
-from radnest.learning.smote import smote
+from radnest.learning.selection.table import SelectionTable
+from radnest.learning.transforms.smote import smote
 from radnest.protocol import selection as settings
 
 _ROUNDING = 1e-9
-_STEPS: dict[type, Callable[[Table, Any], np.ndarray]] = {
+_STEPS: dict[type, Callable[[SelectionTable, Any], np.ndarray]] = {
     settings.ScreeningStep: screen,
     settings.PruningStep: prune,
     settings.RankingStep: keep_best,
@@ -28,14 +28,14 @@ _STEPS: dict[type, Callable[[Table, Any], np.ndarray]] = {
 class Chains:
     """Runs chains on one table. Chains that begin with the same steps share that work."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: SelectionTable) -> None:
         varying = table.whole(np.flatnonzero(np.ptp(table.x, axis=0) > _ROUNDING))
-        self._after: dict[tuple, tuple[np.ndarray, Table]] = {(): (varying, table.only(varying))}
+        self._after: dict[tuple, tuple[np.ndarray, SelectionTable]] = {(): (varying, table.only(varying))}
 
     def kept(self, steps: Sequence[settings.SelectionStep]) -> np.ndarray:
         return self._run(tuple(steps))[0]
 
-    def _run(self, steps: tuple) -> tuple[np.ndarray, Table]:
+    def _run(self, steps: tuple) -> tuple[np.ndarray, SelectionTable]:
         if steps not in self._after:
             (kept, table), step = self._run(steps[:-1]), steps[-1]
             if len(kept) and isinstance(step, settings.SmoteStep):
@@ -68,4 +68,4 @@ def select(
 
     The result is empty only if no column varies, or a step with ``at_least: 0`` finds nothing.
     """
-    return Chains(Table.checked(x, y, seed, groups, blocks)).kept(steps)
+    return Chains(SelectionTable.checked(x, y, seed, groups, blocks)).kept(steps)

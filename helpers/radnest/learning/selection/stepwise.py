@@ -7,7 +7,7 @@ from scipy.linalg import orth
 from scipy.special import chdtrc
 
 from radnest.learning.selection.filters import smallest_first
-from radnest.learning.selection.table import Table, joined
+from radnest.learning.selection.table import SelectionTable, joined
 from radnest.protocol.selection import StepwiseStep
 from radnest.stats.logistic import fit_logistic
 
@@ -15,7 +15,7 @@ _PENALTY = 1e-4
 """Too small to move a p value, and enough to keep a fit finite when a predictor separates the classes."""
 
 
-def select_stepwise(table: Table, step: StepwiseStep) -> np.ndarray:
+def select_stepwise(table: SelectionTable, step: StepwiseStep) -> np.ndarray:
     """Predictors in order of entry. A categorical one is tested as a whole, on its degrees of freedom."""
     predictors = table.predictors()
 

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from radnest.learning.folds import draw_folds
+from radnest.learning.validation.folds import draw_folds
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class SelectionTable:
     x: np.ndarray
     """Rows by columns, imputed and z-scored."""
     y: np.ndarray

@@ -14,7 +14,7 @@ from radnest.features.fractal import FEWEST_SIZES, box_counts, outline_dimension
 from radnest.lessons.experiments import tumours
 from radnest.lessons.experiments.experiment import Experiment, dial
 from radnest.region import bounding_box
-from radnest.report.style import BLUE, GREY, ORANGE, styled
+from radnest.report.figures.style import BLUE, GREY, ORANGE, styled
 
 
 class Boxes(Experiment, frozen=True):

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from radnest.learning.encoding import fit_encoder
-from radnest.learning.nested import outer_folds
 from radnest.learning.selection.consensus import SELECTORS, vote
+from radnest.learning.transforms.encoding import fit_encoder
+from radnest.learning.validation.nested import outer_folds
 from radnest.lessons.experiments.cohorts import cohort, is_real
 from radnest.lessons.experiments.experiment import Experiment, another_draw, dial
 from radnest.protocol import Protocol
-from radnest.report.style import BLUE, ORANGE, styled
+from radnest.report.figures.style import BLUE, ORANGE, styled
 
 VOTE = "The vote"
 REAL, NOISE = 4, 96

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from radnest.columns import readable_name
 from radnest.features.extraction import region_features
 from radnest.features.levels import discretise
 from radnest.lessons.experiments import tumours
 from radnest.lessons.experiments.experiment import Experiment, dial
-from radnest.names import readable
 from radnest.protocol.measuring import ExtractionSettings
 from radnest.region import Region
-from radnest.report.style import BLUE, ORANGE, styled
+from radnest.report.figures.style import BLUE, ORANGE, styled
 from radnest.report.words import quantity
 
 SEES = {
@@ -61,7 +61,7 @@ class Features(Experiment, frozen=True):
 
     def table(self) -> pd.DataFrame:
         rows = [
-            (readable(name), SEES[name], *_before_and_after(first, self.values[name]))
+            (readable_name(name), SEES[name], *_before_and_after(first, self.values[name]))
             for name, first in Features().values.items()
         ]
         return pd.DataFrame(rows, columns=["Feature", "What it sees", "At the start", "Now", "Change"])

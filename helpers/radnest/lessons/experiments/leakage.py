@@ -13,14 +13,14 @@ from matplotlib.figure import Figure
 
 from radnest.errors import InputError, counted
 from radnest.learning.dataset import Dataset
-from radnest.learning.encoding import fit_encoder
-from radnest.learning.limits import refuse_unworkable
-from radnest.learning.smote import smote
+from radnest.learning.transforms.encoding import fit_encoder
+from radnest.learning.transforms.smote import smote
+from radnest.learning.validation.limits import refuse_unworkable
 from radnest.lessons.experiments.cohorts import cohort
 from radnest.lessons.experiments.experiment import Experiment, another_draw, dial
-from radnest.lessons.experiments.miniature import Recipe, Round, best_features, nested, nested_auc
+from radnest.lessons.experiments.miniature import MiniaturePipeline, Round, best_features, nested, nested_auc
 from radnest.protocol import Protocol
-from radnest.report.style import BLUE, GREY, RED, styled
+from radnest.report.figures.style import BLUE, GREY, RED, styled
 
 HONEST, SELECTED, OVERSAMPLED, BOTH = (
     "Right: everything inside the folds",
@@ -50,7 +50,7 @@ class _Comparison(Experiment, frozen=True):
             OVERSAMPLED: _oversampled_first(data, seed),
             BOTH: _oversampled_first(selected, seed),
         }
-        recipes = [Recipe(self.keep, oversample=True, c=c) for c in _PENALTIES]
+        recipes = [MiniaturePipeline(self.keep, oversample=True, c=c) for c in _PENALTIES]
         return {name: nested(rows, recipes, seed, _INNER_FOLDS) for name, rows in pipelines.items()}
 
     @property

@@ -11,7 +11,7 @@ from scipy.special import boxcox
 from radnest.cohort.endpoints import limit
 from radnest.lessons.experiments.experiment import Experiment, another_draw, dial
 from radnest.protocol.cohort import EndpointSettings
-from radnest.report.style import BLUE, GREY, ORANGE, styled
+from radnest.report.figures.style import BLUE, GREY, ORANGE, styled
 
 RULES = PLAIN, PER_MONTH, PER_LOG_MONTH = "Plain change", "Change per month", "Change per log month"
 _POWERS = {"fast at first, then ever more slowly": 0, "at a steady pace": 1, "in the first year only": -2}

@@ -9,7 +9,7 @@ from radnest.errors import counted
 from radnest.learning.selection.filters import column_auc
 from radnest.lessons.experiments.cohorts import outcomes, separation
 from radnest.lessons.experiments.experiment import Experiment, dial
-from radnest.report.style import BLUE, ORANGE, styled
+from radnest.report.figures.style import BLUE, ORANGE, styled
 
 _STUDIES = 1000
 _RESPONDERS = 0.2

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from radnest.learning.classifiers import fit
+from radnest.classifiers.fitting import fit
+from radnest.classifiers.sample import Sample
+from radnest.fitted.pipeline import Pipeline
 from radnest.learning.dataset import Dataset
-from radnest.learning.encoding import fit_encoder
-from radnest.learning.folds import draw_folds
-from radnest.learning.sample import Sample
 from radnest.learning.selection.filters import best_first, f_statistic
-from radnest.learning.smote import smote
-from radnest.predictors.pipeline import Pipeline
+from radnest.learning.transforms.encoding import fit_encoder
+from radnest.learning.transforms.smote import smote
+from radnest.learning.validation.folds import draw_folds
 from radnest.stats.auc import auc
 
 FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Recipe:
+class MiniaturePipeline:
     """SMOTE if asked for, then the best features, then logistic regression."""
 
     keep: int
@@ -34,8 +34,8 @@ class Round:
 
     inner: np.ndarray
     """Each row's inner fold; −1 for those held out."""
-    inner_aucs: dict[Recipe, float]
-    chosen: Recipe
+    inner_aucs: dict[MiniaturePipeline, float]
+    chosen: MiniaturePipeline
     score: np.ndarray
     """Of the chosen recipe's model, for every row."""
     training_auc: float
@@ -46,11 +46,13 @@ def best_features(x: np.ndarray, y: np.ndarray, keep: int) -> np.ndarray:
     return best_first(f_statistic(x, y))[:keep]
 
 
-def nested(data: Dataset, recipes: Sequence[Recipe], seed: int, inner_folds: int = FOLDS) -> list[Round]:
+def nested(
+    data: Dataset, recipes: Sequence[MiniaturePipeline], seed: int, inner_folds: int = FOLDS
+) -> list[Round]:
     frame, y, patients, random = data.features, data.y, data.patients, np.random.default_rng(seed)
     outer, rounds = draw_folds(y, patients, FOLDS, random), []
 
-    def scores(rows: np.ndarray, tried: Sequence[Recipe]) -> list[np.ndarray]:
+    def scores(rows: np.ndarray, tried: Sequence[MiniaturePipeline]) -> list[np.ndarray]:
         return [model.score(frame) for model in _models(frame[rows], y[rows], patients[rows], tried, seed)]
 
     for held in (outer == number for number in range(FOLDS)):
@@ -74,7 +76,7 @@ def nested_auc(rounds: Sequence[Round]) -> float:
 
 
 def _models(
-    frame: pd.DataFrame, y: np.ndarray, patients: np.ndarray, recipes: Sequence[Recipe], seed: int
+    frame: pd.DataFrame, y: np.ndarray, patients: np.ndarray, recipes: Sequence[MiniaturePipeline], seed: int
 ) -> Iterator[Pipeline]:
     encoder, expanded = fit_encoder(frame, patients)
     given = encoder.scaled(expanded), y, np.arange(len(y))

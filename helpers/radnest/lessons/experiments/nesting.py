@@ -11,12 +11,12 @@ from matplotlib.patches import Patch
 from radnest.errors import counted
 from radnest.lessons.experiments.cohorts import cohort
 from radnest.lessons.experiments.experiment import Experiment, another_draw, dial
-from radnest.lessons.experiments.miniature import FOLDS, Recipe, Round, nested, nested_auc
-from radnest.report.style import BLUE, ORANGE, SKY, styled
+from radnest.lessons.experiments.miniature import FOLDS, MiniaturePipeline, Round, nested, nested_auc
+from radnest.report.figures.style import BLUE, ORANGE, SKY, styled
 
 _ROLES = {"Learnt from": SKY, "Judges the settings": BLUE, "Locked away": "#DDDDDD", "Tested on": ORANGE}
 _LEARNS, _JUDGES, _LOCKED, _TESTED = range(4)
-_RECIPES = [Recipe(keep) for keep in (3, 10, 30)]
+_RECIPES = [MiniaturePipeline(keep) for keep in (3, 10, 30)]
 _PATIENTS, _REAL, _NOISE = 120, 5, 145
 
 

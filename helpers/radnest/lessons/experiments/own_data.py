@@ -7,8 +7,8 @@ from radnest.cohort.loading import load_cohort
 from radnest.errors import InputError, listing
 from radnest.learning.dataset import Dataset
 from radnest.protocol import Protocol
+from radnest.study.steps.train import StudyTraining
 from radnest.study.study import Study
-from radnest.study.train import Training
 
 
 def of_study(study: Study) -> Dataset:
@@ -17,7 +17,7 @@ def of_study(study: Study) -> Dataset:
     measured = not patients.enrolment.with_scans or all(map(patients.measurement, patients.included()))
     if not (study.folder.has_run("extract") and measured):
         raise InputError(f"The features of {study.folder.path.name} are not ready. Run 02_extract first.")
-    return Training(patients).development
+    return StudyTraining(patients).development
 
 
 def outcome_columns(table: Path) -> dict[str, str]:

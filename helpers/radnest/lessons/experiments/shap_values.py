@@ -7,16 +7,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import expit, logit
 
+from radnest.classifiers.fitting import fit
+from radnest.classifiers.sample import Sample
+from radnest.columns import readable_name
+from radnest.fitted.pipeline import Pipeline
+from radnest.fitted.predictor import Predictor
 from radnest.learning.calibration import fit_calibrator
-from radnest.learning.classifiers import fit
-from radnest.learning.encoding import fit_encoder
-from radnest.learning.sample import Sample
+from radnest.learning.transforms.encoding import fit_encoder
 from radnest.lessons.experiments.experiment import Experiment, dial
-from radnest.names import readable
-from radnest.predictors.pipeline import Pipeline
-from radnest.predictors.predictor import Predictor
-from radnest.report.importance_figures import beeswarm_figure
-from radnest.report.style import GREEN, GREY, PURPLE, styled
+from radnest.report.figures.importance import beeswarm_figure
+from radnest.report.figures.style import GREEN, GREY, PURPLE, styled
 
 VOLUME, DOSE, SKEWNESS, AGE = (
     "initial_volume_cm3",
@@ -92,7 +92,7 @@ class ShapValues(Experiment, frozen=True):
         axes.axvline(percent.iloc[0], color=GREY, linestyle=":", label="The average patient")
         axes.axvline(percent.iloc[-1], color="black", linewidth=1, zorder=0, label=f"Patient {self.patient}")
         steps = percent.diff().iloc[1:]
-        labels = [f"{readable(name)}: {own[name]:.{0 if name == AGE else 1}f}" for name in steps.index]
+        labels = [f"{readable_name(name)}: {own[name]:.{0 if name == AGE else 1}f}" for name in steps.index]
         colours = np.where(steps > 0, GREEN, PURPLE)
         bars = axes.barh([one.replace("-", "−") for one in labels], steps, 0.6, percent[:-1], color=colours)
         words = [f"{step:+z.0f}".replace("-", "−") for step in steps]

@@ -12,8 +12,8 @@ from scipy.special import expit, logit
 from radnest.learning.calibration import fit_calibrator
 from radnest.lessons.experiments.cohorts import outcomes, separation
 from radnest.lessons.experiments.experiment import Experiment, dial
-from radnest.report.probability_figures import calibration_figure, decision_figure
-from radnest.report.style import RED, styled
+from radnest.report.figures.probabilities import calibration_figure, decision_figure
+from radnest.report.figures.style import RED, styled
 from radnest.report.words import rounded
 from radnest.stats.auc import auc
 from radnest.stats.decision_curve import net_benefit, net_benefit_of_all

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from radnest.errors import InputError
-from radnest.lessons.published.checks import Printed, Section
+from radnest.lessons.published.checks import CheckSection, Printed
 from radnest.lessons.published.common import auc_interval
 from radnest.lessons.published.matrices import (
     METRICS,
@@ -36,7 +36,7 @@ class Finding:
     sentences: list[str]
     tone: Literal["good", "doubt", "note"]
     matrices: list[Matrix] = field(default_factory=list)
-    closest: Section | None = None
+    closest: CheckSection | None = None
     """Printed beside recomputed, where no matrix fits exactly."""
     intervals: pd.DataFrame = field(default_factory=pd.DataFrame)
 
@@ -117,15 +117,15 @@ def _with_size(printed: Metrics, auc: Printed | None, patients: int, events: int
     return Finding(sentences, "good" if len(matrices) <= MOST_SHOWN else "note", matrices, closest, intervals)
 
 
-def _closest(printed: Metrics, patients: int, events: int | None) -> Section | None:
+def _closest(printed: Metrics, patients: int, events: int | None) -> CheckSection | None:
     try:
         return _beside(printed, nearest(printed, patients, events))
     except TooMany:
         return None
 
 
-def _beside(printed: Metrics, matrix: Matrix) -> Section:
-    return Section("The nearest confusion matrix", "", [matrix_row("Your row", printed, matrix)])
+def _beside(printed: Metrics, matrix: Matrix) -> CheckSection:
+    return CheckSection("The nearest confusion matrix", "", [matrix_row("Your row", printed, matrix)])
 
 
 def _intervals(

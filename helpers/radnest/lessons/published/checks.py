@@ -122,7 +122,7 @@ def single(name: str, printed: Printed, recomputed: float | Span, note: str = ""
 
 
 @dataclass(frozen=True)
-class Section:
+class CheckSection:
     title: str
     method: str
     rows: list[Row]

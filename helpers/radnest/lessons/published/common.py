@@ -6,9 +6,9 @@ import numpy as np
 
 from radnest.lessons.published.checks import (
     Cell,
+    CheckSection,
     Printed,
     Row,
-    Section,
     compare,
     joined,
     numbers,
@@ -24,7 +24,7 @@ from radnest.stats.sample_size import auc_error
 MATRIX_METHOD = "Each row is set beside the confusion matrix that comes nearest to it."
 
 
-def text_section(paper: Paper, rows: list[Row]) -> Section:
+def text_section(paper: Paper, rows: list[Row]) -> CheckSection:
     """`rows`, and the arithmetic that the data file lists."""
     for name, sentence in paper.sums.items():
         *parts, total = numbers(sentence)
@@ -36,7 +36,7 @@ def text_section(paper: Paper, rows: list[Row]) -> Section:
     for name, sentence in paper.twice.items():
         first, second = numbers(sentence)
         rows = [*rows, single(name, first, second.value, "Both numbers are printed.")]
-    return Section("The text", "Numbers in the text, beside the tables and each other.", rows)
+    return CheckSection("The text", "Numbers in the text, beside the tables and each other.", rows)
 
 
 def percentages(cells: list[str], total: int) -> Cell:

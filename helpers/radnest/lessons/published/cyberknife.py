@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from radnest.lessons.published.checks import Cell, Row, Section, compare, number, spread, whole
+from radnest.lessons.published.checks import Cell, CheckSection, Row, compare, number, spread, whole
 from radnest.lessons.published.common import adds_up, percentages, text_section
 from radnest.lessons.published.papers import Paper
 from radnest.stats.classification import from_cells
 
 
-def check(paper: Paper) -> list[Section]:
+def check(paper: Paper) -> list[CheckSection]:
     total = whole(paper.text["patients"])
     counted = [row for row in paper.tables[1].itertuples(index=False, name=None) if "%" in row[2]]
     classes = [cell for _, level, cell in counted if level]
     rows = [Row(level or name, {"Value": percentages([cell], total)}) for name, level, cell in counted]
     rows.append(Row("Response classes, added up", {"Value": adds_up(classes, total)}))
-    patients = Section(paper.caption(1), "Shares and totals from the counts.", rows)
+    patients = CheckSection(paper.caption(1), "Shares and totals from the counts.", rows)
     return [patients, _performance(paper, whole(classes[0]), total), text_section(paper, [])]
 
 
-def _performance(paper: Paper, events: int, patients: int) -> Section:
+def _performance(paper: Paper, events: int, patients: int) -> CheckSection:
     def pooled(recall: float, precision: float) -> dict[str, np.ndarray]:
         tp = recall * events
         fp = tp / precision - tp
@@ -41,4 +41,4 @@ def _performance(paper: Paper, events: int, patients: int) -> Section:
         f"recall and precision. The other two columns show what these would imply for {events} responders "
         f"among {patients} patients, and carry no verdict."
     )
-    return Section(paper.caption(2), method, rows)
+    return CheckSection(paper.caption(2), method, rows)

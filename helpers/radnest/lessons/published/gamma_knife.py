@@ -5,8 +5,8 @@ import numpy as np
 from radnest.cohort.clinical import DOSE, N, derive
 from radnest.lessons.published.checks import (
     Cell,
+    CheckSection,
     Row,
-    Section,
     compare,
     compare_interval,
     number,
@@ -29,11 +29,11 @@ _METRICS = {
 }
 
 
-def check(paper: Paper) -> list[Section]:
+def check(paper: Paper) -> list[CheckSection]:
     return [_patients(paper), *_performance(paper), _importance(paper), text_section(paper, _claims(paper))]
 
 
-def _patients(paper: Paper) -> Section:
+def _patients(paper: Paper) -> CheckSection:
     table = paper.tables[1].set_index("Characteristic")
     values = table["Value"]
     total = whole(values["Number of patients"])
@@ -63,7 +63,9 @@ def _patients(paper: Paper) -> Section:
         "Shares and totals from the counts. Doses from the schedules that the text lists, which may not be "
         f"all that were used, with α/β = {paper.text['alpha/beta']} Gy."
     )
-    return Section(paper.caption(1), method, [Row(name, {"Value": cell}) for name, cell in cells.items()])
+    return CheckSection(
+        paper.caption(1), method, [Row(name, {"Value": cell}) for name, cell in cells.items()]
+    )
 
 
 def _doses(paper: Paper, schedules: list[str]) -> dict[str, np.ndarray]:
@@ -71,12 +73,12 @@ def _doses(paper: Paper, schedules: list[str]) -> dict[str, np.ndarray]:
     return derive({N: fractions, DOSE: dose}, float(paper.text["alpha/beta"]), own=())
 
 
-def _performance(paper: Paper) -> list[Section]:
+def _performance(paper: Paper) -> list[CheckSection]:
     rows = {f"{model}: {row['Model']}": row for model, row in under_headings(paper.tables[2])}
     printed = {name: {key: number(row[at]) for key, at in _METRICS.items()} for name, row in rows.items()}
     sample = smallest_sample(list(printed.values()))
     if sample is None:
-        return [Section(paper.caption(2), "No small test set fits most of the rows.", [])]
+        return [CheckSection(paper.caption(2), "No small test set fits most of the rows.", [])]
     patients, events = sample
     method = (
         "The size of the test set is not printed. The smallest that fits most rows is "
@@ -93,10 +95,13 @@ def _performance(paper: Paper) -> list[Section]:
         f"With {events} responders among {patients} patients an AUC moves in steps of 1/{steps}. The paper "
         "prints no intervals; these are Hanley and McNeil's approximation."
     )
-    return [Section(paper.caption(2), method, matrices), Section("Table 2. The AUCs", auc_method, aucs)]
+    return [
+        CheckSection(paper.caption(2), method, matrices),
+        CheckSection("Table 2. The AUCs", auc_method, aucs),
+    ]
 
 
-def _importance(paper: Paper) -> Section:
+def _importance(paper: Paper) -> CheckSection:
     rows = []
     for row in paper.tables[3].to_dict("records"):
         folds, stability = whole(row["Consensus Folds"]), number(row["Stability"])
@@ -110,7 +115,7 @@ def _importance(paper: Paper) -> Section:
     method = (
         "Stability is folds × votes, and importance is stability × SHAP. A range allows for their rounding."
     )
-    return Section(paper.caption(3), method, rows)
+    return CheckSection(paper.caption(3), method, rows)
 
 
 def _claims(paper: Paper) -> list[Row]:

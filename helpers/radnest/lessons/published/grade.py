@@ -1,13 +1,13 @@
 """Checks of the study of meningioma grade and Ki-67, of which only the methods are at hand."""
 
-from radnest.lessons.published.checks import Cell, Row, Section, number, numbers, single, whole
+from radnest.lessons.published.checks import Cell, CheckSection, Row, number, numbers, single, whole
 from radnest.lessons.published.common import auc_interval, text_section
 from radnest.lessons.published.papers import Paper
 
 _AN_AUC = 0.8
 
 
-def check(paper: Paper) -> list[Section]:
+def check(paper: Paper) -> list[CheckSection]:
     lists = [
         single(name, number(count), len(items), ", ".join(items))
         for name, (count, *items) in paper.text["lists"].items()
@@ -15,7 +15,7 @@ def check(paper: Paper) -> list[Section]:
     return [text_section(paper, lists), _implied(paper)]
 
 
-def _implied(paper: Paper) -> Section:
+def _implied(paper: Paper) -> CheckSection:
     collected, included = whole(paper.text["collected"]), whole(paper.text["included"])
     training, test = (part.value for part in numbers(paper.text["split"]))
     tested = round(included * test / (training + test))
@@ -29,4 +29,6 @@ def _implied(paper: Paper) -> Section:
         ),
     }
     rows = [Row(name, {"Value": Cell("", value)}, note) for name, (value, note) in found.items()]
-    return Section("What the methods imply", "These follow from the text, which does not print them.", rows)
+    return CheckSection(
+        "What the methods imply", "These follow from the text, which does not print them.", rows
+    )

@@ -7,8 +7,8 @@ from scipy.special import expit, logit, ndtr
 from radnest.lessons.published import invasion_patients
 from radnest.lessons.published.checks import (
     Cell,
+    CheckSection,
     Row,
-    Section,
     Verdict,
     compare,
     compare_interval,
@@ -38,12 +38,12 @@ _AUCS = (
 )
 
 
-def check(paper: Paper) -> list[Section]:
+def check(paper: Paper) -> list[CheckSection]:
     tables = [_features(paper), _regression(paper), *_performance(paper)]
     return [*invasion_patients.check(paper), *tables, text_section(paper, _claims(paper))]
 
 
-def _features(paper: Paper) -> Section:
+def _features(paper: Paper) -> CheckSection:
     table, rows = paper.tables[3], []
     for kind, total in paper.text["weights"].items():
         weights = [number(cell) for cell in table.loc[table["Sort"] == kind, "Weights"]]
@@ -54,10 +54,10 @@ def _features(paper: Paper) -> Section:
             single(f"Features of the {region}", number(count), (table["Feature source"] == region).sum())
         )
     method = "The table's totals, beside those in the text. Its p values need the patients' own values."
-    return Section(paper.caption(3), method, rows)
+    return CheckSection(paper.caption(3), method, rows)
 
 
-def _regression(paper: Paper) -> Section:
+def _regression(paper: Paper) -> CheckSection:
     findings, rows = variables(paper.tables[1]), []
     for name, printed in zip(paper.tables[4]["Features"], paper.tables[4]["t/χ²"], strict=True):
         finding = next((one for one in findings if name.startswith(one.name)), None)
@@ -67,7 +67,7 @@ def _regression(paper: Paper) -> Section:
             statistic = chi_squared(finding.counts(groups_of(paper.tables[1]))).statistic
             rows.append(Row(name, {"t/χ²": compare(number(printed), statistic)}))
     method = "Chi-squared of each finding alone, from Table 1. Coefficients need the patients' own values."
-    return Section(paper.caption(4), method, rows)
+    return CheckSection(paper.caption(4), method, rows)
 
 
 def _part(paper: Paper, part: str) -> pd.DataFrame:
@@ -75,7 +75,7 @@ def _part(paper: Paper, part: str) -> pd.DataFrame:
     return table.rename(columns=lambda column: column.removeprefix(f"{part}: "))
 
 
-def _performance(paper: Paper) -> list[Section]:
+def _performance(paper: Paper) -> list[CheckSection]:
     matrices, intervals, aucs = [], [], []
     for part in ("Training", "Test"):
         others, events = sizes(groups_of(paper.tables[2], part))
@@ -91,9 +91,9 @@ def _performance(paper: Paper) -> list[Section]:
                 cells[_P] = _unpaired(table.loc["CSRN", _AUC], row[_AUC], row[_P])
             aucs.append(Row(name, cells))
     return [
-        Section(paper.caption(5), MATRIX_METHOD, matrices),
-        Section("Table 5. The intervals", _INTERVALS, intervals),
-        Section("Table 5. The AUCs", _AUCS, aucs),
+        CheckSection(paper.caption(5), MATRIX_METHOD, matrices),
+        CheckSection("Table 5. The intervals", _INTERVALS, intervals),
+        CheckSection("Table 5. The AUCs", _AUCS, aucs),
     ]
 
 

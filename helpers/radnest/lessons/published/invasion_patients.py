@@ -9,8 +9,8 @@ import pandas as pd
 
 from radnest.lessons.published.checks import (
     Cell,
+    CheckSection,
     Row,
-    Section,
     Verdict,
     compare,
     joined,
@@ -62,7 +62,7 @@ def sizes(groups: list[str]) -> np.ndarray:
     return np.array([whole(group) for group in groups])
 
 
-def check(paper: Paper) -> list[Section]:
+def check(paper: Paper) -> list[CheckSection]:
     everyone, split = paper.tables[1], paper.tables[2]
     first = [_row(one, {"p": _between(one, groups_of(everyone), "p")}) for one in variables(everyone)]
     second = []
@@ -73,8 +73,8 @@ def check(paper: Paper) -> list[Section]:
     order = ["Training: p", "Test: p", "Training against test: p"]
     second = [Row(r.name, {at: r.cells.get(at, Cell("", "")) for at in order}, r.note) for r in second]
     return [
-        Section(paper.caption(1), _METHOD, first),
-        Section(paper.caption(2), _METHOD, second),
+        CheckSection(paper.caption(1), _METHOD, first),
+        CheckSection(paper.caption(2), _METHOD, second),
         _counts(everyone, split),
     ]
 
@@ -133,7 +133,7 @@ def _tested(counts: np.ndarray, mark: str, p: str) -> tuple[Cell, str]:
     return compare(number(p), named.p), named.test
 
 
-def _counts(everyone: pd.DataFrame, split: pd.DataFrame) -> Section:
+def _counts(everyone: pd.DataFrame, split: pd.DataFrame) -> CheckSection:
     rows = []
     for whole_cohort, parts in zip(variables(everyone), variables(split), strict=True):
         if whole_cohort.mark not in _MARKED:
@@ -154,4 +154,4 @@ def _counts(everyone: pd.DataFrame, split: pd.DataFrame) -> Section:
             totals = joined(", ", *(adds_up(list(cells), n) for cells, n in columns))
             rows.append(Row(f"{whole_cohort.name}, added up", {"Totals": totals}))
     method = "Without and with invasion: among all patients, in the training set, and in the test set."
-    return Section("Tables 1 and 2. Counts and percentages", method, rows)
+    return CheckSection("Tables 1 and 2. Counts and percentages", method, rows)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 
 import pandas as pd
 
+from radnest.columns import readable_name
 from radnest.lessons.published.papers import Paper
-from radnest.lessons.published.results import Comparison, Results
-from radnest.names import readable
-from radnest.report.papers.tables import figures, p_value
+from radnest.lessons.published.results import PaperResults, TableComparison
+from radnest.report.tables.odds_and_survival import figures, p_value
 from radnest.report.words import DASH, SPLIT_NAMES, rounded
 
 Scores = Mapping[str, float]
@@ -56,7 +56,7 @@ _NESTED = (
 )
 
 
-def _gamma_knife(paper: Paper, results: Results) -> list[Comparison]:
+def _gamma_knife(paper: Paper, results: PaperResults) -> list[TableComparison]:
     performance = results["performance"]
     split = "test" if "test" in set(performance["split"]) else "nested"
     rows = []
@@ -90,7 +90,7 @@ def _gamma_knife(paper: Paper, results: Results) -> list[Comparison]:
     return [_like(paper, 2, rows, note), _like(paper, 3, features, "Your folds are a mean over the repeats.")]
 
 
-def _cyberknife(paper: Paper, results: Results) -> list[Comparison]:
+def _cyberknife(paper: Paper, results: PaperResults) -> list[TableComparison]:
     folds = results["fold_metrics"].groupby("classifier")[["auc", "accuracy", "sensitivity", "ppv", "f1"]]
     spread = folds.agg(["mean", "std"])
     rows = [
@@ -100,7 +100,7 @@ def _cyberknife(paper: Paper, results: Results) -> list[Comparison]:
     return [_like(paper, 2, rows, "Mean and standard deviation over the outer folds.")]
 
 
-def _invasion(paper: Paper, results: Results) -> list[Comparison]:
+def _invasion(paper: Paper, results: PaperResults) -> list[TableComparison]:
     def cells(scores: Scores) -> list[str]:
         shares = (_with_interval(scores, name) for name in ("sensitivity", "specificity", "npv", "ppv"))
         p = p_value(scores.get("p", math.nan)) or DASH
@@ -119,13 +119,15 @@ def _invasion(paper: Paper, results: Results) -> list[Comparison]:
     by_outcome = patients.iloc[:, [0, 3, 2, *range(4, patients.shape[1])]] if len(patients) else patients
     names = "TRM is the tumour's score, TbRM the rim's, TCTbRM both, CSM the clinical model, CSRN all."
     return [
-        Comparison(paper.caption(1), paper.tables[1], by_outcome.fillna(""), "Your own columns and outcome."),
+        TableComparison(
+            paper.caption(1), paper.tables[1], by_outcome.fillna(""), "Your own columns and outcome."
+        ),
         _like(paper, 4, terms, "Your χ² is Wald's, in this regression; the paper tests each term alone."),
         _like(paper, 5, performance, f"{names} {_NESTED.format('Training')}"),
     ]
 
 
-def _velocity(paper: Paper, results: Results) -> list[Comparison]:
+def _velocity(paper: Paper, results: PaperResults) -> list[TableComparison]:
     def cells(scores: Scores) -> list[str]:
         shares = (scores.get(name, math.nan) for name in ("sensitivity", "specificity", "ppv", "npv"))
         percentages = (DASH if math.isnan(share) else f"{share:.1%}" for share in shares)
@@ -147,24 +149,24 @@ def _velocity(paper: Paper, results: Results) -> list[Comparison]:
         f"counterpart, and are left out. Your C-indexes need no correction. {_NESTED.format('Discovery')}"
     )
     return [
-        Comparison(paper.caption(1), paper.tables[1], factors, "Your own columns and outcome."),
-        Comparison(
+        TableComparison(paper.caption(1), paper.tables[1], factors, "Your own columns and outcome."),
+        TableComparison(
             paper.caption(2), published[["Measure", *columns]], published[["Measure"]].assign(**columns), note
         ),
     ]
 
 
-def _grade(paper: Paper, results: Results) -> list[Comparison]:
+def _grade(paper: Paper, results: PaperResults) -> list[TableComparison]:
     note = "The paper's own tables were not available, so this is radnest's layout."
     tables = {"The chosen model, and the others with the best AUC in the inner folds": results["table_grid"]}
     if len(side_by_side := results["table_models"]):
         tables["The radiomic model, and the delivered one with clinical predictors"] = side_by_side
     else:
         tables["The radiomic model"] = results["table2_delivered"]
-    return [Comparison(caption, None, own.fillna(""), note) for caption, own in tables.items()]
+    return [TableComparison(caption, None, own.fillna(""), note) for caption, own in tables.items()]
 
 
-LAYOUTS: dict[str, Callable[[Paper, Results], list[Comparison]]] = {
+LAYOUTS: dict[str, Callable[[Paper, PaperResults], list[TableComparison]]] = {
     "gamma-knife-consensus": _gamma_knife,
     "cyberknife-sfs": _cyberknife,
     "invasion-nomogram": _invasion,
@@ -173,11 +175,11 @@ LAYOUTS: dict[str, Callable[[Paper, Results], list[Comparison]]] = {
 }
 
 
-def _like(paper: Paper, number: int, rows: Iterable[list[str]], note: str) -> Comparison:
+def _like(paper: Paper, number: int, rows: Iterable[list[str]], note: str) -> TableComparison:
     """A short row is filled up with empty cells."""
     headings = paper.tables[number].columns
     own = pd.DataFrame([row + [""] * (len(headings) - len(row)) for row in rows], columns=headings)
-    return Comparison(paper.caption(number), paper.tables[number], own, note)
+    return TableComparison(paper.caption(number), paper.tables[number], own, note)
 
 
 def _factors(ratios: pd.DataFrame) -> list[list[str]]:
@@ -194,7 +196,7 @@ def _factors(ratios: pd.DataFrame) -> list[list[str]]:
 
 def _term(row: Mapping) -> str:
     level = row["level"] if isinstance(row["level"], str) and row["level"] else "per unit"
-    return f"{readable(row['predictor'])}: {level}"
+    return f"{readable_name(row['predictor'])}: {level}"
 
 
 def _wald(row: Scores) -> float:

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from radnest.lessons.published import cyberknife, gamma_knife, grade, invasion, velocity
-from radnest.lessons.published.checks import Section
+from radnest.lessons.published.checks import CheckSection
 from radnest.lessons.published.papers import Paper
 
-CHECKS: dict[str, Callable[[Paper], list[Section]]] = {
+CHECKS: dict[str, Callable[[Paper], list[CheckSection]]] = {
     "gamma-knife-consensus": gamma_knife.check,
     "cyberknife-sfs": cyberknife.check,
     "invasion-nomogram": invasion.check,

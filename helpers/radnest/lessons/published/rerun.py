@@ -3,9 +3,9 @@
 from radnest.errors import InputError
 from radnest.protocol import Protocol
 from radnest.protocol.files import load_preset
-from radnest.study.split import SPLIT
+from radnest.study.records.split import SPLIT
+from radnest.study.store.tables import read_table
 from radnest.study.study import Study
-from radnest.study.tables import read_table
 
 FOLDER = "published_workflows"
 

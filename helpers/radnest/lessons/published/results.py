@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from radnest.study.folder import Folder
-from radnest.study.tables import read_table
+from radnest.study.store.folder import Folder
+from radnest.study.store.tables import read_table
 
 
-class Comparison(NamedTuple):
+class TableComparison(NamedTuple):
     caption: str
     published: pd.DataFrame | None
     own: pd.DataFrame
     note: str = ""
 
 
-class Results:
+class PaperResults:
     """The tables in a study's ``results``."""
 
     def __init__(self, folder: Folder) -> None:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from radnest.lessons.published.checks import (
     Cell,
+    CheckSection,
     Row,
-    Section,
     compare,
     compare_interval,
     joined,
@@ -46,7 +46,7 @@ Counts = tuple[tuple[int, int], ...]
 """For each level, the patients without and with the outcome."""
 
 
-def check(paper: Paper) -> list[Section]:
+def check(paper: Paper) -> list[CheckSection]:
     factors = _factors(paper.tables[1])
     low, high = map(int, np.median([np.sum(_counts(levels), axis=0) for levels in factors.values()], axis=0))
     matrices = _matrices(paper, low, high)
@@ -54,7 +54,7 @@ def check(paper: Paper) -> list[Section]:
     return [
         _odds(paper, factors, (low, high)),
         _shares(factors, (low, high)),
-        Section(
+        CheckSection(
             paper.caption(2),
             method,
             [matrix_row(name, _metrics(paper, name), m) for name, m in matrices.items()],
@@ -93,7 +93,7 @@ def _ratio_cells(printed: str, p: str, found: pd.Series) -> dict[str, Cell]:
     }
 
 
-def _odds(paper: Paper, factors: dict[str, pd.DataFrame], sizes: tuple[int, int]) -> Section:
+def _odds(paper: Paper, factors: dict[str, pd.DataFrame], sizes: tuple[int, int]) -> CheckSection:
     rows = []
     for name, levels in factors.items():
         for at, found in _ratios(_counts(levels)).iterrows():
@@ -105,17 +105,17 @@ def _odds(paper: Paper, factors: dict[str, pd.DataFrame], sizes: tuple[int, int]
             cell = compare(number(p), students_p(low, high, sizes)) if "±" in low else Cell(p, "")
             rows.append(Row(name.partition(",")[0], {"p": cell}))
     method = "Logistic regression on the printed counts, against the first level; Student's t for means."
-    return Section(paper.caption(1), method, rows)
+    return CheckSection(paper.caption(1), method, rows)
 
 
-def _shares(factors: dict[str, pd.DataFrame], sizes: tuple[int, int]) -> Section:
+def _shares(factors: dict[str, pd.DataFrame], sizes: tuple[int, int]) -> CheckSection:
     rows = []
     for name, levels in factors.items():
         columns = {group: (list(levels[group]), size) for group, size in zip(_GROUPS, sizes, strict=True)}
         cells = {group: percentages(*column) for group, column in columns.items()}
         rows.append(Row(name, cells | {"Totals": joined(", ", *(adds_up(*one) for one in columns.values()))}))
     method = f"Most factors add up to {sizes[0]} patients at low risk and {sizes[1]} at high risk."
-    return Section("Table 1. Counts and percentages", method, rows)
+    return CheckSection("Table 1. Counts and percentages", method, rows)
 
 
 def _metrics(paper: Paper, model: str) -> dict:
@@ -136,7 +136,7 @@ def _two_levels(matrix: Matrix) -> Counts:
     return (matrix.tn, matrix.fn), (matrix.fp, matrix.tp)
 
 
-def _concordance(paper: Paper, matrices: dict[str, Matrix], metastases: Counts) -> Section:
+def _concordance(paper: Paper, matrices: dict[str, Matrix], metastases: Counts) -> CheckSection:
     known = {name: _two_levels(matrix) for name, matrix in matrices.items() if name.endswith(("PE", "EP"))}
     known["Discovery: BMs"] = metastases
     table, rows = paper.tables[2].set_index("Measure"), []
@@ -153,7 +153,7 @@ def _concordance(paper: Paper, matrices: dict[str, Matrix], metastases: Counts) 
             cells["C-index, from counts"] = compare(index, auc(outcome, level))
             cells["Corrected"] = compare(corrected, (found - chance, found + chance))
         rows.append(Row(name, cells))
-    return Section("Table 2. The C-indexes", _C_METHOD, rows)
+    return CheckSection("Table 2. The C-indexes", _C_METHOD, rows)
 
 
 @cache

@@ -4,21 +4,21 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
+from radnest.columns import DOSE_CAVEAT, is_dose
 from radnest.errors import InputError, counted
 from radnest.examples.studies import EXAMPLES, use_example
 from radnest.lessons.published.layouts import LAYOUTS
 from radnest.lessons.published.papers import papers
 from radnest.lessons.published.rerun import beside, spared, under_preset
-from radnest.lessons.published.results import Results
-from radnest.names import DOSE_CAVEAT, is_dose
+from radnest.lessons.published.results import PaperResults
 from radnest.notebook import colab
 from radnest.notebook.controls import choice, part, said
 from radnest.notebook.form import Form
 from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.download import DownloadButton
-from radnest.report.pages import render
-from radnest.study.archive import write_results
-from radnest.study.inputs import Inputs
+from radnest.report.pages.rendering import render
+from radnest.study.records.inputs import Inputs
+from radnest.study.sharing.results_zip import write_results
 from radnest.study.study import Study
 
 _EXAMPLES = {f"{name}_example": name for name in EXAMPLES}
@@ -57,7 +57,7 @@ class Beside:
         study, remark = self._study(stage, preset)
         colab.equip_for_training(study.protocol)
         findings = study.run()
-        comparisons = LAYOUTS[preset](paper, Results(study.folder))
+        comparisons = LAYOUTS[preset](paper, PaperResults(study.folder))
         has_dose = any(is_dose(cells[0]) for one in comparisons for cells in one.own.to_numpy())
         remarks = [DOSE_CAVEAT * has_dose, remark, f"The report is in the ZIP, and in {study.folder.path}."]
         patients = study.patients()

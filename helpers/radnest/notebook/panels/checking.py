@@ -9,10 +9,10 @@ from radnest.notebook.panels.pairs import needs_confirmation
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.viewer import SliceViewer
-from radnest.report.gallery import Card, scan_summary
-from radnest.study.patients import Stage as Exclusion
-from radnest.study.prepare import cards
-from radnest.study.register import register
+from radnest.report.pages.gallery import GalleryCard, scan_summary
+from radnest.study.records.patients import ExclusionStage
+from radnest.study.steps.cohort_table import register
+from radnest.study.steps.prepare import cards
 
 _A_PAGE = 6
 
@@ -23,7 +23,7 @@ def prepare_panel(session: Session, stage: Stage, what_next: str) -> list[widget
     findings = session.run("prepare")["prepare"]
     summary = scan_summary(register(session.patients()))
     exclusions = session.patients().exclusions().values()
-    tone: Tone = "doubt" if any(one.stage is Exclusion.UNUSABLE for one in exclusions) else "good"
+    tone: Tone = "doubt" if any(one.stage is ExclusionStage.UNUSABLE for one in exclusions) else "good"
     parts = [said(findings, tone), *([part("table", summary)] if len(summary) else [])]
     return [*parts, *freeing_space(session, stage), said(what_next, "note")]
 
@@ -69,7 +69,7 @@ def _cards(session: Session) -> list[Card]:
     return cards(patients, register(patients))
 
 
-def _with_button(session: Session, stage: Stage, card: Card) -> widgets.Widget:
+def _with_button(session: Session, stage: Stage, card: GalleryCard) -> widgets.Widget:
     study, reason = session.study, text("Why? It goes into the flow diagram", width="250px")
 
     def change() -> None:

@@ -8,8 +8,8 @@ import ipywidgets as widgets
 
 from radnest.cohort.inspection import ColumnSummary, describe_columns, sheet_names, top_rows
 from radnest.cohort.loading import Cohort
+from radnest.columns import image_kind
 from radnest.errors import InputError, counted
-from radnest.names import image_kind
 from radnest.notebook.controls import button, choice, heading, part, row, said, tick
 from radnest.notebook.panels.headers import WORDS, header_matching
 from radnest.notebook.session import Session

@@ -12,9 +12,9 @@ from radnest.notebook.controls import choice, part, said, slider
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.protocol.cohort import EndpointSettings
-from radnest.report.endpoint_figure import endpoint_figure
-from radnest.report.style import marked, picture
-from radnest.study.patients import is_synthetic
+from radnest.report.figures.endpoint import endpoint_figure
+from radnest.report.figures.style import marked, picture
+from radnest.study.records.patients import is_synthetic
 
 _KINDS = {
     "log-rate": "Shrinkage that allows for the length of follow-up",

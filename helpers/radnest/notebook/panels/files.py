@@ -14,7 +14,7 @@ from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.notebook.widgets.file_input import FileInput
-from radnest.study.bundle import shared_protocol
+from radnest.study.sharing.bundle import shared_protocol
 
 UPLOADS = "uploads"
 

@@ -15,8 +15,8 @@ from radnest.cohort.inspection import (
     volumes_headers,
 )
 from radnest.cohort.vocabulary import COLUMNS, UNITS, VOLUME_COLUMNS, Column, stated_unit
+from radnest.columns import CLINICAL, image_kind
 from radnest.errors import InputError
-from radnest.names import CLINICAL, image_kind
 from radnest.notebook.controls import button, choice, heading, row, said, tick
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage

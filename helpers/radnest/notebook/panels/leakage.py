@@ -15,7 +15,7 @@ from radnest.notebook.form import Form, path_of
 from radnest.notebook.panels.lessons import experiment_panel
 from radnest.notebook.stages import Stage
 from radnest.notebook.widgets.file_input import FileInput
-from radnest.study.patients import is_synthetic
+from radnest.study.records.patients import is_synthetic
 from radnest.study.study import Study
 
 _NOISE, _TABLE = 0, 1

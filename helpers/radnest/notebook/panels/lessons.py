@@ -11,7 +11,7 @@ from radnest.lessons.experiments.experiment import Experiment
 from radnest.notebook.controls import button, choice, part, row, said, slider
 from radnest.notebook.panels.live import Live
 from radnest.notebook.stages import Stage
-from radnest.report.style import marked, picture
+from radnest.report.figures.style import marked, picture
 
 _PIXELS_AN_INCH = 100
 

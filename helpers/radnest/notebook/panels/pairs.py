@@ -14,7 +14,7 @@ from radnest.notebook.panels.columns import needs_readable_sheet
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.protocol import preset_names
-from radnest.study.enrolment import Enrolment
+from radnest.study.records.enrolment import Enrolment
 
 _MOST_NAMES = 60
 _LESIONS = {"together": "Measure them together", "largest": "Measure the largest"}

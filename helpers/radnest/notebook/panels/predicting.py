@@ -14,8 +14,8 @@ from radnest.cohort.new_patients import fields_for
 from radnest.cohort.writing import csv_text, workbook_bytes
 from radnest.errors import InputError
 from radnest.examples.studies import new_patients_of
+from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import contents
-from radnest.imaging.sources import Source
 from radnest.model.frozen import FrozenModel, load_model
 from radnest.model.predict import (
     Job,
@@ -32,8 +32,8 @@ from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.notebook.widgets.file_input import FileInput
-from radnest.report.prediction import batch_table, model_summary, prediction_page, prediction_view
-from radnest.study.batches import on_workers
+from radnest.report.pages.prediction import batch_table, model_summary, prediction_page, prediction_view
+from radnest.study.batch_prediction import on_workers
 from radnest.study.parallel import Workers
 
 _MOST_FIELDS = 30

@@ -14,9 +14,9 @@ from radnest.lessons.published.recompute import CHECKS
 from radnest.notebook.controls import button, choice, heading, part, row, said, text
 from radnest.notebook.panels.live import Live
 from radnest.notebook.stages import Stage
-from radnest.report.pages import render
-from radnest.report.papers.nomogram_figure import nomogram_figure
-from radnest.report.style import picture
+from radnest.report.figures.nomogram import nomogram_figure
+from radnest.report.figures.style import picture
+from radnest.report.pages.rendering import render
 
 _EXAMPLE = "n = 30, AUC 0.833, accuracy 0.933, MCC 0.792, F1 0.833"
 

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import ipywidgets as widgets
 import pandas as pd
 
+from radnest.columns import family, readable_name
 from radnest.errors import InputError
 from radnest.model.frozen import load_model
-from radnest.names import family, readable
 from radnest.notebook.controls import Tone, button, choice, heading, part, said
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.download import DownloadButton
-from radnest.report.feature_figure import feature_figure
-from radnest.report.paper_tables import table_2, table_3
-from radnest.report.style import marked, picture
-from radnest.study.folder import STEPS
-from radnest.study.tables import read_table
+from radnest.report.figures.feature_histogram import feature_figure
+from radnest.report.figures.style import marked, picture
+from radnest.report.tables.main_paper import table_2, table_3
+from radnest.study.store.folder import STEPS
+from radnest.study.store.tables import read_table
 
 
 def step_panel(session: Session, stage: Stage, step: str, what_next: str) -> list[widgets.Widget]:
@@ -49,11 +49,11 @@ def features_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
         stage.redraw()
 
     families = pd.Series([family(name) for name in features]).value_counts()
-    figure = marked(feature_figure(features[shown], readable(shown)), patients.synthetic)
+    figure = marked(feature_figure(features[shown], readable_name(shown)), patients.synthetic)
     return [
         part("table", families.rename_axis("Family").reset_index(name="Features")),
-        choice("Feature", {name: readable(name) for name in numeric}, shown, show),
-        part("picture", picture(figure, dpi=150), f"The spread of {readable(shown)}", 560),
+        choice("Feature", {name: readable_name(name) for name in numeric}, shown, show),
+        part("picture", picture(figure, dpi=150), f"The spread of {readable_name(shown)}", 560),
         said(f"In features.csv it is called {shown}.", "quiet"),
         DownloadButton(folder.path / "features.csv"),
     ]

@@ -9,9 +9,9 @@ from radnest.notebook.controls import choice, part, row, said
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, unattended
 from radnest.notebook.widgets.download import DownloadButton
-from radnest.study.archive import write_results
-from radnest.study.bundle import write_bundle
-from radnest.study.folder import STEPS
+from radnest.study.sharing.bundle import write_bundle
+from radnest.study.sharing.results_zip import write_results
+from radnest.study.store.folder import STEPS
 
 
 def report_panel(session: Session, stage: Stage) -> list[widgets.Widget]:

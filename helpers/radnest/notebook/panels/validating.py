@@ -13,7 +13,7 @@ from radnest.notebook.stages import Stage
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.notebook.widgets.file_input import FileInput
 from radnest.protocol.cohort import TableSettings
-from radnest.study.external import validate_externally
+from radnest.study.sharing.external import validate_externally
 
 
 def validation_panel(predicting: Predicting, stage: Stage) -> list[widgets.Widget]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from radnest.errors import InputError
 from radnest.notebook.widgets.text import line
-from radnest.report.slices import PLANES, Plane, picture, to_grey
+from radnest.report.figures.slices import PLANES, Plane, picture, to_grey
 
 Load = Callable[[str], tuple[np.ndarray, np.ndarray, Sequence[float]]]
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from radnest.report.document import Answer, Block, Paragraph, Section, Table
+from radnest.report.document.parts import Answer, Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.words import BASELINE_NAMES, SPLIT_NAMES, estimate, p_value, rounded
 
@@ -31,7 +31,7 @@ def baselines(evidence: Evidence) -> Section:
             " An AUC under 0.5 means that the simpler model found nothing that holds in unseen patients. "
             "That widens the difference without making the delivered model any better."
         )
-    blocks.append(Table("table_baselines", "Paired comparisons of AUC", _shown(comparisons), note))
+    blocks.append(ReportTable("table_baselines", "Paired comparisons of AUC", _shown(comparisons), note))
     settings = evidence.protocol.model
     hows = _HOW | ({"clinical": _REGRESSION} if settings.delivered in settings.named else {})
     how = [words for name, words in hows.items() if name in compared]

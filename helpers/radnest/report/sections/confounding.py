@@ -6,12 +6,12 @@ from scipy.special import ndtri
 from scipy.stats import spearmanr
 
 from radnest.errors import listing
-from radnest.learning.performance import Scored
-from radnest.protocol.classifiers import FEWEST_PATIENTS
-from radnest.report.characteristics import common_levels
-from radnest.report.document import Answer, Block, Paragraph, Section, Table
+from radnest.fitted.privacy import FEWEST_PATIENTS
+from radnest.learning.validation.scores import HeldOutPredictions
+from radnest.report.document.parts import Answer, Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.sections.subgroups import whose_predictions
+from radnest.report.tables.characteristics import common_levels
 from radnest.report.words import capital, estimate, rounded
 from radnest.stats.auc import Auc
 from radnest.stats.calibration import last_coefficient, log_odds_of
@@ -63,7 +63,7 @@ def confounding(evidence: Evidence) -> Section:
     )
     blocks: list[Block] = [
         Paragraph(" ".join(finding + absent)),
-        Table(
+        ReportTable(
             "table_confounding", "The model's prediction, allowing for other factors", _shown(numbers), note
         ),
     ]
@@ -107,7 +107,7 @@ def _examined(evidence: Evidence, column: pd.Series) -> dict[str, float]:
     }
 
 
-def _odds_ratio(scored: Scored, design: np.ndarray, rows: np.ndarray) -> Estimate:
+def _odds_ratio(scored: HeldOutPredictions, design: np.ndarray, rows: np.ndarray) -> Estimate:
     """For one SD of the model's log-odds, given the design, in those rows. A mean over repeats."""
     if not rows.any():
         return UNKNOWN

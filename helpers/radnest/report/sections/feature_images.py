@@ -2,10 +2,10 @@
 
 import re
 
-from radnest.names import family, readable
-from radnest.report.document import Picture, Section
+from radnest.columns import family, readable_name
+from radnest.report.document.parts import Picture, Section
 from radnest.report.evidence import Evidence
-from radnest.report.outline_figures import feature_images_figure
+from radnest.report.figures.outlines import feature_images_figure
 
 _SHOWN = 4
 _CLASS_ONWARD = re.compile(r"_(firstorder|gl[a-z]{2,3}|ngtdm)_.*")
@@ -21,7 +21,7 @@ def feature_images(evidence: Evidence) -> Section | None:
         labels[outcome]: [evidence.images(_clearest(evidence, outcome), name) for name in columns]
         for outcome in (1, 0)
     }
-    figure = feature_images_figure(rows, list(map(readable, columns)))
+    figure = feature_images_figure(rows, list(map(readable_name, columns)))
     caption = (
         "Each column is the image that one of the delivered model's leading features is computed from, in "
         "colour within the feature's region, on the slice where that region is largest. The rows are the "

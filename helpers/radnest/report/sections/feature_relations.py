@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from radnest.names import CLINICAL, Origin, origin, readable
-from radnest.report.characteristics import as_categories
-from radnest.report.document import Block, Paragraph, Picture, Section
+from radnest.columns import CLINICAL, Origin, origin, readable_name
+from radnest.report.document.parts import Block, Paragraph, Picture, Section
 from radnest.report.evidence import Evidence
-from radnest.report.papers.factor_figure import factor_figure
-from radnest.report.papers.heat_maps import correlation_figure
+from radnest.report.figures.factors import factor_figure
+from radnest.report.figures.heat_maps import correlation_figure
 from radnest.report.sections.subgroups import levels_of
+from radnest.report.tables.characteristics import as_categories
 
 _MOST_PLACES = 3
 _SAMPLED, _MOST_CORRELATED = 100, 20
@@ -60,7 +60,7 @@ def feature_factors(evidence: Evidence) -> Section | None:
     blocks: list[Block] = [
         Picture.of(
             f"factors_{_slug(place)}",
-            f"Leading features ({place}) by {', '.join(map(readable, factors))}",
+            f"Leading features ({place}) by {', '.join(map(readable_name, factors))}",
             caption,
             factor_figure(evidence.development.features[columns], factors),
             evidence.synthetic,

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from radnest.names import DOSE_CAVEAT, is_dose, readable
-from radnest.report.characteristics import as_categories
-from radnest.report.document import Block, Paragraph, Section, Table
+from radnest.columns import DOSE_CAVEAT, is_dose, readable_name
+from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.paper_tables import table_3
 from radnest.report.sections.performance import saved_picture
+from radnest.report.tables.characteristics import as_categories
+from radnest.report.tables.main_paper import table_3
 from radnest.report.verdict import direction_in_words, drivers
 from radnest.report.words import capital, rounded
 
@@ -31,7 +31,7 @@ def features(evidence: Evidence) -> Section:
     whose = "the test set" if evidence.has_test_set else "the first repeat's out-of-fold predictions"
     blocks: list[Block] = [
         Paragraph(" ".join(drivers(delivered, importance, evidence.model.card))),
-        Table(
+        ReportTable(
             "table3_delivered",
             "What the delivered model leans on",
             _directions(evidence, used),
@@ -47,7 +47,7 @@ def features(evidence: Evidence) -> Section:
             f"Each dot is one {evidence.unit}. Orange dots on the right mean that high values point to "
             f"“{evidence.event}”, blue ones that low values do. Black marks a missing value.{_caveat(used)}",
         ),
-        Table(
+        ReportTable(
             "table3",
             "Stability and importance of the selected features",
             table_3(importance, _STABLE),
@@ -78,7 +78,7 @@ def _directions(evidence: Evidence, rows: pd.DataFrame) -> pd.DataFrame:
 
     return pd.DataFrame(
         {
-            "Feature": list(map(readable, rows["feature"])),
+            "Feature": list(map(readable_name, rows["feature"])),
             "Column": list(rows["feature"]),
             "Family": list(rows["family"]),
             "Mean |SHAP|": [rounded(value, 3) for value in rows["mean_abs_shap"]],

@@ -1,8 +1,8 @@
 """Each model's mean and standard deviation over the outer folds."""
 
-from radnest.report.document import Picture, Section, Table
+from radnest.report.document.parts import Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.papers.model_figures import fold_means_figure
+from radnest.report.figures.models import fold_means_figure
 from radnest.report.words import classifier_name, feature_set_name, rounded
 
 _MEASURES = {"auc": "AUC", "accuracy": "Accuracy", "sensitivity": "Recall", "ppv": "Precision", "f1": "F1"}
@@ -26,5 +26,5 @@ def fold_means(evidence: Evidence) -> Section | None:
     caption = "A dot is the mean over the outer folds, and its line one SD to each side."
     figure = Picture.of("fold_means", _TITLE, caption, fold_means_figure(means, sds), evidence.synthetic)
     return Section(
-        _TITLE, [Table("table_fold_means", _TITLE, shown, " ".join([note, *evidence.unrun])), figure]
+        _TITLE, [ReportTable("table_fold_means", _TITLE, shown, " ".join([note, *evidence.unrun])), figure]
     )

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from radnest.columns import Origin
 from radnest.errors import counted
-from radnest.names import Origin
-from radnest.report.document import Block, Paragraph, Picture, Section, Table
+from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.papers.heat_maps import grid_figure
+from radnest.report.figures.heat_maps import grid_figure
 from radnest.report.words import capital, classifier_name, rounded
 
 _SHOWN = 10
@@ -75,7 +75,9 @@ def _one(evidence: Evidence, name: str, rows: pd.DataFrame, file: str) -> list[B
         )
     return [
         Paragraph(finding),
-        Table(f"table_{file}", "The chosen model, and the others with the best AUC", _shown(best), note),
+        ReportTable(
+            f"table_{file}", "The chosen model, and the others with the best AUC", _shown(best), note
+        ),
         heat_map(rows["auc"], "Cross-validated AUC", True),
         heat_map(rows["rsd"].where(rows["learnt"] == 1), "RSD (SD over mean)", False),
     ]

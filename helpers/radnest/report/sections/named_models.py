@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from radnest.report.document import Block, Paragraph, Picture, Section, Table
+from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.papers.model_figures import models_roc_figure
-from radnest.report.probability_figures import confusion_figure, decision_figure
+from radnest.report.figures.models import models_roc_figure
+from radnest.report.figures.probabilities import confusion_figure, decision_figure
 from radnest.report.words import DASH, SPLIT_NAMES, estimate, model_name, p_value, rounded
 
 _MEASURES = {
@@ -30,7 +30,9 @@ def named_models(evidence: Evidence) -> Section | None:
         "positive and negative predictive values. Each model has its own threshold."
     )
     blocks: list[Block] = [
-        Table("table_models", "The models side by side", _shown(rows), note, grouped_by=("Validation",)),
+        ReportTable(
+            "table_models", "The models side by side", _shown(rows), note, grouped_by=("Validation",)
+        ),
         _roc(evidence, rows[rows["split"].isin(sides)]),
         _decisions(evidence, names, sides),
         _confusion(evidence, names, *[*sides.items()][-1]),

@@ -2,15 +2,15 @@
 
 import pandas as pd
 
+from radnest.columns import DOSE_CAVEAT, is_dose, readable_name
 from radnest.errors import InputError
-from radnest.names import DOSE_CAVEAT, is_dose, readable
-from radnest.predictors.pipeline import Pipeline
-from radnest.predictors.scorers import Linear
-from radnest.report.document import Block, Paragraph, Picture, Section, Table
+from radnest.fitted.pipeline import Pipeline
+from radnest.fitted.scorers import Linear
+from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.papers.nomogram_figure import nomogram_figure
-from radnest.report.papers.stack import nomogram_of, scores_of
-from radnest.report.papers.tables import figures
+from radnest.report.figures.nomogram import nomogram_figure
+from radnest.report.sections.stack import nomogram_of, scores_of
+from radnest.report.tables.odds_and_survival import figures
 
 _TITLE = "Nomogram"
 
@@ -42,7 +42,9 @@ def nomogram(evidence: Evidence) -> Section | None:
         )
         frame = pd.DataFrame(rows, columns=["Score", "Feature", "Column", "Weight", "Mean", "SD"])
         title = "The features and weights of each score"
-        blocks.append(Table("table_scores", title, frame, note, grouped_by=("Score",), unshown=("Column",)))
+        blocks.append(
+            ReportTable("table_scores", title, frame, note, grouped_by=("Score",), unshown=("Column",))
+        )
     marks = [
         (name, str(mark), points) for name, scale in drawn.scales.items() for mark, points in scale.items()
     ]
@@ -55,7 +57,7 @@ def _formula(name: str, member: Pipeline) -> list[tuple[str, ...]]:
         return []
     terms = zip(encoder.terms, scorer.coefficients, encoder.centre, encoder.scale, strict=True)
     rows = [
-        (name, readable(column) + (f": {level}" if level else ""), column, *map(figures, numbers))
+        (name, readable_name(column) + (f": {level}" if level else ""), column, *map(figures, numbers))
         for (column, level), *numbers in sorted(terms, key=lambda term: -abs(term[1]))
     ]
     return [*rows, (name, "Intercept", "", figures(scorer.intercept), "", "")]

@@ -2,15 +2,15 @@
 
 import pandas as pd
 
+from radnest.columns import readable_name
 from radnest.errors import counted, listing
-from radnest.names import readable
-from radnest.report.characteristics import characteristics
-from radnest.report.diagrams import flow_figure
-from radnest.report.document import Block, Paragraph, Picture, Section, Table, for_the_author
+from radnest.measuring.sequences import about, sequence_prefixes
+from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section, for_the_author
 from radnest.report.evidence import Evidence
-from radnest.report.gallery import ACQUISITION
+from radnest.report.figures.diagrams import flow_figure
+from radnest.report.pages.gallery import ACQUISITION
+from radnest.report.tables.characteristics import characteristics
 from radnest.report.words import capital
-from radnest.sequences import about, sequence_prefixes
 
 _MOST_PREDICTORS = 30
 _SIDES = {"development": "Development set", "test": "Test set"}
@@ -95,10 +95,10 @@ def _flow(evidence: Evidence, flow: pd.DataFrame) -> Picture:
 def _described(evidence: Evidence) -> dict[str, pd.Series]:
     features, change = evidence.data.features, evidence.fact("volume_change")
     columns: dict[str, pd.Series | None] = {
-        readable(name): features[name] for name in evidence.clinical[:_MOST_PREDICTORS]
+        readable_name(name): features[name] for name in evidence.clinical[:_MOST_PREDICTORS]
     }
     if "size_class" in features and "size_class" not in evidence.model.recipe.get("given", ()):
-        columns[readable("size_class")] = features["size_class"].map(_SIZE_CLASSES)
+        columns[readable_name("size_class")] = features["size_class"].map(_SIZE_CLASSES)
     columns |= {
         evidence.volume_name: evidence.data.volume,
         "Site": evidence.fact("site"),
@@ -116,11 +116,11 @@ def _table_1(evidence: Evidence) -> list[Block]:
         else "No tests are given, since cases from one patient are not independent."
     )
     if more := evidence.clinical[_MOST_PREDICTORS:]:
-        note += f" Not shown: {listing(map(readable, more))}."
+        note += f" Not shown: {listing(map(readable_name, more))}."
     labels = evidence.model.card.labels
     by_outcome = {"All": rows.index} | {capital(labels[y]): rows.index[rows["outcome"] == y] for y in (1, 0)}
     blocks: list[Block] = [
-        Table(
+        ReportTable(
             "table1_by_outcome",
             "Patients by outcome",
             characteristics(columns, by_outcome, evidence.patients, tested),
@@ -140,7 +140,7 @@ def _table_1(evidence: Evidence) -> list[Block]:
         advice = (
             "A test set with another event rate, or shorter follow-up, is a different task for the model."
         )
-        blocks.append(Table("table1_by_split", "Patients by split", frame, f"{note} {advice}", "1"))
+        blocks.append(ReportTable("table1_by_split", "Patients by split", frame, f"{note} {advice}", "1"))
     return blocks
 
 
@@ -156,4 +156,4 @@ def _acquisition(evidence: Evidence) -> list[Block]:
     sides = {name: evidence.side(side) for side, name in _SIDES.items() if evidence.has_test_set}
     frame = characteristics(columns, {"All": evidence.rows.index} | sides, evidence.patients)
     note = f"As read from the image files, before resampling. {_SUMMARIES}"
-    return [Table("table1_scans", "The scans", frame, note, "1")]
+    return [ReportTable("table1_scans", "The scans", frame, note, "1")]

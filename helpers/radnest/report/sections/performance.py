@@ -5,10 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from radnest.report.document import Block, Paragraph, Picture, Section, Table
+from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.paper_tables import one_model, table_2
-from radnest.report.probability_figures import (
+from radnest.report.figures.probabilities import (
     Pairs,
     calibration_figure,
     calibration_groups,
@@ -16,6 +15,7 @@ from radnest.report.probability_figures import (
     confusion_figure,
     decision_figure,
 )
+from radnest.report.tables.main_paper import one_model, table_2
 from radnest.report.words import BASELINE_NAMES, SPLIT_NAMES, rounded
 from radnest.stats.decision_curve import THRESHOLDS, net_benefit, net_benefit_of_all
 
@@ -44,7 +44,7 @@ def performance(evidence: Evidence) -> Section:
     )
     blocks: list[Block] = [
         Paragraph(evidence.model.card.description, lead="The delivered model."),
-        Table(
+        ReportTable(
             "table2_delivered",
             "Performance of the delivered model",
             one_model(own),
@@ -156,7 +156,7 @@ def _panels(evidence: Evidence) -> Panels:
 
 def _all_models(evidence: Evidence, table: pd.DataFrame) -> list[Block]:
     return [
-        Table(
+        ReportTable(
             "table2",
             "Performance of every model",
             table_2(table),

@@ -5,13 +5,13 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from radnest.columns import DOSE_CAVEAT, is_dose, readable_name
 from radnest.errors import InputError
-from radnest.names import DOSE_CAVEAT, is_dose, readable
-from radnest.report.characteristics import common_levels
-from radnest.report.document import Block, Paragraph, Section, Table
+from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.papers.stack import clinical_of, scores_of
-from radnest.report.papers.tables import ratio_table
+from radnest.report.sections.stack import clinical_of, scores_of
+from radnest.report.tables.characteristics import common_levels
+from radnest.report.tables.odds_and_survival import ratio_table
 from radnest.report.words import DASH, SPLIT_NAMES, p_value, rounded
 from radnest.stats.collinearity import variance_inflation
 from radnest.stats.concordance import corrected_c
@@ -38,7 +38,9 @@ def odds_ratios(evidence: Evidence) -> Section | None:
             + f" Only the first {_MOST_ALONE} predictors are shown." * (len(evidence.clinical) > _MOST_ALONE)
             + f" {DOSE_CAVEAT}" * any(map(is_dose, clinical))
         )
-        blocks.append(Table("table_odds_alone", "Each clinical predictor alone", ratio_table(alone), note))
+        blocks.append(
+            ReportTable("table_odds_alone", "Each clinical predictor alone", ratio_table(alone), note)
+        )
     else:
         blocks.append(Paragraph("The study has no clinical predictors, so none has an odds ratio."))
     if terms.shape[1] and len(terms.dropna()):
@@ -56,7 +58,7 @@ def odds_ratios(evidence: Evidence) -> Section | None:
             * bool(scores_of(evidence).shape[1])
         )
         shown = ratio_table(together, vif=vif)
-        blocks.append(Table("table_odds_together", "The delivered model's terms together", shown, note))
+        blocks.append(ReportTable("table_odds_together", "The delivered model's terms together", shown, note))
     methods = (
         "Odds ratios, with Wald intervals, came from logistic regression in the development set, with the "
         "commonest category as the reference."
@@ -77,7 +79,9 @@ def concordance(evidence: Evidence) -> Section | None:
             "coefficients and not the choice of predictors, so quote Table 2."
         )
         shown.columns = pd.Index(["Predictors", "C-index", "Optimism", "Corrected C-index"])
-        blocks.append(Table("table_c_index", "C-index of each term and of their combinations", shown, note))
+        blocks.append(
+            ReportTable("table_c_index", "C-index of each term and of their combinations", shown, note)
+        )
     rows = [
         (
             SPLIT_NAMES[row.split],
@@ -92,7 +96,7 @@ def concordance(evidence: Evidence) -> Section | None:
         "small p means that they are off; a large one in a small sample proves little."
     )
     frame = pd.DataFrame(rows, columns=["Validation", "χ²", "Degrees of freedom", "p"])
-    blocks.append(Table("table_hosmer_lemeshow", "Hosmer-Lemeshow test", frame, note))
+    blocks.append(ReportTable("table_hosmer_lemeshow", "Hosmer-Lemeshow test", frame, note))
     methods = [
         *[f"C-indices were corrected by {_RESAMPLES:,} bootstrap resamples of patients."]
         * bool(len(corrected)),
@@ -137,7 +141,7 @@ def _with_common_levels(evidence: Evidence, frame: pd.DataFrame) -> pd.DataFrame
 def _corrected(evidence: Evidence) -> pd.DataFrame:
     terms, data = _terms(evidence), evidence.development
     clinical = [name for name in terms if name in evidence.clinical]
-    models = {readable(name): [name] for name in terms}
+    models = {readable_name(name): [name] for name in terms}
     if 1 < len(clinical) < terms.shape[1]:
         models["The clinical predictors together"] = clinical
     if terms.shape[1] > 1:

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from radnest.learning.reruns import permutation_p
-from radnest.report.document import Paragraph, Picture, Section, Table
+from radnest.learning.validation.reruns import permutation_p
+from radnest.report.document.parts import Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.papers.model_figures import permutation_figure, splits_figure
+from radnest.report.figures.models import permutation_figure, splits_figure
 from radnest.report.verdict import against_shuffles
 from radnest.report.words import model_name, rounded
 
@@ -33,7 +33,7 @@ def random_splits(evidence: Evidence) -> Section | None:
         "Random splits",
         [
             Paragraph(finding),
-            Table("table_splits", title, shown.rename_axis("Model").reset_index()),
+            ReportTable("table_splits", title, shown.rename_axis("Model").reset_index()),
             Picture.of("splits", title, caption, splits_figure(aucs), evidence.synthetic),
         ],
         methods=[Paragraph(methods, lead="Random splits.")],

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from radnest.columns import family, readable_name
 from radnest.errors import counted
-from radnest.names import family, readable
-from radnest.report.document import Answer, Block, Paragraph, Picture, Section, Table
+from radnest.report.document.parts import Answer, Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.outline_figures import robustness_figure
+from radnest.report.figures.outlines import robustness_figure
 from radnest.report.words import estimate, rounded
 
 _GOOD, _EXCELLENT = 0.75, 0.9
@@ -95,7 +95,7 @@ def _leading(evidence: Evidence, table: pd.DataFrame) -> list[Block]:
     used = importance.loc[importance["mean_abs_shap"] > 0, ["feature"]].merge(table).head(_SHOWN)
     frame = pd.DataFrame(
         {
-            "Feature": list(map(readable, used["feature"])),
+            "Feature": list(map(readable_name, used["feature"])),
             "Column": list(used["feature"]),
             "ICC (95% CI)": [estimate(row, "icc") for _, row in used.iterrows()],
             "n": list(used["n"].astype(str)),
@@ -103,7 +103,7 @@ def _leading(evidence: Evidence, table: pd.DataFrame) -> list[Block]:
     )
     title = "Reliability of the image features that the delivered model leans on most"
     note = "1 means that the outline makes no difference. Every feature's ICC is in results/robustness.csv."
-    return [Table("table_robustness", title, frame, note, unshown=("Column",))] if len(frame) else []
+    return [ReportTable("table_robustness", title, frame, note, unshown=("Column",))] if len(frame) else []
 
 
 def _methods(evidence: Evidence, outlines: pd.DataFrame, by_reader: bool) -> str:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from radnest.report.document import Answer, Paragraph, Section, Table
+from radnest.report.document.parts import Answer, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.words import rounded
 from radnest.stats.sample_size import cox_snell, patients_against_chance, riley_sizes
@@ -36,7 +36,7 @@ def sample_size(evidence: Evidence) -> Section:
     )
     return Section(
         _TITLE,
-        [Paragraph(finding), Table("table_sample_size", "Patients needed", _shown(numbers), note)],
+        [Paragraph(finding), ReportTable("table_sample_size", "Patients needed", _shown(numbers), note)],
         {"sample_size": numbers},
         [f"{finding} Expect the figures, and the choice of features, to move in another sample."]
         * bool(lacking),

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from radnest.errors import counted
-from radnest.report.document import Paragraph, Section, Table
+from radnest.report.document.parts import Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.words import rounded
 
@@ -33,5 +33,5 @@ def scorings(evidence: Evidence) -> Section | None:
         }
     )
     note = "From test_log.csv. Protocols and test sets are numbered in the order of their first use."
-    table = Table("table_scorings", "Every scoring of a test set", frame, note)
+    table = ReportTable("table_scorings", "Every scoring of a test set", frame, note)
     return Section(_TITLE, [Paragraph(caution), table], cautions=[caution])

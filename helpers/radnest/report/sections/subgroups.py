@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from radnest.columns import readable_name
+from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.model.validation import fewest_with_an_outcome
-from radnest.names import readable
-from radnest.protocol.classifiers import FEWEST_PATIENTS
-from radnest.report.characteristics import as_categories
-from radnest.report.document import Paragraph, Section, Table
+from radnest.report.document.parts import Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
+from radnest.report.tables.characteristics import as_categories
 from radnest.report.words import DASH, estimate, quantity
 
 _CLINICAL = ("sex", "age", "hypofractionated")
@@ -17,7 +17,7 @@ _MEASURES = {"auc": "AUC", "sensitivity": "Sensitivity", "specificity": "Specifi
 
 def subgroups(evidence: Evidence) -> Section | None:
     features = evidence.data.features
-    columns = {readable(name): features[name] for name in _CLINICAL if name in features} | {
+    columns = {readable_name(name): features[name] for name in _CLINICAL if name in features} | {
         evidence.volume_name: evidence.data.volume,
         "Site": evidence.fact("site"),
         "Scanner": evidence.fact("scanner"),
@@ -45,7 +45,7 @@ def subgroups(evidence: Evidence) -> Section | None:
                 "Look for a group in which the model fails, or in which the predicted share with the event "
                 "is far from the observed one. Groups are small, so some differences arise by chance."
             ),
-            Table("table_subgroups", "The delivered model by subgroup", _shown(numbers), note),
+            ReportTable("table_subgroups", "The delivered model by subgroup", _shown(numbers), note),
         ],
         {"subgroups": numbers},
         methods=[

@@ -2,14 +2,14 @@
 
 import pandas as pd
 
+from radnest.columns import readable_name
 from radnest.errors import listing
-from radnest.names import readable
-from radnest.protocol.classifiers import FEWEST_PATIENTS
-from radnest.report.document import Block, Paragraph, Picture, Section, Table
+from radnest.fitted.privacy import FEWEST_PATIENTS
+from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.papers.survival_figure import survival_figure
-from radnest.report.papers.tables import survival_table
+from radnest.report.figures.survival import survival_figure
 from radnest.report.sections.subgroups import levels_of, whose_predictions
+from radnest.report.tables.odds_and_survival import survival_table
 from radnest.stats.survival import ALL, kaplan_meier
 
 _TITLE = "Survival by predicted group"
@@ -39,7 +39,7 @@ def survival(evidence: Evidence) -> Section | None:
     blocks: list[Block] = [
         *map(Paragraph, remarks),
         Picture.of("survival", _TITLE, caption, survival_figure(panels, "Survival"), evidence.synthetic),
-        Table("table_survival", "Median survival", survival_table(panels)),
+        ReportTable("table_survival", "Median survival", survival_table(panels)),
     ]
     methods = (
         "Survival was estimated by Kaplan and Meier's method with log-log bands, and compared between the "
@@ -72,7 +72,7 @@ def _subgroups(evidence: Evidence, among: pd.Index) -> tuple[dict[str, pd.Index]
             f"({listing(evidence.clinical, 20) or 'there are none'})."
         ]
     levels = levels_of(evidence.data.features.loc[among, name], evidence.patients)
-    parts = {f"{readable(name)}: {level}": ids for level, ids in levels.items()}
+    parts = {f"{readable_name(name)}: {level}": ids for level, ids in levels.items()}
     small = [part for part, ids in parts.items() if evidence.patients[ids].nunique() < FEWEST_PATIENTS]
     remarks = [f"Too few patients for curves of their own: {listing(small)}."] * bool(small)
     return {part: ids for part, ids in parts.items() if part not in small}, remarks

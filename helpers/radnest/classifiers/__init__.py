@@ -1,0 +1,1 @@
+"""The classifiers, each in a file of its own."""

@@ -1,0 +1,1 @@
+"""Finding each patient's files in folders and ZIPs."""

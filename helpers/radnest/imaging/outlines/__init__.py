@@ -1,0 +1,1 @@
+"""Turning outlines of every format into masks."""

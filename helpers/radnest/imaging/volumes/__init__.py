@@ -1,0 +1,1 @@
+"""Reading NIfTI, NRRD and MHA files."""

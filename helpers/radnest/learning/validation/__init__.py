@@ -1,0 +1,1 @@
+"""Folds, the test set, nested cross-validation and its scores."""

@@ -1,0 +1,1 @@
+"""The Methods section and the reporting checklists."""

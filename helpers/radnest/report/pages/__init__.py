@@ -1,0 +1,1 @@
+"""Pages that stand alone: the check gallery, a prediction, and the note in a bundle."""

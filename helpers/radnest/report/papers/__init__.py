@@ -1,1 +1,0 @@
-"""The tables and figures that the four related papers print."""

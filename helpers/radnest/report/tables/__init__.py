@@ -1,0 +1,1 @@
+"""The tables, laid out for a reader."""

@@ -1,0 +1,1 @@
+"""What leaves a study: bundles, result files and external validation."""

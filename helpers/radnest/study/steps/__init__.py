@@ -1,0 +1,1 @@
+"""The steps of a study: prepare, extract, train, explain and report."""

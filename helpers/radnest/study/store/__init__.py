@@ -1,0 +1,1 @@
+"""What a study can compute again, kept on disk under keys."""

@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from radnest.model.applicability import Applicability
+
+
+def patients(count, seed):
+    random = np.random.default_rng(seed)
+    features = {
+        f"f{n}": random.lognormal(0, 1.5, count) if n % 2 else random.normal(0, 1, count) for n in range(100)
+    }
+    return pd.DataFrame(
+        features | {"age": random.normal(55, 12, count), "sex": random.choice(["f", "m"], count)}
+    )
+
+
+@pytest.fixture(scope="module")
+def experience():
+    return Applicability.of(
+        patients(100, 0), np.arange(100), ["age", "f0", "f1"], {"": [[0.5, 0.5, 1.0]] * 100}
+    )
+
+
+def test_patients_like_the_cohort_are_rarely_doubted(experience):
+    assert np.mean([bool(doubts) for doubts in experience.doubts(patients(500, 1))]) < 0.03
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"age": 540.0}, "Age (years) is 540"),
+        ({"age": np.nan}, "Missing, and filled in with a typical value: Age"),
+        ({"sex": "x"}, "whose Sex is x"),
+        ({f"f{n}": 1e6 for n in range(10, 30)}, "20 values are far"),
+        ({f"f{n}": -3.0 if n % 2 == 0 else 0.02 for n in range(100)}, "Most features are unusual"),
+    ],
+)
+def test_what_is_outside_is_named(experience, change, words):
+    (doubts,) = experience.doubts(patients(1, 2).assign(**change))
+    assert words in " ".join(doubts)
+
+
+def test_voxels_are_compared_whatever_their_order(experience):
+    assert experience.voxel_doubts([1.1, 0.6, 0.6]) == []
+    assert "0.5 × 0.5 × 5 mm" in experience.voxel_doubts([0.5, 0.5, 5])[0]
+
+
+def test_a_patient_with_many_lesions_counts_once():
+    rows = patients(40, 0)[["age", "sex"]]
+    rows.loc[:5] = [97.0, "x"]
+    found = Applicability.of(rows, np.maximum(np.arange(40), 5), [])
+    assert found.ranges["age"].high == pytest.approx(rows["age"][5:].nlargest(5).mean(), rel=1e-5)
+    assert found.categories == {"sex": ["f", "m"]}

@@ -1,0 +1,110 @@
+import pytest
+from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
+from typer.testing import CliRunner
+
+from radnest.cli import app
+from radnest.errors import InputError
+from radnest.model.frozen import load_model
+from radnest.model.predict import predict_table
+from radnest.study.sharing import external
+from radnest.study.sharing.external import validate_externally
+from tests.report import studies
+from tests.report.studies import HTML_OUTCOME, page, result
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def study():
+    return studies.full().folder.path
+
+
+@pytest.fixture
+def validate(study, tmp_path, monkeypatch):
+    """Without the report, which takes most of the time."""
+    monkeypatch.setattr(external, "external_report", lambda found: None)
+    monkeypatch.setattr(external, "document_files", lambda document: {})
+
+    def run(table, changes=None, model=study, folder=tmp_path / "out"):
+        table.to_csv(tmp_path / "new.csv", index=False)
+        return " ".join(
+            validate_externally(model, folder, tmp_path / "new.csv", changes=changes, workers=studies.QUIET)
+        )
+
+    return run
+
+
+def test_a_new_cohort_is_scored_by_the_unchanged_model(study, tmp_path):
+    table = studies.sheet(90, seed=3, prefix="Ext").drop(columns="hospital")
+    table = table.rename(columns={HTML_OUTCOME: "Result", "id": "Code"}).replace(
+        {"yes": "grew", "no": "same"}
+    )
+    table.loc[4, "Result"] = None
+    table.to_csv(tmp_path / "new.csv", index=False)
+    before, out = (study / "model.radnest").read_bytes(), tmp_path / "out"
+    options = [
+        "--table",
+        str(tmp_path / "new.csv"),
+        "--outcome",
+        "Result",
+        "--positive",
+        "grew",
+        "--id",
+        "Code",
+    ]
+    CliRunner().invoke(app, ["validate", str(study), str(out), *options], catch_exceptions=False)
+
+    model, known = load_model(study), table.Result.notna()
+    table.drop(columns=["Result", "Code"]).to_csv(tmp_path / "blind.csv", index=False)
+    blind = [
+        one.probability
+        for one, kept in zip(predict_table(model, tmp_path / "blind.csv"), known, strict=True)
+        if kept
+    ]
+    y, (row,) = table.Result[known] == "grew", result(out, "performance").itertuples()
+    assert (study / "model.radnest").read_bytes() == before
+    assert row.n == 89
+    assert row.auc_low < row.auc == pytest.approx(roc_auc_score(y, blind))
+    assert row.brier == pytest.approx(brier_score_loss(y, blind))
+    assert row.sensitivity == pytest.approx(recall_score(y, [p >= model.predictor.threshold for p in blind]))
+    text = page(out).text
+    assert f"better than chance: AUC {row.auc:.2f} ({row.auc_low:.2f} to {row.auc_high:.2f})" in text
+    assert "1 with no usable outcome" in text
+    assert "Ext0" not in text
+    assert len(studies.word(out).inline_shapes) == 4
+
+
+def test_a_shifted_cohort_shows_as_miscalibrated_and_is_not_corrected(validate):
+    table = studies.sheet(200, seed=4, prefix="Ext")
+    table["original_firstorder_Skewness"] += 1.5
+    assert "too high on average" in validate(table)
+
+
+def test_a_reversed_outcome_is_pointed_out(validate):
+    assert "wrong way round" in validate(studies.sheet(60, 4, "Ext"), {"table.positive": "no"})
+
+
+def test_the_models_own_patients_are_pointed_out(validate):
+    assert "108 of the IDs also occur" in validate(studies.sheet())
+
+
+def test_a_patients_rows_count_as_one_patient(validate, tmp_path):
+    table = studies.sheet(40, 4, "Ext")
+    validate(table)
+    once = result(tmp_path / "out", "performance").iloc[0]
+    thrice = table.loc[table.index.repeat(3)].assign(lesion=[1, 2, 3] * 40)
+    assert "120 cases from 40 patients" in validate(thrice)
+    assert result(tmp_path / "out", "performance").auc_low[0] == pytest.approx(once.auc_low)
+
+
+def test_refusals(validate, study):
+    table = studies.sheet(40, 4, "Ext")
+    for attempt, words in [
+        (lambda: validate(table, folder=study), "folder of its own"),
+        (lambda: validate(table.assign(**{HTML_OUTCOME: "no"})), "at least 5 of each"),
+        (lambda: validate(table.drop(columns=HTML_OUTCOME)), "table.outcome"),
+        (lambda: validate(table, {"extraction.bin_width": 5}), "frozen model"),
+        (lambda: validate(table[["id", HTML_OUTCOME, "age"]]), "missing"),
+    ]:
+        with pytest.raises(InputError, match=words):
+            attempt()

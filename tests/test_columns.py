@@ -1,0 +1,44 @@
+import pytest
+
+from radnest.columns import family, image_kind, is_dose, origin, readable_name
+
+
+@pytest.mark.parametrize(
+    ("column", "kind", "group", "words"),
+    [
+        ("original_glcm_ClusterShade", "radiomics", "Texture", "Cluster shade (co-occurrence texture)"),
+        ("T2_wavelet-HHL_firstorder_Mean", "radiomics", "Intensity", "Mean (intensity, T2, wavelet-HHL)"),
+        ("original_shape_Maximum3DDiameter", "radiomics", "Shape", "Maximum 3D diameter (shape)"),
+        ("gray3D_lac_nonoverlap_r2", "fractal", "Lacunarity", "Lacunarity, R² of the fit"),
+        ("shape3D_radius_min_mm", "fractal", "Shape", "Shortest radius (mm)"),
+        ("bed_gy", None, "Clinical", "Biologically effective dose (Gy)"),
+        ("My own column", None, "Clinical", "My own column"),
+    ],
+)
+def test_what_a_name_says(column, kind, group, words):
+    assert (image_kind(column), family(column), readable_name(column)) == (kind, group, words)
+
+
+def test_energy_is_no_dose():
+    assert is_dose("sfed_gy") and is_dose("Margin Dose") and not is_dose("original_firstorder_Energy")
+
+
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        ("original_glcm_Contrast", ("", "tumour")),
+        ("rim_log-sigma-1-0-mm-3D_glcm_Idn", ("", "rim")),
+        ("T2_wavelet-LLH_firstorder_Mean", ("T2", "tumour")),
+        ("T1c_2d_original_shape2D_Perimeter", ("T1c", "2d")),
+        ("T2_edge_binROI3D_Db_D", ("T2", "edge")),
+        ("shape3D_solidity", ("", "tumour")),
+        ("rim_texture 7", ("", "rim")),
+        ("my_own_feature", ("", "tumour")),
+    ],
+)
+def test_a_name_gives_the_sequence_and_the_region(column, expected):
+    assert origin(column) == expected
+
+
+def test_a_sequence_at_the_end_of_a_name_stays_one_word():
+    assert readable_name("original_shape_Sphericity_t1c") == "Sphericity t1c (shape)"
