@@ -57,7 +57,7 @@ def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
 
 
 def compiling() -> float:
-    from radnest.classifiers.tree_growing import forest_mean, grow_extra_trees
+    from radnest.classifiers.trees.growing import forest_mean, grow_extra_trees
     from radnest.learning.selection.consensus import vote
 
     x, y = synthetic(40, 16, 1)

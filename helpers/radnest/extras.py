@@ -1,23 +1,31 @@
 """Packages that only some protocols need."""
 
-import sys
 from importlib.util import find_spec
+from typing import NamedTuple
+
+
+class OptionalPackage(NamedTuple):
+    """A package that is not installed with radnest."""
+
+    module: str
+    """The name by which it is imported."""
+    requirement: str
+    """What to ask pip for."""
+
 
 EXTRAS = {
-    "catboost": ("catboost", "catboost"),
-    "dask": ("distributed", "dask[distributed]"),
-    "lightgbm": ("lightgbm", "lightgbm"),
-    "pyradiomics": ("radiomics", "pyradiomics-bhklab"),
-    "tabpfn": ("tabpfn", "tabpfn>=6"),
-    # On Linux, plain xgboost brings a large CUDA library with it.
-    "xgboost": ("xgboost", "xgboost-cpu" if sys.platform == "linux" else "xgboost"),
+    "dask": OptionalPackage("distributed", "dask[distributed]"),
+    "pyradiomics": OptionalPackage("radiomics", "pyradiomics-bhklab"),
 }
-"""For each, the module to import and what to ask pip for."""
+"""The optional packages other than those of the classifiers, each of which declares its own."""
 
 
-def is_installed(name: str) -> bool:
-    return find_spec(EXTRAS[name][0]) is not None
+def is_installed(package: OptionalPackage) -> bool:
+    """Tell whether the package could be imported, without importing it."""
+    return find_spec(package.module) is not None
 
 
-def install_command(*names: str) -> str:
-    return "pip install " + " ".join(f'"{EXTRAS[name][1]}"' for name in names)
+def install_command(*packages: OptionalPackage) -> str:
+    """Give the one command that installs these packages."""
+    requirements = [f'"{package.requirement}"' for package in packages]
+    return "pip install " + " ".join(requirements)

@@ -5,7 +5,7 @@ from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.naive_bayes import GaussianNB
 
-from radnest.classifiers.fitting import fit, quick_score
+from radnest.classifiers.registry import fit, quick_score
 from radnest.classifiers.sample import Sample
 from radnest.protocol.learning import ModelSettings
 

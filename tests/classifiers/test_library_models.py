@@ -11,15 +11,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from radnest.classifiers import tree_models
-from radnest.classifiers.fitting import fit
-from radnest.classifiers.pruning import pruned
+from radnest.classifiers.registry import fit
 from radnest.classifiers.sample import Sample
+from radnest.classifiers.trees.pruning import prune_small_leaves
 from radnest.fitted.scorers import SCORERS
 from radnest.fitted.trees import LEAF, Trees
 from radnest.learning.transforms.smote import oversample
 from radnest.packing import pack, unpack
-from radnest.protocol.classifiers import MADE_OF_ROWS
 from radnest.protocol.learning import ModelSettings
 
 TREES = ["decision_tree", "random_forest", "xgboost", "lightgbm", "catboost"]
@@ -62,7 +60,8 @@ def library(classifier):
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 @pytest.mark.parametrize("classifier", TREES + OTHERS)
 def test_a_frozen_classifier_matches_its_library(classifier, monkeypatch):
-    monkeypatch.setattr(tree_models, "pruned", lambda trees, *_: trees)
+    if classifier in TREES:
+        monkeypatch.setattr(f"radnest.classifiers.{classifier}.prune_small_leaves", lambda trees, _: trees)
     scorer, rows = frozen(classifier), X
     weights = {} if classifier == "knn" else {"sample_weight": SAMPLE.weights}
     model = library(classifier).fit(SAMPLE.x, SAMPLE.y, **weights)
@@ -79,7 +78,6 @@ def test_a_frozen_classifier_matches_its_library(classifier, monkeypatch):
     else:
         probability = expit(score) if scorer.kind == "boosted" else score / 4 + 0.5
         assert probability == pytest.approx(model.predict_proba(rows)[:, 1], abs=1e-6)
-    assert scorer.holds_patient_rows == (classifier in MADE_OF_ROWS)
 
 
 @pytest.mark.parametrize("classifier", [*TREES, "extra_trees"])
@@ -104,8 +102,13 @@ def test_pruning_sends_a_few_the_others_way_and_merges_two_small_leaves():
         np.array([0, 9.0, 0, 1, 0, 2, 4]),
     )
     x = np.arange(15.0)[:, None]
-    assert pruned(trees, x, np.arange(15)).mean(x).tolist() == [1] * 9 + [3] * 6
-    assert pruned(trees, x.repeat(3, axis=0), np.arange(45)) is trees
+    assert (
+        prune_small_leaves(trees, Sample(x, np.arange(15) % 2, np.arange(15), 0)).mean(x).tolist()
+        == [1] * 9 + [3] * 6
+    )
+    assert (
+        prune_small_leaves(trees, Sample(x.repeat(3, axis=0), np.arange(45) % 2, np.arange(45), 0)) is trees
+    )
 
 
 def test_sampled_shap_values_come_close_to_those_of_the_definition():

@@ -25,9 +25,9 @@ PROTOCOL = small("cyberknife-sfs", **{"model.classifiers": ["ridge_classifier", 
 def fresh(monkeypatch):
     for name in ("TABPFN_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
         monkeypatch.setenv(name, "0")
-    foundation._failure.cache_clear()
+    foundation._try_the_network.cache_clear()
     yield
-    foundation._failure.cache_clear()
+    foundation._try_the_network.cache_clear()
 
 
 def stand_in(monkeypatch, create):
@@ -95,7 +95,7 @@ def test_the_real_package_loads_fits_and_predicts(monkeypatch, tmp_path):
     weights = {name: torch.randn_like(value) * 0.3 for name, value in network.state_dict().items()}
     name = model_loading.ModelSource.get_classifier_v2().default_filename
     torch.save({"state_dict": weights, "config": dataclasses.asdict(config)}, tmp_path / name)
-    foundation._failure.cache_clear()
+    foundation._try_the_network.cache_clear()
     assert foundation.obstacle() == ""
 
     x, y = DATA.features[["image0", "age"]].to_numpy(), DATA.y
@@ -104,7 +104,7 @@ def test_the_real_package_loads_fits_and_predicts(monkeypatch, tmp_path):
     )
     expected = model.fit(x[:70], y[:70]).predict_proba(x[70:])[:, 1]
     assert np.ptp(expected) > 0
-    assert expit(foundation.InContext(x[:70], y[:70], 2, 1).score(x[70:])) == pytest.approx(
+    assert expit(foundation.TabPFNScorer(x[:70], y[:70], 2, 1).score(x[70:])) == pytest.approx(
         expected, abs=1e-6
     )
     own = rows(PROTOCOL.changed({"model.candidates.tabpfn": [{"members": 1}]}))[2]

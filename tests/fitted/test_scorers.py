@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shap
 
-from radnest.classifiers.fitting import fit
+from radnest.classifiers.registry import fit
 from radnest.classifiers.sample import Sample
 from radnest.protocol.learning import ModelSettings
 

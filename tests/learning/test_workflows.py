@@ -210,7 +210,7 @@ def test_parts_that_do_not_fit_are_refused(model, message):
 
 
 def test_a_missing_library_is_named_with_its_command(monkeypatch):
-    monkeypatch.setattr(limits, "is_installed", lambda name: name != "catboost")
+    monkeypatch.setattr(limits, "is_installed", lambda package: package.module != "catboost")
     with pytest.raises(InputError, match=r'needs catboost.*Run: pip install "catboost"'):
         plan_tasks(DATA, load_preset("cyberknife-sfs"))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from radnest.errors import InputError
+from radnest.extras import OptionalPackage
 from radnest.notebook import colab as glue
 from radnest.protocol import load_preset
 from tests.notebook.wheels import offline_pip, write_wheel
@@ -55,7 +56,7 @@ def shelf(monkeypatch, tmp_path):
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     monkeypatch.syspath_prepend(tmp_path / "site")
-    monkeypatch.setitem(glue.EXTRAS, "booster", ("made_up_booster", "made-up-booster"))
+    monkeypatch.setitem(glue.EXTRAS, "booster", OptionalPackage("made_up_booster", "made-up-booster"))
     yield tmp_path / "shelf"
     sys.modules.pop("made_up_booster", None)
 

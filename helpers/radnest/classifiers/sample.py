@@ -4,29 +4,42 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.distance import cdist
+
+
+def balanced_weights(y: np.ndarray) -> np.ndarray:
+    """Give each row the weight n / (2 × the size of its class), so that both classes weigh n / 2 in all."""
+    class_weights = len(y) / (2 * np.bincount(y))
+    return class_weights[y]
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Scaled training rows, with what several candidates need of them."""
+    """Scaled training rows. What several candidates need of them is computed once, when first asked for."""
 
     x: np.ndarray
+    """The predictors, as rows by columns, without missing values."""
     y: np.ndarray
+    """Each row's outcome: 1 for the event and 0 otherwise."""
     patients: np.ndarray
-    """A synthetic row has the patient from whom it set out."""
+    """Each row's patient, as a number. A synthetic row has the patient from whose row it was made."""
     seed: int
+    """Fixes the random choices of a fit."""
     synthetic: int = 0
-    """How many rows, at the end, are no patient's own."""
+    """How many rows, at the end, were made by SMOTE and are no patient's own."""
 
     @cached_property
     def weights(self) -> np.ndarray:
-        return (len(self.y) / (2 * np.bincount(self.y)))[self.y]
+        """Give the weights of the rows that make the two classes count equally."""
+        return balanced_weights(self.y)
 
     @cached_property
     def squared_distances(self) -> np.ndarray:
+        """Give the squared Euclidean distance between each two rows, as rows by rows."""
+        from scipy.spatial.distance import cdist
+
         return cdist(self.x, self.x, "sqeuclidean")
 
     @property
     def real(self) -> slice:
+        """Give the slice that takes the patients' own rows and leaves out the synthetic ones."""
         return slice(len(self.y) - self.synthetic)

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
+from radnest.classifiers.registry import CLASSIFIERS
 from radnest.columns import Origin
 from radnest.errors import counted, listing
 from radnest.fitted.pipeline import Pipeline
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.named_models import NamedModel
 from radnest.learning.validation.results import FoldModel, NestedResults
-from radnest.protocol.classifiers import CLASSIFIER_NAMES, COMPARED_ONLY
 from radnest.protocol.models import Extension, Grid, Learner, Stack
 
 _SCALINGS = {"z": "z-scored", "clipped": "clipped, z-scored", "rank": "rank-scaled"}
@@ -43,7 +43,7 @@ def _member(learner: Learner, pipeline: Pipeline) -> str:
     selection = _SELECTIONS.get(learner.selection, f" from the selection “{learner.selection}”")
     if learner.clinical_selection not in (None, "none"):
         selection += f", the clinical ones from “{learner.clinical_selection}”"
-    return f"{CLASSIFIER_NAMES[learner.classifier]} on {used} ({kinds}){selection}"
+    return f"{CLASSIFIERS[learner.classifier].title} on {used} ({kinds}){selection}"
 
 
 def _stack(stack: NamedModel, members: list[str], clinical: Pipeline) -> str:
@@ -63,7 +63,7 @@ def _cells(model: NamedModel, results: NestedResults) -> int:
 
 
 def not_run(classifier: str, obstacle: str) -> str:
-    return f"{CLASSIFIER_NAMES[classifier]} was not run, since {obstacle}."
+    return f"{CLASSIFIERS[classifier].title} was not run, since {obstacle}."
 
 
 def why_no_predictor(results: NestedResults) -> str:
@@ -144,7 +144,7 @@ def _about_votes(results: NestedResults) -> list[str]:
     notes, lineup = [], results.lineup
     voting = [one for one in lineup.parts if isinstance(one, Learner) and one.selection == "consensus"]
     for features, learner in {
-        one.features: one for one in voting if one.classifier not in COMPARED_ONLY
+        one.features: one for one in voting if CLASSIFIERS[one.classifier].can_be_final
     }.items():
         if times := sum(results.task(fold, learner)["fell_back"] for fold in results.outer):
             notes.append(
@@ -196,7 +196,7 @@ def _about_grid(model: NamedModel, grid: Grid, results: NestedResults) -> list[s
         )
     winners = [results.model(fold, [[model]]).learners[0] for fold in results.outer]
     counts = Counter(
-        ", ".join(filter(None, [place(one), one.selection, CLASSIFIER_NAMES[one.classifier]]))
+        ", ".join(filter(None, [place(one), one.selection, CLASSIFIERS[one.classifier].title]))
         for one in winners
     )
     tally = "; ".join(f"{name} ({times})" for name, times in counts.most_common(8))
@@ -207,6 +207,6 @@ def _about_choices(results: NestedResults) -> list[str]:
     if len(results.lineup.options) == 1:
         return []
     chosen = (results.model(fold, results.lineup.options).learners[0] for fold in results.outer)
-    counts = Counter(f"{CLASSIFIER_NAMES[one.classifier]} on {one.features}" for one in chosen)
+    counts = Counter(f"{CLASSIFIERS[one.classifier].title} on {one.features}" for one in chosen)
     tally = [f"{name} ({times})" for name, times in counts.most_common()]
     return [f"The delivered model was chosen anew in each outer fold: {listing(tally)}."]

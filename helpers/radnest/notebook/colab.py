@@ -10,10 +10,10 @@ from pathlib import Path
 
 import IPython.display
 
+from radnest.classifiers.registry import CLASSIFIERS
 from radnest.errors import InputError, listing
 from radnest.extras import EXTRAS, install_command, is_installed
 from radnest.protocol import Protocol
-from radnest.protocol.classifiers import BOOSTED, COMPARED_ONLY
 
 MOUNT_POINT = Path("/content/drive")
 LAST_STUDY = "last_study.txt"
@@ -68,13 +68,14 @@ def download(path: Path) -> None:
 
 def ensure_extra(name: str) -> None:
     """Install a missing optional package on Colab. On the user's own computer, say how to."""
-    if name not in EXTRAS:
-        raise InputError(f"There is no optional package called {name}. There are {listing(EXTRAS)}.")
-    requirement = EXTRAS[name][1]
-    if is_installed(name):
+    known = EXTRAS | {one.name: one.package for one in CLASSIFIERS.values() if one.package}
+    if name not in known:
+        raise InputError(f"There is no optional package called {name}. There are {listing(sorted(known))}.")
+    requirement = known[name].requirement
+    if is_installed(known[name]):
         return
     if not on_colab():
-        raise InputError(f"This needs {name}, which is not installed. Run: {install_command(name)}")
+        raise InputError(f"This needs {name}, which is not installed. Run: {install_command(known[name])}")
     print(f"Installing {name}. This can take a minute or two.")
     with tempfile.TemporaryDirectory() as folder:
         pins = Path(folder, "in-use.txt")
@@ -88,11 +89,13 @@ def ensure_extra(name: str) -> None:
 
 def equip_for_training(protocol: Protocol) -> None:
     """On Colab, install the classifiers that the protocol names. Training itself names any still missing."""
-    for name in sorted(protocol.model.all_classifiers & (BOOSTED | COMPARED_ONLY)) if on_colab() else ():
+    for name in sorted(protocol.model.all_classifiers) if on_colab() else ():
+        if CLASSIFIERS[name].package is None:
+            continue
         try:
             ensure_extra(name)
         except InputError as error:
-            if name not in COMPARED_ONLY:
+            if CLASSIFIERS[name].can_be_final:
                 raise
             print(error)
 

@@ -4,18 +4,13 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
+from radnest.classifiers.declaration import Candidate
+from radnest.classifiers.registry import CLASSIFIERS
 from radnest.errors import listing
-from radnest.protocol.classifiers import (
-    CANDIDATES,
-    COMPARED_ONLY,
-    MADE_OF_ROWS,
-    Candidate,
-    Classifier,
-    completed,
-)
 from radnest.protocol.models import (
     BUILT_IN_SELECTIONS,
     Balance,
+    ClassifierName,
     Design,
     Extension,
     FeatureSet,
@@ -28,7 +23,7 @@ from radnest.protocol.models import (
 from radnest.protocol.section import Settings
 from radnest.protocol.selection import SelectionStep
 
-_TAKEN_NAMES = {"blend", "best", "delivered", "baseline", "clinical", "volume", "id", "split", *CANDIDATES}
+_TAKEN_NAMES = {"blend", "best", "delivered", "baseline", "clinical", "volume", "id", "split", *CLASSIFIERS}
 
 
 class SplitSettings(Settings):
@@ -72,7 +67,7 @@ _BLEND = (
 class ModelSettings(Settings):
     feature_sets: tuple[FeatureSet, ...] = ("radiomics", "radiomics+clinical", "radiomics+fractal", "all")
     """Table 2's feature sets. One whose columns are absent is left out."""
-    classifiers: tuple[Classifier, ...] = (
+    classifiers: tuple[ClassifierName, ...] = (
         "naive_bayes",
         "gaussian_process",
         "extra_trees",
@@ -84,7 +79,7 @@ class ModelSettings(Settings):
     """What selects the features of Table 2's models: `consensus`, `none`, or a chain's name."""
     balance: Balance = "weights"
     """Table 2's models make the outcomes count equally by `weights`, or by synthetic rows (`smote`)."""
-    candidates: dict[Classifier, tuple[Candidate, ...]] = Field(default={}, validate_default=True)
+    candidates: dict[ClassifierName, tuple[Candidate, ...]] = Field(default={}, validate_default=True)
     """For each classifier, the settings among which the inner folds choose."""
     chains: dict[str, tuple[SelectionStep, ...]] = Field(default_factory=dict)
     """Ways to select features, by name. Each step sees what the one before it kept."""
@@ -105,24 +100,27 @@ class ModelSettings(Settings):
     may_hold_patient_rows: bool = False
     """Allow delivering a model that is made of patients' rows: a Gaussian process, an SVM or k-NN."""
 
-    def may_deliver(self, classifier: Classifier) -> bool:
-        is_barred = classifier in MADE_OF_ROWS and not self.may_hold_patient_rows
-        return not is_barred and classifier not in COMPARED_ONLY
+    def may_deliver(self, classifier: ClassifierName) -> bool:
+        is_barred = CLASSIFIERS[classifier].holds_patient_rows and not self.may_hold_patient_rows
+        return not is_barred and CLASSIFIERS[classifier].can_be_final
 
     def candidates_of(self, learner: Learner) -> tuple[Candidate, ...]:
         return learner.candidates or learner.drawn() or self.candidates[learner.classifier]
 
     @property
-    def all_classifiers(self) -> set[Classifier]:
+    def all_classifiers(self) -> set[ClassifierName]:
         designs = [*self.named.values(), *(self.blend if self.delivered == "blend" else ())]
         return {*self.classifiers, *(name for design in designs for name in classifiers_of(design))}
 
     @field_validator("candidates")
     @classmethod
     def _complete(
-        cls, given: dict[Classifier, tuple[Candidate, ...]]
-    ) -> dict[Classifier, tuple[Candidate, ...]]:
-        return {name: completed(name, given.get(name) or usual) for name, usual in CANDIDATES.items()}
+        cls, given: dict[ClassifierName, tuple[Candidate, ...]]
+    ) -> dict[ClassifierName, tuple[Candidate, ...]]:
+        return {
+            name: one.complete_candidates(given.get(name) or one.candidates)
+            for name, one in CLASSIFIERS.items()
+        }
 
     @model_validator(mode="after")
     def _has_one_cut_off_rule(self) -> Self:
@@ -146,7 +144,7 @@ class ModelSettings(Settings):
         for name, design in self.named.items():
             if name in _TAKEN_NAMES or not name[:1].isalpha():
                 raise ValueError(f"a model cannot be called {name!r}")
-            if barred := COMPARED_ONLY.intersection(classifiers_of(design)):
+            if barred := [one for one in classifiers_of(design) if not CLASSIFIERS[one].can_be_final]:
                 raise ValueError(f"{min(barred)} can only be listed under classifiers, for comparison")
             for source in sources(design):
                 if source not in earlier:

@@ -2,13 +2,19 @@
 
 import math
 import random
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, ValidationInfo, field_validator, model_validator
 
-from radnest.protocol.classifiers import BOOSTED, Candidate, Classifier, completed
+from radnest.classifiers.declaration import Candidate
+from radnest.classifiers.registry import CLASSIFIERS
 from radnest.protocol.measuring import RegionName
 from radnest.protocol.section import Settings
+
+if TYPE_CHECKING:
+    ClassifierName = str
+else:
+    ClassifierName = Literal[tuple(CLASSIFIERS)]
 
 FeatureSet = Literal[
     "radiomics",
@@ -29,7 +35,7 @@ BUILT_IN_SELECTIONS = (*VOTING, "none")
 class Learner(Settings):
     """A way to get from columns to a score, described in full."""
 
-    classifier: Classifier
+    classifier: ClassifierName
     """What is fitted."""
     features: FeatureSet | Literal["images", "volume"] = "all"
     """The kinds of column that it may use. `images` is every kind but the clinical."""
@@ -57,14 +63,18 @@ class Learner(Settings):
     @field_validator("candidates")
     @classmethod
     def _complete(cls, candidates: tuple[Candidate, ...], info: ValidationInfo) -> tuple[Candidate, ...]:
-        return completed(info.data["classifier"], candidates) if "classifier" in info.data else candidates
+        if "classifier" not in info.data:
+            return candidates
+        return CLASSIFIERS[info.data["classifier"]].complete_candidates(candidates)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        completed(self.classifier, tuple({name: one} for name, all_ in self.search.items() for one in all_))
+        CLASSIFIERS[self.classifier].complete_candidates(
+            tuple({name: one} for name, all_ in self.search.items() for one in all_)
+        )
         if self.search and self.candidates:
             raise ValueError("a model takes candidates or search, not both")
-        if self.early_stopping and self.classifier not in BOOSTED:
+        if self.early_stopping and not CLASSIFIERS[self.classifier].is_boosted:
             raise ValueError(f"early_stopping is for boosting, not for {self.classifier}")
         return self
 
@@ -81,7 +91,9 @@ class Learner(Settings):
         tried: dict[tuple[float, ...], None] = {}
         while len(tried) < count:
             tried[tuple(values[int(draws.random() * len(values))] for values in choices.values())] = None
-        return completed(self.classifier, tuple(dict(zip(choices, one, strict=True)) for one in tried))
+        return CLASSIFIERS[self.classifier].complete_candidates(
+            tuple(dict(zip(choices, one, strict=True)) for one in tried)
+        )
 
 
 class Grid(Settings):
@@ -89,7 +101,7 @@ class Grid(Settings):
 
     selections: tuple[str, ...] = Field(min_length=1)
     """Names of chains."""
-    classifiers: tuple[Classifier, ...] = Field(min_length=1)
+    classifiers: tuple[ClassifierName, ...] = Field(min_length=1)
     """What is fitted to each selection."""
     balance: Balance = "weights"
     """As for a single model."""
@@ -137,7 +149,7 @@ def sources(design: Design) -> tuple[str, ...]:
     return (design.extends,) if isinstance(design, Extension) else ()
 
 
-def classifiers_of(design: Design) -> tuple[Classifier, ...]:
+def classifiers_of(design: Design) -> tuple[ClassifierName, ...]:
     if isinstance(design, Grid):
         return design.classifiers
     return (design.classifier,) if isinstance(design, Learner) else ()

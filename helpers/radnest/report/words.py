@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from radnest.protocol.classifiers import CLASSIFIER_NAMES
+from radnest.classifiers.registry import CLASSIFIERS
 
 SPLIT_NAMES = {"nested": "Nested cross-validation", "test": "Held-out test set", "external": "New cohort"}
 BASELINE_NAMES = {"clinical": "Clinical-only model", "volume": "Volume-only model"}
@@ -12,7 +12,9 @@ DASH = "–"
 
 
 def classifier_name(classifier: str) -> str:
-    return capital({**CLASSIFIER_NAMES, "delivered": "delivered model"}.get(classifier, classifier))
+    if classifier in CLASSIFIERS:
+        return capital(CLASSIFIERS[classifier].title)
+    return capital({"delivered": "delivered model"}.get(classifier, classifier))
 
 
 def model_name(model: str) -> str:

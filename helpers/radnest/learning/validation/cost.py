@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from radnest.classifiers.registry import CLASSIFIERS
 from radnest.learning.dataset import Dataset
 from radnest.learning.named_models import NamedModel
 from radnest.learning.validation.nested import Task
 from radnest.protocol import Protocol
-from radnest.protocol.classifiers import BOOSTED, CLASSIFIER_NAMES
 
-_SLOW_TO_FIT = {"random_forest", *BOOSTED}
 _PATIENCE_SECONDS = 1800
 
 
@@ -26,11 +25,8 @@ def seconds_by_method(tasks: Iterable[Task], data: Dataset, protocol: Protocol) 
         rate = 30_000 if any(one.votes for one in learners) else 400_000
         seconds["feature selection"] += 1 + is_wide * cells // rate
         for one in learners:
-            if one.classifier in _SLOW_TO_FIT:
-                each = max(1, rows / 300) / 12
-            else:
-                each = (rows / 3500) ** 3 * (one.classifier == "gaussian_process")
-            seconds[CLASSIFIER_NAMES[one.classifier]] += round(each * fits * len(one.candidates))
+            each = CLASSIFIERS[one.classifier].seconds_a_fit(rows)
+            seconds[CLASSIFIERS[one.classifier].title] += round(each * fits * len(one.candidates))
     return seconds
 
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from radnest.classifiers.fitting import fit, quick_score
+from radnest.classifiers.declaration import Candidate
+from radnest.classifiers.registry import CLASSIFIERS, fit, quick_score
 from radnest.fitted.pipeline import Pipeline
 from radnest.fitted.scorers import Boosted
 from radnest.learning.selection.filters import balanced_weights
 from radnest.learning.validation.folds import draw_folds
 from radnest.learning.validation.training_set import TrainingSet
 from radnest.packing import State
-from radnest.protocol.classifiers import Candidate
 from radnest.protocol.learning import ValidationSettings
 from radnest.protocol.models import Learner
 from radnest.stats.auc import auc
@@ -101,7 +101,7 @@ class InnerFolds:
 
     def refitted(self, tuned: Tuned) -> Fitted:
         learner = tuned.learner
-        bounded = learner.scaling != "z" and learner.classifier != "naive_bayes"
+        bounded = learner.scaling != "z" and CLASSIFIERS[learner.classifier].bounded_scores
         return Fitted([Member(learner, self.whole.pipeline(learner, tuned.candidate))], tuned.scores, bounded)
 
     def _best_stage(self, staged: np.ndarray) -> int:

@@ -2,27 +2,28 @@
 
 import math
 
+from radnest.classifiers.registry import CLASSIFIERS
 from radnest.errors import InputError, counted, listing
 from radnest.extras import install_command, is_installed
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.folds import class_counts
 from radnest.protocol import Protocol
-from radnest.protocol.classifiers import BOOSTED
 
 _FEWEST_IN_ALL = 20
-_MOST_ROWS_FOR_A_KERNEL = 8000
 
 
 def refuse_unworkable(development: Dataset, protocol: Protocol) -> None:
     _refuse_unequipped(protocol)
     if not development.features.shape[1]:
         raise InputError("There is no column to predict from. Give scans, or name the sheet's predictors.")
-    if len(development) > _MOST_ROWS_FOR_A_KERNEL and "gaussian_process" in protocol.model.all_classifiers:
-        raise InputError(
-            f"A Gaussian process needs too much memory and time for over {_MOST_ROWS_FOR_A_KERNEL:,} rows, "
-            f"and training would have {len(development):,}. Take gaussian_process out of model.classifiers."
-        )
+    for name in sorted(protocol.model.all_classifiers):
+        classifier = CLASSIFIERS[name]
+        if classifier.most_rows is not None and len(development) > classifier.most_rows:
+            raise InputError(
+                f"A {classifier.title} needs too much memory and time for over {classifier.most_rows:,} "
+                f"rows, and training would have {len(development):,}. Take {name} out of model.classifiers."
+            )
     without, events = class_counts(development.y, development.patients)
     found = f"Training would have {counted(events, 'patient')} with the event and {without} without."
     if not min(without, events):
@@ -39,8 +40,14 @@ def refuse_unworkable(development: Dataset, protocol: Protocol) -> None:
 
 
 def _refuse_unequipped(protocol: Protocol) -> None:
-    if missing := sorted(name for name in protocol.model.all_classifiers & BOOSTED if not is_installed(name)):
+    missing = {}
+    for name in sorted(protocol.model.all_classifiers):
+        classifier = CLASSIFIERS[name]
+        if classifier.can_be_final and classifier.package and not is_installed(classifier.package):
+            missing[name] = classifier.package
+    if missing:
+        verb = "are" if len(missing) > 1 else "is"
         raise InputError(
-            f"This protocol needs {listing(missing)}, which {'are' if missing[1:] else 'is'} not installed. "
-            f"Run: {install_command(*missing)}"
+            f"This protocol needs {listing(missing)}, which {verb} not installed. "
+            f"Run: {install_command(*missing.values())}"
         )

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from radnest.classifiers import tabpfn as foundation
+from radnest.classifiers.registry import CLASSIFIERS
 from radnest.fitted.harmoniser import SITE
 from radnest.learning.candidate_models import CandidateModels, Part, key
 from radnest.learning.dataset import Dataset
@@ -23,7 +23,6 @@ from radnest.learning.validation.limits import refuse_unworkable
 from radnest.learning.validation.training_set import TrainingSet
 from radnest.packing import State
 from radnest.protocol import Protocol
-from radnest.protocol.classifiers import COMPARED_ONLY
 from radnest.protocol.models import Learner
 
 ALGORITHM = 5
@@ -93,9 +92,12 @@ def tasks_for(
 
 def run_task(task: Task, development: Dataset, protocol: Protocol) -> State:
     """Tune each model in inner folds, refit it on all training rows, and score the rows held out."""
-    if task.is_optional and (reason := foundation.obstacle()):
-        return {"obstacle": reason}
-    data, held_out, first = development.shuffled(protocol.seed), task.fold.held_out, task.parts[0]
+    first = task.parts[0]
+    if isinstance(first, Learner) and task.is_optional:
+        reason = CLASSIFIERS[first.classifier].obstacle()
+        if reason:
+            return {"obstacle": reason}
+    data, held_out = development.shuffled(protocol.seed), task.fold.held_out
     frame = data.columns(data.all_kinds if isinstance(first, NamedModel) else first.features)
     if protocol.model.combat and first.features != "volume":
         frame = data.with_sites(frame)
@@ -165,7 +167,7 @@ def _consensus(training: TrainingSet) -> dict[str, int]:
 
 
 def _is_optional(part: Part) -> bool:
-    return isinstance(part, Learner) and part.classifier in COMPARED_ONLY
+    return isinstance(part, Learner) and not CLASSIFIERS[part.classifier].can_be_final
 
 
 def _group(part: Part) -> str:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radnest.classifiers.tabpfn import InContext
+from radnest.classifiers.registry import work_file_scorers
 from radnest.fitted.calibrator import Calibrator
 from radnest.fitted.pipeline import Pipeline
 from radnest.fitted.predictor import Predictor
-from radnest.fitted.scorers import SCORERS, Scorer
 from radnest.learning.calibration import fit_calibrator
 from radnest.learning.candidate_models import CandidateModels, Options, Part, key
 from radnest.learning.dataset import Dataset
@@ -20,7 +19,7 @@ from radnest.protocol import Protocol
 from radnest.protocol.models import Learner
 from radnest.stats.thresholds import youden_threshold
 
-_KINDS: dict[str, type[Scorer]] = {**SCORERS, InContext.kind: InContext}
+_KINDS = work_file_scorers()
 
 
 @dataclass(frozen=True, eq=False)

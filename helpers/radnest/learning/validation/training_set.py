@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from radnest.classifiers.fitting import fit
+from radnest.classifiers.declaration import Candidate
+from radnest.classifiers.registry import fit
 from radnest.classifiers.sample import Sample
 from radnest.columns import FeatureGroup
 from radnest.fitted.encoder import Encoder
@@ -21,7 +22,6 @@ from radnest.learning.transforms.encoding import fit_encoder, standardised
 from radnest.learning.transforms.icc_filter import fragile_features
 from radnest.learning.transforms.smote import oversample
 from radnest.protocol import Protocol
-from radnest.protocol.classifiers import Candidate
 from radnest.protocol.models import Learner
 
 Pool = tuple[int, ...]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from radnest.classifiers.fitting import fit
+from radnest.classifiers.registry import fit
 from radnest.classifiers.sample import Sample
 from radnest.fitted.pipeline import Pipeline
 from radnest.learning.dataset import Dataset

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import expit, logit
 
-from radnest.classifiers.fitting import fit
+from radnest.classifiers.registry import fit
 from radnest.classifiers.sample import Sample
 from radnest.columns import readable_name
 from radnest.fitted.pipeline import Pipeline

@@ -5,7 +5,8 @@ from importlib.metadata import packages_distributions, version
 
 import pandas as pd
 
-from radnest.classifiers.fitting import UNWEIGHTED
+from radnest.classifiers.declaration import Candidate
+from radnest.classifiers.registry import CLASSIFIERS
 from radnest.errors import counted, listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.candidate_models import learners_in
@@ -13,20 +14,12 @@ from radnest.learning.descriptions import place
 from radnest.learning.named_models import NamedModel
 from radnest.learning.validation.scores import NESTED_INFLATION
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT
-from radnest.protocol.classifiers import BOOSTED, CLASSIFIER_NAMES, Candidate
 from radnest.protocol.learning import ModelSettings
 from radnest.protocol.models import Extension, Grid, Learner, Stack
 from radnest.report.document.parts import Block, Paragraph, ReportTable
 from radnest.report.evidence import Evidence
 from radnest.report.methods.selection import selected, selection_methods
 from radnest.report.words import capital, classifier_name, feature_set_name
-
-_SOURCES = {
-    "extra_trees": "ExtraTrees are extremely randomised trees (Geurts 2006).",
-    "xgboost": "XGBoost is described by Chen 2016.",
-    "tabpfn": "TabPFN (Hollmann 2025) used its version 2 weights, and could not be delivered.",
-}
-_PRUNED = {"decision_tree", "random_forest", *BOOSTED}
 
 
 def learning_methods(evidence: Evidence) -> list[Block]:
@@ -71,7 +64,7 @@ def _validation(evidence: Evidence) -> str:
 
 def _compared(evidence: Evidence) -> pd.DataFrame:
     table = evidence.table("performance").dropna(subset="auc")
-    return table[table["classifier"].isin(CLASSIFIER_NAMES)]
+    return table[table["classifier"].isin(CLASSIFIERS)]
 
 
 def _models(evidence: Evidence, learners: Sequence[Learner]) -> str:
@@ -83,10 +76,10 @@ def _models(evidence: Evidence, learners: Sequence[Learner]) -> str:
         f"The delivered model, refitted on the whole development set, was as follows. {description}",
         *["Its members' scores were scaled to the same spread before averaging."]
         * (len(evidence.lineup.options[0]) > 1),
-        *(words for name, words in _SOURCES.items() if name in used),
-        *_libraries([name for name in used if name in BOOSTED or name == "tabpfn"]),
+        *(one.methods_sentence for one in CLASSIFIERS.values() if one.name in used and one.methods_sentence),
+        *_libraries([name for name in used if CLASSIFIERS[name].package]),
         *[f"A tree's split was removed if it set fewer than {FEWEST_PATIENTS} real patients apart."]
-        * bool(_PRUNED.intersection(used)),
+        * any(CLASSIFIERS[name].is_pruned for name in used),
         *_balancing(learners),
         *["Settings were chosen by the mean AUC of the inner folds."]
         * any(one.candidates[1:] for one in learners),
@@ -103,7 +96,7 @@ def _table_2(evidence: Evidence) -> list[str]:
     compared, selection = _compared(evidence), evidence.protocol.model.selection
     if not len(compared):
         return []
-    classifiers = [CLASSIFIER_NAMES[name] for name in compared["classifier"].unique()]
+    classifiers = [CLASSIFIERS[name].title for name in compared["classifier"].unique()]
     sets = [feature_set_name(name) for name in compared["feature_set"].unique()]
     features = "consensus features" if selection == "consensus" else f"features{selected(selection)}"
     return [
@@ -131,15 +124,15 @@ def _named(model: NamedModel, settings: ModelSettings) -> str:
     search = f", the best of {len(one.candidates)} random combinations of settings" if one.search else ""
     stop = "; it kept as many trees as gave the lowest log loss in the inner folds" * one.early_stopping
     return (
-        f"{name} was {CLASSIFIER_NAMES[one.classifier]} on the features ({feature_set_name(one.features)}"
+        f"{name} was {CLASSIFIERS[one.classifier].title} on the features ({feature_set_name(one.features)}"
         f"{where}){selected(one.selection)}{f', with {clinical}' * bool(clinical)}{search}{stop}."
     )
 
 
 def _grid(name: str, model: NamedModel, grid: Grid, settings: ModelSettings) -> str:
-    barred = [CLASSIFIER_NAMES[one] for one in grid.classifiers if not settings.may_deliver(one)]
+    barred = [CLASSIFIERS[one].title for one in grid.classifiers if not settings.may_deliver(one)]
     places = len({place(one) for one in model.learners})
-    classifiers = listing((CLASSIFIER_NAMES[one] for one in grid.classifiers), 20)
+    classifiers = listing((CLASSIFIERS[one].title for one in grid.classifiers), 20)
     return (
         f"{name} was chosen from a grid of {counted(places, 'source')} of features, "
         f"{counted(len(grid.selections), 'selection')} and {counted(len(grid.classifiers), 'classifier')} "
@@ -152,13 +145,18 @@ def _grid(name: str, model: NamedModel, grid: Grid, settings: ModelSettings) -> 
 
 def _libraries(names: Sequence[str]) -> list[str]:
     owners = packages_distributions() if names else {}
-    versions = [f"{CLASSIFIER_NAMES[name]} {version(owners[name][0])}" for name in names if name in owners]
+    versions = []
+    for name in names:
+        classifier = CLASSIFIERS[name]
+        if classifier.package and classifier.package.module in owners:
+            versions.append(f"{classifier.title} {version(owners[classifier.package.module][0])}")
     return [f"The installation that wrote this report had {listing(versions)}."] * bool(versions)
 
 
 def _balancing(learners: Sequence[Learner]) -> list[str]:
     weighted = [one.classifier for one in learners if one.balance == "weights"]
-    exceptions = listing(f"the {CLASSIFIER_NAMES[name]}" for name in UNWEIGHTED if name in weighted)
+    unweighted = [one for one in CLASSIFIERS.values() if one.name in weighted and not one.weighs_classes]
+    exceptions = listing(f"the {one.title}" for one in unweighted)
     weights = f"two outcomes were given equal weight{f', except in {exceptions}' * bool(exceptions)}."
     if len(weighted) == len(learners):
         return [f"The {weights}"] * bool(weighted)
@@ -179,10 +177,10 @@ def _tried(evidence: Evidence, learners: Sequence[Learner]) -> dict[str, tuple[C
     lineup = evidence.lineup
     blend = learners_in(lineup.deliverable) if evidence.protocol.model.delivered == "blend" else []
     own = {
-        f"Delivered model, part {number}: {CLASSIFIER_NAMES[part.classifier]}": part
+        f"Delivered model, part {number}: {CLASSIFIERS[part.classifier].title}": part
         for number, part in enumerate(blend, 1)
     } | {
-        f"{capital(name)}: {CLASSIFIER_NAMES[model.design.classifier]}": model.learners[0]
+        f"{capital(name)}: {CLASSIFIERS[model.design.classifier].title}": model.learners[0]
         for name, model in lineup.named.items()
         if isinstance(model.design, Learner)
     }

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from radnest.classifiers.registry import CLASSIFIERS
 from radnest.columns import Origin
 from radnest.errors import counted
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
@@ -10,14 +11,6 @@ from radnest.report.figures.heat_maps import grid_figure
 from radnest.report.words import capital, classifier_name, rounded
 
 _SHOWN = 10
-_SHORT = {
-    "svm": "SVM",
-    "knn": "k-NN",
-    "logistic": "Logistic",
-    "naive_bayes": "Naive Bayes",
-    "decision_tree": "Tree",
-    "random_forest": "Forest",
-}
 
 
 def grid(evidence: Evidence) -> Section | None:
@@ -30,7 +23,7 @@ def grid(evidence: Evidence) -> Section | None:
             for sequence, region in places
         ],
         selection=table["selection"].astype(str).map(capital),
-        short=[_SHORT.get(name) or classifier_name(name) for name in table["classifier"]],
+        short=[CLASSIFIERS[name].short_title or classifier_name(name) for name in table["classifier"]],
     )
     blocks = [
         block

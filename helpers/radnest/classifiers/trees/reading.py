@@ -15,7 +15,7 @@ Node = float | tuple[int, float, Any, Any]
 """A leaf's value; or a column, its threshold, and the library's own handles of the left and right child."""
 
 
-def from_sklearn(estimators: Iterable[Any]) -> Trees:
+def read_sklearn_trees(estimators: Iterable[Any]) -> Trees:
     """A leaf answers with its share of class 1."""
 
     def arrays(tree: Any) -> list[list]:
@@ -28,7 +28,7 @@ def from_sklearn(estimators: Iterable[Any]) -> Trees:
     return _for_single_precision(_walked(((arrays(one.tree_), 0) for one in estimators), _from_arrays))
 
 
-def from_xgboost(booster: Any) -> Trees:
+def read_xgboost_trees(booster: Any) -> Trees:
     """It must have been trained from a base score of ½, whose log-odds are 0."""
     names = ("split_indices", "split_conditions", "left_children", "right_children", "split_conditions")
     stored = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
@@ -37,7 +37,7 @@ def from_xgboost(booster: Any) -> Trees:
     return _for_single_precision(replace(trees, threshold=below.astype(float)))
 
 
-def from_lightgbm(booster: Any) -> Trees:
+def read_lightgbm_trees(booster: Any) -> Trees:
     def read(node: dict) -> Node:
         if "leaf_value" in node:
             return float(node["leaf_value"])
@@ -46,7 +46,7 @@ def from_lightgbm(booster: Any) -> Trees:
     return _walked((tree["tree_structure"] for tree in booster.dump_model()["tree_info"]), read)
 
 
-def from_catboost(model: Any) -> Trees:
+def read_catboost_trees(model: Any) -> Trees:
     """Its trees ask one question at each depth, and the answers are the bits of a leaf's number."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.json")

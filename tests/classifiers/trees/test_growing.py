@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.ensemble import ExtraTreesClassifier
 
-from radnest.classifiers.tree_growing import forest_mean, grow_extra_trees
+from radnest.classifiers.trees.growing import forest_mean, grow_extra_trees
 from radnest.fitted.trees import LEAF, Trees
 from tests.learning.selection.tables import planted
 
