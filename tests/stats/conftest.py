@@ -13,3 +13,8 @@ def from_r(shared):
 def binary(shared):
     table = pd.read_csv(shared / "reference/statistics/binary.csv")
     return {column: table[column].to_numpy() for column in table}
+
+
+@pytest.fixture
+def frame(binary):
+    return pd.DataFrame(binary)[["x1", "x2", "sex", "age"]]

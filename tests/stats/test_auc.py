@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import norm
+from scipy.stats import norm, rankdata
 from sklearn.metrics import roc_auc_score
 
-from radnest.stats.auc import Auc, auc
+from radnest.stats.auc import Auc, auc, auc_by_column
 
 
 @pytest.mark.parametrize("column", ["score_a", "score_b", "prob"])
@@ -59,3 +59,20 @@ def test_interval_covers_on_a_test_set_of_six_events(truth):
     scores = random.normal(size=(1000, 30)) + y * 2**0.5 * norm.ppf(truth)
     intervals = [Auc.of(y, score).interval() for score in scores]
     assert np.mean([low <= truth <= high for _, low, high in intervals]) > 0.92
+
+
+@pytest.mark.parametrize("rows", [2, 17, 200])
+def test_each_columns_auc_is_exactly_that_of_the_rank_sum(rows):
+    random = np.random.default_rng(rows)
+    y = random.permutation(np.arange(rows) % 3 == 0).astype(int)
+    x = np.column_stack([random.normal(size=(rows, 20)), random.integers(3, size=(rows, 20)), np.ones(rows)])
+    x[0, 1:4] = [np.inf, -np.inf, np.nan]
+    events = y.sum()
+    u = rankdata(x, axis=0)[y == 1].sum(axis=0) - events * (events + 1) / 2
+    np.testing.assert_array_equal(auc_by_column(y, x), u / (events * (rows - events)))
+    assert auc_by_column(y, x)[0] == pytest.approx(auc(y, x[:, 0]))
+
+
+def test_columns_have_no_auc_without_both_outcomes():
+    assert np.isnan(auc_by_column(np.ones(3, int), np.eye(3))).all()
+    assert auc_by_column(np.array([0, 1]), np.empty((2, 0))).shape == (0,)

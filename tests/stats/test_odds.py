@@ -7,16 +7,9 @@ from hypothesis import strategies as st
 
 from radnest.errors import InputError
 from radnest.stats.collinearity import variance_inflation
-from radnest.stats.design import REDUNDANT, REFERENCE, SEPARATES
-from radnest.stats.nomogram import Nomogram, round_marks
-from radnest.stats.odds import regress, univariate_odds_ratios
+from radnest.stats.odds import REDUNDANT, REFERENCE, SEPARATES, regress, univariate_odds_ratios
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-@pytest.fixture
-def frame(binary):
-    return pd.DataFrame(binary)[["x1", "x2", "sex", "age"]]
 
 
 def test_odds_ratios_and_both_vifs_match_r(frame, binary, from_r):
@@ -92,34 +85,58 @@ def test_an_unknown_reference_lists_the_levels():
         regress(pd.DataFrame({"site": list("abab")}), [0, 0, 1, 1], {"site": "c"})
 
 
-def nomogram_of(fit, marks):
-    effects = {
-        name: rows.set_index("level")["coefficient"]
-        if rows["level"].iloc[0]
-        else pd.Series(np.multiply(marks[name], rows["coefficient"].item()), marks[name])
-        for name, rows in fit.table.groupby("predictor", sort=False)
-    }
-    return Nomogram.of(fit.intercept, effects)
-
-
-def test_the_nomogram_matches_rms(frame, binary, from_r):
-    expected = from_r["nomogram"]
-    marks = {name: expected[name]["value"] for name in frame}
-    nomogram = nomogram_of(regress(frame, binary["y"]), marks)
-    for name in frame:
-        assert list(nomogram.scales[name]) == pytest.approx(expected[name]["points"])
-    assert nomogram.points_per_log_odds == pytest.approx(expected["points_per_unit_lp"])
-    assert nomogram.log_odds_at_zero == pytest.approx(expected["lp_at_zero_points"])
-    assert nomogram.total(np.array(expected["risk"])) == pytest.approx(expected["total_points"], abs=0.01)
-
-
-def test_every_patients_points_give_the_models_probability(frame, binary):
-    worded = frame.assign(sex=np.where(frame["sex"], "male", "female"))
-    nomogram = nomogram_of(
-        regress(worded, binary["y"]), {name: round_marks(frame[name].to_numpy()) for name in frame}
+@pytest.fixture
+def lesions():
+    """Patients with one to four lesions each, whose outcomes go together."""
+    random = np.random.default_rng(0)
+    patient = np.repeat(np.arange(70), random.integers(1, 5, 70))
+    table = pd.DataFrame(
+        {"age": random.normal(60, 10, 70)[patient], "size": random.normal(size=len(patient))}
     )
-    risks = [nomogram.risk(sum(nomogram.points(row).values())) for row in worded.to_dict("records")]
-    assert risks == pytest.approx(sm.Logit(binary["y"], sm.add_constant(frame)).fit(disp=0).predict())
-    for change in ({"age": 200}, {"sex": "unknown"}):
-        with pytest.raises(InputError, match=next(iter(change))):
-            nomogram.points(worded.iloc[0].to_dict() | change)
+    log_odds = table["size"] + random.normal(0, 2, 70)[patient]
+    y = (random.logistic(size=len(patient)) < log_odds).to_numpy(int)
+    return table, y, pd.Series([f"P{number}" for number in patient])
+
+
+def test_clustered_errors_match_a_statsmodels_fit_and_the_sandwich_formula(lesions):
+    table, y, patients = lesions
+    table.loc[:4, "size"] = np.nan
+    found = regress(table, y, patients=patients).table
+
+    x, y, groups = sm.add_constant(table[5:]).to_numpy(), y[5:], pd.factorize(patients[5:])[0]
+    expected = sm.Logit(y, x).fit(disp=0, cov_type="cluster", cov_kwds={"groups": groups})
+    assert list(found["p"]) == pytest.approx(expected.pvalues[1:], rel=1e-5)
+    assert found[["low", "high"]].to_numpy() == pytest.approx(np.exp(expected.conf_int()[1:]))
+
+    p, count = expected.predict(), groups.max() + 1
+    bread = np.linalg.inv(x.T @ np.diag(p * (1 - p)) @ x)
+    sums = np.array([(y - p)[groups == one] @ x[groups == one] for one in range(count)])
+    sandwich = bread @ sums.T @ sums @ bread * count / (count - 1) * (len(y) - 1) / (len(y) - 3)
+    assert list(found["error"]) == pytest.approx(np.sqrt(np.diag(sandwich))[1:])
+
+
+def test_clustering_changes_neither_the_ratios_nor_the_vifs(lesions):
+    table, y, patients = lesions
+    plain, clustered = regress(table, y), regress(table, y, patients=patients)
+    assert list(clustered.table["ratio"]) == list(plain.table["ratio"])
+    pd.testing.assert_frame_equal(variance_inflation(clustered), variance_inflation(plain))
+
+
+def test_one_row_a_patient_is_not_clustered(lesions):
+    table, y, _ = lesions
+    found = univariate_odds_ratios(table, y, patients=np.arange(len(y)))
+    pd.testing.assert_frame_equal(found, univariate_odds_ratios(table, y), check_exact=True)
+
+
+def test_copied_rows_do_not_narrow_the_interval(lesions):
+    table, y, patients = lesions
+    once = univariate_odds_ratios(table, y, patients=patients)
+    copied = univariate_odds_ratios(pd.concat([table] * 4), np.tile(y, 4), patients=np.tile(patients, 4))
+    assert list(copied["error"]) == pytest.approx(list(once["error"]), rel=0.01)
+
+
+def test_too_few_patients_give_a_ratio_without_an_interval():
+    sites = pd.DataFrame({"site": list("aaabbb")})
+    row = regress(sites, [0, 0, 1, 0, 1, 1], patients=[1, 1, 1, 2, 2, 2]).table.iloc[1]
+    assert row["ratio"] == pytest.approx(4)
+    assert row[["low", "high", "p"]].isna().all()

@@ -16,10 +16,9 @@ def table(shared):
     return pd.read_csv(shared / "reference/statistics/survival.csv")
 
 
-@pytest.mark.parametrize("interval", ["log", "log-log"])
-def test_curves_medians_and_log_rank_match_r(table, from_r, interval):
-    result = kaplan_meier(table["time"], table["event"], table["group"], interval)
-    expected = from_r["kaplan_meier"][interval]
+def test_curves_medians_and_log_rank_match_r(table, from_r):
+    result = kaplan_meier(table["time"], table["event"], table["group"])
+    expected = from_r["kaplan_meier"]["log-log"]
     medians = list(zip(expected["median"], expected["lo95"], expected["hi95"], strict=True))
     assert [curve.median for curve in result.curves.values()] == medians
     for row in expected["at"]:

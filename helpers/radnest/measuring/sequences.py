@@ -70,13 +70,22 @@ def prepare_sequences(scan: Source, mask: Source, protocol: Protocol) -> dict[st
 
 
 def extract_sequences(prepared: Mapping[str, Prepared], protocol: Protocol) -> Measurement:
-    """The volume and the grey levels are the first sequence's."""
-    found = {label: extract(one, protocol) for label, one in prepared.items()}
+    """Measure each prepared sequence, and join the results into one row."""
+    return join_sequences({label: extract(one, protocol) for label, one in prepared.items()})
+
+
+def join_sequences(measurements: Mapping[str, Measurement]) -> Measurement:
+    """Join the measurements of a patient's sequences, which are given by label, into one row.
+
+    Each column's name begins with its sequence's label. A note or flag that holds for every sequence is
+    said once. The volume and the number of grey levels are the first sequence's.
+    """
+    first = next(iter(measurements.values()))
     return replace(
-        next(iter(found.values())),
-        features=columns_of({label: one.features for label, one in found.items()}),
-        notes=remarks_of({label: one.notes for label, one in found.items()}),
-        flags=remarks_of({label: one.flags for label, one in found.items()}),
+        first,
+        features=columns_of({label: one.features for label, one in measurements.items()}),
+        notes=remarks_of({label: one.notes for label, one in measurements.items()}),
+        flags=remarks_of({label: one.flags for label, one in measurements.items()}),
     )
 
 

@@ -1,4 +1,8 @@
-"""The area under the ROC curve, with DeLong's variance for rows that come in patients and folds."""
+"""The area under the ROC curve (AUC), with DeLong's variance for rows that come in patients and folds.
+
+The AUC is the chance that a row with the event scores higher than a row without it, where a tie counts
+half. Every AUC in the package is worked out here, and all of them rest on `_count_lower`.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,30 +12,73 @@ from scipy.special import ndtr
 
 from radnest.stats.intervals import Z95, Estimate, wilson
 
-
-def placements(y: np.ndarray, score: np.ndarray) -> np.ndarray:
-    """For each row, the share of the other class against which it is ranked rightly. A tie counts half."""
-    placed = np.empty(len(y))
-    for label in (0, 1):
-        own, others = score[y == label], np.sort(score[y != label])
-        below = (others.searchsorted(own, "left") + others.searchsorted(own, "right")) / (2 * len(others))
-        placed[y == label] = below if label else 1 - below
-    return placed
+# An error or a difference below this is only rounding.
+_NEGLIGIBLE = 1e-12
 
 
 def auc(y: np.ndarray, score: np.ndarray) -> float:
-    """NaN unless both classes are there."""
-    return float(placements(y, score)[y == 1].mean()) if 0 < y.sum() < len(y) else np.nan
+    """Give the AUC of one score for the outcomes `y`, which are 0 or 1. It is NaN unless both occur."""
+    if not 0 < y.sum() < len(y):
+        return np.nan
+    has_event = y == 1
+    return float(_fraction_lower(score[has_event], score[~has_event]).mean())
+
+
+def auc_by_column(y: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """Give the AUC of each column of `x` (rows by columns), as Mann and Whitney's U over the pairs.
+
+    U is counted exactly, so columns that rank the classes equally well tie exactly. The AUC is NaN for a
+    column with a missing value, and for every column unless both outcomes occur.
+    """
+    if not 0 < y.sum() < len(y):
+        return np.full(x.shape[1], np.nan)
+    has_event = y == 1
+    event_count = np.count_nonzero(has_event)
+    other_count = len(y) - event_count
+
+    # One search serves all columns. It also counts the rows of every earlier column, which are taken off.
+    lower = _count_lower(_sorted_column_by_column(x[has_event]), _sorted_column_by_column(x[~has_event]))
+    in_earlier_columns = other_count * np.arange(x.shape[1])
+    u = lower.reshape(-1, event_count).sum(axis=1) - event_count * in_earlier_columns
+
+    aucs = u / (event_count * other_count)
+    aucs[np.isnan(x).any(axis=0)] = np.nan
+    return aucs
+
+
+def _count_lower(values: np.ndarray, sorted_others: np.ndarray) -> np.ndarray:
+    """Count, for each value, the others that are lower. Each of the others that equals it counts half."""
+    lower = sorted_others.searchsorted(values, "left")
+    lower_or_equal = sorted_others.searchsorted(values, "right")
+    return (lower + lower_or_equal) / 2
+
+
+def _fraction_lower(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Give, for each value, the fraction of the others that are lower, where a tie counts half."""
+    return _count_lower(values, np.sort(others)) / len(others)
+
+
+def _sorted_column_by_column(x: np.ndarray) -> np.ndarray:
+    """Give every cell of `x` as a pair (column number, value), sorted by column and then by value.
+
+    A pair is held as a complex number, since NumPy orders those by their real and then their imaginary part.
+    A missing value would break that order for the other columns, so it is put last as infinity.
+    """
+    values = np.sort(x.T, axis=1)
+    pairs = np.empty(values.shape, complex)
+    pairs.real = np.arange(len(values))[:, None]
+    pairs.imag = np.where(np.isnan(values), np.inf, values)
+    return pairs.ravel()
 
 
 @dataclass(frozen=True, eq=False)
 class Auc:
-    """A mean AUC over folds, and how much each patient moves it."""
+    """A mean AUC over folds and repeats, with what is needed for its interval and for comparing it."""
 
     value: float
     influence: np.ndarray
-    """Repeats by patients. A repeat's sum of squares is DeLong's variance."""
-    size: float
+    """How much each patient moves the AUC: repeats by patients. A repeat's sum of squares is the variance."""
+    class_size: float
     """The harmonic mean of the numbers of patients in the two classes."""
 
     @classmethod
@@ -42,57 +89,101 @@ class Auc:
         patients: np.ndarray | None = None,
         folds: np.ndarray | None = None,
     ) -> Self:
-        """`scores` and `folds` are repeats by rows, or a single repeat. `patients` numbers them from 0."""
+        """Work out the AUC and each patient's influence on it, by the method of DeLong et al. (1988).
+
+        `scores` and `folds` are repeats by rows, or a single repeat. Rows are compared only within their
+        fold. `patients` numbers the patients from 0; the rows of one patient add up to one influence.
+        Everything is NaN unless both outcomes occur.
+        """
         scores = np.atleast_2d(scores)
-        patients = np.arange(len(y)) if patients is None else patients
-        folds = np.zeros(scores.shape, int) if folds is None else np.atleast_2d(folds)
-        counts = np.array([len(np.unique(patients[y == label])) for label in (0, 1)])
-        if not counts.all():
+        if patients is None:
+            patients = np.arange(len(y))
+        if folds is None:
+            folds = np.zeros(scores.shape, int)
+
+        class_sizes = np.array([len(np.unique(patients[y == outcome])) for outcome in (0, 1)])
+        if not class_sizes.all():
             return cls(np.nan, np.full((1, 1), np.nan), np.nan)
-        unbiased = np.sqrt(counts / np.maximum(counts - 1, 1))[y.astype(int)]
-        repeats = [_one_repeat(y, score, fold) for score, fold in zip(scores, folds, strict=True)]
-        influence = np.array([np.bincount(patients, by_row * unbiased) for _, by_row in repeats])
-        return cls(float(np.mean([value for value, _ in repeats])), influence, 2 / (1 / counts).sum())
+        # A variance divides by n - 1 and not by n, within each class.
+        correction_by_class = np.sqrt(class_sizes / np.maximum(class_sizes - 1, 1))
+        correction_by_row = correction_by_class[y.astype(int)]
+
+        values = []
+        influences = []
+        for score, fold in zip(scores, np.atleast_2d(folds), strict=True):
+            value, influence_by_row = _auc_and_influence(y, score, fold)
+            values.append(value)
+            influences.append(np.bincount(patients, influence_by_row * correction_by_row))
+        harmonic_mean = 2 / (1 / class_sizes).sum()
+        return cls(float(np.mean(values)), np.array(influences), harmonic_mean)
 
     @property
     def error(self) -> float:
-        """Repeats reuse the same patients, so they do not make it smaller."""
-        return _error(self.influence)
+        """Give DeLong's standard error. Repeats reuse the same patients, so they do not make it smaller."""
+        return _standard_error(self.influence)
 
     def delong(self) -> Estimate:
-        """The symmetric interval that pROC gives."""
-        return Estimate(
-            self.value, max(self.value - Z95 * self.error, 0), min(self.value + Z95 * self.error, 1)
-        )
+        """Give the symmetric 95% interval, cut off at 0 and 1, as R's pROC does."""
+        margin = Z95 * self.error
+        return Estimate(self.value, max(self.value - margin, 0), min(self.value + margin, 1))
 
     def interval(self, inflation: float = 1) -> Estimate:
-        """Wilson's interval for a share with DeLong's error. Unlike `delong`, it holds up near an AUC of 1.
+        """Give a 95% interval that, unlike `delong`, keeps its coverage near an AUC of 1.
 
-        A sample that happens to separate well also has too small an error, hence the ceiling on its worth.
+        The AUC is treated as a proportion among as many patients as would give DeLong's error, and gets
+        Wilson's interval. A sample that happens to separate well also has too small an error, so that
+        number of patients is capped. `inflation` multiplies the error.
         """
-        spread = self.value * (1 - self.value)
-        worth = min(spread / self.error**2, 2 * self.size) if self.error > 1e-12 else self.size
-        return wilson(self.value, worth / inflation**2)
+        if self.error > _NEGLIGIBLE:
+            binomial_variance = self.value * (1 - self.value)
+            effective_size = min(binomial_variance / self.error**2, 2 * self.class_size)
+        else:
+            effective_size = self.class_size
+        return wilson(self.value, effective_size / inflation**2)
 
     def minus(self, other: Self, inflation: float = 1) -> tuple[Estimate, float]:
-        """DeLong's paired comparison on the same rows and folds: the difference, and its two-sided p."""
-        difference, error = self.value - other.value, inflation * _error(self.influence - other.influence)
-        if error < 1e-12:  # Nothing varies, so the normal approximation has nothing to stand on.
-            return Estimate(difference, np.nan, np.nan), 1.0 if abs(difference) < 1e-12 else np.nan
-        estimate = Estimate(difference, difference - Z95 * error, difference + Z95 * error)
-        return estimate, float(2 * ndtr(-abs(difference) / error))
+        """Compare with another AUC on the same rows and folds, by DeLong's paired test.
+
+        The result is the difference with its 95% interval, and the two-sided p. `inflation` multiplies the
+        standard error.
+        """
+        difference = self.value - other.value
+        error = inflation * _standard_error(self.influence - other.influence)
+        if error < _NEGLIGIBLE:
+            # Nothing varies, so the normal approximation has nothing to stand on.
+            without_interval = Estimate(difference, np.nan, np.nan)
+            if abs(difference) < _NEGLIGIBLE:
+                return without_interval, 1.0
+            return without_interval, np.nan
+        p = float(2 * ndtr(-abs(difference) / error))
+        return Estimate(difference, difference - Z95 * error, difference + Z95 * error), p
 
 
-def _error(influence: np.ndarray) -> float:
-    return float(np.sqrt((influence**2).sum(axis=1).mean()))
+def _standard_error(influence: np.ndarray) -> float:
+    variance_by_repeat = (influence**2).sum(axis=1)
+    return float(np.sqrt(variance_by_repeat.mean()))
 
 
-def _one_repeat(y: np.ndarray, score: np.ndarray, fold: np.ndarray) -> tuple[float, np.ndarray]:
-    placed, weight = np.zeros(len(y)), np.zeros(len(y))
-    for rows in (fold == number for number in np.unique(fold)):
-        if 0 < (events := y[rows].sum()) < rows.sum():
-            placed[rows] = placements(y[rows], score[rows])
-            weight[rows] = 1 / np.where(y[rows] == 1, events, rows.sum() - events)
+def _auc_and_influence(y: np.ndarray, score: np.ndarray, fold: np.ndarray) -> tuple[float, np.ndarray]:
+    """Give one repeat's mean AUC over the folds that have both outcomes, and each row's influence on it.
+
+    A row's placement is the fraction of the other class, in its fold, against which it is ranked correctly.
+    Within a fold, the mean placement of either class is the AUC.
+    """
+    placement = np.zeros(len(y))
+    weight = np.zeros(len(y))
+    for number in np.unique(fold):
+        in_fold = fold == number
+        events = np.flatnonzero(in_fold & (y == 1))
+        others = np.flatnonzero(in_fold & (y == 0))
+        if len(events) == 0 or len(others) == 0:
+            continue
+        placement[events] = _fraction_lower(score[events], score[others])
+        placement[others] = 1 - _fraction_lower(score[others], score[events])
+        weight[events] = 1 / len(events)
+        weight[others] = 1 / len(others)
+
+    # Scaled so that the weights of each of the two classes sum to 1 over all folds.
     weight /= weight.sum() / 2
-    value = float(weight @ placed / 2)
-    return min(value, 1.0), weight * (placed - value)
+    value = float(weight @ placement / 2)
+    return min(value, 1.0), weight * (placement - value)

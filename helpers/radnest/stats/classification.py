@@ -1,45 +1,106 @@
-"""What follows from a confusion matrix, and the Brier score, with intervals that resample patients."""
+"""The metrics of a confusion matrix, and the Brier score, with intervals that resample patients.
+
+A confusion matrix is held as four cells, in this order: true negatives, false positives, false negatives and
+true positives. So a row's cell has the number 2 × outcome + predicted class.
+"""
 
 import numpy as np
 
 from radnest.stats.intervals import UNKNOWN, Estimate, exact
 
-_DRAWS = 2000
+_CELLS = 4
+_BOOTSTRAP_DRAWS = 2000
+_JEFFREYS_PRIOR = 0.5
+_INTERVAL_QUANTILES = (0.025, 0.975)
+# Stands in for a denominator of 0 whose numerator is 0 too, so that the ratio is 0.
+_TINY = 1e-300
 
 
 def classification_metrics(
     y: np.ndarray, probability: np.ndarray, predicted: np.ndarray, patients: np.ndarray
 ) -> dict[str, Estimate]:
-    """Shares get exact intervals if each patient has one row. All else comes from a Bayesian bootstrap.
+    """Give the metrics of `from_cells`, and `brier`, each with a 95% interval.
 
-    Each draw weights whole patients, and adds half a patient to each cell (Jeffreys' prior), so that
-    6 of 6 does not come out as certain.
+    If every patient has one row, the plain proportions get exact intervals. Every other interval comes from
+    a Bayesian bootstrap (Rubin 1981). Each draw weights whole patients, and adds half a patient to each cell
+    (Jeffreys' prior), so that 6 of 6 does not come out as certain. `patients` numbers them from 0.
     """
-    cell = 2 * y.astype(int) + predicted.astype(int)
-    by_row = np.column_stack([np.eye(4)[cell], (probability - y) ** 2])
+    # Five columns: a 1 in the row's own cell, and then its squared error.
+    cell_of_row = 2 * y.astype(int) + predicted.astype(int)
+    by_row = np.column_stack([np.eye(_CELLS)[cell_of_row], (probability - y) ** 2])
     by_patient = np.column_stack([np.bincount(patients, column) for column in by_row.T])
-    random = np.random.default_rng(0)
-    drawn = random.standard_exponential((_DRAWS, len(by_patient))) @ by_patient
-    prior = random.standard_gamma(0.5, (_DRAWS, 4)) * len(y) / len(by_patient)
+    patient_count = len(by_patient)
+
     totals = by_row.sum(axis=0)
-    values, draws = from_cells(totals[:4]), from_cells((drawn[:, :4] + prior).T)
-    values["brier"], draws["brier"] = totals[4] / len(y), drawn[:, 4] / drawn[:, :4].sum(axis=1)
-    metrics = {name: _around(float(value), draws[name]) for name, value in values.items()}
-    if len(by_patient) == len(y):
-        metrics |= {name: exact(int(hits), int(total)) for name, (hits, total) in _shares(totals[:4]).items()}
+    cells = totals[:_CELLS]
+    values = from_cells(cells)
+    values["brier"] = totals[-1] / len(y)
+
+    random = np.random.default_rng(0)
+    patient_weights = random.standard_exponential((_BOOTSTRAP_DRAWS, patient_count))
+    drawn_totals = patient_weights @ by_patient
+    drawn_cells = drawn_totals[:, :_CELLS]
+    prior_patients = random.standard_gamma(_JEFFREYS_PRIOR, (_BOOTSTRAP_DRAWS, _CELLS))
+    prior_rows = prior_patients * len(y) / patient_count
+    draws = from_cells((drawn_cells + prior_rows).T)
+    draws["brier"] = drawn_totals[:, -1] / drawn_cells.sum(axis=1)
+
+    proportions = _hits_and_totals(cells)
+    metrics = {}
+    for name, value in values.items():
+        if name in proportions and patient_count == len(y):
+            hits, total = proportions[name]
+            metrics[name] = exact(int(hits), int(total))
+        else:
+            metrics[name] = _percentile_interval(float(value), draws[name])
     return metrics
 
 
 def threshold_spread(y: np.ndarray, probability: np.ndarray, thresholds: np.ndarray) -> dict[str, float]:
-    """Each metric's standard deviation as the threshold takes these values."""
-    cells = [np.bincount(2 * y + (probability >= threshold), minlength=4) for threshold in thresholds]
-    known = {
-        name: values[~np.isnan(values)] for name, values in from_cells(np.transpose(cells) * 1.0).items()
+    """Give each metric's standard deviation over these thresholds.
+
+    A metric that is defined at fewer than two of them is left out.
+    """
+    cells_by_threshold = []
+    for threshold in thresholds:
+        predicted = probability >= threshold
+        cells_by_threshold.append(np.bincount(2 * y + predicted, minlength=_CELLS))
+
+    spreads = {}
+    for name, values in from_cells(np.array(cells_by_threshold, float).T).items():
+        defined = values[~np.isnan(values)]
+        if len(defined) > 1:
+            spreads[name] = float(defined.std(ddof=1))
+    return spreads
+
+
+@np.errstate(invalid="ignore")
+def from_cells(cells: np.ndarray) -> dict[str, np.ndarray]:
+    """Give the metrics of one confusion matrix (four cells) or of many (four cells by matrices).
+
+    A metric whose denominator is empty is NaN. The exception is Matthews' correlation (`mcc`), which is 0
+    if both outcomes occur and every row has the same predicted class.
+    """
+    tn, fp, fn, tp = cells
+    proportions = {name: hits / total for name, (hits, total) in _hits_and_totals(cells).items()}
+    youden = proportions["sensitivity"] + proportions["specificity"] - 1
+    root_of_margins = np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+    matthews = (tp * tn - fp * fn) / np.maximum(root_of_margins, _TINY)
+    return {
+        "accuracy": proportions["accuracy"],
+        "balanced_accuracy": (youden + 1) / 2,
+        "mcc": np.where(np.isnan(youden), np.nan, matthews),
+        "youden": youden,
+        "f1": 2 * tp / (2 * tp + fp + fn),
+        "sensitivity": proportions["sensitivity"],
+        "specificity": proportions["specificity"],
+        "ppv": proportions["ppv"],
+        "npv": proportions["npv"],
     }
-    return {name: float(values.std(ddof=1)) for name, values in known.items() if len(values) > 1}
 
 
-def _shares(cells: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+def _hits_and_totals(cells: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Give the numerator and the denominator of each metric that is a plain proportion."""
     tn, fp, fn, tp = cells
     return {
         "accuracy": (tp + tn, tp + tn + fp + fn),
@@ -50,25 +111,9 @@ def _shares(cells: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     }
 
 
-@np.errstate(invalid="ignore")
-def from_cells(cells: np.ndarray) -> dict[str, np.ndarray]:
-    """The metrics of true negatives, false positives, false negatives and true positives."""
-    tn, fp, fn, tp = cells
-    shares = {name: hits / total for name, (hits, total) in _shares(cells).items()}
-    youden = shares["sensitivity"] + shares["specificity"] - 1
-    margins = np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
-    return {
-        "accuracy": shares.pop("accuracy"),
-        "balanced_accuracy": (youden + 1) / 2,
-        "mcc": np.where(np.isnan(youden), np.nan, (tp * tn - fp * fn) / np.maximum(margins, 1e-300)),
-        "youden": youden,
-        "f1": 2 * tp / (2 * tp + fp + fn),
-        **shares,
-    }
-
-
-def _around(value: float, draws: np.ndarray) -> Estimate:
+def _percentile_interval(value: float, draws: np.ndarray) -> Estimate:
+    """Give the middle 95% of the draws, widened if need be so that it holds the value."""
     if np.isnan(value):
         return UNKNOWN
-    low, high = np.quantile(draws, [0.025, 0.975])
+    low, high = np.quantile(draws, _INTERVAL_QUANTILES)
     return Estimate(value, min(float(low), value), max(float(high), value))

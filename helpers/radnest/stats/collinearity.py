@@ -1,34 +1,51 @@
-"""Variance inflation factors. A predictor with several levels gets Fox and Monette's generalised one."""
+"""Variance inflation factors (VIF), which say how far the other predictors of a regression repeat one."""
 
 import numpy as np
 import pandas as pd
 
-from radnest.stats.design import identifiable
+from radnest.stats.design import identifiable_columns
 from radnest.stats.odds import Regression
 
 
 def variance_inflation(regression: Regression) -> pd.DataFrame:
-    """By predictor: `freedom`; `vif_glm`, from the fitted model's covariance, as R's `car::vif` gives; and
-    `vif_ols`, from the predictors alone, as SPSS and statsmodels give. Infinite for a repeated predictor."""
+    """Give a table of VIFs with a row for each predictor.
+
+    - `freedom` is the predictor's number of coefficients.
+    - `vif_glm` comes from the fitted model's covariance, as in R's `car::vif`.
+    - `vif_ols` comes from the predictors alone, as in SPSS and statsmodels.
+
+    Both are infinite for a predictor that the others repeat exactly. A predictor with several levels gets
+    the generalised VIF.
+    """
     design = regression.design
-    owners = design.terms["predictor"].to_numpy()[design.free]
-    scores = design.standardised()[0]
-    kept, unrepeated = identifiable(scores)
-    fitted = np.flatnonzero(np.isfinite(np.diag(regression.covariance)))
-    covariance = regression.covariance[np.ix_(fitted, fitted)]
+    predictor_of_term = design.terms["predictor"].to_numpy()[design.free]
+
+    z_scores, _, _ = design.standardised()
+    spanning, is_identifiable = identifiable_columns(z_scores)
+    cross_products = z_scores[:, spanning].T @ z_scores[:, spanning]
+
+    estimated = np.flatnonzero(np.isfinite(np.diag(regression.covariance)))
+    covariance = regression.covariance[np.ix_(estimated, estimated)]
+
     rows = {}
     for name in design.terms["predictor"].unique():
-        own = owners == name
-        glm = _generalised(covariance, own[fitted])
-        ols = _generalised(scores[:, kept].T @ scores[:, kept], own[kept])
-        rows[name] = (own.sum(), glm, ols) if unrepeated[own].all() else (own.sum(), np.inf, np.inf)
+        is_own = predictor_of_term == name
+        if is_identifiable[is_own].all():
+            from_model = _generalised_vif(covariance, is_own[estimated])
+            from_predictors = _generalised_vif(cross_products, is_own[spanning])
+            rows[name] = (is_own.sum(), from_model, from_predictors)
+        else:
+            rows[name] = (is_own.sum(), np.inf, np.inf)
     return pd.DataFrame.from_dict(rows, orient="index", columns=["freedom", "vif_glm", "vif_ols"])
 
 
-def _generalised(covariance: np.ndarray, own: np.ndarray) -> float:
-    if not own.any():
+def _generalised_vif(covariance: np.ndarray, is_own: np.ndarray) -> float:
+    """Give det(R own) × det(R others) / det(R), where R is the correlation matrix (Fox and Monette 1992)."""
+    if not is_own.any():
         return np.nan
-    spread = np.sqrt(np.diag(covariance))
-    correlation = covariance / np.outer(spread, spread)
-    inside, outside = (np.linalg.slogdet(correlation[np.ix_(part, part)])[1] for part in (own, ~own))
-    return float(np.exp(inside + outside - np.linalg.slogdet(correlation)[1]))
+    deviations = np.sqrt(np.diag(covariance))
+    correlation = covariance / np.outer(deviations, deviations)
+    log_own = np.linalg.slogdet(correlation[np.ix_(is_own, is_own)]).logabsdet
+    log_others = np.linalg.slogdet(correlation[np.ix_(~is_own, ~is_own)]).logabsdet
+    log_whole = np.linalg.slogdet(correlation).logabsdet
+    return float(np.exp(log_own + log_others - log_whole))

@@ -1,14 +1,19 @@
-"""95% intervals for a share."""
+"""An estimate with its 95% interval, and the standard intervals for a proportion.
+
+statsmodels is slow to import, so it is imported only when an interval is asked for.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv
 
 Z95 = 1.959963984540054
+"""A 95% interval of the normal distribution reaches this many standard errors to either side."""
 
 
 class Estimate(NamedTuple):
+    """A value with the ends of its 95% interval."""
+
     value: float
     low: float
     high: float
@@ -18,17 +23,19 @@ UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 
 
 def exact(hits: int, total: int) -> Estimate:
-    """Clopper and Pearson's interval."""
-    if not total:
+    """Give the proportion `hits / total` with Clopper and Pearson's interval. It is unknown for 0 of 0."""
+    from statsmodels.stats.proportion import proportion_confint
+
+    if total == 0:
         return UNKNOWN
-    low = betaincinv(hits, total - hits + 1, 0.025) if hits else 0.0
-    high = betaincinv(hits + 1, total - hits, 0.975) if hits < total else 1.0
+    low, high = proportion_confint(hits, total, method="beta")
     return Estimate(hits / total, float(low), float(high))
 
 
-def wilson(share: float, total: float) -> Estimate:
-    """Wilson's score interval. `total` need not be whole."""
-    pull = Z95**2 / total
-    centre = (share + pull / 2) / (1 + pull)
-    half = np.sqrt(share * (1 - share) * pull + pull**2 / 4) / (1 + pull)
-    return Estimate(share, float(np.clip(centre - half, 0, share)), float(np.clip(centre + half, share, 1)))
+def wilson(proportion: float, total: float) -> Estimate:
+    """Give a proportion with Wilson's score interval. `total` need not be a whole number."""
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(proportion * total, total, method="wilson")
+    # At a proportion of 0 or 1, rounding can put an end just on the wrong side of it.
+    return Estimate(proportion, float(np.clip(low, 0, proportion)), float(np.clip(high, proportion, 1)))

@@ -1,7 +1,6 @@
 """How many patients a study needs: to tell an AUC from chance, and to fit a dependable model."""
 
 import math
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -9,72 +8,104 @@ from scipy.special import log_expit, logit, ndtr, ndtri
 
 from radnest.stats.intervals import Z95
 
-_SHRINKAGE = 0.9
-_OPTIMISM = 0.05
-_MARGIN = 0.05
+_CHANCE_AUC = 0.5
+
+# The targets of Riley's three criteria.
+_LEAST_SHRINKAGE_FACTOR = 0.9
+_MOST_OPTIMISM = 0.05
+_MARGIN_OF_OVERALL_RISK = 0.05
+
+_QUADRATURE_POINTS = 60
 
 
 def patients_against_chance(auc: float, prevalence: float, power: float = 0.9) -> tuple[int, int]:
-    """The fewest patients in whom a two-sided test at 5% tells a true `auc` from 0.5 with that power.
+    """Give the fewest patients in whom a two-sided test at 5% tells a true `auc` from 0.5 with that power.
 
     Hanley and McNeil's variance lets one class's scores vary more than the other's. The first answer is for
     the commoner class varying more, and the second, which is larger, for the rarer.
     """
-    if not (0.5 < auc < 1 and 0 < prevalence < 1):
+    if not (_CHANCE_AUC < auc < 1 and 0 < prevalence < 1):
         raise ValueError("The AUC must lie between 0.5 and 1, and the prevalence between 0 and 1.")
-    ratio = max(prevalence, 1 - prevalence) / min(prevalence, 1 - prevalence)
+    commoner_per_rarer = max(prevalence, 1 - prevalence) / min(prevalence, 1 - prevalence)
 
-    def needed(wide: float, narrow: float) -> int:
-        rarer = next(n for n in count(2) if _power(auc, n * wide, n * narrow) >= power)
-        return rarer + math.ceil(round(rarer * ratio, 6))
+    def patients_needed(wide_per_rarer: float, narrow_per_rarer: float) -> int:
+        rarer = 2
+        while _power(auc, rarer * wide_per_rarer, rarer * narrow_per_rarer) < power:
+            rarer += 1
+        # Rounded first, so that 113.00000000000001 does not become 114.
+        commoner = math.ceil(round(rarer * commoner_per_rarer, 6))
+        return rarer + commoner
 
-    return needed(ratio, 1), needed(1, ratio)
-
-
-def _power(auc: float, wide: float, narrow: float) -> float:
-    return float(ndtr((auc - 0.5 - Z95 * auc_error(0.5, wide, narrow)) / auc_error(auc, wide, narrow)))
+    return patients_needed(commoner_per_rarer, 1), patients_needed(1, commoner_per_rarer)
 
 
 def auc_error(auc: float, wide: float, narrow: float) -> float:
-    """Hanley and McNeil's standard error. In their paper, `wide` counts the patients with the outcome."""
-    pairs = (wide - 1) * (auc / (2 - auc) - auc**2) + (narrow - 1) * (2 * auc**2 / (1 + auc) - auc**2)
-    return math.sqrt((auc * (1 - auc) + pairs) / (wide * narrow))
+    """Give Hanley and McNeil's (1982) standard error of an AUC.
+
+    `wide` counts the patients of the class whose scores vary more, which in their paper is the class with
+    the event, and `narrow` counts the others.
+    """
+    # The chances that two of the wide class both outrank one of the narrow, and that one outranks two.
+    q1 = auc / (2 - auc)
+    q2 = 2 * auc**2 / (1 + auc)
+    covariances = (wide - 1) * (q1 - auc**2) + (narrow - 1) * (q2 - auc**2)
+    return math.sqrt((auc * (1 - auc) + covariances) / (wide * narrow))
+
+
+def _power(auc: float, wide: float, narrow: float) -> float:
+    """Give the chance that the AUC found in classes of these sizes lies significantly above 0.5."""
+    significant_gap = Z95 * auc_error(_CHANCE_AUC, wide, narrow)
+    return float(ndtr((auc - _CHANCE_AUC - significant_gap) / auc_error(auc, wide, narrow)))
 
 
 class RileySizes(NamedTuple):
-    """Patients needed by each of Riley's criteria. The largest counts."""
+    """The patients needed by each criterion of Riley et al. (2019). The largest number counts."""
 
     shrinkage: int
-    """The coefficients need shrinking by at most 10%."""
+    """So that the coefficients need shrinking by at most 10%."""
     optimism: int
-    """Nagelkerke's R² is flattered by at most 0.05."""
+    """So that Nagelkerke's R² is flattered by at most 0.05."""
     overall_risk: int
-    """The share with the event is known to within 0.05."""
+    """So that the fraction of patients with the event is known to within 0.05."""
 
 
 def riley_sizes(parameters: int, prevalence: float, r_squared: float) -> RileySizes:
-    """For a yes/no outcome. `r_squared` is the Cox-Snell R² that the model is expected to reach."""
+    """Give the patients needed to fit that many parameters to a yes/no outcome.
 
-    def needed(shrinkage: float) -> int:
-        return math.ceil(parameters / ((shrinkage - 1) * math.log(1 - r_squared / shrinkage)))
+    `r_squared` is the Cox-Snell R² that the model is expected to reach.
+    """
 
-    highest = 1 - math.exp(2 * _null_log_likelihood(prevalence))
+    def patients_for(shrinkage_factor: float) -> int:
+        return math.ceil(parameters / ((shrinkage_factor - 1) * math.log(1 - r_squared / shrinkage_factor)))
+
+    highest_r_squared = 1 - math.exp(2 * _null_log_likelihood(prevalence))
+    factor_for_optimism = r_squared / (r_squared + _MOST_OPTIMISM * highest_r_squared)
     return RileySizes(
-        needed(_SHRINKAGE),
-        needed(r_squared / (r_squared + _OPTIMISM * highest)),
-        math.ceil((Z95 / _MARGIN) ** 2 * prevalence * (1 - prevalence)),
+        shrinkage=patients_for(_LEAST_SHRINKAGE_FACTOR),
+        optimism=patients_for(factor_for_optimism),
+        overall_risk=math.ceil((Z95 / _MARGIN_OF_OVERALL_RISK) ** 2 * prevalence * (1 - prevalence)),
     )
 
 
 def cox_snell(auc: float, prevalence: float) -> float:
-    """The R² of a model with that AUC whose score is normal, with the same spread, in both classes."""
+    """Give the Cox-Snell R² of a model with that AUC, whose score is normal with one SD in both classes.
+
+    R² is 1 - exp(2 × (null log likelihood - model's log likelihood)), both per patient. The model's is
+    averaged over each class's scores by Gauss-Hermite quadrature.
+    """
+    # The distance between the classes' mean scores, in SDs.
     gap = math.sqrt(2) * ndtri(auc)
-    points, weights = np.polynomial.hermite_e.hermegauss(60)
-    centre, weights = logit(prevalence) + gap * points, weights / weights.sum()
-    with_event, without = log_expit(centre + gap**2 / 2), log_expit(gap**2 / 2 - centre)
-    fitted = weights @ (prevalence * with_event + (1 - prevalence) * without)
-    return 1 - math.exp(2 * (_null_log_likelihood(prevalence) - fitted))
+    z_scores, weights = np.polynomial.hermite_e.hermegauss(_QUADRATURE_POINTS)
+    weights = weights / weights.sum()
+
+    # The true log odds lie gap² / 2 above these for a patient with the event, and as far below for the rest.
+    central_log_odds = logit(prevalence) + gap * z_scores
+    with_event = log_expit(central_log_odds + gap**2 / 2)
+    without_event = log_expit(gap**2 / 2 - central_log_odds)
+    log_likelihood = weights @ (prevalence * with_event + (1 - prevalence) * without_event)
+    return 1 - math.exp(2 * (_null_log_likelihood(prevalence) - log_likelihood))
 
 
 def _null_log_likelihood(prevalence: float) -> float:
+    """Give the log likelihood per patient of a model that predicts the prevalence for everyone."""
     return prevalence * math.log(prevalence) + (1 - prevalence) * math.log(1 - prevalence)

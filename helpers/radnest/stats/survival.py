@@ -1,7 +1,6 @@
-"""Kaplan-Meier curves and the log-rank test. Patients with a missing time, event or group are left out."""
+"""Kaplan-Meier curves and the log-rank test, from statsmodels, which is imported only when they are used."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,97 +10,138 @@ from radnest.errors import InputError, counted, listing
 from radnest.stats.design import levels
 from radnest.stats.intervals import Z95, Estimate
 
-Interval = Literal["log", "log-log"]
 ALL = "All patients"
+"""The name of the only curve, when the patients are not divided into groups."""
+
+# A survival this close to one half is one half.
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
+    """One group's Kaplan-Meier curve, with the follow-up times and events that it was made from."""
+
     steps: pd.DataFrame
-    """`survival`, `low` and `high` from each time on: 0, then every time of an event."""
+    """`survival` and its 95% band, `low` to `high`, from each time on: 0, then every time of an event."""
     times: np.ndarray
     events: np.ndarray
 
     def at(self, times: ArrayLike) -> pd.DataFrame:
-        """The curve and `at_risk` at these times. Past the last follow-up it is unknown, unless it is 0."""
+        """Give the curve and the number `at_risk` at these times.
+
+        Past the last follow-up the curve is unknown, unless it has reached 0.
+        """
         times = np.asarray(times, float)
-        rows = self.steps.iloc[self.steps.index.searchsorted(times, "right") - 1].set_axis(times)
-        rows = rows.mask((rows["survival"] > 0) & (times > self.times.max()), axis=0)
-        return rows.assign(at_risk=(self.times >= times[:, None]).sum(axis=1))
+        latest_step = self.steps.index.searchsorted(times, "right") - 1
+        rows = self.steps.iloc[latest_step].set_axis(times)
+        is_unknown = (rows["survival"] > 0) & (times > self.times.max())
+        at_risk = (self.times >= times[:, None]).sum(axis=1)
+        return rows.mask(is_unknown, axis=0).assign(at_risk=at_risk)
 
     @property
     def median(self) -> Estimate:
-        """NaN where it is not reached."""
-        return Estimate(*(self._halfway(self.steps[band]) for band in ("survival", "low", "high")))
+        """Give the times at which the curve and its band fall to one half. One that is not reached is NaN."""
+        return Estimate(
+            self._time_of_one_half("survival"), self._time_of_one_half("low"), self._time_of_one_half("high")
+        )
 
-    def _halfway(self, band: pd.Series) -> float:
-        """As in R, a stretch at exactly one half gives its midpoint."""
-        reached, passed = band.index[band < 0.5 + 1e-9], band.index[band < 0.5 - 1e-9]
-        if not len(reached):
+    def _time_of_one_half(self, column: str) -> float:
+        """Find where a column falls to one half. As in R, a stretch at exactly a half gives its midpoint."""
+        line = self.steps[column]
+        at_or_below = line.index[line < 0.5 + _ROUNDING]
+        below = line.index[line < 0.5 - _ROUNDING]
+        if len(at_or_below) == 0:
             return np.nan
-        return float(reached[0] + (passed[0] if len(passed) else self.times.max())) / 2
+        end_of_stretch = self.times.max()
+        if len(below) > 0:
+            end_of_stretch = below[0]
+        return float(at_or_below[0] + end_of_stretch) / 2
 
 
 @dataclass(frozen=True, eq=False)
 class Survival:
+    """A curve for each group, and the log-rank test between them. It is NaN if nothing can be compared."""
+
     curves: dict[str, Curve]
     statistic: float
     p: float
-    """The log-rank test. NaN if there is nothing to compare."""
 
 
-def follow_up(time: ArrayLike, event: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Times, events as booleans, and which rows have both."""
-    times, events = np.asarray(time, float), np.asarray(event, float)
-    known = np.isfinite(times) & ~np.isnan(events)
-    if negative := int((times[known] < 0).sum()):
-        raise InputError(
-            f"The follow-up time is negative for {counted(negative, 'patient')}. Check the dates."
-        )
-    if others := sorted(set(events[known]) - {0, 1}):
-        found = listing(f"{value:g}" for value in others)
-        raise InputError(f"An event must be 1 if it happened and 0 if not, but the column holds {found}.")
-    return times, events == 1, known
+def kaplan_meier(time: ArrayLike, event: ArrayLike, group: ArrayLike | None = None) -> Survival:
+    """Estimate each group's survival, and compare the groups.
 
+    `event` is 1 if the event happened at `time`, and 0 if follow-up ended then. Patients with a missing
+    time, event or group are left out.
+    """
+    times = np.asarray(time, float)
+    events = np.asarray(event, float)
+    if group is None:
+        group = np.full(len(times), ALL)
+    groups = pd.Series(group)
 
-def kaplan_meier(
-    time: ArrayLike, event: ArrayLike, group: ArrayLike | None = None, interval: Interval = "log-log"
-) -> Survival:
-    """A curve for each group. `interval="log"` gives the default bands of R's `survfit`."""
-    times, events, known = follow_up(time, event)
-    labels = pd.Series(np.full(len(times), ALL) if group is None else group)
-    known &= labels.notna().to_numpy()
-    if not known.any():
+    has_follow_up = np.isfinite(times) & ~np.isnan(events)
+    _check_follow_up(times[has_follow_up], events[has_follow_up])
+    is_complete = has_follow_up & groups.notna().to_numpy()
+    if not is_complete.any():
         raise InputError("No patient has both a follow-up time and whether the event happened.")
-    times, events, names = times[known], events[known], labels[known].astype(str).to_numpy(str)
-    curves = {at: _curve(times[names == at], events[names == at], interval) for at in levels(labels[known])}
-    return Survival(curves, *_log_rank(times, events, names))
+    times = times[is_complete]
+    had_event = events[is_complete] == 1
+    groups = groups[is_complete]
+    group_names = groups.astype(str).to_numpy(str)
+
+    curves = {}
+    for name in levels(groups):
+        in_group = group_names == name
+        curves[name] = _estimate_curve(times[in_group], had_event[in_group])
+    statistic, p = _log_rank_test(times, had_event, group_names)
+    return Survival(curves, statistic, p)
+
+
+def _check_follow_up(times: np.ndarray, events: np.ndarray) -> None:
+    negative_count = int((times < 0).sum())
+    if negative_count:
+        raise InputError(
+            f"The follow-up time is negative for {counted(negative_count, 'patient')}. Check the dates."
+        )
+    other_values = sorted(set(events) - {0, 1})
+    if other_values:
+        found = listing(f"{value:g}" for value in other_values)
+        raise InputError(f"An event must be 1 if it happened and 0 if not, but the column holds {found}.")
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def _curve(times: np.ndarray, events: np.ndarray, interval: Interval) -> Curve:
-    when = np.unique(np.r_[0, times[events]])
-    at_risk = len(times) - np.sort(times).searchsorted(when)
-    failing = np.bincount(when.searchsorted(times[events]), minlength=len(when))
-    survival = np.cumprod(1 - failing / at_risk)
-    half = Z95 * np.sqrt(np.cumsum(failing / (at_risk * (at_risk - failing))))  # Greenwood's formula
-    half[survival == 0] = np.nan
-    if interval == "log":
-        low, high = survival * np.exp(-half), np.minimum(survival * np.exp(half), 1)
-    else:
-        low, high = (survival ** np.exp(sign * half / np.log(survival)) for sign in (-1, 1))
-    return Curve(pd.DataFrame({"survival": survival, "low": low, "high": high}, when), times, events)
+def _estimate_curve(times: np.ndarray, had_event: np.ndarray) -> Curve:
+    """Estimate one curve, with a log-log band from Greenwood's standard error.
+
+    The band is symmetric on the scale of log(-log S), so it stays between 0 and 1. It is NaN where S is 0.
+    """
+    from statsmodels.duration.survfunc import SurvfuncRight
+
+    estimate = SurvfuncRight(times, had_event.astype(int))
+    survival = estimate.surv_prob
+    margin = Z95 * estimate.surv_prob_se / np.abs(survival * np.log(survival))
+    steps = pd.DataFrame(
+        {"survival": survival, "low": survival ** np.exp(margin), "high": survival ** np.exp(-margin)},
+        index=estimate.surv_times,
+    )
+    if 0 not in steps.index:
+        steps.loc[0.0] = 1.0
+    return Curve(steps.sort_index(), times, had_event)
 
 
-def _log_rank(times: np.ndarray, events: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
+def _log_rank_test(times: np.ndarray, had_event: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
+    """Give the chi-squared statistic and p, or NaN for both if there is nothing to compare."""
     from statsmodels.duration.survfunc import survdiff
 
     # A group that has left before the first event has no variance, and R leaves it out too.
-    rows = np.isin(groups, groups[times >= times[events].min(initial=np.inf)])
-    if len(set(groups[rows])) < 2:
+    first_event = times[had_event].min(initial=np.inf)
+    groups_at_risk = np.unique(groups[times >= first_event])
+    if len(groups_at_risk) < 2:
         return np.nan, np.nan
+    rows = np.isin(groups, groups_at_risk)
+    group_numbers, _ = pd.factorize(groups[rows])
     try:
-        statistic, p = survdiff(times[rows], events[rows].astype(int), pd.factorize(groups[rows])[0])
+        statistic, p = survdiff(times[rows], had_event[rows].astype(int), group_numbers)
     except np.linalg.LinAlgError:
         return np.nan, np.nan
     return float(statistic), float(p)

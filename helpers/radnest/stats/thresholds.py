@@ -1,25 +1,48 @@
-"""Where to cut a score into yes and no."""
+"""The threshold at which a score is cut into the two predicted classes."""
 
 import numpy as np
+
+# A sensitivity or specificity must exceed its minimum by more than rounding.
+_ROUNDING = 1e-12
 
 
 def youden_threshold(
     y: np.ndarray, score: np.ndarray, min_sensitivity: float = 0, min_specificity: float = 0
 ) -> float:
-    """The midpoint between two scores with the most sensitivity + specificity; of equals, the middle one.
+    """Give the threshold with the highest Youden index, which is sensitivity + specificity - 1.
 
-    Only cuts above a given least sensitivity or specificity count; if there is none, those nearest to it.
+    The candidates are the midpoints between neighbouring scores. Of equally good ones, the middle one is
+    taken. If a minimum sensitivity or specificity is given, only candidates above it count; if there is
+    none, those that come nearest to it. A score that never varies is its own threshold.
     """
-    values = np.unique(score)
-    if len(values) == 1:
-        return float(values[0])
-    events, others = np.sort(score[y == 1]), np.sort(score[y == 0])
-    cleared, missed = others.searchsorted(values[1:]), events.searchsorted(values[1:])
-    allowed = np.ones(len(cleared), bool)
-    for share, least in (1 - missed / len(events), min_sensitivity), (cleared / len(others), min_specificity):
-        if least:
-            allowed &= (share > least + 1e-12) | (share == share[allowed].max())
-    gain = np.where(allowed, cleared * len(events) - missed * len(others), -np.inf)
-    best = np.flatnonzero(gain == gain.max())
-    at = best[len(best) // 2]
-    return float((values[at] + values[at + 1]) / 2)
+    distinct_scores = np.unique(score)
+    if len(distinct_scores) == 1:
+        return float(distinct_scores[0])
+    below_cut = distinct_scores[:-1]
+    above_cut = distinct_scores[1:]
+
+    with_event = np.sort(score[y == 1])
+    without_event = np.sort(score[y == 0])
+    false_negatives = with_event.searchsorted(above_cut)
+    true_negatives = without_event.searchsorted(above_cut)
+    sensitivity = 1 - false_negatives / len(with_event)
+    specificity = true_negatives / len(without_event)
+
+    allowed = np.ones(len(above_cut), bool)
+    if min_sensitivity:
+        allowed = _narrow_to_minimum(allowed, sensitivity, min_sensitivity)
+    if min_specificity:
+        allowed = _narrow_to_minimum(allowed, specificity, min_specificity)
+
+    # The Youden index times both class sizes is a whole number, so equally good cuts tie exactly.
+    scaled_youden = true_negatives * len(with_event) - false_negatives * len(without_event)
+    best_cuts = np.flatnonzero(allowed & (scaled_youden == scaled_youden[allowed].max()))
+    middle = best_cuts[len(best_cuts) // 2]
+    return float((below_cut[middle] + above_cut[middle]) / 2)
+
+
+def _narrow_to_minimum(allowed: np.ndarray, rate: np.ndarray, minimum: float) -> np.ndarray:
+    """Keep the allowed cuts whose rate is above the minimum, or else those with the highest rate."""
+    is_above = rate > minimum + _ROUNDING
+    is_highest = rate == rate[allowed].max()
+    return allowed & (is_above | is_highest)
