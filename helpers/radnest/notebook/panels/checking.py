@@ -60,7 +60,7 @@ def viewer_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     ]
 
 
-def _cards(session: Session) -> list[Card]:
+def _cards(session: Session) -> list[GalleryCard]:
     if "prepare" not in session.findings:
         raise Waiting("The pictures appear here once the scans are prepared.")
     patients = session.patients()
