@@ -10,6 +10,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import combinations, product
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,8 @@ def compiling() -> float:
     from radnest.learning.selection.consensus import vote
 
     x, y = synthetic(40, 16, 1)
-    trees, growing = timed(grow_extra_trees, x, y, None, 1, 5, None, 1, 0)
+    grow = partial(grow_extra_trees, trees=1, min_leaf=5, max_depth=20, columns_tried=1, seed=0)
+    trees, growing = timed(grow, x, y, np.ones(len(y)), np.arange(len(y)))
     return growing + timed(forest_mean, trees, x)[1] + timed(vote, x, y, SETTINGS, 0)[1]
 
 

@@ -21,12 +21,12 @@ def fit_extra_trees(
         sample.x,
         sample.y,
         sample.weights,
+        sample.patients,
         trees=int(trees),
         min_leaf=int(min_leaf),
         max_depth=int(max_depth),
-        max_features=columns_tried,
+        columns_tried=columns_tried,
         seed=sample.seed,
-        groups=sample.patients,
     )
     if sample.synthetic:  # While the trees grew, a synthetic row passed for its patient.
         grown = prune_small_leaves(grown, sample)

@@ -6,12 +6,6 @@ from functools import cached_property
 import numpy as np
 
 
-def balanced_weights(y: np.ndarray) -> np.ndarray:
-    """Give each row the weight n / (2 × the size of its class), so that both classes weigh n / 2 in all."""
-    class_weights = len(y) / (2 * np.bincount(y))
-    return class_weights[y]
-
-
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Scaled training rows. What several candidates need of them is computed once, when first asked for."""
@@ -29,8 +23,9 @@ class Sample:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """Give the weights of the rows that make the two classes count equally."""
-        return balanced_weights(self.y)
+        """Give each row the weight n / (2 × the size of its class), so that the classes count equally."""
+        class_weights = len(self.y) / (2 * np.bincount(self.y))
+        return class_weights[self.y]
 
     @cached_property
     def squared_distances(self) -> np.ndarray:

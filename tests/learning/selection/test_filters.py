@@ -13,7 +13,7 @@ from tests.learning.selection.tables import planted
 def test_scores_match_scikit_learn_with_ties():
     x, y = planted()
     x = x.round(1)
-    assert filters.column_auc(x, y) == pytest.approx([roc_auc_score(y, column) for column in x.T])
+    assert filters.auc_distance(x, y) == pytest.approx([abs(roc_auc_score(y, one) - 0.5) for one in x.T])
     assert filters.f_statistic(x, y) == pytest.approx(f_classif(x, y)[0])
 
 

@@ -1,1 +1,5 @@
-"""What is learned from training rows before features are selected."""
+"""What is learned from training rows apart from the selection and the classifier.
+
+In a training fold they run in this order: `icc_filter.py`, `combat.py`, `encoding.py`, and then, once the
+features are selected, `smote.py`.
+"""

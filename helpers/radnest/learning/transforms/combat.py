@@ -1,4 +1,4 @@
-"""ComBat (Johnson, Li and Rabinovic 2007) with parametric priors.
+"""ComBat (Johnson, Li and Rabinovic 2007) with parametric priors, which evens out differences between sites.
 
 The outcome is no covariate: a new patient has none, and a model must treat every patient alike.
 """
@@ -9,49 +9,95 @@ import pandas as pd
 from radnest.fitted.harmoniser import Harmoniser
 from radnest.fitted.privacy import FEWEST_PATIENTS
 
+_RELATIVE_ROUNDING = 1e-12
+_LEAST_PRIOR_VARIANCE = 1e-12
+_MOST_ITERATIONS = 200
+_SETTLED = 1e-10
+"""The iteration ends when no variance changes by this fraction of itself."""
+
 
 def fit_combat(features: pd.DataFrame, sites: pd.Series, patients: np.ndarray) -> Harmoniser | None:
-    """None unless two sites have five patients each, and two features vary at all of those sites."""
-    sizes = pd.Series(patients).groupby(sites.to_numpy(object)).nunique().drop("", errors="ignore")
-    names = sorted(sizes.index[sizes >= FEWEST_PATIENTS])
-    if len(names) < 2:
+    """Estimate the stretch and the shift that remove each site's effect on each feature.
+
+    A site takes part if it has five patients, and a feature if it varies at every such site. The result is
+    None unless there are two sites, and two features from which to estimate the priors.
+    """
+    site_names = _large_sites(sites, patients)
+    if len(site_names) < 2:
         return None
     x = features.to_numpy(float, na_value=np.nan)
-    members = [sites.isin([name]).to_numpy() for name in names]
-    usable = np.all([_varies(x[rows], patients[rows]) for rows in members], axis=0)
-    if usable.sum() < 2:
+    site_rows = [sites.isin([name]).to_numpy() for name in site_names]
+    varies_at_site = [_varies(x[rows], patients[rows]) for rows in site_rows]
+    is_usable = np.all(varies_at_site, axis=0)
+    if is_usable.sum() < 2:
         return None
-    parts = [np.ma.masked_invalid(x[rows][:, usable]) for rows in members]
-    counts = np.array([part.count(axis=0) for part in parts])
-    means = np.array([part.mean(axis=0) for part in parts])
-    variances = np.array([part.var(axis=0) for part in parts])
-    centre = np.average(means, 0, counts)
-    spread = np.sqrt(np.average(variances, 0, counts))
-    effects = map(_shrunk, (means - centre) / spread, variances / spread**2, counts)
-    location, variance = np.swapaxes(list(effects), 0, 1)
+
+    # These arrays are sites by features. Missing values are masked, and so left out.
+    site_tables = [np.ma.masked_invalid(x[rows][:, is_usable]) for rows in site_rows]
+    counts = np.array([table.count(axis=0) for table in site_tables])
+    means = np.array([table.mean(axis=0) for table in site_tables])
+    variances = np.array([table.var(axis=0) for table in site_tables])
+
+    grand_mean = np.average(means, axis=0, weights=counts)
+    pooled_sd = np.sqrt(np.average(variances, axis=0, weights=counts))
+    standardised_means = (means - grand_mean) / pooled_sd
+    standardised_variances = variances / pooled_sd**2
+
+    location = np.empty(means.shape)
+    variance = np.empty(means.shape)
+    for site in range(len(site_names)):
+        location[site], variance[site] = _shrunk_site_effect(
+            standardised_means[site], standardised_variances[site], counts[site]
+        )
+
+    # A value v becomes (v − the site's mean) × stretch + the grand mean, which is v × stretch + shift.
     stretch = variance**-0.5
-    shift = centre - (centre + location * spread) * stretch
-    return Harmoniser(tuple(names), tuple(features.columns[usable]), stretch, shift)
+    site_means = grand_mean + location * pooled_sd
+    shift = grand_mean - site_means * stretch
+    return Harmoniser(tuple(site_names), tuple(features.columns[is_usable]), stretch, shift)
+
+
+def _large_sites(sites: pd.Series, patients: np.ndarray) -> list[str]:
+    """Give the sorted names of the sites that have five patients. An empty name is no site."""
+    patients_at_site = pd.Series(patients).groupby(sites.to_numpy(object)).nunique()
+    patients_at_site = patients_at_site.drop("", errors="ignore")
+    return sorted(patients_at_site.index[patients_at_site >= FEWEST_PATIENTS])
 
 
 def _varies(x: np.ndarray, patients: np.ndarray) -> np.ndarray:
+    """Tell for each column whether five patients have a value, and the values differ beyond rounding."""
+    patient_has_value = pd.DataFrame(np.isfinite(x)).groupby(patients).any()
+    patients_measured = patient_has_value.sum().to_numpy()
     values = np.ma.masked_invalid(x)
-    measured = pd.DataFrame(np.isfinite(x)).groupby(patients).any().sum().to_numpy()
-    differs = values.max(axis=0) - values.min(axis=0) > 1e-12 * np.abs(values).max(axis=0)
-    return (measured >= FEWEST_PATIENTS) & differs.filled(False)
+    spread = values.max(axis=0) - values.min(axis=0)
+    differs = spread > _RELATIVE_ROUNDING * np.abs(values).max(axis=0)
+    return (patients_measured >= FEWEST_PATIENTS) & differs.filled(False)
 
 
-def _shrunk(mean: np.ndarray, variance: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One site's effect on each standardised feature, drawn towards its usual effect on all of them."""
-    unbiased = variance * count / (count - 1)
-    usual, between = mean.mean(), mean.var(ddof=1)
-    shape = 2 + unbiased.mean() ** 2 / max(unbiased.var(ddof=1), 1e-12)  # Of the inverse gamma prior.
-    scale = unbiased.mean() * (shape - 1)
-    current = unbiased
-    for _ in range(200):
-        location = (count * between * mean + current * usual) / (count * between + current)
-        squares = count * (variance + (mean - location) ** 2)
-        current, before = (scale + squares / 2) / (count / 2 + shape - 1), current
-        if np.abs(current / before - 1).max() < 1e-10:
+def _shrunk_site_effect(
+    mean: np.ndarray, variance: np.ndarray, count: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give one site's location and variance for each feature, drawn towards its usual effect on them all.
+
+    These are the paper's empirical Bayes estimates γ* and δ*². The arguments are the mean, the variance
+    (divided by n) and the number n of the site's values of each standardised feature.
+    """
+    sample_variance = variance * count / (count - 1)
+
+    # The priors, by the method of moments: normal for the location, and inverse gamma for the variance.
+    prior_mean = mean.mean()
+    prior_variance = mean.var(ddof=1)
+    prior_shape = 2 + sample_variance.mean() ** 2 / max(sample_variance.var(ddof=1), _LEAST_PRIOR_VARIANCE)
+    prior_scale = sample_variance.mean() * (prior_shape - 1)
+
+    # Each of the two estimates depends on the other, so they are updated in turn.
+    shrunk_variance = sample_variance
+    for _ in range(_MOST_ITERATIONS):
+        own_weight = count * prior_variance
+        location = (own_weight * mean + shrunk_variance * prior_mean) / (own_weight + shrunk_variance)
+        sum_of_squares = count * (variance + (mean - location) ** 2)
+        previous = shrunk_variance
+        shrunk_variance = (prior_scale + sum_of_squares / 2) / (count / 2 + prior_shape - 1)
+        if np.abs(shrunk_variance / previous - 1).max() < _SETTLED:
             break
-    return location, current
+    return location, shrunk_variance

@@ -1,4 +1,4 @@
-"""Synthetic minority oversampling (Chawla et al. 2002). It belongs inside a training fold only."""
+"""Synthetic minority oversampling (SMOTE; Chawla et al. 2002). It belongs inside a training fold only."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ from scipy.spatial.distance import cdist
 from radnest.classifiers.sample import Sample
 from radnest.learning.selection.filters import two_valued
 
+_NEIGHBOURS = 5
+
 
 class Oversampled(NamedTuple):
     """The given rows, unchanged and in order, and then the synthetic ones."""
@@ -15,37 +17,45 @@ class Oversampled(NamedTuple):
     x: np.ndarray
     y: np.ndarray
     source: np.ndarray
-    """For each row, the given row that it is, or from which it sets out towards a neighbour."""
+    """For each row, the index of the given row that it is, or from which it was made."""
 
 
 def oversample(sample: Sample) -> Sample:
     """Give the sample with synthetic rows of the rarer class added at its end."""
-    x, y, source = smote(sample.x, sample.y, sample.seed, categorical=two_valued(sample.x))
-    return Sample(x, y, sample.patients[source], sample.seed, len(y) - len(sample.y))
+    filled = smote(sample.x, sample.y, sample.seed, categorical=two_valued(sample.x))
+    synthetic = len(filled.y) - len(sample.y)
+    return Sample(filled.x, filled.y, sample.patients[filled.source], sample.seed, synthetic)
 
 
-def smote(
-    x: np.ndarray, y: np.ndarray, seed: int, neighbours: int = 5, categorical: np.ndarray | None = None
-) -> Oversampled:
-    """Fill up the rarer of two classes with points on the lines between its rows and their nearest kin.
+def smote(x: np.ndarray, y: np.ndarray, seed: int, categorical: np.ndarray | None = None) -> Oversampled:
+    """Add rows to the rarer of two classes until it is as large as the other.
 
-    Columns marked `categorical` are copied from the nearer end, so that a synthetic row has real categories.
-    A class of one row has no line to draw, and is left as it is.
+    Each new row lies at a random point on the line from a row of that class to one of its five nearest
+    neighbours in the class. The columns marked `categorical` are copied from the nearer end, so that the row
+    has real categories. A class of one row has no line to draw, and is left as it is.
     """
-    x, y = np.asarray(x, dtype=float), np.asarray(y)
-    labels, counts = np.unique(y, return_counts=True)
-    if len(labels) != 2 or counts.min() < 2:
-        return Oversampled(x, y, np.arange(len(y)))
-    rare, lacking = np.flatnonzero(y == labels[counts.argmin()]), np.ptp(counts)
-    distances = cdist(x[rare], x[rare], "sqeuclidean") + np.diag(np.full(len(rare), np.inf))
-    nearest = np.argsort(distances, axis=1, kind="stable")[:, : min(neighbours, len(rare) - 1)]
+    x = np.asarray(x, dtype=float)
+    y = np.asarray(y)
+    given_rows = np.arange(len(y))
+    labels, class_sizes = np.unique(y, return_counts=True)
+    if len(labels) != 2 or class_sizes.min() < 2:
+        return Oversampled(x, y, given_rows)
+    rare_rows = np.flatnonzero(y == labels[class_sizes.argmin()])
+    rare_x = x[rare_rows]
+    lacking = class_sizes.max() - class_sizes.min()
+
+    distances = cdist(rare_x, rare_x, "sqeuclidean")
+    np.fill_diagonal(distances, np.inf)  # A row is not its own neighbour.
+    neighbours = min(_NEIGHBOURS, len(rare_rows) - 1)
+    nearest = np.argsort(distances, axis=1, kind="stable")[:, :neighbours]
 
     random = np.random.default_rng(seed)
-    start = random.integers(len(rare), size=lacking)
-    end = nearest[start, random.integers(nearest.shape[1], size=lacking)]
-    step = random.random((lacking, 1))
+    start = random.integers(len(rare_rows), size=lacking)
+    end = nearest[start, random.integers(neighbours, size=lacking)]
+    fraction = random.random((lacking, 1))
     if categorical is not None:
-        step = np.where(categorical, step.round(), step)
-    made = (1 - step) * x[rare[start]] + step * x[rare[end]]
-    source = np.concatenate([np.arange(len(y)), rare[start]])
-    return Oversampled(np.vstack([x, made]), y[source], source)
+        fraction = np.where(categorical, fraction.round(), fraction)
+    synthetic_x = (1 - fraction) * rare_x[start] + fraction * rare_x[end]
+
+    source = np.concatenate([given_rows, rare_rows[start]])
+    return Oversampled(np.vstack([x, synthetic_x]), y[source], source)

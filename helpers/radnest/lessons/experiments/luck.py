@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from radnest.errors import counted
-from radnest.learning.selection.filters import column_auc
 from radnest.lessons.experiments.cohorts import outcomes, separation
 from radnest.lessons.experiments.experiment import Experiment, dial
 from radnest.report.figures.style import BLUE, ORANGE, styled
+from radnest.stats.auc import auc_by_column
 
 _STUDIES = 1000
 _RESPONDERS = 0.2
@@ -29,7 +29,7 @@ class Luck(Experiment, frozen=True):
         size = len(y), _STUDIES
         common = separation(self.true_auc / 100) * y[:, None] + _SHARED**0.5 * random.standard_normal(size)
         own = (1 - _SHARED) ** 0.5
-        return np.array([column_auc(common + random.normal(0, own, size), y) for _ in range(self.models)])
+        return np.array([auc_by_column(y, common + random.normal(0, own, size)) for _ in range(self.models)])
 
     @property
     def fixed(self) -> np.ndarray:

@@ -4,7 +4,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from radnest.compiling import random_stream
 from radnest.learning.selection.filters import quantile_bins
-from radnest.learning.selection.gini import BINS, _best_split, forest_importance
+from radnest.learning.selection.gini_importance import BINS, _best_split, forest_importance
 from tests.learning.selection.tables import planted
 
 
