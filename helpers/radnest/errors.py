@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and the wording that its messages share."""
+"""The one error that users are meant to see, and helpers for the wording of its messages."""
 
 from collections.abc import Iterable
 
@@ -8,15 +8,19 @@ class InputError(Exception):
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:
-    """Name items in a message: ``a, b, c and 4 more``."""
+    """Name items in a sentence: ``a, b and c``. If there are more than `most`: ``a, b, c and 4 more``."""
     names = [str(item) for item in items]
     if len(names) > most:
         return f"{', '.join(names[:most])} and {len(names) - most} more"
     if len(names) > 1:
         return f"{', '.join(names[:-1])} and {names[-1]}"
-    return "".join(names)
+    if names:
+        return names[0]
+    return ""
 
 
 def counted(number: int, noun: str) -> str:
-    """``1 patient``, ``3 patients``."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Give a number with its noun, in the plural if need be: ``1 patient``, ``1,200 patients``."""
+    if number == 1:
+        return f"{number:,} {noun}"
+    return f"{number:,} {noun}s"

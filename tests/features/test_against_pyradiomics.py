@@ -1,19 +1,25 @@
-"""Seeded differential tests against PyRadiomics itself, through parameter files."""
+"""Seeded differential tests against PyRadiomics itself, through parameter files.
+
+They use only synthetic scans, so that every feature class and filter is checked without the public data.
+"""
 
 import copy
 import logging
+from typing import get_args
 
 import numpy as np
 import pytest
+import scipy.special
+from radiomics import featureextractor
 from scipy.spatial.transform import Rotation
 
 from radnest.errors import InputError
 from radnest.measuring.scan import measure
 from radnest.protocol.files import load_preset
-from radnest.protocol.pyradiomics import from_parameters
+from radnest.protocol.measuring import FeatureClass, Filter
+from radnest.protocol.pyradiomics import IMAGE_TYPES, from_parameters
 from tests.features.cases import assert_same_features, case_of, distances, head
 
-featureextractor = pytest.importorskip("radiomics.featureextractor", reason="PyRadiomics is not installed")
 pytestmark = pytest.mark.filterwarnings(
     "ignore::DeprecationWarning", "ignore:Applying `local_binary_pattern`"
 )
@@ -98,6 +104,26 @@ def test_settings(setting):
 )
 def test_filters(setting, images):
     compare(geometry("anisotropic", 4), {"setting": setting, "imageType": images, "featureClass": CLASSES})
+
+
+@pytest.mark.parametrize(
+    "pattern", [{}, {"lbp3DLevels": 3, "lbp3DIcosphereRadius": 2, "lbp3DIcosphereSubdivision": 2}], ids=str
+)
+def test_the_3d_local_binary_pattern(pattern, monkeypatch):
+    pytest.importorskip("trimesh", reason="PyRadiomics needs trimesh for this filter")
+    if not hasattr(scipy.special, "sph_harm"):
+        # PyRadiomics calls this function, which newer releases of SciPy have replaced.
+        def sph_harm(order, degree, azimuth, polar):
+            return scipy.special.sph_harm_y(degree, order, np.abs(polar), azimuth)
+
+        monkeypatch.setattr(scipy.special, "sph_harm", sph_harm, raising=False)
+    images = {"LBP3D": pattern | {"binWidth": 0.7}}
+    compare(geometry("anisotropic", 4), {"setting": RESAMPLED, "imageType": images, "featureClass": CLASSES})
+
+
+def test_no_class_or_filter_is_left_out_of_these_tests():
+    assert {*CLASSES, "shape2D"} == set(get_args(FeatureClass)) - {"fractal", "shape3D"}
+    assert {IMAGE_TYPES[name] for name in [*FILTERS, "LBP2D", "LBP3D"]} == set(get_args(Filter))
 
 
 def test_chosen_features_come_in_the_order_of_the_file():

@@ -3,15 +3,16 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from radnest.features.glcm import glcm
-from radnest.features.levels import Lattice, Levels
+from radnest.features.glcm import glcm_features
+from radnest.features.levels import GreyLevels
+from radnest.features.neighbours import Neighbourhood
 from radnest.protocol.measuring import ExtractionSettings
 
 
 def measured(values, spacing=(1, 1, 1), **settings):
     settings = ExtractionSettings(**settings)
-    lattice = Lattice(np.ones(values.shape, bool), settings)
-    return glcm(Levels(values.ravel(), lattice, settings), spacing, settings)
+    neighbourhood = Neighbourhood(np.ones(values.shape, bool), settings)
+    return glcm_features(GreyLevels(values.ravel(), neighbourhood, settings), spacing, settings)
 
 
 def test_a_direction_whose_weight_all_but_vanishes_leaves_no_gap():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from radnest.imaging.preparation.perturbation import perturbed
+from radnest.imaging.preparation.perturbation import perturbed_masks
 from radnest.measuring.perturbed_outlines import perturbations
 from radnest.measuring.scan import extract, features_of_patch, measure, prepare
 from radnest.protocol import Protocol, load_preset
@@ -31,7 +31,7 @@ def test_the_patch_gives_what_the_whole_scan_gives_for_another_outline(changes):
     assert patch.scan.size < voxels.size / 2 or protocol.preparation.padding is None
     here = tuple(slice(at, at + size) for at, size in zip(patch.corner, patch.scan.shape, strict=True))
     other = mask.copy()
-    other[here] = next(perturbed(patch.tumour, patch.spacing, 1.5, [0], 1))
+    other[here] = next(perturbed_masks(patch.tumour, patch.spacing, 1.5, [0], 1))
     assert (other != mask).sum() > 100
     expected = measure(case_of(voxels, other, spacing), protocol).features
     found = features_of_patch(replace(patch, tumour=other[here]), protocol)
@@ -42,7 +42,7 @@ def test_a_balls_border_moves_by_the_stated_distance_outward_inward_and_neither(
     spacing = np.array([0.5, 0.5, 0.5])
     radius = distances((84, 84, 84), spacing)
     shifts = []
-    for other in perturbed(radius < 15, spacing, 1, [3], 12):
+    for other in perturbed_masks(radius < 15, spacing, 1, [3], 12):
         shifts.append(radius[other & ~ndimage.binary_erosion(other)] + 0.22 - 15)
         assert ndimage.label(other, np.ones((3, 3, 3)))[1] == 1
     means = np.reshape([shift.mean() for shift in shifts], (4, 3)).mean(axis=0)
@@ -52,7 +52,7 @@ def test_a_balls_border_moves_by_the_stated_distance_outward_inward_and_neither(
 
 def test_one_seed_gives_the_same_outline_on_a_coarser_grid():
     fine, coarse = (
-        next(perturbed(distances((side,) * 3, (step,) * 3) < 12, np.full(3, step), 2, [1], 1))
+        next(perturbed_masks(distances((side,) * 3, (step,) * 3) < 12, np.full(3, step), 2, [1], 1))
         for side, step in ((81, 0.5), (41, 1.0))
     )
     drawn = distances((41,) * 3) < 12
@@ -62,7 +62,7 @@ def test_one_seed_gives_the_same_outline_on_a_coarser_grid():
 def test_an_outline_on_one_slice_stays_there_without_holes():
     mask = distances((9, 50, 50)) < 15
     mask[np.arange(9) != 4] = False
-    for other in perturbed(mask, np.ones(3), 1, [0], 3):
+    for other in perturbed_masks(mask, np.ones(3), 1, [0], 3):
         assert other[4].sum() == other.sum() and (other != mask).any()
         assert np.array_equal(ndimage.binary_fill_holes(other[4]), other[4])
 

@@ -1,7 +1,7 @@
 """ITK's Laplacian of Gaussian, with each of its recursive passes done as one matrix product.
 
-ITK rounds to single precision after every pass. Rounding at the same places gives its values to the last
-bit, so that no voxel falls into another grey level.
+ITK rounds to single precision after every pass. Rounding at the same places, and taking the axes in the same
+order, gives its values to the last bit, so that no voxel falls into another grey level.
 """
 
 import numpy as np
@@ -10,51 +10,72 @@ from radnest.region import Box
 
 # Farnebäck and Westin's fit of Deriche's filters: each kernel is the real part of two damped waves.
 _POLES = np.array([-1.3932 + 0.6681j, -1.3732 + 2.0787j])
-_GAUSSIAN = np.array([1.3530 - 1.8151j, -0.3531 - 0.0902j])
-_SECOND_DERIVATIVE = np.array([-1.3563 - 5.2318j, 0.3446 + 2.2355j])
+_GAUSSIAN_AMPLITUDES = np.array([1.3530 - 1.8151j, -0.3531 - 0.0902j])
+_SECOND_DERIVATIVE_AMPLITUDES = np.array([-1.3563 - 5.2318j, 0.3446 + 2.2355j])
+# At this distance the waves have died away to below the precision of a double.
 _REACH_IN_SIGMAS = 36
-_X_FIRST = (2, 1, 0)
+_AXES_IN_ITK_ORDER = (2, 1, 0)
 
 
 def laplacian_of_gaussian(
     image: np.ndarray, spacing: tuple[float, ...], sigma: float, box: Box
 ) -> np.ndarray:
-    """Within the box, and normalised across scales: multiplied by sigma²."""
-    kernels = [_kernels(sigma / step) for step in spacing]
-    smooth = [_operator(kernel, side) for (kernel, _), side in zip(kernels, image.shape, strict=True)]
-    curve = [
-        _operator(kernel * sigma**2, side) for (_, kernel), side in zip(kernels, image.shape, strict=True)
-    ]
+    """Filter the whole image, and give the part within the box.
+
+    The result is the sum over the axes of the smoothed image's second derivative. It is multiplied by
+    sigma², which is in millimetres, so that different widths give comparable values.
+    """
+    smoothing = []
+    differentiating = []
+    for axis, side in enumerate(image.shape):
+        gaussian, second_derivative = _kernels(sigma / spacing[axis])
+        # Only the rows that give voxels within the box are needed.
+        smoothing.append(_convolution_matrix(gaussian, side)[box[axis]])
+        differentiating.append(_convolution_matrix(second_derivative * sigma**2, side)[box[axis]])
+
     total = np.zeros(image[box].shape, np.float32)
-    for axis in _X_FIRST:
-        term = _along(axis, curve[axis][box[axis]], image)
-        for other in _X_FIRST:
-            if other != axis:
-                term = _along(other, smooth[other][box[other]], term)
-        total = (total + term.astype(np.float64) * (1 / spacing[axis] ** 2)).astype(np.float32)
+    for axis in _AXES_IN_ITK_ORDER:
+        derivative = _multiply_along(axis, differentiating[axis], image)
+        for other_axis in _AXES_IN_ITK_ORDER:
+            if other_axis != axis:
+                derivative = _multiply_along(other_axis, smoothing[other_axis], derivative)
+        per_square_mm = derivative.astype(np.float64) * (1 / spacing[axis] ** 2)
+        total = (total + per_square_mm).astype(np.float32)
     return total
 
 
-def _kernels(sigma: float) -> tuple[np.ndarray, np.ndarray]:
-    """The Gaussian, which sums to 1, and its second derivative, which gives 0 for 1 and 2 for x²."""
-    reach = int(np.ceil(_REACH_IN_SIGMAS * sigma))
-    places = np.arange(-reach, reach + 1)
-    waves = np.exp(np.outer(np.abs(places) / sigma, _POLES))
-    smooth, curve = (waves @ _GAUSSIAN).real, (waves @ _SECOND_DERIVATIVE).real
-    smooth = smooth / smooth.sum()
-    curve = curve - curve.sum() * smooth
-    return smooth, curve * 2 / (curve @ places**2)
+def _kernels(sigma_in_voxels: float) -> tuple[np.ndarray, np.ndarray]:
+    """Give the kernels of the Gaussian and of its second derivative.
+
+    The first sums to 1. The second is adjusted so that it gives 0 for a constant and 2 for x².
+    """
+    reach = int(np.ceil(_REACH_IN_SIGMAS * sigma_in_voxels))
+    x = np.arange(-reach, reach + 1)
+    waves = np.exp(np.outer(np.abs(x) / sigma_in_voxels, _POLES))
+
+    gaussian = (waves @ _GAUSSIAN_AMPLITUDES).real
+    gaussian = gaussian / gaussian.sum()
+    second_derivative = (waves @ _SECOND_DERIVATIVE_AMPLITUDES).real
+    second_derivative = second_derivative - second_derivative.sum() * gaussian
+    second_derivative = second_derivative * 2 / (second_derivative @ x**2)
+    return gaussian, second_derivative
 
 
-def _operator(kernel: np.ndarray, side: int) -> np.ndarray:
-    """Convolution as a matrix, with the first and last voxels repeated outwards."""
+def _convolution_matrix(kernel: np.ndarray, side: int) -> np.ndarray:
+    """Give the matrix that convolves a line of voxels, whose first and last are repeated outwards."""
     rows = np.arange(side)[:, None]
-    cells = rows * side + (rows + np.arange(len(kernel)) - len(kernel) // 2).clip(0, side - 1)
+    columns = (rows + np.arange(len(kernel)) - len(kernel) // 2).clip(0, side - 1)
+    cells = rows * side + columns
     return np.bincount(cells.ravel(), np.tile(kernel, side), side * side).reshape(side, side)
 
 
-def _along(axis: int, operator: np.ndarray, image: np.ndarray) -> np.ndarray:
+def _multiply_along(axis: int, matrix: np.ndarray, image: np.ndarray) -> np.ndarray:
+    """Multiply every line along this axis by the matrix, in double precision, and round to single."""
     voxels = image.astype(np.float64, copy=False)
     if axis == 0:
-        return np.tensordot(operator, voxels, axes=1).astype(np.float32)
-    return (operator @ voxels if axis == 1 else voxels @ operator.T).astype(np.float32)
+        product = np.tensordot(matrix, voxels, axes=1)
+    elif axis == 1:
+        product = matrix @ voxels
+    else:
+        product = voxels @ matrix.T
+    return product.astype(np.float32)

@@ -1,1 +1,5 @@
-"""The one path from a patient's files to a row of features, for training and prediction alike."""
+"""The one path from a patient's files to a row of features, for training and prediction alike.
+
+`scan.py` measures one sequence, `sequences.py` joins several into one row, and `perturbed_outlines.py`
+measures them again under slightly different outlines.
+"""

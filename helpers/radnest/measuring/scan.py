@@ -1,4 +1,7 @@
-"""The one path from a scan, a mask and a protocol to a row of features, for training and prediction alike."""
+"""From one scan, its outline and a protocol to a row of features, in two steps: prepare, then extract.
+
+A study stores the result of each step, so that other features can be extracted after the scans are gone.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,8 +11,8 @@ import SimpleITK as sitk
 
 from radnest.columns import family, image_kind
 from radnest.errors import InputError, counted, listing
-from radnest.features.extraction import in_one_slice, region_features
-from radnest.features.filters import filtered
+from radnest.features.extraction import region_features, settings_for_one_slice
+from radnest.features.filters import filtered_images
 from radnest.features.levels import discretise
 from radnest.imaging.case import Case
 from radnest.imaging.files.sources import Source
@@ -23,136 +26,130 @@ from radnest.protocol.whole import Protocol
 from radnest.region import WORDS, Region, bounding_box, whole
 from radnest.stats.overlap import dice
 
+# These are part of the keys of stored results. Raise one whenever a change to its step changes a result.
 PREPARE_ALGORITHM = 2
 EXTRACT_ALGORITHM = 1
 
-_FEWEST_LEVELS, _MOST_LEVELS = 8, 1000
+# A region with a number of grey levels outside this range is flagged.
+_FEWEST_LEVELS = 8
+_MOST_LEVELS = 1000
 
 
 @dataclass(frozen=True)
 class Measurement:
+    """A patient's row of features, with what was noticed while reading, preparing and measuring the scan."""
+
     features: dict[str, float]
-    """NaN where a feature is undefined; the notes say why."""
+    """The values by column name. One that is undefined is NaN, and the notes say why."""
     notes: list[str]
-    """With those of the case."""
+    """Harmless things that were done or found."""
     flags: list[str]
-    """With those of the case."""
+    """Doubts that a person should look at."""
     volume_cm3: float
-    """Of the outline as drawn."""
+    """The volume of the outline as it was drawn."""
     grey_levels: int
-    """Bins from the darkest voxel to the brightest, in the first region's unfiltered image."""
+    """The number of bins from the darkest voxel to the brightest, in the first region's unfiltered image."""
 
 
 def measure(case: Case, protocol: Protocol) -> Measurement:
+    """Prepare a scan that has been read, and extract its features."""
     return extract(prepare(case, protocol), protocol)
 
 
 def prepare(case: Case, protocol: Protocol) -> Prepared:
+    """Prepare a scan that has been read. One thread does it, so that every machine gives the same values."""
     with one_thread():
-        prepared = prepare_case(case, protocol.preparation)
-    return replace(prepared, structure=case.structure, acquisition=case.acquisition)
+        return prepare_case(case, protocol.preparation)
 
 
 def prepare_files(scan: Source, mask: Source, protocol: Protocol) -> Prepared:
-    """Read and prepare one sequence of one patient, in training and in prediction."""
-    prepared = prepare(_read(scan, mask, protocol), protocol)
-    return replace(
-        prepared,
-        notes=prepared.notes + ["The edited rim is measured."] * (prepared.patch.rim is not None),
-        flags=prepared.flags + doubts_about_brain(prepared, protocol),
-    )
+    """Read and prepare one sequence of one patient."""
+    prepared = prepare(_read_case(scan, mask, protocol), protocol)
+    notes = list(prepared.notes)
+    if prepared.patch.rim is not None:
+        notes.append("The edited rim is measured.")
+    flags = prepared.flags + doubts_about_brain(prepared, protocol)
+    return replace(prepared, notes=notes, flags=flags)
 
 
 def prepare_second_outline(
     scan: Source, mask: Source, second: Source, protocol: Protocol
 ) -> tuple[Prepared, float]:
-    """Another reader's outline of the same scan, and its Dice coefficient with the first.
+    """Prepare a scan with a second reader's outline, and give that outline's Dice coefficient with the first.
 
-    It keeps to the first reader's brain mask. Beside an edited rim, only another edited rim counts.
+    The first reader's brain mask is used. If the first reader edited the rim and the second did not, the two
+    rims cannot be compared, so the second's is left out.
     """
-    first, case = _read(scan, mask, protocol), _read(scan, second, protocol)
-    prepared = prepare(replace(case, brain=first.brain), protocol)
-    if first.rim is not None and case.rim is None:
+    first_case = _read_case(scan, mask, protocol)
+    second_case = _read_case(scan, second, protocol)
+    prepared = prepare(replace(second_case, brain=first_case.brain), protocol)
+    if first_case.rim is not None and second_case.rim is None:
         prepared.regions.pop("rim", None)
-    return prepared, dice(*map(sitk.GetArrayViewFromImage, (first.mask, case.mask)))
+    overlap = dice(sitk.GetArrayViewFromImage(first_case.mask), sitk.GetArrayViewFromImage(second_case.mask))
+    return prepared, overlap
 
 
 def extract(prepared: Prepared, protocol: Protocol) -> Measurement:
+    """Extract the features of every region of a prepared scan."""
     features: dict[str, float] = {}
-    notes, flags, levels = list(prepared.notes), list(prepared.flags), []
+    notes = list(prepared.notes)
+    flags = list(prepared.flags)
+    level_counts = []
     for name, region in prepared.regions.items():
-        found, settings = _features(name, region, protocol), _settings_for(name, protocol)
+        found = _columns_of_region(name, region, protocol)
+        level_count = count_grey_levels(region.image[region.mask], protocol)
         features |= found
-        levels.append(int(discretise(region.image[region.mask], settings.for_filter("original")).max()))
-        flags += doubts_about_levels(WORDS[name], levels[-1])
-        notes += _reasons_for_gaps(WORDS[name], region, found)
-    return Measurement(features, notes, flags, prepared.volume_cm3, levels[0] if levels else 0)
+        level_counts.append(level_count)
+        flags += doubts_about_levels(WORDS[name], level_count)
+        notes += _notes_on_missing_values(WORDS[name], region, found)
+
+    # A second reader's outline can be left without any region.
+    levels_of_first_region = next(iter(level_counts), 0)
+    return Measurement(features, notes, flags, prepared.volume_cm3, levels_of_first_region)
 
 
 def features_of_patch(patch: Patch, protocol: Protocol) -> dict[str, float]:
-    """For a patch whose outline was changed."""
+    """Extract the features of a kept patch whose outline was changed."""
     with one_thread():
         regions = regions_of_patch(patch, protocol.preparation)
-    found = [_features(name, region, protocol) for name, region in regions.items()]
-    return {column: value for part in found for column, value in part.items()}
-
-
-def doubts_about_brain(prepared: Prepared, protocol: Protocol) -> list[str]:
-    grown = set(prepared.regions) & ({"rim", "edge"} if prepared.patch.rim is None else {"edge"})
-    if not (protocol.scans.brain and grown) or prepared.patch.brain is not None:
-        return []
-    return [
-        f"No outline is called {' or '.join(protocol.scans.brain)}, "
-        f"so nothing keeps {listing(WORDS[name] for name in sorted(grown))} within the brain."
-    ]
+    features: dict[str, float] = {}
+    for name, region in regions.items():
+        features |= _columns_of_region(name, region, protocol)
+    return features
 
 
 def feature_image(
     prepared: Prepared, protocol: Protocol, column: str
 ) -> tuple[np.ndarray, np.ndarray, tuple[float, ...]]:
-    """The filtered image that a feature was taken from, its region's mask, and the spacing (z, y, x)."""
-    name = next((name for name in prepared.regions if column.startswith(f"{name}_")), "tumour")
-    if region := prepared.regions.get(name):
-        wanted, settings = column.removeprefix(_prefix(name)), _settings_for(name, protocol)
-        if wanted.startswith("original_") or image_kind(wanted) == "fractal":
-            return region.image, region.mask, region.spacing
-        for kind in settings.filters:
-            if wanted.replace("-", "").lower().startswith(kind):
-                for image_name, image in filtered(
-                    region, kind, settings.for_filter(kind), whole(region.image)
-                ):
-                    if wanted.startswith(f"{image_name}_"):
-                        return image, region.mask, region.spacing
+    """Give the filtered image that a feature was taken from, its region's mask, and the spacing (z, y, x)."""
+    region_name = "tumour"
+    for name in prepared.regions:
+        if column.startswith(f"{name}_"):
+            region_name = name
+    if region_name in prepared.regions:
+        region = prepared.regions[region_name]
+        feature = column.removeprefix(_column_prefix(region_name))
+        image = _image_of_feature(region, feature, _settings_for_region(region_name, protocol))
+        if image is not None:
+            return image, region.mask, region.spacing
     raise InputError(f"{column} is not an image feature of this protocol.")
 
 
-def count_grey_levels(intensities: Sequence[float], protocol: Protocol) -> int:
-    """Bins from the darkest intensity to the brightest."""
+def count_grey_levels(intensities: Sequence[float] | np.ndarray, protocol: Protocol) -> int:
+    """Count the bins from the darkest of these unfiltered intensities to the brightest."""
     return int(discretise(np.asarray(intensities), protocol.extraction.for_filter("original")).max())
 
 
-def _read(scan: Source, mask: Source, protocol: Protocol) -> Case:
-    return load_case(scan, mask, protocol.scans, allow_flat=protocol.preparation.allows_one_slice)
-
-
-def _features(name: str, region: Region, protocol: Protocol) -> dict[str, float]:
-    with one_thread():
-        found = region_features(region, _settings_for(name, protocol))
-    return {_prefix(name) + column: value for column, value in found.items()}
-
-
-def _prefix(region_name: str) -> str:
-    return "" if region_name == "tumour" else f"{region_name}_"
-
-
-def _settings_for(region_name: str, protocol: Protocol) -> ExtractionSettings:
-    return in_one_slice(protocol.extraction) if region_name == "2d" else protocol.extraction
-
-
 def doubts_about_levels(subject: str, levels: int) -> list[str]:
-    if _FEWEST_LEVELS <= levels <= _MOST_LEVELS:
+    """Give a flag if a region, which `subject` names, has too few or too many grey levels for textures."""
+    if levels < _FEWEST_LEVELS:
+        amount = "few"
+        cause = "wide"
+    elif levels > _MOST_LEVELS:
+        amount = "many"
+        cause = "narrow"
+    else:
         return []
-    amount, cause = ("few", "wide") if levels < _FEWEST_LEVELS else ("many", "narrow")
     return [
         f"{subject.capitalize()} has {counted(levels, 'grey level')}, too {amount} for reliable texture "
         f"features: the bins are too {cause} for its range of intensities. Check the scan; if most patients "
@@ -160,13 +157,72 @@ def doubts_about_levels(subject: str, levels: int) -> list[str]:
     ]
 
 
-def _reasons_for_gaps(subject: str, region: Region, features: dict[str, float]) -> list[str]:
+def doubts_about_brain(prepared: Prepared, protocol: Protocol) -> list[str]:
+    """Give a flag if a region was grown without the brain mask that the protocol asks for."""
+    if not protocol.scans.brain or prepared.patch.brain is not None:
+        return []
+    grown_regions = []
+    if "edge" in prepared.regions:
+        grown_regions.append(WORDS["edge"])
+    if "rim" in prepared.regions and prepared.patch.rim is None:
+        grown_regions.append(WORDS["rim"])
+    if not grown_regions:
+        return []
+    return [
+        f"No outline is called {' or '.join(protocol.scans.brain)}, "
+        f"so nothing keeps {listing(grown_regions)} within the brain."
+    ]
+
+
+def _read_case(scan: Source, mask: Source, protocol: Protocol) -> Case:
+    return load_case(scan, mask, protocol.scans, allow_flat=protocol.preparation.allows_one_slice)
+
+
+def _columns_of_region(name: str, region: Region, protocol: Protocol) -> dict[str, float]:
+    with one_thread():
+        features = region_features(region, _settings_for_region(name, protocol))
+    prefix = _column_prefix(name)
+    return {prefix + feature: value for feature, value in features.items()}
+
+
+def _column_prefix(region_name: str) -> str:
+    """Give what a region's columns begin with. The tumour's have PyRadiomics' plain names."""
+    if region_name == "tumour":
+        return ""
+    return f"{region_name}_"
+
+
+def _settings_for_region(region_name: str, protocol: Protocol) -> ExtractionSettings:
+    if region_name == "2d":
+        return settings_for_one_slice(protocol.extraction)
+    return protocol.extraction
+
+
+def _image_of_feature(region: Region, feature: str, settings: ExtractionSettings) -> np.ndarray | None:
+    """Find the image whose name a feature begins with, or give None if no filter makes it."""
+    if feature.startswith("original_") or image_kind(feature) == "fractal":
+        return region.image
+    # Only filters that can fit are run. The filter lbp2d, for one, makes an image called lbp-2D.
+    simplified = feature.replace("-", "").lower()
+    for filter_name in settings.filters:
+        if not simplified.startswith(filter_name):
+            continue
+        filter_settings = settings.for_filter(filter_name)
+        for image_name, image in filtered_images(region, filter_name, filter_settings, whole(region.image)):
+            if feature.startswith(f"{image_name}_"):
+                return image
+    return None
+
+
+def _notes_on_missing_values(subject: str, region: Region, features: dict[str, float]) -> list[str]:
+    """Give a note that says why some features of a region, which `subject` names, have no value."""
     missing = [column for column, value in features.items() if np.isnan(value)]
     if not missing:
         return []
-    longest = max(region.mask[bounding_box(region.mask)].shape)
+    # A fractal fit lacks its intercept only if it had too few box sizes.
     if any(column.endswith("_yint") for column in missing):
-        cause = f"it is only {longest} voxels across, and a fit needs three box sizes up to half of that"
+        longest_side = max(region.mask[bounding_box(region.mask)].shape)
+        cause = f"it is only {longest_side} voxels across, and a fit needs three box sizes up to half of that"
     else:
         cause = "their formulas divide by zero here, as for a uniform region or voxels without neighbours"
     families = listing(dict.fromkeys(family(column).lower() for column in missing))

@@ -1,4 +1,8 @@
-"""Measuring each of a patient's sequences, and joining them into one row."""
+"""Measuring each of a patient's sequences, such as T1 and T2, and joining them into one row.
+
+Each sequence has a label, which its columns and remarks begin with. If a protocol measures only one
+sequence, its label is empty.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -17,54 +21,28 @@ from radnest.protocol.whole import Protocol
 
 _Value = TypeVar("_Value")
 
-
-def with_sequences_named(protocol: Protocol, held: Collection[Sequence[str]]) -> Protocol:
-    """`all` becomes the series that more than half of the patients have. `held` has each patient's."""
-    if not protocol.scans.wants_all:
-        return protocol
-    if all(len(names) < 2 for names in held):
-        return protocol.changed({"scans.sequence": []})
-    spelling = {plain(name): name for name in sorted(name for names in held for name in names)}
-    counts = Counter(key for names in held for key in set(map(plain, names)))
-    common = sorted(spelling[key] for key, count in counts.items() if 2 * count > len(held))
-    if not common:
-        raise InputError(
-            "All sequences were asked for, but no series has the same name in most patients. The commonest "
-            f"are {listing((spelling[key] for key, _ in counts.most_common()), 12)}. Name each sequence with "
-            "its spellings, as in --sequence 'T1C=t1_mpr|Ax T1 post'."
-        )
-    return protocol.changed({"scans.sequence": _labelled(common)})
-
-
-def _labelled(names: list[str]) -> list[str]:
-    """Signs that a label would lose, as in T1 and T1+, are made up for by a number."""
-    labels = [label_of(name).casefold() for name in names]
-    return [
-        name if label and labels.count(label) == 1 else f"{label_of(name)}n{number}={name}"
-        for number, (name, label) in enumerate(zip(names, labels, strict=True), 1)
-    ]
-
-
-def for_sequence(protocol: Protocol, label: str) -> Protocol:
-    return protocol.model_copy(update={"scans": protocol.scans.of_sequence(label)})
+_MOST_SERIES_LISTED = 12
 
 
 def prepare_sequences(scan: Source, mask: Source, protocol: Protocol) -> dict[str, Prepared]:
-    """By label."""
+    """Read and prepare each of one patient's sequences that the protocol names, and give them by label."""
     if protocol.scans.wants_all:
         protocol = with_sequences_named(protocol, [contents(scan, mask).sequences])
-    if len(protocol.scans.labels) > 1 and volume_suffix(scan.path.name):
+    labels = protocol.scans.labels
+    if len(labels) > 1 and volume_suffix(scan.path.name):
         raise InputError(
-            f"The sequences {listing(protocol.scans.labels)} are needed, but {scan.label} is a single scan. "
+            f"The sequences {listing(labels)} are needed, but {scan.label} is a single scan. "
             "Give the patient's folder or ZIP with all of them."
         )
+
     prepared = {}
-    for label in protocol.scans.labels:
+    for label in labels:
         try:
             prepared[label] = prepare_files(scan, mask, for_sequence(protocol, label))
         except InputError as error:
             raise InputError(about(label, str(error))) from None
-    if problem := one_series_twice({label: one.acquisition for label, one in prepared.items()}):
+    problem = one_series_twice({label: one.acquisition for label, one in prepared.items()})
+    if problem:
         raise InputError(problem)
     return prepared
 
@@ -89,42 +67,122 @@ def join_sequences(measurements: Mapping[str, Measurement]) -> Measurement:
     )
 
 
+def with_sequences_named(protocol: Protocol, series_by_patient: Collection[Sequence[str]]) -> Protocol:
+    """Replace `scans.sequence: all` by the names of the series that more than half of the patients have.
+
+    If nobody has more than one series, no name is needed. A protocol that does not say `all` stays as it is.
+    """
+    if not protocol.scans.wants_all:
+        return protocol
+    if all(len(names) < 2 for names in series_by_patient):
+        return protocol.changed({"scans.sequence": []})
+
+    # Names are compared in their plain form. Of several spellings, the one that sorts last is shown.
+    all_names: list[str] = []
+    patient_counts: Counter[str] = Counter()
+    for names in series_by_patient:
+        all_names += names
+        patient_counts.update({plain(name) for name in names})
+    spellings = {plain(name): name for name in sorted(all_names)}
+
+    half = len(series_by_patient) / 2
+    common = sorted(spellings[name] for name, count in patient_counts.items() if count > half)
+    if not common:
+        commonest = [spellings[name] for name, _ in patient_counts.most_common()]
+        raise InputError(
+            "All sequences were asked for, but no series has the same name in most patients. The commonest "
+            f"are {listing(commonest, _MOST_SERIES_LISTED)}. Name each sequence with "
+            "its spellings, as in --sequence 'T1C=t1_mpr|Ax T1 post'."
+        )
+    return protocol.changed({"scans.sequence": _with_distinct_labels(common)})
+
+
+def for_sequence(protocol: Protocol, label: str) -> Protocol:
+    """Give the protocol narrowed to the one sequence that has this label."""
+    return protocol.model_copy(update={"scans": protocol.scans.of_sequence(label)})
+
+
 def one_series_twice(acquisitions: Mapping[str, Mapping[str, object]]) -> str:
-    """A patient who lacks a sequence may have another whose name also fits."""
-    names = {label: found.get("sequence", "") for label, found in acquisitions.items()}
-    for name in names.values():
-        if len(alike := [label for label in names if names[label] == name]) > 1:
+    """Give a message if two sequences were found in the same series, and "" if not.
+
+    That happens when a patient lacks a sequence, but has another whose name also fits.
+    """
+    labels_by_series: dict[object, list[str]] = {}
+    for label, acquisition in acquisitions.items():
+        labels_by_series.setdefault(acquisition.get("sequence", ""), []).append(label)
+
+    for series, labels in labels_by_series.items():
+        if len(labels) > 1:
+            same_series = "one and the same series"
+            if series:
+                same_series += f" ({series})"
             return (
-                f"{listing(alike)} would be measured on one and the same series{f' ({name})' * bool(name)}. "
+                f"{listing(labels)} would be measured on {same_series}. "
                 "Give a folder or ZIP with every sequence, or spell each so that it fits only its own series."
             )
     return ""
 
 
 def column(label: str, name: str) -> str:
-    return f"{label}_{name}" if label else name
+    """Give the name of a sequence's column, such as `T2_original_firstorder_Mean`."""
+    if not label:
+        return name
+    return f"{label}_{name}"
 
 
 def columns_of(by_label: Mapping[str, Mapping[str, _Value]]) -> dict[str, _Value]:
-    return {column(label, name): value for label, row in by_label.items() for name, value in row.items()}
+    """Join each sequence's values into one row, under the names that `column` gives."""
+    row = {}
+    for label, values in by_label.items():
+        for name, value in values.items():
+            row[column(label, name)] = value
+    return row
 
 
 def about(label: str, remark: str) -> str:
-    return f"{label}: {remark}" if label else remark
-
-
-def sequence_prefixes(protocol: Protocol) -> dict[str, str]:
-    """What cohort.csv's facts about each sequence begin with. The first sequence's have their plain names."""
-    return {label: about(label, "") * bool(place) for place, label in enumerate(protocol.scans.labels)}
+    """Put a sequence's label before a remark, as in `T2: The scan is empty.`"""
+    if not label:
+        return remark
+    return f"{label}: {remark}"
 
 
 def remarks_of(by_label: Mapping[str, Iterable[str]]) -> list[str]:
-    """What holds for every sequence is said once."""
-    said = {label: list(remarks) for label, remarks in by_label.items()}
-    return list(
-        dict.fromkeys(
-            remark if all(remark in others for others in said.values()) else about(label, remark)
-            for label, remarks in said.items()
-            for remark in remarks
-        )
-    )
+    """Join each sequence's remarks into one list. One that holds for all is said once, without a label."""
+    remarks_by_label = {label: list(remarks) for label, remarks in by_label.items()}
+    joined = []
+    for label, remarks in remarks_by_label.items():
+        for remark in remarks:
+            holds_for_all = all(remark in others for others in remarks_by_label.values())
+            if not holds_for_all:
+                remark = about(label, remark)
+            if remark not in joined:
+                joined.append(remark)
+    return joined
+
+
+def sequence_prefixes(protocol: Protocol) -> dict[str, str]:
+    """Give, by label, what the columns of cohort.csv about each sequence begin with.
+
+    The first sequence's columns have their plain names.
+    """
+    first, *others = protocol.scans.labels
+    prefixes = {first: ""}
+    for label in others:
+        prefixes[label] = about(label, "")
+    return prefixes
+
+
+def _with_distinct_labels(names: list[str]) -> list[str]:
+    """Write series' names as entries of `scans.sequence`, with a numbered label where one is needed.
+
+    A label drops signs, so T1 and T1+ would get the same one. They become `T1n1=T1` and `T1n2=T1+`.
+    """
+    labels = [label_of(name).casefold() for name in names]
+    entries = []
+    for number, name in enumerate(names, start=1):
+        label = label_of(name)
+        if label and labels.count(label.casefold()) == 1:
+            entries.append(name)
+        else:
+            entries.append(f"{label}n{number}={name}")
+    return entries

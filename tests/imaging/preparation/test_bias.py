@@ -3,7 +3,7 @@ import pytest
 import SimpleITK as sitk
 
 from radnest.errors import InputError
-from radnest.imaging.preparation.bias import corrected
+from radnest.imaging.preparation.bias import correct_bias_field
 from radnest.measuring.scan import measure
 from radnest.protocol.files import load_preset
 from tests.features.cases import case_of, distances
@@ -25,7 +25,7 @@ def tissues():
 def test_recovers_a_planted_field():
     clean, radius = tissues()
     field, body = planted_field(SHAPE), radius < 55
-    found = np.log(clean * field / corrected(clean * field, SPACING, 6))[body]
+    found = np.log(clean * field / correct_bias_field(clean * field, SPACING, 6))[body]
     assert np.corrcoef(found, np.log(field[body]))[0, 1] > 0.99
     assert np.std(found - np.log(field[body])) < 0.1 * np.log(field[body]).std()
 
@@ -35,7 +35,9 @@ def test_removes_most_of_a_field_planted_in_a_real_scan(shared):
     image = sitk.ReadImage(shared / "data" / "pyradiomics" / "brain1_image.nrrd")
     scan, spacing = sitk.GetArrayFromImage(image), np.array(image.GetSpacing()[::-1])
     field, body = planted_field(scan.shape), scan > scan.mean()
-    left = np.log(corrected(scan * field, spacing, 6)[body] / corrected(scan, spacing, 6)[body])
+    left = np.log(
+        correct_bias_field(scan * field, spacing, 6)[body] / correct_bias_field(scan, spacing, 6)[body]
+    )
     assert left.std() < 0.25 * np.log(field[body]).std()
 
 
@@ -62,4 +64,4 @@ def test_features_recover_and_depend_on_neither_threads_nor_padding():
 
 def test_a_scan_without_positive_intensities_is_refused():
     with pytest.raises(InputError, match="positive, varying"):
-        corrected(-tissues()[0], SPACING, 6)
+        correct_bias_field(-tissues()[0], SPACING, 6)

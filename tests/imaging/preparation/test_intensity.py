@@ -8,7 +8,7 @@ from tests.features.cases import head
 
 
 def scaled(voxels, mask, spacing, **settings):
-    return find_scaling(voxels, mask, np.array(spacing), PreparationSettings(**settings))(voxels)
+    return find_scaling(voxels, mask, np.array(spacing), PreparationSettings(**settings)).apply(voxels)
 
 
 @pytest.mark.parametrize("dtype", [np.int16, np.uint16, np.float32])

@@ -10,21 +10,31 @@ import SimpleITK as sitk
 
 @dataclass(frozen=True)
 class Orientation:
-    """Which stored array axis comes first, second and third, and which of those are then reversed."""
+    """A way to reorder and reverse the axes of a stored array. The default leaves them as they are."""
 
     axes: tuple[int, ...] = (0, 1, 2)
+    """The stored axes that come first, second and third."""
     reversed_axes: tuple[int, ...] = ()
+    """The axes that are reversed, numbered after the reordering."""
 
     @classmethod
     def to_lps(cls, image: sitk.Image) -> Self:
-        """Array axes that run as nearly as they can to the head, the back and the patient's left."""
+        """Find the orientation whose axes run most nearly to the head, the back and the patient's left."""
+        # Rows are those three directions and columns are the stored axes. ITK has both in the other order.
         cosines = np.reshape(image.GetDirection(), (3, 3))[::-1, ::-1]
-        axes = max(permutations(range(3)), key=lambda order: np.abs(cosines[range(3), order]).sum())
-        return cls(axes, tuple(new for new, old in enumerate(axes) if cosines[new, old] < 0))
+
+        def alignment(axes: tuple[int, ...]) -> float:
+            return np.abs(cosines[range(3), axes]).sum()
+
+        axes = max(permutations(range(3)), key=alignment)
+        reversed_axes = tuple(new for new, stored in enumerate(axes) if cosines[new, stored] < 0)
+        return cls(axes, reversed_axes)
 
     def voxels(self, image: sitk.Image) -> np.ndarray:
-        """A view, valid while the image lives."""
+        """Give the image's voxels in this orientation, as a view that is valid only while the image lives."""
         return np.flip(sitk.GetArrayViewFromImage(image).transpose(self.axes), self.reversed_axes)
 
     def spacing(self, image: sitk.Image) -> np.ndarray:
-        return np.array(image.GetSpacing()[::-1])[list(self.axes)]
+        """Give the sides of the image's voxels along the axes of this orientation."""
+        stored_spacing = np.array(image.GetSpacing()[::-1])
+        return stored_spacing[list(self.axes)]

@@ -1,4 +1,4 @@
-"""Cutting the tumour, its rim, its edge and its largest slice out of a scan."""
+"""Cutting the regions that are measured out of a scan: the tumour, its rim, its edge, its largest slice."""
 
 from dataclasses import dataclass
 
@@ -7,121 +7,174 @@ import SimpleITK as sitk
 
 from radnest.errors import InputError, counted
 from radnest.imaging.preparation.grid import ResamplingGrid
-from radnest.imaging.preparation.intensity import Scaling
-from radnest.imaging.preparation.shells import band
+from radnest.imaging.preparation.patch import Patch
+from radnest.imaging.preparation.shells import band_around_border
 from radnest.protocol.measuring import PreparationSettings, RegionName
 from radnest.region import WORDS, Box, Region, bounding_box, moved, widened
 
+# Slices are thick if a voxel's longest side is more than this many times its middle one.
 _THICK_SLICE_RATIO = 1.5
+_AXIAL = 0
+
+
+def cut_regions(
+    patch: Patch, tumour_box: Box, settings: PreparationSettings, itk_scan: sitk.Image | None = None
+) -> dict[str, Region]:
+    """Give each region that the settings name, scaled and resampled. One too small to measure is refused.
+
+    `itk_scan` is given only if the resampling must be exactly PyRadiomics'.
+    """
+    cutter = _RegionCutter(patch, tumour_box, settings, itk_scan)
+    return {name: cutter.cut(name) for name in settings.regions}
+
+
+def box_of_outline(mask: np.ndarray, description: str) -> Box:
+    """Give the bounding box of a drawn mask. An empty one is refused, under this description."""
+    try:
+        return bounding_box(mask)
+    except IndexError:
+        raise InputError(f"The {description} has 0 voxels on the scan. Export it again.") from None
 
 
 @dataclass(frozen=True)
-class Cutter:
-    """Masks are given on the scan's grid, and all arrays in one orientation."""
+class _RegionCutter:
+    """What all the regions of one scan are cut from."""
 
-    scan: np.ndarray
-    spacing: np.ndarray
-    scaling: Scaling
+    patch: Patch
+    tumour_box: Box
     settings: PreparationSettings
-    geometry: sitk.Image | None
-    corner: tuple[int, ...]
+    itk_scan: sitk.Image | None
 
-    def outlined(self, name: RegionName, mask: np.ndarray, box: Box) -> Region:
-        """A region that was drawn; `box` is its bounding box."""
-        fewest_axes = min(self.settings.min_dimensions, 2 if name == "2d" else 3)
+    def cut(self, name: RegionName) -> Region:
+        """Give the region of this name."""
+        if name == "tumour":
+            return self._drawn_region(name, self.patch.tumour, self.tumour_box)
+        if name == "2d":
+            return self._largest_slice()
+        if name == "edge":
+            return self._grown_region(name, self.settings.edge_inside_mm, self.settings.edge_outside_mm)
+        if self.patch.rim is not None:
+            return self._drawn_region(name, self.patch.rim, box_of_outline(self.patch.rim, "edited rim"))
+        return self._grown_region(name, inside_mm=0, outside_mm=self.settings.rim_mm)
+
+    def _drawn_region(self, name: RegionName, mask: np.ndarray, box: Box) -> Region:
+        """Resample a mask that lies on the scan's grid, and has this bounding box."""
+        fewest_axes = self.settings.min_dimensions
+        if name == "2d":
+            fewest_axes = min(fewest_axes, 2)
         _require_size(mask[box], WORDS[name].capitalize(), fewest_axes + 1, fewest_axes)
-        grid = self._grid(box)
+        grid = ResamplingGrid.for_outline(self.patch, box, self.settings, self.itk_scan)
         window = grid.window_around(box, self.settings.padding)
-        return self._region(name, grid, window, grid.mask(mask, window), fewest_axes)
+        return self._with_intensities(name, grid, window, grid.resample_mask(mask, window), fewest_axes)
 
-    def shell(
-        self, name: RegionName, tumour: np.ndarray, box: Box, inside_mm: float, outside_mm: float,
-        allowed: np.ndarray | None,
-    ) -> Region:  # fmt: skip
-        """Grown on the resampled grid, so thick slices do not coarsen it. Outside, it keeps to `allowed`."""
-        grid = self._grid(box)
+    def _grown_region(self, name: RegionName, inside_mm: float, outside_mm: float) -> Region:
+        """Grow a band around the tumour's border. Outside the tumour, it keeps within any brain mask.
+
+        It is grown on the resampled grid, so that thick slices do not make it coarse.
+        """
+        grid = ResamplingGrid.for_outline(self.patch, self.tumour_box, self.settings, self.itk_scan)
         padding = self.settings.padding
-        window = grid.window_around(box, None if padding is None else outside_mm / grid.spacing + padding + 1)
-        inner = grid.mask(tumour, window)
-        mask = band(inner, grid.spacing, inside_mm, outside_mm)
-        if allowed is not None:
-            mask &= inner | grid.mask(allowed, window)
-        if mask.any() and padding is not None:
-            tight = widened(bounding_box(mask), padding, mask.shape)
-            mask, window = mask[tight], moved(tight, [side.start for side in window])
-        return self._region(name, grid, window, mask, self.settings.min_dimensions)
+        room_to_grow = None
+        if padding is not None:
+            room_to_grow = outside_mm / grid.spacing + padding + 1
+        window = grid.window_around(self.tumour_box, room_to_grow)
 
-    def largest_slice(self, tumour: np.ndarray, box: Box) -> Region:
-        """In the plane of thick slices, else the axial one. The slice axis comes first in the result."""
-        thick = self.spacing.max() > _THICK_SLICE_RATIO * np.median(self.spacing)
-        axis = int(self.spacing.argmax()) if thick else 0
-        areas = np.count_nonzero(np.moveaxis(tumour[box], axis, 0), axis=(1, 2))
+        tumour = grid.resample_mask(self.patch.tumour, window)
+        band = band_around_border(tumour, grid.spacing, inside_mm, outside_mm)
+        if self.patch.brain is not None:
+            band &= tumour | grid.resample_mask(self.patch.brain, window)
+
+        # Now that the band is known, the window shrinks to the band and its padding.
+        if band.any() and padding is not None:
+            needed = widened(bounding_box(band), padding, band.shape)
+            band = band[needed]
+            window = moved(needed, [side.start for side in window])
+        return self._with_intensities(name, grid, window, band, self.settings.min_dimensions)
+
+    def _largest_slice(self) -> Region:
+        """Give the tumour's largest slice, with the axis across the slice first.
+
+        It lies in the plane of the scan's slices if those are thick, and is axial otherwise. Of equally
+        large slices, the middle one is taken.
+        """
+        tumour = self.patch.tumour
+        spacing = self.patch.spacing
+        axis = _AXIAL
+        if spacing.max() > _THICK_SLICE_RATIO * np.median(spacing):
+            axis = int(spacing.argmax())
+
+        areas = np.count_nonzero(np.moveaxis(tumour[self.tumour_box], axis, 0), axis=(1, 2))
         largest = np.flatnonzero(areas == areas.max())
-        index = box[axis].start + int(largest[len(largest) // 2])
-        plane = (*box[:axis], slice(index, index + 1), *box[axis + 1 :])
+        index = self.tumour_box[axis].start + int(largest[len(largest) // 2])
+        slice_box = list(self.tumour_box)
+        slice_box[axis] = slice(index, index + 1)
         mask = np.zeros(tumour.shape, np.uint8)
-        mask[plane] = tumour[plane]
-        region = self.outlined("2d", mask, bounding_box(mask))
-        order = [axis, *(other for other in range(3) if other != axis)]
-        image, mask, outline = (
-            np.ascontiguousarray(array.transpose(order))
-            for array in (region.image, region.mask, region.outline)
-        )
-        return Region(image, mask, outline, tuple(region.spacing[old] for old in order))
+        mask[tuple(slice_box)] = tumour[tuple(slice_box)]
+        region = self._drawn_region("2d", mask, bounding_box(mask))
 
-    def _grid(self, box: Box) -> ResamplingGrid:
-        return ResamplingGrid.for_outline(
-            box, self.scan.shape, self.spacing, self.settings, self.geometry, self.corner
+        other_axes = [other for other in range(3) if other != axis]
+        order = [axis, *other_axes]
+        return Region(
+            image=np.ascontiguousarray(region.image.transpose(order)),
+            mask=np.ascontiguousarray(region.mask.transpose(order)),
+            outline=np.ascontiguousarray(region.outline.transpose(order)),
+            spacing=tuple(region.spacing[old_axis] for old_axis in order),
         )
 
-    def _region(
+    def _with_intensities(
         self, name: RegionName, grid: ResamplingGrid, window: Box, outline: np.ndarray, fewest_axes: int
     ) -> Region:
+        """Make a region from a resampled outline: resample the image, and apply any range of intensities."""
         settings = self.settings
+        spacing = tuple(grid.spacing.tolist())
         _require_size(outline, f"After resampling, {WORDS[name]}", settings.min_voxels, fewest_axes)
-        image = grid.image(self.scan, self.scaling, window, settings.interpolator)
+        image = grid.resample_image(self.patch.scan, self.patch.scaling, window, settings.interpolator)
         if not np.isfinite(image).all():
             raise InputError(
                 f"The scan holds voxels that are not numbers in or near {WORDS[name]}. "
                 "Export it again from the original."
             )
-        mask = outline
-        if settings.keep_range:
-            mask = outline & _in_range(image, image[outline], settings)
-            _require_size(
-                mask, f"Within preparation.keep_range, {WORDS[name]}", settings.min_voxels, fewest_axes
-            )
-            outline = mask if settings.keep_range_for_shape else _trimmed(outline, bounding_box(mask))
-        return Region(image, mask, outline, tuple(grid.spacing.tolist()))
+        if not settings.keep_range:
+            return Region(image, outline, outline, spacing)
+
+        kept = outline & _is_in_kept_range(image, image[outline], settings)
+        _require_size(kept, f"Within preparation.keep_range, {WORDS[name]}", settings.min_voxels, fewest_axes)
+        if settings.keep_range_for_shape:
+            return Region(image, kept, kept, spacing)
+        # PyRadiomics measures the shape of only that part of an outline which lies in the kept voxels' box.
+        kept_box = bounding_box(kept)
+        trimmed_outline = np.zeros_like(outline)
+        trimmed_outline[kept_box] = outline[kept_box]
+        return Region(image, kept, trimmed_outline, spacing)
 
 
-def _trimmed(outline: np.ndarray, box: Box) -> np.ndarray:
-    """PyRadiomics measures the shape of only that part of an outline which lies in the kept voxels' box."""
-    inside = np.zeros_like(outline)
-    inside[box] = outline[box]
-    return inside
-
-
-def _in_range(image: np.ndarray, values: np.ndarray, settings: PreparationSettings) -> np.ndarray:
+def _is_in_kept_range(image: np.ndarray, in_outline: np.ndarray, settings: PreparationSettings) -> np.ndarray:
+    """Say which voxels lie in `keep_range`, which may be relative to the intensities in the outline."""
     limits = np.sort(settings.keep_range)
     if settings.keep_range_unit == "relative":
-        limits = limits * values.max()
+        limits = limits * in_outline.max()
     elif settings.keep_range_unit == "sigma":
-        limits = values.mean() + limits * values.std()
-    return (image >= limits[0]) & (image <= (limits[1] if len(limits) == 2 else np.inf))
+        limits = in_outline.mean() + limits * in_outline.std()
+    is_kept = image >= limits[0]
+    if len(limits) == 2:
+        is_kept &= image <= limits[1]
+    return is_kept
 
 
 def _require_size(mask: np.ndarray, subject: str, fewest_voxels: int, fewest_axes: int) -> None:
-    voxels = int(np.count_nonzero(mask))
-    if voxels < fewest_voxels:
+    """Refuse a mask with too few voxels, or that extends along too few axes. `subject` opens the message."""
+    voxel_count = int(np.count_nonzero(mask))
+    if voxel_count < fewest_voxels:
         raise InputError(
-            f"{subject} has {counted(voxels, 'voxel')}, too few to measure. "
+            f"{subject} has {counted(voxel_count, 'voxel')}, too few to measure. "
             "Check the outline, or leave this patient out."
         )
-    axes = sum(side.stop - side.start > 1 for side in bounding_box(mask))
-    if axes < fewest_axes:
-        place = "on one slice" if axes == 2 else "in one line"
+    axis_count = sum(side.stop - side.start > 1 for side in bounding_box(mask))
+    if axis_count < fewest_axes:
+        place = "in one line"
+        if axis_count == 2:
+            place = "on one slice"
         raise InputError(
-            f"{subject} has {counted(voxels, 'voxel')}, all {place}, but the protocol measures in "
+            f"{subject} has {counted(voxel_count, 'voxel')}, all {place}, but the protocol measures in "
             f"{fewest_axes}D. Outline the whole tumour, or leave this patient out."
         )

@@ -1,120 +1,129 @@
 """The order of preparation: orient, correct the bias field, find the intensity scale, cut out each region."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 import SimpleITK as sitk
 
-from radnest.errors import InputError
 from radnest.imaging.case import Case
-from radnest.imaging.preparation import bias
-from radnest.imaging.preparation.intensity import find_scaling, stretched, without_padding
+from radnest.imaging.preparation.bias import correct_bias_field
+from radnest.imaging.preparation.intensity import box_without_padding, find_scaling, with_rescaling
 from radnest.imaging.preparation.orientation import Orientation
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
-from radnest.imaging.preparation.regions import Cutter
-from radnest.protocol.measuring import PreparationSettings, RegionName
+from radnest.imaging.preparation.regions import box_of_outline, cut_regions
+from radnest.protocol.measuring import PreparationSettings
 from radnest.region import Box, Region, bounding_box, moved, spanning, whole, widened
 
+_MM3_PER_CM3 = 1000
 _PICTURE_MARGIN_MM = 15
 _PICTURE_VOXELS_A_SIDE = 192
 
 
 def prepare_case(case: Case, settings: PreparationSettings) -> Prepared:
-    lps = Orientation.to_lps(case.image)
-    turn = lps if settings.orientation == "lps" else Orientation()
-    scan, tumour, spacing = turn.voxels(case.image), turn.voxels(case.mask), turn.spacing(case.image)
-    box = _box_of(tumour, "outline")
-    inside = scan[box][tumour[box] > 0]
-    picture = _picture(case, lps, box if turn == lps else bounding_box(lps.voxels(case.mask)))
-    field = _scanned_field(scan, box) if settings.grid_anchor == "tumour" else whole(scan)
+    """Prepare one scan and its outline for measuring."""
+    # 1. Orient the arrays, and take what is needed from the scan as it came.
+    orientation = Orientation()
+    if settings.orientation == "lps":
+        orientation = Orientation.to_lps(case.image)
+    scan = orientation.voxels(case.image)
+    tumour = orientation.voxels(case.mask)
+    spacing = orientation.spacing(case.image)
+    tumour_box = box_of_outline(tumour, "outline")
+    tumour_intensities = scan[tumour_box][tumour[tumour_box] > 0]
+    picture = _make_picture(case, orientation, tumour_box)
+    field_of_view = _field_of_view(scan, tumour_box, settings)
+
+    # 2. Correct the bias field.
     if settings.bias_correction:
-        scan = bias.corrected(scan, spacing, settings.bias_grid_mm)
+        scan = correct_bias_field(scan, spacing, settings.bias_grid_mm)
+
+    # 3. Find the intensity scale.
     scaling = find_scaling(scan, tumour, spacing, settings)
-    as_pyradiomics = (settings.orientation, settings.grid_anchor) == ("stored", "scan")
-    beside = (
-        case.brain if {"rim", "edge"} & set(settings.regions) else None,
-        case.rim if "rim" in settings.regions else None,
-    )
-    brain, rim = (None if mask is None else _on_grid(mask, case, turn)[field] for mask in beside)
-    patch = Patch(scan[field], tumour[field], brain, rim, spacing, scaling)
-    box = moved(box, [-side.start for side in field])
+
+    # 4. Cut out, scale and resample each region.
+    brain = None
+    if case.brain is not None and ("rim" in settings.regions or "edge" in settings.regions):
+        brain = _on_grid_of_scan(case.brain, case, orientation)[field_of_view]
+    rim = None
+    if case.rim is not None and "rim" in settings.regions:
+        rim = _on_grid_of_scan(case.rim, case, orientation)[field_of_view]
+    patch = Patch(scan[field_of_view], tumour[field_of_view], brain, rim, spacing, scaling)
+    box_in_patch = moved(tumour_box, [-side.start for side in field_of_view])
+    itk_scan = None
+    if settings.orientation == "stored" and settings.grid_anchor == "scan":
+        # These are PyRadiomics' settings, so its grid is reproduced exactly.
+        itk_scan = case.image
+    regions = cut_regions(patch, box_in_patch, settings, itk_scan)
+
     return Prepared(
-        regions=_regions(patch, box, settings, case.image if as_pyradiomics else None),
+        regions=regions,
         picture=picture,
-        patch=patch.cropped(box, settings),
-        volume_cm3=float(inside.size * spacing.prod() / 1000),
+        patch=patch.cropped(box_in_patch, settings),
+        volume_cm3=float(tumour_intensities.size * spacing.prod() / _MM3_PER_CM3),
         notes=list(case.notes),
-        flags=[*case.flags, *_doubts(inside)],
+        flags=[*case.flags, *_flags_for_uniform_tumour(tumour_intensities)],
+        structure=case.structure,
+        acquisition=case.acquisition,
     )
 
 
 def regions_of_patch(patch: Patch, settings: PreparationSettings) -> dict[str, Region]:
-    """For a patch whose outline was changed."""
-    box = _box_of(patch.tumour, "outline")
+    """Cut the regions again from a kept patch whose outline was changed.
+
+    A rescaling that depends on the tumour's surroundings is worked out again for the new outline.
+    """
+    tumour_box = box_of_outline(patch.tumour, "outline")
     if settings.rescale_within_mm is not None:
-        scaling = stretched(patch.scaling, patch.scan, patch.tumour, patch.spacing, settings)
+        scaling = with_rescaling(patch.scaling, patch.scan, patch.tumour, patch.spacing, settings)
         patch = replace(patch, scaling=scaling)
-    return _regions(patch, box, settings, None)
+    return cut_regions(patch, tumour_box, settings)
 
 
-def _regions(
-    patch: Patch, box: Box, settings: PreparationSettings, geometry: sitk.Image | None
-) -> dict[str, Region]:
-    cutter = Cutter(patch.scan, patch.spacing, patch.scaling, settings, geometry, patch.corner)
-    return {name: _cut(cutter, name, patch.tumour, box, patch.brain, patch.rim) for name in settings.regions}
+def _field_of_view(scan: np.ndarray, tumour_box: Box, settings: PreparationSettings) -> Box:
+    """Give the part of the scan that resampling may draw on.
+
+    Blank borders are left out, since the step at their edge would ring into a tumour that lies next to them.
+    A phantom that is blank all around its tumour stays whole, and so does a scan whose corner is the anchor.
+    """
+    if settings.grid_anchor == "scan":
+        return whole(scan)
+    scanned = spanning(box_without_padding(scan), tumour_box)
+    if scanned == tumour_box:
+        return whole(scan)
+    return scanned
 
 
-def _doubts(inside: np.ndarray) -> list[str]:
-    if inside.min() < inside.max():
+def _on_grid_of_scan(mask: sitk.Image, case: Case, orientation: Orientation) -> np.ndarray:
+    resampled = sitk.Resample(mask != 0, case.image, interpolator=sitk.sitkNearestNeighbor)
+    # A view would not outlive the resampled image.
+    return orientation.voxels(resampled).copy()
+
+
+def _make_picture(case: Case, orientation: Orientation, tumour_box: Box) -> Region:
+    """Crop the tumour and its surroundings with LPS axes, skipping voxels if the crop would be large.
+
+    `tumour_box` is in the given orientation.
+    """
+    lps = Orientation.to_lps(case.image)
+    scan = lps.voxels(case.image)
+    tumour = lps.voxels(case.mask)
+    spacing = lps.spacing(case.image)
+    if orientation != lps:
+        tumour_box = bounding_box(tumour)
+
+    box = widened(tumour_box, _PICTURE_MARGIN_MM / spacing, scan.shape)
+    steps = [math.ceil((side.stop - side.start) / _PICTURE_VOXELS_A_SIDE) for side in box]
+    thinned = tuple(slice(side.start, side.stop, step) for side, step in zip(box, steps, strict=True))
+    mask = np.ascontiguousarray(tumour[thinned] > 0)
+    return Region(np.array(scan[thinned], order="C"), mask, mask, tuple((spacing * steps).tolist()))
+
+
+def _flags_for_uniform_tumour(intensities: np.ndarray) -> list[str]:
+    if intensities.min() < intensities.max():
         return []
     return [
-        f"Every voxel in the outline has the same value ({inside[0]:g}), so its intensity and texture "
+        f"Every voxel in the outline has the same value ({intensities[0]:g}), so its intensity and texture "
         "features mean nothing. Check that the scan and the outline belong together."
     ]
-
-
-def _scanned_field(scan: np.ndarray, tumour: Box) -> Box:
-    """The scan without blank borders, whose step would ring into a tumour that lies next to them.
-
-    A phantom that is blank all around its tumour stays whole.
-    """
-    field = spanning(without_padding(scan), tumour)
-    return whole(scan) if field == tumour else field
-
-
-def _cut(
-    cutter: Cutter, name: RegionName, tumour: np.ndarray, box: Box, brain: np.ndarray | None,
-    rim: np.ndarray | None,
-) -> Region:  # fmt: skip
-    settings = cutter.settings
-    if name == "tumour":
-        return cutter.outlined(name, tumour, box)
-    if name == "2d":
-        return cutter.largest_slice(tumour, box)
-    if name == "edge":
-        return cutter.shell(name, tumour, box, settings.edge_inside_mm, settings.edge_outside_mm, brain)
-    if rim is not None:
-        return cutter.outlined(name, rim, _box_of(rim, "edited rim"))
-    return cutter.shell(name, tumour, box, 0, settings.rim_mm, brain)
-
-
-def _box_of(mask: np.ndarray, what: str) -> Box:
-    try:
-        return bounding_box(mask)
-    except IndexError:
-        raise InputError(f"The {what} has 0 voxels on the scan. Export it again.") from None
-
-
-def _on_grid(mask: sitk.Image, case: Case, turn: Orientation) -> np.ndarray:
-    on_grid = sitk.Resample(mask != 0, case.image, interpolator=sitk.sitkNearestNeighbor)
-    return turn.voxels(on_grid).copy()
-
-
-def _picture(case: Case, lps: Orientation, tumour_box: Box) -> Region:
-    scan, spacing = lps.voxels(case.image), lps.spacing(case.image)
-    box = widened(tumour_box, _PICTURE_MARGIN_MM / spacing, scan.shape)
-    steps = [-(-(side.stop - side.start) // _PICTURE_VOXELS_A_SIDE) for side in box]
-    thinned = tuple(slice(side.start, side.stop, step) for side, step in zip(box, steps, strict=True))
-    mask = np.ascontiguousarray(lps.voxels(case.mask)[thinned] > 0)
-    return Region(np.array(scan[thinned], order="C"), mask, mask, tuple((spacing * steps).tolist()))

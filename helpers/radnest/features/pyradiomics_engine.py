@@ -1,4 +1,4 @@
-"""PyRadiomics itself, run on a prepared region in place of our formulas."""
+"""Running PyRadiomics itself on a prepared region, in place of this package's formulas."""
 
 import logging
 import warnings
@@ -7,29 +7,37 @@ import numpy as np
 
 from radnest.errors import InputError
 from radnest.features.filters import as_itk
-from radnest.features.levels import Features
-from radnest.protocol.measuring import ExtractionSettings
+from radnest.features.formulas import Features
+from radnest.protocol.measuring import ExtractionSettings, FeatureClass
 from radnest.protocol.pyradiomics import CLASSES, IMAGE_TYPES, to_setting
 from radnest.region import Region
 
-_SHAPES = ("shape", "shape2D")
+_SHAPE_CLASSES = ("shape", "shape2D")
 
 
 def run_pyradiomics(region: Region, settings: ExtractionSettings) -> Features:
+    """Give the features of those classes that PyRadiomics has: shape first, and then filter by filter."""
     classes = [name for name in settings.classes if name in CLASSES]
-    features = _execute(region, region.outline, "Original", [c for c in classes if c in _SHAPES], settings)
-    image_types = {ours: theirs for theirs, ours in IMAGE_TYPES.items()}
+    shape_classes = [name for name in classes if name in _SHAPE_CLASSES]
+    intensity_classes = [name for name in classes if name not in _SHAPE_CLASSES]
+    image_type_of_filter = {name: image_type for image_type, name in IMAGE_TYPES.items()}
+
+    features = _run_extractor(region, region.outline, "Original", shape_classes, settings)
     for name in settings.filters:
-        of_intensities = [group for group in classes if group not in _SHAPES]
-        features |= _execute(
-            region, region.mask, image_types[name], of_intensities, settings.for_filter(name)
-        )
+        image_type = image_type_of_filter[name]
+        filter_settings = settings.for_filter(name)
+        features |= _run_extractor(region, region.mask, image_type, intensity_classes, filter_settings)
     return features
 
 
-def _execute(
-    region: Region, mask: np.ndarray, image_type: str, classes: list, settings: ExtractionSettings
+def _run_extractor(
+    region: Region,
+    mask: np.ndarray,
+    image_type: str,
+    classes: list[FeatureClass],
+    settings: ExtractionSettings,
 ) -> Features:
+    """Run PyRadiomics for one of its image types, and put its failures into words for the user."""
     if not classes:
         return {}
     try:
@@ -39,17 +47,19 @@ def _execute(
             "extraction.engine is pyradiomics, which is not installed. Install it with "
             "`pip install pyradiomics-bhklab`, or set extraction.engine to radnest."
         ) from None
+
     logging.getLogger("radiomics").setLevel(logging.CRITICAL)
+    # The region's size was already checked when it was prepared.
     extractor = RadiomicsFeatureExtractor(
         additionalInfo=False, minimumROIDimensions=1, **to_setting(settings)
     )
     extractor.enabledImagetypes = {image_type: {}}
     extractor.enabledFeatures = {name: list(settings.only.get(name, ())) for name in classes}
+    itk_image = as_itk(region.image, region.spacing)
+    itk_mask = as_itk(mask.astype(np.uint8), region.spacing)
     try:
         with warnings.catch_warnings(action="ignore"):
-            found = extractor.execute(
-                as_itk(region.image, region.spacing), as_itk(mask.astype(np.uint8), region.spacing)
-            )
+            found = extractor.execute(itk_image, itk_mask)
     except (ValueError, LookupError) as error:
         raise InputError(f"PyRadiomics could not measure this region: {error}") from None
     if not found:
