@@ -8,8 +8,13 @@ from radnest.errors import InputError
 from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import contents
-from radnest.measuring.scan import prepare_second_outline
-from radnest.measuring.sequences import extract_sequences, prepare_sequences, with_sequences_named
+from radnest.measuring.scan import Measurement, prepare_second_outline
+from radnest.measuring.sequences import (
+    extract_sequences,
+    join_sequences,
+    prepare_sequences,
+    with_sequences_named,
+)
 from radnest.protocol import Protocol
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
 from tests.imaging.scan_files import blob, grey, placed, positions, save, zipped
@@ -172,3 +177,12 @@ def test_a_dicom_export_with_a_second_readers_rtstruct(tmp_path):
     write_series(export, placed(grey(3)), "C", SeriesDescription="flair", FrameOfReferenceUID="9.9")
     with pytest.raises(InputError, match=r"^FLAIR: .* another frame of reference"):
         features(export, scans__sequence=["T1", "FLAIR"])
+
+
+def test_sequences_join_into_one_row_that_says_common_remarks_once():
+    t1 = Measurement({"mean": 1.0}, ["Both."], [], volume_cm3=2.0, grey_levels=30)
+    t2 = Measurement({"mean": 5.0}, ["Both.", "Only one."], ["A doubt."], volume_cm3=2.5, grey_levels=40)
+    assert join_sequences({"T1": t1, "T2": t2}) == Measurement(
+        {"T1_mean": 1.0, "T2_mean": 5.0}, ["Both.", "T2: Only one."], ["T2: A doubt."], 2.0, 30
+    )
+    assert join_sequences({"": t2}) == t2
