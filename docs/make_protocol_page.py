@@ -1,16 +1,17 @@
-"""Writes docs/protocol.md from the settings' own types, defaults and docstrings."""
+"""Write docs/protocol.md from the settings' own types, defaults and docstrings. `make docs` runs this."""
 
 import ast
 import inspect
 import json
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
+from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from radnest.protocol import Protocol, models
+from radnest.protocol import Protocol
+from radnest.protocol.models import Extension, Grid, Learner, Stack
 from radnest.protocol.section import Settings
 
 PAGE = Path(__file__).with_name("protocol.md")
@@ -18,67 +19,97 @@ _LONGEST_DEFAULT = 70
 _INTRODUCTION = """\
 # The protocol
 
-A study's `protocol.yaml` holds every setting. Change one in any of these ways, then run the study again:
-only what depends on it is redone. A misspelt name or an impossible value is refused.
+A study's `protocol.yaml` holds every setting. To change one, give it when you run the study again:
 
-| Where | How |
-|---|---|
-| Command line | `radnest run STUDY --set validation.repeats=5 --set model.classifiers=logistic,extra_trees` |
-| A notebook's form | `settings`: `validation.repeats: 5; endpoint.min_months: 24` |
-| The file | Edit `protocol.yaml` |
-| Another study's | `--protocol FILE`: a `protocol.yaml`, a model or a bundle |
+```
+radnest run STUDY --set validation.repeats=5 --set model.classifiers=logistic,extra_trees
+```
 
-The defaults below are those of `recommended`. A [preset](presets.md) changes some of them. The steps of a
-selection chain are listed under [feature selection](selection.md#chains-of-steps).
-`make docs` writes this page.
+Only the work that depends on the setting is done again. A misspelt name or an impossible value is refused.
+There are three other ways to change settings.
+
+- In a notebook's form, type them under `settings`, as in `validation.repeats: 5; endpoint.min_months: 24`.
+- Edit the study's `protocol.yaml`.
+- Take another study's settings with `--protocol FILE`. Give its `protocol.yaml`, its model or its bundle.
+
+The defaults below are those of the preset `recommended`, and another [preset](presets.md) changes some of
+them. The steps of a selection chain are listed under [feature selection](selection.md#chains-of-steps).
+This page is written by `make docs`, so it should not be edited by hand.
 """
 
 
 def page() -> str:
-    fields = Protocol.model_fields.items()
-    sections = {name: field.annotation for name, field in fields if isinstance(field.default, Settings)}
+    """Give the text of the page: a table for each section, and one for each way to describe a model."""
     parts = [_INTRODUCTION, _table(Protocol)]
-    for name, section in sections.items():
-        parts += [f"## `{name}`\n", _table(section)]
-    for design in (models.Learner, models.Grid, models.Extension, models.Stack):
-        parts += [f"## One model: {design.__name__.lower()}\n", f"{design.__doc__}\n", _table(design)]
+    for name, field in Protocol.model_fields.items():
+        if _is_a_section(field):
+            parts.append(_chapter(f"`{name}`", type(field.default)))
+    for design in (Learner, Grid, Extension, Stack):
+        parts.append(_chapter(f"One model: {design.__name__.lower()}", design))
     return "\n".join(parts)
 
 
-def _table(section: Any) -> str:
-    body = ast.parse(inspect.getsource(section)).body[0].body
-    words = {
-        ast.unparse(first.target): " ".join(second.value.value.split())
-        for first, second in pairwise(body)
-        if isinstance(first, ast.AnnAssign) and isinstance(second, ast.Expr)
-    }
+def _is_a_section(field: FieldInfo) -> bool:
+    return isinstance(field.default, Settings)
+
+
+def _chapter(heading: str, settings: type[Settings]) -> str:
+    return f"## {heading}\n\n{inspect.getdoc(settings)}\n\n{_table(settings)}"
+
+
+def _table(settings: type[Settings]) -> str:
+    docstrings = _field_docstrings(settings)
     lines = ["| Setting | Default | Meaning |", "|---|---|---|"]
-    for name, field in section.model_fields.items():
-        if isinstance(field.default, Settings):
+    for name, field in settings.model_fields.items():
+        if _is_a_section(field):
             continue
-        unnamed = [choice for choice in _choices(field.annotation) if f"`{choice}`" not in words[name]]
-        choices = ", ".join(f"`{choice}`" for choice in dict.fromkeys(_choices(field.annotation)))
-        meaning = words[name] + f" Choices: {choices}." * bool(unnamed)
-        default = "required" if field.is_required() else _shown(field.get_default(call_default_factory=True))
-        lines.append(
-            "| " + " | ".join(cell.replace("|", r"\|") for cell in (f"`{name}`", default, meaning)) + " |"
-        )
+        cells = [f"`{name}`", _describe_default(field), _describe_meaning(field, docstrings[name])]
+        escaped = [cell.replace("|", r"\|") for cell in cells]
+        lines.append(f"| {' | '.join(escaped)} |")
     return "\n".join(lines) + "\n"
 
 
-def _choices(annotation: Any) -> Iterator[str]:
+def _field_docstrings(settings: type[Settings]) -> dict[str, str]:
+    """Give the text below each field, on one line. Python does not keep it, so it is read from the source."""
+    class_definition: Any = ast.parse(inspect.getsource(settings)).body[0]
+    docstrings = {}
+    for statement, following in pairwise(class_definition.body):
+        if isinstance(statement, ast.AnnAssign) and isinstance(following, ast.Expr):
+            text = ast.literal_eval(following.value)
+            docstrings[ast.unparse(statement.target)] = " ".join(text.split())
+    return docstrings
+
+
+def _describe_meaning(field: FieldInfo, docstring: str) -> str:
+    """Give the docstring, followed by the field's choices unless it names them all itself."""
+    choices = [f"`{choice}`" for choice in _choices(field.annotation)]
+    if all(choice in docstring for choice in choices):
+        return docstring
+    return f"{docstring} Choices: {', '.join(choices)}."
+
+
+def _choices(annotation: Any) -> list[str]:
+    """Give the values of every `Literal` within a type. Those within a dict are not the setting's choices."""
     if get_origin(annotation) is Literal:
-        yield from get_args(annotation)
-    elif get_origin(annotation) is not dict:
-        for part in get_args(annotation):
-            yield from _choices(part)
+        return list(get_args(annotation))
+    if get_origin(annotation) is dict:
+        return []
+    choices = []
+    for part in get_args(annotation):
+        choices.extend(_choices(part))
+    return choices
 
 
-def _shown(default: Any) -> str:
-    text = json.dumps(to_jsonable_python(default)).replace('"', "")
+def _describe_default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    default = field.get_default(call_default_factory=True)
+    text = json.dumps(to_jsonable_python(default)).replace('"', "")  # Without quotes, it reads as YAML.
     if text in ("null", "[]", "{}"):
         return "empty"
-    return f"`{text}`" if len(text) <= _LONGEST_DEFAULT else "see `protocol.yaml`"
+    if len(text) > _LONGEST_DEFAULT:
+        return "see `protocol.yaml`"
+    return f"`{text}`"
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def test_a_gaussian_process_is_delivered_only_with_leave():
     ("model", "message"),
     [
         ({"blend": [{"classifier": "gaussian_process"}]}, "may_hold_patient_rows"),
-        ({"delivered": "best", "classifiers": ["gaussian_process"]}, "may be delivered"),
+        ({"delivered": "best", "classifiers": ["gaussian_process"]}, "may be the final model"),
         ({"candidates": {"extra_trees": [{"min_leaf": 1}]}}, "between 5 and"),
         ({"blend": [{"classifier": "extra_trees", "candidates": [{"min_leaf": 4}]}]}, "between 5 and"),
         ({"candidates": {"logistic": [{"gamma": 1}]}}, "no setting gamma"),

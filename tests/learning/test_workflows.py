@@ -198,7 +198,10 @@ def test_an_svm_is_delivered_only_with_leave():
         ),
         ({"named": {"volume": {"classifier": "svm"}}}, "cannot be called"),
         ({"named": {"a": {"classifier": "tabpfn"}}}, "for comparison"),
-        ({"delivered": "best", "classifiers": ["tabpfn"], "may_hold_patient_rows": True}, "may be delivered"),
+        (
+            {"delivered": "best", "classifiers": ["tabpfn"], "may_hold_patient_rows": True},
+            "may be the final model",
+        ),
         ({"named": {"a": {"classifier": "logistic", "early_stopping": True}}}, "for boosting"),
         ({"named": {"a": {"classifier": "xgboost", "search": {"depth": [1]}}}}, "no setting depth"),
         ({"min_sensitivity": 0.9, "min_specificity": 0.9}, "not both"),

@@ -12,88 +12,98 @@ Unit = Literal["Gy", "cGy", "cm3", "mm3", "days", "months", "years"]
 
 
 class TableSettings(Settings):
+    """These settings say how the sheet is read, and what its columns are for."""
+
     id: str | None = None
-    """The column of patient IDs. Found by its name when empty."""
+    """The column of patient IDs. When empty, it is found by its header."""
     outcome: str | None = None
     """The column with a ready yes/no outcome. When empty, `endpoint` derives one from the follow-up."""
     positive: str | None = None
-    """The outcome's value that counts as the event, where it is not yes or 1."""
+    """The value of the outcome that counts as the event, if that is not yes or 1."""
     date: str | None = None
-    """The column of treatment dates, `treatment_date` when empty. It makes the split chronological."""
+    """The column of treatment dates, which is `treatment_date` when empty. With dates, the latest patients
+    form the test set."""
     group: str | None = None
-    """The column that names the patient, where one patient has several rows under different IDs."""
+    """The column that names the patient, if one patient has several rows under different IDs."""
     site: str | None = None
-    """The column that names the hospital or scanner. Never a predictor."""
+    """The column that names the hospital or scanner. It is never a predictor."""
     survival_time: str | None = None
-    """The column with the time to death or last contact, for survival curves. Never a predictor."""
+    """The column with the time to death or last contact, for survival curves. It is never a predictor."""
     survival_event: str | None = None
-    """The yes/no column that says whether that time ended in the event. Never a predictor."""
+    """The yes/no column that says whether that time ended in the event. It is never a predictor."""
     predictors: Literal["all"] | tuple[str, ...] = ()
-    """Columns to use besides those that enter by themselves, or `all`."""
+    """Columns to use as predictors besides those that are used without being named, or `all`."""
     leave_out: tuple[str, ...] = ()
     """Columns that must not be predictors."""
     known_before_treatment: tuple[str, ...] = ()
-    """Predictors to keep although they all but equal the outcome."""
+    """Predictors that should be kept although they are nearly equal to the outcome."""
     columns: dict[str, str] = Field(default_factory=dict)
-    """Your header for each of the template's columns, as in `age: Age at SRS`."""
+    """Your own header for each of the template's columns, as in `age: Age at SRS`."""
     units: dict[str, Unit] = Field(default_factory=dict)
-    """The unit of a column whose header gives none, as in `initial_volume_cm3: mm3`."""
+    """The unit of each column whose header gives none, as in `initial_volume_cm3: mm3`."""
     sheet: str | None = None
-    """The workbook's sheet with the patients, where several could be meant."""
+    """The sheet of the workbook that lists the patients, if several could be meant."""
     header_row: int | None = Field(default=None, ge=1)
-    """The row in which the headers start. Found when empty."""
+    """The row in which the headers start. When empty, it is found from the sheet."""
     header_rows: int = Field(default=1, ge=1, le=5)
     """How many rows the headers take. Their words are joined from top to bottom."""
     volumes_sheet: str | None = None
-    """The sheet with serial volumes, a row a scan. A sheet called Volumes is used when empty."""
+    """The sheet with serial volumes, one row for each scan. When empty, a sheet called Volumes is used."""
     volumes_columns: dict[str, str] = Field(default_factory=dict)
-    """Your headers for `id`, `lesion`, `scan_date` and `volume_cm3` among the serial volumes."""
+    """Your own headers for `id`, `lesion`, `scan_date` and `volume_cm3` in the sheet of serial volumes."""
     date_order: Literal["day-first", "month-first"] | None = None
-    """How to read 03/04/2020, where no date in the sheet settles it."""
+    """How to read 03/04/2020, if no date in the sheet settles it."""
     day_zero: datetime.date | None = None
-    """The date from which plain numbers in date columns count days, in sheets with hidden dates."""
+    """For a sheet whose dates are hidden as numbers of days, the date from which those days are counted."""
     decimal: Literal["point", "comma"] | None = None
-    """The decimal mark, where no number in the sheet settles what 1,234 means."""
+    """The decimal mark, if no number in the sheet settles what 1,234 means."""
     alpha_beta_gy: float = Field(default=3.76, gt=0)
-    """The α/β ratio behind the biologically effective dose."""
+    """The α/β ratio with which the biologically effective dose is calculated."""
 
 
 class EndpointSettings(Settings):
+    """These settings derive the outcome from the follow-up, when the sheet has no ready outcome."""
+
     kind: Literal["log-rate", "change", "horizon", "rano", "velocity"] = "log-rate"
-    """How the outcome is derived from the follow-up, when the sheet has no ready one."""
+    """The rule by which the outcome is derived."""
     threshold: float = -0.13
-    """`log-rate`: a good responder lies at or below this relative volume change per ln month."""
+    """For `log-rate`: a good responder's relative change in volume, divided by the natural logarithm of the
+    months, is at or below this."""
     percent_smaller: float | None = Field(default=None, le=100)
-    """The shrinkage that makes a responder. For `log-rate`, with `at_months`, it replaces `threshold`."""
+    """The percentage by which a responder's tumour shrinks. For `log-rate`, this and `at_months` together
+    replace `threshold`."""
     at_months: float | None = Field(default=None, gt=1)
-    """`log-rate` and `horizon`: the time after treatment at which `percent_smaller` is meant."""
+    """For `log-rate` and `horizon`: the time after treatment at which `percent_smaller` is meant."""
     window_months: float = Field(default=6, gt=0)
-    """`horizon`: how far from `at_months` the nearest scan may lie."""
+    """For `horizon`: how far from `at_months` the nearest scan may lie."""
     strict: bool = False
     """Whether a responder must pass the limit ("over 20%") and not merely reach it."""
     min_months: float = Field(default=12, gt=1)
-    """The shortest follow-up that gives an outcome. For `velocity`, of patients without new lesions."""
+    """The shortest follow-up that gives an outcome. For `velocity`, it applies to patients without new
+    lesions."""
     rano_response: Literal["partial", "minor", "stable"] = "partial"
-    """`rano`: the least class that counts as a response (−50%, −25%, or under +25%)."""
+    """For `rano`: the least class that counts as a response (a change of −50%, of −25%, or under +25%)."""
     baseline_days: int = Field(default=90, ge=0)
-    """How long before treatment a serial volume may have been measured to serve as the baseline."""
+    """How long before treatment a serial volume may have been measured and still serve as the baseline."""
     lesions_a_year: float = Field(default=4, gt=0)
-    """`velocity`: this many new lesions a year, or more, are high risk."""
-
-    @model_validator(mode="after")
-    def _is_complete(self) -> Self:
-        percent, months = self.percent_smaller is not None, self.at_months is not None
-        if self.kind == "change" and not percent:
-            raise ValueError("the endpoint change needs percent_smaller")
-        if self.kind == "horizon" and not (percent and months):
-            raise ValueError("the endpoint horizon needs percent_smaller and at_months")
-        if self.kind == "log-rate" and percent != months:
-            raise ValueError("the endpoint log-rate takes percent_smaller and at_months together")
-        return self
+    """For `velocity`: a patient with this many new lesions a year, or more, is at high risk."""
 
     @property
     def rate(self) -> float:
-        """The `log-rate` threshold in force, however it was stated."""
+        """Give the `log-rate` threshold in force, whether it was stated as such or as a shrinkage."""
         if self.percent_smaller is None or self.at_months is None:
             return self.threshold
-        return -self.percent_smaller / 100 / math.log(self.at_months)
+        relative_change = -self.percent_smaller / 100
+        return relative_change / math.log(self.at_months)
+
+    @model_validator(mode="after")
+    def _check_that_the_rule_is_complete(self) -> Self:
+        has_percentage = self.percent_smaller is not None
+        has_time = self.at_months is not None
+        if self.kind == "change" and not has_percentage:
+            raise ValueError("the endpoint change needs percent_smaller")
+        if self.kind == "horizon" and not (has_percentage and has_time):
+            raise ValueError("the endpoint horizon needs percent_smaller and at_months")
+        if self.kind == "log-rate" and has_percentage != has_time:
+            raise ValueError("the endpoint log-rate takes percent_smaller and at_months together")
+        return self

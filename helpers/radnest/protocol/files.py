@@ -11,52 +11,79 @@ _PRESETS = files("radnest.protocol") / "presets"
 
 
 def preset_names() -> list[str]:
-    return sorted(
-        file.name.removesuffix(".yaml") for file in _PRESETS.iterdir() if file.name.endswith(".yaml")
-    )
+    """Give the names of the presets, in alphabetical order."""
+    names = []
+    for file in _PRESETS.iterdir():
+        if file.name.endswith(".yaml"):
+            names.append(file.name.removesuffix(".yaml"))
+    return sorted(names)
 
 
 def load_preset(name: str) -> Protocol:
+    """Read the preset of this name. Raises InputError, listing the presets, if there is none."""
     if name not in preset_names():
         raise InputError(f"There is no preset called {name}. The presets are {listing(preset_names())}.")
-    return from_yaml((_PRESETS / f"{name}.yaml").read_bytes(), name)
+    content = (_PRESETS / f"{name}.yaml").read_bytes()
+    return from_yaml(content, name)
 
 
 def with_preset(protocol: Protocol, name: str) -> Protocol:
-    """Another preset, keeping every setting that the user changed from the present one."""
+    """Give another preset, with every setting that the user changed from the present preset kept."""
     if name == protocol.preset:
         return protocol
-    usual = load_preset(protocol.preset) if protocol.preset in preset_names() else Protocol()
-    before, now = usual.flat(), protocol.flat()
-    return load_preset(name).changed(
-        {key: now[key] for key in now if now[key] != before[key]} | {"preset": name}
-    )
+    if protocol.preset in preset_names():
+        unchanged = load_preset(protocol.preset).flat()
+    else:
+        unchanged = Protocol().flat()
+
+    own_changes = {}
+    for key, value in protocol.flat().items():
+        if value != unchanged[key]:
+            own_changes[key] = value
+    own_changes["preset"] = name
+    return load_preset(name).changed(own_changes)
 
 
 def from_yaml(content: bytes, source: str) -> Protocol:
-    """Settings that the text leaves out take their defaults. `source` names the text in messages."""
+    """Read a protocol from YAML. The settings that it leaves out take their defaults.
+
+    `source` is what error messages call the text, such as its file's name.
+    """
     try:
         settings = yaml.safe_load(content)
-        _refuse_repeats(yaml.compose(content, yaml.SafeLoader), source)
+        document = yaml.compose(content, yaml.SafeLoader)
     except yaml.YAMLError as error:
-        raise InputError(f"{source} is not valid YAML: {' '.join(str(error).split())}") from None
+        raise InputError(describe_yaml_error(error, source)) from None
+    _refuse_repeated_names(document, source, levels=2)
     if not isinstance(settings, dict):
         raise InputError(f"{source} holds no settings. They are written as in a study's protocol.yaml.")
     return Protocol.from_settings(settings)
 
 
-def _refuse_repeats(node: yaml.Node | None, source: str, depth: int = 2) -> None:
-    """YAML keeps the last of two sections or settings with one name, and drops the first without a word."""
+def to_yaml(protocol: Protocol) -> str:
+    """Give the text of a `protocol.yaml` that holds every setting, also those left at their defaults."""
+    return yaml.safe_dump(protocol.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
+
+
+def describe_yaml_error(error: yaml.YAMLError, source: str) -> str:
+    """Say in one line that `source` is not valid YAML, and what the parser found."""
+    finding = " ".join(str(error).split())
+    return f"{source} is not valid YAML: {finding}"
+
+
+def _refuse_repeated_names(node: yaml.Node | None, source: str, levels: int) -> None:
+    """Raise InputError if a name stands twice within so many levels: those of sections and of settings.
+
+    YAML keeps the last of two entries with one name, and drops the first without a word.
+    """
+    if levels == 0 or not isinstance(node, yaml.MappingNode):
+        return
     seen = set()
-    for key, value in node.value if isinstance(node, yaml.MappingNode) and depth else []:
+    for key, content in node.value:
         if key.value in seen:
+            line = key.start_mark.line + 1
             raise InputError(
-                f"{source} has {key.value} twice, the second time in line {key.start_mark.line + 1}. "
-                "Merge the two."
+                f"{source} has {key.value} twice, the second time in line {line}. Merge the two."
             )
         seen.add(key.value)
-        _refuse_repeats(value, source, depth - 1)
-
-
-def to_yaml(protocol: Protocol) -> str:
-    return yaml.safe_dump(protocol.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
+        _refuse_repeated_names(content, source, levels - 1)

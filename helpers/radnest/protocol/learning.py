@@ -23,37 +23,12 @@ from radnest.protocol.models import (
 from radnest.protocol.section import Settings
 from radnest.protocol.selection import SelectionStep
 
+_USUAL_TEST_FRACTION = 0.15
+_MOST_NAMES_IN_A_MESSAGE = 20
 _TAKEN_NAMES = {"blend", "best", "delivered", "baseline", "clinical", "volume", "id", "split", *CLASSIFIERS}
+"""These already mean something in `model.delivered` or in the result files, so no model may take one."""
 
-
-class SplitSettings(Settings):
-    test_share: float | None = Field(default=None, ge=0, le=0.5)
-    """Share of patients held out. When empty: 15%, if that gives 5 patients of each class, else none."""
-    test_sites: tuple[str, ...] = ()
-    """Hold out everyone from these sites instead of a share. It needs `table.site`."""
-
-    @property
-    def share(self) -> float:
-        """The share that is aimed at."""
-        return 0.15 if self.test_share is None else self.test_share
-
-
-class ValidationSettings(Settings):
-    outer_folds: int = Field(default=5, ge=2, le=20)
-    """Folds that measure performance."""
-    inner_folds: int = Field(default=5, ge=2, le=20)
-    """Folds, within each training set, that choose settings, calibration and the threshold."""
-    repeats: int = Field(default=3, ge=1, le=100)
-    """How often the outer folds are drawn anew."""
-    inner_repeats: int = Field(default=1, ge=1, le=20)
-    """How often the inner folds are drawn anew."""
-    random_splits: int = Field(default=0, ge=0, le=10_000)
-    """Also split the development set 7:3 this often, to show how much one split's AUC is luck."""
-    permutations: int = Field(default=0, ge=0, le=10_000)
-    """Also validate this often on shuffled outcomes, as a test against chance. 99 can give p = 0.01."""
-
-
-_BLEND = (
+_DEFAULT_BLEND = (
     Learner(classifier="ridge", selection="weighted", scaling="clipped", candidates=({"variance": 3},)),
     Learner(
         classifier="extra_trees",
@@ -64,9 +39,45 @@ _BLEND = (
 )
 
 
+class SplitSettings(Settings):
+    """These settings say which patients are set aside as the test set before any learning."""
+
+    test_share: float | None = Field(default=None, ge=0, le=0.5)
+    """The fraction of patients that is held out. When empty, it is 15% if that gives 5 patients of each
+    class, and otherwise there is no test set."""
+    test_sites: tuple[str, ...] = ()
+    """Hold out everyone from these sites instead of a fraction. This needs `table.site`."""
+
+    @property
+    def share(self) -> float:
+        """Give the fraction of patients that is aimed at, whether or not it was stated."""
+        if self.test_share is None:
+            return _USUAL_TEST_FRACTION
+        return self.test_share
+
+
+class ValidationSettings(Settings):
+    """These settings shape the nested cross-validation of the development set."""
+
+    outer_folds: int = Field(default=5, ge=2, le=20)
+    """The number of folds that measure performance."""
+    inner_folds: int = Field(default=5, ge=2, le=20)
+    """The number of folds, within each training set, that choose settings, calibration and the threshold."""
+    repeats: int = Field(default=3, ge=1, le=100)
+    """How many times the outer folds are drawn."""
+    inner_repeats: int = Field(default=1, ge=1, le=20)
+    """How many times the inner folds are drawn."""
+    random_splits: int = Field(default=0, ge=0, le=10_000)
+    """Also split the development set 7:3 this many times, to show how much of one split's AUC is luck."""
+    permutations: int = Field(default=0, ge=0, le=10_000)
+    """Also validate this many times on shuffled outcomes, as a test against chance. 99 can give p = 0.01."""
+
+
 class ModelSettings(Settings):
+    """These settings say which models are compared, and which of them becomes the final model."""
+
     feature_sets: tuple[FeatureSet, ...] = ("radiomics", "radiomics+clinical", "radiomics+fractal", "all")
-    """Table 2's feature sets. One whose columns are absent is left out."""
+    """The feature sets that Table 2 compares. A set whose columns the study lacks is left out."""
     classifiers: tuple[ClassifierName, ...] = (
         "naive_bayes",
         "gaussian_process",
@@ -74,108 +85,141 @@ class ModelSettings(Settings):
         "logistic",
         "sgd",
     )
-    """Table 2's classifiers. An empty list skips the table, which makes training faster."""
+    """The classifiers that Table 2 compares. An empty list skips the table, which makes training faster."""
     selection: str = "consensus"
-    """What selects the features of Table 2's models: `consensus`, `none`, or a chain's name."""
+    """How the features of Table 2's models are selected: `consensus`, `none`, or the name of a chain."""
     balance: Balance = "weights"
-    """Table 2's models make the outcomes count equally by `weights`, or by synthetic rows (`smote`)."""
+    """Table 2's models make the two classes count equally by `weights`, or by synthetic rows (`smote`)."""
     candidates: dict[ClassifierName, tuple[Candidate, ...]] = Field(default={}, validate_default=True)
     """For each classifier, the settings among which the inner folds choose."""
     chains: dict[str, tuple[SelectionStep, ...]] = Field(default_factory=dict)
-    """Ways to select features, by name. Each step sees what the one before it kept."""
+    """Your own ways to select features, each a name with a list of steps. Each step sees what the one before
+    it kept."""
     named: dict[str, Design] = Field(default_factory=dict)
-    """Further models, by name: single ones, grids, extensions, and stacks of those listed before them."""
+    """Further models, each under a name: single ones, grids, and extensions or stacks of earlier ones."""
     delivered: str = "blend"
-    """Deliver the `blend`, the `best` of Table 2 in the inner folds, or the named model of this name."""
-    blend: tuple[Learner, ...] = Field(default=_BLEND, min_length=1)
+    """The final model: the `blend`, the model of Table 2 that does `best` in the inner folds, or one of the
+    named models."""
+    blend: tuple[Learner, ...] = Field(default=_DEFAULT_BLEND, min_length=1)
     """The models whose scores the blend averages."""
     baselines: bool = True
-    """Also fit a clinical-only and a volume-only model, and test the delivered model against each."""
+    """Also fit a clinical-only and a volume-only model, and test the final model against each."""
     combat: bool = False
-    """Even out the sites' image features with ComBat, within each fold. It needs `table.site`."""
+    """Even out the sites' image features with ComBat, within each fold. This needs `table.site`."""
     min_specificity: float = Field(default=0, ge=0, lt=1)
-    """The threshold has the best Youden index among those whose specificity is above this."""
+    """The threshold is the one with the best Youden index among those with a specificity above this."""
     min_sensitivity: float = Field(default=0, ge=0, lt=1)
-    """Or among those whose sensitivity is above this."""
+    """The same limit for the sensitivity. Only one of the two may be set."""
     may_hold_patient_rows: bool = False
-    """Allow delivering a model that is made of patients' rows: a Gaussian process, an SVM or k-NN."""
+    """Allow a final model that is made of patients' rows, such as a Gaussian process, an SVM or k-NN."""
 
     def may_deliver(self, classifier: ClassifierName) -> bool:
-        is_barred = CLASSIFIERS[classifier].holds_patient_rows and not self.may_hold_patient_rows
-        return not is_barred and CLASSIFIERS[classifier].can_be_final
+        """Tell whether these settings let this classifier be the final model, or a part of it."""
+        declared = CLASSIFIERS[classifier]
+        if declared.holds_patient_rows and not self.may_hold_patient_rows:
+            return False
+        return declared.can_be_final
 
     def candidates_of(self, learner: Learner) -> tuple[Candidate, ...]:
-        return learner.candidates or learner.drawn() or self.candidates[learner.classifier]
+        """Give the settings that are tried for a learner: its own, those of its search, or the usual ones."""
+        if learner.candidates:
+            return learner.candidates
+        if learner.search:
+            return learner.draw_candidates()
+        return self.candidates[learner.classifier]
 
     @property
     def all_classifiers(self) -> set[ClassifierName]:
-        designs = [*self.named.values(), *(self.blend if self.delivered == "blend" else ())]
-        return {*self.classifiers, *(name for design in designs for name in classifiers_of(design))}
+        """Give the classifiers of Table 2, of the named models, and of the blend if it is the final model."""
+        designs = list(self.named.values())
+        if self.delivered == "blend":
+            designs.extend(self.blend)
+        names = set(self.classifiers)
+        for design in designs:
+            names.update(classifiers_of(design))
+        return names
 
     @field_validator("candidates")
     @classmethod
-    def _complete(
+    def _complete_candidates(
         cls, given: dict[ClassifierName, tuple[Candidate, ...]]
     ) -> dict[ClassifierName, tuple[Candidate, ...]]:
-        return {
-            name: one.complete_candidates(given.get(name) or one.candidates)
-            for name, one in CLASSIFIERS.items()
-        }
+        """Spell out every classifier's candidates, so that a later default cannot change a stored study."""
+        completed = {}
+        for name, classifier in CLASSIFIERS.items():
+            candidates = given.get(name) or classifier.candidates
+            completed[name] = classifier.complete_candidates(candidates)
+        return completed
 
     @model_validator(mode="after")
-    def _has_one_cut_off_rule(self) -> Self:
+    def _check_the_threshold_rule(self) -> Self:
         if self.min_specificity and self.min_sensitivity:
             raise ValueError("a threshold can promise min_specificity or min_sensitivity, not both")
         return self
 
     @model_validator(mode="after")
-    def _selections_exist(self) -> Self:
-        if taken := [name for name in self.chains if name in BUILT_IN_SELECTIONS]:
-            raise ValueError(f"a chain cannot be called {taken[0]}")
+    def _check_that_selections_exist(self) -> Self:
+        for name in self.chains:
+            if name in BUILT_IN_SELECTIONS:
+                raise ValueError(f"a chain cannot be called {name}")
         known = [*BUILT_IN_SELECTIONS, *self.chains]
-        asked = [name for design in (*self.blend, *self.named.values()) for name in selections_of(design)]
-        if unknown := [name for name in (self.selection, *asked) if name not in known]:
-            raise ValueError(f"there is no selection called {unknown[0]}, only {listing(known, 20)}")
+        asked_for = [self.selection]
+        for design in (*self.blend, *self.named.values()):
+            asked_for.extend(selections_of(design))
+        for name in asked_for:
+            if name not in known:
+                choices = listing(known, _MOST_NAMES_IN_A_MESSAGE)
+                raise ValueError(f"there is no selection called {name}, only {choices}")
         return self
 
     @model_validator(mode="after")
-    def _named_models_fit_together(self) -> Self:
-        earlier: list[str] = []
+    def _check_the_named_models(self) -> Self:
+        earlier: dict[str, Design] = {}
         for name, design in self.named.items():
             if name in _TAKEN_NAMES or not name[:1].isalpha():
                 raise ValueError(f"a model cannot be called {name!r}")
-            if barred := [one for one in classifiers_of(design) if not CLASSIFIERS[one].can_be_final]:
-                raise ValueError(f"{min(barred)} can only be listed under classifiers, for comparison")
-            for source in sources(design):
-                if source not in earlier:
-                    raise ValueError(f"{name} is built on {source}, which must be listed before it")
-                if isinstance(self.named[source], Stack | type(design)):
-                    kinds = "a single model or a grid" if isinstance(design, Extension) else "no other stack"
-                    raise ValueError(f"{name} cannot be built on {source}: it takes {kinds}")
-            earlier.append(name)
+            for classifier in classifiers_of(design):
+                if not CLASSIFIERS[classifier].can_be_final:
+                    raise ValueError(f"{classifier} can only be listed under classifiers, for comparison")
+            _check_sources(name, design, earlier)
+            earlier[name] = design
         return self
 
     @model_validator(mode="after")
-    def _can_deliver(self) -> Self:
+    def _check_the_final_model(self) -> Self:
         if self.delivered == "best":
-            if not any(map(self.may_deliver, self.classifiers)):
-                raise ValueError("to deliver the best model, list a classifier that may be delivered")
-        elif self.delivered != "blend" and self.delivered not in self.named:
-            known = listing(["blend", "best", *self.named], 20)
-            raise ValueError(f"there is no model called {self.delivered} to deliver, only {known}")
-        elif not all(
-            map(
-                self._is_deliverable,
-                self.blend if self.delivered == "blend" else [self.named[self.delivered]],
-            )
-        ):
+            if not any(self.may_deliver(classifier) for classifier in self.classifiers):
+                raise ValueError("to choose the best model, list a classifier that may be the final model")
+            return self
+
+        parts: tuple[Design, ...]
+        if self.delivered == "blend":
+            parts = self.blend
+        elif self.delivered in self.named:
+            parts = (self.named[self.delivered],)
+        else:
+            choices = listing(["blend", "best", *self.named], _MOST_NAMES_IN_A_MESSAGE)
+            raise ValueError(f"there is no model called {self.delivered} to be the final one, only {choices}")
+        if not all(self._may_be_final(design) for design in parts):
             raise ValueError(
-                "the delivered model would be made of patients' rows, which needs may_hold_patient_rows "
-                "(and TabPFN is never delivered)"
+                "the final model would be made of patients' rows, which needs may_hold_patient_rows "
+                "(and TabPFN is never the final model)"
             )
         return self
 
-    def _is_deliverable(self, design: Design) -> bool:
-        if names := sources(design):
-            return all(self._is_deliverable(self.named[name]) for name in names)
-        return any(map(self.may_deliver, classifiers_of(design)))
+    def _may_be_final(self, design: Design) -> bool:
+        """Tell whether all models that it is built on may be final. A grid needs one classifier that may."""
+        if isinstance(design, Stack | Extension):
+            return all(self._may_be_final(self.named[source]) for source in sources(design))
+        return any(self.may_deliver(classifier) for classifier in classifiers_of(design))
+
+
+def _check_sources(name: str, design: Design, earlier: dict[str, Design]) -> None:
+    """Raise ValueError unless the named model is built on earlier ones, of kinds that it can take."""
+    for source in sources(design):
+        if source not in earlier:
+            raise ValueError(f"{name} is built on {source}, which must be listed before it")
+        if isinstance(design, Extension) and isinstance(earlier[source], Stack | Extension):
+            raise ValueError(f"{name} cannot be built on {source}: it takes a single model or a grid")
+        if isinstance(earlier[source], Stack):
+            raise ValueError(f"{name} cannot be built on {source}: it takes no other stack")

@@ -1,4 +1,8 @@
-"""PyRadiomics' parameter files as protocols, and our settings in its words."""
+"""Translating between PyRadiomics' parameter files and protocols.
+
+In this file a *key* is PyRadiomics' name for something, such as `binWidth`, and a *setting* is the protocol's
+name for it, such as `bin_width`.
+"""
 
 import re
 from pathlib import Path
@@ -7,6 +11,7 @@ from typing import Any, get_args
 import yaml
 
 from radnest.errors import InputError, listing
+from radnest.protocol.files import describe_yaml_error
 from radnest.protocol.measuring import ExtractionSettings, FeatureClass, Filter, Interpolator
 from radnest.protocol.whole import Protocol
 
@@ -22,7 +27,11 @@ IMAGE_TYPES: dict[str, Filter] = {
     "LBP2D": "lbp2d",
     "LBP3D": "lbp3d",
 }
+"""The filter for each of PyRadiomics' image types."""
+
 CLASSES = tuple(name for name in get_args(FeatureClass) if name not in ("fractal", "shape3D"))
+"""The feature classes that PyRadiomics has too."""
+
 ITK_INTERPOLATORS: dict[Interpolator, str] = {
     "nearest": "sitkNearestNeighbor",
     "linear": "sitkLinear",
@@ -35,9 +44,10 @@ ITK_INTERPOLATORS: dict[Interpolator, str] = {
     "lanczos_sinc": "sitkLanczosWindowedSinc",
     "blackman_sinc": "sitkBlackmanWindowedSinc",
 }
-"""In the order of the numbers, from 1, that a parameter file may give instead."""
+"""SimpleITK's name for each interpolator, in the order of the numbers, from 1, that a file may give."""
 
-_EXTRACTION = {
+# The keys that have a setting of the same meaning, under `extraction` and under `preparation`.
+_EXTRACTION_SETTINGS = {
     "binWidth": "bin_width",
     "binCount": "bin_count",
     "voxelArrayShift": "energy_shift",
@@ -57,9 +67,7 @@ _EXTRACTION = {
     "lbp3DIcosphereSubdivision": "lbp3d_subdivisions",
     "lbp3DLevels": "lbp3d_levels",
 }
-_MAY_BE_EMPTY = ("bin_count", "direction_weights")
-_PER_FILTER = {*_EXTRACTION, "force2D", "force2Ddimension"}
-_PREPARATION = {
+_PREPARATION_SETTINGS = {
     "normalizeScale": "scale",
     "removeOutliers": "clip_sd",
     "resampledPixelSpacing": "spacing_mm",
@@ -69,7 +77,8 @@ _PREPARATION = {
     "resegmentShape": "keep_range_for_shape",
     "minimumROIDimensions": "min_dimensions",
 }
-_TYPES = {"normalize": bool, "preCrop": bool, "force2D": bool, "minimumROISize": int, "label": int}
+_SETTINGS_THAT_MAY_BE_EMPTY = ("bin_count", "direction_weights")
+
 _PREPARATION_DEFAULTS = {
     "normalize": False,
     "normalizeScale": 1,
@@ -86,122 +95,185 @@ _PREPARATION_DEFAULTS = {
     "label": 1,
     "label_channel": 0,
 }
-# Masks are always mapped through physical space, and diagnostics are not features.
-_WITHOUT_EFFECT = {"correctMask", "geometryTolerance", "additionalInfo"}
+"""What PyRadiomics does where a file is silent. For extraction, its defaults are those of a protocol."""
+
+_KEYS_OF_AN_IMAGE_TYPE = {*_EXTRACTION_SETTINGS, "force2D", "force2Ddimension"}
+_KEYS_WITHOUT_EFFECT = {"correctMask", "geometryTolerance", "additionalInfo"}
+"""Masks are always mapped through physical space, and diagnostics are not features."""
+_KEYS_UNDER_SETTING = {*_KEYS_OF_AN_IMAGE_TYPE, *_PREPARATION_DEFAULTS, *_KEYS_WITHOUT_EFFECT}
+
+# The protocol checks the values that are passed on to it. These are read here, and so are checked here.
+_SWITCHES = ("normalize", "preCrop", "force2D")
+_WHOLE_NUMBERS = ("minimumROISize", "label")
 
 
 def from_parameter_file(path: Path | str) -> Protocol:
-    """The protocol that gives PyRadiomics' columns and values for one of its YAML or JSON files."""
+    """Give the protocol that yields PyRadiomics' columns and values for one of its YAML or JSON files."""
     path = Path(path)
     try:
         return from_parameters(yaml.safe_load(path.read_bytes()))
     except OSError as error:
         raise InputError(f"The parameter file {path} cannot be read: {error.strerror}.") from None
     except yaml.YAMLError as error:
-        raise InputError(f"{path.name} is not valid YAML: {' '.join(str(error).split())}") from None
+        raise InputError(describe_yaml_error(error, path.name)) from None
     except InputError as error:
-        raise InputError(f"In the parameter file {path.name}: {_in_their_words(str(error))}") from None
+        raise InputError(f"In the parameter file {path.name}: {_with_keys(str(error))}") from None
 
 
 def from_parameters(parameters: Any) -> Protocol:
+    """Give the protocol for the content of a parameter file. Raises InputError for what it cannot follow."""
     if not parameters:
         raise InputError("There are no settings. It should have setting, imageType or featureClass.")
-    parameters = _mapping(parameters, {"setting", "imageType", "featureClass"}, "at the top level")
-    known = {*_PER_FILTER, *_PREPARATION_DEFAULTS, *_WITHOUT_EFFECT}
-    setting = _PREPARATION_DEFAULTS | _mapping(parameters.get("setting"), known, "under setting")
-    images = _mapping(parameters.get("imageType"), set(IMAGE_TYPES), "under imageType") or {"Original": {}}
-    images = {name: _mapping(own, _PER_FILTER, f"under {name}") for name, own in images.items()}
-    classes = _mapping(parameters.get("featureClass"), set(CLASSES), "under featureClass")
-    if setting["label_channel"]:
+    sections = _checked_section(parameters, {"setting", "imageType", "featureClass"}, "at the top level")
+    given = _checked_section(sections.get("setting"), _KEYS_UNDER_SETTING, "under setting")
+    options = _PREPARATION_DEFAULTS | given
+    image_types = _checked_image_types(sections.get("imageType"))
+    classes = _checked_section(sections.get("featureClass"), set(CLASSES), "under featureClass")
+
+    if options["label_channel"]:
         raise InputError("label_channel is not supported. Remove it, and choose the structure by its name.")
-    if "LoG" in images and not (setting | images["LoG"]).get("sigma"):
+    if "LoG" in image_types and not (options | image_types["LoG"]).get("sigma"):
         raise InputError("LoG has no sigma. Give its widths in millimetres, such as sigma: [1.0, 3.0].")
-    common = _extraction(setting)
-    flat = common["slice_axis"] is not None
-    per_filter = {
-        IMAGE_TYPES[name]: {
-            k: v for k, v in _extraction(setting | own).items() if (k, v) not in common.items()
-        }
-        for name, own in images.items()
-    }
+
+    is_filtered = list(image_types) != ["Original"]
     return Protocol.from_settings(
         {
             "preset": "pyradiomics",
-            "scans": {"structure": [setting["label"]]},
-            "preparation": _preparation(setting, filtered=list(images) != ["Original"]),
-            "extraction": {
-                **common,
-                "filters": list(per_filter),
-                "per_filter": {name: own for name, own in per_filter.items() if own},
-                "classes": list(classes) or [name for name in sorted(CLASSES) if name != "shape2D" or flat],
-                "only": {name: features for name, features in classes.items() if features},
-            },
+            "scans": {"structure": [options["label"]]},
+            "preparation": _preparation_section(options, is_filtered),
+            "extraction": _extraction_section(options, image_types, classes),
         }
     )
 
 
 def to_setting(settings: ExtractionSettings) -> dict[str, Any]:
-    """The keyword arguments with which PyRadiomics extracts as these settings say."""
-    ours = settings.model_dump(mode="json")
-    setting = {theirs: ours[name] for theirs, name in _EXTRACTION.items()}
+    """Give the keyword arguments with which PyRadiomics extracts as these settings say."""
+    values = settings.model_dump(mode="json")
+    options = {key: values[setting] for key, setting in _EXTRACTION_SETTINGS.items()}
     if settings.direction_weights == "equal":
-        setting["weightingNorm"] = "no_weighting"
-    return setting | {
-        "force2D": settings.slice_axis is not None,
-        "force2Ddimension": settings.slice_axis or 0,
-    }
+        options["weightingNorm"] = "no_weighting"
+    options["force2D"] = settings.slice_axis is not None
+    options["force2Ddimension"] = settings.slice_axis or 0
+    return options
 
 
-def _in_their_words(message: str) -> str:
-    theirs = {ours: key for key, ours in (_EXTRACTION | _PREPARATION).items()} | {
-        "slice_axis": "force2Ddimension"
-    }
-    return re.sub(r"(?:preparation|extraction)\.(\w+)", lambda name: theirs.get(name[1], name[0]), message)
-
-
-def _mapping(found: Any, known: set[str], place: str) -> dict[str, Any]:
-    if not found:
+def _checked_section(section: Any, known_keys: set[str], place: str) -> dict[str, Any]:
+    """Give one section of the file, raising InputError for a key or a kind of value that it may not have."""
+    if not section:
         return {}
-    if not isinstance(found, dict):
+    if not isinstance(section, dict):
         raise InputError(f"What stands {place} should be lines of the form name: value.")
-    if unknown := [key for key in found if key not in known]:
-        raise InputError(
-            f"{listing(unknown)} {'is' if len(unknown) == 1 else 'are'} not supported {place}. "
-            f"Correct or remove {'it' if len(unknown) == 1 else 'them'}. "
-            f"Supported there: {listing(sorted(known), most=len(known))}."
-        )
-    for key, kind in _TYPES.items():
-        if not isinstance(found.get(key), kind | None):
-            wanted = "true or false" if kind is bool else "a whole number"
-            raise InputError(f"{key} cannot be {found[key]!r}: it should be {wanted}.")
-    return found
+
+    unknown = [key for key in section if key not in known_keys]
+    if unknown:
+        if len(unknown) == 1:
+            finding = f"{unknown[0]} is not supported {place}. Correct or remove it."
+        else:
+            finding = f"{listing(unknown)} are not supported {place}. Correct or remove them."
+        raise InputError(f"{finding} Supported there: {listing(sorted(known_keys), most=len(known_keys))}.")
+
+    for key in _SWITCHES:
+        if not isinstance(section.get(key), bool | None):
+            raise InputError(f"{key} cannot be {section[key]!r}: it should be true or false.")
+    for key in _WHOLE_NUMBERS:
+        if not isinstance(section.get(key), int | None):
+            raise InputError(f"{key} cannot be {section[key]!r}: it should be a whole number.")
+    return section
 
 
-def _extraction(setting: dict[str, Any]) -> dict[str, Any]:
-    ours = {name: setting[theirs] for theirs, name in _EXTRACTION.items() if theirs in setting}
-    ours = {name: value for name, value in ours.items() if value is not None or name in _MAY_BE_EMPTY}
-    if ours.get("direction_weights") == "no_weighting":
-        ours["direction_weights"] = "equal"
-    return ours | {"slice_axis": setting.get("force2Ddimension", 0) if setting.get("force2D") else None}
+def _checked_image_types(section: Any) -> dict[str, dict[str, Any]]:
+    """Give each image type with the options that hold for it alone. Without any, it is the original image."""
+    image_types = {}
+    for name, own_options in _checked_section(section, set(IMAGE_TYPES), "under imageType").items():
+        image_types[name] = _checked_section(own_options, _KEYS_OF_AN_IMAGE_TYPE, f"under {name}")
+    return image_types or {"Original": {}}
 
 
-def _preparation(setting: dict[str, Any], filtered: bool) -> dict[str, Any]:
-    spacing = setting["resampledPixelSpacing"] if setting["interpolator"] is not None else None
-    return {ours: setting[theirs] for theirs, ours in _PREPARATION.items()} | {
-        "orientation": "stored",
-        "normalisation": "scan" if setting["normalize"] else "none",
-        "spacing_mm": spacing,
-        "interpolator": _interpolator(setting["interpolator"] or "sitkBSpline"),
-        "grid_anchor": "scan",
-        "padding": setting["padDistance"] if spacing or setting["preCrop"] or not filtered else None,
-        "keep_range": setting["resegmentRange"] or (),
-        "min_voxels": (setting["minimumROISize"] or 1) + 1,
-    }
+def _preparation_section(options: dict[str, Any], is_filtered: bool) -> dict[str, Any]:
+    """Give the settings that prepare an image as PyRadiomics does with these options."""
+    settings = {setting: options[key] for key, setting in _PREPARATION_SETTINGS.items()}
+    settings["orientation"] = "stored"
+    settings["grid_anchor"] = "scan"
+    settings["keep_range"] = options["resegmentRange"] or ()
+    if options["normalize"]:
+        settings["normalisation"] = "scan"
+    else:
+        settings["normalisation"] = "none"
+
+    settings["interpolator"] = _interpolator(options["interpolator"] or _PREPARATION_DEFAULTS["interpolator"])
+    if options["interpolator"] is None:  # PyRadiomics then does not resample, whatever the spacing.
+        settings["spacing_mm"] = None
+
+    # PyRadiomics crops before filtering only if it resamples or is told to. Else filters see the whole scan.
+    is_cropped = settings["spacing_mm"] or options["preCrop"]
+    if is_filtered and not is_cropped:
+        settings["padding"] = None
+
+    # PyRadiomics refuses a region of just `minimumROISize` voxels too.
+    settings["min_voxels"] = (options["minimumROISize"] or 1) + 1
+    return settings
 
 
 def _interpolator(given: Any) -> Interpolator:
-    for number, (ours, theirs) in enumerate(ITK_INTERPOLATORS.items(), start=1):
-        if given in (number, theirs):
-            return ours
+    """Give the interpolator that a file names by SimpleITK's name or number."""
+    for number, (interpolator, itk_name) in enumerate(ITK_INTERPOLATORS.items(), start=1):
+        if given in (number, itk_name):
+            return interpolator
     choices = listing(ITK_INTERPOLATORS.values(), most=len(ITK_INTERPOLATORS))
     raise InputError(f"The interpolator {given} is not supported. The choices are {choices}.")
+
+
+def _extraction_section(
+    options: dict[str, Any], image_types: dict[str, dict[str, Any]], classes: dict[str, Any]
+) -> dict[str, Any]:
+    """Give the settings that extract the file's features. `classes` may list features for each class."""
+    common = _extraction_settings(options)
+    per_filter: dict[Filter, dict[str, Any]] = {}
+    for image_type, own_options in image_types.items():
+        differences = {}
+        for setting, value in _extraction_settings(options | own_options).items():
+            if setting not in common or value != common[setting]:
+                differences[setting] = value
+        if differences:
+            per_filter[IMAGE_TYPES[image_type]] = differences
+
+    class_names = list(classes)
+    if not class_names:  # PyRadiomics then computes every class that it can, in alphabetical order.
+        class_names = sorted(CLASSES)
+        if common["slice_axis"] is None:
+            class_names.remove("shape2D")
+
+    return common | {
+        "filters": [IMAGE_TYPES[image_type] for image_type in image_types],
+        "per_filter": per_filter,
+        "classes": class_names,
+        "only": {name: features for name, features in classes.items() if features},
+    }
+
+
+def _extraction_settings(options: dict[str, Any]) -> dict[str, Any]:
+    """Translate the options that may differ between image types. One that is left empty keeps its default."""
+    settings = {}
+    for key, setting in _EXTRACTION_SETTINGS.items():
+        if key not in options:
+            continue
+        if options[key] is not None or setting in _SETTINGS_THAT_MAY_BE_EMPTY:
+            settings[setting] = options[key]
+    if settings.get("direction_weights") == "no_weighting":
+        settings["direction_weights"] = "equal"
+    if options.get("force2D"):
+        settings["slice_axis"] = options.get("force2Ddimension", 0)
+    else:
+        settings["slice_axis"] = None
+    return settings
+
+
+def _with_keys(message: str) -> str:
+    """Replace the settings in a protocol's error message by the keys that the user wrote."""
+    key_of = {setting: key for key, setting in (_EXTRACTION_SETTINGS | _PREPARATION_SETTINGS).items()}
+    key_of["slice_axis"] = "force2Ddimension"
+
+    def translate(mention: re.Match[str]) -> str:
+        return key_of.get(mention["setting"], mention.group())
+
+    return re.sub(r"(?:preparation|extraction)\.(?P<setting>\w+)", translate, message)

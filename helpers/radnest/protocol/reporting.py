@@ -8,7 +8,9 @@ Analysis = Literal["fold_means", "odds_ratios", "c_index", "survival", "correlat
 
 
 class ReportSettings(Settings):
+    """These settings add analyses to the report."""
+
     analyses: tuple[Analysis, ...] = ()
-    """Further tables and figures. Those of a grid, a stack or a permutation test come by themselves."""
+    """Further tables and figures to make. Those of a grid, a stack or a permutation test are always made."""
     survival_subgroup: str | None = None
-    """A clinical predictor within whose levels the survival curves are drawn again."""
+    """A clinical predictor. The survival curves are drawn again for each of its categories."""

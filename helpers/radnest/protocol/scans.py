@@ -1,4 +1,9 @@
-"""Settings that say what to read from a patient's files."""
+"""Settings that say what to read from a patient's files.
+
+An entry of `sequence` such as ``T1C=T1+C|t1_gd`` has two parts. Its *label*, T1C, begins the names of that
+sequence's columns. Its *spellings* are the names under which it is looked for among a patient's files. An
+entry without ``=`` is all spellings, and its label is the letters and digits of the first one.
+"""
 
 import re
 from collections.abc import Sequence
@@ -10,83 +15,126 @@ from radnest.errors import InputError, listing
 from radnest.protocol.section import Settings
 
 _ALL = "all"
-_LABELLED = re.compile(r"\s*([A-Za-z0-9]+)\s*=\s*(\S.*)")
-_PARTS_OF_COLUMNS = {"rim", "edge", "2d", "original"}
+_LABELLED_ENTRY = re.compile(r"\s*(?P<label>[A-Za-z0-9]+)\s*=\s*(?P<spellings>\S.*)")
+_UNUSABLE_LABELS = {"", "rim", "edge", "2d", "original"}
+"""At the start of a column's name, these words already mean a region or a filter."""
 
 
 class ScanSettings(Settings):
+    """These settings say which series and which outlines are read from each patient's files."""
+
     structure: tuple[str, ...] = ()
-    """Names or label values to measure; `*` stands for any text. Those that a patient has are joined."""
+    """The names or label values of the outlines to measure, in which `*` stands for any text. If a patient
+    has several of them, they are joined."""
     sequence: tuple[str, ...] = ()
-    """The series to measure, each as `T1C` or `T1C=spelling|spelling`; or `all` that the cohort has."""
+    """The series to measure, each written as `T1C` or `T1C=spelling|spelling`; or `all` for every sequence
+    that the cohort has."""
     lesions: Literal["together", "largest"] = "together"
     """What to measure when an outline falls into separate pieces."""
     brain: tuple[str, ...] = ()
-    """Names of the brain's mask among a patient's outlines. The rim and the edge keep within it."""
+    """The names that the brain's mask has among a patient's outlines. The rim and the edge keep within it."""
     rim: tuple[str, ...] = ()
-    """Names of an edited rim among a patient's outlines. Where there is one, it replaces the grown rim."""
+    """The names that an edited rim has among a patient's outlines. It replaces the automatic rim."""
+
+    @property
+    def wants_all(self) -> bool:
+        """Tell whether every sequence of the cohort is asked for."""
+        return len(self.sequence) == 1 and _means_all(self.sequence[0])
+
+    @property
+    def spellings(self) -> str | None:
+        """Give the spellings of the first sequence, separated by `|`, or None if no sequence is named."""
+        if not self.sequence or self.wants_all:
+            return None
+        return _spellings_of(self.sequence[0])
+
+    @property
+    def labels(self) -> list[str]:
+        """Give the label of each sequence. A lone sequence needs none, so its label is empty."""
+        if len(self.sequence) <= 1:
+            return [""]
+        return [label_of(entry) for entry in self.sequence]
+
+    def of_sequence(self, label: str) -> Self:
+        """Give the settings that read just the sequence with this label.
+
+        They do not depend on which other sequences are measured, so its stored features stay valid when
+        another one is added.
+        """
+        entry = self.spellings
+        if label:
+            entry = self.sequence[self.labels.index(label)]
+        if not entry:
+            return self.model_copy(update={"sequence": ()})
+        return self.model_copy(update={"sequence": (_spellings_of(entry),)})
+
+    def respelt(self, entries: Sequence[str]) -> list[str]:
+        """Give the entries for the same sequences, under the names that other files give them.
+
+        This serves a model that is used on new scans. Its labels stay, since its columns are named by them.
+        A sequence that `entries` does not mention keeps its spellings, and `all` changes nothing.
+        """
+        labels = self.labels
+        if len(labels) == 1:
+            if len(entries) > 1:
+                raise InputError("This model was trained on one sequence. Name just that one (--sequence).")
+            if not entries or _means_all(entries[0]):
+                return list(self.sequence)
+            return list(entries)
+
+        folded_labels = [label.casefold() for label in labels]
+        respelt = list(self.sequence)
+        for entry in entries:
+            if _means_all(entry):
+                continue
+            folded_label = label_of(entry).casefold()
+            if folded_label not in folded_labels:
+                raise InputError(
+                    f"This model measures {listing(labels)}. Say which of them {entry} is, "
+                    f"as in --sequence '{labels[0]}={_spellings_of(entry)}'."
+                )
+            position = folded_labels.index(folded_label)
+            respelt[position] = f"{labels[position]}={_spellings_of(entry)}"
+        return respelt
 
     @field_validator("sequence", mode="before")
     @classmethod
-    def _listed(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str | int) and given != "" else given or ()
+    def _accept_a_lone_entry(cls, given: Any) -> Any:
+        if isinstance(given, str | int) and given != "":
+            return [given]
+        return given or ()
 
     @field_validator("sequence")
     @classmethod
-    def _told_apart(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
-        labels = [label_of(entry).casefold() for entry in entries]
-        if len(entries) > 1 and _ALL in labels:
+    def _check_that_labels_differ(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        if len(entries) <= 1:
+            return entries
+        labels = {label_of(entry).casefold() for entry in entries}
+        if _ALL in labels:
             raise ValueError("all cannot be listed beside other sequences")
-        if len(entries) > 1 and len(set(labels) - {"", *_PARTS_OF_COLUMNS}) < len(entries):
+        if len(labels - _UNUSABLE_LABELS) < len(entries):
             raise ValueError(
                 "each sequence needs its own name of letters and digits for its columns, "
                 "which can be given as in T1C=T1+C"
             )
         return entries
 
-    @property
-    def wants_all(self) -> bool:
-        return [entry.casefold() for entry in self.sequence] == [_ALL]
-
-    @property
-    def spellings(self) -> str | None:
-        """Of the first sequence, separated by `|`."""
-        return _spellings(self.sequence[0]) if self.sequence and not self.wants_all else None
-
-    @property
-    def labels(self) -> list[str]:
-        """What each sequence's columns begin with. A lone sequence's label is empty."""
-        return list(map(label_of, self.sequence)) if len(self.sequence) > 1 else [""]
-
-    def of_sequence(self, label: str) -> Self:
-        """The settings that read just this one. They do not depend on which others are measured."""
-        entry = self.sequence[self.labels.index(label)] if label else self.spellings
-        return self.model_copy(update={"sequence": (_spellings(entry),) if entry else ()})
-
-    def respelt(self, entries: Sequence[str]) -> list[str]:
-        """The same sequences, under the names that other files give them."""
-        labels = self.labels
-        if len(labels) == 1:
-            if len(entries) > 1:
-                raise InputError("This model was trained on one sequence. Name just that one (--sequence).")
-            return [entry for entry in entries if entry.casefold() != _ALL] or list(self.sequence)
-        chosen = {label.casefold(): entry for label, entry in zip(labels, self.sequence, strict=True)}
-        for entry in entries:
-            if (key := label_of(entry).casefold()) in chosen:
-                chosen[key] = f"{label_of(chosen[key])}={_spellings(entry)}"
-            elif entry.casefold() != _ALL:
-                raise InputError(
-                    f"This model measures {listing(labels)}. Say which of them {entry} is, "
-                    f"as in --sequence '{labels[0]}={_spellings(entry)}'."
-                )
-        return list(chosen.values())
-
 
 def label_of(entry: str) -> str:
-    labelled = _LABELLED.fullmatch(entry)
-    return labelled[1] if labelled else re.sub(r"[^A-Za-z0-9]", "", entry.split("|")[0])
+    """Give the label of an entry of `sequence`: T1C for both ``T1C=t1_gd`` and ``T1+C|t1_gd``."""
+    labelled = _LABELLED_ENTRY.fullmatch(entry)
+    if labelled:
+        return labelled["label"]
+    first_spelling = entry.split("|")[0]
+    return re.sub(r"[^A-Za-z0-9]", "", first_spelling)
 
 
-def _spellings(entry: str) -> str:
-    labelled = _LABELLED.fullmatch(entry)
-    return labelled[2] if labelled else entry
+def _spellings_of(entry: str) -> str:
+    labelled = _LABELLED_ENTRY.fullmatch(entry)
+    if labelled:
+        return labelled["spellings"]
+    return entry
+
+
+def _means_all(entry: str) -> bool:
+    return entry.casefold() == _ALL

@@ -4,11 +4,15 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Settings(BaseModel):
-    """Immutable, and refuses a misspelt key. A field's docstring is its line in the protocol reference."""
+    """A group of settings that cannot be changed once made, and that refuses a misspelt name.
+
+    The docstring of each field is written for users: `make docs` copies it into the protocol's reference
+    page. The fields stand in `protocol.yaml` in the order in which they are declared.
+    """
 
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
-        coerce_numbers_to_str=True,
+        coerce_numbers_to_str=True,  # YAML reads a label or a header such as 1 as a number.
         allow_inf_nan=False,
     )

@@ -18,12 +18,12 @@ from radnest.protocol.selection import SelectionSettings
 
 
 class Protocol(Settings):
-    """The defaults are those of the preset `recommended`."""
+    """Every setting of a study, in sections. The defaults are those of the preset `recommended`."""
 
     preset: str = "recommended"
-    """The preset that these settings started from. A label only."""
+    """The name of the preset that these settings started from. It is only a label, and changes no result."""
     seed: int = Field(default=0, ge=0, lt=2**31)
-    """Fixes every random choice."""
+    """The number that fixes every random choice, so that a study gives the same results each time."""
     table: TableSettings = TableSettings()
     endpoint: EndpointSettings = EndpointSettings()
     scans: ScanSettings = ScanSettings()
@@ -38,56 +38,84 @@ class Protocol(Settings):
 
     @property
     def needs_sites(self) -> list[str]:
-        """The settings in force that rest on `table.site`."""
-        asked = {"model.combat": self.model.combat, "split.test_sites": self.split.test_sites}
-        return [name for name, value in asked.items() if value]
+        """Give the names of the settings in force that need `table.site`."""
+        names = []
+        if self.model.combat:
+            names.append("model.combat")
+        if self.split.test_sites:
+            names.append("split.test_sites")
+        return names
 
     @classmethod
     def from_settings(cls, settings: Any) -> Self:
-        """Validate nested settings, refusing bad ones in plain words."""
+        """Make a protocol from nested dicts. Raises InputError, in plain words, for the first bad setting."""
         try:
             return cls.model_validate(settings)
         except ValidationError as error:
-            raise InputError(_describe(error.errors()[0])) from None
+            raise InputError(_describe_problem(error.errors()[0])) from None
 
     def flat(self) -> dict[str, Any]:
-        """Every setting under its dotted name."""
-        return {
-            f"{section}.{name}".rstrip("."): value
-            for section, values in self.model_dump(mode="json").items()
-            for name, value in (values if isinstance(values, dict) else {"": values}).items()
-        }
+        """Give every setting under its dotted name, as in ``{"seed": 0, "validation.repeats": 3, ...}``."""
+        settings = {}
+        for section, content in self.model_dump(mode="json").items():
+            if isinstance(content, dict):
+                for name, value in content.items():
+                    settings[f"{section}.{name}"] = value
+            else:
+                settings[section] = content
+        return settings
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
-        """A copy with changes, named as in ``{"validation.repeats": 1}``."""
+        """Give a copy with these changes, which are named as in ``{"validation.repeats": 1}``.
+
+        A third part of a name, as in ``table.columns.age``, sets one entry of a setting and keeps its others.
+        """
         settings = self.model_dump(mode="json")
         for key, value in changes.items():
-            section, _, rest = key.partition(".")
-            if not rest:
-                settings[key] = value
-                continue
-            if not isinstance(settings.get(section), dict):
-                raise InputError(_unknown(key))
-            name, _, entry = rest.partition(".")
-            held = settings[section].get(name)
-            settings[section][name] = (
-                {**(held if isinstance(held, dict) else {}), entry: value} if entry else value
-            )
+            _set_dotted(settings, key, value)
         return self.from_settings(settings)
 
 
-def _describe(problem: Mapping[str, Any]) -> str:
-    key = ".".join(str(part) for part in problem["loc"][:2])
+def _set_dotted(settings: dict[str, Any], key: str, value: Any) -> None:
+    """Put the value into the nested settings, at the place that the dotted name says."""
+    section_name, _, rest = key.partition(".")
+    if not rest:
+        settings[key] = value
+        return
+    section = settings.get(section_name)
+    if not isinstance(section, dict):
+        raise InputError(_describe_unknown_setting(key))
+
+    name, _, entry = rest.partition(".")
+    if not entry:
+        section[name] = value
+    elif isinstance(section.get(name), dict):
+        section[name] = section[name] | {entry: value}
+    else:
+        section[name] = {entry: value}
+
+
+def _describe_problem(problem: Mapping[str, Any]) -> str:
+    """Put one of pydantic's errors into words for the user."""
+    location = [str(part) for part in problem["loc"]]
     if problem["type"] == "extra_forbidden":
-        return _unknown(".".join(str(part) for part in problem["loc"]))
+        return _describe_unknown_setting(".".join(location))
+
     reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
-    if isinstance(problem["input"], dict) or not key:
-        return f"The settings{f' under {key}' if key else ''} cannot be used: {reason}."
+    key = ".".join(location[:2])  # The section and the setting. What follows is a place within the value.
+    if not key:
+        return f"The settings cannot be used: {reason}."
+    if isinstance(problem["input"], dict):
+        return f"The settings under {key} cannot be used: {reason}."
     return f"The setting {key} cannot be {problem['input']!r}: {reason}."
 
 
-def _unknown(key: str) -> str:
+def _describe_unknown_setting(key: str) -> str:
+    """Say that there is no such setting, and suggest those that may have been meant."""
     known = list(Protocol().flat())
-    near = get_close_matches(key, known, n=3) or [name for name in known if name.endswith(f".{key}")]
-    hint = f"Close to it: {listing(near)}." if near else "A study's protocol.yaml lists them all."
-    return f"There is no setting called {key}. {hint}"
+    similar = get_close_matches(key, known, n=3)
+    if not similar:  # Perhaps only the section was left out.
+        similar = [name for name in known if name.endswith(f".{key}")]
+    if similar:
+        return f"There is no setting called {key}. Close to it: {listing(similar)}."
+    return f"There is no setting called {key}. A study's protocol.yaml lists them all."
