@@ -1,3 +1,5 @@
+"""The classifiers whose settings the inner folds tune: every candidate must match scikit-learn."""
+
 import numpy as np
 import pytest
 from sklearn.gaussian_process import GaussianProcessClassifier
@@ -9,7 +11,8 @@ from radnest.classifiers.registry import fit, quick_score
 from radnest.classifiers.sample import Sample
 from radnest.protocol.learning import ModelSettings
 
-CANDIDATES = {name: tried for name, tried in ModelSettings().candidates.items() if len(tried) > 1}
+TUNED = ["naive_bayes", "gaussian_process", "extra_trees", "logistic", "sgd", "ridge"]
+CANDIDATES = {name: ModelSettings().candidates[name] for name in TUNED}
 
 
 def sample_and_new_rows(width=5):

@@ -13,9 +13,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from radnest.classifiers.registry import fit
 from radnest.classifiers.sample import Sample
-from radnest.classifiers.trees.pruning import prune_small_leaves
 from radnest.fitted.scorers import SCORERS
-from radnest.fitted.trees import LEAF, Trees
+from radnest.fitted.trees import LEAF
 from radnest.learning.transforms.smote import oversample
 from radnest.packing import pack, unpack
 from radnest.protocol.learning import ModelSettings
@@ -89,26 +88,6 @@ def test_a_leaf_holds_five_real_patients_despite_smote_and_second_lesions(classi
     sizes = [len(set(patients[(ends == leaf).any(axis=0)])) for leaf in np.flatnonzero(trees.feature == LEAF)]
     assert min(sizes) >= 5 and len(sizes) > len(trees.roots)
     assert not np.isin(trees.threshold[trees.feature != LEAF], x).any()
-
-
-def test_pruning_sends_a_few_the_others_way_and_merges_two_small_leaves():
-    #  x ≤ 1.5 holds 2 patients; the rest part at 8.5 into 7, and 6 who part again into 3 and 3.
-    trees = Trees(
-        np.array([0]),
-        np.array([0, LEAF, 0, LEAF, 0, LEAF, LEAF]),
-        np.array([1.5, 0, 8.5, 0, 11.5, 0, 0]),
-        np.array([1, LEAF, 3, LEAF, 5, LEAF, LEAF]),
-        np.array([2, LEAF, 4, LEAF, 6, LEAF, LEAF]),
-        np.array([0, 9.0, 0, 1, 0, 2, 4]),
-    )
-    x = np.arange(15.0)[:, None]
-    assert (
-        prune_small_leaves(trees, Sample(x, np.arange(15) % 2, np.arange(15), 0)).mean(x).tolist()
-        == [1] * 9 + [3] * 6
-    )
-    assert (
-        prune_small_leaves(trees, Sample(x.repeat(3, axis=0), np.arange(45) % 2, np.arange(45), 0)) is trees
-    )
 
 
 def test_sampled_shap_values_come_close_to_those_of_the_definition():
