@@ -8,6 +8,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from simulation import Scenario, train
 
+from radnest.columns import record_columns
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.evaluation import evaluate
 from radnest.protocol.files import load_preset
@@ -23,7 +24,9 @@ def dataset(name: str, seed: int) -> Dataset:
         return Scenario("none", 0).draw(np.random.default_rng(seed))
     table = pd.read_csv(TABLES / f"{name}.csv.gz", dtype={"ID": str}).set_index("ID")
     features = table.loc[:, (table.columns != "Target") & ~table.columns.str.contains("diagnostics_")]
-    return Dataset(features.astype(float).copy(), table.Target, dict.fromkeys(features, "radiomics"))
+    return Dataset(
+        features.astype(float).copy(), table.Target, record_columns(dict.fromkeys(features, "radiomics"))
+    )
 
 
 def nested_aucs(name: str, seed: int, repeats: int) -> dict[str, object]:

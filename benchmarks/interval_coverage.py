@@ -34,8 +34,8 @@ def study(family: str, seed: int, protocol: Protocol) -> dict[str, object]:
     data, new = scenario.draw(random), scenario.draw(random, NEW_PATIENTS)
     protocol = protocol.changed({"seed": seed, "model.baselines": scenario.signal == "clinical"})
     evaluation = evaluate(train(data, protocol), data, None, protocol)
-    nested, model = evaluation.performance.iloc[0], evaluation.delivered
-    probability = model.probability(new.features)
+    nested, model = evaluation.performance.iloc[0], evaluation.final_model
+    probability = model.predict(new.features)
     metrics = classification_metrics(new.y, probability, probability >= model.threshold, new.patients)
     truth = {"auc": auc(new.y, probability)} | {name: estimate.value for name, estimate in metrics.items()}
     _, low, high = Auc.of(data.y, evaluation.predictions.probability.to_numpy()).delong()

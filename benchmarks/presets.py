@@ -14,11 +14,13 @@ import numpy as np
 import pandas as pd
 from simulation import CLINICAL, Scenario
 
+from radnest.columns import record_columns
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.evaluation import evaluate
 from radnest.learning.validation.nested import plan_tasks, run_task
 from radnest.learning.validation.reruns import plan_reruns
 from radnest.learning.validation.split import draw_split
+from radnest.outcomes.yes_no.kind import YesNo
 from radnest.protocol import load_preset
 
 LIMIT_SECONDS = 600
@@ -61,7 +63,13 @@ def simulated(size: Size) -> Dataset:
     first = features[images].head(size.read_twice)
     second = first + random.normal(size=first.shape) * np.where(np.arange(width) % 10, 0.1, 2)
     kinds = dict.fromkeys(features, "clinical") | dict.fromkeys(images, "radiomics")
-    return replace(data, features=features, kinds=kinds, volume=features[images[0]], replicates=(second,))
+    return replace(
+        data,
+        features=features,
+        records=record_columns(kinds),
+        volume=features[images[0]],
+        replicates=(second,),
+    )
 
 
 def on_two_workers(seconds: list[float]) -> float:
@@ -74,7 +82,7 @@ def on_two_workers(seconds: list[float]) -> float:
 def timed(preset: str) -> tuple[float, float, float]:
     """CPU seconds in all, seconds on two cores, and the delivered model's nested AUC."""
     data, protocol = simulated(PAPERS[preset]), load_preset(preset)
-    side = draw_split(data.outcome, None, None, protocol).assignment
+    side = draw_split(YesNo(), data.outcome, None, None, protocol).assignment
     development, test = (data.subset(side.index[side == name]) for name in ("development", "test"))
     start, results, seconds = time.process_time(), {}, []
     folds = {

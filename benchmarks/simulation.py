@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from radnest.columns import record_columns
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.nested import plan_tasks, run_task
 from radnest.packing import State
@@ -47,7 +48,7 @@ class Scenario:
         }
         skewed = np.where(place % 3 == 0, np.exp(image), image)
         features = pd.DataFrame(np.hstack([skewed, clinical]), map(str, range(rows)), list(kinds))
-        return Dataset(features, pd.Series(outcome, features.index, float), kinds)
+        return Dataset(features, pd.Series(outcome, features.index, float), record_columns(kinds))
 
 
 def train(development: Dataset, protocol: Protocol) -> dict[str, State]:

@@ -1,6 +1,6 @@
 import pytest
 
-from radnest.columns import family, image_kind, is_dose, origin, readable_name
+from radnest.columns import image_group, is_dose, origin, readable_name
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ from radnest.columns import family, image_kind, is_dose, origin, readable_name
     ],
 )
 def test_what_a_name_says(column, kind, group, words):
-    assert (image_kind(column), family(column), readable_name(column)) == (kind, group, words)
+    assert (image_group(column), family(column), readable_name(column)) == (kind, group, words)
 
 
 def test_energy_is_no_dose():

@@ -1,6 +1,12 @@
-"""What a column's name says about it: its kind, its family, and words for a reader."""
+"""What is known about each predictor column, and the words in which a reader sees it.
+
+A column's name is read for its meaning once, in `record_columns`, when the study's table is put together.
+Everything after that asks the `ColumnRecord`.
+"""
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -23,27 +29,173 @@ CLINICAL = {
     "paddick_index": "Paddick index",
     "initial_volume_cm3": "Initial volume (cm³)",
 }
-"""The main paper's 14 clinical predictors."""
+"""The main paper's 14 clinical predictors, with their readable names."""
 
-_CLASSES = {
-    "firstorder": ("Intensity", "intensity"),
-    "shape2D": ("Shape", "2D shape"),
-    "shape": ("Shape", "shape"),
-    "glcm": ("Texture", "co-occurrence texture"),
-    "glrlm": ("Texture", "run-length texture"),
-    "glszm": ("Texture", "size-zone texture"),
-    "gldm": ("Texture", "dependence texture"),
-    "ngtdm": ("Texture", "neighbourhood texture"),
-}
-_RADIOMIC = re.compile(rf"(?:^|(?P<image>.*)_)(?P<group>{'|'.join(_CLASSES)})_(?P<feature>.+)")
+DOSE_CAVEAT = (
+    "A dose's weight in a model is an association. It is not the effect of changing a patient's dose."
+)
 
-_OURS = {
-    "binROI3D_Db_": ("Fractal", "Fractal dimension of the volume"),
-    "surfROI3D_Ds_": ("Fractal", "Fractal dimension of the surface"),
-    "grayROI3D_dbc_": ("Fractal", "Fractal dimension of the grey values"),
-    "gray3D_lac_nonoverlap_": ("Lacunarity", "Lacunarity"),
-    "shape3D_": ("Shape", ""),
+_REGIONS = {"tumour": "whole tumour", "rim": "rim", "edge": "edge", "2d": "largest slice"}
+
+
+class Origin(NamedTuple):
+    """The sequence and the region in which an image feature was measured."""
+
+    sequence: str
+    """This is empty unless the study has several sequences."""
+    region: str
+
+    def __str__(self) -> str:
+        return f"{self.sequence} {_REGIONS[self.region]}".strip()
+
+
+@dataclass(frozen=True)
+class ColumnRecord:
+    """What one predictor column is."""
+
+    group: FeatureGroup
+    family: str
+    """Table 3's family: Intensity, Shape, Texture, Fractal, Lacunarity, Clinical or Other."""
+    origin: Origin = Origin("", "tumour")
+    """Where an image feature was measured. It says nothing about a clinical column."""
+
+    @property
+    def is_clinical(self) -> bool:
+        """Whether the column describes the patient or the treatment, and not the image."""
+        return self.group == "clinical"
+
+
+def record_columns(groups: Mapping[str, FeatureGroup]) -> dict[str, ColumnRecord]:
+    """Give a record for each column, from the group that the sheet's reading or the measuring gave it.
+
+    A clinical column is clinical whatever it is called. Only an image feature's name is read further.
+    """
+    records = {}
+    for column, group in groups.items():
+        if group == "clinical":
+            records[column] = ColumnRecord(group, "Clinical")
+        else:
+            records[column] = ColumnRecord(group, feature_family(column), _origin(column))
+    return records
+
+
+def image_group(column: str) -> FeatureGroup | None:
+    """Give the group of a column that is named as an image feature, and None for any other name."""
+    name = _parse(column)
+    if name is None or "diagnostics_" in column:
+        return None
+    if name.feature_class in _ADDED_CLASSES:
+        return "fractal"
+    return "radiomics"
+
+
+def feature_family(column: str) -> str:
+    """Give the family of an image feature. It is Other if the name is not of a known form."""
+    name = _parse(column)
+    if name is None:
+        return "Other"
+    return _CLASSES[name.feature_class].family
+
+
+def readable_name(column: str) -> str:
+    """Give words for a reader: ``original_glcm_ClusterShade`` is ``Cluster shade (co-occurrence texture)``."""
+    name = _parse(column)
+    if name is None:
+        return CLINICAL.get(column, column)
+    class_words = _CLASSES[name.feature_class].words
+    if name.feature_class in _PYRADIOMICS_CLASSES:
+        sources = [part for part in name.prefix.split("_") if part not in ("", "original")]
+        return f"{_in_words(name.feature)} ({', '.join([class_words, *sources])})"
+    if name.feature_class == "shape3D":
+        words = _with_unit(name.feature)
+    else:
+        words = class_words + _FIT_TERMS.get(name.feature, f", {name.feature}")
+    if name.prefix:
+        return f"{words} ({name.prefix.strip('_')})"
+    return words
+
+
+def is_dose(column: str) -> bool:
+    """Tell whether a column is named like a dose, so that `DOSE_CAVEAT` belongs beside it."""
+    return bool(re.search(r"dose|fraction|(?<![a-z])c?gy(?![a-z])", column.lower()))
+
+
+class _FeatureClass(NamedTuple):
+    family: str
+    words: str
+
+
+_PYRADIOMICS_CLASSES = {
+    "firstorder": _FeatureClass("Intensity", "intensity"),
+    "shape2D": _FeatureClass("Shape", "2D shape"),
+    "shape": _FeatureClass("Shape", "shape"),
+    "glcm": _FeatureClass("Texture", "co-occurrence texture"),
+    "glrlm": _FeatureClass("Texture", "run-length texture"),
+    "glszm": _FeatureClass("Texture", "size-zone texture"),
+    "gldm": _FeatureClass("Texture", "dependence texture"),
+    "ngtdm": _FeatureClass("Texture", "neighbourhood texture"),
 }
+_ADDED_CLASSES = {
+    "binROI3D_Db": _FeatureClass("Fractal", "Fractal dimension of the volume"),
+    "surfROI3D_Ds": _FeatureClass("Fractal", "Fractal dimension of the surface"),
+    "grayROI3D_dbc": _FeatureClass("Fractal", "Fractal dimension of the grey values"),
+    "gray3D_lac_nonoverlap": _FeatureClass("Lacunarity", "Lacunarity"),
+    "shape3D": _FeatureClass("Shape", ""),
+}
+_CLASSES = _PYRADIOMICS_CLASSES | _ADDED_CLASSES
+
+_PYRADIOMICS_NAME = re.compile(rf"(?:^|(.*)_)({'|'.join(_PYRADIOMICS_CLASSES)})_(.+)")
+_SHAPE_FEATURE = re.compile(
+    r"(mesh|voxel)?volume|surface(area|volumeratio)|sphericity|sphericaldisproportion|compactness|elongation"
+    r"|flatness|maximum[23]ddiameter|(major|minor|least)axis",
+    re.IGNORECASE,
+)
+
+
+class _FeatureName(NamedTuple):
+    """The parts of ``[SEQUENCE_][REGION_][IMAGE_]CLASS_FEATURE``."""
+
+    prefix: str
+    feature_class: str
+    feature: str
+
+
+@cache
+def _parse(column: str) -> _FeatureName | None:
+    """Split an image feature's name into its parts. Give None for any other name."""
+    for feature_class in _ADDED_CLASSES:
+        prefix, found, feature = column.partition(f"{feature_class}_")
+        if found:
+            return _FeatureName(prefix, feature_class, feature)
+    match = _PYRADIOMICS_NAME.match(column)
+    if match is None:
+        return None
+    name = _FeatureName(*match.groups(default=""))
+    if name.feature_class == "shape":
+        # Clinicians use this word too, as in tumour_shape_irregular.
+        is_measured = "original" in name.prefix.lower() or _SHAPE_FEATURE.match(name.feature)
+        if not is_measured:
+            return None
+    return name
+
+
+def _origin(column: str) -> Origin:
+    """Read the sequence and the region from the start of a name. By default a feature is the tumour's."""
+    name = _parse(column)
+    if name is None:
+        first_word = column.split("_")[0]
+        return Origin("", first_word if first_word in _REGIONS else "tumour")
+    words = name.prefix.split("_")
+    if name.feature_class in _ADDED_CLASSES or words[-1] not in _REGIONS:
+        words.pop()  # This is the filtered image's name, or empty.
+    region = "tumour"
+    if words and words[-1] in _REGIONS:
+        region = words.pop()
+    if len(words) == 1 and words[0].isalnum():
+        return Origin(words[0], region)
+    return Origin("", region)
+
+
 _FIT_TERMS = {
     "D": "",
     "mean": ", mean",
@@ -52,7 +204,6 @@ _FIT_TERMS = {
     "se": ", error of the fit",
     "yint": ", intercept",
 }
-_REGIONS = {"tumour": "whole tumour", "rim": "rim", "edge": "edge", "2d": "largest slice"}
 _UNITS = {"_mm3": " (mm³)", "_mm2": " (mm²)", "_mm": " (mm)"}
 _SPELLED_OUT = {
     "10Percentile": "10th percentile",
@@ -70,84 +221,32 @@ _SPELLED_OUT = {
     "radius_max": "Longest radius",
     "radius_mean": "Mean radius",
 }
-
-
-def image_kind(column: str) -> FeatureGroup | None:
-    """The kind of an image feature; None if the name is not that of an image feature."""
-    if any(stem in column for stem in _OURS):
-        return "fractal"
-    return "radiomics" if _RADIOMIC.match(column) and "diagnostics_" not in column else None
-
-
-class Origin(NamedTuple):
-    """Where an image feature was measured."""
-
-    sequence: str
-    """Empty unless the study has several."""
-    region: str
-
-    def __str__(self) -> str:
-        return " ".join(filter(None, [self.sequence, _REGIONS[self.region]]))
-
-
-@cache
-def origin(column: str) -> Origin:
-    """From ``[SEQUENCE_][REGION_]IMAGE_CLASS_FEATURE``. A name of another form belongs to the tumour."""
-    if stem := next((stem for stem in _OURS if stem in column), None):
-        prefix = column.partition(stem)[0].split("_")[:-1]
-    elif match := _RADIOMIC.match(column):
-        prefix = (match["image"] or "").split("_")
-        prefix = prefix if prefix[-1] in _REGIONS else prefix[:-1]
-    else:
-        prefix = [word for word in column.split("_")[:1] if word in _REGIONS]
-    region = prefix.pop() if prefix and prefix[-1] in _REGIONS else "tumour"
-    return Origin(prefix[0] if len(prefix) == 1 and prefix[0].isalnum() else "", region)
-
-
-def family(column: str, kind: FeatureGroup = "clinical") -> str:
-    """Table 3's family. `kind` decides for a name that says nothing."""
-    for stem, (name, _) in _OURS.items():
-        if stem in column:
-            return name
-    if match := _RADIOMIC.match(column):
-        return _CLASSES[match["group"]][0]
-    return "Clinical" if kind == "clinical" else "Other"
-
-
-def readable_name(column: str) -> str:
-    """``original_glcm_ClusterShade`` becomes ``Cluster shade (co-occurrence texture)``."""
-    for stem, (_, words) in _OURS.items():
-        source, found, term = column.partition(stem)
-        if found:
-            text = words + _FIT_TERMS.get(term, f", {term}") if words else _shape_words(term)
-            return f"{text} ({source.strip('_')})" if source else text
-    if match := _RADIOMIC.match(column):
-        sources = [part for part in (match["image"] or "").split("_") if part not in ("", "original")]
-        return f"{_words(match['feature'])} ({', '.join([_CLASSES[match['group']][1], *sources])})"
-    return CLINICAL.get(column, column)
-
-
-def _shape_words(term: str) -> str:
-    for ending, unit in _UNITS.items():
-        if term.endswith(ending):
-            return _words(term.removesuffix(ending)) + unit
-    return _words(term)
-
-
-def _words(term: str) -> str:
-    name, _, rest = term.partition("_")
-    if term in _SPELLED_OUT:
-        return _SPELLED_OUT[term]
-    if name in _SPELLED_OUT:
-        return f"{_SPELLED_OUT[name]} {rest}"
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[a-zA-Z][a-z])(?=\d)|(?<=\dD)(?=[A-Z])|_", " ", term)
-    return re.sub(r"(?<=\d)d\b", "D", spaced.capitalize()).replace("ray level", "rey level")
-
-
-DOSE_CAVEAT = (
-    "A dose's weight in a model is an association. It is not the effect of changing a patient's dose."
+_BETWEEN_WORDS = re.compile(
+    r"""
+    (?<=[a-z])(?=[A-Z])          # Cluster|Shade
+    | (?<=[a-zA-Z][a-z])(?=\d)   # Maximum|3D
+    | (?<=\dD)(?=[A-Z])          # 3D|Diameter
+    | _
+    """,
+    re.VERBOSE,
 )
 
 
-def is_dose(column: str) -> bool:
-    return bool(re.search(r"dose|fraction|(?<![a-z])c?gy(?![a-z])", column.lower()))
+def _with_unit(feature: str) -> str:
+    """Give ``Surface area (mm²)`` for ``surface_area_mm2``."""
+    for ending, unit in _UNITS.items():
+        if feature.endswith(ending):
+            return _in_words(feature.removesuffix(ending)) + unit
+    return _in_words(feature)
+
+
+def _in_words(feature: str) -> str:
+    """Give ``Maximum 3D diameter`` for ``Maximum3DDiameter``."""
+    if feature in _SPELLED_OUT:
+        return _SPELLED_OUT[feature]
+    first_part, _, rest = feature.partition("_")
+    if first_part in _SPELLED_OUT:
+        return f"{_SPELLED_OUT[first_part]} {rest}"
+    words = _BETWEEN_WORDS.sub(" ", feature).capitalize()
+    words = re.sub(r"(?<=\d)d\b", "D", words)
+    return words.replace("ray level", "rey level")

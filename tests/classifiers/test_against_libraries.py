@@ -102,7 +102,7 @@ def test_sampled_shap_values_come_close_to_those_of_the_definition():
         path = [worth[tuple(np.isin(range(4), order[:count]).tolist())] for count in range(5)]
         expected[list(order)] += np.diff(path) / 24
     assert np.abs(expected).max() > 0.5
-    assert scorer.shares(row[None], background)[0] == pytest.approx(expected, abs=0.12)
+    assert scorer.shap_values(row[None], background)[0] == pytest.approx(expected, abs=0.12)
 
 
 @pytest.mark.parametrize("classifier", TREES + OTHERS)
@@ -110,4 +110,4 @@ def test_the_smallest_training_fold_can_be_fitted(classifier):
     scorer = frozen(classifier, oversample(Sample(X[:9, :1], np.arange(9) % 2, np.arange(9), 0)))
     used, narrowed = scorer.narrowed(1)
     assert np.isfinite(narrowed.score(X[:, used])).all()
-    assert np.isfinite(narrowed.shares(X[:2, used], X[:20, used])).all()
+    assert np.isfinite(narrowed.shap_values(X[:2, used], X[:20, used])).all()

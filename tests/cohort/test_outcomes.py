@@ -59,7 +59,7 @@ def test_velocity_from_the_sheet(tmp_path):
     )
     cohort = load_text(tmp_path, text, endpoint={"kind": "velocity", "min_months": 6}, predictors="all")
     assert cohort.rows["outcome"].tolist() == [1, 0, 1]
-    assert (cohort.labels, list(cohort.predictors)) == (("Low risk", "High risk"), ["age"])
+    assert (cohort.outcome_kind.labels, list(cohort.predictors)) == (("Low risk", "High risk"), ["age"])
 
 
 def test_without_an_outcome_the_message_suggests_headers(tmp_path):

@@ -18,7 +18,7 @@ EVERY_KIND = [{"classifier": name} for name in ("naive_bayes", "gaussian_process
 
 def delivered(**model):
     protocol = quick(classifiers=[], baselines=False, **model)
-    return evaluate(train(DATA, protocol), DATA, None, protocol).delivered
+    return evaluate(train(DATA, protocol), DATA, None, protocol).final_model
 
 
 @pytest.fixture(scope="module")
@@ -44,23 +44,23 @@ def entries(state):
 
 def test_stored_and_alone_a_patient_scores_the_same(predictor):
     stored, frame = Predictor.from_state(unpack(pack(predictor.to_state()))), DATA.features[:10]
-    alone = [stored.probability(frame.loc[[row], stored.columns[::-1]])[0] for row in frame.index]
-    assert alone == list(predictor.probability(frame))
+    alone = [stored.predict(frame.loc[[row], stored.columns[::-1]])[0] for row in frame.index]
+    assert alone == list(predictor.predict(frame))
 
 
 def test_missing_unseen_and_absurd_values_give_a_probability(usual):
     frame = pd.DataFrame({name: [None, np.inf, 1e300] for name in usual.columns}).assign(
         sex=[None, "other", 3]
     )
-    missing, unusable, huge = usual.probability(frame)
+    missing, unusable, huge = usual.predict(frame)
     assert missing == unusable
     assert 0.001 < huge < 0.999
 
 
 def test_contributions_add_up_to_the_log_odds(predictor):
     frame = DATA.features[:20]
-    contributions = predictor.contributions(frame)
-    assert np.ptp(logit(predictor.probability(frame)) - contributions.sum(axis=1)) < 1e-5
+    contributions = predictor.shap_values(frame)
+    assert np.ptp(logit(predictor.predict(frame)) - contributions.sum(axis=1)) < 1e-5
     assert contributions.abs().mean().idxmax() == "image0"
 
 
@@ -84,7 +84,7 @@ def test_a_damaged_state_is_refused_or_still_gives_probabilities(mixed, damage):
         except ValueError:
             refused += 1
         else:
-            assert np.isfinite(loaded.probability(DATA.features[:2].reindex(columns=loaded.columns))).all()
+            assert np.isfinite(loaded.predict(DATA.features[:2].reindex(columns=loaded.columns))).all()
         holder[key] = sound
     assert refused > 40
 

@@ -25,4 +25,4 @@ def fitted(classifier):
 def test_shares_match_the_shap_package(classifier):
     scorer, x, background, grid = fitted(classifier)
     expected = shap.KernelExplainer(scorer.score, grid).shap_values(x, l1_reg=False, silent=True)
-    assert scorer.shares(x, background) == pytest.approx(expected, abs=1e-9)
+    assert scorer.shap_values(x, background) == pytest.approx(expected, abs=1e-9)

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from radnest.model.frozen import load_model
-from radnest.model.predict import as_table, predict_scans, predict_table
+from radnest.model.predict import predict_scans, predict_table
+from radnest.model.prediction import prediction_table
 from radnest.protocol import preset_names
 from tests.imaging.scan_files import SHAPE, save
 from tests.learning.studies import RELATED, smaller
@@ -45,7 +46,7 @@ def write_study(target, work):
     shutil.make_archive(target / "study", "zip", work / "study")
     write_scans(target / "new_scans", [50, 51]).drop(columns="y").to_csv(target / "new.csv", index=False)
     model = load_model(work / "study")
-    found = as_table(model, predict_scans(model, target / "new_scans", target / "new.csv"))
+    found = prediction_table(model, predict_scans(model, target / "new_scans", target / "new.csv"))
     found[["id", "probability"]].to_csv(target / "expected.csv", index=False)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from radnest.columns import record_columns
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.nested import plan_tasks, run_task
 from radnest.learning.validation.reruns import plan_reruns
@@ -36,7 +37,9 @@ def synthetic(rows=90, width=8, effect=1.5, seed=0):
     features["sex"] = pd.Series(
         random.choice(["female", "male", None], rows, p=[0.55, 0.4, 0.05]), ids, object
     )
-    return Dataset(features, pd.Series(y, ids), kinds, volume=pd.Series(random.lognormal(size=rows), ids))
+    return Dataset(
+        features, pd.Series(y, ids), record_columns(kinds), volume=pd.Series(random.lognormal(size=rows), ids)
+    )
 
 
 RELATED = ["cyberknife-sfs", "invasion-nomogram", "metastasis-velocity", "grade-grid"]
@@ -68,12 +71,12 @@ def with_regions(data):
     """Some columns move to a rim and an edge. There are three sites, and half the rows are read twice."""
     names = {"image1": "rim_a", "image2": "rim_b", "image3": "edge_a", "image4": "edge_b"}
     features, random = data.features.rename(columns=names), np.random.default_rng(len(data))
-    kinds = {names.get(name, name): kind for name, kind in data.kinds.items()}
+    kinds = {names.get(name, name): record.group for name, record in data.records.items()}
     images = features[[name for name in features if kinds[name] == "radiomics"]].iloc[::2]
     noise = np.where(images.columns == "image5", 3, 0.05)
     second = images + noise * random.normal(size=images.shape)
     sites = pd.Series(np.array(["A", "B", "C"])[np.arange(len(data)) % 3], features.index, object)
-    return replace(data, features=features, kinds=kinds, sites=sites, replicates=(second,))
+    return replace(data, features=features, records=record_columns(kinds), sites=sites, replicates=(second,))
 
 
 def train(development, protocol):

@@ -22,14 +22,14 @@ DATA = synthetic()
 )
 def test_feature_sets_follow_the_columns(columns, table, baselines):
     lineup = CandidateModels.of(replace(DATA, features=DATA.features[columns]), Protocol().model)
-    assert [learner.features for learner in lineup.table] == [name for name in table for _ in range(5)]
+    assert [learner.features for learner in lineup.table_2] == [name for name in table for _ in range(5)]
     assert list(lineup.baselines) == baselines
 
 
 def test_a_gaussian_process_is_delivered_only_with_leave():
     paper = "gamma-knife-consensus"
-    assert len(CandidateModels.of(DATA, quick(paper).model).options) == 16
-    assert len(CandidateModels.of(DATA, quick(paper, may_hold_patient_rows=True).model).options) == 20
+    assert len(CandidateModels.of(DATA, quick(paper).model).final_options) == 16
+    assert len(CandidateModels.of(DATA, quick(paper, may_hold_patient_rows=True).model).final_options) == 20
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
+from radnest.columns import record_columns
 from radnest.errors import InputError
 from radnest.fitted.predictor import Predictor
 from radnest.learning.candidate_models import CandidateModels
@@ -69,7 +70,7 @@ def test_neither_the_test_set_nor_the_outer_scores_have_a_say(preset):
     }
     other = with_regions(synthetic(130, effect=-3, seed=1)).subset(TEST.features.index)
     changed = evaluate(results | reversed_scores, DEVELOPMENT, other, protocol)
-    assert pack(changed.delivered.to_state()) == pack(evaluation.delivered.to_state())
+    assert pack(changed.delivered.to_state()) == pack(evaluation.final_model.to_state())
     assert changed.fold_predictions.threshold.equals(evaluation.fold_predictions.threshold)
     assert list(changed.performance.auc[::2]) == pytest.approx(list(1 - evaluation.performance.auc[::2]))
 
@@ -77,15 +78,15 @@ def test_neither_the_test_set_nor_the_outer_scores_have_a_say(preset):
 @pytest.mark.parametrize("preset", RELATED)
 def test_the_signal_is_found_and_the_frozen_model_gives_the_reported_predictions(preset):
     results, protocol, evaluation = study(preset)
-    frozen, rows = Predictor.from_state(unpack(pack(evaluation.delivered.to_state()))), TEST.with_sites()
+    frozen, rows = Predictor.from_state(unpack(pack(evaluation.final_model.to_state()))), TEST.with_sites()
     assert (evaluation.performance.auc[:2] > 0.65).all()
-    assert list(evaluation.predictions.probability[90:]) == pytest.approx(frozen.probability(rows), abs=1e-12)
+    assert list(evaluation.predictions.probability[90:]) == pytest.approx(frozen.predict(rows), abs=1e-12)
     assert "image5" not in frozen.columns and not frozen.holds_patient_rows
     found = explain(results, DEVELOPMENT, TEST, protocol)
     assert (found.importance.feature[0], found.importance.stability[0], found.logistic) == ("image0", 3, None)
-    if frozen.calibrator.reach is None:
+    if frozen.link.reach is None:
         assert (
-            np.ptp(frozen.calibrator.log_odds(frozen.score(rows)) - frozen.contributions(rows).sum(axis=1))
+            np.ptp(frozen.link.linear_predictor(frozen.score(rows)) - frozen.shap_values(rows).sum(axis=1))
             < 1e-9
         )
 
@@ -106,8 +107,10 @@ def test_noise_averages_chance(preset):
 
 def test_a_stack_is_a_regression_on_out_of_fold_scores():
     _, _, evaluation = study("invasion-nomogram")
-    scores = evaluation.records["scores"].query("split == 'nested'").set_index("id").drop(columns="split")
-    tumour, rim, clinical = evaluation.delivered.members
+    scores = (
+        evaluation.further_tables["scores"].query("split == 'nested'").set_index("id").drop(columns="split")
+    )
+    tumour, rim, clinical = evaluation.final_model.members
     rows = DEVELOPMENT.with_sites().loc[scores.index]
     assert all(name.startswith("rim_") for name in rim.encoder.columns)
     assert not np.allclose(scores["tumour score"], tumour.score(rows), atol=0.01)
@@ -115,15 +118,15 @@ def test_a_stack_is_a_regression_on_out_of_fold_scores():
     expected = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(
         terms, DEVELOPMENT.outcome[scores.index]
     )
-    weights = evaluation.delivered.weights
+    weights = evaluation.final_model.weights
     found = [*(weights[:2] / weights[2] * scores.std(ddof=0)), *clinical.scorer.coefficients]
     assert found == pytest.approx(expected.coef_[0], abs=1e-6)
-    assert set(evaluation.records["model_comparisons"].against) == {
+    assert set(evaluation.further_tables["model_comparisons"].against) == {
         "tumour score",
         "rim score",
         "tumour and rim",
     }
-    assert evaluation.records["splits"].groupby("model").size().to_dict() == dict.fromkeys(
+    assert evaluation.further_tables["splits"].groupby("model").size().to_dict() == dict.fromkeys(
         ["delivered", "tumour score", "rim score", "tumour and rim", "clinical", "volume"], 2
     )
 
@@ -132,8 +135,8 @@ def test_the_cut_off_keeps_its_specificity_in_the_inner_folds():
     results, protocol, _ = study("metastasis-velocity")
     for least in (0.75, 0.95):
         done = NestedResults(results, DEVELOPMENT, protocol.changed({"model.min_specificity": least}))
-        model = done.model(done.final, done.lineup.options)
-        probability = model.calibrator.probability(model.weights[0] * model.learned[0]["inner"])
+        model = done.model(done.final, done.lineup.final_options)
+        probability = model.link.predict(model.weights[0] * model.learned[0]["inner"])
         assert (probability < model.threshold)[done.y == 0].mean() > least
 
 
@@ -152,17 +155,19 @@ def test_early_stopping_keeps_few_trees_on_noise_and_more_on_a_signal():
 
 def test_the_grid_takes_the_best_stable_model_that_may_be_delivered():
     _, _, evaluation = study("grade-grid")
-    grid = evaluation.records["grid"]
+    grid = evaluation.further_tables["grid"]
     assert len(grid) == 3 * 2 * 8
     assert np.allclose(grid.rsd, grid.sd / grid.auc)
     allowed = grid[(grid.rsd < 0.1) & ~grid.classifier.isin(["svm", "knn"])]
     assert grid.auc[grid.chosen == 1].item() == allowed.auc.max()
-    assert "age" in evaluation.delivered.columns
+    assert "age" in evaluation.final_model.columns
 
 
 def test_the_papers_grid_has_240_models():
     columns = [f"{one}_{part}original_glcm_Id" for one in ("T1", "T2", "T1C") for part in ("", "2d_")]
-    data = Dataset(pd.DataFrame(0.0, [0], columns), pd.Series([0]), dict.fromkeys(columns, "radiomics"))
+    data = Dataset(
+        pd.DataFrame(0.0, [0], columns), pd.Series([0]), record_columns(dict.fromkeys(columns, "radiomics"))
+    )
     assert (
         len(CandidateModels.of(data, load_preset("grade-grid").model).named["radiomic model"].learners) == 240
     )
@@ -183,7 +188,7 @@ def test_an_svm_is_delivered_only_with_leave():
     with pytest.raises(InputError, match="may_hold_patient_rows"):
         quick(**settings)
     protocol = quick(**settings, classifiers=[], may_hold_patient_rows=True)
-    assert evaluate(train(DEVELOPMENT, protocol), DEVELOPMENT, None, protocol).delivered.holds_patient_rows
+    assert evaluate(train(DEVELOPMENT, protocol), DEVELOPMENT, None, protocol).final_model.holds_patient_rows
 
 
 @pytest.mark.parametrize(
@@ -221,9 +226,13 @@ def test_a_missing_library_is_named_with_its_command(monkeypatch):
 def test_clinical_predictors_must_earn_their_place_in_a_stack():
     data, protocol = synthetic(60, effect=3), small("invasion-nomogram")
     data = replace(data, features=data.features.assign(idle=data.features.groupby(data.y).cumcount() % 2.0))
-    data = replace(data, features=data.features[["image0", "idle"]], kinds={**data.kinds, "idle": "clinical"})
+    data = replace(
+        data,
+        features=data.features[["image0", "idle"]],
+        records=data.records | record_columns({"idle": "clinical"}),
+    )
     evaluation = evaluate(train(data, protocol), data, None, protocol)
-    assert evaluation.delivered.columns == ["image0"]
+    assert evaluation.final_model.columns == ["image0"]
     assert "No clinical predictor was selected for the final “nomogram”." in evaluation.notes
     alone = replace(data, features=data.features[["idle"]])
     with pytest.raises(InputError, match="related enough to the outcome"):
@@ -236,10 +245,12 @@ def test_the_example_in_the_manual_runs():
     few = {name: [{"trees": 5}] for name in ("random_forest", "lightgbm")}
     protocol = protocol.changed(QUICK | {"model.candidates": few, "validation.outer_folds": 2})
     names = {"image0": "T2_original_glcm_Id"}
-    kinds = {names.get(name, name): kind for name, kind in DATA.kinds.items()}
-    data = replace(DEVELOPMENT, features=DEVELOPMENT.features.rename(columns=names), kinds=kinds)
+    kinds = {names.get(name, name): record.group for name, record in DATA.records.items()}
+    data = replace(
+        DEVELOPMENT, features=DEVELOPMENT.features.rename(columns=names), records=record_columns(kinds)
+    )
     evaluation = evaluate(train(data, protocol), data, None, protocol)
-    assert evaluation.delivered.members[0].encoder.columns == ["T2_original_glcm_Id"]
+    assert evaluation.final_model.members[0].encoder.columns == ["T2_original_glcm_Id"]
     assert evaluation.performance.sensitivity[0] > 0.75
 
 

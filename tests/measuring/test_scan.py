@@ -8,7 +8,7 @@ import SimpleITK as sitk
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from radnest.columns import image_kind
+from radnest.columns import image_group
 from radnest.errors import InputError
 from radnest.imaging.case import Case
 from radnest.imaging.preparation.prepared import Prepared
@@ -37,7 +37,7 @@ def each(case, change):
 def test_the_137_features(preset):
     voxels, mask, spacing = head()
     found = measure(case_of(voxels, mask, spacing), load_preset(preset))
-    assert Counter(map(image_kind, found.features)) == {"radiomics": 107, "fractal": 30}
+    assert Counter(map(image_group, found.features)) == {"radiomics": 107, "fractal": 30}
     assert np.isfinite(list(found.features.values())).all()
     assert found.volume_cm3 == pytest.approx(mask.sum() * np.prod(spacing) / 1000)
     lowest, highest = (found.features[f"original_firstorder_{end}"] for end in ("Minimum", "Maximum"))

@@ -40,15 +40,37 @@ def test_the_file_holds_no_id_no_path_and_no_patients_value(trained_folder):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda state: state.update(format_version=2), "newer radnest"),
+        (lambda state: state.update(format_version=99), "newer radnest"),
         (lambda state: state.update(format="other"), "not a radnest model"),
         (lambda state: state.pop("predictor"), "damaged"),
-        (lambda state: state["row_check"]["probability"].__iadd__(1e-6), "fails its own check cases"),
+        (lambda state: state["row_check"]["prediction"].__iadd__(1e-6), "fails its own check cases"),
     ],
 )
 def test_a_bad_file_is_refused(trained_folder, tmp_path, change, message):
     with pytest.raises(InputError, match=message):
         load_model(altered(trained_folder, tmp_path, change))
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        lambda state: state["protocol"]["scans"].update(a_later_setting=1),
+        lambda state: state["predictor"]["members"][0]["scorer"].update(kind="a later scorer"),
+        lambda state: state["predictor"]["link"].update(kind="a later link"),
+        lambda state: state["card"]["outcome_kind"].update(kind="a later outcome"),
+    ],
+)
+@pytest.mark.parametrize(("release", "message"), [("0.10.0", "newer radnest"), ("0.1.0", "is damaged")])
+def test_what_a_later_release_added_is_called_newer(trained_folder, tmp_path, addition, release, message):
+    def change(state):
+        addition(state)
+        state["card"]["made_with"] = release
+
+    path = altered(trained_folder, tmp_path, change)
+    before = path.read_bytes()
+    with pytest.raises(InputError, match=message):
+        load_model(path)
+    assert path.read_bytes() == before
 
 
 def test_a_truncated_or_absent_file_is_refused(trained_folder, tmp_path):

@@ -193,7 +193,7 @@ def test_a_colleague_validates_the_model_and_repeats_the_study_with_clicks(tmp_p
     page.pick("Outcome", "Result")
     page.pick("The event is", "good")
     page.press("Test the model")
-    auc = roc_auc_score(mine["Result"] == "good", load_model(theirs.folder.path).predictor.probability(mine))
+    auc = roc_auc_score(mine["Result"] == "good", load_model(theirs.folder.path).predictor.predict(mine))
     assert f"AUC {auc:.2f}" in page.text("validation")
 
     page = first_notebook()

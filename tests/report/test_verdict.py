@@ -2,17 +2,18 @@ import pandas as pd
 import pytest
 
 from radnest.model.validation import Validation, ValidationEstimate
+from radnest.outcomes.yes_no.kind import YesNo
 from radnest.report.verdict import calibration_in_words, direction_in_words, verdict
 
 
 def said(auc_low, volume_auc, difference_low, difference_high):
     nested = ValidationEstimate(
-        split="nested", patients=100, events=40, auc=auc_low + 0.1, auc_low=auc_low, auc_high=auc_low + 0.2,
-        sensitivity=0.7, specificity=0.7,
+        split="nested", rows=100, patients=100, rows_by_stratum=[60, 40], fewest_in_a_stratum=40,
+        measure_name="AUC", chance=0.5, value=auc_low + 0.1, low=auc_low, high=auc_low + 0.2, further={},
     )  # fmt: skip
     comparison = {
         "against": "volume", "split": "nested", "auc_other": volume_auc,
-        "difference": nested.auc - volume_auc,
+        "difference": nested.value - volume_auc,
         "difference_low": difference_low, "difference_high": difference_high,
     }  # fmt: skip
     return " ".join(verdict(Validation(estimates=[nested], quartiles=[]), pd.DataFrame([comparison]), False))
@@ -62,4 +63,4 @@ def test_a_test_set_needs_twenty_patients_of_each_outcome_and_not_twenty_lesions
     performance = pd.DataFrame({"split": ["nested", "test"], "classifier": "delivered", "n": 40, **figures})
     splits, outcomes = ["nested"] * 40 + ["test"] * 40, ([0] * 20 + [1] * 20) * 2
     rows = pd.DataFrame({"id": range(80), "split": splits, "outcome": outcomes, "probability": 0.5})
-    assert Validation.of(performance, rows, rows["id"] // lesions_each).deciding.split == deciding
+    assert Validation.of(YesNo(), performance, rows, rows["id"] // lesions_each).deciding.split == deciding

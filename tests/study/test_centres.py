@@ -69,7 +69,7 @@ def test_a_prediction_needs_a_site_that_the_model_knows(harmonised):
         "'west' is new to the model" in new.doubts[0]
         and "No site is given under 'Hospital'" in none.doubts[0]
     )
-    assert np.isfinite(model.predictor.contributions(new.row)).all(axis=None)
+    assert np.isfinite(model.predictor.shap_values(new.row)).all(axis=None)
     assert fields_for(model.recipe, model.sheet_columns)[-1].choices == ("north", "south", "st anne")
 
 

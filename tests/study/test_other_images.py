@@ -154,7 +154,7 @@ def test_fewer_sequences_or_another_outcome_need_neither_files_nor_measuring(fol
     before = result(opened(folder)[0], "features.csv")
     shutil.rmtree(folder / "scans")
     study, jobs = rerun(folder, {"table.outcome": "z"})
-    assert list(jobs) == ["Training"] and load_model(folder).card.labels[1] == "z: yes"
+    assert list(jobs) == ["Training"] and load_model(folder).card.outcome_kind.target == "z: yes"
     study, jobs = rerun(folder, {"scans.sequence": "T2"}, until="extract")
     assert jobs == {}
     assert result(study, "features.csv")["gradient_firstorder_Mean"].equals(

@@ -149,5 +149,5 @@ def test_raw_scans_give_the_prediction_that_their_features_gave(preset, tmp_path
     for name in features.index[:2]:
         shutil.copytree(study.folder.path / "example/scans" / name, scans / name)
     found = {one.id: one.probability for one in predict_scans(model, scans, study.table_path)}
-    expected = model.predictor.probability(features[:2])
+    expected = model.predictor.predict(features[:2])
     assert [found[name] for name in features.index[:2]] == pytest.approx(expected, abs=1e-9)

@@ -62,7 +62,7 @@ class TabPFNScorer(Scorer):
         probability = probability.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
         return np.log(probability / (1 - probability))
 
-    def shares(self, x: np.ndarray, background: np.ndarray) -> np.ndarray:
+    def shap_values(self, x: np.ndarray, background: np.ndarray) -> np.ndarray:
         """Refuse to give SHAP values, which no study asks of it."""
         raise TypeError("Only the final model is explained, and TabPFN is never the final model.")
 

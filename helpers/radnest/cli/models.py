@@ -47,6 +47,7 @@ def predict(
     from radnest.cohort.writing import csv_text
     from radnest.model import predict as predicting
     from radnest.model.frozen import load_model
+    from radnest.model.prediction import prediction_table
     from radnest.model.spread import spread_table, with_spread
 
     if (mask and not scan) or (scan and scans) or (scan and not mask and _is_one_volume(scan)):
@@ -72,8 +73,10 @@ def predict(
         raise InputError(f"Nothing to predict from. This model needs {' and '.join(needs + sheet)}.")
     if sheet and not table:
         say(f"This model also needs {sheet[0]}.")
-    say(f"The probability is that of “{frozen.card.labels[1]}”. Threshold: {frozen.predictor.threshold:.3f}.")
-    shown = predicting.as_table(frozen, predictions)
+    say(
+        f"The probability is that of “{frozen.card.outcome_kind.target}”. Threshold: {frozen.predictor.link.threshold:.3f}."
+    )
+    shown = prediction_table(frozen, predictions)
     if perturbations:
         shown = shown.join(spread_table(predictions))
     print(csv_text(shown), end="")

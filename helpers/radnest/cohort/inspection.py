@@ -15,7 +15,7 @@ from radnest.cohort.predictors import are_categories, barred_columns, why_left_o
 from radnest.cohort.sheets import Sheet, as_sheet, open_sheets, open_table
 from radnest.cohort.tables import Table
 from radnest.cohort.vocabulary import COLUMNS, UNITS, VOLUME_COLUMNS, Column, stated_unit, suggestions
-from radnest.columns import image_kind
+from radnest.columns import image_group
 from radnest.errors import InputError
 from radnest.protocol.cohort import TableSettings
 from radnest.protocol.whole import Protocol
@@ -103,7 +103,7 @@ def endpoint_table(path: Path, protocol: Protocol, volumes: Path | None = None) 
 def _suggest(sheet: Sheet, columns: dict[str, Column]) -> list[Suggestion]:
     found = []
     for header in sheet.table.headers:
-        if header in sheet.headers.values() or image_kind(header):
+        if header in sheet.headers.values() or image_group(header):
             continue
         if names := [name for name in suggestions(header, columns) if name not in sheet.headers]:
             holds = columns[names[0]].holds
@@ -123,7 +123,7 @@ def _summary(sheet: Sheet, header: str, barred: dict[str, str]) -> ColumnSummary
     elif reason := "" if read_as else why_left_out(sheet.table, header, everything=True):
         use = "doubtful"
     else:
-        use = "automatic" if read_as or image_kind(header) else "optional"
+        use = "automatic" if read_as or image_group(header) else "optional"
     values = tuple(value for value, _ in counts.most_common(_SHOWN_VALUES))
     return ColumnSummary(header, kind, values, len(counts), missing, read_as, use, reason)
 

@@ -15,6 +15,8 @@ from radnest.cohort.sheets import Sheet, open_sheets
 from radnest.cohort.tables import as_frame
 from radnest.columns import FeatureGroup
 from radnest.errors import InputError, listing
+from radnest.outcomes.kind import OutcomeKind
+from radnest.outcomes.yes_no.kind import YesNo
 from radnest.packing import State
 from radnest.protocol.whole import Protocol
 
@@ -29,8 +31,7 @@ class Cohort:
     left_out: dict[str, str]
     """The reason for each column that is not a predictor."""
     notes: list[str]
-    labels: tuple[str, str]
-    """Words for outcomes 0 and 1."""
+    outcome_kind: OutcomeKind
     recipe: State
 
 
@@ -80,7 +81,7 @@ def load_cohort(path: Path, protocol: Protocol, with_scans: bool, volumes: Path 
         f"Check {listing(index[who])}: {words}." for words, who in clinical.doubts(chosen.values).items()
     ]
     recipe = Recipe.of(sheet, chosen, groups).model_dump()
-    return Cohort(rows, predictors, chosen.kinds, chosen.left_out, notes, outcomes.labels, recipe)
+    return Cohort(rows, predictors, chosen.kinds, chosen.left_out, notes, YesNo(outcomes.labels), recipe)
 
 
 def _treatment_dates(sheet: Sheet) -> np.ndarray:

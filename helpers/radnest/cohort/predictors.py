@@ -10,7 +10,7 @@ from radnest.cohort.dates import looks_like_dates
 from radnest.cohort.sheets import Sheet
 from radnest.cohort.tables import Table
 from radnest.cohort.vocabulary import BEFORE_TREATMENT, header_words, recognised, suggestions
-from radnest.columns import CLINICAL, FeatureGroup, image_kind
+from radnest.columns import CLINICAL, FeatureGroup, image_group
 from radnest.errors import InputError
 
 _MOST_CATEGORIES = 20
@@ -122,7 +122,7 @@ def why_left_out(table: Table, header: str, everything: bool) -> str:
         return "describes the extraction, not the tumour"
     if _LATER.search(words):
         return "looks like follow-up; if it was known before treatment, tick it or name it in --predictors"
-    if image_kind(header):
+    if image_group(header):
         return ""
     if header in table.unnamed:
         return "has no header"
@@ -151,7 +151,7 @@ def _read(table: Table, header: str, insist: bool) -> np.ndarray | None:
     texts = table.texts(header)
     if all(cells.answer(text) is not None for text in texts if text):
         return table.answers(header)
-    if image_kind(header) or len(np.unique(numbers[~np.isnan(numbers)])) > max(5, len(unread)):
+    if image_group(header) or len(np.unique(numbers[~np.isnan(numbers)])) > max(5, len(unread)):
         return table.numbers(header)
     if are_categories(texts) and not looks_like_dates(texts):
         return clinical.categories(texts, header)
@@ -167,8 +167,8 @@ def _kinds(values: dict[str, np.ndarray], with_scans: bool) -> dict[str, Feature
     unknown = {
         name
         for name, column in values.items()
-        if name not in CLINICAL and column.dtype != object and not image_kind(name)
+        if name not in CLINICAL and column.dtype != object and not image_group(name)
     }
     measured = sum(bool(np.nansum(values[name] % 1)) for name in unknown)
     ready_made = unknown if not with_scans and measured >= _FEWEST_READY_FEATURES else set()
-    return {name: image_kind(name) or ("radiomics" if name in ready_made else "clinical") for name in values}
+    return {name: image_group(name) or ("radiomics" if name in ready_made else "clinical") for name in values}

@@ -1,20 +1,27 @@
-"""Reading arrays from a stored state that may be damaged."""
+"""Reading numbers from a stored model, which may be damaged."""
 
 import numpy as np
 
 from radnest.packing import State
 
 
-def numbers(state: State, name: str, *shape: int | None, positive: bool = False) -> np.ndarray:
-    """The finite array under `name`. None in `shape` stands for any length."""
+def read_array(state: State, name: str, *shape: int | None, positive: bool = False) -> np.ndarray:
+    """Give the array under `name`. Raise ValueError unless it is finite and has this shape.
+
+    None in `shape` stands for any length.
+    """
     array = np.asarray(state[name]).astype(float, casting="safe")
-    fits = array.ndim == len(shape) and all(
-        wanted in (None, found) for wanted, found in zip(shape, array.shape, strict=True)
-    )
-    if not fits or not np.isfinite(array).all() or (positive and (array <= 0).any()):
-        raise ValueError(f"The model's {name} is damaged.")
+    damaged = ValueError(f"The model's {name} is damaged.")
+    if array.ndim != len(shape) or not np.isfinite(array).all():
+        raise damaged
+    for wanted, found in zip(shape, array.shape, strict=True):
+        if wanted not in (None, found):
+            raise damaged
+    if positive and (array <= 0).any():
+        raise damaged
     return array
 
 
-def number(state: State, name: str, positive: bool = False) -> float:
-    return float(numbers(state, name, positive=positive))
+def read_number(state: State, name: str, positive: bool = False) -> float:
+    """Give the single finite number under `name`, or raise ValueError."""
+    return float(read_array(state, name, positive=positive))

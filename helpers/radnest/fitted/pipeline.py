@@ -15,30 +15,44 @@ from radnest.packing import State
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
+    """A classifier with the steps that prepare its input."""
+
     encoder: Encoder
     scorer: Scorer
     harmoniser: Harmoniser | None = None
-    """With one, a frame must also have the column `SITE`."""
+    """With a harmoniser, a frame must also have the column `SITE`."""
 
     def score(self, frame: pd.DataFrame) -> np.ndarray:
-        return self.scorer.score(self._encoded(frame))
+        """Give each row's score, which is not yet calibrated."""
+        return self.scorer.score(self._matrix(frame))
 
-    def shares(self, frame: pd.DataFrame, background: np.ndarray | None = None) -> pd.DataFrame:
-        """SHAP values of the score, by input column: a categorical column's terms are added up."""
-        background = self.encoder.background() if background is None else background
-        shares = self.scorer.shares(self._encoded(frame), background)
-        by_term = pd.DataFrame(shares.T, [column for column, _ in self.encoder.terms], frame.index)
-        return by_term.groupby(level=0, sort=False).sum().T
+    def shap_values(self, frame: pd.DataFrame, background: np.ndarray | None = None) -> pd.DataFrame:
+        """Give the score's SHAP values, as rows by input columns. A column's categories are added up."""
+        if background is None:
+            background = self.encoder.background()
+        by_term = self.scorer.shap_values(self._matrix(frame), background)
+        column_of_term = [column for column, _ in self.encoder.terms]
+        terms_by_rows = pd.DataFrame(by_term.T, index=column_of_term, columns=frame.index)
+        return terms_by_rows.groupby(level=0, sort=False).sum().T
+
+    def _matrix(self, frame: pd.DataFrame) -> np.ndarray:
+        if self.harmoniser:
+            frame = self.harmoniser.apply(frame)
+        return self.encoder.transform(frame)
 
     def to_state(self) -> State:
-        harmoniser = self.harmoniser.to_state() if self.harmoniser else None
-        return {"encoder": self.encoder.to_state(), "scorer": self.scorer.to_state(), "sites": harmoniser}
+        """Give the pipeline as plain data."""
+        state: State = {"encoder": self.encoder.to_state(), "scorer": self.scorer.to_state(), "sites": None}
+        if self.harmoniser:
+            state["sites"] = self.harmoniser.to_state()
+        return state
 
     @classmethod
-    def from_state(cls, state: State, kinds: Mapping[str, type[Scorer]] = SCORERS) -> Self:
-        encoder, scorer = Encoder.from_state(state["encoder"]), state["scorer"]
-        harmoniser = Harmoniser.from_state(state["sites"]) if state["sites"] else None
-        return cls(encoder, kinds[scorer["kind"]].from_state(scorer, len(encoder.terms)), harmoniser)
-
-    def _encoded(self, frame: pd.DataFrame) -> np.ndarray:
-        return self.encoder.transform(self.harmoniser.apply(frame) if self.harmoniser else frame)
+    def from_state(cls, state: State, scorers: Mapping[str, type[Scorer]] = SCORERS) -> Self:
+        """Rebuild the pipeline from plain data. Its scorer must be one of `scorers`."""
+        encoder = Encoder.from_state(state["encoder"])
+        scorer_type = scorers[state["scorer"]["kind"]]
+        scorer = scorer_type.from_state(state["scorer"], len(encoder.terms))
+        if state["sites"]:
+            return cls(encoder, scorer, Harmoniser.from_state(state["sites"]))
+        return cls(encoder, scorer)

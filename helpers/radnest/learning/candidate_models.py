@@ -1,205 +1,277 @@
-"""Which models a protocol asks for, given the columns that there are."""
+"""Which models a protocol asks for, given the columns that a study has."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
-from radnest.columns import origin
+from radnest.columns import ColumnRecord
 from radnest.errors import InputError
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.dataset import Dataset, feature_set
-from radnest.learning.named_models import NamedModel
-from radnest.learning.scope import may_use
+from radnest.protocol.keyed import keyed_json
 from radnest.protocol.learning import ModelSettings
-from radnest.protocol.models import Design, Extension, Grid, Learner, Stack, sources
+from radnest.protocol.models import Design, Extension, Grid, Learner, sources
+
+
+@dataclass(frozen=True, eq=False)
+class NamedModel:
+    """A model under `model.named`, as far as the study has columns for it."""
+
+    name: str
+    design: Design
+    features: str
+    """The feature set that it uses."""
+    learners: tuple[Learner, ...] = ()
+    """A single model's one learner, a grid's cells, or the learner that prepares a stack's clinical terms."""
+    sources: tuple["NamedModel", ...] = ()
+    """The models that a stack or an extension is built on."""
+
+    @property
+    def is_a_copy(self) -> bool:
+        """Whether, for lack of columns, it adds nothing to the one model that it is built on."""
+        return len(self.sources) == 1 and self.features == self.sources[0].features
+
 
 Part = Learner | NamedModel
-Options = Sequence[Sequence[Part]]
-"""The inner folds choose one option. Each is a blend of parts, perhaps of one."""
-_P = TypeVar("_P", bound=Part)
+"""Something that the engine fits as a whole, and that gives one score for each row."""
+Blend = Sequence[Part]
+"""One part, or several whose scores are averaged."""
+Options = Sequence[Blend]
+"""One blend, or several among which the inner folds choose."""
+_SomePart = TypeVar("_SomePart", bound=Part)
 
 _VOLUME_ONLY = Learner(
     classifier="logistic", features="volume", selection="none", scaling="rank", candidates=({"c": 1},)
 )
 
 
-def key(part: Part) -> str:
-    """Names a part of a task's result."""
-    if isinstance(part, NamedModel):
-        return f"named-{part.name}"
-    return f"{part.classifier}-{hashlib.sha256(part.model_dump_json().encode()).hexdigest()[:12]}"
-
-
 @dataclass(frozen=True, eq=False)
 class CandidateModels:
-    """Every learner here has its feature set and candidates spelt out."""
+    """All the models of a study. Every learner here has its feature set and its candidates spelt out."""
 
-    table: list[Learner]
-    """Table 2."""
+    table_2: list[Learner]
+    """Each classifier on each feature set."""
     named: dict[str, NamedModel]
-    """Those for which the study has columns."""
-    options: Options
-    """What may be delivered."""
+    final_options: Options
+    """What the final model may be."""
     baselines: dict[str, Options]
-    """The clinical one is the delivered procedure on clinical columns, so that only the images differ."""
-    explained: Learner | None
-    """Table 3's logistic model, where the selectors vote."""
+    """The volume alone, and the final model's own procedure on the clinical columns alone."""
+    table_3_model: Learner | None
+    """The logistic model whose SHAP values Table 3 gives. It is None unless the selectors vote."""
 
     @classmethod
     def of(cls, data: Dataset, settings: ModelSettings) -> Self:
-        columns = _Columns(data, settings)
-        table = columns.spelt_out(
-            Learner(
-                classifier=name, features=features, selection=settings.selection, balance=settings.balance
-            )
-            for features in settings.feature_sets
-            for name in settings.classifiers
-        )
-        named = columns.named()
-
-        def options(instead: str | None = None) -> Options:
-            if settings.delivered == "blend":
-                return [columns.spelt_out(settings.blend, instead)]
-            if settings.delivered == "best":
-                return [
-                    [one] for one in columns.spelt_out(table, instead) if settings.may_deliver(one.classifier)
-                ]
-            if instead:
-                selection = getattr(settings.named[settings.delivered], "clinical_selection", None)
-                return [[_clinical_regression(selection or "none")]]
-            return [[named[settings.delivered]]] if settings.delivered in named else []
-
-        if not any(options()):
+        """Fit the protocol's wishes to the columns that there are."""
+        planner = _Planner(data, settings)
+        final_options = planner.final_options()
+        if not any(final_options):
             raise InputError(
-                f"The model settings ask for columns that this study lacks: it has only {data.all_kinds}. "
-                "Add the columns, or use the feature set called all."
+                "The model settings ask for columns that this study lacks: it has only "
+                f"{data.full_feature_set}. Add the columns, or use the feature set called all."
             )
         baselines: dict[str, Options] = {}
-        if settings.baselines and set(data.all_kinds.split("+")) > {"clinical"}:
-            baselines["clinical"] = options("clinical")
+        if settings.baselines and planner.groups > {"clinical"}:
+            baselines["clinical"] = planner.clinical_baseline()
         if settings.baselines and data.columns("volume").count().item() > 2 * FEWEST_PATIENTS:
             baselines["volume"] = [[_VOLUME_ONLY]]
-        votes = any(one.votes for one in learners_in([*table, *(part for one in options() for part in one)]))
-        explained = columns.spelt_out([Learner(classifier="logistic")])[0] if votes else None
-        return cls(table, named, options(), baselines, explained)
+        table_3_model = None
+        if any(learner.votes for learner in learners_in([*planner.table_2, *parts_of(final_options)])):
+            (table_3_model,) = planner.spell_out([Learner(classifier="logistic")])
+        return cls(planner.table_2, planner.named, final_options, baselines, table_3_model)
 
     @property
-    def deliverable(self) -> list[Part]:
-        return parts_of(self.options)
+    def final_parts(self) -> list[Part]:
+        """The parts that may be in the final model."""
+        return parts_of(self.final_options)
 
     @property
-    def explaining(self) -> list[Part]:
-        """Those whose fitted pipelines the SHAP values need."""
-        return [*filter(None, [self.explained]), *self.deliverable]
+    def explained_parts(self) -> list[Part]:
+        """The parts whose fitted pipelines the SHAP values need."""
+        if self.table_3_model is None:
+            return self.final_parts
+        return [self.table_3_model, *self.final_parts]
 
     @property
     def widest(self) -> Part:
-        """One whose tasks see every column that the delivered model may use."""
-        return max(self.explaining, key=lambda part: len(part.features))
+        """A part whose tasks see every column that the final model may use."""
+        return max(self.explained_parts, key=lambda part: len(part.features))
 
     @property
-    def others(self) -> dict[str, NamedModel]:
-        """The named models that differ from the delivered one."""
-        same = [part for part in self.deliverable if isinstance(part, NamedModel)]
-        same += [model.sources[0] for model in same if _is_a_copy(model)]
-        return {name: model for name, model in self.named.items() if model not in same}
+    def other_named(self) -> dict[str, NamedModel]:
+        """The named models that differ from the final one."""
+        same_as_final = []
+        for part in self.final_parts:
+            if isinstance(part, NamedModel):
+                same_as_final.append(part)
+                if part.is_a_copy:
+                    same_as_final.append(part.sources[0])
+        return {name: model for name, model in self.named.items() if model not in same_as_final}
 
     @property
     def parts(self) -> list[Part]:
-        simple = [part for options in self.baselines.values() for part in parts_of(options)]
-        return _distinct([*self.explaining, *self.named.values(), *self.table, *simple])
+        """Everything that has to be fitted, each once."""
+        parts = [*self.explained_parts, *self.named.values(), *self.table_2]
+        for options in self.baselines.values():
+            parts += parts_of(options)
+        return distinct(parts)
+
+
+def part_key(part: Part) -> str:
+    """Give the name under which a task's result holds this part."""
+    if isinstance(part, NamedModel):
+        return f"named-{part.name}"
+    digest = hashlib.sha256(keyed_json(part).encode()).hexdigest()
+    return f"{part.classifier}-{digest[:12]}"
+
+
+def distinct(parts: Iterable[_SomePart]) -> list[_SomePart]:
+    """Give each part once, in the order of first appearance."""
+    by_key = {part_key(part): part for part in parts}
+    return list(by_key.values())
 
 
 def parts_of(options: Options) -> list[Part]:
-    return [part for option in options for part in option]
+    """Give the parts of all the blends."""
+    parts: list[Part] = []
+    for blend in options:
+        parts.extend(blend)
+    return parts
 
 
 def learners_in(parts: Iterable[Part]) -> list[Learner]:
-    return [
-        learner
-        for part in parts
-        for learner in ([part] if isinstance(part, Learner) else [*part.learners, *learners_in(part.sources)])
-    ]
+    """Give every learner that is fitted for these parts, also for the models that they are built on."""
+    learners = []
+    for part in parts:
+        if isinstance(part, Learner):
+            learners.append(part)
+        else:
+            learners.extend(part.learners)
+            learners.extend(learners_in(part.sources))
+    return learners
 
 
-class _Columns:
-    """Fits the settings to one study's columns."""
+def may_use(learner: Learner, column: ColumnRecord) -> bool:
+    """Tell whether a learner may use a column. Its region and its sequence bind image features only."""
+    if learner.features != "all" and column.group not in learner.features.split("+"):
+        return False
+    if column.is_clinical:
+        return True
+    if learner.region and learner.region != column.origin.region:
+        return False
+    return not learner.sequence or learner.sequence.casefold() == column.origin.sequence.casefold()
+
+
+class _Planner:
+    """Turns the protocol's descriptions of models into learners that suit one study's columns."""
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
-        self._settings, self._kinds = settings, {name: data.kinds[name] for name in data.features}
-        self._present = set(self._kinds.values())
-        self._sets = {"all": data.all_kinds, "images": feature_set(self._present - {"clinical"})}
+        self._settings = settings
+        self._records = {data.records[name] for name in data.features}
+        self.groups: set[str] = {record.group for record in self._records}
+        self._meaning = {"all": feature_set(self.groups), "images": feature_set(self.groups - {"clinical"})}
+        self.table_2 = self._table_2()
+        self.named = self._named()
 
-    def spelt_out(self, learners: Iterable[Learner], instead: str | None = None) -> list[Learner]:
-        """Without those that would have no column, or lack a kind that they name."""
-        complete = [
-            learner.model_copy(
-                update={
-                    "features": instead or self._sets.get(learner.features, learner.features),
-                    "candidates": self._settings.candidates_of(learner),
-                }
-            )
-            for learner in learners
-        ]
-        return _distinct(
-            learner
-            for learner in complete
-            if set(learner.features.split("+")) <= self._present
-            and any(may_use(learner, *column) for column in self._kinds.items())
-        )
+    def spell_out(self, learners: Iterable[Learner], features: str | None = None) -> list[Learner]:
+        """Give the learners with their feature set and candidates filled in; `features` replaces the set.
 
-    def named(self) -> dict[str, NamedModel]:
-        found: dict[str, NamedModel] = {}
+        A learner is left out if the study lacks a group that it names, or it would have no column.
+        """
+        usable = []
+        for learner in learners:
+            own_set = features or self._meaning.get(learner.features, learner.features)
+            candidates = self._settings.candidates_of(learner)
+            learner = learner.model_copy(update={"features": own_set, "candidates": candidates})
+            has_every_group = set(own_set.split("+")) <= self.groups
+            if has_every_group and any(may_use(learner, record) for record in self._records):
+                usable.append(learner)
+        return distinct(usable)
+
+    def final_options(self, features: str | None = None) -> Options:
+        """Give what `model.delivered` asks for: a fixed blend, the best of Table 2, or a named model."""
+        settings = self._settings
+        if settings.delivered == "blend":
+            return [self.spell_out(settings.blend, features)]
+        if settings.delivered == "best":
+            learners = self.spell_out(self.table_2, features)
+            return [[learner] for learner in learners if settings.may_deliver(learner.classifier)]
+        if settings.delivered in self.named:
+            return [[self.named[settings.delivered]]]
+        return []
+
+    def clinical_baseline(self) -> Options:
+        """Give the final model's procedure on the clinical columns, so that only the images differ."""
+        if self._settings.delivered in ("blend", "best"):
+            return self.final_options("clinical")
+        design = self._settings.named[self._settings.delivered]
+        return [[_clinical_regression(getattr(design, "clinical_selection", None))]]
+
+    def _table_2(self) -> list[Learner]:
+        settings = self._settings
+        learners = []
+        for features in settings.feature_sets:
+            for classifier in settings.classifiers:
+                learner = Learner(
+                    classifier=classifier,
+                    features=features,
+                    selection=settings.selection,
+                    balance=settings.balance,
+                )
+                learners.append(learner)
+        return self.spell_out(learners)
+
+    def _named(self) -> dict[str, NamedModel]:
+        """Give the named models that have columns. A mere copy stays only if it is final or built upon."""
+        needed = {self._settings.delivered}
+        for design in self._settings.named.values():
+            needed.update(sources(design))
+
+        models: dict[str, NamedModel] = {}
         for name, design in self._settings.named.items():
-            built_on = tuple(found[source] for source in sources(design) if source in found)
-            learners = self._learners(design)
-            parts: list[Part] = [*built_on, *learners]
-            kinds = {kind for part in parts for kind in part.features.split("+")}
+            built_on = tuple(models[source] for source in sources(design) if source in models)
+            learners = tuple(self._learners_of(design))
+            groups = set()
+            for part in built_on + learners:
+                groups.update(part.features.split("+"))
             if isinstance(design, Extension) and built_on:
-                kinds.add("clinical")
-            model = NamedModel(name, design, feature_set(kinds & self._present), tuple(learners), built_on)
-            if model.features and (name in self._needed or not _is_a_copy(model)):
-                found[name] = model
-        return found
+                groups.add("clinical")
+            model = NamedModel(name, design, feature_set(groups & self.groups), learners, built_on)
+            if model.features and (name in needed or not model.is_a_copy):
+                models[name] = model
+        return models
 
-    @property
-    def _needed(self) -> set[str]:
-        designs = self._settings.named.values()
-        return {self._settings.delivered, *(source for design in designs for source in sources(design))}
-
-    def _learners(self, design: Design) -> list[Learner]:
+    def _learners_of(self, design: Design) -> list[Learner]:
+        if isinstance(design, Learner):
+            return self.spell_out([design])
         if isinstance(design, Grid):
-            return self._cells(design)
-        if isinstance(design, Stack):
-            clinical = _clinical_regression(design.clinical_selection or "none")
-            return [clinical if design.clinical_selection else clinical.model_copy(update={"features": ""})]
-        return self.spelt_out([design]) if isinstance(design, Learner) else []
+            return self._cells_of(design)
+        if isinstance(design, Extension):
+            return []
+        clinical = _clinical_regression(design.clinical_selection)
+        if design.clinical_selection:
+            return [clinical]
+        return [clinical.model_copy(update={"features": ""})]  # Without columns, it carries the intercept.
 
-    def _cells(self, grid: Grid) -> list[Learner]:
-        """A table without image features makes one panel of all its columns."""
-        origins = sorted({origin(name) for name, kind in self._kinds.items() if kind != "clinical"})
-        scopes = [
-            {"features": "images", "sequence": one.sequence or None, "region": one.region} for one in origins
-        ]
-        return self.spelt_out(
-            Learner.model_validate(
-                {"classifier": name, "selection": selection, "balance": grid.balance, **scope}
-            )
-            for scope in scopes or [{}]
-            for selection in grid.selections
-            for name in grid.classifiers
-        )
-
-
-def _clinical_regression(selection: str) -> Learner:
-    return Learner(classifier="logistic", features="clinical", selection=selection, candidates=({"c": 1},))
-
-
-def _is_a_copy(model: NamedModel) -> bool:
-    """Whether, for lack of columns, it adds nothing to the one model that it is built on."""
-    return len(model.sources) == 1 and model.features == model.sources[0].features
+    def _cells_of(self, grid: Grid) -> list[Learner]:
+        """Give a learner for each sequence and region, selection and classifier."""
+        origins = {record.origin for record in self._records if not record.is_clinical}
+        panels: list[dict] = []
+        for sequence, region in sorted(origins):
+            panels.append({"features": "images", "sequence": sequence or None, "region": region})
+        if not panels:  # A table without image features makes one panel of all its columns.
+            panels.append({})
+        cells = []
+        for panel in panels:
+            for selection in grid.selections:
+                for classifier in grid.classifiers:
+                    cells.append(
+                        Learner(classifier=classifier, selection=selection, balance=grid.balance, **panel)
+                    )
+        return self.spell_out(cells)
 
 
-def _distinct(parts: Iterable[_P]) -> list[_P]:
-    return list({key(part): part for part in parts}.values())
+def _clinical_regression(selection: str | None) -> Learner:
+    return Learner(
+        classifier="logistic", features="clinical", selection=selection or "none", candidates=({"c": 1},)
+    )

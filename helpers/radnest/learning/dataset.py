@@ -1,101 +1,137 @@
 """The rows that the engine learns from."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from radnest.columns import FeatureGroup
+from radnest.columns import ColumnRecord, FeatureGroup
 from radnest.fitted.harmoniser import SITE
+from radnest.outcomes.kind import OutcomeKind
+from radnest.outcomes.yes_no.kind import YesNo
 
-_KINDS: tuple[FeatureGroup, ...] = ("radiomics", "clinical", "fractal")
+_GROUPS_IN_ORDER: tuple[FeatureGroup, ...] = ("radiomics", "clinical", "fractal")
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Everything is indexed by row ID. A column is numeric, or categorical text."""
+    """Predictors and outcomes, all indexed by row ID. A predictor is numeric, or categorical text."""
 
     features: pd.DataFrame
     outcome: pd.Series
-    kinds: Mapping[str, FeatureGroup]
+    records: Mapping[str, ColumnRecord]
+    """What each column of `features` is."""
     groups: pd.Series | None = None
-    """The patient, where one has several rows. A row without one is a patient of its own."""
+    """Each row's patient, where one has several rows. A row without one is a patient of its own."""
     volume: pd.Series | None = None
     sites: pd.Series | None = None
-    """The hospital or scanner, where the protocol names such a column."""
+    """Each row's hospital or scanner, where the protocol names such a column."""
     replicates: tuple[pd.DataFrame, ...] = ()
-    """Image features from other outlines of the same scans. Each holds only the rows that have one."""
+    """Image features from other outlines of the same scans. Each table holds only the rows that have one."""
+    outcome_kind: OutcomeKind = field(default_factory=YesNo)
 
     def __len__(self) -> int:
         return len(self.features)
 
     @property
     def y(self) -> np.ndarray:
-        return self.outcome.loc[self.features.index].to_numpy(float).astype(int)
+        """The outcomes as an array, in the order of `features`."""
+        return self.outcome_kind.encode(self.outcome.loc[self.features.index])
+
+    @property
+    def strata(self) -> np.ndarray:
+        """Each row's stratum, by which folds are balanced."""
+        return self.outcome_kind.strata(self.y)
 
     @property
     def patients(self) -> np.ndarray:
+        """Each row's patient, numbered from 0."""
         return number_patients(self.features.index, self.groups)
 
     @property
-    def all_kinds(self) -> str:
-        """The name of the feature set that holds every column."""
-        return feature_set({self.kinds[column] for column in self.features})
+    def full_feature_set(self) -> str:
+        """The name of the feature set that holds every column, such as "radiomics+clinical"."""
+        return feature_set({self.records[column].group for column in self.features})
+
+    def columns(self, feature_set: str) -> pd.DataFrame:
+        """Give a feature set's columns, in the order of their names. The set "volume" is the volume alone."""
+        if feature_set == "volume":
+            return pd.DataFrame({"volume": self.volume}, self.features.index, dtype=float)
+        groups = feature_set.split("+")
+        names = [column for column in self.features if self.records[column].group in groups]
+        return self.features[sorted(names)]
 
     def with_sites(self, frame: pd.DataFrame | None = None) -> pd.DataFrame:
-        """The features, or a frame of some of these rows, as a model that may have ComBat takes them."""
-        frame = self.features if frame is None else frame
-        return frame if self.sites is None else frame.join(self.sites.astype(object).rename(SITE))
+        """Give the features, or a frame of some of these rows, with the column of sites that ComBat needs."""
+        if frame is None:
+            frame = self.features
+        if self.sites is None:
+            return frame
+        return frame.join(self.sites.astype(object).rename(SITE))
 
     def subset(self, ids: Iterable[str]) -> Self:
+        """Give these rows alone, in this order."""
         index = pd.Index(list(ids), name=self.features.index.name)
+        replicates = tuple(other.loc[index[index.isin(other.index)]] for other in self.replicates)
         return replace(
             self,
             features=self.features.loc[index],
             outcome=self.outcome.loc[index],
-            groups=None if self.groups is None else self.groups.reindex(index),
-            volume=None if self.volume is None else self.volume.reindex(index),
-            sites=None if self.sites is None else self.sites.reindex(index),
-            replicates=tuple(other.loc[index[index.isin(other.index)]] for other in self.replicates),
+            groups=_take(self.groups, index),
+            volume=_take(self.volume, index),
+            sites=_take(self.sites, index),
+            replicates=replicates,
         )
 
-    def columns(self, feature_set: str) -> pd.DataFrame:
-        """A feature set's columns, in the order of their names."""
-        if feature_set == "volume":
-            return pd.DataFrame({"volume": self.volume}, self.features.index, dtype=float)
-        wanted = feature_set.split("+")
-        return self.features[sorted(column for column in self.features if self.kinds[column] in wanted)]
-
     def shuffled(self, seed: int) -> Self:
-        """In an order that follows from the rows' contents and the seed, not from their IDs or places."""
-        ranks, patients = content_ranks(self.features) * 2 + self.y, self.patients
-        rows_of_patient = np.bincount(patients, (ranks + 1.0) ** 2)[patients]
-        order = np.lexsort((rows_of_patient, self.columns("volume").volume, ranks))
+        """Give the rows in an order that follows from their contents and the seed alone.
+
+        So renaming patients or sorting the sheet changes no result. The rows are first sorted by their
+        features and stratum. Rows that tie are sorted by volume, and then by what their patient's rows hold.
+        """
+        strata_count = len(self.outcome_kind.labels)
+        ranks = content_ranks(self.features) * strata_count + self.strata
+        patients = self.patients
+        patients_rows = np.bincount(patients, (ranks + 1.0) ** 2)[patients]
+        volume = self.columns("volume")["volume"]
+        order = np.lexsort((patients_rows, volume, ranks))  # The last key comes first.
         return self.subset(self.features.index[np.random.default_rng(seed).permutation(order)])
 
 
-def feature_set(kinds: Collection[str]) -> str:
-    return "+".join(kind for kind in _KINDS if kind in kinds)
+def feature_set(groups: Collection[str]) -> str:
+    """Give the name of the feature set that is made of these groups."""
+    return "+".join(group for group in _GROUPS_IN_ORDER if group in groups)
 
 
 def number_patients(ids: pd.Index, groups: pd.Series | None) -> np.ndarray:
-    """Each row's patient, numbered from 0 in order of appearance."""
+    """Give each row's patient, numbered from 0 in order of appearance. A row without a group stands alone."""
     if groups is None:
         return np.arange(len(ids))
-    named = groups.reindex(ids)
-    codes = pd.factorize(named.mask(named.isin([""])))[0]
-    return pd.factorize(np.where(codes < 0, -1 - np.arange(len(ids)), codes))[0]
+    names = groups.reindex(ids)
+    codes, _ = pd.factorize(names.mask(names.isin([""])))
+    has_no_group = codes < 0
+    codes_of_their_own = -1 - np.arange(len(ids))
+    numbers, _ = pd.factorize(np.where(has_no_group, codes_of_their_own, codes))
+    return numbers
 
 
 def content_ranks(features: pd.DataFrame) -> np.ndarray:
-    """Rank rows by their numbers, then their text, column by column. Only equal rows share a rank."""
+    """Rank rows by their numbers and then by their text, column by column. Only equal rows share a rank."""
     numeric = set(features.select_dtypes(["number", "bool"]))
+    textual = set(features) - numeric
     ranks = np.zeros(len(features), dtype=np.int64)
-    for column in sorted(features, key=lambda name: (name not in numeric, name)):
-        codes = pd.factorize(features[column], sort=True)[0] + 1
-        distinct, ranks = np.unique(ranks * (len(features) + 1) + codes, return_inverse=True)
+    for column in sorted(numeric) + sorted(textual):
+        codes, _ = pd.factorize(features[column], sort=True)  # A missing value gets −1.
+        with_ties_broken = ranks * (len(features) + 1) + codes + 1
+        distinct, ranks = np.unique(with_ties_broken, return_inverse=True)
         if len(distinct) == len(features):
             break
     return ranks
+
+
+def _take(column: pd.Series | None, index: pd.Index) -> pd.Series | None:
+    if column is None:
+        return None
+    return column.reindex(index)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import SimpleITK as sitk
 
-from radnest.columns import family, image_kind
+from radnest.columns import feature_family, image_group
 from radnest.errors import InputError, counted, listing
 from radnest.features.extraction import region_features, settings_for_one_slice
 from radnest.features.filters import filtered_images
@@ -200,7 +200,7 @@ def _settings_for_region(region_name: str, protocol: Protocol) -> ExtractionSett
 
 def _image_of_feature(region: Region, feature: str, settings: ExtractionSettings) -> np.ndarray | None:
     """Find the image whose name a feature begins with, or give None if no filter makes it."""
-    if feature.startswith("original_") or image_kind(feature) == "fractal":
+    if feature.startswith("original_") or image_group(feature) == "fractal":
         return region.image
     # Only filters that can fit are run. The filter lbp2d, for one, makes an image called lbp-2D.
     simplified = feature.replace("-", "").lower()
@@ -225,7 +225,7 @@ def _notes_on_missing_values(subject: str, region: Region, features: dict[str, f
         cause = f"it is only {longest_side} voxels across, and a fit needs three box sizes up to half of that"
     else:
         cause = "their formulas divide by zero here, as for a uniform region or voxels without neighbours"
-    families = listing(dict.fromkeys(family(column).lower() for column in missing))
+    families = listing(dict.fromkeys(feature_family(column).lower() for column in missing))
     return [
         f"{subject.capitalize()} has no value for {counted(len(missing), 'feature')} ({families}): {cause}."
     ]

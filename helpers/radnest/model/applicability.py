@@ -1,4 +1,4 @@
-"""What a model has seen, summarised so that no patient shows, and whether a new patient lies within it."""
+"""Whether a new patient is like those that a model learnt from. They are summarised so that no one shows."""
 
 from collections.abc import Mapping, Sequence
 from typing import Self
@@ -11,51 +11,73 @@ from radnest.columns import readable_name
 from radnest.errors import listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
 
-_MOSTLY_UNUSUAL = 0.5
+_LONG_TAIL = 1.5
+"""A feature is skewed if its upper half is this many times as long as its lower half."""
 _VOXEL_FACTOR = 1.5
+"""A voxel's side may be this many times shorter or longer than the usual ones."""
+_MANY_FEATURES = 20
+"""With at least this many features, it is a cause for doubt if most lie outside their usual range."""
 
 
 class Range(BaseModel, frozen=True):
-    """From the mean of the lowest tenth of patients to the mean of the highest tenth."""
+    """A column's usual values: from the mean of the lowest tenth of patients to that of the highest tenth."""
 
     low: float
     high: float
     lower_third: float
     upper_third: float
-    """Where the middle third begins and ends, as the means of the patients nearest there."""
+    """With `lower_third`, where the middle third begins and ends, as means of the patients nearest there."""
     skewed: bool = False
     """Whether a long upper tail makes ratios the fair measure of distance."""
 
     @classmethod
     def of(cls, values: np.ndarray) -> Self | None:
+        """Summarise one value for each patient. Give None if so few are known that a patient would show."""
         known = np.sort(values[np.isfinite(values)])
         if len(known) < 2 * FEWEST_PATIENTS:
             return None
         tail = max(FEWEST_PATIENTS, len(known) // 10)
-        low, high, middle = known[:tail].mean(), known[-tail:].mean(), np.median(known)
-        skewed = bool(low > 0 and high - middle > 1.5 * (middle - low))
-        starts = [(len(known) - FEWEST_PATIENTS) * third // 3 for third in (1, 2)]
-        lower, upper = (known[start : start + FEWEST_PATIENTS].mean() for start in starts)
-        low, high, lower, upper = (float(f"{value:.6g}") for value in (low, high, lower, upper))
-        return cls(low=low, high=high, lower_third=lower, upper_third=upper, skewed=skewed)
+        low = known[:tail].mean()
+        high = known[-tail:].mean()
+        median = np.median(known)
+        last_start = len(known) - FEWEST_PATIENTS
+        around_lower_third = known[last_start // 3 :][:FEWEST_PATIENTS]
+        around_upper_third = known[2 * last_start // 3 :][:FEWEST_PATIENTS]
+        return cls(
+            low=_significant(low, 6),
+            high=_significant(high, 6),
+            lower_third=_significant(around_lower_third.mean(), 6),
+            upper_third=_significant(around_upper_third.mean(), 6),
+            skewed=bool(low > 0 and high - median > _LONG_TAIL * (median - low)),
+        )
 
     @property
     def limits(self) -> tuple[float, float]:
-        """The range widened by its own length at each end: about 5 SD for a bell-shaped feature."""
-        span = max(self.high - self.low, 0.05 * abs(self.high))
+        """The range widened by its own length at each end, which is about 5 SD for a bell-shaped feature."""
+        length = max(self.high - self.low, 0.05 * abs(self.high))
         if self.skewed:
-            factor = (self.low + span) / self.low
+            factor = (self.low + length) / self.low
             return self.low / factor, self.high * factor
-        return self.low - span, self.high + span
+        return self.low - length, self.high + length
+
+    def in_words(self, digits: int) -> str:
+        """Give "0.5 to 1.2", or one number if both ends round to it."""
+        low = _significant(self.low, digits)
+        high = _significant(self.high, digits)
+        if low == high:
+            return f"{low:g}"
+        return f"{low:g} to {high:g}"
 
 
 class Applicability(BaseModel, frozen=True):
+    """What the training patients were like."""
+
     ranges: dict[str, Range]
     categories: dict[str, list[str]]
     """For each categorical column, the values that enough patients had."""
     often_missing: list[str]
     key_columns: list[str]
-    """One of these far out of range is enough for doubt."""
+    """One of these columns far out of range is enough for doubt."""
     strays_allowed: int
     """How many columns may lie far out. Among hundreds of long-tailed features a few always do."""
     voxel_mm: dict[str, list[Range]] = {}
@@ -69,73 +91,103 @@ class Applicability(BaseModel, frozen=True):
         key_columns: Sequence[str],
         voxels: Mapping[str, Sequence[Sequence[float]]] | None = None,
     ) -> Self:
-        """`patients` numbers each row's patient, who counts once. `voxels` has one entry a patient."""
+        """Summarise the training rows, counting each patient once.
+
+        `patients` numbers each row's patient. `voxels` has, for each sequence, each patient's three sides.
+        """
         numbers = rows.select_dtypes("number").groupby(patients).first()
-        ranges = {str(name): Range.of(column.to_numpy(float)) for name, column in numbers.items()}
-        known = {name: found for name, found in ranges.items() if found}
-        counts = {
-            name: pd.Series(patients).groupby(rows[name].to_numpy(object)).nunique()
-            for name in rows
-            if name not in ranges
-        }
-        sides = {label: np.sort(own, axis=1).T for label, own in (voxels or {}).items() if len(own)}
+        ranges = {}
+        categories = {}
+        for name in rows:
+            if name not in numbers:
+                patients_with = pd.Series(patients).groupby(rows[name].to_numpy(object)).nunique()
+                categories[name] = sorted(patients_with.index[patients_with >= FEWEST_PATIENTS])
+                continue
+            usual = Range.of(numbers[name].to_numpy(float))
+            if usual:
+                ranges[name] = usual
+        patients_lacking = rows.isna().groupby(patients).any().sum()
+        strays_in_each_row = _is_far_out(rows, ranges).sum(axis=1)
         return cls(
-            ranges=known,
-            categories={name: sorted(seen.index[seen >= FEWEST_PATIENTS]) for name, seen in counts.items()},
-            often_missing=list(rows.columns[rows.isna().groupby(patients).any().sum() >= FEWEST_PATIENTS]),
+            ranges=ranges,
+            categories=categories,
+            often_missing=list(rows.columns[patients_lacking >= FEWEST_PATIENTS]),
             key_columns=list(key_columns),
-            strays_allowed=max(int(np.quantile(_far_out(rows, known).sum(axis=1), 0.975)), len(known) // 20),
-            voxel_mm={label: list(filter(None, map(Range.of, own))) for label, own in sides.items()},
+            strays_allowed=max(int(np.quantile(strays_in_each_row, 0.975)), len(ranges) // 20),
+            voxel_mm=_voxel_ranges(voxels or {}),
         )
 
     def doubts(self, rows: pd.DataFrame) -> list[list[str]]:
-        """For each row, why it lies outside the model's experience; nothing if it lies within."""
-        far_out = _far_out(rows, self.ranges)
-        return [
-            self._about_numbers(row, list(far_out.columns[far])) + self._about_gaps(row)
-            for row, far in zip(rows.to_dict("records"), far_out.to_numpy(), strict=True)
-        ]
+        """Give, for each row, the reasons why it is unlike the training patients. None means it is alike."""
+        far_out = _is_far_out(rows, self.ranges)
+        doubts = []
+        for row, is_far in zip(rows.to_dict("records"), far_out.to_numpy(), strict=True):
+            far_columns = list(far_out.columns[is_far])
+            doubts.append(self._doubts_about_numbers(row, far_columns) + self._doubts_about_gaps(row))
+        return doubts
 
     def voxel_doubts(self, voxel_mm: Sequence[float], label: str = "") -> list[str]:
+        """Give a sentence if a scan's voxels are much smaller or larger than the training scans'."""
         ranges = self.voxel_mm.get(label, [])
-        pairs = zip(sorted(voxel_mm), ranges, strict=False)
-        if all(seen.low / _VOXEL_FACTOR <= side <= seen.high * _VOXEL_FACTOR for side, seen in pairs):
-            return []
-        usual = " × ".join(_in_words(seen) for seen in ranges)
-        found = " × ".join(f"{side:.2g}" for side in sorted(voxel_mm))
-        return [f"The scan's voxels measure {found} mm, but the model learnt from voxels of {usual} mm."]
+        sides = sorted(voxel_mm)
+        for side, usual in zip(sides, ranges, strict=False):
+            if not usual.low / _VOXEL_FACTOR <= side <= usual.high * _VOXEL_FACTOR:
+                found = " × ".join(f"{side:.2g}" for side in sides)
+                learnt = " × ".join(usual.in_words(2) for usual in ranges)
+                return [
+                    f"The scan's voxels measure {found} mm, but the model learnt from voxels of {learnt} mm."
+                ]
+        return []
 
-    def _about_numbers(self, row: Mapping[str, float], far: list[str]) -> list[str]:
-        if len(far) > self.strays_allowed and not set(far) <= set(self.key_columns):
-            return [f"{len(far)} values are far from those the model learnt from: {_named(far)}."]
-        unusual = sum(row[name] < seen.low or row[name] > seen.high for name, seen in self.ranges.items())
-        if len(self.ranges) >= 20 and unusual > _MOSTLY_UNUSUAL * len(self.ranges):
+    def _doubts_about_numbers(self, row: Mapping[str, float], far_columns: list[str]) -> list[str]:
+        far_key_columns = [name for name in far_columns if name in self.key_columns]
+        if len(far_columns) > self.strays_allowed and far_columns != far_key_columns:
+            names = _list_readably(far_columns)
+            return [f"{len(far_columns)} values are far from those the model learnt from: {names}."]
+        unusual = 0
+        for name, usual in self.ranges.items():
+            if row[name] < usual.low or row[name] > usual.high:
+                unusual += 1
+        if len(self.ranges) >= _MANY_FEATURES and unusual > len(self.ranges) / 2:
             return ["Most features are unusual for the patients that the model learnt from."]
         return [
-            f"{readable_name(name)} is {row[name]:.4g}, far from the usual {_in_words(self.ranges[name], 3)}."
-            for name in far
-            if name in self.key_columns
+            f"{readable_name(name)} is {row[name]:.4g}, far from the usual {self.ranges[name].in_words(3)}."
+            for name in far_key_columns
         ]
 
-    def _about_gaps(self, row: Mapping[str, object]) -> list[str]:
+    def _doubts_about_gaps(self, row: Mapping[str, object]) -> list[str]:
+        doubts = []
         missing = [name for name, value in row.items() if pd.isna(value) and name not in self.often_missing]
-        unseen = [
-            f"The model has seen too few patients whose {readable_name(name)} is {row[name]}."
-            for name, seen in self.categories.items()
-            if not pd.isna(row[name]) and row[name] not in seen
-        ]
-        return [f"Missing, and filled in with a typical value: {_named(missing)}."] * bool(missing) + unseen
+        if missing:
+            doubts.append(f"Missing, and filled in with a typical value: {_list_readably(missing)}.")
+        for name, known in self.categories.items():
+            if not pd.isna(row[name]) and row[name] not in known:
+                doubts.append(
+                    f"The model has seen too few patients whose {readable_name(name)} is {row[name]}."
+                )
+        return doubts
 
 
-def _far_out(rows: pd.DataFrame, ranges: Mapping[str, Range]) -> pd.DataFrame:
+def _voxel_ranges(voxels: Mapping[str, Sequence[Sequence[float]]]) -> dict[str, list[Range]]:
+    ranges = {}
+    for label, sides_of_each_patient in voxels.items():
+        if len(sides_of_each_patient):
+            shortest_first = np.sort(sides_of_each_patient, axis=1)
+            found = [Range.of(side) for side in shortest_first.T]
+            ranges[label] = [usual for usual in found if usual]
+    return ranges
+
+
+def _is_far_out(rows: pd.DataFrame, ranges: Mapping[str, Range]) -> pd.DataFrame:
+    """Tell, for each row and each column that has a range, whether the value lies beyond its limits."""
     values = rows[list(ranges)].to_numpy(float)
-    low, high = np.array([seen.limits for seen in ranges.values()]).reshape(-1, 2).T
-    return pd.DataFrame((values < low) | (values > high), columns=list(ranges))
+    limits = np.array([usual.limits for usual in ranges.values()]).reshape(-1, 2)
+    return pd.DataFrame((values < limits[:, 0]) | (values > limits[:, 1]), columns=list(ranges))
 
 
-def _in_words(seen: Range, digits: int = 2) -> str:
-    return " to ".join(dict.fromkeys(f"{float(f'{end:.{digits}g}'):g}" for end in (seen.low, seen.high)))
+def _significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
 
 
-def _named(columns: Sequence[str]) -> str:
+def _list_readably(columns: Sequence[str]) -> str:
     return listing(map(readable_name, columns), most=5)

@@ -1,4 +1,4 @@
-"""Taking a file out of a bundle."""
+"""Taking one file out of a bundle."""
 
 import zipfile
 import zlib
@@ -6,11 +6,12 @@ from pathlib import Path
 
 from radnest.errors import InputError
 
-MAX_BYTES = 256 * 1024**2
+MAX_MEGABYTES = 256
+MAX_BYTES = MAX_MEGABYTES * 1024**2
 
 
 def member_of(path: Path, name: str) -> bytes | None:
-    """None unless the path is a ZIP with a file of that name."""
+    """Give the content of the file `name` in a ZIP, or None if the path is no ZIP with such a file."""
     if not zipfile.is_zipfile(path):
         return None
     try:
@@ -18,7 +19,7 @@ def member_of(path: Path, name: str) -> bytes | None:
             if name not in archive.namelist():
                 return None
             if archive.getinfo(name).file_size > MAX_BYTES:
-                raise InputError(f"{name} in {path.name} is too large ({MAX_BYTES // 1024**2} MB at most).")
+                raise InputError(f"{name} in {path.name} is too large ({MAX_MEGABYTES} MB at most).")
             return archive.read(name)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{path.name} is damaged ({error}). Get a new copy.") from None

@@ -1,4 +1,4 @@
-"""Synthetic cases stored in a model, which show whether this installation computes as the first did."""
+"""Synthetic cases stored in a model, which show whether this installation computes as the first one did."""
 
 from collections.abc import Sequence
 
@@ -13,61 +13,63 @@ from radnest.packing import State
 from radnest.protocol import Protocol
 
 _ROWS = 8
-_PROBABILITY_TOLERANCE = 1e-9
+_PREDICTION_TOLERANCE = 1e-9
 _FEATURE_TOLERANCE = 0.01
-"""As a share of the feature's range in training."""
+"""How far a feature of the check image may move, as a fraction of its range in training."""
 
 
-def make_row_check(predictor: Predictor, experience: Applicability) -> State:
+def make_row_check(predictor: Predictor, applicability: Applicability) -> State:
+    """Draw synthetic rows from the training ranges, and record the model's predictions for them."""
     random = np.random.default_rng(0)
     columns: State = {name: [None] * _ROWS for name in predictor.columns}
-    columns |= {name: random.uniform(r.low, r.high, _ROWS).tolist() for name, r in experience.ranges.items()}
-    columns |= {
-        name: random.choice(seen, _ROWS).tolist() for name, seen in experience.categories.items() if seen
-    }
+    for name, usual in applicability.ranges.items():
+        columns[name] = random.uniform(usual.low, usual.high, _ROWS).tolist()
+    for name, categories in applicability.categories.items():
+        if categories:
+            columns[name] = random.choice(categories, _ROWS).tolist()
     if predictor.sites:
         columns[SITE] = random.choice(predictor.sites, _ROWS).tolist()
-    return {"columns": columns, "probability": predictor.probability(pd.DataFrame(columns))}
+    return {"columns": columns, "prediction": predictor.predict(pd.DataFrame(columns))}
 
 
 def passes_row_check(check: State, predictor: Predictor) -> bool:
-    found = predictor.probability(pd.DataFrame(check["columns"]))
-    return bool(np.allclose(found, check["probability"], rtol=0, atol=_PROBABILITY_TOLERANCE))
+    """Tell whether the model still gives the recorded predictions for its synthetic rows."""
+    found = predictor.predict(pd.DataFrame(check["columns"]))
+    return bool(np.allclose(found, check["prediction"], rtol=0, atol=_PREDICTION_TOLERANCE))
 
 
 def make_image_check(protocol: Protocol, columns: Sequence[str]) -> State:
+    """Make a synthetic scan of a lumpy, textured tumour, and record its values of these features."""
     z, y, x = np.ogrid[-20:20, -28:28, -28:28]
     body = (z / 19) ** 2 + (y / 26) ** 2 + (x / 24) ** 2 < 1
-    tumour = (z / 7) ** 2 + ((y - 2) / 10) ** 2 + ((x + 3) / 8) ** 2 < 1 + 0.25 * np.sin(x / 2) * np.cos(
-        y / 3
-    )
-    texture = 25 * np.sin(x / 1.7) * np.sin(y / 2.3 + z) + np.random.default_rng(0).normal(0, 8, body.shape)
-    check = {
+    lumps = 0.25 * np.sin(x / 2) * np.cos(y / 3)
+    tumour = (z / 7) ** 2 + ((y - 2) / 10) ** 2 + ((x + 3) / 8) ** 2 < 1 + lumps
+    waves = 25 * np.sin(x / 1.7) * np.sin(y / 2.3 + z)
+    texture = waves + np.random.default_rng(0).normal(0, 8, body.shape)
+    check: State = {
         "image": (body * (300 + texture) + 150 * tumour).astype(np.int16),
         "mask": tumour.astype(np.uint8),
         "spacing": [0.9, 0.9, 1.3],
     }
-    features = _measured(check, protocol)
-    return check | {"features": {name: features[name] for name in columns if name in features}}
+    features = _measure_check_image(check, protocol)
+    check["features"] = {name: features[name] for name in columns if name in features}
+    return check
 
 
-def image_check_doubts(check: State, protocol: Protocol, experience: Applicability) -> list[str]:
+def image_check_doubts(check: State, protocol: Protocol, applicability: Applicability) -> list[str]:
+    """Measure the check image again. Give a sentence if its features have moved, and else nothing."""
     try:
-        found = _measured(check, protocol)
+        found = _measure_check_image(check, protocol)
     except InputError as error:
         return [f"The model's built-in check image could not be measured here: {error}"]
-    moved = [
-        name
-        for name, expected in check["features"].items()
-        if (seen := experience.ranges.get(name))
-        and not np.isclose(
-            found.get(name, np.nan),
-            expected,
-            1e-6,
-            _FEATURE_TOLERANCE * (seen.high - seen.low),
-            equal_nan=True,
-        )
-    ]
+    moved = []
+    for name, expected in check["features"].items():
+        if name not in applicability.ranges:
+            continue
+        usual = applicability.ranges[name]
+        allowed = _FEATURE_TOLERANCE * (usual.high - usual.low)
+        if not np.isclose(found.get(name, np.nan), expected, rtol=1e-6, atol=allowed, equal_nan=True):
+            moved.append(name)
     if not moved:
         return []
     return [
@@ -76,14 +78,17 @@ def image_check_doubts(check: State, protocol: Protocol, experience: Applicabili
     ]
 
 
-def _measured(check: State, protocol: Protocol) -> dict[str, float]:
-    import SimpleITK as sitk
+def _measure_check_image(check: State, protocol: Protocol) -> dict[str, float]:
+    """Measure the one check image as if it were each of the protocol's sequences."""
+    import SimpleITK as sitk  # A prediction from a table needs none of the imaging libraries.
 
     from radnest.imaging.case import Case
     from radnest.measuring.scan import measure
     from radnest.measuring.sequences import columns_of
 
-    image, mask = sitk.GetImageFromArray(check["image"]), sitk.GetImageFromArray(check["mask"])
+    image = sitk.GetImageFromArray(check["image"])
     image.SetSpacing(check["spacing"])
+    mask = sitk.GetImageFromArray(check["mask"])
     mask.CopyInformation(image)
-    return columns_of(dict.fromkeys(protocol.scans.labels, measure(Case(image, mask), protocol).features))
+    features = measure(Case(image, mask), protocol).features
+    return columns_of(dict.fromkeys(protocol.scans.labels, features))

@@ -1,33 +1,46 @@
-"""The frozen model and its file: the whole path from a raw scan to a probability, as plain data."""
+"""The frozen model and its file: the whole path from a raw scan to a prediction, as plain data."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PlainSerializer, PlainValidator
 
 from radnest import __version__
 from radnest.errors import InputError
 from radnest.fitted.predictor import Predictor
+from radnest.migrations.model import MODEL_FORMAT, upgrade_model
 from radnest.model.applicability import Applicability
-from radnest.model.bundled import MAX_BYTES, member_of
+from radnest.model.bundled import MAX_BYTES, MAX_MEGABYTES, member_of
 from radnest.model.checks import image_check_doubts, passes_row_check
 from radnest.model.validation import Validation
+from radnest.outcomes.kind import OutcomeKind
+from radnest.outcomes.registry import outcome_kind_from_state
 from radnest.packing import DamagedError, State, pack, unpack
 from radnest.protocol import Protocol
 from radnest.protocol.typed import reading_changes
 
-FORMAT = "radnest-model"
-FORMAT_VERSION = 1
+MODEL_FILE = "model.radnest"
+_FORMAT_NAME = "radnest-model"
+_GET_ANOTHER = "Get a new copy, or train the model again."
+
+
+def _read_outcome_kind(given: Any) -> OutcomeKind:
+    if isinstance(given, OutcomeKind):
+        return given
+    return outcome_kind_from_state(given)
 
 
 class ModelCard(BaseModel, frozen=True):
-    """What a person, and the prediction, need to know about a model besides its arithmetic."""
+    """What a person, and a prediction, need to know about a model besides its arithmetic."""
 
     description: str
-    labels: tuple[str, str]
-    """Words for outcome 0 and 1."""
+    outcome_kind: Annotated[
+        OutcomeKind, PlainValidator(_read_outcome_kind), PlainSerializer(lambda kind: kind.to_state())
+    ]
     synthetic: bool
     from_scans: bool
     """Whether the study measured scans itself, and so knows how to measure a new one."""
@@ -36,7 +49,7 @@ class ModelCard(BaseModel, frozen=True):
     sequences: dict[str, list[str]] = {"": []}
     """For each sequence's label, what the training patients' scans were commonly called."""
     validation: Validation
-    experience: Applicability
+    applicability: Applicability
     site_column: str | None = None
     """The header of the patient's site, for a model that evens out its sites' image features."""
     made_with: str = __version__
@@ -44,6 +57,8 @@ class ModelCard(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class FrozenModel:
+    """A final model with all that it needs to predict for a new patient."""
+
     card: ModelCard
     protocol: Protocol
     predictor: Predictor
@@ -53,34 +68,40 @@ class FrozenModel:
     image_check: State | None
 
     @property
+    def table_columns(self) -> list[str]:
+        """The columns that a prediction without a scan needs."""
+        if self.card.site_column:
+            return [*self.predictor.columns, self.card.site_column]
+        return self.predictor.columns
+
+    @property
     def sheet_columns(self) -> list[str]:
+        """The columns that a prediction from a scan still needs from a sheet or a form."""
         from_scan = set(self.card.image_columns)
         return [name for name in self.table_columns if name not in from_scan]
 
-    @property
-    def table_columns(self) -> list[str]:
-        """All that a prediction without a scan needs."""
-        return [*self.predictor.columns, *filter(None, [self.card.site_column])]
-
     @cached_property
     def installation_doubts(self) -> list[str]:
-        """Why scans may be measured differently here. Worked out before the first prediction from a scan."""
+        """The reasons why scans may be measured differently here than where the model was trained."""
         if self.image_check is None:
             return []
-        return image_check_doubts(self.image_check, self.protocol, self.card.experience)
+        return image_check_doubts(self.image_check, self.protocol, self.card.applicability)
 
     def reading(self, **names: str | Iterable[str] | None) -> "FrozenModel":
-        """The model with other names for `structure`, `sequence`, `brain` or `rim`, as new files may need."""
+        """Give the model with other names for `structure`, `sequence`, `brain` or `rim`, to suit new files."""
         changes = reading_changes(**names)
+        if not changes:
+            return self
         if "scans.sequence" in changes:
             changes["scans.sequence"] = self.protocol.scans.respelt(changes["scans.sequence"] or ())
-        return replace(self, protocol=self.protocol.changed(changes)) if changes else self
+        return replace(self, protocol=self.protocol.changed(changes))
 
     def to_bytes(self) -> bytes:
+        """Give the content of the model's file."""
         return pack(
             {
-                "format": FORMAT,
-                "format_version": FORMAT_VERSION,
+                "format": _FORMAT_NAME,
+                "format_version": MODEL_FORMAT,
                 "card": self.card.model_dump(mode="json"),
                 "protocol": self.protocol.model_dump(mode="json"),
                 "recipe": self.recipe,
@@ -91,46 +112,65 @@ class FrozenModel:
         )
 
 
-def load_model(path: Path) -> FrozenModel:
+def load_model(path: str | Path) -> FrozenModel:
     """Open a model file, or the one in a study folder or a bundle. No code in the file is ever run."""
-    path = path / "model.radnest" if path.is_dir() else path
-    state = _read(path)
+    path = Path(path).expanduser()
+    if path.is_dir():
+        path = path / MODEL_FILE
+    state = _read_contents(path)
+    version = state.get("format_version")
+    if isinstance(version, int) and version > MODEL_FORMAT:
+        raise _newer(path, f"model format {version}; this one reads up to {MODEL_FORMAT}")
     try:
+        upgrade_model(state)
         model = FrozenModel(
-            ModelCard.model_validate(state["card"]),
-            Protocol.model_validate(state["protocol"]),
-            Predictor.from_state(state["predictor"]),
-            state["recipe"],
-            state["row_check"],
-            state["image_check"],
+            card=ModelCard.model_validate(state["card"]),
+            protocol=Protocol.model_validate(state["protocol"]),
+            predictor=Predictor.from_state(state["predictor"]),
+            recipe=state["recipe"],
+            row_check=state["row_check"],
+            image_check=state["image_check"],
         )
-        is_sound = passes_row_check(model.row_check, model.predictor)
+        if passes_row_check(model.row_check, model.predictor):
+            return model
+        problem = "fails its own check cases, so its predictions would be wrong"
     except (KeyError, ValueError, TypeError, IndexError, AttributeError):
-        raise InputError(
-            f"{path.name} is damaged: parts of the model are missing or altered. {_ASK}"
-        ) from None
-    if not is_sound:
-        raise InputError(f"{path.name} fails its own check cases, so its predictions would be wrong. {_ASK}")
-    return model
+        problem = "is damaged: parts of the model are missing or altered"
+    # A later release may add a setting or a classifier without a new format.
+    made_with = _made_with(state)
+    if _release_numbers(made_with) > _release_numbers(__version__):
+        raise _newer(path, f"{made_with}; this one is {__version__}")
+    raise InputError(f"{path.name} {problem}. {_GET_ANOTHER}")
 
 
-_ASK = "Get a new copy, or train the model again."
-
-
-def _read(path: Path) -> State:
+def _read_contents(path: Path) -> State:
     if not path.is_file():
-        raise InputError(f"There is no model at {path}. Training a study writes one, called model.radnest.")
+        raise InputError(f"There is no model at {path}. Training a study writes one, called {MODEL_FILE}.")
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path.name} is larger than a model can be ({MAX_BYTES // 1024**2} MB).")
+        raise InputError(f"{path.name} is larger than a model can be ({MAX_MEGABYTES} MB).")
+    content = member_of(path, MODEL_FILE) or path.read_bytes()
     try:
-        state = unpack(member_of(path, "model.radnest") or path.read_bytes(), MAX_BYTES)
+        state = unpack(content, MAX_BYTES)
     except DamagedError as error:
-        raise InputError(f"{path.name} is damaged, or is not a radnest model ({error}). {_ASK}") from None
-    if state.get("format") != FORMAT:
-        raise InputError(f"{path.name} is not a radnest model. Look for a file called model.radnest.")
-    if state.get("format_version") != FORMAT_VERSION:
         raise InputError(
-            f"{path.name} was made by a newer radnest (model format {state.get('format_version')}; "
-            f"this one reads {FORMAT_VERSION}). Update radnest to use it."
-        )
+            f"{path.name} is damaged, or is not a radnest model ({error}). {_GET_ANOTHER}"
+        ) from None
+    if state.get("format") != _FORMAT_NAME:
+        raise InputError(f"{path.name} is not a radnest model. Look for a file called {MODEL_FILE}.")
     return state
+
+
+def _newer(path: Path, details: str) -> InputError:
+    return InputError(f"{path.name} was made by a newer radnest ({details}). Update radnest to use it.")
+
+
+def _made_with(state: State) -> str:
+    """Give the release that wrote a model, or nothing if even that cannot be read."""
+    try:
+        return str(state["card"]["made_with"])
+    except (KeyError, TypeError):
+        return ""
+
+
+def _release_numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", version)]

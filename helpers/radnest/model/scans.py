@@ -16,50 +16,57 @@ from radnest.region import Region
 
 
 @dataclass(frozen=True)
-class Scanned:
+class MeasuredScan:
+    """A new patient's features, with the images that a picture and other outlines need."""
+
     measurement: Measurement
     pictures: dict[str, Region]
     patches: dict[str, Patch]
-    """Both by the sequence's label."""
+    """Both `pictures` and `patches` are by the sequence's label."""
     doubts: list[str]
-    """Why this scan lies outside the model's experience."""
+    """The reasons why this scan is unlike those that the model learnt from."""
 
 
-def read_scan(model: FrozenModel, scan: Source, mask: Source) -> Scanned:
-    prepared = prepare_sequences(scan, mask, model.protocol)
-    doubts = remarks_of({label: _doubts(model, label, one) for label, one in prepared.items()})
-    return Scanned(
-        extract_sequences(prepared, model.protocol),
-        {label: one.picture for label, one in prepared.items()},
-        {label: one.patch for label, one in prepared.items()},
-        model.installation_doubts + doubts,
+def measure_scan(model: FrozenModel, scan: Source, mask: Source) -> MeasuredScan:
+    """Read, prepare and measure a scan under the model's own protocol."""
+    sequences = prepare_sequences(scan, mask, model.protocol)
+    doubts = {label: _doubts(model, label, prepared) for label, prepared in sequences.items()}
+    return MeasuredScan(
+        measurement=extract_sequences(sequences, model.protocol),
+        pictures={label: prepared.picture for label, prepared in sequences.items()},
+        patches={label: prepared.patch for label, prepared in sequences.items()},
+        doubts=model.installation_doubts + remarks_of(doubts),
     )
 
 
-def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:
-    voxel_mm = [float(prepared.acquisition[side]) for side in VOXEL_COLUMNS]
-    return [
-        *model.card.experience.voxel_doubts(voxel_mm, label),
-        *_sequence_doubts(str(prepared.acquisition.get("sequence", "")), model.card.sequences[label]),
-        *doubts_about_brain(prepared, model.protocol),
-    ]
-
-
-def names_of(scan: Path) -> list[str]:
-    """What the patient may be called, going by the scan's path: the likeliest first."""
+def possible_ids(scan: Path) -> list[str]:
+    """Give what the patient may be called, going by the scan's path, the likeliest first."""
     path = scan.absolute()
     stem = filenames.stem(path.name)
     names = [filenames.scan_owner(stem), path.parent.name, stem, path.parent.parent.name]
     return [name for name in dict.fromkeys(names) if name]
 
 
-def _sequence_doubts(name: str, usual: list[str]) -> list[str]:
-    """Series are named freely, so only the words for a kind of sequence are compared."""
+def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:
+    voxel_mm = [float(prepared.acquisition[side]) for side in VOXEL_COLUMNS]
+    series_name = str(prepared.acquisition.get("sequence", ""))
+    doubts = model.card.applicability.voxel_doubts(voxel_mm, label)
+    doubts += _doubts_about_sequence(series_name, model.card.sequences[label])
+    doubts += doubts_about_brain(prepared, model.protocol)
+    return doubts
 
-    def kinds(text: str) -> set[str]:
-        return {word.casefold()[:2] for word in filenames.sequence_words(text)}
 
-    known = set().union(*map(kinds, usual))
-    if known and kinds(name) and not kinds(name) & known:
-        return [f"The scan is called {name}, but the model learnt from {listing(usual, 3)}."]
+def _doubts_about_sequence(name: str, usual_names: list[str]) -> list[str]:
+    """Give a sentence if the series is named as another kind of sequence than the training scans were."""
+    kinds = _kinds_of_sequence(name)
+    usual_kinds = set()
+    for usual_name in usual_names:
+        usual_kinds |= _kinds_of_sequence(usual_name)
+    if kinds and usual_kinds and kinds.isdisjoint(usual_kinds):
+        return [f"The scan is called {name}, but the model learnt from {listing(usual_names, 3)}."]
     return []
+
+
+def _kinds_of_sequence(name: str) -> set[str]:
+    """Series are named freely, so only the start of each word for a sequence counts: T1, T1c and T1W agree."""
+    return {word.casefold()[:2] for word in filenames.sequence_words(name)}

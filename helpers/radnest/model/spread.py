@@ -1,60 +1,61 @@
 """How far one patient's prediction moves when the outline is drawn a little differently."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from radnest.model.frozen import FrozenModel
-from radnest.model.predict import Prediction
+from radnest.model.prediction import Prediction, Spread
 
 PERTURBATIONS = 6
 
 
-@dataclass(frozen=True)
-class Spread:
-    probabilities: np.ndarray
-    """One for each perturbed outline that was large enough to measure."""
-    low: float
-    high: float
-    """With `low`, the range of those and of the drawn outline's."""
-    other_calls: int
-    """How many fall on the other side of the threshold."""
-    dice: float
-    """The perturbed outlines' median overlap with the drawn one."""
-
-
 def outline_spread(model: FrozenModel, prediction: Prediction, count: int = PERTURBATIONS) -> Spread | None:
-    """None unless the prediction rests on a scan. Clinical values stay as they are."""
+    """Predict again for `count` perturbed outlines, with the clinical values as they are.
+
+    Give None unless the prediction rests on a scan.
+    """
     if prediction.scanned is None or prediction.row is None or not model.card.image_columns:
         return None
-    from radnest.measuring.perturbed_outlines import perturbations
+    from radnest.measuring.perturbed_outlines import perturbations  # A table needs no imaging library.
 
-    found = [one for one in perturbations(prediction.scanned.patches, model.protocol, count) if one.features]
-    if not found:
+    tried = perturbations(prediction.scanned.patches, model.protocol, count)
+    outlines = [outline for outline in tried if outline.features]
+    if not outlines:
         return None
-    measured = pd.DataFrame([one.features for one in found]).reindex(columns=model.card.image_columns)
-    rest = prediction.row.drop(columns=measured.columns).iloc[[0] * len(found)].reset_index(drop=True)
-    probabilities = model.predictor.probability(measured.join(rest)[prediction.row.columns])
-    every = [prediction.probability, *probabilities]
-    other_calls = (probabilities >= model.predictor.threshold) != prediction.predicted
-    dice = np.median([one.dice for one in found])
-    return Spread(probabilities, float(min(every)), float(max(every)), int(other_calls.sum()), float(dice))
+    measured = pd.DataFrame([outline.features for outline in outlines])
+    measured = measured.reindex(columns=model.card.image_columns)
+    unchanged = prediction.row.drop(columns=measured.columns)
+    rows = measured.merge(unchanged, how="cross")
 
-
-def with_spread(model: FrozenModel, prediction: Prediction, count: int) -> Prediction:
-    """In place of the images that it takes."""
-    return replace(
-        prediction, scanned=None, spread=outline_spread(model, prediction, count) if count else None
+    probabilities = model.predictor.predict(rows[prediction.row.columns])
+    with_drawn = np.append(probabilities, prediction.probability)
+    changes_class = model.predictor.link.classify(probabilities) != prediction.predicted
+    return Spread(
+        probabilities=probabilities,
+        low=float(with_drawn.min()),
+        high=float(with_drawn.max()),
+        other_calls=int(changes_class.sum()),
+        dice=float(np.median([outline.dice for outline in outlines])),
     )
 
 
+def with_spread(model: FrozenModel, prediction: Prediction, count: int) -> Prediction:
+    """Give the prediction with its spread over `count` outlines, and without the images that this took."""
+    if count:
+        prediction = replace(prediction, spread=outline_spread(model, prediction, count))
+    return replace(prediction, scanned=None)
+
+
 def spread_table(predictions: list[Prediction]) -> pd.DataFrame:
-    """Columns to stand beside the predictions."""
-    spreads = (one.spread for one in predictions)
-    rows = [
-        (one.low, one.high, len(one.probabilities), one.other_calls) if one else (np.nan,) * 4
-        for one in spreads
-    ]
-    table = pd.DataFrame(rows, columns=["probability_low", "probability_high", "outlines", "other_calls"])
-    return table.astype({"outlines": "Int64", "other_calls": "Int64"})
+    """Give the columns that stand beside the table of predictions. They are empty where there is no spread."""
+    columns = ["probability_low", "probability_high", "outlines", "other_calls"]
+    rows = []
+    for prediction in predictions:
+        spread = prediction.spread
+        if spread:
+            rows.append([spread.low, spread.high, len(spread.probabilities), spread.other_calls])
+        else:
+            rows.append([np.nan] * len(columns))
+    return pd.DataFrame(rows, columns=columns).astype({"outlines": "Int64", "other_calls": "Int64"})

@@ -1,82 +1,105 @@
-"""How well the delivered model did, and which estimate the verdict rests on."""
+"""How well the final model did, and which estimate the verdict rests on."""
 
 from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
+from radnest.outcomes.kind import OutcomeKind
+
 ENOUGH_FOR_A_VERDICT = 20
-"""Test patients of each class from which the test set, not nested validation, gives the verdict."""
-
-
-def fewest_with_an_outcome(outcome: ArrayLike, patients: ArrayLike) -> int:
-    """Patients with the rarer outcome. Several rows of one patient count once."""
-    return min(len(np.unique(np.asarray(patients)[np.asarray(outcome) == value])) for value in (0, 1))
+"""With this many patients in each stratum, the test set gives the verdict, and not nested validation."""
 
 
 class ValidationEstimate(BaseModel, frozen=True):
+    """The final model's performance in nested validation or in the test set."""
+
     split: Literal["nested", "test"]
+    rows: int
     patients: int
-    events: int
-    auc: float
-    auc_low: float
-    auc_high: float
-    sensitivity: float
-    specificity: float
-    distinct_patients: int | None = None
-    """`patients` and `events` count rows, of which one patient may have several."""
-    fewest_with_an_outcome: int | None = None
-    """Distinct patients. A model that does not say is judged by its rows."""
+    """There are fewer patients than rows where some have several lesions."""
+    rows_by_stratum: list[int]
+    """For a yes/no outcome, the rows without the event and those with it."""
+    fewest_in_a_stratum: int
+    """For a yes/no outcome, the patients with the rarer outcome."""
+    measure_name: str
+    chance: float
+    value: float
+    low: float
+    high: float
+    """With `value` and `low`, the main measure and its 95% interval."""
+    further: dict[str, float]
+    """The kind of outcome's further measures, such as the sensitivity."""
 
     @property
     def name(self) -> str:
-        return "nested cross-validation" if self.split == "nested" else "the held-out test set"
-
-    def __str__(self) -> str:
-        return (
-            f"AUC {self.auc:.2f} (95% interval {self.auc_low:.2f} to {self.auc_high:.2f}) "
-            f"in {self.name} of {self.size}"
-        )
+        """The estimate's source, in words."""
+        if self.split == "nested":
+            return "nested cross-validation"
+        return "the held-out test set"
 
     @property
     def size(self) -> str:
-        if self.distinct_patients in (None, self.patients):
+        """The number of patients, in words."""
+        if self.patients == self.rows:
             return f"{self.patients} patients"
-        return f"{self.patients} cases from {self.distinct_patients} patients"
+        return f"{self.rows} cases from {self.patients} patients"
+
+    def __str__(self) -> str:
+        interval = f"95% interval {self.low:.2f} to {self.high:.2f}"
+        return f"{self.measure_name} {self.value:.2f} ({interval}) in {self.name} of {self.size}"
 
 
 class Validation(BaseModel, frozen=True):
+    """The validation figures that a model file carries."""
+
     estimates: list[ValidationEstimate]
-    """Nested first, then the test set's where it has both outcomes."""
+    """The nested estimate, and then the test set's if that could give one."""
     quartiles: list[list[float]]
-    """For outcome 0 and 1: the quartiles of the out-of-fold probabilities, rounded."""
+    """For each stratum, the rounded quartiles of the out-of-fold predictions."""
 
     @classmethod
-    def of(cls, performance: pd.DataFrame, predictions: pd.DataFrame, patients: pd.Series) -> Self:
-        """`patients` says whose each ID is."""
-        delivered = performance[performance["classifier"] == "delivered"].dropna(subset="auc")
-        outcomes = dict(iter(predictions.set_index("id").groupby("split")["outcome"]))
-        fewest = {split: fewest_with_an_outcome(own, patients[own.index]) for split, own in outcomes.items()}
-        estimates = [
-            ValidationEstimate(
-                **row | {"patients": row["n"], "events": outcomes[row["split"]].sum()},
-                distinct_patients=row.get("patients"),
-                fewest_with_an_outcome=fewest[row["split"]],
+    def of(
+        cls, kind: OutcomeKind, performance: pd.DataFrame, predictions: pd.DataFrame, patients: pd.Series
+    ) -> Self:
+        """Gather the figures from performance.csv and predictions.csv. `patients` says whose each ID is."""
+        final = performance[performance["classifier"] == "delivered"].dropna(subset=kind.measure)
+        estimates = []
+        for figures in final.sort_values("split").to_dict("records"):
+            rows = predictions[predictions["split"] == figures["split"]]
+            y = kind.encode(rows["outcome"])
+            whose = patients[rows["id"]].to_numpy()
+            estimate = ValidationEstimate(
+                split=figures["split"],
+                rows=len(rows),
+                patients=len(np.unique(whose)),
+                rows_by_stratum=np.bincount(kind.strata(y), minlength=len(kind.labels)).tolist(),
+                fewest_in_a_stratum=min(kind.patients_by_stratum(y, whose)),
+                measure_name=kind.measure_name,
+                chance=kind.chance,
+                value=figures[kind.measure],
+                low=figures[f"{kind.measure}_low"],
+                high=figures[f"{kind.measure}_high"],
+                further={name: figures[name] for name in kind.further_measures},
             )
-            for row in delivered.sort_values("split").to_dict("records")
-        ]
-        nested = predictions[predictions["split"] == "nested"].groupby("outcome")["probability"]
-        quartiles = [np.quantile(scores, [0.25, 0.5, 0.75]).round(2).tolist() for _, scores in nested]
+            estimates.append(estimate)
+
+        nested = predictions[predictions["split"] == "nested"]
+        strata = kind.strata(kind.encode(nested["outcome"]))
+        quartiles = []
+        for _, predicted in nested[kind.prediction_name].groupby(strata):
+            quartiles.append(np.quantile(predicted, [0.25, 0.5, 0.75]).round(2).tolist())
         return cls(estimates=estimates, quartiles=quartiles)
 
     @property
     def deciding(self) -> ValidationEstimate:
-        last = self.estimates[-1]
-        fewest = last.fewest_with_an_outcome or min(last.events, last.patients - last.events)
-        return last if fewest >= ENOUGH_FOR_A_VERDICT else self.estimates[0]
+        """The estimate on which the verdict rests: the test set's if that is large enough, else the nested."""
+        if self.estimates[-1].fewest_in_a_stratum >= ENOUGH_FOR_A_VERDICT:
+            return self.estimates[-1]
+        return self.estimates[0]
 
     @property
     def beats_chance(self) -> bool:
-        return self.deciding.auc_low > 0.5
+        """Whether the whole interval of the deciding estimate lies above chance."""
+        return self.deciding.low > self.deciding.chance

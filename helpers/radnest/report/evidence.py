@@ -11,8 +11,8 @@ from radnest.columns import readable_name
 from radnest.errors import counted
 from radnest.learning.candidate_models import CandidateModels
 from radnest.learning.dataset import Dataset
-from radnest.learning.validation.scores import HeldOutPredictions
 from radnest.model.frozen import FrozenModel
+from radnest.outcomes.kind import HeldOutPredictions
 from radnest.protocol import Protocol
 from radnest.protocol.reporting import Analysis
 from radnest.report.figures.outlines import View
@@ -53,7 +53,7 @@ class Evidence:
         return self.model.protocol
 
     @cached_property
-    def lineup(self) -> CandidateModels:
+    def models(self) -> CandidateModels:
         """The models that the protocol asked for, as far as the study had columns for them."""
         return CandidateModels.of(self.development, self.protocol.model)
 
@@ -76,7 +76,7 @@ class Evidence:
 
     @property
     def event(self) -> str:
-        return self.model.card.labels[1]
+        return self.model.card.outcome_kind.target
 
     @property
     def has_test_set(self) -> bool:
@@ -98,7 +98,7 @@ class Evidence:
 
     @property
     def clinical(self) -> list[str]:
-        return [name for name in self.data.features if self.data.kinds[name] == "clinical"]
+        return [name for name in self.data.features if self.data.records[name].is_clinical]
 
     @property
     def volume_name(self) -> str:
@@ -131,7 +131,7 @@ class Evidence:
             self._by_repeat[model][name].loc[ids].to_numpy().T for name in ("probability", "threshold")
         )
         data = self.data.subset(ids)
-        return HeldOutPredictions(
+        return data.outcome_kind.held_out(
             "nested", data.y, data.patients, probability, threshold, np.ones(probability.shape, int)
         )
 

@@ -7,8 +7,8 @@ import pandas as pd
 from radnest.errors import counted, listing
 from radnest.learning.dataset import number_patients
 from radnest.model.frozen import FrozenModel
-from radnest.model.predict import RESEARCH_ONLY
-from radnest.model.validation import ENOUGH_FOR_A_VERDICT, fewest_with_an_outcome
+from radnest.model.prediction import RESEARCH_ONLY
+from radnest.model.validation import ENOUGH_FOR_A_VERDICT
 from radnest.report.contents import references
 from radnest.report.document.parts import (
     Block,
@@ -33,7 +33,7 @@ from radnest.report.words import SPLIT_NAMES, estimate, rounded
 class External:
     model: FrozenModel
     """With the protocol under which the new sheet was read."""
-    labels: tuple[str, str]
+    labels: tuple[str, ...]
     """The new sheet's words for outcome 0 and 1."""
     predictions: pd.DataFrame
     """Of those with both an outcome and a probability."""
@@ -50,7 +50,10 @@ class External:
     @property
     def fewest_with_an_outcome(self) -> int:
         rows = self.predictions
-        return fewest_with_an_outcome(rows["outcome"], number_patients(rows.index, rows["group"]))
+        kind = self.model.card.outcome_kind
+        return min(
+            kind.patients_by_stratum(kind.encode(rows["outcome"]), number_patients(rows.index, rows["group"]))
+        )
 
     @property
     def unit(self) -> str:
@@ -102,7 +105,7 @@ def external_report(found: External) -> Document:
     ]
     sections = [Section("Verdict", verdict), _results(found), _methods(found)]
     return Document(
-        f"External validation of a model for “{found.model.card.labels[1]}”",
+        f"External validation of a model for “{found.model.card.outcome_kind.target}”",
         f"A frozen model, applied unchanged to {found.size}",
         [*sections, references(sections)],
         found.synthetic,

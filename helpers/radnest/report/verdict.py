@@ -98,7 +98,9 @@ def drivers(delivered: pd.DataFrame, importance: pd.DataFrame, card: ModelCard, 
     top = delivered.head(most)
     parts = [
         f"{readable_name(row.feature)}: "
-        + direction_in_words(row.direction, card.labels[1], card.experience.categories.get(row.feature, ()))
+        + direction_in_words(
+            row.direction, card.outcome_kind.target, card.applicability.categories.get(row.feature, ())
+        )
         for row in top.itertuples()
     ]
     sentences = [f"The model leans most on these features. {'. '.join(parts)}."]

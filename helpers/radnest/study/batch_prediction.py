@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from radnest.model.predict import Job, Prediction
+from radnest.model.predict import Job
+from radnest.model.prediction import Prediction
 from radnest.study.parallel import Crashed, Workers, guarded
 
 _FEWEST_WORTH_STARTING_WORKERS = 10

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from radnest.columns import record_columns
 from radnest.errors import InputError
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.cost import advice_if_long, seconds_by_method
@@ -14,7 +15,9 @@ def advice(rows, protocol):
         np.random.default_rng(0).normal(size=(rows, 3)), map(str, range(rows)), list("abc")
     )
     data = Dataset(
-        features, pd.Series(np.arange(rows) % 2, features.index), dict.fromkeys("abc", "radiomics")
+        features,
+        pd.Series(np.arange(rows) % 2, features.index),
+        record_columns(dict.fromkeys("abc", "radiomics")),
     )
     return " ".join(advice_if_long(seconds_by_method(plan_tasks(data, protocol), data, protocol), cores=2))
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from radnest.columns import record_columns
 from radnest.errors import InputError
 from radnest.learning.dataset import Dataset
 from radnest.learning.importance import explain
@@ -54,7 +55,7 @@ def test_the_table_follows_from_the_predictions(study):
     rows = evaluation.predictions.set_index("id")
     assert list(rows.split) == ["nested"] * 90 + ["test"] * 40
     assert list(rows.outcome) == list(DATA.outcome)
-    assert list(rows.probability[90:]) == list(evaluation.delivered.probability(TEST.features))
+    assert list(rows.probability[90:]) == list(evaluation.final_model.predict(TEST.features))
     assert test.accuracy == pytest.approx((rows.predicted == rows.outcome)[90:].mean())
 
 
@@ -62,7 +63,7 @@ def test_the_test_set_changes_neither_the_model_nor_its_nested_figures(study):
     results, protocol, evaluation = study
     other = synthetic(130, effect=-3, seed=1).subset(TEST.features.index)
     changed = evaluate(results, DEVELOPMENT, other, protocol)
-    assert pack(changed.delivered.to_state()) == pack(evaluation.delivered.to_state())
+    assert pack(changed.delivered.to_state()) == pack(evaluation.final_model.to_state())
     assert changed.performance[::2].equals(evaluation.performance[::2])
 
 
@@ -108,7 +109,7 @@ def test_noise_averages_chance_over_ten_seeds(preset):
 def test_a_patients_other_rows_do_not_give_the_answer_away():
     once, ids = synthetic(60, 30, effect=0), pd.Index([f"L{number}" for number in range(360)])
     copies = once.subset(once.features.index.repeat(6))
-    lesions = Dataset(copies.features.set_axis(ids), copies.outcome.set_axis(ids), once.kinds)
+    lesions = Dataset(copies.features.set_axis(ids), copies.outcome.set_axis(ids), once.records)
     protocol = quick(classifiers=[])
     assert nested_auc(lesions, protocol) > 0.9
     assert nested_auc(replace(lesions, groups=pd.Series(copies.features.index, ids)), protocol) < 0.65
@@ -119,7 +120,7 @@ def test_a_patients_other_rows_do_not_give_the_answer_away():
 def test_the_smallest_study_of_clinical_columns_alone_runs(preset, columns):
     data, protocol = synthetic(20), Protocol(model=quick(preset).model).changed({"validation.repeats": 1})
     features = data.features.assign(empty=np.nan)[columns]
-    data = Dataset(features, data.outcome, dict.fromkeys(columns, "clinical"))
+    data = Dataset(features, data.outcome, record_columns(dict.fromkeys(columns, "clinical")))
     results = train(data, protocol)
     evaluation = evaluate(results, data, None, protocol)
     assert set(evaluation.performance.feature_set) == {"clinical"}
@@ -133,7 +134,7 @@ def test_a_rare_category_is_reported_and_not_stored():
     features.loc[["P001", "P002"], "sex"] = "intersex"
     data = replace(DEVELOPMENT, features=features)
     evaluation = evaluate(train(data, protocol), data, None, protocol)
-    assert evaluation.delivered.categories == {"sex": ["female", "male"]}
+    assert evaluation.final_model.categories == {"sex": ["female", "male"]}
     assert "In sex, a category" in evaluation.notes[0]
 
 

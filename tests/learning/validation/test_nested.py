@@ -52,7 +52,7 @@ def test_selection_runs_once_in_each_training_fold_and_sees_only_its_rows(monkey
 def test_a_task_ignores_row_order_column_order_and_ids():
     names = {old: f"x{number * 37 % 90}" for number, old in enumerate(DATA.features.index)}
     other = Dataset(
-        DATA.features.iloc[::-1, ::-1].rename(index=names), DATA.outcome.rename(names), DATA.kinds
+        DATA.features.iloc[::-1, ::-1].rename(index=names), DATA.outcome.rename(names), DATA.records
     )
     first, second = (run_task(plan_tasks(data, quick())[1], data, quick()) for data in (DATA, other))
     assert pack(first) == pack(second)

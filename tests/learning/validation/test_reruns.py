@@ -18,7 +18,7 @@ PROTOCOL = quick(
 def test_a_signal_beats_every_shuffle_and_shuffles_average_chance():
     data = synthetic(width=3, effect=2)
     evaluation = evaluate(train(data, PROTOCOL), data, None, PROTOCOL)
-    table = evaluation.records["permutations"]
+    table = evaluation.further_tables["permutations"]
     assert table.auc[0] == pytest.approx(evaluation.performance.auc[0])
     assert permutation_p(table) == 1 / 20
     assert 0.45 < table.auc[1:].mean() < 0.55 and table.auc.nunique() > 15

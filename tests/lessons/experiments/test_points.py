@@ -117,7 +117,7 @@ def test_shap_values_add_up_to_the_prediction_and_credit_a_dose_that_does_nothin
     apart, linked = ShapValues(), ShapValues(link=95, patient=7)
     start = np.log(linked.path.iloc[0] / (1 - linked.path.iloc[0]))
     assert expit(start + linked.shap.sum(axis=1)).to_numpy() == pytest.approx(
-        linked.model.probability(linked.values)
+        linked.model.predict(linked.values)
     )
     assert apart.shap[VOLUME].corr(apart.values[VOLUME]) < -0.9
     assert apart.credit[DOSE] < 0.08 and linked.credit[DOSE] > 0.2

@@ -66,7 +66,9 @@ def test_a_new_cohort_is_scored_by_the_unchanged_model(study, tmp_path):
     assert row.n == 89
     assert row.auc_low < row.auc == pytest.approx(roc_auc_score(y, blind))
     assert row.brier == pytest.approx(brier_score_loss(y, blind))
-    assert row.sensitivity == pytest.approx(recall_score(y, [p >= model.predictor.threshold for p in blind]))
+    assert row.sensitivity == pytest.approx(
+        recall_score(y, [p >= model.predictor.link.threshold for p in blind])
+    )
     text = page(out).text
     assert f"better than chance: AUC {row.auc:.2f} ({row.auc_low:.2f} to {row.auc_high:.2f})" in text
     assert "1 with no usable outcome" in text

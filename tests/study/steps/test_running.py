@@ -26,7 +26,7 @@ def sides(study):
 
 def test_changing_the_test_patients_changes_no_prediction_of_the_model(done, tmp_path):
     table, in_test = feature_table(), sides(done).to_numpy() == "test"
-    before = load_model(done.folder.path).predictor.probability(table)
+    before = load_model(done.folder.path).predictor.predict(table)
     changed = table.copy()
     changed.loc[in_test, "y"] = 1 - changed["y"]
     changed.loc[in_test, changed.filter(like="glcm").columns] *= -40
@@ -38,8 +38,8 @@ def test_changing_the_test_patients_changes_no_prediction_of_the_model(done, tmp
 
     assert watch.jobs["Training"] > 0
     after = load_model(other.folder.path)
-    assert np.array_equal(after.predictor.probability(table), before)
-    assert after.card.experience == load_model(done.folder.path).card.experience
+    assert np.array_equal(after.predictor.predict(table), before)
+    assert after.card.applicability == load_model(done.folder.path).card.applicability
 
 
 @pytest.mark.slow

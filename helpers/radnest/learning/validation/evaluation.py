@@ -1,7 +1,8 @@
-"""Table 2, the delivered model and its predictions, from the tasks' results."""
+"""Table 2, the final model and its predictions, from the tasks' results. The test set is scored here."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,161 +11,177 @@ from radnest.errors import InputError
 from radnest.fitted.predictor import Predictor
 from radnest.learning.candidate_models import Options
 from radnest.learning.dataset import Dataset
-from radnest.learning.descriptions import describe, not_run, training_notes, why_no_predictor
-from radnest.learning.validation.further_tables import records
-from radnest.learning.validation.results import FoldModel, NestedResults
-from radnest.learning.validation.scores import HeldOutPredictions
+from radnest.learning.descriptions import describe_final_model, not_run, training_notes, why_no_predictor
+from radnest.learning.validation.further_tables import further_tables
+from radnest.learning.validation.results import NestedResults
+from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.packing import State
 from radnest.protocol import Protocol
 
-Model = tuple[str, str]
-"""A row's feature set and classifier."""
-
-_COMPARISON = [
-    "against",
-    "split",
-    "auc_delivered",
-    "auc_other",
-    "difference",
-    "difference_low",
-    "difference_high",
-    "p",
-]
+FINAL_MODEL = "delivered"
+"""The final model's name in result files."""
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """All that training found."""
+
     performance: pd.DataFrame
-    """A row for each model and split. The delivered model comes first."""
+    """A row for each model and split. The final model comes first."""
     predictions: pd.DataFrame
-    """The delivered model's, a row for each ID. A nested probability is the mean over repeats."""
+    """The final model's prediction for each ID. A nested prediction is the mean over the repeats."""
     fold_predictions: pd.DataFrame
-    """Of the delivered, named and baseline models in every repeat and fold, for curves that match tables."""
+    """The final, named and baseline models' predictions in every repeat, so that curves match the tables."""
     comparisons: pd.DataFrame
-    """The delivered model's AUC against each baseline's, paired. `p` is two-sided."""
-    delivered: Predictor
+    """The final model against each baseline, paired."""
+    final_model: Predictor
     description: str
     notes: list[str]
-    records: dict[str, pd.DataFrame]
-    """Further tables by file name, such as `model_comparisons`: `comparisons` for the named models."""
+    further_tables: dict[str, pd.DataFrame]
+    """By file name, the tables that only some protocols give."""
+
+
+class _ScoredModel(NamedTuple):
+    """A model with its predictions in nested validation and then, if there is one, in the test set."""
+
+    feature_set: str
+    classifier: str
+    splits: list[HeldOutPredictions]
 
 
 def evaluate(
     results: Mapping[str, State], development: Dataset, test: Dataset | None, protocol: Protocol
 ) -> Evaluation:
-    done = NestedResults(results, development, protocol)
-    lineup, final = done.lineup, done.model(done.final, done.lineup.options)
-    delivered = final.predictor()
-    if not delivered.columns:
-        raise InputError(why_no_predictor(done))
-    tested = None if test is None or not len(test) else test.shuffled(protocol.seed)
-    sets = [done.data] if tested is None else [done.data, tested]
+    """Score every model on the rows that it never saw, and gather the tables."""
+    nested = NestedResults(results, development, protocol)
+    models = nested.models
+    kind = development.outcome_kind
+    final = nested.model(nested.final_fit, models.final_options)
+    predictor = final.predictor()
+    if not predictor.columns:
+        raise InputError(why_no_predictor(nested))
 
-    def scored(options: Options) -> list[HeldOutPredictions]:
-        return [
-            _nested(done, options),
-            *(_tested(done.model(done.final, options), rows) for rows in sets[1:]),
-        ]
+    ids = list(development.features.index)
+    datasets = [nested.data]
+    shuffled_test = None
+    if test is not None and len(test):
+        ids += list(test.features.index)
+        shuffled_test = test.shuffled(protocol.seed)
+        datasets.append(shuffled_test)
 
-    own = scored(lineup.options)
-    others = {name: scored([[model]]) for name, model in lineup.others.items()}
-    baselines = {name: scored(options) for name, options in lineup.baselines.items()}
-    obstacles: dict[Model, str] = {(one.features, one.classifier): done.obstacle(one) for one in lineup.table}
-    models: dict[Model, list[HeldOutPredictions]] = {
-        (max((part.features for part in final.parts), key=len), "delivered"): own
-    }
-    models.update(((lineup.named[name].features, name), splits) for name, splits in others.items())
-    models.update(
-        ((one.features, one.classifier), scored([[one]])) for one in lineup.table if not done.obstacle(one)
-    )
-    models.update(((name, "baseline"), splits) for name, splits in baselines.items())
-    folds = pd.concat(
-        [
-            _by_fold(name, data, split)
-            for name, splits in {"delivered": own, **others, **baselines}.items()
-            for data, split in zip(sets, splits, strict=True)
-        ],
-        ignore_index=True,
-    )
-    further = records(done, tested, {model: splits[0] for model, splits in models.items()})
-    ids = [*development.features.index, *([] if test is None else test.features.index)]
+    def score(feature_set: str, classifier: str, options: Options) -> _ScoredModel:
+        splits = [_score_outer_folds(nested, options)]
+        if shuffled_test is not None:
+            splits.append(_score_test_set(nested, options, shuffled_test))
+        return _ScoredModel(feature_set, classifier, splits)
+
+    widest_set = max((part.features for part in final.parts), key=len)
+    own = score(widest_set, FINAL_MODEL, models.final_options)
+    named = {name: score(model.features, name, [[model]]) for name, model in models.other_named.items()}
+    baselines = {name: score(name, "baseline", options) for name, options in models.baselines.items()}
+    table_2 = []
+    unrun = []
+    for learner in models.table_2:
+        obstacle = nested.obstacle(learner)
+        if obstacle:
+            note = not_run(learner.classifier, obstacle)
+            unrun.append({"feature_set": learner.features, "classifier": learner.classifier, "note": note})
+        else:
+            table_2.append(score(learner.features, learner.classifier, [[learner]]))
+    scored = {}
+    for model in [own, *named.values(), *table_2, *baselines.values()]:
+        scored[model.feature_set, model.classifier] = model.splits
+
+    fold_predictions = _fold_predictions({FINAL_MODEL: own} | named | baselines, datasets)
+    tables = further_tables(nested, shuffled_test, {name: splits[0] for name, splits in scored.items()})
+    if named:
+        tables["model_comparisons"] = _comparisons(own, named, kind)
     return Evaluation(
-        _performance(models, obstacles),
-        _by_row(folds[folds.model == "delivered"], ids),
-        folds,
-        _comparisons(own, baselines),
-        delivered,
-        describe(final, done),
-        [
-            *training_notes(done),
-            *dict.fromkeys(not_run(name, why) for (_, name), why in obstacles.items() if why),
-        ],
-        further | ({"model_comparisons": _comparisons(own, others)} if others else {}),
+        performance=_performance(scored, unrun),
+        predictions=_one_prediction_a_row(fold_predictions, ids, kind),
+        fold_predictions=fold_predictions,
+        comparisons=_comparisons(own, baselines, kind),
+        final_model=predictor,
+        description=describe_final_model(final, nested),
+        notes=training_notes(nested) + list(dict.fromkeys(row["note"] for row in unrun)),
+        further_tables=tables,
     )
 
 
-def _nested(done: NestedResults, options: Options) -> HeldOutPredictions:
-    probability, threshold, numbers = np.empty((3, done.outer[-1].repeat, len(done.y)))
-    for fold in done.outer:
-        model, place = done.model(fold, options), (fold.repeat - 1, fold.held_out)
-        probability[place], threshold[place] = model.held_out_probability(), model.threshold
-        numbers[place] = fold.number
-    return HeldOutPredictions("nested", done.y, done.patients, probability, threshold, numbers.astype(int))
+def _score_outer_folds(nested: NestedResults, options: Options) -> HeldOutPredictions:
+    """Let each outer fold's own model, with its own link and threshold, predict the rows that it held out."""
+    shape = (nested.protocol.validation.repeats, len(nested.y))
+    prediction = np.empty(shape)
+    threshold = np.empty(shape)
+    fold_numbers = np.empty(shape, int)
+    for fold in nested.outer_folds:
+        model = nested.model(fold, options)
+        place = (fold.repeat - 1, fold.held_out)
+        prediction[place] = model.held_out_predictions()
+        threshold[place] = model.link.threshold
+        fold_numbers[place] = fold.number
+    kind = nested.data.outcome_kind
+    return kind.held_out("nested", nested.y, nested.patients, prediction, threshold, fold_numbers)
 
 
-def _tested(model: FoldModel, test: Dataset) -> HeldOutPredictions:
-    frame = test.columns("volume") if model.parts[0].features == "volume" else test.with_sites()
-    probability = model.predictor().probability(frame)[None]
-    threshold, fold = np.full(probability.shape, model.threshold), np.ones(probability.shape, int)
-    return HeldOutPredictions("test", test.y, test.patients, probability, threshold, fold)
+def _score_test_set(nested: NestedResults, options: Options, test: Dataset) -> HeldOutPredictions:
+    """Let the model that was fitted to the whole development set predict the test set."""
+    model = nested.model(nested.final_fit, options)
+    is_volume_alone = model.parts[0].features == "volume"
+    frame = test.columns("volume") if is_volume_alone else test.with_sites()
+    prediction = model.predictor().predict(frame)
+    return test.outcome_kind.held_out_once("test", test.y, test.patients, prediction, model.link)
 
 
 def _performance(
-    models: Mapping[Model, list[HeldOutPredictions]], obstacles: Mapping[Model, str]
+    scored: Mapping[tuple[str, str], list[HeldOutPredictions]], unrun: list[dict[str, str]]
 ) -> pd.DataFrame:
-    """A model that could not be run has a row without figures, and a `note`."""
-    rows = [
-        {"feature_set": feature_set, "classifier": classifier, **scored.as_row()}
-        for (feature_set, classifier), splits in models.items()
-        for scored in splits
-    ]
-    counts = {name: rows[0][name] for name in ("split", "n", "events", "patients")}
-    absent = [
-        {"feature_set": feature_set, "classifier": classifier, **counts, "note": not_run(classifier, why)}
-        for (feature_set, classifier), why in obstacles.items()
-        if why
-    ]
-    return pd.DataFrame(rows + absent)
+    """Give performance.csv. A model that could not be run has a row without figures, and a `note`."""
+    rows: list[dict] = []
+    for (feature_set, classifier), splits in scored.items():
+        for held_out in splits:
+            rows.append({"feature_set": feature_set, "classifier": classifier, **held_out.as_row()})
+    nested = next(iter(scored.values()))[0]
+    for row in unrun:
+        rows.append({"split": nested.split, "n": len(nested.y), **nested.counts(), **row})
+    return pd.DataFrame(rows)
 
 
-def _by_fold(model: str, data: Dataset, scored: HeldOutPredictions) -> pd.DataFrame:
-    repeats = len(scored.probability)
-    return pd.DataFrame(
-        {
-            "model": model,
-            "id": np.tile(data.features.index, repeats),
-            "split": scored.split,
-            "repeat": np.repeat(np.arange(1, repeats + 1), len(data)),
-            "fold": scored.folds.ravel(),
-            "outcome": np.tile(scored.y, repeats),
-            "probability": scored.probability.ravel(),
-            "threshold": scored.threshold.ravel(),
-        }
-    )
+def _fold_predictions(models: Mapping[str, _ScoredModel], datasets: list[Dataset]) -> pd.DataFrame:
+    """Give fold_predictions.csv, with a row for each model, repeat and ID."""
+    tables = []
+    for name, model in models.items():
+        for data, held_out in zip(datasets, model.splits, strict=True):
+            for repeat, prediction in enumerate(held_out.prediction):
+                columns = {
+                    "model": name,
+                    "id": data.features.index.to_numpy(),
+                    "split": held_out.split,
+                    "repeat": repeat + 1,
+                    "fold": held_out.folds[repeat],
+                    "outcome": held_out.y,
+                    data.outcome_kind.prediction_name: prediction,
+                    "threshold": held_out.threshold[repeat],
+                }
+                tables.append(pd.DataFrame(columns))
+    return pd.concat(tables, ignore_index=True)
 
 
-def _by_row(folds: pd.DataFrame, ids: list[str]) -> pd.DataFrame:
-    how = {"split": "first", "outcome": "first", "probability": "mean", "threshold": "mean"}
-    rows = folds.groupby("id").agg(how).loc[ids].reset_index()
-    return rows.assign(predicted=(rows.probability >= rows.threshold).astype(int)).drop(columns="threshold")
+def _one_prediction_a_row(fold_predictions: pd.DataFrame, ids: list[str], kind: OutcomeKind) -> pd.DataFrame:
+    """Give predictions.csv. Over the repeats, a row's mean prediction is set against its mean threshold."""
+    final = fold_predictions[fold_predictions["model"] == FINAL_MODEL]
+    summaries = {"split": "first", "outcome": "first", kind.prediction_name: "mean", "threshold": "mean"}
+    rows = final.groupby("id").agg(summaries).loc[ids].reset_index()
+    rows["predicted"] = (rows[kind.prediction_name] >= rows["threshold"]).astype(int)
+    return rows.drop(columns="threshold")
 
 
-def _comparisons(
-    own: list[HeldOutPredictions], baselines: Mapping[str, list[HeldOutPredictions]]
-) -> pd.DataFrame:
+def _comparisons(final: _ScoredModel, others: Mapping[str, _ScoredModel], kind: OutcomeKind) -> pd.DataFrame:
+    """Compare the final model with each of the others, on the same rows and folds."""
     rows = []
-    for name, splits in baselines.items():
-        for ours, theirs in zip(own, splits, strict=True):
-            difference, p = ours.auc.minus(theirs.auc, ours.inflation)
-            rows.append([name, ours.split, ours.auc.value, theirs.auc.value, *difference, p])
-    return pd.DataFrame(rows, columns=_COMPARISON)
+    for name, other in others.items():
+        for ours, theirs in zip(final.splits, other.splits, strict=True):
+            rows.append({"against": name, "split": ours.split, **ours.compare(theirs)})
+    measures = [f"{kind.measure}_{FINAL_MODEL}", f"{kind.measure}_other"]
+    columns = ["against", "split", *measures, "difference", "difference_low", "difference_high", "p"]
+    return pd.DataFrame(rows, columns=columns)

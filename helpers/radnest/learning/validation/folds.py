@@ -3,20 +3,28 @@
 import numpy as np
 
 
-def draw_folds(y: np.ndarray, patients: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-    """Each row's fold. Patients, those with most rows first, go to the fold that most lacks their class."""
-    patients = np.unique(patients, return_inverse=True)[1]
-    rows = np.column_stack([np.bincount(patients, y == label) for label in (0, 1)])
-    order = random.permutation(len(rows))
-    order = order[np.argsort(-rows[order].sum(axis=1), kind="stable")]
-    need = rows / np.maximum(rows.sum(axis=0), 1) ** 2
-    held, fold_of = np.zeros((count, 2)), np.empty(len(rows), int)
+def draw_folds(
+    strata: np.ndarray, patients: np.ndarray, count: int, random: np.random.Generator
+) -> np.ndarray:
+    """Give each row's fold, from 0. For a yes/no outcome, `strata` is the outcome itself.
+
+    Patients are dealt out one by one, in random order but those with most rows first. Each goes to the fold
+    that holds least of their strata, a rare stratum counting for more; of equal folds, to the smallest.
+    """
+    _, patients = np.unique(patients, return_inverse=True)
+    rows_in_stratum = [np.bincount(patients, strata == stratum) for stratum in np.unique(strata)]
+    rows_of_patient = np.column_stack(rows_in_stratum)  # Patients by strata.
+    weights_of_patient = rows_of_patient / rows_of_patient.sum(axis=0) ** 2
+
+    order = random.permutation(len(rows_of_patient))
+    order = order[np.argsort(-rows_of_patient[order].sum(axis=1), kind="stable")]
+
+    rows_of_fold = np.zeros((count, len(rows_in_stratum)))
+    fold_of_patient = np.empty(len(rows_of_patient), int)
     for patient in order:
-        fold_of[patient] = np.lexsort((held.sum(axis=1), (held * need[patient]).sum(axis=1)))[0]
-        held[fold_of[patient]] += rows[patient]
-    return fold_of[patients]
-
-
-def class_counts(y: np.ndarray, patients: np.ndarray) -> tuple[int, int]:
-    """How many patients have a row without the event, and how many one with it."""
-    return len(np.unique(patients[y == 0])), len(np.unique(patients[y == 1]))
+        crowding = (rows_of_fold * weights_of_patient[patient]).sum(axis=1)
+        sizes = rows_of_fold.sum(axis=1)
+        fold = np.lexsort((sizes, crowding))[0]  # The last key comes first.
+        fold_of_patient[patient] = fold
+        rows_of_fold[fold] += rows_of_patient[patient]
+    return fold_of_patient[patients]

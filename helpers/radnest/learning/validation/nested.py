@@ -1,11 +1,12 @@
 """Repeated nested cross-validation, cut into tasks that can run in any order, anywhere.
 
-A task is one feature set, or all the named models, in one outer fold; the final refit is one more fold that
-holds nobody out. Rows are counted by their place in ``development.shuffled(protocol.seed)``, so a result
+A task is one feature set, or all the named models, in one outer fold. The final fit is one more fold, which
+holds nobody out. Rows are counted by their place in ``development.shuffled(protocol.seed)``, so a task's result
 holds no ID.
 """
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,11 +15,11 @@ from threadpoolctl import threadpool_limits
 
 from radnest.classifiers.registry import CLASSIFIERS
 from radnest.fitted.harmoniser import SITE
-from radnest.learning.candidate_models import CandidateModels, Part, key
+from radnest.learning.candidate_models import CandidateModels, NamedModel, Part, part_key
 from radnest.learning.dataset import Dataset
-from radnest.learning.named_models import NamedModel, NamedModels
+from radnest.learning.named_models import PartFitter
 from radnest.learning.validation.folds import draw_folds
-from radnest.learning.validation.inner_folds import Fitted, InnerFolds
+from radnest.learning.validation.inner_folds import FittedPart, InnerFolds
 from radnest.learning.validation.limits import refuse_unworkable
 from radnest.learning.validation.training_set import TrainingSet
 from radnest.packing import State
@@ -26,30 +27,40 @@ from radnest.protocol import Protocol
 from radnest.protocol.models import Learner
 
 ALGORITHM = 5
-"""Raised whenever a task's result changes."""
+"""Raise this whenever a task's result changes, so that stored folds are fitted again."""
+
+_FINAL_FIT = 0
+"""The repeat to which the final fit belongs. The real repeats count from 1."""
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
+class OuterFold:
+    """One outer fold, or the final fit."""
+
     repeat: int
-    """From 1; 0 for the final refit."""
     number: int
     held_out: np.ndarray
-    """For each row, whether this fold keeps it from training."""
+    """For each row, whether this fold keeps it out of training."""
 
     def task_name(self, part: Part) -> str:
-        return f"{_group(part)}-{f'repeat{self.repeat}-fold{self.number}' if self.repeat else 'final'}"
+        """Give the name of the task that fits this part in this fold."""
+        if self.repeat == _FINAL_FIT:
+            return f"{_task_group(part)}-final"
+        return f"{_task_group(part)}-repeat{self.repeat}-fold{self.number}"
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    fold: Fold
+    """The parts that are fitted together in one outer fold, sharing their selection."""
+
+    fold: OuterFold
     parts: tuple[Part, ...]
-    stored: frozenset[str]
-    """The keys of those whose fitted pipelines are needed later."""
+    pipelines_kept: frozenset[str]
+    """The keys of the parts whose fitted pipelines are needed later. Of the others, scores are enough."""
 
     @property
     def name(self) -> str:
+        """The name under which the task's result is stored."""
         return self.fold.task_name(self.parts[0])
 
     @property
@@ -58,119 +69,156 @@ class Task:
         return _is_optional(self.parts[0])
 
 
-def outer_folds(shuffled: Dataset, protocol: Protocol) -> list[Fold]:
-    """Repeat after repeat, and the final refit last."""
-    settings, folds = protocol.validation, []
+def outer_folds(shuffled: Dataset, protocol: Protocol) -> list[OuterFold]:
+    """Give the outer folds of one repeat after another, and last the final fit."""
+    settings = protocol.validation
+    folds = []
     for repeat in range(1, settings.repeats + 1):
         random = np.random.default_rng([protocol.seed, repeat])
-        drawn = draw_folds(shuffled.y, shuffled.patients, settings.outer_folds, random)
-        folds += [Fold(repeat, number + 1, drawn == number) for number in range(settings.outer_folds)]
-    return [*folds, Fold(0, 0, np.zeros(len(shuffled), bool))]
+        fold_of_row = draw_folds(shuffled.strata, shuffled.patients, settings.outer_folds, random)
+        for number in range(settings.outer_folds):
+            folds.append(OuterFold(repeat, number + 1, fold_of_row == number))
+    folds.append(OuterFold(_FINAL_FIT, 0, np.zeros(len(shuffled), bool)))
+    return folds
 
 
 def plan_tasks(development: Dataset, protocol: Protocol) -> list[Task]:
-    """The widest feature set comes first, since its tasks take longest."""
+    """Give all of a study's tasks. The widest feature set comes first, since its tasks take longest."""
     refuse_unworkable(development, protocol)
-    lineup = CandidateModels.of(development, protocol.model)
-    stored = {0: lineup.parts, 1: lineup.explaining}
+    models = CandidateModels.of(development, protocol.model)
     folds = outer_folds(development.shuffled(protocol.seed), protocol)
-    return tasks_for(lineup.parts, folds, lambda fold: stored.get(fold.repeat, []))
+    # The final fit's pipelines score the test set. Without one, the first repeat's give the SHAP values.
+    return tasks_for(models.parts, folds, {_FINAL_FIT: models.parts, 1: models.explained_parts})
 
 
 def tasks_for(
-    parts: Iterable[Part], folds: list[Fold], stored: Callable[[Fold], list[Part]] = lambda fold: []
+    parts: Iterable[Part], folds: list[OuterFold], kept_by_repeat: Mapping[int, Sequence[Part]]
 ) -> list[Task]:
-    groups: dict[str, list[Part]] = {}
+    """Give the tasks that fit these parts in these folds. `kept_by_repeat` says whose pipelines are kept."""
+    groups = defaultdict(list)
     for part in parts:
-        groups.setdefault(_group(part), []).append(part)
-    return [
-        Task(fold, tuple(group), frozenset(map(key, stored(fold))))
-        for group in groups.values()
-        for fold in folds
-    ]
+        groups[_task_group(part)].append(part)
+    keys_kept = {repeat: frozenset(map(part_key, kept)) for repeat, kept in kept_by_repeat.items()}
+    tasks = []
+    for group in groups.values():
+        for fold in folds:
+            tasks.append(Task(fold, tuple(group), keys_kept.get(fold.repeat, frozenset())))
+    return tasks
 
 
 def run_task(task: Task, development: Dataset, protocol: Protocol) -> State:
-    """Tune each model in inner folds, refit it on all training rows, and score the rows held out."""
+    """Tune each part in inner folds, refit it on all the training rows, and score the rows held out.
+
+    This is the one place where an outer fold's rows are parted. The held-out rows go on without their outcomes.
+    """
     first = task.parts[0]
     if isinstance(first, Learner) and task.is_optional:
-        reason = CLASSIFIERS[first.classifier].obstacle()
-        if reason:
-            return {"obstacle": reason}
-    data, held_out = development.shuffled(protocol.seed), task.fold.held_out
-    frame = data.columns(data.all_kinds if isinstance(first, NamedModel) else first.features)
-    if protocol.model.combat and first.features != "volume":
-        frame = data.with_sites(frame)
-    unseen, frame = frame[held_out], frame[~held_out]
-    y, patients = data.y[~held_out], data.patients[~held_out]
+        obstacle = CLASSIFIERS[first.classifier].obstacle()
+        if obstacle:
+            return {"obstacle": obstacle}
+
+    data = development.shuffled(protocol.seed)
+    columns = _columns_for(first, data, protocol)
+    unseen = columns[task.fold.held_out]
+    in_training = ~task.fold.held_out
+    frame = columns[in_training]
+    y = data.y[in_training]
+    patients = data.patients[in_training]
     random = np.random.default_rng([protocol.seed, task.fold.repeat, task.fold.number, 1])
 
-    def training_on(rows: np.ndarray) -> TrainingSet:
+    def training_set_of(rows: np.ndarray) -> TrainingSet:
         seed = int(random.integers(2**31))
-        return TrainingSet(frame[rows], y[rows], patients[rows], protocol, seed, data.kinds, data.replicates)
+        return TrainingSet(
+            frame[rows], y[rows], patients[rows], protocol, seed, data.records, data.replicates
+        )
 
     with threadpool_limits(1):
-        inner = InnerFolds(frame, y, patients, protocol.validation, random, training_on)
-        return _learn(task, inner, unseen, protocol) | _about_columns(frame, inner.whole, task)
+        inner = InnerFolds(
+            frame, y, patients, data.outcome_kind, protocol.validation, random, training_set_of
+        )
+        fitter = PartFitter(inner, protocol.model, whole_grid=task.fold.repeat == _FINAL_FIT)
+        learned = {}
+        for part in task.parts:
+            key = part_key(part)
+            learned[key] = _record_part(fitter.fit(part), inner.whole, unseen, key in task.pipelines_kept)
+        about_columns = _record_columns(task, frame, inner.whole)
+    return {"inner_folds": inner.fold_numbers.ravel(), "learners": learned, **about_columns}
 
 
-def _learn(task: Task, inner: InnerFolds, unseen: pd.DataFrame, protocol: Protocol) -> State:
-    """`unseen` comes without outcomes, and is only ever scored."""
-    named, learned = NamedModels(inner, protocol.model, whole_grid=not task.fold.repeat), {}
-    for part in task.parts:
-        fitted = named.fitted(part) if isinstance(part, NamedModel) else inner.refitted(inner.tuned(part))
-        scores = [member.weight * member.pipeline.score(unseen) for member in fitted.members]
-        learned[key(part)] = {
-            "learners": [member.learner.model_dump(mode="json", warnings=False) for member in fitted.members],
-            "weights": [member.weight for member in fitted.members],
-            "pipelines": [
-                member.pipeline.to_state() for member in fitted.members if key(part) in task.stored
-            ],
-            "columns": sum(len(member.pipeline.encoder.columns) for member in fitted.members),
-            "selected": _selected(fitted, inner.whole),
-            "bounded": fitted.bounded,
-            "inner": fitted.scores.ravel(),
-            "outer": sum(scores, np.zeros(len(unseen))),
-            **fitted.details,
-        }
-    return {"inner_folds": inner.numbers.ravel(), "learners": learned}
+def _columns_for(part: Part, data: Dataset, protocol: Protocol) -> pd.DataFrame:
+    """Give the columns that a part's task works on. The named models share one task, so it gets them all."""
+    if isinstance(part, NamedModel):
+        columns = data.columns(data.full_feature_set)
+    else:
+        columns = data.columns(part.features)
+    if protocol.model.combat and part.features != "volume":
+        return data.with_sites(columns)
+    return columns
 
 
-def _selected(fitted: Fitted, training: TrainingSet) -> list[str]:
-    """What a chain or the vote kept; of a model that is offered every column, what it uses."""
-    encoders = [
-        member.pipeline.encoder
-        if member.learner.selection in ("none", "weighted")
-        else training.prepared(member.learner)[0]
-        for member in fitted.members
-    ]
-    return sorted({column for encoder in encoders for column in encoder.columns})
-
-
-def _about_columns(frame: pd.DataFrame, training: TrainingSet, task: Task) -> State:
-    voted = any(isinstance(part, Learner) and part.votes for part in task.parts)
-    encoder = training.encoder
+def _record_part(
+    fitted: FittedPart, training: TrainingSet, unseen: pd.DataFrame, keep_pipelines: bool
+) -> State:
+    """Score the held-out rows, and give as plain data all that is needed of the part later."""
+    members = fitted.members
+    held_out_scores = np.zeros(len(unseen))
+    selected = set()
+    pipelines = []
+    for member in members:
+        held_out_scores += member.weight * member.pipeline.score(unseen)
+        if member.learner.selection in ("none", "weighted"):  # It was offered every column.
+            selected.update(member.pipeline.encoder.columns)
+        else:
+            encoder, _ = training.prepare(member.learner)
+            selected.update(encoder.columns)
+        if keep_pipelines:
+            pipelines.append(member.pipeline.to_state())
     return {
-        "consensus": _consensus(training) if voted else {},
-        "fell_back": voted and bool(training.votes.fell_back),
-        "unusable": list(frame.columns.difference([*encoder.columns, *(training.fragile or ()), SITE])),
-        "rare": [name for name, known in encoder.categories.items() if frame[name].nunique() > len(known)],
-        "fragile": training.fragile,
-        "sites": list(training.harmoniser.sites) if training.harmoniser else [],
+        "learners": [member.learner.model_dump(mode="json", warnings=False) for member in members],
+        "weights": [member.weight for member in members],
+        "pipelines": pipelines,
+        "columns": sum(len(member.pipeline.encoder.columns) for member in members),
+        "selected": sorted(selected),
+        "bounded": fitted.bounded,
+        "inner": fitted.scores.ravel(),
+        "outer": held_out_scores,
+        **fitted.details,
     }
 
 
-def _consensus(training: TrainingSet) -> dict[str, int]:
-    """The votes for each column that was kept; for a categorical one, those of its best category."""
-    votes = training.votes
-    return {training.encoder.terms[at][0]: int(votes.votes[at]) for at in votes.kept[::-1]}
+def _record_columns(task: Task, frame: pd.DataFrame, training: TrainingSet) -> State:
+    """Give what became of the columns in this fold, for Table 3 and the notes on training."""
+    encoder = training.encoder
+    accounted_for = [*encoder.columns, *(training.fragile or []), SITE]
+    record: State = {
+        "consensus": {},
+        "fell_back": False,
+        "unusable": list(frame.columns.difference(accounted_for)),
+        "rare": [name for name, known in encoder.categories.items() if frame[name].nunique() > len(known)],
+        "fragile": training.fragile,
+        "sites": [],
+    }
+    if training.harmoniser:
+        record["sites"] = list(training.harmoniser.sites)
+    if any(isinstance(part, Learner) and part.votes for part in task.parts):
+        votes = training.votes
+        record["fell_back"] = bool(votes.fell_back)
+        # The kept terms come best first. In reverse, a categorical column ends with its best category's votes.
+        for place in votes.kept[::-1]:
+            column, _ = encoder.terms[place]
+            record["consensus"][column] = int(votes.votes[place])
+    return record
 
 
 def _is_optional(part: Part) -> bool:
     return isinstance(part, Learner) and not CLASSIFIERS[part.classifier].can_be_final
 
 
-def _group(part: Part) -> str:
+def _task_group(part: Part) -> str:
+    """Give the name that the parts of one task share. A model that may not run has a task of its own."""
     if isinstance(part, NamedModel):
         return "named"
-    return part.features.replace("+", "-") + f"-{part.classifier}" * _is_optional(part)
+    feature_set = part.features.replace("+", "-")
+    if _is_optional(part):
+        return f"{feature_set}-{part.classifier}"
+    return feature_set

@@ -1,4 +1,7 @@
-"""Setting the test set aside."""
+"""Setting the test set aside. A patient's rows always go to one side together.
+
+The functions here take `outcome`, `dates`, `sites` and `groups` (each row's patient) as series by row ID.
+"""
 
 import re
 from dataclasses import dataclass
@@ -8,129 +11,176 @@ import pandas as pd
 
 from radnest.errors import InputError, counted, listing
 from radnest.learning.dataset import number_patients
-from radnest.learning.validation.folds import class_counts
+from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
 
-_FEWEST_OF_A_CLASS = 5
+_FEWEST_IN_A_STRATUM = 5
+"""Unless the user asks for one, there is no test set that would have fewer patients in a stratum."""
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
+    """Who is on which side, and sentences that say how that came about."""
+
     assignment: pd.Series
     """For each row ID, "development" or "test"."""
     notes: list[str]
 
 
 def draw_split(
+    kind: OutcomeKind,
     outcome: pd.Series,
     dates: pd.Series | None,
     groups: pd.Series | None,
     protocol: Protocol,
 ) -> Split:
-    """The latest patients by date; without dates, a seeded draw from each class."""
-    rows = _rows(outcome, dates, groups)
-    share = protocol.split.share
-    if not share or rows.empty:
-        return Split(_labels(rows.assign(test=False), outcome.index), [])
-    if pd.notna(start := _first_test_date(rows, share)):
-        rows["test"] = rows.date >= start
-        notes = [f"The test set is the {counted(rows.patient[rows.test].nunique(), 'patient')} treated last."]
-        if undated := rows.patient[rows.date.isna()].nunique():
-            notes.append(f"The development set includes {counted(undated, 'patient')} without a date.")
+    """Hold out the patients who were treated last; or, without dates, a seeded draw from each stratum."""
+    rows = _row_facts(kind, outcome, dates, groups)
+    fraction = protocol.split.share
+    if not fraction or rows.empty:
+        return Split(_sides(rows, outcome.index), [])
+
+    first_test_date = _first_test_date(rows, fraction)
+    if pd.notna(first_test_date):
+        rows["test"] = rows["date"] >= first_test_date
+        notes = [f"The test set is the {_count_patients(rows[rows['test']])} treated last."]
+        undated = rows[rows["date"].isna()]
+        if len(undated):
+            notes.append(f"The development set includes {_count_patients(undated)} without a date.")
     else:
-        rows["test"] = _topped_up(rows.assign(test=False, new=True), share, protocol.seed)
-        lacking = "are no dates" if rows.date.isna().all() else "are too few different dates"
-        notes = [f"There {lacking} to order patients by, so the test set is a random draw from each class."]
-    test = rows[rows.test]
-    without, events = class_counts(test.y.to_numpy(), test.patient.to_numpy())
-    if min(without, events) < _FEWEST_OF_A_CLASS:
-        held = f"{counted(events, 'patient')} with the event and {without} without"
+        rows["test"] = _fill_test_set_at_random(rows, fraction, protocol.seed)
+        lacking = "no dates" if rows["date"].isna().all() else "too few different dates"
+        notes = [
+            f"There are {lacking} to order patients by, so the test set is a random draw from each class."
+        ]
+
+    test = rows[rows["test"]]
+    counts = kind.patients_by_stratum(kind.encode(outcome.loc[test.index]), test["patient"].to_numpy())
+    if min(counts) < _FEWEST_IN_A_STRATUM:
+        held = kind.describe_counts(counts)
         if protocol.split.test_share is None:
             rows["test"] = False
             notes = [f"No test set is held out: it would have only {held}. Nested validation uses everyone."]
         else:
             notes.append(f"The test set has only {held}, so its figures say very little.")
-    return Split(_labels(rows, outcome.index), notes)
+    return Split(_sides(rows, outcome.index), notes)
 
 
 def split_by_site(
-    outcome: pd.Series, sites: pd.Series, groups: pd.Series | None, protocol: Protocol
+    kind: OutcomeKind, outcome: pd.Series, sites: pd.Series, groups: pd.Series | None, protocol: Protocol
 ) -> Split:
-    """Everyone from the protocol's test sites. A patient with a row from one of them goes there whole."""
-    rows, asked = _rows(outcome, None, groups), protocol.split.test_sites
-    site, there = sites.reindex(rows.index).str.casefold(), sorted(set(sites) - {""})
-    if unknown := [name for name in asked if not site.isin([name.casefold()]).any()]:
-        raise InputError(
-            f"No patient is from the test site {unknown[0]}. Correct split.test_sites: the sites are "
-            f"{listing(there, 20) or 'all empty'}."
-        )
-    rows["test"] = site.isin([name.casefold() for name in asked]).groupby(rows.patient).transform("any")
-    if rows.test.all():
+    """Hold out everyone who has a row from one of the protocol's test sites."""
+    rows = _row_facts(kind, outcome, None, groups)
+    test_sites = protocol.split.test_sites
+    site_of_row = sites.reindex(rows.index).str.casefold()
+    for name in test_sites:
+        if not site_of_row.isin([name.casefold()]).any():
+            known = listing(sorted(set(sites) - {""}), 20) or "all empty"
+            raise InputError(
+                f"No patient is from the test site {name}. Correct split.test_sites: the sites are {known}."
+            )
+    is_from_a_test_site = site_of_row.isin([name.casefold() for name in test_sites])
+    rows["test"] = is_from_a_test_site.groupby(rows["patient"]).transform("any")
+    if rows["test"].all():
         raise InputError("split.test_sites holds out every patient. Leave at least one site for training.")
-    held = counted(rows.patient[rows.test].nunique(), "patient")
-    notes = [f"The test set is the {held} from {listing(asked)}, where no training patient is from."]
+    held = _count_patients(rows[rows["test"]])
+    notes = [f"The test set is the {held} from {listing(test_sites)}, where no training patient is from."]
     if protocol.model.combat:
         notes.append("ComBat knows only the training sites, so the test set's features are used as measured.")
-    return Split(_labels(rows, outcome.index), notes)
+    return Split(_sides(rows, outcome.index), notes)
 
 
 def extend_split(
     stored: pd.Series,
+    kind: OutcomeKind,
     outcome: pd.Series,
     dates: pd.Series | None,
     groups: pd.Series | None,
     protocol: Protocol,
 ) -> Split:
     """Place newcomers by the rule that placed the others. Everyone in `stored` stays, present or not."""
-    rows = _rows(outcome, dates, groups)
+    rows = _row_facts(kind, outcome, dates, groups)
     side = stored.reindex(rows.index)
-    rows["test"] = side.isin(["test"]).groupby(rows.patient).transform("any")
-    rows["new"] = side.isna().groupby(rows.patient).transform("all")
-    if len(torn := rows.index[rows.test & side.isin(["development"])]):
+    rows["test"] = side.isin(["test"]).groupby(rows["patient"]).transform("any")
+    rows["new"] = side.isna().groupby(rows["patient"]).transform("all")
+    on_both_sides = rows.index[rows["test"] & side.isin(["development"])]
+    if len(on_both_sides):
         raise InputError(
-            f"The patients of {listing(torn)} have rows in both the development set and the test set, "
-            "which would flatter the model. Draw the split again."
+            f"The patients of {listing(on_both_sides)} have rows in both the development set and the test "
+            "set, which would flatter the model. Draw the split again."
         )
-    start, last_before = rows.date[rows.test].min(), rows.date[~rows.test & ~rows.new].max()
-    if pd.notna(start) and start > last_before:
-        rows["test"] |= rows.new & (rows.date >= start)
+
+    first_test_date = rows.loc[rows["test"], "date"].min()
+    last_development_date = rows.loc[~rows["test"] & ~rows["new"], "date"].max()
+    was_split_by_date = pd.notna(first_test_date) and first_test_date > last_development_date
+    if was_split_by_date:
+        rows["test"] |= rows["new"] & (rows["date"] >= first_test_date)
     else:
-        rows["test"] = _topped_up(rows, float(stored.isin(["test"]).mean()), protocol.seed)
-    placed = _labels(rows, outcome.index.difference(stored.index, sort=False))
+        fraction = float(stored.isin(["test"]).mean())
+        rows["test"] = _fill_test_set_at_random(rows, fraction, protocol.seed)
+
+    placed = _sides(rows, outcome.index.difference(stored.index, sort=False))
+    if placed.empty:
+        return Split(stored, [])
     note = f"{counted(len(placed), 'new row')} joined the study, {(placed == 'test').sum()} in the test set."
-    return Split(pd.concat([stored, placed]), [note]) if len(placed) else Split(stored, [])
+    return Split(pd.concat([stored, placed]), [note])
 
 
-def _rows(outcome: pd.Series, dates: pd.Series | None, groups: pd.Series | None) -> pd.DataFrame:
-    """Outcome, patient and the patient's first date, in an order that is not the sheet's."""
-    ids = pd.Index(sorted(outcome.index, key=_natural))
-    rows = pd.DataFrame({"y": outcome.loc[ids], "patient": number_patients(ids, groups)}, ids)
-    known = pd.Series(pd.NaT, ids) if dates is None else pd.to_datetime(dates.reindex(ids))
-    return rows.assign(date=known.groupby(rows.patient).transform("min"))
+def _row_facts(
+    kind: OutcomeKind, outcome: pd.Series, dates: pd.Series | None, groups: pd.Series | None
+) -> pd.DataFrame:
+    """Give each row's `stratum`, `patient` and that patient's first `date`; as yet all are `new`, none `test`.
+
+    The rows are sorted by ID, so that the order of the sheet has no say.
+    """
+    ids = pd.Index(sorted(outcome.index, key=_natural_order))
+    rows = pd.DataFrame(index=ids)
+    rows["stratum"] = kind.strata(kind.encode(outcome.loc[ids]))
+    rows["patient"] = number_patients(ids, groups)
+    rows["date"] = pd.NaT
+    if dates is not None:
+        rows["date"] = pd.to_datetime(dates.reindex(ids)).groupby(rows["patient"]).transform("min")
+    return rows.assign(new=True, test=False)
 
 
-def _natural(name: object) -> tuple[str, str]:
-    """Sorts P2 before P10, and p02 like P2."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(30), str(name).casefold()), str(name)
+def _natural_order(name: object) -> tuple[str, str]:
+    """Give a key that sorts P2 before P10, and p02 like P2."""
+    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(30), str(name).casefold())
+    return padded, str(name)
 
 
-def _first_test_date(rows: pd.DataFrame, share: float) -> pd.Timestamp:
-    """Those treated on one day stay together. NaT if no cut gives between half and twice the share."""
-    dates = rows.drop_duplicates("patient").date
-    from_then_on = dates.value_counts().sort_index(ascending=False).cumsum().iloc[:-1] / len(dates)
-    fitting = from_then_on[from_then_on.between(share / 2, 2 * share)]
-    return (fitting - share).abs().idxmin() if len(fitting) else pd.NaT
+def _first_test_date(rows: pd.DataFrame, fraction: float) -> pd.Timestamp:
+    """Give the date from which on the nearest to this fraction of the patients were treated.
+
+    Those who were treated on one day stay together. Give NaT if no date holds out between half the fraction
+    and twice the fraction.
+    """
+    dates = rows.drop_duplicates("patient")["date"]
+    treated_on = dates.value_counts().sort_index(ascending=False)
+    from_then_on = treated_on.cumsum().iloc[:-1] / len(dates)  # The earliest date would hold out everyone.
+    near_enough = from_then_on[from_then_on.between(fraction / 2, 2 * fraction)]
+    if near_enough.empty:
+        return pd.NaT
+    return (near_enough - fraction).abs().idxmin()
 
 
-def _topped_up(rows: pd.DataFrame, share: float, seed: int) -> pd.Series:
-    """Draw new patients into the test set until it holds `share` of each class."""
-    patients = rows.groupby("patient").agg({"y": "max", "test": "any", "new": "all"})
-    random, drawn = np.random.default_rng(seed), []
-    for _, alike in patients.groupby("y"):
-        lacking = int(share * len(alike) + 0.5) - alike.test.sum() if share > 0 else 0
-        drawn += list(random.permutation(alike.index[alike.new])[: max(lacking, 0)])
-    return rows.test | rows.patient.isin(drawn)
+def _fill_test_set_at_random(rows: pd.DataFrame, fraction: float, seed: int) -> pd.Series:
+    """Draw new patients into the test set until it holds this fraction of each stratum. Give who is in it."""
+    patients = rows.groupby("patient").agg({"stratum": "max", "test": "any", "new": "all"})
+    random = np.random.default_rng(seed)
+    drawn = []
+    for _, stratum in patients.groupby("stratum"):
+        wanted = int(fraction * len(stratum) + 0.5)
+        lacking = max(wanted - stratum["test"].sum(), 0)
+        newcomers = random.permutation(stratum.index[stratum["new"]])
+        drawn += list(newcomers[:lacking])
+    return rows["test"] | rows["patient"].isin(drawn)
 
 
-def _labels(rows: pd.DataFrame, ids: pd.Index) -> pd.Series:
-    return pd.Series(np.where(rows.test.loc[ids], "test", "development"), ids, dtype=object, name="split")
+def _count_patients(rows: pd.DataFrame) -> str:
+    return counted(rows["patient"].nunique(), "patient")
+
+
+def _sides(rows: pd.DataFrame, ids: pd.Index) -> pd.Series:
+    sides = np.where(rows.loc[ids, "test"], "test", "development")
+    return pd.Series(sides, ids, dtype=object, name="split")

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from radnest.columns import record_columns
 from radnest.learning.dataset import Dataset
 
 
@@ -18,7 +19,9 @@ def separation(auc: float) -> float:
 
 def as_dataset(features: pd.DataFrame, y: np.ndarray) -> Dataset:
     features = features.set_axis([f"SYNTHETIC-{number:04}" for number in range(len(y))])
-    return Dataset(features, pd.Series(y, features.index), dict.fromkeys(features, "radiomics"))
+    return Dataset(
+        features, pd.Series(y, features.index), record_columns(dict.fromkeys(features, "radiomics"))
+    )
 
 
 def cohort(patients: int, noise: int, seed: int, real: int = 0, auc: float = 0.5) -> Dataset:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from radnest.cohort.inspection import describe_columns
 from radnest.cohort.loading import load_cohort
+from radnest.columns import record_columns
 from radnest.errors import InputError, listing
 from radnest.learning.dataset import Dataset
 from radnest.protocol import Protocol
@@ -38,5 +39,7 @@ def of_table(table: Path, outcome: str, group: str = "") -> Dataset:
         )
     settings = {"outcome": outcome, "positive": columns[outcome], "predictors": "all", "group": group or None}
     cohort = load_cohort(table, Protocol.from_settings({"table": settings}), with_scans=False)
-    data = Dataset(cohort.predictors, cohort.rows["outcome"], cohort.kinds, cohort.rows["group"])
+    data = Dataset(
+        cohort.predictors, cohort.rows["outcome"], record_columns(cohort.kinds), cohort.rows["group"]
+    )
     return data.subset(data.outcome.dropna().index)

@@ -12,9 +12,9 @@ from radnest.classifiers.sample import Sample
 from radnest.columns import readable_name
 from radnest.fitted.pipeline import Pipeline
 from radnest.fitted.predictor import Predictor
-from radnest.learning.calibration import fit_calibrator
 from radnest.learning.transforms.encoding import fit_encoder
 from radnest.lessons.experiments.experiment import Experiment, dial
+from radnest.outcomes.yes_no.calibration import fit_logistic_link
 from radnest.report.figures.importance import beeswarm_figure
 from radnest.report.figures.style import GREEN, GREY, PURPLE, styled
 
@@ -46,8 +46,8 @@ class ShapValues(Experiment, frozen=True):
         encoder, x = fit_encoder(frame, patients)
         scorer = fit("logistic", {"c": 0.01}, Sample(encoder.scaled(x), y, patients, 0))
         pipeline = Pipeline(encoder, scorer)
-        calibrator = fit_calibrator(their_y, pipeline.score(others), patients, bounded=True)
-        return Predictor((pipeline,), np.ones(1), calibrator, float(y.mean()))
+        calibrator = fit_logistic_link(their_y, pipeline.score(others), patients, bounded=True)
+        return Predictor((pipeline,), np.ones(1), calibrator)
 
     @cached_property
     def values(self) -> pd.DataFrame:
@@ -55,13 +55,13 @@ class ShapValues(Experiment, frozen=True):
 
     @cached_property
     def shap(self) -> pd.DataFrame:
-        return self.model.contributions(self.values)
+        return self.model.shap_values(self.values)
 
     @cached_property
     def path(self) -> pd.Series:
         """The probability for the average patient, and then after each of this patient's features."""
         pushes = self.shap.iloc[self.patient - 1][self.shap.abs().mean().nlargest(4).index]
-        start = logit(self.model.probability(self.values)[self.patient - 1]) - pushes.sum()
+        start = logit(self.model.predict(self.values)[self.patient - 1]) - pushes.sum()
         return expit(start + pd.concat([pd.Series({"start": 0.0}), pushes]).cumsum())
 
     @property

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from pydantic import Field
 from scipy.special import expit, logit
 
-from radnest.learning.calibration import fit_calibrator
 from radnest.lessons.experiments.cohorts import outcomes, separation
 from radnest.lessons.experiments.experiment import Experiment, dial
+from radnest.outcomes.yes_no.calibration import fit_logistic_link
 from radnest.report.figures.probabilities import calibration_figure, decision_figure
 from radnest.report.figures.style import RED, styled
 from radnest.report.words import rounded
@@ -41,8 +41,8 @@ class Thresholds(Experiment, frozen=True):
         apart, (shift, stretch) = separation(self.true_auc / 100), _FAULTS.get(self.fault, (0, 1))
         marker = np.random.default_rng(0).standard_normal((2, _PATIENTS)) + apart * self.y
         earlier, shown = logit(_SHARE) + shift + stretch * apart * (marker - apart / 2)
-        calibrator = fit_calibrator(self.y, earlier, np.arange(_PATIENTS), bounded=True)
-        return {RAW: expit(shown), CALIBRATED: calibrator.probability(shown)}
+        calibrator = fit_logistic_link(self.y, earlier, np.arange(_PATIENTS), bounded=True)
+        return {RAW: expit(shown), CALIBRATED: calibrator.predict(shown)}
 
     def benefit(self, model: str) -> float:
         return net_benefit(self.y, self.probabilities[model], np.array([self.threshold / 100])).item()

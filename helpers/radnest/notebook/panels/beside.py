@@ -64,7 +64,7 @@ class Beside:
         tables = render(
             "beside.html",
             title=paper.title,
-            event=patients.cohort.labels[1],
+            event=patients.cohort.outcome_kind.labels[1],
             synthetic=patients.synthetic,
             comparisons=comparisons,
         )

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 
 from radnest.cohort.inspection import ColumnSummary, describe_columns, sheet_names, top_rows
 from radnest.cohort.loading import Cohort
-from radnest.columns import image_kind
+from radnest.columns import image_group
 from radnest.errors import InputError, counted
 from radnest.notebook.controls import button, choice, heading, part, row, said, tick
 from radnest.notebook.panels.headers import WORDS, header_matching
@@ -63,7 +63,7 @@ def columns_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
 
 
 def _verdict(cohort: Cohort) -> list[widgets.Widget]:
-    outcome, (without, event) = cohort.rows["outcome"], cohort.labels
+    outcome, (without, event) = cohort.rows["outcome"], cohort.outcome_kind.labels
     found = (
         f"The sheet can be read: {(outcome == 1).sum()} “{event}”, {(outcome == 0).sum()} “{without}” and "
         f"{outcome.isna().sum()} without an outcome; {counted(cohort.predictors.shape[1], 'predictor')}."
@@ -126,7 +126,7 @@ def _starting_over(settings: TableSettings, choose: Choose) -> list[widgets.Widg
 
 
 def _roles(columns: Sequence[ColumnSummary], settings: TableSettings, choose: Choose) -> list[widgets.Widget]:
-    plain = [column for column in columns if not image_kind(column.header) and column.type != "empty"]
+    plain = [column for column in columns if not image_group(column.header) and column.type != "empty"]
 
     def role(name: str, otherwise: str, among: Sequence[ColumnSummary], **also: Any) -> widgets.Widget:
         options = {None: otherwise} | {column.header: column.header for column in among}
@@ -155,7 +155,7 @@ def _roles(columns: Sequence[ColumnSummary], settings: TableSettings, choose: Ch
 def _predictors(
     columns: Sequence[ColumnSummary], settings: TableSettings, choose: Choose
 ) -> list[widgets.Widget]:
-    offered = [column for column in columns if column.use != "never" and not image_kind(column.header)]
+    offered = [column for column in columns if column.use != "never" and not image_group(column.header)]
     everything = settings.predictors == "all"
     named = [] if everything else list(settings.predictors)
 
@@ -177,7 +177,7 @@ def _predictors(
         return change
 
     parts = [heading(_LABELS["predictors"]), said("Tick only what was known before treatment.", "quiet")]
-    if features := sum(bool(image_kind(column.header)) for column in columns):
+    if features := sum(bool(image_group(column.header)) for column in columns):
         parts.append(said(f"The sheet's {counted(features, 'image feature')} enter by themselves."))
     if len(offered) > _MOST_TICKS:
         label = f"Use all {len(offered):,} other columns"

@@ -15,7 +15,7 @@ from radnest.cohort.inspection import (
     volumes_headers,
 )
 from radnest.cohort.vocabulary import COLUMNS, UNITS, VOLUME_COLUMNS, Column, stated_unit
-from radnest.columns import CLINICAL, image_kind
+from radnest.columns import CLINICAL, image_group
 from radnest.errors import InputError
 from radnest.notebook.controls import button, choice, heading, row, said, tick
 from radnest.notebook.session import Session
@@ -99,7 +99,7 @@ def header_matching(
     """A column is offered if it is matched, may be among the headers, or is named by the `problem`."""
     study = session.study
     path, settings = study.table_path, study.protocol.table
-    headers = [column.header for column in columns if not image_kind(column.header)]
+    headers = [column.header for column in columns if not image_group(column.header)]
     found = {column.read_as: column.header for column in columns if column.read_as}
     matching = _Matching(
         "columns", settings.columns, settings.units, headers, suggest_columns(path, settings), choose

@@ -19,13 +19,12 @@ from radnest.imaging.loading import contents
 from radnest.model.frozen import FrozenModel, load_model
 from radnest.model.predict import (
     Job,
-    Prediction,
-    as_table,
     predict_one,
     predict_scans,
     predict_table,
     without_images,
 )
+from radnest.model.prediction import Prediction, prediction_table
 from radnest.notebook.controls import button, choice, heading, labelled, part, row, said, text
 from radnest.notebook.form import path_of
 from radnest.notebook.session import Session
@@ -200,7 +199,7 @@ class Predicting:
             if scans.value:
                 used_sheets.append(table.value)
             path = self.folder / "predictions.csv"
-            path.write_text(csv_text(as_table(model, found)), encoding="utf-8")
+            path.write_text(csv_text(prediction_table(model, found)), encoding="utf-8")
             first = next((one for one in found if one.predicted is not None), None)
             example = self._shown(first, first.id) if first and shows_example else []
             return [part("long_table", batch_table(model, found)), DownloadButton(path), *example]

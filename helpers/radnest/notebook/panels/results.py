@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import ipywidgets as widgets
 import pandas as pd
 
-from radnest.columns import family, readable_name
+from radnest.columns import feature_family, image_group, readable_name
 from radnest.errors import InputError
 from radnest.model.frozen import load_model
 from radnest.notebook.controls import Tone, button, choice, heading, part, said
@@ -48,7 +48,9 @@ def features_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
         stage.memory["feature"] = name
         stage.redraw()
 
-    families = pd.Series([family(name) for name in features]).value_counts()
+    families = pd.Series(
+        [feature_family(name) if image_group(name) else "Clinical" for name in features]
+    ).value_counts()
     figure = marked(feature_figure(features[shown], readable_name(shown)), patients.synthetic)
     return [
         part("table", families.rename_axis("Family").reset_index(name="Features")),

@@ -89,7 +89,7 @@ def confusion_counts(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 
 
 @styled()
-def confusion_figure(panels: Pairs, labels: tuple[str, str]) -> Figure:
+def confusion_figure(panels: Pairs, labels: tuple[str, ...]) -> Figure:
     """A matrix for each name, from outcomes and predicted classes. `labels` are words for 0 and 1."""
     across = min(len(panels), 3)
     down = -(-len(panels) // across)

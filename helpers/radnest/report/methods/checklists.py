@@ -117,10 +117,10 @@ def _about_images(evidence: Evidence) -> dict[str, Answer]:
 
 
 def _about_redundancy(evidence: Evidence) -> Answer:
-    learners = [one for one in learners_in(evidence.lineup.deliverable) if one.features]
+    learners = [one for one in learners_in(evidence.models.final_parts) if one.features]
     if all(one.selection not in ("none", "weighted") for one in learners):
         return Answer("Yes", "Methods: Feature selection")
-    vote = "The consensus drops them; the" if evidence.lineup.explained else "The"
+    vote = "The consensus drops them; the" if evidence.models.table_3_model else "The"
     return Answer("Draft", f"{vote} delivered model keeps all, with restraint.")
 
 

@@ -9,11 +9,10 @@ from radnest.classifiers.declaration import Candidate
 from radnest.classifiers.registry import CLASSIFIERS
 from radnest.errors import counted, listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
-from radnest.learning.candidate_models import learners_in
-from radnest.learning.descriptions import place
-from radnest.learning.named_models import NamedModel
-from radnest.learning.validation.scores import NESTED_INFLATION
+from radnest.learning.candidate_models import NamedModel, learners_in
+from radnest.learning.descriptions import describe_origin
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT
+from radnest.outcomes.kind import NESTED_INFLATION
 from radnest.protocol.learning import ModelSettings
 from radnest.protocol.models import Extension, Grid, Learner, Stack
 from radnest.report.document.parts import Block, Paragraph, ReportTable
@@ -35,15 +34,15 @@ def learning_methods(evidence: Evidence) -> list[Block]:
 
 def _learners_run(evidence: Evidence) -> list[Learner]:
     """Without the baselines and a stack's own regression, which are described apart."""
-    lineup, ran = evidence.lineup, set(_compared(evidence)["classifier"])
+    lineup, ran = evidence.models, set(_compared(evidence)["classifier"])
     named = [
         one
         for model in lineup.named.values()
         if not isinstance(model.design, Stack)
         for one in model.learners
     ]
-    own = [part for part in lineup.explaining if isinstance(part, Learner)]
-    return [*(one for one in lineup.table if one.classifier in ran), *own, *named]
+    own = [part for part in lineup.explained_parts if isinstance(part, Learner)]
+    return [*(one for one in lineup.table_2 if one.classifier in ran), *own, *named]
 
 
 def _validation(evidence: Evidence) -> str:
@@ -72,10 +71,10 @@ def _models(evidence: Evidence, learners: Sequence[Learner]) -> str:
     used = list(dict.fromkeys(learner.classifier for learner in learners))
     sentences = [
         *_table_2(evidence),
-        *(_named(model, settings) for model in evidence.lineup.named.values()),
+        *(_named(model, settings) for model in evidence.models.named.values()),
         f"The delivered model, refitted on the whole development set, was as follows. {description}",
         *["Its members' scores were scaled to the same spread before averaging."]
-        * (len(evidence.lineup.options[0]) > 1),
+        * (len(evidence.models.final_options[0]) > 1),
         *(one.methods_sentence for one in CLASSIFIERS.values() if one.name in used and one.methods_sentence),
         *_libraries([name for name in used if CLASSIFIERS[name].package]),
         *[f"A tree's split was removed if it set fewer than {FEWEST_PATIENTS} real patients apart."]
@@ -120,7 +119,7 @@ def _named(model: NamedModel, settings: ModelSettings) -> str:
     if isinstance(design, Grid):
         return _grid(name, model, design, settings)
     (one,) = model.learners
-    where = f"; {place(one)}" if place(one) else ""
+    where = f"; {describe_origin(one)}" if describe_origin(one) else ""
     search = f", the best of {len(one.candidates)} random combinations of settings" if one.search else ""
     stop = "; it kept as many trees as gave the lowest log loss in the inner folds" * one.early_stopping
     return (
@@ -131,7 +130,7 @@ def _named(model: NamedModel, settings: ModelSettings) -> str:
 
 def _grid(name: str, model: NamedModel, grid: Grid, settings: ModelSettings) -> str:
     barred = [CLASSIFIERS[one].title for one in grid.classifiers if not settings.may_deliver(one)]
-    places = len({place(one) for one in model.learners})
+    places = len({describe_origin(one) for one in model.learners})
     classifiers = listing((CLASSIFIERS[one].title for one in grid.classifiers), 20)
     return (
         f"{name} was chosen from a grid of {counted(places, 'source')} of features, "
@@ -174,8 +173,8 @@ def _threshold(settings: ModelSettings) -> str:
 
 
 def _tried(evidence: Evidence, learners: Sequence[Learner]) -> dict[str, tuple[Candidate, ...]]:
-    lineup = evidence.lineup
-    blend = learners_in(lineup.deliverable) if evidence.protocol.model.delivered == "blend" else []
+    lineup = evidence.models
+    blend = learners_in(lineup.final_parts) if evidence.protocol.model.delivered == "blend" else []
     own = {
         f"Delivered model, part {number}: {CLASSIFIERS[part.classifier].title}": part
         for number, part in enumerate(blend, 1)

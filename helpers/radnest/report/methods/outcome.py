@@ -11,7 +11,7 @@ _RANO = {
 }
 
 
-def outcome_methods(protocol: Protocol, labels: tuple[str, str]) -> str:
+def outcome_methods(protocol: Protocol, labels: tuple[str, ...]) -> str:
     endpoint = protocol.endpoint
     if protocol.table.outcome:
         return f"The outcome was supplied in the sheet: “{labels[1]}” (the event) against “{labels[0]}”."

@@ -43,7 +43,9 @@ def methods(evidence: Evidence, results: Sequence[Section]) -> Section:
             "The rest of this section is written from what ran."
         ),
         _pipeline(evidence),
-        Paragraph(outcome_methods(evidence.protocol, evidence.model.card.labels), lead="Outcome."),
+        Paragraph(
+            outcome_methods(evidence.protocol, evidence.model.card.outcome_kind.labels), lead="Outcome."
+        ),
         *_images(evidence),
         Paragraph(_predictors(evidence), lead="Predictors."),
         *learning_methods(evidence),
@@ -106,7 +108,7 @@ def _drawn_regions(evidence: Evidence) -> list[str]:
 
 
 def _counts(evidence: Evidence) -> str:
-    kinds = Counter[str](evidence.data.kinds[name] for name in evidence.data.features)
+    kinds = Counter[str](evidence.data.records[name].group for name in evidence.data.features)
     return "; ".join(f"{kinds[kind]:,} {words}" for kind, words in _KINDS.items() if kinds[kind])
 
 

@@ -39,7 +39,7 @@ def selection_methods(evidence: Evidence, learners: Sequence[Learner]) -> str:
     protocol = evidence.protocol
     names = {one.selection for one in learners} | {
         getattr(model.design, "clinical_selection", None)
-        for model in evidence.lineup.named.values()
+        for model in evidence.models.named.values()
         if "clinical" in model.features
     }
     sentences = [

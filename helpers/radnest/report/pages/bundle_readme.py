@@ -5,7 +5,7 @@ import textwrap
 from radnest.cohort.new_patients import fields_for
 from radnest.errors import listing
 from radnest.model.frozen import FrozenModel
-from radnest.model.predict import RESEARCH_ONLY
+from radnest.model.prediction import RESEARCH_ONLY
 from radnest.report.figures.style import SYNTHETIC
 from radnest.report.methods.outcome import outcome_methods
 from radnest.report.words import rounded
@@ -16,11 +16,11 @@ def how_to(model: FrozenModel, credit: str) -> str:
     scans, sheet = " --scans SCANS" * card.from_scans, " --table SHEET"
     needed = [field.name for field in fields_for(model.recipe, model.sheet_columns)]
     paragraphs = [
-        f"A prediction model for “{card.labels[1]}”, made with radnest {card.made_with}",
+        f"A prediction model for “{card.outcome_kind.target}”, made with radnest {card.made_with}",
         f"{SYNTHETIC}." * card.synthetic,
-        outcome_methods(model.protocol, card.labels),
+        outcome_methods(model.protocol, card.outcome_kind.labels),
         f"{card.description} It predicts the event from a probability of "
-        f"{rounded(model.predictor.threshold)}.",
+        f"{rounded(model.predictor.link.threshold)}.",
         f"It had {listing(card.validation.estimates)}."
         + " That is no better than chance." * (not card.validation.beats_chance),
         f"It needs each patient's scan and outline{', and a sheet' * bool(needed)}." * card.from_scans,

@@ -9,8 +9,8 @@ from radnest.columns import CLINICAL, DOSE_CAVEAT, is_dose, readable_name
 from radnest.errors import counted
 from radnest.model.applicability import Range
 from radnest.model.frozen import FrozenModel, ModelCard
-from radnest.model.predict import RESEARCH_ONLY, Prediction
-from radnest.model.spread import Spread, outline_spread
+from radnest.model.prediction import RESEARCH_ONLY, Prediction, Spread
+from radnest.model.spread import outline_spread
 from radnest.report.pages.gallery import by_sequence, three_planes
 from radnest.report.pages.rendering import render
 
@@ -52,13 +52,13 @@ class View:
 def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> View:
     assert prediction.row is not None and prediction.predicted is not None
     card, values, scanned = model.card, prediction.row.iloc[0], prediction.scanned
-    pushes = model.predictor.contributions(prediction.row).iloc[0]
+    pushes = model.predictor.shap_values(prediction.row).iloc[0]
     sizes = pushes.abs().loc[lambda size: size > 0].nlargest(_REASONS)
     reasons = [
         Reason(
             readable_name(column),
             _value(values, column),
-            _standing(values[column], card.experience.ranges.get(column)),
+            _standing(values[column], card.applicability.ranges.get(column)),
             int(pushes[column] > 0),
             size / sizes.max(),
         )
@@ -72,8 +72,8 @@ def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> Vi
         probability=prediction.probability,
         percent=percent(prediction.probability),
         predicted=prediction.predicted,
-        threshold=model.predictor.threshold,
-        prevalence=nested.events / nested.patients,
+        threshold=model.predictor.link.threshold,
+        prevalence=nested.rows_by_stratum[1] / nested.rows,
         doubts=prediction.doubts,
         notes=prediction.notes,
         picture=by_sequence(
@@ -105,14 +105,14 @@ def model_summary(model: FrozenModel) -> list[str]:
     several = [f"It needs these sequences in one folder or ZIP: {', '.join(card.sequences)}."]
     return [
         *synthetic,
-        f"It predicts “{card.labels[1]}” against “{card.labels[0]}”.",
+        f"It predicts “{card.outcome_kind.target}” against “{card.outcome_kind.labels[0]}”.",
         *several * (len(card.sequences) > 1),
         *_validation(card),
     ]
 
 
 def batch_table(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.DataFrame:
-    labels = model.card.labels
+    labels = model.card.outcome_kind.labels
     rows = [
         (
             one.id,
@@ -150,8 +150,8 @@ def _validation(card: ModelCard) -> list[str]:
     deciding = card.validation.deciding
     return [
         f"It had {' and '.join(map(str, card.validation.estimates))}.",
-        f"In {deciding.name} its call was right for {deciding.sensitivity:.0%} of those who were "
-        f"“{card.labels[1]}”, and {deciding.specificity:.0%} of the others."
+        f"In {deciding.name} its call was right for {deciding.further['sensitivity']:.0%} of those who were "
+        f"“{card.outcome_kind.target}”, and {deciding.further['specificity']:.0%} of the others."
         if card.validation.beats_chance
         else "That is no better than chance.",
     ]

@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 
 from radnest.errors import listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
-from radnest.learning.validation.scores import HeldOutPredictions
+from radnest.outcomes.kind import HeldOutPredictions
 from radnest.report.document.parts import Answer, Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.sections.subgroups import whose_predictions
@@ -90,7 +90,7 @@ def _examined(evidence: Evidence, column: pd.Series) -> dict[str, float]:
     own, correlation, rows = UNKNOWN, np.nan, np.ones(len(column), bool)
     if is_measured:
         own = Auc.of(scored.y, column.to_numpy(float), scored.patients).interval()
-        correlation = spearmanr(column, scored.probability.mean(axis=0)).statistic
+        correlation = spearmanr(column, scored.prediction.mean(axis=0)).statistic
         design = np.vander(ndtri((column.rank().to_numpy() - 0.5) / len(column)), min(column.nunique(), 3))
     else:  # A site with only one outcome says nothing about the model within sites.
         rows = pd.Series(scored.y).groupby(column.to_numpy()).transform("nunique").to_numpy() == 2
@@ -100,7 +100,11 @@ def _examined(evidence: Evidence, column: pd.Series) -> dict[str, float]:
         "crude": _odds_ratio(scored, np.ones((len(column), 1)), np.ones(len(column), bool)),
         "adjusted": _odds_ratio(scored, design, rows),
     }
-    return {"n": len(column), "correlation": correlation, "model_auc": scored.auc.value} | {
+    return {
+        "n": len(column),
+        "correlation": correlation,
+        "model_auc": Auc.of(scored.y, scored.prediction, scored.patients, scored.folds).value,
+    } | {
         name + ending: value
         for name, found in estimates.items()
         for ending, value in zip(("", "_low", "_high"), found, strict=True)
@@ -118,7 +122,7 @@ def _odds_ratio(scored: HeldOutPredictions, design: np.ndarray, rows: np.ndarray
             0.0,
             scored.patients[rows],
         )
-        for score in log_odds_of(scored.probability)
+        for score in log_odds_of(scored.prediction)
     ]
     mean = np.mean(repeats, axis=0)
     widened = mean[0] + scored.inflation * (mean - mean[0])

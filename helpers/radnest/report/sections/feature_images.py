@@ -2,7 +2,7 @@
 
 import re
 
-from radnest.columns import family, readable_name
+from radnest.columns import readable_name
 from radnest.report.document.parts import Picture, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.outlines import feature_images_figure
@@ -16,7 +16,7 @@ def feature_images(evidence: Evidence) -> Section | None:
         return None
     if not (columns := _leading(evidence)):
         return None
-    labels = evidence.model.card.labels
+    labels = evidence.model.card.outcome_kind.labels
     rows = {
         labels[outcome]: [evidence.images(_clearest(evidence, outcome), name) for name in columns]
         for outcome in (1, 0)
@@ -38,7 +38,7 @@ def _leading(evidence: Evidence) -> list[str]:
     measured = set(evidence.model.card.image_columns)
     by_image: dict[str, str] = {}
     for name in importance.loc[importance["mean_abs_shap"] > 0, "feature"]:
-        if name in measured and family(name) in ("Intensity", "Texture"):
+        if name in measured and evidence.data.records[name].family in ("Intensity", "Texture"):
             by_image.setdefault(_CLASS_ONWARD.sub("", name), name)
     return list(by_image.values())[:_SHOWN]
 
@@ -46,5 +46,5 @@ def _leading(evidence: Evidence) -> list[str]:
 def _clearest(evidence: Evidence, outcome: int) -> str:
     ids = evidence.side("development")
     ids = ids[evidence.rows.loc[ids, "outcome"] == outcome]
-    probability = evidence.scored(ids).probability.mean(axis=0)
+    probability = evidence.scored(ids).prediction.mean(axis=0)
     return str(ids[probability.argmax() if outcome else probability.argmin()])

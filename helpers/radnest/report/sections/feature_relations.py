@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from radnest.columns import CLINICAL, Origin, origin, readable_name
+from radnest.columns import CLINICAL, Origin, readable_name
 from radnest.report.document.parts import Block, Paragraph, Picture, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.factors import factor_figure
@@ -20,9 +20,9 @@ def correlations(evidence: Evidence) -> Section | None:
     if not evidence.asks_for("correlations"):
         return None
     features, blocks = evidence.development.features, list[Block]()
-    images = [name for name in features if evidence.data.kinds[name] != "clinical"]
+    images = [name for name in features if not evidence.data.records[name].is_clinical]
     for place, used in _leading(evidence, _MOST_CORRELATED).items():
-        offered = [name for name in images if origin(name) == place]
+        offered = [name for name in images if evidence.data.records[name].origin == place]
         sample = [offered[at] for at in np.unique(np.linspace(0, len(offered) - 1, _SAMPLED).astype(int))]
         maps = {
             "all": (sample, f"{len(sample)} of the {len(offered):,} features ({place}), evenly spaced"),
@@ -74,8 +74,8 @@ def _leading(evidence: Evidence, most: int) -> dict[Origin, list[str]]:
     """The delivered model's image features by where they were measured, the weightiest first."""
     used, by_place = set(evidence.model.predictor.columns), dict[Origin, list[str]]()
     for name in evidence.table("delivered_importance")["feature"]:
-        if name in used and evidence.data.kinds[name] != "clinical":
-            by_place.setdefault(origin(name), []).append(name)
+        if name in used and not evidence.data.records[name].is_clinical:
+            by_place.setdefault(evidence.data.records[name].origin, []).append(name)
     return {place: names[:most] for place, names in list(by_place.items())[:_MOST_PLACES]}
 
 

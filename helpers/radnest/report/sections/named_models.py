@@ -20,7 +20,7 @@ _MEASURES = {
 def named_models(evidence: Evidence) -> Section | None:
     if (compared := evidence.read("model_comparisons")) is None:
         return None
-    names = ["delivered", *evidence.lineup.others, *({"clinical"} & evidence.baselines)]
+    names = ["delivered", *evidence.models.other_named, *({"clinical"} & evidence.baselines)]
     rows = _rows(evidence, names, pd.concat([compared, evidence.table("comparisons")]))
     sides = {"nested": evidence.side("development"), "test": evidence.side("test")}
     sides = {split: ids for split, ids in sides.items() if evidence.data.subset(ids).outcome.nunique() == 2}
@@ -84,7 +84,7 @@ def _decisions(evidence: Evidence, names: list[str], sides: dict[str, pd.Index])
     panels = {
         SPLIT_NAMES[split]: (
             evidence.data.subset(ids).y,
-            {model_name(name): evidence.scored(ids, name).probability for name in names},
+            {model_name(name): evidence.scored(ids, name).prediction for name in names},
         )
         for split, ids in sides.items()
     }
@@ -99,11 +99,11 @@ def _decisions(evidence: Evidence, names: list[str], sides: dict[str, pd.Index])
 
 def _confusion(evidence: Evidence, names: list[str], split: str, ids: pd.Index) -> Picture:
     scored = {model_name(name): evidence.scored(ids, name) for name in names}
-    panels = {name: (one.y, one.probability >= one.threshold) for name, one in scored.items()}
+    panels = {name: (one.y, one.prediction >= one.threshold) for name, one in scored.items()}
     return Picture.of(
         "models_confusion",
         "Each model's calls against the observed outcomes",
         f"{SPLIT_NAMES[split]}. Counts (the mean over any repeats), with the share of each row.",
-        confusion_figure(panels, evidence.model.card.labels),
+        confusion_figure(panels, evidence.model.card.outcome_kind.labels),
         evidence.synthetic,
     )

@@ -61,7 +61,7 @@ def _flow_counts(evidence: Evidence) -> pd.DataFrame:
 def _flow(evidence: Evidence, flow: pd.DataFrame) -> Picture:
     def box(title: str, ids: pd.Index, *more: str) -> list[str]:
         events = int(evidence.rows["outcome"][ids].sum())
-        without, event = evidence.model.card.labels
+        without, event = evidence.model.card.outcome_kind.labels
         return [
             f"{title}: {evidence.size(ids)}",
             f"{events} “{event}”, {len(ids) - events} “{without}”",
@@ -117,7 +117,7 @@ def _table_1(evidence: Evidence) -> list[Block]:
     )
     if more := evidence.clinical[_MOST_PREDICTORS:]:
         note += f" Not shown: {listing(map(readable_name, more))}."
-    labels = evidence.model.card.labels
+    labels = evidence.model.card.outcome_kind.labels
     by_outcome = {"All": rows.index} | {capital(labels[y]): rows.index[rows["outcome"] == y] for y in (1, 0)}
     blocks: list[Block] = [
         ReportTable(

@@ -27,7 +27,7 @@ ROC_ADVICE = (
 
 
 def performance(evidence: Evidence) -> Section:
-    table, threshold = evidence.table("performance"), evidence.model.predictor.threshold
+    table, threshold = evidence.table("performance"), evidence.model.predictor.link.threshold
     own = table[table["classifier"] == "delivered"]
     by_split = {
         SPLIT_NAMES[str(split)]: rows for split, rows in evidence.table("predictions").groupby("split")
@@ -36,8 +36,8 @@ def performance(evidence: Evidence) -> Section:
     pictures, numbers = probability_pictures(
         by_split,
         _panels(evidence),
-        {name: (one.y, one.probability >= one.threshold) for name, one in scored.items()},
-        evidence.model.card.labels,
+        {name: (one.y, one.prediction >= one.threshold) for name, one in scored.items()},
+        evidence.model.card.outcome_kind.labels,
         evidence.synthetic,
         " In nested cross-validation they are the mean over repeats."
         * (evidence.protocol.validation.repeats > 1),
@@ -76,7 +76,7 @@ def probability_pictures(
     predictions: Mapping[str, pd.DataFrame],
     panels: Panels,
     calls: Pairs,
-    labels: tuple[str, str],
+    labels: tuple[str, ...],
     synthetic: bool,
     about_counts: str = "",
 ) -> tuple[list[Block], dict[str, pd.DataFrame]]:
@@ -147,7 +147,7 @@ def _panels(evidence: Evidence) -> Panels:
     return {
         SPLIT_NAMES[split]: (
             evidence.data.subset(ids).y,
-            {words: evidence.scored(ids, name).probability for name, words in models.items()},
+            {words: evidence.scored(ids, name).prediction for name, words in models.items()},
         )
         for split, ids in sides.items()
         if len(ids)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from radnest.columns import family, readable_name
+from radnest.columns import feature_family, readable_name
 from radnest.errors import counted
 from radnest.report.document.parts import Answer, Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
@@ -20,10 +20,10 @@ def robustness(evidence: Evidence) -> Section | None:
     if table is None or outlines is None or table["icc"].isna().all():
         return None
     by_reader = table["outlines"].iloc[0] == "second reader"
-    known, threshold = table.dropna(subset="icc"), evidence.model.predictor.threshold
+    known, threshold = table.dropna(subset="icc"), evidence.model.predictor.link.threshold
     flips = (outlines["probability_as_drawn"] >= threshold) != (outlines["probability"] >= threshold)
     flipped = f"The call changed for {flips.sum()} of the {counted(len(flips), 'other outline')}"
-    groups = known.groupby(known["feature"].map(family))["icc"]
+    groups = known.groupby(known["feature"].map(feature_family))["icc"]
     figure = robustness_figure(
         {str(name): values.to_numpy() for name, values in groups}, (_GOOD, _EXCELLENT), outlines, threshold
     )

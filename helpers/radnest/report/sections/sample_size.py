@@ -51,7 +51,7 @@ def sample_size(evidence: Evidence) -> Section:
 def _numbers(evidence: Evidence) -> pd.DataFrame:
     prevalence, deciding = float(evidence.data.y.mean()), evidence.model.card.validation.deciding
     fewest, most = patients_against_chance(_AUC_TO_DETECT, prevalence)
-    judged = deciding.distinct_patients or deciding.patients
+    judged = deciding.patients
     developed = len(set(evidence.data.subset(evidence.side("development")).patients))
     candidates = sum(
         1 if pd.api.types.is_numeric_dtype(column) else max(column.nunique() - 1, 1)

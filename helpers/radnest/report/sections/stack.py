@@ -28,7 +28,7 @@ def clinical_of(evidence: Evidence, columns: list[str]) -> pd.DataFrame:
 
 def nomogram_of(predictor: Predictor, scores: pd.DataFrame, features: pd.DataFrame) -> Nomogram:
     """It gives exactly the frozen model's probability. The tables only say which values to mark."""
-    clinical, slope = predictor.members[-1], predictor.calibrator.slope
+    clinical, slope = predictor.members[-1], predictor.link.slope
     effects = {}
     for (name, values), weight in zip(scores.items(), predictor.weights, strict=False):
         marks = round_marks(values.to_numpy())
@@ -36,7 +36,7 @@ def nomogram_of(predictor: Predictor, scores: pd.DataFrame, features: pd.DataFra
     for name in clinical.encoder.columns:
         effects[name] = slope * predictor.weights[-1] * _effect(clinical, features[name])
     at_zero = predictor.weights[-1] * clinical.scorer.score(np.zeros((1, len(clinical.encoder.terms))))
-    return Nomogram.of(predictor.calibrator.log_odds(at_zero).item(), effects)
+    return Nomogram.of(predictor.link.linear_predictor(at_zero).item(), effects)
 
 
 def _effect(clinical: Pipeline, values: pd.Series) -> pd.Series:
@@ -44,7 +44,7 @@ def _effect(clinical: Pipeline, values: pd.Series) -> pd.Series:
     encoder, name = clinical.encoder, str(values.name)
     marks = encoder.categories.get(name) or list(round_marks(values[np.isfinite(values)].to_numpy(float)))
     frame = pd.DataFrame({name: marks}).reindex(columns=encoder.columns)
-    shares = clinical.shares(frame, background=np.zeros((1, len(encoder.terms))))[name]
+    shares = clinical.shap_values(frame, background=np.zeros((1, len(encoder.terms))))[name]
     effect = pd.Series(shares.to_numpy(), marks)
     return effect.loc[[0, 1]].set_axis(["no", "yes"]) if _is_yes_no(values) else effect
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from radnest.columns import readable_name
 from radnest.fitted.privacy import FEWEST_PATIENTS
-from radnest.model.validation import fewest_with_an_outcome
+from radnest.outcomes.yes_no.kind import YesNo
 from radnest.report.document.parts import Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.tables.characteristics import as_categories
@@ -75,10 +75,14 @@ def levels_of(column: pd.Series, patients: pd.Series) -> dict[str, pd.Index]:
 def _row(evidence: Evidence, name: str, ids: pd.Index) -> dict[str, object]:
     scored = evidence.scored(ids)
     events = int(scored.y.sum())
-    metrics = scored.metrics() if fewest_with_an_outcome(scored.y, scored.patients) >= FEWEST_PATIENTS else {}
+    metrics = (
+        scored.metrics()
+        if min(YesNo().patients_by_stratum(scored.y, scored.patients)) >= FEWEST_PATIENTS
+        else {}
+    )
     row: dict[str, object] = {"subgroup": name, "n": len(ids), "events": events}
     is_large = evidence.patients[ids].nunique() >= FEWEST_PATIENTS
-    row |= {"observed": scored.y.mean(), "predicted": scored.probability.mean() if is_large else np.nan}
+    row |= {"observed": scored.y.mean(), "predicted": scored.prediction.mean() if is_large else np.nan}
     for measure in _MEASURES:
         names = (measure, f"{measure}_low", f"{measure}_high")
         row |= dict(zip(names, metrics.get(measure, [np.nan] * 3), strict=True))

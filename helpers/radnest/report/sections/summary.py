@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from radnest.model.predict import RESEARCH_ONLY
+from radnest.model.prediction import RESEARCH_ONLY
 from radnest.report.document.parts import Block, Paragraph, Section
 from radnest.report.evidence import Evidence
 from radnest.report.verdict import calibration_in_words, verdict

@@ -54,7 +54,7 @@ def survival(evidence: Evidence) -> Section | None:
 
 
 def _one_row_a_patient(evidence: Evidence) -> pd.DataFrame:
-    calls = [f"Predicted: {label}" for label in evidence.model.card.labels]
+    calls = [f"Predicted: {label}" for label in evidence.model.card.outcome_kind.labels]
     rows = evidence.table("predictions").set_index("id").loc[evidence.data.features.index]
     rows = rows.join(evidence.rows[["survival_months", "survival_event"]]).assign(
         patient=evidence.data.patients, call=pd.Categorical.from_codes(rows["predicted"].astype(int), calls)

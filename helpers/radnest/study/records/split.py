@@ -43,7 +43,8 @@ def split_for(patients: Patients, redraw: bool = False) -> StudySplit:
             "table.site (--site)."
         )
     rows = patients.cohort.rows.loc[patients.included()]
-    facts = (rows["outcome"], rows["date"], rows["group"], protocol)
+    kind = patients.cohort.outcome_kind
+    facts = (kind, rows["outcome"], rows["date"], rows["group"], protocol)
     stored, rule = None if redraw else _stored(folder), _rule(protocol, rows["date"].notna().any())
     if stored is not None and rows.index.isin(stored.index).any():
         earlier = (folder.read_record(_RULE) or rule.encode()).decode()
@@ -63,7 +64,7 @@ def split_for(patients: Patients, redraw: bool = False) -> StudySplit:
             outgrown = _if_outgrown(extended.assignment[rows.index], rows["group"], protocol.split.share)
             return StudySplit(extended.assignment, notes + ([] if is_as_drawn else outgrown), rule)
     if protocol.split.test_sites:
-        drawn = split_by_site(rows["outcome"], rows["site"], rows["group"], protocol)
+        drawn = split_by_site(kind, rows["outcome"], rows["site"], rows["group"], protocol)
     else:
         drawn = draw_split(*facts)
     return StudySplit(drawn.assignment, drawn.notes, rule)

@@ -14,9 +14,10 @@ from radnest.cohort.sheets import open_sheets, open_table
 from radnest.errors import InputError, counted, listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.dataset import number_patients
-from radnest.learning.validation.scores import HeldOutPredictions
 from radnest.model.frozen import FrozenModel, load_model
-from radnest.model.predict import Prediction, predict_scans, predict_table
+from radnest.model.predict import predict_scans, predict_table
+from radnest.model.prediction import Prediction
+from radnest.outcomes.yes_no.scores import YesNoPredictions
 from radnest.protocol import Protocol
 from radnest.report.external import External, external_report, external_verdict
 from radnest.study.batch_prediction import on_workers
@@ -63,7 +64,7 @@ def validate_externally(
         reader,
         labels,
         used.astype({"outcome": int, "predicted": int}).assign(split="external"),
-        _performance(used, model.predictor.threshold),
+        _performance(used, model.predictor.link.threshold),
         rows.loc[rows["stage"] != "", "stage"].value_counts().to_dict(),
         _shared_ids(source, used.index),
         synthetic,
@@ -150,7 +151,7 @@ def _joined(rows: pd.DataFrame, made: list[Prediction], model: FrozenModel) -> p
     return rows.assign(stage=np.select(lacking, [_NO_PREDICTION, _NO_OUTCOME], ""))
 
 
-def _refuse_too_few(rows: pd.DataFrame, labels: tuple[str, str], troubles: pd.Series | None = None) -> None:
+def _refuse_too_few(rows: pd.DataFrame, labels: tuple[str, ...], troubles: pd.Series | None = None) -> None:
     patients = number_patients(rows.index, rows["group"])
     counts = [len(set(patients[rows["outcome"] == value])) for value in (0, 1)]
     if min(counts) >= FEWEST_PATIENTS:
@@ -171,7 +172,7 @@ def _performance(used: pd.DataFrame, threshold: float) -> pd.DataFrame:
     y, probability = used["outcome"].to_numpy(int), used["probability"].to_numpy(float)[None]
     patients = number_patients(used.index, used["group"])
     same = np.ones(probability.shape, int)
-    scored = HeldOutPredictions("external", y, patients, probability, threshold * same, same)
+    scored = YesNoPredictions("external", y, patients, probability, threshold * same, same)
     return pd.DataFrame([{"classifier": "delivered", **scored.as_row(), "threshold": threshold}])
 
 

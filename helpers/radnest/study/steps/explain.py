@@ -1,12 +1,13 @@
 """The fourth step: Table 3, SHAP values, and the figures."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from radnest.columns import readable_name
 from radnest.learning.dataset import Dataset
-from radnest.learning.importance import Importance, Shap, explain
+from radnest.learning.importance import Importance, explain, shap_frame
 from radnest.learning.selection.consensus import SELECTORS
 from radnest.model.frozen import load_model
 from radnest.report.figures.importance import beeswarm_figure, stability_figure
@@ -33,26 +34,26 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
     found = explain(results, training.development, training.test, protocol)
     card = load_model(folder.path).card
 
-    def beeswarm(shap: Shap) -> partial:
-        values = shap.values.assign(**_categories(training.everyone, shap.values.columns))
-        return partial(beeswarm_figure, shap.shap, values, shap.unit, card.labels[1])
+    def beeswarm(shap: Any) -> partial:
+        frame = shap_frame(shap)
+        values = pd.DataFrame(shap.data, frame.index, frame.columns)
+        values = values.assign(**_categories(training.everyone, frame.columns))
+        return partial(beeswarm_figure, frame, values, "log-odds", card.outcome_kind.target)
 
-    highest = protocol.validation.outer_folds * (len(SELECTORS) if found.logistic else 1)
+    highest = protocol.validation.outer_folds * (len(SELECTORS) if found.logistic_shap is not None else 1)
     performance = read_table(folder, "results/performance.csv")
     folds = read_table(folder, "results/fold_predictions.csv")
     own = folds[folds["model"] == "delivered"], performance[performance["classifier"] == "delivered"]
     figures = {
         "roc": partial(roc_figure, *own),
         "models": partial(comparison_figure, performance),
-        "beeswarm": beeswarm(found.delivered),
-        "stability": partial(stability_figure, found.importance, highest),
+        "beeswarm": beeswarm(found.final_shap),
+        "stability": partial(stability_figure, found.table_3, highest),
     }
-    if found.logistic:
-        figures["beeswarm_logistic"] = beeswarm(found.logistic)
+    if found.logistic_shap is not None:
+        figures["beeswarm_logistic"] = beeswarm(found.logistic_shap)
     files = figure_files(dict(figures), patients.synthetic) | _table_files(found, patients.synthetic)
-    return folder.publish(
-        "explain", key(training), files, drivers(found.delivered_importance, found.importance, card)
-    )
+    return folder.publish("explain", key(training), files, drivers(found.final_table, found.table_3, card))
 
 
 def _categories(data: Dataset, columns: pd.Index) -> dict[str, pd.Series]:
@@ -66,11 +67,11 @@ def _categories(data: Dataset, columns: pd.Index) -> dict[str, pd.Series]:
 
 def _table_files(found: Importance, synthetic: bool) -> dict[str, bytes]:
     tables = {
-        "importance": found.importance.assign(name=found.importance["feature"].map(readable_name)),
-        "delivered_importance": found.delivered_importance.assign(
-            name=found.delivered_importance["feature"].map(readable_name)
+        "importance": found.table_3.assign(name=found.table_3["feature"].map(readable_name)),
+        "delivered_importance": found.final_table.assign(
+            name=found.final_table["feature"].map(readable_name)
         ),
         # Joining the folds leaves the frame in many pieces, which pandas warns of unless it is copied.
-        "shap_values": found.delivered.shap.copy().rename_axis("id").reset_index(),
+        "shap_values": shap_frame(found.final_shap).rename_axis("id").reset_index(),
     }
     return {f"results/{name}.csv": table_file(table, synthetic) for name, table in tables.items()}

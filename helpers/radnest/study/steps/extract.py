@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from radnest.cohort.volumes import with_mask_volumes
-from radnest.columns import FeatureGroup, image_kind
+from radnest.columns import FeatureGroup, image_group, record_columns
 from radnest.errors import InputError, counted, listing
 from radnest.learning.dataset import Dataset
 from radnest.measuring.scan import extract
@@ -85,11 +85,19 @@ def dataset(patients: Patients) -> Dataset:
                 "Remove those columns, or use the table without scans in a new study folder."
             )
         features = pd.concat([measured, features], axis=1)
-        kinds = {name: image_kind(name) or "radiomics" for name in measured} | kinds
+        kinds = {name: image_group(name) or "radiomics" for name in measured} | kinds
     else:
         volume = _volume_among(features)
     sites = rows["site"].mask(rows["site"] == "")
-    return Dataset(features, rows["outcome"], kinds, rows["group"], volume, sites if sites.count() else None)
+    return Dataset(
+        features,
+        rows["outcome"],
+        record_columns(kinds),
+        rows["group"],
+        volume,
+        sites if sites.count() else None,
+        outcome_kind=cohort.outcome_kind,
+    )
 
 
 def _volume_among(features: pd.DataFrame) -> pd.Series | None:
@@ -106,7 +114,7 @@ def _measure(images: bytes, protocol: Protocol) -> State:
 
 
 def _findings(patients: Patients, data: Dataset) -> list[str]:
-    kinds = Counter(data.kinds[name] for name in data.features)
+    kinds = Counter(data.records[name].group for name in data.features)
     parts = [f"{kinds[kind]:,} {words}" for kind, words in _KIND_WORDS.items() if kinds[kind]]
     features = counted(data.features.shape[1], "feature")
     sentences = [f"features.csv has {features} for each of {len(data):,} patients ({'; '.join(parts)})."]

@@ -23,7 +23,7 @@ _ROWS_EXPLAINED = 40
 
 def freeze(evaluation: Evaluation, development: Dataset, patients: Patients) -> FrozenModel:
     """Only development patients inform the model's experience."""
-    predictor, protocol = evaluation.delivered, patients.protocol
+    predictor, protocol = evaluation.final_model, patients.protocol
     shuffled = development.shuffled(protocol.seed)
     rows = shuffled.features[predictor.columns]
     one_each = rows.index[np.unique(shuffled.patients, return_index=True)[1]]
@@ -32,8 +32,8 @@ def freeze(evaluation: Evaluation, development: Dataset, patients: Patients) -> 
         label: [patients.summary(name)["sequences"][label]["acquisition"] for name in one_each if from_scans]
         for label in protocol.scans.labels
     }
-    pushes = predictor.contributions(development.with_sites(rows.head(_ROWS_EXPLAINED))).abs().mean()
-    clinical = [name for name in predictor.columns if development.kinds[name] == "clinical"]
+    pushes = predictor.shap_values(development.with_sites(rows.head(_ROWS_EXPLAINED))).abs().mean()
+    clinical = [name for name in predictor.columns if development.records[name].is_clinical]
     experience = Applicability.of(
         rows,
         shuffled.patients,
@@ -47,13 +47,15 @@ def freeze(evaluation: Evaluation, development: Dataset, patients: Patients) -> 
     whose = pd.Series(number_patients(sheet.index, sheet["group"]), sheet.index)
     card = ModelCard(
         description=evaluation.description,
-        labels=patients.cohort.labels,
+        outcome_kind=development.outcome_kind,
         synthetic=patients.synthetic,
         from_scans=patients.enrolment.with_scans,
         image_columns=from_scans,
         sequences={label: _usual_names(own) for label, own in acquired.items()},
-        validation=Validation.of(evaluation.performance, evaluation.predictions, whose),
-        experience=experience,
+        validation=Validation.of(
+            development.outcome_kind, evaluation.performance, evaluation.predictions, whose
+        ),
+        applicability=experience,
         site_column=protocol.table.site if predictor.sites else None,
     )
     image_check = make_image_check(protocol, from_scans) if from_scans else None

@@ -126,7 +126,7 @@ def cards(patients: Patients, register: pd.DataFrame) -> list[GalleryCard]:
 def _findings(patients: Patients, shown: list[GalleryCard]) -> list[str]:
     included, excluded = patients.included(), patients.exclusions()
     events = int(patients.cohort.rows["outcome"][included].sum())
-    without, event = patients.cohort.labels
+    without, event = patients.cohort.outcome_kind.labels
     outcomes = f"{events} “{event}” and {len(included) - events} “{without}”"
     sentences = [f"{counted(len(included), 'patient')} can be used: {outcomes}."]
     for stage in ExclusionStage:

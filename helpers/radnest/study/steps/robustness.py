@@ -89,7 +89,7 @@ def _predictions(outlines: Outlines, drawn: pd.DataFrame, predictor: Predictor) 
     for number, (other, dice) in enumerate(zip(outlines.features, outlines.dice, strict=True), 1):
         rows = drawn.loc[other.index, [*predictor.columns, *[SITE] * bool(predictor.sites)]]
         before, after = (
-            predictor.probability(these) for these in (rows, other.combine_first(rows)[rows.columns])
+            predictor.predict(these) for these in (rows, other.combine_first(rows)[rows.columns])
         )
         values = {"dice": dice.to_numpy(), "probability_as_drawn": before, "probability": after}
         tables.append(pd.DataFrame({"id": other.index, "outline": number, **values}))

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import pandas as pd
 
+from radnest.columns import record_columns
 from radnest.errors import InputError
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.cost import advice_if_long, seconds_by_method
@@ -85,7 +86,7 @@ class StudyTraining:
         patients = self.patients
         rows = patients.cohort.rows.loc[patients.included()].drop(columns=["scan", "mask"])
         sides = self.split.assignment[rows.index]
-        words = [patients.cohort.labels, patients.cohort.recipe]
+        words = [patients.cohort.outcome_kind.labels, patients.cohort.recipe]
         measured = [extract.key(patients), vars(self.outlines)]
         algorithm = _ALGORITHM_WITH_GROUPS if (rows["group"] != "").any() else _ALGORITHM
         return key_of(algorithm, ALGORITHM, measured, rows, sides, words, patients.protocol)
@@ -94,7 +95,11 @@ class StudyTraining:
         """By the outcomes alone, so that it can be said before any scan is measured."""
         rows = self.patients.cohort.rows.loc[self.development_ids]
         stand_in = Dataset(
-            pd.DataFrame({"x": 0.0}, rows.index), rows["outcome"], {"x": "clinical"}, rows["group"]
+            pd.DataFrame({"x": 0.0}, rows.index),
+            rows["outcome"],
+            record_columns({"x": "clinical"}),
+            rows["group"],
+            outcome_kind=self.patients.cohort.outcome_kind,
         )
         refuse_unworkable(stand_in, self.patients.protocol)
 
@@ -160,7 +165,7 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
         files[f"results/{name}.csv"] = table_file(table, patients.synthetic)
     findings = [
         *verdict(model.card.validation, evaluation.comparisons, patients.synthetic),
-        *against_shuffles(evaluation.records.get("permutations")),
+        *against_shuffles(evaluation.further_tables.get("permutations")),
         *training.split.notes,
         *evaluation.notes,
     ]
@@ -172,14 +177,19 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
 def _tables(evaluation: Evaluation) -> Iterator[tuple[str, pd.DataFrame]]:
     for name in ("performance", "predictions", "fold_predictions", "comparisons"):
         yield name, getattr(evaluation, name)
-    yield from evaluation.records.items()
+    yield from evaluation.further_tables.items()
 
 
 def _content(data: Dataset) -> list[object]:
     ids = sorted(data.features.index)
     ordered = data.subset(ids)
     facts = [ordered.outcome, ordered.groups, ordered.volume, ordered.sites]
-    return [ordered.features, facts, dict(data.kinds), ordered.replicates]
+    return [
+        ordered.features,
+        facts,
+        {name: record.group for name, record in data.records.items()},
+        ordered.replicates,
+    ]
 
 
 def _learning_settings(protocol: Protocol) -> State:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from radnest.learning.validation.scores import HeldOutPredictions
+from radnest.outcomes.yes_no.scores import YesNoPredictions
 from radnest.stats.intervals import exact
 
 Y, FOLDS = np.arange(200) % 2, np.arange(200)[None] % 5
@@ -9,7 +9,7 @@ PROBABILITY = (np.random.default_rng(0).random((1, 200)) + 0.4 * Y) / 1.4
 
 
 def specificity(split, thresholds):
-    return HeldOutPredictions(
+    return YesNoPredictions(
         split, Y, np.arange(200), PROBABILITY, np.array(thresholds)[FOLDS], FOLDS
     ).metrics()["specificity"]
 

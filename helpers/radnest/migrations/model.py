@@ -1,0 +1,48 @@
+"""Upgrading the contents of a model file. The file itself is never changed."""
+
+from radnest.packing import State
+
+MODEL_FORMAT = 2
+
+
+def upgrade_model(state: State) -> None:
+    """Bring a model's contents to the present format, one version at a time."""
+    for version in range(state["format_version"], MODEL_FORMAT):
+        _UPGRADES[version](state)
+    state["format_version"] = MODEL_FORMAT
+
+
+def _from_1_to_2(state: State) -> None:
+    """Name the kind of outcome and the link, which in format 1 were always yes/no and logistic."""
+    predictor = state["predictor"]
+    calibrator = predictor.pop("calibrator")
+    predictor["link"] = {"kind": "logistic", **calibrator, "threshold": predictor.pop("threshold")}
+    state["row_check"]["prediction"] = state["row_check"].pop("probability")
+
+    card = state["card"]
+    card["outcome_kind"] = {"kind": "yes_no", "labels": card.pop("labels")}
+    card["applicability"] = card.pop("experience")
+    estimates = card["validation"]["estimates"]
+    card["validation"]["estimates"] = [_estimate_from_1_to_2(estimate) for estimate in estimates]
+
+
+def _estimate_from_1_to_2(old: State) -> State:
+    """In format 1, `patients` and `events` counted rows, and the counts of patients could be absent."""
+    rows = old["patients"]
+    rows_with_the_rarer_outcome = min(old["events"], rows - old["events"])
+    return {
+        "split": old["split"],
+        "rows": rows,
+        "patients": old.get("distinct_patients") or rows,
+        "rows_by_stratum": [rows - old["events"], old["events"]],
+        "fewest_in_a_stratum": old.get("fewest_with_an_outcome") or rows_with_the_rarer_outcome,
+        "measure_name": "AUC",
+        "chance": 0.5,
+        "value": old["auc"],
+        "low": old["auc_low"],
+        "high": old["auc_high"],
+        "further": {"sensitivity": old["sensitivity"], "specificity": old["specificity"]},
+    }
+
+
+_UPGRADES = {1: _from_1_to_2}

@@ -1,0 +1,68 @@
+"""One patient's prediction, and the table in which predictions are printed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from radnest.model.frozen import FrozenModel
+
+if TYPE_CHECKING:
+    from radnest.model.scans import MeasuredScan
+
+RESEARCH_ONLY = "For research and teaching, not for clinical decisions."
+_SYNTHETIC = "The model was trained on SYNTHETIC data."
+
+
+@dataclass(frozen=True)
+class Spread:
+    """How a prediction varies over outlines that differ a little from the drawn one."""
+
+    probabilities: np.ndarray
+    """One for each perturbed outline that was large enough to measure."""
+    low: float
+    high: float
+    """With `low`, the range of those probabilities and the drawn outline's."""
+    other_calls: int
+    """How many of the perturbed outlines give the other predicted class."""
+    dice: float
+    """The perturbed outlines' median overlap with the drawn one."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What a model says of one patient."""
+
+    id: str
+    probability: float = np.nan
+    """This is NaN if the patient's files could not be used; `doubts` then says why."""
+    predicted: int | None = None
+    """The predicted class."""
+    doubts: list[str] = field(default_factory=list)
+    """The reasons why the prediction should not be relied on."""
+    notes: list[str] = field(default_factory=list)
+    row: pd.DataFrame | None = None
+    """The values that the model was given."""
+    scanned: "MeasuredScan | None" = None
+    spread: Spread | None = None
+
+    @property
+    def reliable(self) -> bool:
+        """Whether nothing casts doubt on the prediction."""
+        return not self.doubts
+
+
+def prediction_table(model: FrozenModel, predictions: Iterable[Prediction]) -> pd.DataFrame:
+    """Give the table that `radnest predict` prints, with a row for each patient."""
+    for_everyone = [RESEARCH_ONLY]
+    if model.card.synthetic:
+        for_everyone.insert(0, _SYNTHETIC)
+    rows = []
+    for prediction in predictions:
+        reliable = str(prediction.reliable).lower()
+        note = " ".join(prediction.doubts + prediction.notes + for_everyone)
+        rows.append((prediction.id, prediction.probability, prediction.predicted, reliable, note))
+    columns = ["id", model.card.outcome_kind.prediction_name, "predicted", "reliable", "note"]
+    return pd.DataFrame(rows, columns=columns).astype({"predicted": "Int64"})

@@ -1,0 +1,81 @@
+"""The yes/no outcome. Its `y` is 1 for a row with the event and 0 for one without."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from radnest.errors import counted
+from radnest.fitted.links import Link
+from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
+from radnest.outcomes.yes_no.calibration import fit_logistic_link
+from radnest.outcomes.yes_no.scores import YesNoPredictions
+from radnest.stats.auc import auc
+
+
+@dataclass(frozen=True)
+class YesNo(OutcomeKind):
+    """An event that either happened or did not. Models predict its probability and are judged by the AUC."""
+
+    name = "yes_no"
+    measure = "auc"
+    measure_name = "AUC"
+    chance = 0.5
+    further_measures = ("sensitivity", "specificity")
+    prediction_name = "probability"
+
+    labels: tuple[str, ...] = ("No event", "Event")
+
+    def __post_init__(self) -> None:
+        if len(self.labels) != 2:
+            raise ValueError("A yes/no outcome has two labels.")
+
+    @property
+    def target(self) -> str:
+        return self.labels[1]
+
+    def encode(self, outcome: pd.Series) -> np.ndarray:
+        return outcome.to_numpy(float).astype(int)
+
+    def strata(self, y: np.ndarray) -> np.ndarray:
+        return y
+
+    def discrimination(self, y: np.ndarray, score: np.ndarray) -> float:
+        return auc(y, score)
+
+    def loss(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Give the log loss of scores that are log-odds, with the two classes weighing the same."""
+        against_the_outcome = scores * (1 - 2 * y)
+        class_weights = len(y) / (2 * np.bincount(y))
+        return np.logaddexp(0, against_the_outcome) * class_weights[y]
+
+    def fit_link(
+        self,
+        y: np.ndarray,
+        score: np.ndarray,
+        patients: np.ndarray,
+        bounded: bool,
+        min_sensitivity: float = 0,
+        min_specificity: float = 0,
+    ) -> Link:
+        return fit_logistic_link(y, score, patients, bounded, min_sensitivity, min_specificity)
+
+    def held_out(
+        self,
+        split: str,
+        y: np.ndarray,
+        patients: np.ndarray,
+        prediction: np.ndarray,
+        threshold: np.ndarray,
+        folds: np.ndarray,
+    ) -> HeldOutPredictions:
+        return YesNoPredictions(split, y, patients, prediction, threshold, folds)
+
+    def describe_counts(self, patients_by_stratum: Sequence[int]) -> str:
+        without, events = patients_by_stratum
+        return f"{counted(events, 'patient')} with the event and {without} without"
+
+    def describe_outcomes(self, y: np.ndarray) -> str:
+        events = int(y.sum())
+        return f"{events} “{self.labels[1]}” and {len(y) - events} “{self.labels[0]}”"
