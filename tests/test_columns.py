@@ -1,6 +1,6 @@
 import pytest
 
-from radnest.columns import image_group, is_dose, origin, readable_name
+from radnest.columns import image_group, is_dose, readable_name, record_columns
 
 
 @pytest.mark.parametrize(
@@ -12,11 +12,20 @@ from radnest.columns import image_group, is_dose, origin, readable_name
         ("gray3D_lac_nonoverlap_r2", "fractal", "Lacunarity", "Lacunarity, R² of the fit"),
         ("shape3D_radius_min_mm", "fractal", "Shape", "Shortest radius (mm)"),
         ("bed_gy", None, "Clinical", "Biologically effective dose (Gy)"),
+        ("tumour_shape_irregular", None, "Clinical", "tumour_shape_irregular"),
+        ("shape_of_margin", None, "Clinical", "shape_of_margin"),
+        ("T1_shape_Sphericity", "radiomics", "Shape", "Sphericity (shape, T1)"),
         ("My own column", None, "Clinical", "My own column"),
     ],
 )
 def test_what_a_name_says(column, kind, group, words):
-    assert (image_group(column), family(column), readable_name(column)) == (kind, group, words)
+    record = record_columns({column: kind or "clinical"})[column]
+    assert (image_group(column), record.family, readable_name(column)) == (kind, group, words)
+
+
+def test_a_clinical_column_is_clinical_whatever_it_is_called():
+    record = record_columns({"rim_glcm_rating": "clinical"})["rim_glcm_rating"]
+    assert (record.is_clinical, record.family) == (True, "Clinical")
 
 
 def test_energy_is_no_dose():
@@ -37,7 +46,7 @@ def test_energy_is_no_dose():
     ],
 )
 def test_a_name_gives_the_sequence_and_the_region(column, expected):
-    assert origin(column) == expected
+    assert record_columns({column: "radiomics"})[column].origin == expected
 
 
 def test_a_sequence_at_the_end_of_a_name_stays_one_word():

@@ -49,6 +49,9 @@ class Origin(NamedTuple):
         return f"{self.sequence} {_REGIONS[self.region]}".strip()
 
 
+_WHOLE_TUMOUR = Origin("", "tumour")
+
+
 @dataclass(frozen=True)
 class ColumnRecord:
     """What one predictor column is."""
@@ -56,7 +59,7 @@ class ColumnRecord:
     group: FeatureGroup
     family: str
     """Table 3's family: Intensity, Shape, Texture, Fractal, Lacunarity, Clinical or Other."""
-    origin: Origin = Origin("", "tumour")
+    origin: Origin = _WHOLE_TUMOUR
     """Where an image feature was measured. It says nothing about a clinical column."""
 
     @property
@@ -98,7 +101,7 @@ def feature_family(column: str) -> str:
 
 
 def readable_name(column: str) -> str:
-    """Give words for a reader: ``original_glcm_ClusterShade`` is ``Cluster shade (co-occurrence texture)``."""
+    """Give words for a reader, such as "Cluster shade (co-occurrence texture)"."""
     name = _parse(column)
     if name is None:
         return CLINICAL.get(column, column)

@@ -26,8 +26,11 @@ def test_for_other_words_the_user_names_the_event(tmp_path, cells):
 
 
 def test_labels_use_the_sheets_words(tmp_path):
-    assert ready(tmp_path, ["Shrank", "Grew"], positive="shrank").labels == ("y: Grew", "y: Shrank")
-    assert ready(tmp_path, ["1", "0"], positive="0").labels == ("y: yes", "y: no")
+    assert ready(tmp_path, ["Shrank", "Grew"], positive="shrank").outcome_kind.labels == (
+        "y: Grew",
+        "y: Shrank",
+    )
+    assert ready(tmp_path, ["1", "0"], positive="0").outcome_kind.labels == ("y: yes", "y: no")
 
 
 def test_an_event_that_never_occurs_is_refused(tmp_path):

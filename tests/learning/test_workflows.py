@@ -83,7 +83,7 @@ def test_the_signal_is_found_and_the_frozen_model_gives_the_reported_predictions
     assert list(evaluation.predictions.probability[90:]) == pytest.approx(frozen.predict(rows), abs=1e-12)
     assert "image5" not in frozen.columns and not frozen.holds_patient_rows
     found = explain(results, DEVELOPMENT, TEST, protocol)
-    assert (found.importance.feature[0], found.importance.stability[0], found.logistic) == ("image0", 3, None)
+    assert (found.table_3.feature[0], found.importance.stability[0], found.logistic) == ("image0", 3, None)
     if frozen.link.reach is None:
         assert (
             np.ptp(frozen.link.linear_predictor(frozen.score(rows)) - frozen.shap_values(rows).sum(axis=1))
@@ -135,7 +135,7 @@ def test_the_cut_off_keeps_its_specificity_in_the_inner_folds():
     results, protocol, _ = study("metastasis-velocity")
     for least in (0.75, 0.95):
         done = NestedResults(results, DEVELOPMENT, protocol.changed({"model.min_specificity": least}))
-        model = done.model(done.final, done.lineup.final_options)
+        model = done.model(done.final_fit, done.models.final_options)
         probability = model.link.predict(model.weights[0] * model.learned[0]["inner"])
         assert (probability < model.threshold)[done.y == 0].mean() > least
 
@@ -180,7 +180,7 @@ def test_a_small_study_of_one_kind_of_column_runs(preset, columns):
     data, protocol = replace(whole, features=whole.features[columns], volume=None), small(preset)
     results = train(data, protocol)
     assert evaluate(results, data, None, protocol).performance.auc[0] > 0.6
-    assert set(explain(results, data, None, protocol).importance.feature) <= set(columns)
+    assert set(explain(results, data, None, protocol).table_3.feature) <= set(columns)
 
 
 def test_an_svm_is_delivered_only_with_leave():
@@ -258,7 +258,7 @@ def test_a_model_that_learns_nothing_is_not_stable():
     """LightGBM finds no split in so few patients, and its AUC never varies."""
     design = {"selections": ["none"], "classifiers": ["lightgbm", "logistic"], "max_rsd": 1e-6}
     data, protocol = synthetic(36), quick(classifiers=[], named={"grid": design}, delivered="grid")
-    grid = evaluate(train(data, protocol), data, None, protocol).records["grid"]
+    grid = evaluate(train(data, protocol), data, None, protocol).further_tables["grid"]
     assert grid[["classifier", "stable", "chosen"]].to_numpy().tolist() == [
         ["lightgbm", 0, 0],
         ["logistic", 0, 1],

@@ -7,7 +7,7 @@ import SimpleITK as sitk
 from radnest.errors import InputError
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_one, predict_scans, predict_table
-from radnest.model.scans import names_of
+from radnest.model.scans import possible_ids
 from tests.studies import feature_table, table_study
 
 
@@ -83,4 +83,4 @@ def test_a_model_no_better_than_chance_is_reliable_for_nobody(tmp_path, files):
 
 @pytest.mark.parametrize(("name", "owner"), [("P7_T1.nii.gz", "P7"), ("VS-SEG-001_T1.nii.gz", "VS-SEG-001")])
 def test_a_scan_is_named_after_its_patient(tmp_path, name, owner):
-    assert names_of(tmp_path / name)[0] == owner
+    assert possible_ids(tmp_path / name)[0] == owner

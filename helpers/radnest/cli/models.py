@@ -73,9 +73,8 @@ def predict(
         raise InputError(f"Nothing to predict from. This model needs {' and '.join(needs + sheet)}.")
     if sheet and not table:
         say(f"This model also needs {sheet[0]}.")
-    say(
-        f"The probability is that of “{frozen.card.outcome_kind.target}”. Threshold: {frozen.predictor.link.threshold:.3f}."
-    )
+    target, threshold = frozen.card.outcome_kind.target, frozen.predictor.link.threshold
+    say(f"The probability is that of “{target}”. Threshold: {threshold:.3f}.")
     shown = prediction_table(frozen, predictions)
     if perturbations:
         shown = shown.join(spread_table(predictions))

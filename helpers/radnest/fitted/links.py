@@ -25,7 +25,7 @@ class Link(ABC):
     intercept: float
     slope: float
     reach: float | None = None
-    """If set, scores beyond it grow only logarithmically, so that an outlier is not predicted with certainty."""
+    """If set, scores beyond it grow only logarithmically, so that an outlier does not get certainty."""
     threshold: float = np.nan
     """A patient whose prediction is at least this is put in class 1."""
 

@@ -101,7 +101,7 @@ class NaiveBayes(Scorer):
 
 @dataclass(frozen=True, eq=False)
 class KernelSum(Scorer):
-    """The score is a weighted sum of Gaussian kernels at training rows, as in a Gaussian process or an SVM."""
+    """The score is a weighted sum of Gaussian kernels at training rows: a Gaussian process or an SVM."""
 
     kind = "kernel_sum"
     holds_patient_rows = True

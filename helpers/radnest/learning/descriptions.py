@@ -63,8 +63,9 @@ def why_no_predictor(nested: NestedResults) -> str:
             "used and filled in."
         )
     if final["fragile"]:
+        min_icc = nested.protocol.selection.min_icc
         return (
-            f"No feature is left to learn from: too few reach an ICC of {nested.protocol.selection.min_icc:g} "
+            f"No feature is left to learn from: too few reach an ICC of {min_icc:g} "
             "between the outlines. Check that both show the same tumours, or lower selection.min_icc."
         )
     return (

@@ -20,7 +20,7 @@ class PartFitter:
     """Fits parts in one set of inner folds. A named model is fitted once, however many are built on it."""
 
     def __init__(self, inner: InnerFolds, settings: ModelSettings, whole_grid: bool) -> None:
-        """With `whole_grid`, a grid also tries the cells that could not be final, so that they can be shown."""
+        """With `whole_grid`, a grid also tries the cells that could not be final, for the report."""
         self._inner = inner
         self._settings = settings
         self._whole_grid = whole_grid

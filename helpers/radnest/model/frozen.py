@@ -88,7 +88,7 @@ class FrozenModel:
         return image_check_doubts(self.image_check, self.protocol, self.card.applicability)
 
     def reading(self, **names: str | Iterable[str] | None) -> "FrozenModel":
-        """Give the model with other names for `structure`, `sequence`, `brain` or `rim`, to suit new files."""
+        """Give the model with other names for `structure`, `sequence`, `brain` or `rim`, for new files."""
         changes = reading_changes(**names)
         if not changes:
             return self

@@ -83,7 +83,7 @@ def predict_scans(
     run: Runner = _run_in_turn,
     finish: Finish = without_images,
 ) -> list[Prediction]:
-    """Predict for everyone in a folder or ZIP, and in the sheet. Whoever cannot be predicted gets the reason."""
+    """Predict for everyone in a folder or ZIP, and in the sheet. Anyone left out gets the reason."""
     from radnest.imaging.files.pairing import find_patients
 
     sheet = _read_sheet(model, values, with_scans=True)

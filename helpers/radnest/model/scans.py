@@ -68,5 +68,5 @@ def _doubts_about_sequence(name: str, usual_names: list[str]) -> list[str]:
 
 
 def _kinds_of_sequence(name: str) -> set[str]:
-    """Series are named freely, so only the start of each word for a sequence counts: T1, T1c and T1W agree."""
+    """Series are named freely, so only the start of each word for a sequence counts: T1c is like T1."""
     return {word.casefold()[:2] for word in filenames.sequence_words(name)}

@@ -49,7 +49,7 @@ def with_spread(model: FrozenModel, prediction: Prediction, count: int) -> Predi
 
 
 def spread_table(predictions: list[Prediction]) -> pd.DataFrame:
-    """Give the columns that stand beside the table of predictions. They are empty where there is no spread."""
+    """Give the columns that stand beside the table of predictions. Without a spread they are empty."""
     columns = ["probability_low", "probability_high", "outlines", "other_calls"]
     rows = []
     for prediction in predictions:

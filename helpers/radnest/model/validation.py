@@ -94,7 +94,7 @@ class Validation(BaseModel, frozen=True):
 
     @property
     def deciding(self) -> ValidationEstimate:
-        """The estimate on which the verdict rests: the test set's if that is large enough, else the nested."""
+        """The estimate behind the verdict: the test set's if that is large enough, else the nested."""
         if self.estimates[-1].fewest_in_a_stratum >= ENOUGH_FOR_A_VERDICT:
             return self.estimates[-1]
         return self.estimates[0]

@@ -1,8 +1,8 @@
 """Which settings take part in the keys of stored work, so that adding a setting changes no key.
 
 The settings listed below always take part. Any other setting takes part only while it differs from its
-field's default. So a new field's default must be what the package did before the field existed, and must never
-change; a better value for new studies belongs in the presets. Never add to the two lists.
+field's default. So a new field's default must be what the package did before the field existed, and must
+never change; a better value for new studies belongs in the presets. Never add to the two lists.
 """
 
 from typing import Any
@@ -66,8 +66,8 @@ ALWAYS_KEYED = {
 """The fields of each class of settings in study format 1."""
 
 _ALWAYS_KEYED_CLASSIFIERS = (
-    "naive_bayes gaussian_process extra_trees logistic sgd ridge ridge_classifier decision_tree random_forest "
-    "svm knn xgboost lightgbm catboost tabpfn"
+    "naive_bayes gaussian_process extra_trees logistic sgd ridge ridge_classifier decision_tree "
+    "random_forest svm knn xgboost lightgbm catboost tabpfn"
 )
 """`model.candidates` has an entry for every classifier, so a new classifier is a new setting too."""
 
@@ -83,7 +83,7 @@ def keyed_json(settings: Settings) -> str:
 
 
 def _left_out(value: Any) -> dict[Any, Any]:
-    """Find the later settings that are at their default, at any depth, in the form of pydantic's `exclude`."""
+    """Find the later settings that are at their default, at any depth, as pydantic's `exclude`."""
     if isinstance(value, dict):
         parts = value
     elif isinstance(value, tuple | list):

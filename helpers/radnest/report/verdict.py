@@ -42,7 +42,7 @@ def against_shuffles(permutations: pd.DataFrame | None) -> list[str]:
     """The permutation test, if there was one."""
     if permutations is None:
         return []
-    p, count = permutation_p(permutations), len(permutations) - 1
+    p, count = permutation_p(permutations["auc"]), len(permutations) - 1
     reached = round(p * (count + 1)) - 1
     return [
         f"With the outcomes shuffled, {reached} of {counted(count, 'run')} reached the real outcomes' AUC of "

@@ -126,7 +126,7 @@ def test_the_smallest_study_of_clinical_columns_alone_runs(preset, columns):
     assert set(evaluation.performance.feature_set) == {"clinical"}
     assert evaluation.predictions.probability.between(0, 1, "neither").all()
     assert ("empty" in columns) == ("No model uses empty" in " ".join(evaluation.notes))
-    assert set(explain(results, data, None, protocol).importance.feature) <= set(columns)
+    assert set(explain(results, data, None, protocol).table_3.feature) <= set(columns)
 
 
 def test_a_rare_category_is_reported_and_not_stored():
@@ -134,7 +134,7 @@ def test_a_rare_category_is_reported_and_not_stored():
     features.loc[["P001", "P002"], "sex"] = "intersex"
     data = replace(DEVELOPMENT, features=features)
     evaluation = evaluate(train(data, protocol), data, None, protocol)
-    assert evaluation.final_model.categories == {"sex": ["female", "male"]}
+    assert evaluation.final_model.members[0].encoder.categories == {"sex": ["female", "male"]}
     assert "In sex, a category" in evaluation.notes[0]
 
 

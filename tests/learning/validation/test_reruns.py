@@ -20,12 +20,12 @@ def test_a_signal_beats_every_shuffle_and_shuffles_average_chance():
     evaluation = evaluate(train(data, PROTOCOL), data, None, PROTOCOL)
     table = evaluation.further_tables["permutations"]
     assert table.auc[0] == pytest.approx(evaluation.performance.auc[0])
-    assert permutation_p(table) == 1 / 20
+    assert permutation_p(table["auc"]) == 1 / 20
     assert 0.45 < table.auc[1:].mean() < 0.55 and table.auc.nunique() > 15
 
 
 def test_ties_count_against_the_model():
-    assert permutation_p(pd.DataFrame({"auc": [0.6, 0.6, 0.7, 0.5]})) == 0.75
+    assert permutation_p(pd.DataFrame({"auc": [0.6, 0.6, 0.7, 0.5]})["auc"]) == 0.75
 
 
 def test_patients_swap_outcomes_whole():

@@ -72,7 +72,7 @@ def test_nesting_tests_each_patient_once_and_only_the_training_auc_survives_nois
 
 
 def test_the_locked_patients_have_no_part_in_their_folds_model():
-    data, recipes = cohort(60, 30, 0), [miniature.Recipe(keep, oversample=True) for keep in (2, 9)]
+    data, recipes = cohort(60, 30, 0), [miniature.MiniaturePipeline(keep, oversample=True) for keep in (2, 9)]
     before = miniature.nested(data, recipes, 0)[0]
     locked = before.inner < 0
     assert before.held_out_auc == pytest.approx(roc_auc_score(data.y[locked], before.score[locked]))

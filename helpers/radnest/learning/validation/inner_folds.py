@@ -91,7 +91,7 @@ class InnerFolds:
         self.whole = training_set_of(np.ones(len(y), bool))
 
     def tune(self, learner: Learner) -> Tuned:
-        """Give the candidate that discriminates best, on average over the folds. Of equals, the first wins."""
+        """Give the candidate that discriminates best in the mean over folds. Of equals, the first wins."""
         unseen_matrices = []
         for fold in self.folds:
             encoder, _ = fold.training.prepare(learner)

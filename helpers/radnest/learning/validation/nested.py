@@ -1,8 +1,8 @@
 """Repeated nested cross-validation, cut into tasks that can run in any order, anywhere.
 
 A task is one feature set, or all the named models, in one outer fold. The final fit is one more fold, which
-holds nobody out. Rows are counted by their place in ``development.shuffled(protocol.seed)``, so a task's result
-holds no ID.
+holds nobody out. Rows are counted by their place in ``development.shuffled(protocol.seed)``, so a task's
+result holds no ID.
 """
 
 from collections import defaultdict
@@ -109,7 +109,7 @@ def tasks_for(
 def run_task(task: Task, development: Dataset, protocol: Protocol) -> State:
     """Tune each part in inner folds, refit it on all the training rows, and score the rows held out.
 
-    This is the one place where an outer fold's rows are parted. The held-out rows go on without their outcomes.
+    This is the one place where an outer fold's rows are parted. Held-out rows go on without their outcomes.
     """
     first = task.parts[0]
     if isinstance(first, Learner) and task.is_optional:
@@ -203,7 +203,7 @@ def _record_columns(task: Task, frame: pd.DataFrame, training: TrainingSet) -> S
     if any(isinstance(part, Learner) and part.votes for part in task.parts):
         votes = training.votes
         record["fell_back"] = bool(votes.fell_back)
-        # The kept terms come best first. In reverse, a categorical column ends with its best category's votes.
+        # The kept terms come best first. In reverse, a column ends with its best category's votes.
         for place in votes.kept[::-1]:
             column, _ = encoder.terms[place]
             record["consensus"][column] = int(votes.votes[place])

@@ -53,9 +53,11 @@ def permutation_table(nested: NestedResults) -> pd.DataFrame:
     return pd.DataFrame({"permutation": range(len(values)), measure: values})
 
 
-def permutation_p(table: pd.DataFrame) -> float:
-    """Give the fraction of runs that did as well as the real outcomes. Those count too, so p is never 0."""
-    values = table.drop(columns="permutation").iloc[:, 0]
+def permutation_p(values: pd.Series) -> float:
+    """Give the fraction of runs that did as well as the first, which had the real outcomes.
+
+    That run counts too, so p is never 0.
+    """
     return float((values >= values.iloc[0] - 1e-12).mean())
 
 

@@ -129,7 +129,7 @@ def extend_split(
 def _row_facts(
     kind: OutcomeKind, outcome: pd.Series, dates: pd.Series | None, groups: pd.Series | None
 ) -> pd.DataFrame:
-    """Give each row's `stratum`, `patient` and that patient's first `date`; as yet all are `new`, none `test`.
+    """Give each row's `stratum`, `patient` and that patient's first `date`. All start `new`, none `test`.
 
     The rows are sorted by ID, so that the order of the sheet has no say.
     """

@@ -97,7 +97,7 @@ class TrainingSet:
         return self._prepared[steps]
 
     def fit_pipeline(self, learner: Learner, candidate: Candidate) -> Pipeline:
-        """Fit the learner with one choice of its settings. The pipeline keeps only the columns that it uses."""
+        """Fit the learner with one choice of its settings. Only the columns that it uses are kept."""
         encoder, sample = self.prepare(learner)
         scorer = fit(learner.classifier, candidate, sample)
         used, scorer = scorer.narrowed(len(encoder.terms))
@@ -172,7 +172,7 @@ class TrainingSet:
 
 
 def _emphasis(votes: np.ndarray) -> np.ndarray:
-    """Give stretches under which half a ridge's prior variance is spread evenly, and half by squared votes."""
+    """Give stretches under which half a ridge's prior variance is spread evenly, half by squared votes."""
     if not votes.any():
         return np.ones(len(votes))
     return np.sqrt((1 + votes**2 / np.mean(votes**2)) / 2)

@@ -30,7 +30,7 @@ class YesNoPredictions(HeldOutPredictions):
         return Auc.of(self.y, self.prediction, self.patients, self.folds)
 
     def metrics(self) -> dict[str, Estimate]:
-        """Give the AUC as a mean over folds. Every other measure pools a repeat's folds, and is then averaged."""
+        """Give the AUC as a mean over folds. The others pool each repeat's folds, and are then averaged."""
         by_repeat = [self._pooled_metrics(repeat) for repeat in range(len(self.prediction))]
         sd_from_thresholds = threshold_spread(self.y, self.prediction[0], np.unique(self.threshold))
         metrics = {"auc": self.auc.interval(self.inflation)}

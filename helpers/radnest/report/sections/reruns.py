@@ -43,7 +43,7 @@ def random_splits(evidence: Evidence) -> Section | None:
 def permutation_test(evidence: Evidence) -> Section | None:
     if (table := evidence.read("permutations")) is None:
         return None
-    (finding,), p = against_shuffles(table), permutation_p(table)
+    (finding,), p = against_shuffles(table), permutation_p(table["auc"])
     observed, shuffled = table["auc"].iloc[0], table["auc"].to_numpy()[1:]
     usual = (
         f"Shuffled outcomes gave a mean AUC of {rounded(shuffled.mean())}; an honest procedure gives about "
