@@ -1,4 +1,4 @@
-"""One patient's scan and outline, read and checked."""
+"""This module holds what loading hands to preparation: one patient's scan and outline, read and checked."""
 
 from dataclasses import dataclass, field
 
@@ -10,16 +10,18 @@ VOXEL_COLUMNS = ["voxel_x_mm", "voxel_y_mm", "voxel_z_mm"]
 
 @dataclass
 class Case:
+    """A case is one scan with the mask of its outline, and what was noticed in reading them."""
+
     image: sitk.Image
-    """Three-dimensional, in its stored pixel type."""
+    """The scan, in three dimensions and in its stored pixel type."""
     mask: sitk.Image
-    """8-bit, 0 or 1, on exactly the image's grid."""
+    """The outline as 8-bit values of 0 and 1, on exactly the image's grid."""
     notes: list[str] = field(default_factory=list)
     """Harmless things that were done to read the files."""
     flags: list[str] = field(default_factory=list)
     """Doubts that a person should look at."""
     acquisition: dict[str, str | float] = field(default_factory=dict)
-    """Voxel sizes and, from DICOM, the scanner's settings. Never an identifier."""
+    """The voxel sizes and, from DICOM, the scanner's settings. It never holds an identifier."""
     structure: str = ""
     """What was outlined, in the file's own words."""
     identified: bool = False

@@ -1,164 +1,249 @@
-"""Picking the series and the structures that the settings name. Nothing is guessed in silence."""
+"""This module picks the series and the structures that the settings name.
+
+Nothing is guessed in silence. Where a choice is open, the message lists what the files hold, and a choice
+that is made for the user leaves a note or a flag. `label` is always what messages call the files.
+"""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
 from radnest.errors import InputError, listing
-from radnest.imaging.candidates import Series, Structure
+from radnest.imaging.contents.candidates import Series, Structure
 from radnest.imaging.files import filenames
-from radnest.imaging.outlines.canvas import Scan
+from radnest.imaging.volumes.scan import Scan
 
 _Candidate = TypeVar("_Candidate", Series, Structure)
-_SHOWN = 40
+_MOST_NAMES_LISTED = 40
+
+
+# Comparing names
 
 
 def plain(name: str) -> str:
-    """A name without its letter case, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+    """Give a name without its letter case, spaces, hyphens and underscores: `gtv1` for `GTV 1`."""
+    lower_case = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"[\s_-]+", "", lower_case)
 
 
-def _matching(candidates: Sequence[_Candidate], wanted: str) -> list[_Candidate]:
-    """An exact name comes first, so GammaPlan's *Skull is no wildcard where it exists."""
-    text = plain(wanted)
-    pattern = text.replace("[", "[[]")
-    return (
-        [item for item in candidates if plain(item.name) == text]
-        or [item for item in candidates if text in map(plain, item.aliases)]
-        or [item for item in candidates if fnmatchcase(plain(item.name), pattern)]
-    )
+def _match_name(candidates: Sequence[_Candidate], wanted: str) -> list[_Candidate]:
+    """Give the candidates that have the wanted name, or else that alias, or else fit it as a pattern.
+
+    An exact name comes first, so that GammaPlan's `*Skull` is no wildcard where it exists.
+    """
+    wanted = plain(wanted)
+    by_name = [candidate for candidate in candidates if plain(candidate.name) == wanted]
+    if by_name:
+        return by_name
+    by_alias = [candidate for candidate in candidates if wanted in map(plain, candidate.aliases)]
+    if by_alias:
+        return by_alias
+    pattern = wanted.replace("[", "[[]")  # A square bracket stands for itself.
+    return [candidate for candidate in candidates if fnmatchcase(plain(candidate.name), pattern)]
 
 
-def _words(name: str) -> set[str]:
-    return {re.sub(r"^(t[12])w$", r"\1", word) for word in re.findall(r"[^\W_]+", name.casefold())}
+def _words_of(name: str) -> set[str]:
+    """Give the words of a name in lower case. T1w and T2w count as T1 and T2."""
+    words = re.findall(r"[^\W_]+", name.casefold())
+    return {re.sub(r"^(t[12])w$", r"\1", word) for word in words}
 
 
-def _matching_series(series: Sequence[Series], wanted: str) -> list[Series]:
-    """The first spelling that matches anything decides."""
-    for spelling in [wanted, *wanted.split("|")]:
-        words = _words(spelling)
-        found = _matching(series, spelling) or [
-            item for item in series if words and any(words <= _words(n) for n in (item.name, *item.aliases))
-        ]
-        if found:
-            return found
-    return []
+def _sequences_in(name: str) -> set[str]:
+    """Give only those words of a name that stand for a sequence."""
+    return _words_of(" ".join(filenames.sequence_words(name)))
+
+
+def _list_names(candidates: Sequence[_Candidate]) -> str:
+    return listing([candidate.name for candidate in candidates], _MOST_NAMES_LISTED)
+
+
+# Choosing the series
 
 
 def choose_series(
-    series: Sequence[Series], wanted: str | None, drawn_on: frozenset[str], label: str
+    series: Sequence[Series], wanted: str | None, outlined_uids: Collection[str], label: str
 ) -> tuple[Series, list[str]]:
-    """The series to measure, and flags. `drawn_on` tells repeats of one sequence apart."""
-    found = _matching_series(series, wanted) if wanted else list(series)
-    if len(found) == 1:
-        return found[0], []
-    if wanted and len(series) == 1 and not series[0].uid and _may_be(series[0].name, wanted):
+    """Give the series to measure, and any flags about the choice.
+
+    `wanted` holds spellings separated by `|`, or is None if the user has not chosen. Where one sequence was
+    scanned several times, the repeat whose UID is among `outlined_uids` is taken.
+    """
+    matches = list(series)
+    if wanted:
+        matches = _match_series(series, wanted)
+    if len(matches) == 1:
+        return matches[0], []
+    if wanted and len(series) == 1 and _can_stand_for(series[0], wanted):
         return series[0], []
-    outlined = [item for item in found if item.uid in drawn_on]
-    if len(outlined) == 1 and len({item.aliases for item in found}) == 1:
-        flag = f"Of {len(found)} series with one name, the outlined one is measured: {outlined[0].name}."
-        return outlined[0], [flag]
-    names = listing((item.name for item in found or series), _SHOWN)
-    if not found:
+    if not matches:
         raise InputError(
-            f"{label} has no series called {wanted}. It holds {names}. "
+            f"{label} has no series called {wanted}. It holds {_list_names(series)}. "
             "Export that sequence, or add this spelling to the choice of sequence (--sequence 'A|B')."
         )
-    matching = f" that match {wanted}" if wanted else ""
+
+    outlined = [match for match in matches if match.uid in outlined_uids]
+    are_repeats = len({match.aliases for match in matches}) == 1
+    if are_repeats and len(outlined) == 1:
+        flag = f"Of {len(matches)} series with one name, the outlined one is measured: {outlined[0].name}."
+        return outlined[0], [flag]
+
+    held = f"{len(matches)} series"
+    if wanted:
+        held += f" that match {wanted}"
     raise InputError(
-        f"{label} holds {len(found)} series{matching}: {names}. Choose one as the sequence (--sequence)."
+        f"{label} holds {held}: {_list_names(matches)}. Choose one as the sequence (--sequence)."
     )
 
 
-def _may_be(name: str, wanted: str) -> bool:
-    """Whether a lone file, named for this sequence or for none, can be the one wanted."""
-    return _words(name) <= _words(wanted) or not filenames.sequence_words(wanted)
+def _match_series(series: Sequence[Series], wanted: str) -> list[Series]:
+    """Give the series that fit, by name or else by whole words. The first spelling that fits any decides."""
+    for spelling in [wanted, *wanted.split("|")]:
+        matches = _match_name(series, spelling)
+        if not matches:
+            words = _words_of(spelling)
+            matches = [candidate for candidate in series if words and _has_all_words(candidate, words)]
+        if matches:
+            return matches
+    return []
 
 
-def told_apart(structures: Sequence[Structure]) -> list[Structure]:
-    """A name that occurs in several files gets its file's name in front, and still answers to its own."""
-    files = Counter(name for name, _ in {(plain(item.name), item.file) for item in structures})
-    return [
-        replace(item, name=f"{filenames.stem(item.file)}: {item.name}", aliases=(item.name, *item.aliases))
-        if files[plain(item.name)] > 1
-        else item
-        for item in structures
-    ]
+def _has_all_words(series: Series, words: set[str]) -> bool:
+    return any(words <= _words_of(name) for name in (series.name, *series.aliases))
+
+
+def _can_stand_for(lone_series: Series, wanted: str) -> bool:
+    """Tell whether a patient's only series can be the wanted one, although it does not match.
+
+    A DICOM series cannot, because it states its own name. A file can, unless it is named for one sequence
+    and another is wanted.
+    """
+    if lone_series.uid:
+        return False
+    return _words_of(lone_series.name) <= _words_of(wanted) or not filenames.sequence_words(wanted)
+
+
+# Choosing the structures
+
+
+def prefix_repeated_names(structures: Sequence[Structure]) -> list[Structure]:
+    """Put its file's name in front of a name that occurs in several files: `old: TV` and `new: TV`.
+
+    Such a structure still answers to its own name.
+    """
+    names_in_files = {(plain(structure.name), structure.file) for structure in structures}
+    file_counts = Counter(name for name, _ in names_in_files)
+    distinct = []
+    for structure in structures:
+        if file_counts[plain(structure.name)] == 1:
+            distinct.append(structure)
+            continue
+        long_name = f"{filenames.stem(structure.file)}: {structure.name}"
+        distinct.append(replace(structure, name=long_name, aliases=(structure.name, *structure.aliases)))
+    return distinct
 
 
 def choose_structures(
     structures: Sequence[Structure], wanted: Sequence[str], series: Series, scan: Scan, label: str
 ) -> list[Structure]:
-    """The structures to join. Notes and flags go to the scan."""
+    """Give the structures to join into the outline. Notes and flags about the choice are added to the scan.
+
+    Every structure that fits any wanted name is taken. If no name is wanted, there must be just one
+    structure, or just one version of it for this series.
+    """
     if not wanted:
-        found = _for_series(structures, series)
-        if len(found) > 1 or not _are_versions(structures):
-            raise _must_choose(structures, label)
-        return found
+        versions = _versions_for_series(structures, series)
+        if len(versions) > 1 or not _are_versions_of_one(structures):
+            raise _must_choose_error(structures, label)
+        return versions
+
     chosen: list[Structure] = []
     for name in wanted:
-        found = _matching(structures, name)
-        if len({item.file for item in found}) > 1 and _are_versions(found):
-            found = _for_series(found, series)
-            if len({item.file for item in found}) > 1:
-                raise _must_choose(found, label)
-        if len(found) > 1:
-            scan.flags.append(f"{name} matches {listing(item.name for item in found)}, which were joined.")
-        chosen += [item for item in found if item not in chosen]
+        matches = _match_name(structures, name)
+        if _count_files(matches) > 1 and _are_versions_of_one(matches):
+            matches = _versions_for_series(matches, series)
+            if _count_files(matches) > 1:
+                raise _must_choose_error(matches, label)
+        if len(matches) > 1:
+            match_names = listing(match.name for match in matches)
+            scan.flags.append(f"{name} matches {match_names}, which were joined.")
+        chosen += [match for match in matches if match not in chosen]
+
     if not chosen:
-        return [_lone_mask(structures, wanted, scan, label)]
+        return [_take_unnamed_mask(structures, wanted, scan, label)]
     if len(chosen) > 1:
-        scan.notes.append(f"The outline joins {listing(item.name for item in chosen)}.")
+        scan.notes.append(f"The outline joins {listing(structure.name for structure in chosen)}.")
     return chosen
 
 
 def structures_called(
     structures: Sequence[Structure], names: Sequence[str], series: Series | None = None
 ) -> list[Structure]:
-    """All that have any of the names; with a series, only its own where there are versions."""
-    found = list(dict.fromkeys(item for name in names for item in _matching(structures, name)))
-    return _for_series(found, series) if series else found
+    """Give the structures that fit any of the names. With a series, its own versions are preferred."""
+    matches: list[Structure] = []
+    for name in names:
+        matches += _match_name(structures, name)
+    each_once = list(dict.fromkeys(matches))
+    if series is None:
+        return each_once
+    return _versions_for_series(each_once, series)
 
 
-def _are_versions(structures: Sequence[Structure]) -> bool:
-    """Whether these are one structure in several files, such as T1_mask and T2_mask."""
-    names = {filenames.without_sequence_words(item.name.rpartition(": ")[2]) for item in structures}
-    return len(set(map(plain, names))) == 1
+def _count_files(structures: Sequence[Structure]) -> int:
+    return len({structure.file for structure in structures})
 
 
-def _for_series(structures: Sequence[Structure], series: Series) -> list[Structure]:
-    """Those that belong to the series, if any can be told to."""
-    sequence = _words(" ".join(filenames.sequence_words(series.name)))
-    return [
-        item
-        for item in structures
-        if series.uid in item.drawn_on
-        or (sequence and sequence == _words(" ".join(filenames.sequence_words(item.name))))
-    ] or list(structures)
+def _are_versions_of_one(structures: Sequence[Structure]) -> bool:
+    """Tell whether these are one structure in several files, such as T1_mask and T2_mask."""
+    names = set()
+    for structure in structures:
+        without_file_prefix = structure.name.rpartition(": ")[2]
+        names.add(plain(filenames.without_sequence_words(without_file_prefix)))
+    return len(names) == 1
 
 
-def _must_choose(structures: Sequence[Structure], label: str) -> InputError:
-    names = listing((item.name for item in structures), _SHOWN)
+def _versions_for_series(structures: Sequence[Structure], series: Series) -> list[Structure]:
+    """Give the structures that were drawn on the series or are named for it, or all if there are none."""
+    sequence = _sequences_in(series.name)
+    own = []
+    for structure in structures:
+        is_named_for_it = bool(sequence) and _sequences_in(structure.name) == sequence
+        if is_named_for_it or series.uid in structure.drawn_on:
+            own.append(structure)
+    return own or list(structures)
+
+
+def _must_choose_error(structures: Sequence[Structure], label: str) -> InputError:
     return InputError(
-        f"{label} holds {len(structures)} structures: {names}. "
+        f"{label} holds {len(structures)} structures: {_list_names(structures)}. "
         "Choose the one to measure, or several to join (--structure)."
     )
 
 
-def _lone_mask(structures: Sequence[Structure], wanted: Sequence[str], scan: Scan, label: str) -> Structure:
-    """A plain mask has no names inside, so it stands for the structure that the study names."""
-    only, names = structures[0], " or ".join(wanted)
-    if len(structures) > 1 or only.named or all(name.strip().isdigit() for name in wanted):
+def _take_unnamed_mask(
+    structures: Sequence[Structure], wanted: Sequence[str], scan: Scan, label: str
+) -> Structure:
+    """Let a patient's only mask stand for the wanted structure, since a binary mask has no names inside.
+
+    This is noted, or flagged if the file's own name gives another structure. It is refused if label values
+    are wanted, because the mask does have those.
+    """
+    mask = structures[0]
+    wanted_names = " or ".join(wanted)
+    wants_label_values = all(name.strip().isdigit() for name in wanted)
+    if len(structures) > 1 or mask.has_name or wants_label_values:
         raise InputError(
-            f"{label} has no structure called {names}. It holds "
-            f"{listing((item.name for item in structures), _SHOWN)}. "
+            f"{label} has no structure called {wanted_names}. It holds {_list_names(structures)}. "
             "Add this patient's spelling to the choice of structure (--structure)."
         )
-    subject = plain(filenames.subject(filenames.stem(only.file)))
-    remarks = scan.flags if subject and subject not in map(plain, wanted) else scan.notes
-    remarks.append(f"{only.file} holds one unnamed outline, which was taken to be {names}.")
-    return only
+
+    remark = f"{mask.file} holds one unnamed outline, which was taken to be {wanted_names}."
+    structure_in_file_name = plain(filenames.structure_in_name(filenames.stem(mask.file)))
+    if structure_in_file_name and structure_in_file_name not in map(plain, wanted):
+        scan.flags.append(remark)
+    else:
+        scan.notes.append(remark)
+    return mask

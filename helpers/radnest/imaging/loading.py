@@ -1,155 +1,205 @@
-"""From a patient's files to a checked scan and mask."""
+"""This module turns a patient's files into a checked scan and mask.
+
+`load_case` lists what the files hold, picks the series and the structures that the settings name, reads the
+series, paints the structures on its grid, and checks the result.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
 
 from radnest.errors import InputError, listing
-from radnest.imaging import checks, grids
-from radnest.imaging.candidates import Series, Structure
 from radnest.imaging.case import VOXEL_COLUMNS, Case
 from radnest.imaging.choosing import choose_series, choose_structures, structures_called
+from radnest.imaging.contents.candidates import Inventory, Series, Structure
+from radnest.imaging.contents.inventory import open_inventory
 from radnest.imaging.files.sources import Source
-from radnest.imaging.inventory import inventory
-from radnest.imaging.outlines.canvas import Canvas, ClippingCanvas, Scan
-from radnest.imaging.outlines.lesions import FEWEST_VOXELS, describe_pieces, label_pieces
+from radnest.imaging.outlines import checks
+from radnest.imaging.outlines.canvas import Canvas
+from radnest.imaging.outlines.lesions import OutlinePieces
+from radnest.imaging.volumes.scan import Scan
 from radnest.protocol.scans import ScanSettings
-from radnest.region import moved, whole
+from radnest.region import Box, whole
+
+_MOST_DAMAGED_FILES_FLAGGED = 3
 
 
 @dataclass(frozen=True)
 class Contents:
-    """The names to choose from. A lone file whose name gives no sequence offers none."""
+    """These are the names in a patient's files that a user can choose from."""
 
     structures: list[str]
     sequences: list[str]
+    """The names of the series. A lone file whose name gives no sequence offers none."""
     identified: bool = False
     """Whether the files' headers still name the patient."""
 
 
 def contents(scan: Source, mask: Source) -> Contents:
-    with inventory(scan, mask) as found:
-        sequences = [series.name for series in found.series if series.name]
-        return Contents([structure.name for structure in found.structures], sequences, found.identified)
+    """List the structures and sequences in a patient's files."""
+    with open_inventory(scan, mask) as inventory:
+        structures = [structure.name for structure in inventory.structures]
+        sequences = [series.name for series in inventory.series if series.name]
+        return Contents(structures, sequences, inventory.identified)
 
 
 def load_case(scan: Source, mask: Source, settings: ScanSettings, allow_flat: bool = False) -> Case:
-    """The chosen series with the chosen outline on its grid. A one-slice outline needs `allow_flat`."""
-    outlined = _read(scan, mask, settings)
-    if len(outlined.sizes) > 1 and settings.lesions == "largest":
-        return outlined.case(1, allow_flat, f"The outline has {outlined.pieces}; the largest is measured.")
-    flag = f"The outline has {outlined.pieces}, measured together." if len(outlined.sizes) > 1 else None
-    return outlined.case(None, allow_flat, flag)
+    """Read the chosen series, with the chosen outline as a mask on its grid.
+
+    An outline in separate pieces is flagged. The pieces are measured together, unless the settings ask for
+    the largest. An outline that lies in one slice is refused, unless `allow_flat` is set.
+    """
+    outlined = _read_outlined_scan(scan, mask, settings)
+    pieces = outlined.pieces
+    if pieces.count <= 1:
+        return _make_case(outlined, piece=None, allow_flat=allow_flat, flag=None)
+    if settings.lesions == "largest":
+        flag = f"The outline has {pieces.describe()}; the largest is measured."
+        return _make_case(outlined, piece=1, allow_flat=allow_flat, flag=flag)
+    flag = f"The outline has {pieces.describe()}, measured together."
+    return _make_case(outlined, piece=None, allow_flat=allow_flat, flag=flag)
 
 
 def load_lesions(scan: Source, mask: Source, settings: ScanSettings, allow_flat: bool = False) -> list[Case]:
-    """A case for each separate lesion, largest first. Those too small to measure are left out with a flag."""
-    outlined = _read(scan, mask, settings)
-    numbers = [
-        number
-        for number in range(1, np.count_nonzero(outlined.sizes >= FEWEST_VOXELS) + 1)
-        if allow_flat or not outlined.is_flat(number)
-    ] or [1]
+    """Give a case for each separate lesion of the outline, the largest first.
+
+    Stray voxels are left out with a flag, and so are lesions in one slice unless `allow_flat` is set. If that
+    leaves nothing, the outline is refused.
+    """
+    outlined = _read_outlined_scan(scan, mask, settings)
+    pieces = outlined.pieces
+    measurable = pieces.lesion_numbers()
+    if not allow_flat:
+        measurable = [piece for piece in measurable if not pieces.is_flat(piece)]
+    if not measurable:
+        measurable = [1]  # Making a case of the largest piece tells the user why it cannot be measured.
+
     flag = None
-    if len(numbers) < len(outlined.sizes):
-        flag = f"The outline has {outlined.pieces}; stray voxels and one-slice lesions are left out."
-    cases = [outlined.case(number, allow_flat, flag) for number in numbers]
-    return [replace(case, structure=f"{case.structure}, lesion {n}") for n, case in enumerate(cases, 1)]
+    if len(measurable) < pieces.count:
+        flag = f"The outline has {pieces.describe()}; stray voxels and one-slice lesions are left out."
+    cases = []
+    for rank, piece in enumerate(measurable, start=1):
+        case = _make_case(outlined, piece, allow_flat, flag)
+        cases.append(replace(case, structure=f"{case.structure}, lesion {rank}"))
+    return cases
 
 
-class _Outlined:
-    """A scan with its outline in numbered pieces."""
+@dataclass(frozen=True)
+class _OutlinedScan:
+    """This is a scan with its whole outline, before it is decided which pieces of that to measure."""
 
-    def __init__(
-        self, canvas: Canvas, structure: str, name: str, identified: bool, beside: dict[str, Any]
-    ) -> None:
-        self.beside = beside
-        self.scan = canvas.scan
-        self.structure, self.name, self.identified = structure, name, identified
-        self.box = grids.bounding_box(canvas.voxels)
-        self.labels, self.sizes = label_pieces(canvas.voxels[self.box])
-        self.pieces = describe_pieces(self.sizes, float(np.prod(self.scan.image.GetSpacing())) / 1000)
-
-    def is_flat(self, number: int) -> bool:
-        return any(part.stop - part.start == 1 for part in grids.bounding_box(self.labels == number))
-
-    def case(self, number: int | None, allow_flat: bool, flag: str | None) -> Case:
-        """Of one piece, or of all."""
-        chosen = self.labels > 0 if number is None else self.labels == number
-        tight = grids.bounding_box(chosen) if chosen.size else self.box
-        voxels, box = chosen[tight], moved(tight, [side.start for side in self.box])
-        scan = replace(self.scan, flags=[*self.scan.flags, *filter(None, [flag])])
-        checks.check_extent(voxels, box, scan, self.name, allow_flat)
-        mask = _on(scan, voxels, box)
-        notes, flags = list(dict.fromkeys(scan.notes)), list(dict.fromkeys(scan.flags))
-        return Case(
-            scan.image,
-            mask,
-            notes,
-            flags,
-            dict(scan.acquisition),
-            self.structure,
-            self.identified,
-            **self.beside,
-        )
+    scan: Scan
+    pieces: OutlinePieces
+    structure: str
+    """What was outlined, in the file's own words."""
+    outline_label: str
+    """What messages call the outline."""
+    identified: bool
+    brain: sitk.Image | None
+    rim: sitk.Image | None
 
 
-def _read(scan_source: Source, mask_source: Source, settings: ScanSettings) -> _Outlined:
-    with inventory(scan_source, mask_source) as found:
-        drawn_on = frozenset().union(*(structure.drawn_on for structure in found.structures))
-        series, flags = choose_series(found.series, settings.spellings, drawn_on, scan_source.label)
-        scan = series.read()
-        scan.flags += flags + [f"{message} It was left out." for message in found.damaged[:3]]
-        _describe(scan, series.name)
-        tumours = _tumours(found.structures, settings, mask_source)
-        structures = choose_structures(tumours, settings.structure, series, scan, mask_source.label)
+def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: ScanSettings) -> _OutlinedScan:
+    with open_inventory(scan_source, mask_source) as inventory:
+        series, scan = _read_chosen_series(inventory, settings, scan_source)
+
+        candidates = _possible_tumours(inventory.structures, settings, mask_source)
+        structures = choose_structures(candidates, settings.structure, series, scan, mask_source.label)
         canvas = Canvas(scan)
         for structure in structures:
             structure.paint(canvas)
-        checks.check_defined(canvas.voxels, scan, series, scan_source.label)
-        beside = {
-            "brain": _painted(found.structures, settings.brain, series, ClippingCanvas(scan)),
-            "rim": _painted(found.structures, settings.rim, series, Canvas(scan)),
-        }
+        checks.check_voxels_have_values(canvas.voxels, scan, series, scan_source.label)
+
+        brain_structures = structures_called(inventory.structures, settings.brain, series)
+        brain = _paint_mask(brain_structures, scan, may_reach_outside=True)
+        rim_structures = structures_called(inventory.structures, settings.rim, series)
+        rim = _paint_mask(rim_structures, scan, may_reach_outside=False)
+
     structure_name = " + ".join(structure.name for structure in structures)
-    name = f"{structure_name} in {mask_source.label}" if structures[0].named else mask_source.label
-    return _Outlined(canvas, structure_name, name, found.identified, beside)
+    outline_label = mask_source.label
+    if structures[0].has_name:
+        outline_label = f"{structure_name} in {mask_source.label}"
+    pieces = OutlinePieces(canvas.voxels, scan.image.GetSpacing())
+    return _OutlinedScan(scan, pieces, structure_name, outline_label, inventory.identified, brain, rim)
 
 
-def _tumours(structures: Sequence[Structure], settings: ScanSettings, source: Source) -> list[Structure]:
-    others = structures_called(structures, (*settings.brain, *settings.rim))
-    if len(others) == len(structures):
-        raise InputError(
-            f"{source.label} holds only {listing(item.name for item in others)}, and no outline of the "
-            "tumour. Give the folder or ZIP with all of this patient's outlines."
-        )
-    return [item for item in structures if item not in others]
+def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: Source) -> tuple[Series, Scan]:
+    """Read the series that the settings name, and record its voxel sizes and sequence."""
+    outlined_uids: set[str] = set()
+    for structure in inventory.structures:
+        outlined_uids |= structure.drawn_on
+    series, flags = choose_series(inventory.series, settings.spellings, outlined_uids, source.label)
 
+    scan = series.read()
+    scan.flags += flags
+    for message in inventory.damaged[:_MOST_DAMAGED_FILES_FLAGGED]:
+        scan.flags.append(f"{message} It was left out.")
+    for column, side_mm in zip(VOXEL_COLUMNS, scan.image.GetSpacing(), strict=True):
+        scan.acquisition[column] = round(side_mm, 4)
+    if series.name:
+        scan.acquisition["sequence"] = series.name
 
-def _painted(
-    structures: Sequence[Structure], names: Sequence[str], series: Series, canvas: Canvas
-) -> sitk.Image | None:
-    found = structures_called(structures, names, series)
-    for structure in found:
-        structure.paint(canvas)
-    return _on(canvas.scan, canvas.voxels, whole(canvas.voxels)) if found else None
-
-
-def _on(scan: Scan, voxels: np.ndarray, box: grids.Box) -> sitk.Image:
-    mask = sitk.Image(scan.image.GetSize(), sitk.sitkUInt8)
-    mask[box[::-1]] = sitk.GetImageFromArray(voxels.astype(np.uint8, copy=False))
-    mask.CopyInformation(scan.image)
-    return mask
-
-
-def _describe(scan: Scan, sequence: str) -> None:
-    """Note the voxel sizes, and drop the file's free-text header, which may name the patient."""
-    for side, spacing in zip(VOXEL_COLUMNS, scan.image.GetSpacing(), strict=True):
-        scan.acquisition[side] = round(spacing, 4)
-    if sequence:
-        scan.acquisition["sequence"] = sequence
+    # The free text in a file's header may name the patient.
     for key in scan.image.GetMetaDataKeys():
         scan.image.EraseMetaData(key)
+    return series, scan
+
+
+def _possible_tumours(
+    structures: Sequence[Structure], settings: ScanSettings, source: Source
+) -> list[Structure]:
+    """Give the structures that the settings do not name as the brain or the rim."""
+    brains_and_rims = structures_called(structures, (*settings.brain, *settings.rim))
+    if len(brains_and_rims) == len(structures):
+        names = listing(structure.name for structure in brains_and_rims)
+        raise InputError(
+            f"{source.label} holds only {names}, and no outline of the tumour. "
+            "Give the folder or ZIP with all of this patient's outlines."
+        )
+    return [structure for structure in structures if structure not in brains_and_rims]
+
+
+def _paint_mask(structures: Sequence[Structure], scan: Scan, may_reach_outside: bool) -> sitk.Image | None:
+    """Join structures into a mask on the scan's grid. Without any structure there is no mask."""
+    if not structures:
+        return None
+    canvas = Canvas(scan, may_reach_outside)
+    for structure in structures:
+        structure.paint(canvas)
+    return _mask_image(scan, canvas.voxels, whole(canvas.voxels))
+
+
+def _make_case(outlined: _OutlinedScan, piece: int | None, allow_flat: bool, flag: str | None) -> Case:
+    """Make the case of one numbered piece of the outline, or of all pieces if `piece` is None."""
+    voxels, box = outlined.pieces.crop(piece)
+    scan = outlined.scan
+    flags = list(scan.flags)
+    if flag:
+        flags.append(flag)
+    flags += checks.check_extent(voxels, box, scan, outlined.outline_label, allow_flat)
+    return Case(
+        image=scan.image,
+        mask=_mask_image(scan, voxels, box),
+        notes=_without_repeats(scan.notes),
+        flags=_without_repeats(flags),
+        acquisition=dict(scan.acquisition),
+        structure=outlined.structure,
+        identified=outlined.identified,
+        brain=outlined.brain,
+        rim=outlined.rim,
+    )
+
+
+def _without_repeats(messages: list[str]) -> list[str]:
+    return list(dict.fromkeys(messages))
+
+
+def _mask_image(scan: Scan, voxels: np.ndarray, box: Box) -> sitk.Image:
+    """Make a mask on the scan's grid that holds `voxels` within the box, and 0 everywhere else."""
+    mask = sitk.Image(scan.image.GetSize(), sitk.sitkUInt8)
+    box_xyz = box[::-1]
+    mask[box_xyz] = sitk.GetImageFromArray(voxels.astype(np.uint8, copy=False))
+    mask.CopyInformation(scan.image)
+    return mask

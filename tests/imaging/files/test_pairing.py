@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radnest.errors import InputError
-from radnest.imaging.files.layouts import File, group_files
+from radnest.imaging.files.layouts import group_by_patient
 from radnest.imaging.files.pairing import find_patients
+from radnest.imaging.files.survey import SurveyedFile
 from radnest.imaging.loading import load_case
 from radnest.protocol.scans import ScanSettings
 from tests.imaging.dicom_files import write_export, write_rtstruct, write_series
@@ -89,11 +90,11 @@ def test_halves_of_different_patients_are_never_paired(tmp_path, layout, whole):
 @given(st.sets(st.tuples(st.integers(1, 12), st.booleans()), min_size=1), st.sampled_from(LAYOUTS))
 def test_no_group_mixes_patients(sides, layout):
     owners = {
-        File(name.replace("@", f"P{number}"), "mask" if is_mask else "scan"): number
+        SurveyedFile(name.replace("@", f"P{number}"), "mask" if is_mask else "scan"): number
         for number, is_mask in sides
         for name in layout[is_mask]
     }
-    groups = group_files(list(owners))
+    groups = group_by_patient(list(owners))
     assert sum(len(group.files) for group in groups) == len(owners)
     assert all(len({owners[file] for file in group.files}) == 1 for group in groups)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from radnest.errors import InputError
-from radnest.imaging import limits
+from radnest.imaging.files import limits
 from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.files.sources import Source
 from tests.imaging.dicom_files import write_export

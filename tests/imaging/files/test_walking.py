@@ -80,12 +80,12 @@ def test_no_file_stays_open(tmp_path, monkeypatch):
 
     inner = zipped(written(tmp_path / "plain", FILES), tmp_path / "outer/in.zip")
     outer = zipped(inner.parent, tmp_path / "all.zip")
-    archives._listing.cache_clear()
+    archives._remembered_index.cache_clear()
     before = psutil.Process().num_fds()
     assert (open_files_after(inner), open_files_after(outer)) == (before, before + 1)
     monkeypatch.setattr(archives, "_REMEMBERED_SECONDS", 0)
     read(outer)
-    archives._forgetting.join()
+    archives._forgetting_timer.join()
     assert psutil.Process().num_fds() == before
 
 

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radnest.errors import InputError
-from radnest.imaging.grids import affine_of
-from radnest.imaging.outlines.canvas import Canvas, Scan
+from radnest.imaging.outlines.canvas import Canvas
+from radnest.imaging.volumes.grids import affine_of
+from radnest.imaging.volumes.scan import Scan
 from tests.imaging.scan_files import TILT, array, blob, grey, load_images, placed
 
 

@@ -6,8 +6,9 @@ from scipy.spatial.transform import Rotation
 from skimage.measure import points_in_poly
 
 from radnest.errors import InputError
-from radnest.imaging.outlines.canvas import Canvas, Scan
+from radnest.imaging.outlines.canvas import Canvas
 from radnest.imaging.outlines.contours import paint_contours
+from radnest.imaging.volumes.scan import Scan
 from tests.imaging.dicom_files import CENTRE, ball, circle, polygon_measures
 from tests.imaging.scan_files import TILT, dice, grey, placed, positions
 
@@ -59,7 +60,7 @@ def test_holes_islands_repeats_and_overlaps():
     assert np.array_equal(painted(island + outer + hole), painted(outer) & ~painted(hole) | painted(island))
     assert np.array_equal(painted(outer + [points[::-1] for points in outer]), painted(outer))
     assert np.array_equal(painted(hole + beside), painted(hole) | painted(beside))
-    assert np.array_equal(painted(hole + beside, exclusive=True), painted(hole) ^ painted(beside))
+    assert np.array_equal(painted(hole + beside, overlaps_are_holes=True), painted(hole) ^ painted(beside))
 
 
 def test_hole_cut_through_a_keyhole():

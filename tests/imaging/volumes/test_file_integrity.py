@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from radnest.errors import InputError
+from radnest.imaging.volumes import file_integrity
 from radnest.imaging.volumes.reading import read_volume
 from tests.imaging.scan_files import TILT, array
 
@@ -71,3 +72,11 @@ def test_an_unpacked_namesake_lends_no_voxels(tmp_path, kind):
     for name, value in files.items():
         nibabel.Nifti1Image(np.full((4, 5, 6), value, kind), np.eye(4)).to_filename(tmp_path / name)
     assert {name: array(read_volume(tmp_path / name, name)[0]).mean() for name in files} == files
+
+
+@pytest.mark.parametrize("slab_bytes", [1, 2 * 60, 3 * 60, 7 * 60])
+def test_a_nifti_is_the_same_in_slabs_of_any_size(tmp_path, monkeypatch, slab_bytes):
+    monkeypatch.setattr(file_integrity, "_SLAB_BYTES", slab_bytes)
+    voxels = np.arange(7 * 5 * 6, dtype=np.int16).reshape(7, 5, 6)
+    sitk.WriteImage(sitk.GetImageFromArray(voxels), tmp_path / "scan.nii.gz")
+    assert np.array_equal(array(read_volume(tmp_path / "scan.nii.gz", "scan")[0]), voxels)

@@ -8,7 +8,7 @@ import pytest
 import SimpleITK as sitk
 
 from radnest.errors import InputError
-from radnest.imaging import limits
+from radnest.imaging.files import limits
 from radnest.imaging.volumes.reading import read_volume
 from tests.imaging.scan_files import TILT, array, blob, grey, load, load_images, placed, positions, save
 

@@ -1,1 +1,11 @@
-"""DICOM series, outlines and registrations. Imported only when a DICOM file is met."""
+"""This package reads DICOM series, outlines and registrations. It is imported only when DICOM is met.
+
+`export` takes one patient's files through these modules:
+
+1. `headers` opens each file and tells its role, and `frames` gives the slices in it.
+2. `series` sorts the slices of scans into volumes, and `stacking` makes an image of the chosen one.
+3. `rtstruct` and `segmentation` list the structures in the two kinds of outline, and paint the chosen ones.
+4. `registration` moves an outline that was drawn in another frame of reference onto the scan.
+
+`privacy` keeps what identifies the patient out of every name that is shown.
+"""

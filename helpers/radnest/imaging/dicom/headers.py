@@ -1,47 +1,38 @@
-"""Opening DICOM files, and keeping what identifies the patient out of everything shown."""
+"""This module opens DICOM files, and tells what role each one has."""
 
 import logging
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO
 
 import numpy as np
 from pydicom import Dataset, dcmread, uid
+from pydicom.dataelem import RawDataElement
 from pydicom.filereader import read_partial
 from pydicom.pixels import pixel_array
 
 from radnest.errors import InputError
-from radnest.imaging import limits
-from radnest.imaging.volumes.silence import silenced
+from radnest.imaging.files import limits
+from radnest.imaging.files.survey import FileRole
+from radnest.imaging.volumes.silence import silence_stderr
 
-Role = Literal["scan", "mask", "registration"]
-
-_ROLES: dict[str, Role] = {"RTSTRUCT": "mask", "SEG": "mask", "REG": "registration"}
-_NOT_SCANS = {"RTDOSE", "RTPLAN", "RTIMAGE", "RTRECORD", "SR", "PR", "KO", "DOC", "RWV", "FID"}
-_FRAME_OF_REFERENCE = 0x00200052
-_PLACEHOLDER = re.compile(r"anon|unknown|removed|de-?id|redacted|^(none|patient|x+)$", re.IGNORECASE)
-_IDENTIFIERS = (
-    "PatientName",
-    "OtherPatientNames",
-    "PatientBirthName",
-    "PatientID",
-    "OtherPatientIDs",
-    "PatientBirthDate",
-    "AccessionNumber",
-    "ReferringPhysicianName",
-    "PerformingPhysicianName",
-    "OperatorsName",
-)
+_ROLE_BY_MODALITY: dict[str, FileRole] = {"RTSTRUCT": "mask", "SEG": "mask", "REG": "registration"}
+_UNUSED_MODALITIES = {"RTDOSE", "RTPLAN", "RTIMAGE", "RTRECORD", "SR", "PR", "KO", "DOC", "RWV", "FID"}
+_FRAME_OF_REFERENCE_TAG = 0x00200052
+_UNDEFINED_LENGTH = 0xFFFFFFFF
 
 
 @contextmanager
-def parsing(name: str) -> Iterator[None]:
-    """pydicom parses on first use, fails in many ways, and quotes header values when it complains."""
+def explain_dicom_errors(name: str) -> Iterator[None]:
+    """Turn any failure within the block into a message that the named file is damaged.
+
+    pydicom parses a value on its first use, so any code that reads a header needs this. It fails in many
+    ways, and its errors, warnings and log quote header values, so all three are kept from the user.
+    """
     logger = logging.getLogger("pydicom")
-    level = logger.level
+    level_before = logger.level
     logger.setLevel(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -54,72 +45,57 @@ def parsing(name: str) -> Iterator[None]:
             "Export or copy it again, uncompressed if there is a choice."
         ) from None
     finally:
-        logger.setLevel(level)
+        logger.setLevel(level_before)
 
 
-def read_start(stream: IO[bytes]) -> Dataset:
-    """Enough of a header to sort the file; all of it for an outline that states its frame later on."""
-    header = read_partial(stream, lambda tag, *_: tag > _FRAME_OF_REFERENCE, force=True)  # type: ignore[arg-type]
+def read_start_of_header(stream: IO[bytes]) -> Dataset:
+    """Read a header up to its frame of reference, which is enough to sort the file.
+
+    Some RTSTRUCTs state their frame only with each structure. The first structure's is then filled in.
+    """
+
+    def is_past_frame_of_reference(tag: int, *_: object) -> bool:
+        return tag > _FRAME_OF_REFERENCE_TAG
+
+    header = read_partial(stream, is_past_frame_of_reference, force=True)  # type: ignore[arg-type]
     if header.get("Modality") == "RTSTRUCT" and not header.get("FrameOfReferenceUID"):
         stream.seek(0)
-        for item in dcmread(stream, force=True).get("StructureSetROISequence", [])[:1]:
-            header.FrameOfReferenceUID = item.get("ReferencedFrameOfReferenceUID")
+        structures = dcmread(stream, force=True).get("StructureSetROISequence", [])
+        if structures:
+            header.FrameOfReferenceUID = structures[0].get("ReferencedFrameOfReferenceUID")
     return header
 
 
 def read_header(path: Path) -> Dataset:
+    """Read all of a file but its pixels. A value that was cut short, which pydicom accepts, is an error."""
     header = dcmread(path, force=True, stop_before_pixels=True)
     for element in header.values():
-        value: Any = element.value
-        if element.is_raw and len(value or b"") < element.length < 0xFFFFFFFF:  # type: ignore[union-attr]
-            raise EOFError
+        if isinstance(element, RawDataElement) and element.length != _UNDEFINED_LENGTH:
+            bytes_present = len(element.value or b"")
+            if bytes_present < element.length:
+                raise EOFError
     return header
 
 
-@silenced()
+@silence_stderr()
 def read_pixels(path: Path, name: str) -> np.ndarray:
-    """Stored values as frames, rows and columns."""
-    with parsing(name):
+    """Give a file's stored values, not yet rescaled, as an array of frames, rows and columns."""
+    with explain_dicom_errors(name):
         dataset = dcmread(path, force=True)
         dataset.file_meta.setdefault("TransferSyntaxUID", uid.ImplicitVRLittleEndian)
-        limits.check_voxels((dataset.get("NumberOfFrames") or 1, dataset.Rows, dataset.Columns), name)
+        frame_count = dataset.get("NumberOfFrames") or 1
+        limits.check_voxels((frame_count, dataset.Rows, dataset.Columns), name)
         return pixel_array(dataset).reshape(-1, dataset.Rows, dataset.Columns)
 
 
-def role_of(header: Dataset) -> Role | None:
+def role_of(header: Dataset) -> FileRole | None:
+    """Give a file's role, or None for a dose, a plan, a report and other files that are of no use here."""
     modality = header.get("Modality")
-    return None if not modality or modality in _NOT_SCANS else _ROLES.get(modality, "scan")
+    if not modality or modality in _UNUSED_MODALITIES:
+        return None
+    return _ROLE_BY_MODALITY.get(modality, "scan")
 
 
-def patient_of(header: Dataset) -> str:
-    """For sorting files. Never to be shown."""
+def patient_number(header: Dataset) -> str:
+    """Give the patient's number or, failing that, name. It is for sorting files, and must never be shown."""
     return str(header.get("PatientID") or header.get("PatientName") or "").strip()
-
-
-def is_identified(header: Dataset) -> bool:
-    """Whether there is what looks like a real name or birth date, rather than a study code."""
-    name, born = str(header.get("PatientName") or "").strip("^ "), str(header.get("PatientBirthDate") or "")
-    is_code = "^" not in name and (name == header.get("PatientID") or re.search(r"\d", name))
-    has_name = bool(name) and not is_code and not _PLACEHOLDER.search(name)
-    return has_name or (
-        bool(born) and not born.endswith("0101") and header.get("PatientIdentityRemoved") != "YES"
-    )
-
-
-def without_identifiers(text: object, header: Dataset) -> str:
-    """Free text, with * wherever someone typed the patient's name, number or birth date into it."""
-    values = [str(header.get(keyword) or "") for keyword in _IDENTIFIERS]
-    words = {
-        word for value in values for word in (value, *re.split(r"[\s^=,'\[\]]+", value)) if len(word) > 2
-    }
-    patterns = [
-        rf"(?<![^\W\d_]){re.escape(word)}(?![^\W\d_])" if len(word) < 5 else re.escape(word)
-        for word in sorted(words, key=len, reverse=True)
-    ]
-    if born := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", str(header.get("PatientBirthDate") or "")):
-        year, month, day = born.groups()
-        patterns += [
-            r"\W?".join(order) for order in ((year, month, day), (day, month, year), (month, day, year))
-        ]
-    shown = str(text or "").strip()
-    return re.sub("|".join(patterns), "*", shown, flags=re.IGNORECASE) if patterns else shown

@@ -1,63 +1,87 @@
-"""Moving outlines between DICOM frames of reference."""
+"""This module moves outlines between DICOM frames of reference, by the registrations of an export.
 
-from collections import defaultdict
+A frame of reference is a coordinate system, known by its UID. Two series have different ones if the patient
+may have moved between them, as between a planning CT and an MRI.
+"""
+
+from collections import defaultdict, deque
 from functools import reduce
 
 import numpy as np
 from pydicom import Dataset
 
 from radnest.errors import InputError
-from radnest.imaging.outlines.canvas import Scan
+from radnest.imaging.volumes.scan import Scan
 
-_SAME_MATRIX = 0.01
+_SAME_MATRIX_TOLERANCE = 0.01
+
+_Link = list[np.ndarray]
+"""Every matrix that the export gives for going from one frame straight to another. Most have just one."""
 
 
 class Registrations:
-    """The spatial registrations of an export. Deformable ones are not applied."""
+    """This collects the rigid and affine registrations of an export. Deformable ones are not applied."""
 
     def __init__(self) -> None:
-        self._links: dict[str, dict[str, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
+        self._links: dict[str, dict[str, _Link]] = defaultdict(lambda: defaultdict(list))
 
     def add(self, header: Dataset) -> None:
-        """Each item's matrices, applied first to last, take its frame into that of the file."""
+        """Take in a REG file. Each of its items has the matrices that take a frame into the file's own."""
         target = header.get("FrameOfReferenceUID")
         for item in header.get("RegistrationSequence", []):
             source = item.get("FrameOfReferenceUID")
-            if source and target and source != target:
-                steps = item.MatrixRegistrationSequence[0].MatrixSequence
-                matrices = [
-                    np.array(s.FrameOfReferenceTransformationMatrix, float).reshape(4, 4) for s in steps
-                ]
-                matrix = reduce(np.matmul, reversed(matrices))
-                self._links[source][target].append(matrix)
-                self._links[target][source].append(np.linalg.inv(matrix))
+            if not source or not target or source == target:
+                continue
+            steps = []
+            for step in item.MatrixRegistrationSequence[0].MatrixSequence:
+                steps.append(np.array(step.FrameOfReferenceTransformationMatrix, float).reshape(4, 4))
+            matrix = _compose(steps)
+            self._links[source][target].append(matrix)
+            self._links[target][source].append(np.linalg.inv(matrix))
 
-    def into(self, scan: Scan, frame: str, name: str) -> np.ndarray:
-        """The matrix that takes positions in `frame` onto the scan, by the fewest registrations."""
-        if frame == scan.frame:
+    def matrix_onto(self, scan: Scan, frame_of_reference: str, name: str) -> np.ndarray:
+        """Give the 4 × 4 matrix that takes positions of the outline `name` from its frame onto the scan.
+
+        If either frame is not stated, they are taken to be the same. That, or any move, is noted on the scan.
+        """
+        if frame_of_reference == scan.frame_of_reference:
             return np.eye(4)
-        if not frame or not scan.frame:
+        if not frame_of_reference or not scan.frame_of_reference:
             scan.notes.append(
                 f"The files do not say whether {name} was drawn in the scan's coordinates; it is taken to be."
             )
             return np.eye(4)
-        routes: dict[str, list[list[np.ndarray]]] = {frame: []}
-        queue = [frame]
-        for reached in queue:
-            for target, matrices in self._links[reached].items():
-                if target not in routes:
-                    routes[target] = [*routes[reached], matrices]
-                    queue.append(target)
-        if scan.frame not in routes:
+
+        route = self._shortest_route(frame_of_reference, scan.frame_of_reference)
+        if route is None:
             raise InputError(
                 f"The outline {name} was drawn in another frame of reference than the scan's, and the export "
                 "has no rigid registration between them. Export the registration (REG) too, or choose the "
                 "series that was outlined."
             )
-        if any(np.ptp(matrices, axis=0).max() > _SAME_MATRIX for matrices in routes[scan.frame]):
-            raise InputError(
-                f"The export has registrations that disagree on where {name} lies on the scan. "
-                "Keep only the one that the plan used."
-            )
+        for link in route:
+            largest_disagreement = np.ptp(link, axis=0).max()
+            if largest_disagreement > _SAME_MATRIX_TOLERANCE:
+                raise InputError(
+                    f"The export has registrations that disagree on where {name} lies on the scan. "
+                    "Keep only the one that the plan used."
+                )
         scan.notes.append(f"The outline {name} was moved onto the scan by the export's registration.")
-        return reduce(np.matmul, [matrices[0] for matrices in reversed(routes[scan.frame])])
+        return _compose([link[0] for link in route])
+
+    def _shortest_route(self, start: str, goal: str) -> list[_Link] | None:
+        """Find the fewest links that lead from one frame to another, by a breadth-first search."""
+        route_to: dict[str, list[_Link]] = {start: []}
+        waiting = deque([start])
+        while waiting:
+            reached = waiting.popleft()
+            for neighbour, link in self._links[reached].items():
+                if neighbour not in route_to:
+                    route_to[neighbour] = [*route_to[reached], link]
+                    waiting.append(neighbour)
+        return route_to.get(goal)
+
+
+def _compose(matrices: list[np.ndarray]) -> np.ndarray:
+    """Give the one matrix that applies these from first to last, which is their product in reverse order."""
+    return reduce(np.matmul, reversed(matrices))

@@ -1,62 +1,96 @@
-"""The segments of a DICOM SEG."""
+"""This module lists the segments of a DICOM SEG, which stores each as slices of pixels, and paints them."""
 
 from functools import partial
 
 import numpy as np
 
 from radnest.errors import InputError
-from radnest.imaging import limits
-from radnest.imaging.candidates import Structure
-from radnest.imaging.dicom.frames import Frame, heights
-from radnest.imaging.dicom.headers import parsing, read_pixels, without_identifiers
+from radnest.imaging.contents.candidates import Structure
+from radnest.imaging.dicom.frames import SAME_PLACE_MM, Frame, heights_of
+from radnest.imaging.dicom.headers import explain_dicom_errors, read_pixels
+from radnest.imaging.dicom.privacy import without_identifiers
 from radnest.imaging.dicom.registration import Registrations
+from radnest.imaging.files import limits
 from radnest.imaging.outlines.canvas import Canvas
 
-_OFF_GRID = 0.2  # of the distance between slices
+_BACKGROUND_SEGMENT = 0  # Only a label map lists it.
+_MAX_OFF_GRID = 0.2
+"""How far a frame may lie from the nearest slice, as a fraction of the distance between slices."""
 
 
-def segments_of(frames: list[Frame], registrations: Registrations) -> list[Structure]:
-    file, header = frames[0].file, frames[0].header
-    drawn_on = frozenset(str(item.SeriesInstanceUID) for item in header.get("ReferencedSeriesSequence", []))
+def list_segments(frames: list[Frame], registrations: Registrations) -> list[Structure]:
+    """Give the segments of the SEG that has these frames. Each answers to its label and to its number."""
+    file = frames[0].file
+    header = frames[0].header
+    referenced_series = header.get("ReferencedSeriesSequence", [])
+    drawn_on = frozenset(str(series.SeriesInstanceUID) for series in referenced_series)
+
     structures = []
     for segment in header.SegmentSequence:
-        if number := int(segment.SegmentNumber):  # 0 is a label map's background
-            typed = str(segment.get("SegmentLabel") or number)
-            name = without_identifiers(typed, header)
-            paint = partial(_paint, frames, number, registrations, f"{name} in {file}")
-            structures.append(Structure(name, file, paint, (typed, str(number)), drawn_on=drawn_on))
+        number = int(segment.SegmentNumber)
+        if number == _BACKGROUND_SEGMENT:
+            continue
+        typed_name = str(segment.get("SegmentLabel") or number)
+        name = without_identifiers(typed_name, header)
+        paint = partial(_paint, frames, number, registrations, f"{name} in {file}")
+        structures.append(Structure(name, file, paint, aliases=(typed_name, str(number)), drawn_on=drawn_on))
     return structures
 
 
 def _paint(frames: list[Frame], number: int, registrations: Registrations, name: str, canvas: Canvas) -> None:
-    first = frames[0]
-    matrix = registrations.into(canvas.scan, str(first.get("FrameOfReferenceUID") or ""), name)
-    with parsing(first.file):
-        places, affine = _grid(frames, name)
-        limits.check_voxels((places.max() + 1, first.header.Rows, first.header.Columns), first.file)
-        pixels = read_pixels(first.path, first.file)
-        voxels = np.zeros((places.max() + 1, *pixels.shape[1:]), pixels.dtype)
-        for frame, place in zip(frames, places, strict=True):
-            if first.get("SegmentationType") == "LABELMAP":
-                voxels[place] = pixels[frame.index] == number
-            elif frame.get("ReferencedSegmentNumber") == number:
-                voxels[place] = pixels[frame.index]
-    if len(np.unique(voxels[voxels > 0])) > 1:
+    onto_scan = registrations.matrix_onto(canvas.scan, frames[0].frame_of_reference, name)
+    with explain_dicom_errors(frames[0].file):
+        slice_numbers, affine = _fit_grid(frames, name)
+        voxels = _read_segment(frames, slice_numbers, number)
+    mask = voxels > 0
+    if len(np.unique(voxels[mask])) > 1:
         raise InputError(
             f"{name} is a probability map and not an outline. Export it as a binary segmentation."
         )
-    canvas.paint(voxels > 0, matrix @ affine, name)
+    canvas.paint(mask, onto_scan @ affine, name)
 
 
-def _grid(frames: list[Frame], name: str) -> tuple[np.ndarray, np.ndarray]:
-    """Each frame's slice number, and the affine. A SEG leaves its empty slices out."""
-    levels = heights(frames)
-    lowest = frames[int(np.argmin(levels))]
-    levels -= levels.min()
-    gaps = np.diff(np.sort(levels))
-    for step in (lowest.thickness, *np.sort(gaps[gaps > 0.02])[:1]):
-        places = np.round(levels / step).astype(int)
-        step = levels.max() / places.max() if places.max() else step
-        if np.abs(levels / step - places).max() < _OFF_GRID:
-            return places, lowest.affine * [1, 1, step, 1]
+def _fit_grid(frames: list[Frame], name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Give each frame's slice number on a regular grid, and that grid's affine.
+
+    A SEG leaves its empty slices out, so the spacing cannot be read off the gaps alone. The one that the
+    header states is tried first, and then the smallest gap.
+    """
+    heights = heights_of(frames)
+    lowest_frame = frames[int(np.argmin(heights))]
+    heights -= heights.min()
+    gaps = np.diff(np.sort(heights))
+    gaps = gaps[gaps > SAME_PLACE_MM]
+    possible_spacings = [lowest_frame.stated_spacing_mm]
+    if len(gaps) > 0:
+        possible_spacings.append(gaps.min())
+
+    for spacing in possible_spacings:
+        slice_numbers = np.round(heights / spacing).astype(int)
+        if slice_numbers.max() != 0:
+            spacing = heights.max() / slice_numbers.max()  # The whole stack gives it more exactly.
+        if np.abs(heights / spacing - slice_numbers).max() < _MAX_OFF_GRID:
+            affine = lowest_frame.affine.copy()
+            affine[:, 2] *= spacing
+            return slice_numbers, affine
     raise InputError(f"The slices of {name} are unevenly spaced. Export it on a regular series.")
+
+
+def _read_segment(frames: list[Frame], slice_numbers: np.ndarray, number: int) -> np.ndarray:
+    """Give one segment's values as slices, rows and columns, with 0 outside the segment.
+
+    In a label map, each pixel holds a segment's number. Otherwise each frame belongs to one segment.
+    """
+    first = frames[0]
+    slice_count = slice_numbers.max() + 1
+    limits.check_voxels((slice_count, first.header.Rows, first.header.Columns), first.file)
+    pixels = read_pixels(first.path, first.file)
+    is_label_map = first.get("SegmentationType") == "LABELMAP"
+
+    voxels = np.zeros((slice_count, *pixels.shape[1:]), pixels.dtype)
+    for frame, slice_number in zip(frames, slice_numbers, strict=True):
+        if is_label_map:
+            voxels[slice_number] = pixels[frame.index] == number
+        elif frame.get("ReferencedSegmentNumber") == number:
+            voxels[slice_number] = pixels[frame.index]
+    return voxels

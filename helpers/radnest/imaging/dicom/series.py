@@ -1,19 +1,26 @@
-"""Sorting DICOM slices into the volumes that they make up, and naming those."""
+"""This module sorts DICOM slices into the volumes that they make up, and names those.
+
+One DICOM series may hold several volumes, such as echoes or time points. Each is offered as a series of its
+own.
+"""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from radnest.imaging.candidates import Series
-from radnest.imaging.dicom.frames import Frame, heights
-from radnest.imaging.dicom.headers import patient_of, without_identifiers
+from radnest.imaging.contents.candidates import Series
+from radnest.imaging.dicom.frames import Frame, heights_of
+from radnest.imaging.dicom.headers import patient_number
+from radnest.imaging.dicom.privacy import without_identifiers
 from radnest.imaging.dicom.stacking import read_stack
 
 _LOCALISER = re.compile(r"locali[sz]er|scout|survey|topogram", re.IGNORECASE)
-_REPEATS = {
+_SAME_AXES_TOLERANCE = 2e-3
+_KINDS_OF_REPEAT = {
     "echo {} ms": ("EffectiveEchoTime", "EchoTime"),
     "echo {}": ("EchoNumbers",),
     "b {}": ("DiffusionBValue",),
@@ -21,25 +28,48 @@ _REPEATS = {
     "time point {}": ("TemporalPositionIndex", "TemporalPositionIdentifier"),
     "acquisition {}": ("AcquisitionNumber",),
 }
-"""What tells apart volumes that share a series and its slice positions, and the words for each."""
+"""The wording and the attributes of whatever tells apart volumes with one series and the same positions."""
 
 
-def series_from(frames: Iterable[Frame]) -> list[Series]:
-    """Localisers and stray single slices count only where there is nothing else."""
-    volumes = [volume for stack in _stacks(frames) for volume in _split_repeats(stack, "")]
-    volumes = [volume for volume in volumes if not _is_localiser(volume[0])] or volumes
-    names = [_name(stack[0], detail) for stack, detail in volumes]
+@dataclass(frozen=True)
+class _SliceStack:
+    """A stack holds parallel slices of one size from one series."""
+
+    frames: list[Frame]
+    detail: str = ""
+    """What tells it from other volumes of its series, such as `echo 12 ms`."""
+
+
+def sort_into_series(frames: Iterable[Frame]) -> list[Series]:
+    """Give a series for each volume that the frames make up, in the order of the series' numbers.
+
+    Localisers and stray single slices count only where there is nothing else. Series with the same name are
+    numbered: `t1 #1` and `t1 #2`.
+    """
+    volumes = []
+    for stack in _sort_into_stacks(frames):
+        volumes += _split_repeats(stack)
+    full_volumes = [volume for volume in volumes if not _is_localiser(volume)]
+    if full_volumes:
+        volumes = full_volumes
+
+    names = [_name_of(volume) for volume in volumes]
+    counts_so_far: Counter[str] = Counter()
     series = []
-    for n, (name, (stack, detail)) in enumerate(zip(names, volumes, strict=True)):
-        first = stack[0]
-        aliases = (name, f"{first.get('Modality')} {_description(first)} {detail}", _description(first))
+    for name, volume in zip(names, volumes, strict=True):
+        first = volume.frames[0]
+        description = _description(first)
+        aliases = (name, f"{first.get('Modality')} {description} {volume.detail}", description)
+        counts_so_far[name] += 1
+        unique_name = name
         if names.count(name) > 1:
-            name = f"{name} #{names[: n + 1].count(name)}"
-        series.append(Series(name, partial(read_stack, stack, name), aliases, _uid(first)))
+            unique_name = f"{name} #{counts_so_far[name]}"
+        read = partial(read_stack, volume.frames, unique_name)
+        series.append(Series(unique_name, read, aliases, uid=_series_uid(first)))
     return series
 
 
-def _uid(frame: Frame) -> str:
+def _series_uid(frame: Frame) -> str:
     return str(frame.get("SeriesInstanceUID") or "unknown")
 
 
@@ -47,45 +77,74 @@ def _description(frame: Frame) -> str:
     return str(frame.get("SeriesDescription", "ProtocolName", "Modality"))
 
 
-def _name(frame: Frame, detail: str) -> str:
-    return without_identifiers(_description(frame) + (f" ({detail})" if detail else ""), frame.header)
+def _name_of(volume: _SliceStack) -> str:
+    first = volume.frames[0]
+    name = _description(first)
+    if volume.detail:
+        name += f" ({volume.detail})"
+    return without_identifiers(name, first.header)
 
 
-def _stacks(frames: Iterable[Frame]) -> list[list[Frame]]:
-    """Slices of one series with one size and orientation, in the order of the series' numbers."""
-    series: dict[tuple, list[list[Frame]]] = defaultdict(list)
+def _is_localiser(volume: _SliceStack) -> bool:
+    if len(volume.frames) == 1:
+        return True
+    first = volume.frames[0]
+    return bool(_LOCALISER.search(f"{first.get('ImageType')} {_description(first)}"))
+
+
+def _sort_into_stacks(frames: Iterable[Frame]) -> list[_SliceStack]:
+    """Collect the slices that have one series, patient, size and orientation."""
+    stacks_by_series: dict[tuple, list[_SliceStack]] = defaultdict(list)
     for frame in frames:
-        size = frame.header.Rows, frame.header.Columns
-        stacks = series[int(frame.get("SeriesNumber") or 0), _uid(frame), patient_of(frame.header), size]
-        for stack in stacks:
-            if np.abs(stack[0].affine[:3, :3] - frame.affine[:3, :3]).max() < 2e-3:
-                stack.append(frame)
-                break
-        else:
-            stacks.append([frame])
-    return [stack for key in sorted(series) for stack in series[key]]
+        size = (frame.header.Rows, frame.header.Columns)
+        series_number = int(frame.get("SeriesNumber") or 0)
+        key = (series_number, _series_uid(frame), patient_number(frame.header), size)
+        _add_to_parallel_stack(frame, stacks_by_series[key])
+
+    stacks = []
+    for key in sorted(stacks_by_series):
+        stacks += stacks_by_series[key]
+    return stacks
 
 
-def _split_repeats(stack: list[Frame], detail: str) -> list[tuple[list[Frame], str]]:
-    repeats = max(Counter(np.round(heights(stack), 2)).values())
-    for wording, keywords in _REPEATS.items() if repeats > 1 else ():
-        parts = defaultdict(list)
-        for frame in stack:
-            parts[_in_words(frame.get(*keywords))].append(frame)
-        if 1 < len(parts) <= repeats:
-            return [
-                volume
-                for value in sorted(parts, key=lambda value: (len(value), value))
-                for volume in _split_repeats(parts[value], f"{detail} {wording.format(value)}".strip())
-            ]
-    return [(stack, detail)]
+def _add_to_parallel_stack(frame: Frame, stacks: list[_SliceStack]) -> None:
+    """Add a frame to the stack that has its orientation and pixel size, or else start a new stack."""
+    for stack in stacks:
+        difference = stack.frames[0].affine[:3, :3] - frame.affine[:3, :3]
+        if np.abs(difference).max() < _SAME_AXES_TOLERANCE:
+            stack.frames.append(frame)
+            return
+    stacks.append(_SliceStack([frame]))
+
+
+def _split_repeats(stack: _SliceStack) -> list[_SliceStack]:
+    """Split a stack that has several slices at one position into its echoes, time points or the like.
+
+    An attribute splits it only if it has no more values than there are repeats. One with more varies from
+    slice to slice, and not from volume to volume.
+    """
+    slices_at_height = Counter(np.round(heights_of(stack.frames), 2))
+    repeats = max(slices_at_height.values())
+    if repeats == 1:
+        return [stack]
+
+    for wording, keywords in _KINDS_OF_REPEAT.items():
+        frames_by_value = defaultdict(list)
+        for frame in stack.frames:
+            frames_by_value[_in_words(frame.get(*keywords))].append(frame)
+        if not 1 < len(frames_by_value) <= repeats:
+            continue
+        volumes = []
+        # Shorter values go first, so that 9 comes before 10.
+        for value in sorted(frames_by_value, key=lambda value: (len(value), value)):
+            detail = f"{stack.detail} {wording.format(value)}".strip()
+            volumes += _split_repeats(_SliceStack(frames_by_value[value], detail))
+        return volumes
+    return [stack]
 
 
 def _in_words(value: object) -> str:
+    """Write an attribute's value for a name: `12` for 12.0, and `ORIGINAL PRIMARY` for a list of the two."""
     if isinstance(value, float | int):
         return f"{value:g}"
     return " ".join(re.findall(r"\w+", str(value)))
-
-
-def _is_localiser(stack: list[Frame]) -> bool:
-    return len(stack) < 2 or bool(_LOCALISER.search(f"{stack[0].get('ImageType')} {_description(stack[0])}"))

@@ -1,11 +1,10 @@
-"""One file, on disk or in a ZIP."""
+"""This module lets a file be opened in the same way whether it lies on disk or in a ZIP."""
 
 import zipfile
 import zlib
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import accumulate
 from pathlib import Path
 from typing import IO, Self
 
@@ -13,41 +12,49 @@ from radnest.errors import InputError
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A file met on a walk. One inside a ZIP can be opened only until the walk moves on."""
+class FileEntry:
+    """An entry is a file that a walk has met. One inside a ZIP can be opened only until the walk moves on."""
 
     name: str
-    """Its path from the walk's start, through any ZIPs."""
+    """Its path from the start of the walk, through any ZIPs."""
     size: int
+    """Its unpacked size in bytes."""
     identity: Hashable
-    """The same for as long as the file is unchanged."""
+    """A value that stays the same for as long as the file is unchanged."""
     opener: Callable[[], IO[bytes]] = field(compare=False)
     path: Path | None = None
-    """Where it lies on disk, unless it is in a ZIP."""
+    """Where it lies on disk, or None if it is in a ZIP."""
 
     @classmethod
     def on_disk(cls, path: Path, name: str) -> Self:
-        state = path.stat()
-        identity = (path.absolute(), state.st_ino, state.st_mtime_ns, state.st_ctime_ns)
-        return cls(name, state.st_size, identity, lambda: path.open("rb"), path)
+        """Make the entry of an ordinary file."""
+        status = path.stat()
+        identity = (path.absolute(), status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+        return cls(name, status.st_size, identity, lambda: path.open("rb"), path)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        with reading(self.name), self.opener() as stream:
+        """Open the file for reading bytes. A failure to read it becomes an InputError."""
+        with explain_read_errors(self.name), self.opener() as stream:
             yield stream
 
 
-def leading_to(name: str) -> list[str]:
-    """The folders or ZIPs around a path, and the path, spelt exactly as it is."""
-    return list(accumulate(name.split("/"), lambda around, part: f"{around}/{part}"))
+def paths_leading_to(path: str) -> list[str]:
+    """Give the folders or ZIPs around a path, and the path itself: `a`, `a/b` and `a/b/c` for `a/b/c`.
+
+    The spelling is kept exactly, even a doubled slash, because that is how a ZIP's members are looked up.
+    """
+    parts = path.split("/")
+    return ["/".join(parts[:count]) for count in range(1, len(parts) + 1)]
 
 
 @contextmanager
-def reading(name: str) -> Iterator[None]:
+def explain_read_errors(name: str) -> Iterator[None]:
+    """Turn a failure to read the named file, folder or ZIP into a message for the user."""
     try:
         yield
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError) as error:
+        cause = getattr(error, "strerror", None) or error
         raise InputError(
-            f"{name} cannot be read ({getattr(error, 'strerror', None) or error}). "
-            "It may have been cut short in copying. Copy or zip it again."
+            f"{name} cannot be read ({cause}). It may have been cut short in copying. Copy or zip it again."
         ) from error

@@ -1,147 +1,101 @@
-"""Finding each patient's scan and outline in a folder or ZIP."""
+"""This module finds each patient's scan and outline in a folder or ZIP."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import count, takewhile
 from pathlib import Path
-from statistics import mode
 
 from radnest.errors import InputError, counted, listing
 from radnest.imaging.files import filenames
-from radnest.imaging.files.layouts import Group, group_files, is_complete
+from radnest.imaging.files.layouts import FileGroup, group_by_patient, has_scan_and_outline
+from radnest.imaging.files.patient_ids import assign_ids
 from radnest.imaging.files.sources import Source
-from radnest.imaging.files.survey import Survey, survey
+from radnest.imaging.files.survey import Survey, survey_files
 
 
 @dataclass(frozen=True)
 class Pair:
+    """A pair says where one patient's scan and outline lie."""
+
     id: str
     scan: Source
     mask: Source
+    """The outlines, together with any DICOM registrations."""
 
 
 @dataclass
 class Found:
+    """This is what the search of a folder or ZIP for patients gave."""
+
     pairs: list[Pair] = field(default_factory=list)
+    """The patients who have both a scan and an outline, in order of ID."""
     problems: dict[str, str] = field(default_factory=dict)
-    """Patients without a usable pair, and why."""
+    """The patients without a usable pair, each with the reason."""
     notes: list[str] = field(default_factory=list)
     identified: bool = False
     """Whether any DICOM header still names its patient."""
 
 
 def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Found:
-    """Patients are named after their folders or files, never after a DICOM header.
+    """Find the patients in a folder or ZIP, and pair each one's scan with their outline.
 
-    Where a header's patient number is among `sheet_ids` and no such name is, the sheet's ID is used.
+    Patients are named after their folders or files, never after a DICOM header. The exception is a patient
+    whose header number is among `sheet_ids` while no such name is: they get the sheet's ID.
     """
     root = Source.at(folder_or_zip)
-    seen = survey(root)
-    if not seen.files and not seen.refused:
+    survey = survey_files(root)
+    if not survey.files and not survey.refused:
         raise InputError(
             f"No scans were found in {root.label}. They must be DICOM, NIfTI, NRRD or MHA files; "
             "pictures such as PNG or JPEG cannot be measured."
         )
-    groups = group_files(seen.files) if seen.files else []
-    found = Found(identified=seen.identified)
-    ids = _ids(groups, root, _Sheet(sheet_ids), found.notes, alone=len(groups) + len(seen.refused) == 1)
-    for id_, group in sorted(zip(ids, groups, strict=True), key=lambda pair: pair[0]):
-        if is_complete(group.files):
-            scans = [file.name for file in group.files if file.role == "scan"]
-            masks = [file.name for file in group.files if file.role != "scan"]
-            found.pairs.append(Pair(id_, _source(root, scans, seen), _source(root, masks, seen)))
+    groups = group_by_patient(survey.files)
+
+    lone_patient_folder = None
+    if len(groups) + len(survey.refused) == 1:
+        lone_patient_folder = filenames.stem(root.label)
+    ids, matched_by_header = assign_ids(groups, sheet_ids, lone_patient_folder)
+
+    result = Found(identified=survey.identified)
+    if matched_by_header:
+        patients = counted(matched_by_header, "patient")
+        result.notes.append(f"{patients} matched the sheet by the number in the DICOM headers.")
+    for patient_id, group in sorted(zip(ids, groups, strict=True), key=lambda patient: patient[0]):
+        if has_scan_and_outline(group.files):
+            result.pairs.append(_make_pair(patient_id, group, root, survey))
         else:
-            found.problems[id_] = _what_is_missing(group, root, seen)
-    _add_refusals(found, seen.refused, ids)
-    return found
+            result.problems[patient_id] = _say_what_is_missing(group, root, survey)
+
+    # A file that could not be looked into is a patient's problem only if they have no pair without it.
+    for path, reason in survey.refused.items():
+        patient_id = _patient_of_refused_file(path, ids)
+        if any(pair.id == patient_id for pair in result.pairs):
+            result.notes.append(reason)
+        else:
+            result.problems[patient_id] = reason
+    return result
 
 
-class _Sheet:
-    """Looks a name up among the sheet's IDs. Zero padding is forgiven where that leaves one match."""
-
-    def __init__(self, ids: Iterable[str]) -> None:
-        self.exact = {id_.strip().casefold(): id_ for id_ in ids}
-        counts = Counter(key.lstrip("0") for key in self.exact)
-        self.unpadded = {
-            key.lstrip("0"): id_ for key, id_ in self.exact.items() if counts[key.lstrip("0")] == 1
-        }
-
-    def find(self, name: str) -> str | None:
-        key = name.strip().casefold()
-        return (self.exact.get(key) or self.unpadded.get(key.lstrip("0"))) if key else None
+def _make_pair(patient_id: str, group: FileGroup, root: Source, survey: Survey) -> Pair:
+    scan_paths = [file.name for file in group.files if file.role == "scan"]
+    outline_paths = [file.name for file in group.files if file.role != "scan"]
+    return Pair(patient_id, _source_of(scan_paths, root, survey), _source_of(outline_paths, root, survey))
 
 
-def _ids(groups: Sequence[Group], root: Source, sheet: _Sheet, notes: list[str], alone: bool) -> list[str]:
-    paths = [_shared_start(file.folders for file in group.files) for group in groups]
-    numbers = [next((file.patient for file in group.files if file.is_dicom), "") for group in groups]
-    ids, by_header, bearers = [], 0, Counter(numbers)
-    for group, folders, number in zip(groups, _own_folders(groups, paths), numbers, strict=True):
-        telling = [name for name in folders if filenames.owner(name)]
-        names = (
-            [group.owner, *telling[::-1], filenames.stem(root.label)] if alone else [*telling, group.owner]
-        )
-        names = [*filter(None, names), *folders]
-        named = next(filter(sheet.find, names), None)
-        numbered = sheet.find(number) if bearers[number] == 1 else None
-        by_header += bool(numbered and not named)
-        ids.append(named or numbered or [*names, _first_file(group)][0])
-    if by_header:
-        notes.append(f"{counted(by_header, 'patient')} matched the sheet by the number in the DICOM headers.")
-    return _unique(ids, paths)
+def _source_of(paths: list[str], root: Source, survey: Survey) -> Source:
+    """Give the source of these files. A folder stands for its files if all are meant, to keep it short."""
+    folders = [path.rpartition("/")[0] for path in paths]
+    whole_folders = set()
+    for folder, count in Counter(folders).items():
+        if folder and count > 1 and count == survey.file_counts[folder]:
+            whole_folders.add(folder)
+    single_files = {path for path, folder in zip(paths, folders, strict=True) if folder not in whole_folders}
+    return Source(root.path, tuple(sorted(whole_folders | single_files)))
 
 
-def _own_folders(groups: Sequence[Group], paths: list[list[str]]) -> list[list[str]]:
-    """The folders that hold each patient and nobody else; first the one at the cohort's usual depth."""
-    users: Counter[tuple[str, ...]] = Counter()
-    for group in groups:
-        folders = {tuple(file.folders) for file in group.files}
-        users.update({folder[:n] for folder in folders for n in range(1, len(folder) + 1)})
-    own = [[n for n in range(len(path)) if users[tuple(path[: n + 1])] == 1] for path in paths]
-    usual = mode([depths[0] for depths in own if depths] or [0])
-    paired = [path if is_complete(group.files) else [] for path, group in zip(paths, groups, strict=True)]
-    pairs_at = Counter(map(tuple, paired))
-    for depths, path, group in zip(own, paired, groups, strict=True):
-        if path and not depths and not group.owner and pairs_at[tuple(path)] == 1:
-            depths.append(len(path) - 1)  # It shares the folder only with strays, such as an outside CT.
-    return [
-        [filenames.stem(path[depth]) for depth in sorted(depths, key=lambda depth: depth != usual)]
-        for path, depths in zip(paths, own, strict=True)
-    ]
-
-
-def _shared_start(paths: Iterable[list[str]]) -> list[str]:
-    levels = zip(*paths, strict=False)
-    return [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
-
-
-def _first_file(group: Group) -> str:
-    return filenames.stem(min(group.files, key=lambda file: (file.role != "mask", file.name)).name)
-
-
-def _unique(ids: list[str], paths: list[list[str]]) -> list[str]:
-    """A name that several patients share, such as `baseline`, gets their folders in front."""
-    counts = Counter(ids)
-    skipped = len(_shared_start(paths))
-    longer = [
-        "_".join(dict.fromkeys([*map(filenames.stem, path[skipped:]), id_])) if counts[id_] > 1 else id_
-        for id_, path in zip(ids, paths, strict=True)
-    ]
-    numbers = {id_: count(1) for id_, times in Counter(longer).items() if times > 1}
-    return [f"{id_} ({next(numbers[id_])})" if id_ in numbers else id_ for id_ in longer]
-
-
-def _source(root: Source, names: list[str], seen: Survey) -> Source:
-    """A folder stands for its files when they are all meant, which keeps the list short."""
-    counts = Counter(name.rpartition("/")[0] for name in names)
-    whole = {folder for folder, held in counts.items() if folder and 1 < held == seen.files_under[folder]}
-    members = sorted(whole | {name for name in names if name.rpartition("/")[0] not in whole})
-    return Source(root.path, tuple(members))
-
-
-def _what_is_missing(group: Group, root: Source, seen: Survey) -> str:
-    source = _source(root, [file.name for file in group.files], seen)
-    where = listing(source.members, 3)
+def _say_what_is_missing(group: FileGroup, root: Source, survey: Survey) -> str:
+    source = _source_of([file.name for file in group.files], root, survey)
+    where = listing(source.members, most=3)
     if any(file.role == "scan" for file in group.files):
         return (
             f"No outline was found for {where}. Export the RTSTRUCT or DICOM SEG with it, "
@@ -150,14 +104,14 @@ def _what_is_missing(group: Group, root: Source, seen: Survey) -> str:
     return f"No scan was found for {where}. Put it in the same folder, or give both the same name."
 
 
-def _add_refusals(found: Found, refused: dict[str, str], ids: list[str]) -> None:
-    """A file that could not be looked into is the problem of the patient whom its path names."""
-    for name, reason in refused.items():
-        parts = [filenames.stem(part) for part in name.split("/")]
-        known = [id_ for id_ in (*parts, *map(filenames.owner, parts)) if id_ in ids]
-        owners = [owner for part in reversed(parts) if (owner := filenames.owner(part))]
-        id_ = (known or owners or parts)[0]
-        if any(pair.id == id_ for pair in found.pairs):
-            found.notes.append(reason)
-        else:
-            found.problems[id_] = reason
+def _patient_of_refused_file(path: str, known_ids: list[str]) -> str:
+    """Give the patient whom a path names: a known one if possible, or else the name nearest to the file."""
+    stems = filenames.stems_along(path)
+    patient_names = [filenames.patient_in_name(stem) for stem in stems]
+    for name in stems + patient_names:
+        if name in known_ids:
+            return name
+    for name in reversed(patient_names):
+        if name:
+            return name
+    return stems[0]

@@ -1,4 +1,4 @@
-"""Where one patient's scan or outline lies."""
+"""This module says where one patient's scan or outline lies, and fetches its files from there."""
 
 import hashlib
 import shutil
@@ -8,82 +8,111 @@ from os.path import commonpath
 from pathlib import Path
 
 from radnest.errors import InputError
-from radnest.imaging import limits
-from radnest.imaging.files import filenames
-from radnest.imaging.files.entries import Entry
+from radnest.imaging.files import filenames, limits
+from radnest.imaging.files.entries import FileEntry
 from radnest.imaging.files.walking import walk
 from radnest.packing import State
+
+_PARTS_IN_LABEL = 2
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file, a folder or a ZIP, or part of one. It may cover several candidates for the settings to pick."""
+    """A source is a file, a folder or a ZIP, or part of one.
+
+    It may cover several series or structures, among which the settings then pick.
+    """
 
     path: Path
     members: tuple[str, ...] = ()
-    """Files and folders under `path`, through any ZIPs, as in `P7/T1.zip/1.dcm`. None means all."""
+    """Files and folders under `path`, through any ZIPs, as in `P7/T1.zip/1.dcm`. If empty, all are meant."""
 
     @classmethod
     def at(cls, path: str | Path) -> "Source":
-        """The path may lead into a ZIP: `scans.zip/P7/T1.nii.gz`."""
+        """Make the source for a path, which may lead into a ZIP: `scans.zip/P7/T1.nii.gz`."""
         path = Path(path).expanduser().absolute()
         for parent in path.parents:
             if filenames.is_archive(parent.name) and parent.is_file():
-                return cls(parent, (path.relative_to(parent).as_posix(),))
+                member = path.relative_to(parent).as_posix()
+                return cls(parent, (member,))
         return cls(path)
 
     @property
     def label(self) -> str:
-        """A short name for messages."""
-        shared = Path(commonpath(self.members)) if self.members else Path()
-        return "/".join(shared.parts[-2:]) or self.path.name
+        """Give a short name for messages: the end of the path that the members have in common."""
+        if self.members:
+            common_parts = Path(commonpath(self.members)).parts
+            if common_parts:
+                return "/".join(common_parts[-_PARTS_IN_LABEL:])
+        return self.path.name
 
     def exists(self) -> bool:
-        if not self.members or not self.path.exists():
-            return self.path.exists()
+        """Tell whether any of the source is still there."""
+        if not self.path.exists():
+            return False
+        if not self.members:
+            return True
         try:
-            return any(True for _ in walk(self.path, self.members))
+            first_file = next(walk(self.path, self.members), None)
         except InputError:
             return True  # It is there but damaged, which reading it will explain.
+        return first_file is not None
 
     def digest(self) -> str:
-        """A hash of the content, the same wherever the files lie and whether or not they are zipped."""
-        hashes, volumes = [], {}
-        for entry in self._entries():
+        """Give a SHA-256 hash of the content, the same wherever the files lie and whether zipped or not.
+
+        Studies store this hash to know their scans by, so the way it is computed must never change.
+        """
+        lines = []
+        volume_hashes = {}
+        for entry in self._image_files():
             with entry.open() as stream:
-                hashes.append(hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore
+                file_hash = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            lines.append(file_hash)
             if filenames.volume_suffix(entry.name):
-                volumes[entry.name] = hashes[-1]
-        if len(volumes) > 1:  # The settings pick among these by name, so the names count.
-            names = filenames.distinct_parts(list(volumes))
-            hashes += [name + content for name, content in zip(names, volumes.values(), strict=True)]
-        return hashlib.sha256("\n".join(sorted(hashes)).encode(errors="replace")).hexdigest()
+                volume_hashes[entry.name] = file_hash
+
+        if len(volume_hashes) > 1:
+            # The settings pick among several volumes by name, so the names count as content.
+            names = filenames.distinguishing_names(list(volume_hashes))
+            for name, file_hash in zip(names, volume_hashes.values(), strict=True):
+                lines.append(name + file_hash)
+        text = "\n".join(sorted(lines))
+        return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
     def unpack(self, scratch: Path) -> dict[str, Path]:
-        """Each file's name and a path to read it from. Those in ZIPs are copied into `scratch`."""
+        """Give each file's name, and a path on disk to read it from.
+
+        A file is copied into the new folder `scratch` if it lies in a ZIP, or if ITK would not know its
+        suffix, as with `scan.nii (1).gz`.
+        """
         scratch.mkdir()
-        files: dict[str, Path] = {}
-        for entry in self._entries():
+        paths: dict[str, Path] = {}
+        for entry in self._image_files():
             suffix = filenames.volume_suffix(entry.name) or ""
             if entry.path and entry.name.endswith(suffix):
-                files[entry.name] = entry.path
+                paths[entry.name] = entry.path
                 continue
-            files[entry.name] = scratch / f"{len(files)}{suffix}"
-            with entry.open() as stream, files[entry.name].open("wb") as copy:
+            copy_path = scratch / f"{len(paths)}{suffix}"
+            with entry.open() as stream, copy_path.open("wb") as copy:
                 shutil.copyfileobj(stream, copy)
-        return files
+            paths[entry.name] = copy_path
+        return paths
 
-    def _entries(self) -> Iterator[Entry]:
-        size = 0
+    def _image_files(self) -> Iterator[FileEntry]:
+        """Give the files that may hold a scan or an outline, up to the size allowed for one patient."""
+        total_size = 0
         for entry in walk(self.path, self.members):
             if filenames.volume_suffix(entry.name) or filenames.may_be_dicom(entry.name):
-                size += entry.size
-                limits.check_bytes(size, limits.MAX_PATIENT_BYTES, self.label)
+                total_size += entry.size
+                limits.check_bytes(total_size, limits.MAX_PATIENT_BYTES, self.label)
                 yield entry
 
     def to_state(self) -> State:
+        """Give the source as the plain values that a study stores."""
         return {"path": str(self.path), "members": list(self.members)}
 
     @classmethod
     def from_state(cls, state: State) -> "Source":
+        """Rebuild a source from what `to_state` gave."""
         return cls(Path(state["path"]), tuple(state["members"]))

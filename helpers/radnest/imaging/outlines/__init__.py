@@ -1,1 +1,8 @@
-"""Turning outlines of every format into masks."""
+"""This package turns an outline of any format into a checked mask on the scan's grid.
+
+1. `label_maps` reads the structures in mask files, and `contours` turns an RTSTRUCT's polygons into voxels.
+2. Both paint on a `canvas`, which is the scan's grid.
+3. `lesions` splits what was painted into its separate pieces.
+4. `checks` refuses or flags a scan and outline that cannot be measured well.
+5. The result is a `case`.
+"""

@@ -1,186 +1,298 @@
-"""From polygons in parallel planes to voxels.
+"""This module turns polygons in parallel planes into voxels.
 
 A voxel is inside when its centre is. Between two planes, one shape turns into the next with its area changing
 evenly, and past the last plane it shrinks to nothing over one plane spacing. So the polygons' volume and
 centroid are kept wherever the slices fall, and a slice that lies on a plane gets exactly that plane's shape.
+
+The work is done in "plane coordinates": a column and a row of pixels within the planes, and a height in
+millimetres along their normal.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median_low
 
 import numpy as np
 import SimpleITK as sitk
 
 from radnest.errors import InputError
-from radnest.imaging import grids, limits
+from radnest.imaging.files import limits
 from radnest.imaging.outlines.canvas import Canvas
+from radnest.imaging.volumes import grids
 
+_MIN_AREA_MM2 = 1e-6
 _SAME_PLANE_MM = 0.15
-_MOST_BENT_MM = 0.5
-_WIDEST_SPACING_MM = 10.5
-_ON_PLANE = 0.03  # of the distance between planes
+_MAX_BEND_MM = 0.5
+"""How far the points of one polygon may differ in height."""
+_MAX_PLANE_SPACING_MM = 10.5
+"""Planes that lie further apart are never neighbours."""
+_SKIPPED_PLANE_GAP = 1.5
+"""A gap of more than this many plane spacings means that a plane was left without a contour."""
+_ON_PLANE = 0.03
+"""A voxel lies on a plane if it is within this fraction of the distance to the next plane."""
+
+
+@dataclass(frozen=True)
+class _ContourPlane:
+    """A plane holds the shape that its polygons enclose, as rows and columns of pixels that are inside."""
+
+    height_mm: float
+    shape: np.ndarray
 
 
 def paint_contours(
-    canvas: Canvas, polygons: Sequence[np.ndarray], name: str, exclusive: bool = False
+    canvas: Canvas, polygons: Sequence[np.ndarray], name: str, overlaps_are_holes: bool = False
 ) -> None:
-    """Polygons are rows of positions. One inside another is a hole; if `exclusive`, so is any overlap."""
-    polygons = [points for points in polygons if np.linalg.norm(_area_vector(points)) > 1e-6]
+    """Paint the structure that the polygons outline. Each polygon has one row (x, y, z in mm) for a point.
+
+    A polygon inside another is a hole. Polygons that overlap in part are joined, unless `overlaps_are_holes`.
+    """
+    polygons = [points for points in polygons if np.linalg.norm(_area_vector(points)) > _MIN_AREA_MM2]
     if not polygons:
         return
     scan_affine = grids.affine_of(canvas.scan.image)
-    affine = _plane_affine(polygons, scan_affine)
-    polygons = [grids.moved(points, np.linalg.inv(affine)) for points in polygons]
-    if max(np.ptp(points[:, 2]) for points in polygons) > _MOST_BENT_MM:
+    plane_affine = _choose_plane_coordinates(polygons, scan_affine)
+    position_to_plane = np.linalg.inv(plane_affine)
+    polygons = [grids.transform_points(points, position_to_plane) for points in polygons]
+    if max(np.ptp(points[:, 2]) for points in polygons) > _MAX_BEND_MM:
         raise InputError(f"The contours of {name} do not lie in parallel planes. Export them on one series.")
-    corner = np.append(np.floor(np.concatenate(polygons).min(axis=0)[:2]) - 1, 0)
-    affine[:3, 3] = grids.moved(corner, affine)
-    levels, shapes = _planes([points - corner for points in polygons], exclusive, name)
-    to_index = canvas.to_index @ affine
-    _check_inside(canvas, levels, shapes, to_index, name)
-    slice_spacing = np.abs(affine[:3, 2] @ scan_affine[:3, :3]).max()
-    if _sweep(canvas.voxels, *_with_empty_ends(levels, shapes, slice_spacing), to_index):
-        canvas.scan.notes.append(
-            f"The contours of {name} lie between the scan's slices and were interpolated."
-        )
+
+    # The origin moves to one pixel before the polygons, so that the shapes are no larger than they need be.
+    first_column, first_row, _ = np.floor(np.concatenate(polygons).min(axis=0)) - 1
+    origin = np.array([first_column, first_row, 0])
+    plane_affine[:3, 3] = grids.transform_points(origin, plane_affine)
+    polygons = [points - origin for points in polygons]
+
+    planes = _fill_planes(polygons, overlaps_are_holes, name)
+    plane_to_canvas = canvas.position_to_index @ plane_affine
+    _check_inside(canvas, planes, plane_to_canvas, name)
+
+    normal = plane_affine[:3, 2]
+    slice_spacing_mm = np.abs(normal @ scan_affine[:3, :3]).max()
+    interpolated = False
+    for lower, upper in pairwise(_with_empty_ends(planes, slice_spacing_mm)):
+        interpolated |= _paint_between(canvas.voxels, lower, upper, plane_to_canvas)
+    if interpolated:
+        note = f"The contours of {name} lie between the scan's slices and were interpolated."
+        canvas.scan.notes.append(note)
+
+
+# Finding the planes
 
 
 def _area_vector(points: np.ndarray) -> np.ndarray:
-    centred = points - points[0]
-    return np.cross(centred, np.roll(centred, -1, axis=0)).sum(axis=0) / 2
+    """Give the vector that is normal to a polygon and as long as its area: Σ pᵢ × pᵢ₊₁ / 2."""
+    from_first = points - points[0]
+    following = np.roll(from_first, -1, axis=0)
+    return np.cross(from_first, following).sum(axis=0) / 2
 
 
-def _plane_affine(polygons: Sequence[np.ndarray], scan_affine: np.ndarray) -> np.ndarray:
-    """From (column, row, millimetres along the normal) to a position: the scan's own pixels where it can."""
+def _choose_plane_coordinates(polygons: Sequence[np.ndarray], scan_affine: np.ndarray) -> np.ndarray:
+    """Give the affine from plane coordinates to positions.
+
+    If the polygons are parallel to a face of the scan, the scan's own pixels are used. Otherwise the pixels
+    are squares of half the shortest side of a voxel.
+    """
     spacing = np.linalg.norm(scan_affine[:3, :3], axis=0)
-    axes = (scan_affine[:3, :3] / spacing).T
-    normal = np.linalg.svd([_area_vector(points) for points in polygons], full_matrices=False)[2][0]
-    first, second, nearest = np.argsort(np.abs(axes @ normal))
+    unit_axes = (scan_affine[:3, :3] / spacing).T
+
+    # The first singular vector is the direction that the normals share, whichever way each of them points.
+    area_vectors = [_area_vector(points) for points in polygons]
+    _, _, singular_vectors = np.linalg.svd(area_vectors, full_matrices=False)
+    normal = singular_vectors[0]
+    flattest_axis, middle_axis, steepest_axis = np.argsort(np.abs(unit_axes @ normal))
+
     affine = scan_affine.copy()
-    if all(np.ptp(points @ axes[nearest]) < _SAME_PLANE_MM for points in polygons):
-        first, second = sorted((first, second))
-        affine[:3, :3] = np.transpose([scan_affine[:3, first], scan_affine[:3, second], axes[nearest]])
+    if all(np.ptp(points @ unit_axes[steepest_axis]) < _SAME_PLANE_MM for points in polygons):
+        column_axis, row_axis = sorted((flattest_axis, middle_axis))
+        affine[:3, 0] = scan_affine[:3, column_axis]
+        affine[:3, 1] = scan_affine[:3, row_axis]
+        affine[:3, 2] = unit_axes[steepest_axis]
     else:
-        across = np.cross(axes[first], normal)
-        across *= spacing.min() / 2 / np.linalg.norm(across)
-        affine[:3, :3] = np.transpose([across, np.cross(normal, across), normal])
+        pixel_mm = spacing.min() / 2
+        column_step = np.cross(unit_axes[flattest_axis], normal)
+        column_step *= pixel_mm / np.linalg.norm(column_step)
+        affine[:3, 0] = column_step
+        affine[:3, 1] = np.cross(normal, column_step)
+        affine[:3, 2] = normal
     return affine
 
 
-def _planes(polygons: list[np.ndarray], exclusive: bool, name: str) -> tuple[list[float], list[np.ndarray]]:
-    """Each plane's height, and its shape in pixels."""
+# Filling the polygons
+
+
+def _fill_planes(polygons: list[np.ndarray], overlaps_are_holes: bool, name: str) -> list[_ContourPlane]:
+    """Sort polygons in plane coordinates into their planes, from the lowest up, and fill them."""
     polygons = sorted(polygons, key=lambda points: points[:, 2].mean())
     heights = np.array([points[:, 2].mean() for points in polygons])
-    planes = np.split(np.arange(len(polygons)), np.flatnonzero(np.diff(heights) > _SAME_PLANE_MM) + 1)
-    columns, rows = (int(length) + 3 for length in np.concatenate(polygons).max(axis=0)[:2])
-    limits.check_voxels((len(planes), rows, columns), f"The outline {name}")
-    shapes = [_shape([polygons[n] for n in plane], (rows, columns), exclusive) for plane in planes]
-    return [float(heights[plane].mean()) for plane in planes], shapes
+    starts_of_planes = np.flatnonzero(np.diff(heights) > _SAME_PLANE_MM) + 1
+    members_by_plane = np.split(np.arange(len(polygons)), starts_of_planes)
+
+    # There is room for the pixel that the last point lies in, the next one, and an empty border.
+    last_column, last_row, _ = np.concatenate(polygons).max(axis=0)
+    size = (int(last_row) + 3, int(last_column) + 3)
+    limits.check_voxels((len(members_by_plane), *size), f"The outline {name}")
+
+    planes = []
+    for members in members_by_plane:
+        shape = _combine_polygons([polygons[member] for member in members], size, overlaps_are_holes)
+        planes.append(_ContourPlane(float(heights[members].mean()), shape))
+    return planes
 
 
-def _shape(polygons: list[np.ndarray], size: tuple[int, int], exclusive: bool) -> np.ndarray:
-    """GammaPlan sometimes writes a contour twice, which must not make a hole of it."""
+def _combine_polygons(
+    polygons: list[np.ndarray], size: tuple[int, int], overlaps_are_holes: bool
+) -> np.ndarray:
+    """Give the pixels that one plane's polygons enclose. The largest go first, so that holes come later."""
+    # GammaPlan sometimes writes a contour twice, which must not make a hole of it.
+    distinct_fills = {}
+    for points in polygons:
+        filled = _fill_polygon(points, size)
+        distinct_fills[filled.tobytes()] = filled
+
     shape = np.zeros(size, bool)
-    fills = {filled.tobytes(): filled for filled in (_filled(points, size) for points in polygons)}
-    for filled in sorted(fills.values(), key=np.count_nonzero, reverse=True):
-        shape = shape ^ filled if exclusive or shape[filled].all() else shape | filled
+    for filled in sorted(distinct_fills.values(), key=np.count_nonzero, reverse=True):
+        if overlaps_are_holes or shape[filled].all():
+            shape ^= filled
+        else:
+            shape |= filled
     return shape
 
 
-def _filled(points: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """The pixels with an odd number of edges to their left."""
-    start, end = points, np.roll(points, -1, axis=0)
-    lines = np.arange(size[0])[:, None]
-    rows, edges = np.nonzero((start[:, 1] <= lines) != (end[:, 1] <= lines))
-    (x, y), (dx, dy) = start[edges, :2].T, (end - start)[edges, :2].T
-    crossings = np.zeros(size, bool)
-    np.logical_xor.at(crossings, (rows, np.ceil(x + (rows - y) * dx / dy).astype(int)), True)
-    return np.logical_xor.accumulate(crossings, axis=1)
+def _fill_polygon(points: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Give the pixels whose centres are inside a polygon: those with an odd number of edges to their left."""
+    edge_starts = points
+    edge_ends = np.roll(points, -1, axis=0)
+    every_row = np.arange(size[0])[:, None]
+    edge_crosses_row = (edge_starts[:, 1] <= every_row) != (edge_ends[:, 1] <= every_row)
+    rows, edges = np.nonzero(edge_crosses_row)
+
+    x, y = edge_starts[edges, :2].T
+    dx, dy = (edge_ends - edge_starts)[edges, :2].T
+    crossing_x = x + (rows - y) * dx / dy
+    first_columns_past_edge = np.ceil(crossing_x).astype(int)
+
+    changes_side = np.zeros(size, bool)
+    np.logical_xor.at(changes_side, (rows, first_columns_past_edge), True)
+    return np.logical_xor.accumulate(changes_side, axis=1)
+
+
+# Painting the planes on the scan
 
 
 def _check_inside(
-    canvas: Canvas, levels: list[float], shapes: list[np.ndarray], to_index: np.ndarray, name: str
+    canvas: Canvas, planes: list[_ContourPlane], plane_to_canvas: np.ndarray, name: str
 ) -> None:
-    if grids.overshoot(_corners(shapes[0], levels[0], levels[-1], to_index), canvas.voxels.shape).any():
-        points = np.concatenate(
-            [
-                np.insert(np.argwhere(shape.T).astype(float), 2, level, axis=1)
-                for level, shape in zip(levels, shapes, strict=True)
-            ]
-        )
-        if len(points):
-            canvas.check_inside(grids.moved(points, to_index), name)
+    """Flag or refuse an outline that the scan does not cover, judging by the pixels of its planes."""
+    corners = _slab_corners(planes[0].shape, planes[0].height_mm, planes[-1].height_mm)
+    if canvas.covers(grids.transform_points(corners, plane_to_canvas)):
+        return
+    points_by_plane = []
+    for plane in planes:
+        columns_and_rows = np.argwhere(plane.shape.T).astype(float)
+        points_by_plane.append(np.insert(columns_and_rows, 2, plane.height_mm, axis=1))
+    points = np.concatenate(points_by_plane)
+    if len(points) > 0:
+        canvas.check_inside(grids.transform_points(points, plane_to_canvas), name)
 
 
-def _corners(shape: np.ndarray, low: float, high: float, to_index: np.ndarray) -> np.ndarray:
-    points = grids.corners((2, *shape.shape))
-    points[:, 2] = low + points[:, 2] * (high - low)
-    return grids.moved(points, to_index)
+def _slab_corners(shape: np.ndarray, low_mm: float, high_mm: float) -> np.ndarray:
+    """Give the plane coordinates of the corners of a shape's array, at each of two heights."""
+    corners = grids.corner_indices((2, *shape.shape))
+    corners[:, 2] = low_mm + corners[:, 2] * (high_mm - low_mm)
+    return corners
 
 
-def _with_empty_ends(
-    levels: list[float], shapes: list[np.ndarray], slice_spacing: float
-) -> tuple[list[float], list[np.ndarray]]:
-    """Add an empty plane before and after each run of neighbouring planes."""
-    spacing = median_low([gap for gap in np.diff(levels) if gap < _WIDEST_SPACING_MM] or [slice_spacing])
-    planes = dict(zip(levels, shapes, strict=True))
-    for below, above in zip([-np.inf, *levels], [*levels, np.inf], strict=True):
-        if above - below > 1.5 * spacing:
-            step = min(spacing, (above - below) / 2)
-            planes |= {
-                end: np.zeros_like(shapes[0]) for end in (below + step, above - step) if np.isfinite(end)
-            }
-    return sorted(planes), [planes[level] for level in sorted(planes)]
+def _with_empty_ends(planes: list[_ContourPlane], slice_spacing_mm: float) -> list[_ContourPlane]:
+    """Add an empty plane before and after each run of neighbouring planes.
 
-
-def _sweep(voxels: np.ndarray, levels: list[float], shapes: list[np.ndarray], to_index: np.ndarray) -> bool:
-    """Mark the voxels from each plane up to the next. Returns whether any lay between planes."""
-    back, interpolated = np.linalg.inv(to_index), False
-    for low, high, below, above in zip(levels, levels[1:], shapes, shapes[1:], strict=False):
-        if not (below.any() or above.any()):
-            continue
-        gap = high - low
-        box = grids.box_around(_corners(below, low - _ON_PLANE * gap, high, to_index), voxels.shape)
-        z, y, x = np.ogrid[box]
-        column, row, level = (a * x + b * y + c * z + d for a, b, c, d in back[:3])
-        share = (level - low) / gap
-        near = (share >= -_ON_PLANE) & (share < 1 - _ON_PLANE / 2)
-        share = share[near]
-        pixel = tuple(
-            np.clip(np.round(axis[near]).astype(int), 0, length - 1)
-            for axis, length in zip((row, column), below.shape, strict=True)
-        )
-        inside = np.where(share < 0.5, below[pixel], above[pixel])
-        between = (share > _ON_PLANE) & (share < 1 - _ON_PLANE)
-        if between.any():
-            turning = (share < _reach(below, above)[pixel]) | (1 - share < _reach(above, below)[pixel])
-            inside, interpolated = np.where(between, turning, inside), True
-        voxels[box][near] |= inside
-    return interpolated
-
-
-def _reach(shape: np.ndarray, neighbour: np.ndarray) -> np.ndarray:
-    """How far towards the neighbouring plane each pixel of a shape extends, from 0 to 1.
-
-    Within each part that the neighbour lacks, pixels drop out at an even rate: first those near the shape's
-    edge and far from the neighbour.
+    The planes' spacing is their median gap or, if no two are neighbours, that of the scan's slices.
     """
-    reach, leaving = shape.astype(float), shape & ~neighbour
+    shape_at = {plane.height_mm: plane.shape for plane in planes}
+    heights = list(shape_at)
+    neighbour_gaps = [gap for gap in np.diff(heights) if gap < _MAX_PLANE_SPACING_MM]
+    spacing = median_low(neighbour_gaps or [slice_spacing_mm])
+
+    empty = np.zeros_like(planes[0].shape)
+    shape_at[heights[0] - spacing] = empty
+    shape_at[heights[-1] + spacing] = empty
+    for below, above in pairwise(heights):
+        gap = above - below
+        if gap > _SKIPPED_PLANE_GAP * spacing:
+            step = min(spacing, gap / 2)
+            shape_at[below + step] = empty
+            shape_at[above - step] = empty
+    return [_ContourPlane(height, shape_at[height]) for height in sorted(shape_at)]
+
+
+def _paint_between(
+    voxels: np.ndarray, lower: _ContourPlane, upper: _ContourPlane, plane_to_canvas: np.ndarray
+) -> bool:
+    """Mark the scan's voxels from one plane up to the next, and tell whether any lay between the two."""
+    if not lower.shape.any() and not upper.shape.any():
+        return False
+    gap = upper.height_mm - lower.height_mm
+    corners = _slab_corners(lower.shape, lower.height_mm - _ON_PLANE * gap, upper.height_mm)
+    box = grids.box_spanned_by(grids.transform_points(corners, plane_to_canvas), voxels.shape)
+
+    # Each voxel of the box gets its plane coordinates. Its progress is 0 on the lower plane, 1 on the upper.
+    z, y, x = np.ogrid[box]
+    canvas_to_plane = np.linalg.inv(plane_to_canvas)
+    column, row, height = (a * x + b * y + c * z + d for a, b, c, d in canvas_to_plane[:3])
+    progress = (height - lower.height_mm) / gap
+    # Successive slabs overlap a little, so that rounding cannot drop a voxel between them.
+    in_slab = (progress >= -_ON_PLANE) & (progress < 1 - _ON_PLANE / 2)
+    progress = progress[in_slab]
+    row_count, column_count = lower.shape.shape
+    pixels = (_nearest_pixel(row[in_slab], row_count), _nearest_pixel(column[in_slab], column_count))
+
+    # A voxel on a plane takes that plane's shape. One between them is inside if either shape reaches it.
+    inside = np.where(progress < 0.5, lower.shape[pixels], upper.shape[pixels])
+    is_between = (progress > _ON_PLANE) & (progress < 1 - _ON_PLANE)
+    if is_between.any():
+        reached_from_below = progress < _reach_towards(lower.shape, upper.shape)[pixels]
+        reached_from_above = 1 - progress < _reach_towards(upper.shape, lower.shape)[pixels]
+        inside = np.where(is_between, reached_from_below | reached_from_above, inside)
+    voxels[box][in_slab] |= inside
+    return bool(is_between.any())
+
+
+def _nearest_pixel(coordinates: np.ndarray, length: int) -> np.ndarray:
+    return np.clip(np.round(coordinates).astype(int), 0, length - 1)
+
+
+def _reach_towards(shape: np.ndarray, neighbour: np.ndarray) -> np.ndarray:
+    """Give how far each pixel of a shape extends towards the neighbouring plane, from 0 to 1.
+
+    A pixel that the neighbour has too reaches all the way. Within each connected part that the neighbour
+    lacks, pixels drop out at an even rate: first those near the shape's edge and far from the neighbour.
+    """
+    reach = shape.astype(float)
+    leaving = shape & ~neighbour
     if not leaving.any():
         return reach
     staying_power = _distance_to(~shape)[leaving]
     if neighbour.any():
         staying_power /= _distance_to(neighbour)[leaving]
-    parts = sitk.GetArrayFromImage(sitk.ConnectedComponent(_image(leaving), True))[leaving]
-    sizes = np.bincount(parts)
-    ranks = np.argsort(np.lexsort((staying_power, parts))) - (np.cumsum(sizes) - sizes)[parts]
-    reach[leaving] = (ranks + 0.5) / sizes[parts]
+
+    corners_connect = True
+    numbered_parts = sitk.ConnectedComponent(_as_image(leaving), corners_connect)
+    part = sitk.GetArrayFromImage(numbered_parts)[leaving]
+    part_sizes = np.bincount(part)
+    pixels_in_earlier_parts = np.cumsum(part_sizes) - part_sizes
+    by_part_then_power = np.lexsort((staying_power, part))
+    overall_rank = np.argsort(by_part_then_power)
+    rank_within_part = overall_rank - pixels_in_earlier_parts[part]
+    reach[leaving] = (rank_within_part + 0.5) / part_sizes[part]
     return reach
 
 
 def _distance_to(shape: np.ndarray) -> np.ndarray:
-    return sitk.GetArrayFromImage(sitk.SignedMaurerDistanceMap(_image(shape), squaredDistance=False))
+    """Give each pixel's distance to a shape, in pixels."""
+    distances = sitk.SignedMaurerDistanceMap(_as_image(shape), squaredDistance=False)
+    return sitk.GetArrayFromImage(distances)
 
 
-def _image(shape: np.ndarray) -> sitk.Image:
+def _as_image(shape: np.ndarray) -> sitk.Image:
     return sitk.GetImageFromArray(shape.astype(np.uint8))

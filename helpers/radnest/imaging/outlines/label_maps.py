@@ -1,141 +1,183 @@
-"""The structures in mask files: binary masks, label maps and Slicer segmentations."""
+"""This module lists the structures in mask files: binary masks, label maps and Slicer segmentations."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count, takewhile
 from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
 
 from radnest.errors import InputError
-from radnest.imaging import grids
-from radnest.imaging.candidates import Structure
+from radnest.imaging.contents.candidates import Structure
 from radnest.imaging.files import filenames
 from radnest.imaging.outlines.canvas import Canvas
-from radnest.imaging.volumes.reading import read_volume
+from radnest.imaging.volumes import grids
+from radnest.imaging.volumes.reading import SLICER_SEGMENTATION_KEY, read_volume
+from radnest.region import bounding_box
 
+_WHITE = 255
+_FLOAT_NOISE = 1e-3
+_PROBABILITY_RANGE = (-0.5, 1.5)  # Interpolation can take a probability somewhat past 0 and 1.
 _FEW_LABELS = 16
+_MAX_FRACTION_UNLIKE_NEIGHBOUR = 0.4
 
 
 class NotAMaskError(InputError):
-    """The file holds grey values."""
+    """A file that was given as an outline holds grey values."""
 
 
 @dataclass(frozen=True)
-class _Layer:
-    """The part of a mask file that is not background."""
+class _LabelLayer:
+    """A layer holds the label values of a mask file, cropped to the part that is not background."""
 
     file: str
     voxels: np.ndarray
     affine: np.ndarray
     notes: list[str]
+    """What was mended in reading the file. It is told only if one of the layer's labels is painted."""
 
-    def paint(self, value: float, canvas: Canvas) -> None:
+    def paint(self, label: float, canvas: Canvas) -> None:
+        """Paint the voxels that have this label value."""
         canvas.scan.notes += self.notes
-        canvas.paint(self.voxels == value, self.affine, self.file)
+        canvas.paint(self.voxels == label, self.affine, self.file)
 
 
-def structures_in(files: Mapping[str, Path]) -> list[Structure]:
-    """Where there are several files, bare labels go by their file's name."""
-    if len(files) < 2:
-        return [structure for file, path in files.items() for structure in _read(path, file)]
+def list_structures(files: Mapping[str, Path]) -> list[Structure]:
+    """Give the structures in one patient's mask files, which map each file's name to its path.
+
+    A lone file's labels are called by their values. Where there are several files, labels without a name of
+    their own go by their file's: `GTV_mask`, or `organs: 2` if the file has several.
+    """
     structures = []
-    for title, (file, path) in zip(filenames.distinct_parts(list(files)), files.items(), strict=True):
+    if len(files) <= 1:
+        for file, path in files.items():
+            structures += _read_structures(path, file)
+        return structures
+
+    titles = filenames.distinguishing_names(list(files))
+    for title, (file, path) in zip(titles, files.items(), strict=True):
+        file_aliases = (filenames.stem(file), filenames.without_mask_words(title))
         try:
-            found = _read(path, file)
+            in_file = _read_structures(path, file)
         except InputError as error:
-            structures.append(Structure(title, file, partial(_refuse, error), _spellings(title, file)))
-        else:
-            structures += [item if item.named else _titled(item, title, len(found) > 1) for item in found]
+            structures.append(Structure(title, file, partial(_raise_when_painted, error), file_aliases))
+            continue
+        for structure in in_file:
+            if structure.has_name:
+                structures.append(structure)
+            elif len(in_file) == 1:
+                structures.append(Structure(title, file, structure.paint, file_aliases))
+            else:
+                name = f"{title}: {structure.name}"
+                structures.append(Structure(name, file, structure.paint, aliases=(structure.name,)))
     return structures
 
 
-def _refuse(error: InputError, canvas: Canvas) -> None:
-    """A faulty file among several matters only if it is the one chosen."""
+def _raise_when_painted(error: InputError, canvas: Canvas) -> None:
+    """Stand in for the painting of a faulty file, which among several matters only if it is chosen."""
     raise error
 
 
-def _titled(structure: Structure, title: str, several: bool) -> Structure:
-    if several:
-        return replace(structure, name=f"{title}: {structure.name}", aliases=(structure.name,), named=True)
-    return replace(structure, name=title, aliases=_spellings(title, structure.file), named=True)
+def _read_structures(path: Path, file: str) -> list[Structure]:
+    """Give a structure for each label value or Slicer segment in a file."""
+    image, notes = read_volume(path, file, allow_layers=True)
+    if image.HasMetaDataKey(SLICER_SEGMENTATION_KEY):
+        return _slicer_segments(image, file, notes)
 
-
-def _spellings(title: str, file: str) -> tuple[str, ...]:
-    return filenames.stem(file), filenames.without_mask_words(title)
-
-
-def _read(path: Path, file: str) -> list[Structure]:
-    image, notes = read_volume(path, file, layered=True)
-    voxels, affine = sitk.GetArrayViewFromImage(image), grids.affine_of(image)
-    if image.HasMetaDataKey("Segment0_ID"):
-        return _segments(image, file, notes)
-    layer = _cropped(voxels, affine, file, notes)
+    voxels = sitk.GetArrayViewFromImage(image)
+    layer = _crop_layer(voxels, grids.affine_of(image), file, notes)
     if layer.voxels.dtype.kind == "f":
         layer = replace(layer, voxels=_without_float_noise(layer.voxels))
-    values = _labels(layer, has_zero=layer.voxels.size < voxels.size or not layer.voxels.all())
-    aliases = ("1",) if values == [255] else ()
+    has_zero = layer.voxels.size < voxels.size or not layer.voxels.all()
+    labels = _label_values(layer.voxels, has_zero, file)
+
+    aliases: tuple[str, ...] = ()
+    if labels == [_WHITE]:
+        aliases = ("1",)  # A mask of 0 and 255 means the same as one of 0 and 1.
     return [
-        Structure(f"{value:g}", file, partial(layer.paint, value), aliases, named=False) for value in values
+        Structure(f"{label:g}", file, partial(layer.paint, label), aliases, has_name=False)
+        for label in labels
     ]
 
 
-def _cropped(voxels: np.ndarray, affine: np.ndarray, file: str, notes: list[str]) -> _Layer:
-    box = grids.bounding_box(voxels)
-    return _Layer(file, voxels[box].copy(), grids.affine_of_box(affine, box), notes)
+def _crop_layer(voxels: np.ndarray, affine: np.ndarray, file: str, notes: list[str]) -> _LabelLayer:
+    box = bounding_box(voxels, allow_empty=True)
+    return _LabelLayer(file, voxels[box].copy(), grids.affine_of_box(affine, box), notes)
 
 
 def _without_float_noise(voxels: np.ndarray) -> np.ndarray:
+    """Read NaN as background, and round the values if all are nearly whole numbers, such as 0.9999."""
     voxels = np.nan_to_num(voxels, nan=0, posinf=0, neginf=0)
-    whole = np.round(voxels)
-    return whole if whole.any() and np.allclose(voxels, whole, rtol=0, atol=1e-3) else voxels
+    rounded = np.round(voxels)
+    if rounded.any() and np.allclose(voxels, rounded, rtol=0, atol=_FLOAT_NOISE):
+        return rounded
+    return voxels
 
 
-def _labels(layer: _Layer, has_zero: bool) -> list[float]:
-    voxels = layer.voxels
+def _label_values(voxels: np.ndarray, has_zero: bool, file: str) -> list[float]:
+    """Give the values that mark structures, or refuse a file that is empty or is not a mask.
+
+    The background is 0. In a file of two values without any 0, it is the lower value, provided that the first
+    and the last voxel have it.
+    """
     values = np.unique(voxels[voxels != 0])
-    if not len(values):
-        raise InputError(f"The outline {layer.file} is empty: it has 0 voxels. Export it again.")
-    if not has_zero and len(values) == 2 and voxels[0, 0, 0] == voxels[-1, -1, -1] == values[0]:
-        return [values[1].item()]
-    fractions = len(values) > 1 and bool((values != np.round(values)).any())
-    if fractions and values[0] > -0.5 and values[-1] < 1.5:
+    if len(values) == 0:
+        raise InputError(f"The outline {file} is empty: it has 0 voxels. Export it again.")
+    if not has_zero and len(values) == 2:
+        lower, higher = values
+        if voxels[0, 0, 0] == lower and voxels[-1, -1, -1] == lower:
+            return [higher.item()]
+
+    has_fractions = len(values) > 1 and (values != np.round(values)).any()
+    lowest_probability, highest_probability = _PROBABILITY_RANGE
+    if has_fractions and values[0] > lowest_probability and values[-1] < highest_probability:
         raise InputError(
-            f"{layer.file} is a probability map, with {len(values):,} values between 0 and 1, and not an "
+            f"{file} is a probability map, with {len(values):,} values between 0 and 1, and not an "
             "outline. Threshold it, check the result, and save it as a mask of 0 and 1."
         )
-    if fractions or (len(values) > _FEW_LABELS and _varies_like_a_scan(voxels)):
+    if has_fractions or (len(values) > _FEW_LABELS and _varies_like_a_scan(voxels)):
         raise NotAMaskError(
-            f"{layer.file} has {len(values):,} different values, so it is a scan or a probability map "
+            f"{file} has {len(values):,} different values, so it is a scan or a probability map "
             "and not an outline. Give the mask that was drawn on the scan."
         )
     return values.tolist()
 
 
 def _varies_like_a_scan(voxels: np.ndarray) -> bool:
-    """In a label map, most voxels equal their neighbour."""
-    changes = (voxels[..., 1:] != voxels[..., :-1]) & (voxels[..., 1:] != 0)
-    return bool(np.count_nonzero(changes) > 0.4 * np.count_nonzero(voxels))
+    """Tell whether many voxels differ from their left neighbour. In a label map, most equal it."""
+    left = voxels[..., :-1]
+    right = voxels[..., 1:]
+    unlike_neighbour = np.count_nonzero((right != left) & (right != 0))
+    return bool(unlike_neighbour > _MAX_FRACTION_UNLIKE_NEIGHBOUR * np.count_nonzero(voxels))
 
 
-def _segments(image: sitk.Image, file: str, notes: list[str]) -> list[Structure]:
-    """Slicer keeps overlapping segments in separate layers; before version 4.11, each had its own."""
+def _slicer_segments(image: sitk.Image, file: str, notes: list[str]) -> list[Structure]:
+    """Give the segments that the header of a Slicer segmentation lists.
+
+    Slicer keeps overlapping segments in separate layers. Before version 4.11 each segment had a layer of its
+    own with the label 1, and the header stated neither.
+    """
     header = {key: image.GetMetaData(key) for key in image.GetMetaDataKeys()}
-    stack = sitk.GetArrayViewFromImage(image).reshape(*image.GetSize()[::-1], -1)
-    layers = [_cropped(voxels, grids.affine_of(image), file, notes) for voxels in np.moveaxis(stack, -1, 0)]
+    affine = grids.affine_of(image)
+    shape_zyx = image.GetSize()[::-1]
+    layers_last = sitk.GetArrayViewFromImage(image).reshape(*shape_zyx, -1)
+    layers = [_crop_layer(voxels, affine, file, notes) for voxels in np.moveaxis(layers_last, -1, 0)]
+
     structures = []
-    for number in takewhile(lambda number: f"Segment{number}_ID" in header, count()):
+    number = 0
+    while f"Segment{number}_ID" in header:
         try:
             layer = layers[int(header.get(f"Segment{number}_Layer", number))]
-            value = int(header.get(f"Segment{number}_LabelValue", 1))
+            label = int(header.get(f"Segment{number}_LabelValue", 1))
         except (IndexError, ValueError) as error:
             raise InputError(
                 f"The list of segments in {file} is damaged. Save it again in Slicer."
             ) from error
         name = header.get(f"Segment{number}_Name", header[f"Segment{number}_ID"])
-        structures.append(
-            Structure(name, file, partial(layer.paint, value), (str(value),) * (len(layers) == 1))
-        )
+        aliases: tuple[str, ...] = ()
+        if len(layers) == 1:
+            aliases = (str(label),)  # With several layers, a label value may belong to several segments.
+        structures.append(Structure(name, file, partial(layer.paint, label), aliases))
+        number += 1
     return structures

@@ -1,4 +1,4 @@
-"""Keeping the complaints of C++ readers, which bypass Python's warnings, from the user."""
+"""This module keeps the complaints of C and C++ readers from the user, who gets our own message instead."""
 
 import os
 from collections.abc import Iterator
@@ -8,12 +8,17 @@ _STDERR = 2
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
-    saved, nowhere = os.dup(_STDERR), os.open(os.devnull, os.O_WRONLY)
+def silence_stderr() -> Iterator[None]:
+    """Discard all that is written to standard error within the block.
+
+    The file descriptor itself is redirected, because compiled code bypasses Python's warnings and streams.
+    """
+    real_stderr = os.dup(_STDERR)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
     try:
         os.dup2(nowhere, _STDERR)
         yield
     finally:
-        os.dup2(saved, _STDERR)
-        os.close(saved)
+        os.dup2(real_stderr, _STDERR)
+        os.close(real_stderr)
         os.close(nowhere)

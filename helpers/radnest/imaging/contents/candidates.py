@@ -1,42 +1,53 @@
-"""The series and structures that a patient's files offer, whatever their format."""
+"""This module describes the series and structures that a patient's files offer, whatever their format."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from radnest.imaging.outlines.canvas import Canvas, Scan
+from radnest.imaging.outlines.canvas import Canvas
+from radnest.imaging.volumes.scan import Scan
 
 
 @dataclass(frozen=True)
 class Series:
+    """A series is one scan that could be measured. Its voxels are read only if it is chosen."""
+
     name: str
     read: Callable[[], Scan]
+    """Reads its voxels."""
     aliases: tuple[str, ...] = field(default=(), repr=False)
     """Other names that it answers to. They may identify the patient, and are never shown."""
     uid: str = ""
-    """Empty unless it is DICOM."""
+    """Its DICOM series UID, or empty text for another format."""
     count_undefined: Callable[[np.ndarray], int] | None = None
     """Counts the NaN voxels under a mask, for formats whose reader hides them."""
 
 
 @dataclass(frozen=True)
 class Structure:
+    """A structure is one outlined thing, such as a tumour. It becomes voxels only if it is chosen."""
+
     name: str
     file: str
+    """The name of the file that holds it."""
     paint: Callable[[Canvas], None]
+    """Marks its voxels on a scan's grid."""
     aliases: tuple[str, ...] = field(default=(), repr=False)
     """Other names that it answers to. They may identify the patient, and are never shown."""
-    named: bool = True
-    """False for a bare label value."""
+    has_name: bool = True
+    """False if its name is only a label value, such as 1."""
     drawn_on: frozenset[str] = frozenset()
     """The UIDs of the DICOM series that its file refers to."""
 
 
 @dataclass
 class Inventory:
+    """An inventory lists the series and the structures in a set of files."""
+
     series: list[Series] = field(default_factory=list)
     structures: list[Structure] = field(default_factory=list)
     identified: bool = False
+    """Whether any DICOM header still names the patient."""
     damaged: list[str] = field(default_factory=list)
     """A message for each file that could not be read."""

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from radnest.errors import InputError
-from radnest.imaging.dicom.headers import is_identified
+from radnest.imaging.dicom.privacy import is_identified
 from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.loading import contents
 from tests.imaging.dicom_files import CENTRE, ball, item, write_rtstruct, write_series

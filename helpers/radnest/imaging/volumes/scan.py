@@ -1,0 +1,20 @@
+"""This module holds a scan that has been read, whatever its format was."""
+
+from dataclasses import dataclass, field
+
+import SimpleITK as sitk
+
+
+@dataclass
+class Scan:
+    """A scan is a three-dimensional image, with the remarks that gather while it and its outline are read."""
+
+    image: sitk.Image
+    notes: list[str] = field(default_factory=list)
+    """Harmless things that were done to read the files."""
+    flags: list[str] = field(default_factory=list)
+    """Doubts that a person should look at."""
+    acquisition: dict[str, str | float] = field(default_factory=dict)
+    """The voxel sizes and, from DICOM, the scanner's settings."""
+    frame_of_reference: str = ""
+    """The UID of its DICOM coordinate system, if that is known."""
