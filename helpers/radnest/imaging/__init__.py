@@ -3,7 +3,7 @@
 A patient goes through it in this order:
 
 1. `files` finds the patient's scan and outline in a folder or ZIP.
-2. `contents` lists the series and structures in those files, and picks the ones that the settings name.
+2. `inventory` lists the series and structures in those files, and picks the ones that the settings name.
 3. `volumes` reads a NIfTI, NRRD or MHA file, and `dicom` reads a DICOM series or outline.
 4. `outlines` turns the outline into a mask on the scan's grid, and checks it.
 5. `preparation` corrects, rescales and resamples the scan, and cuts out the regions to be measured.

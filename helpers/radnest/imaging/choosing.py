@@ -13,8 +13,8 @@ from fnmatch import fnmatchcase
 from typing import TypeVar
 
 from radnest.errors import InputError, listing
-from radnest.imaging.contents.candidates import Series, Structure
 from radnest.imaging.files import filenames
+from radnest.imaging.inventory.candidates import Series, Structure
 from radnest.imaging.volumes.scan import Scan
 
 _Candidate = TypeVar("_Candidate", Series, Structure)

@@ -13,9 +13,9 @@ import SimpleITK as sitk
 from radnest.errors import InputError, listing
 from radnest.imaging.case import VOXEL_COLUMNS, Case
 from radnest.imaging.choosing import choose_series, choose_structures, structures_called
-from radnest.imaging.contents.candidates import Inventory, Series, Structure
-from radnest.imaging.contents.inventory import open_inventory
 from radnest.imaging.files.sources import Source
+from radnest.imaging.inventory.candidates import Inventory, Series, Structure
+from radnest.imaging.inventory.inspection import open_inventory
 from radnest.imaging.outlines import checks
 from radnest.imaging.outlines.canvas import Canvas
 from radnest.imaging.outlines.lesions import OutlinePieces

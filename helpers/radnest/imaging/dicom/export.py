@@ -6,13 +6,13 @@ from pathlib import Path
 from pydicom import Dataset
 
 from radnest.errors import InputError
-from radnest.imaging.contents.candidates import Inventory, Structure
 from radnest.imaging.dicom import headers, privacy
 from radnest.imaging.dicom.frames import Frame, frames_of
 from radnest.imaging.dicom.registration import Registrations
 from radnest.imaging.dicom.rtstruct import list_rtstruct_structures
 from radnest.imaging.dicom.segmentation import list_segments
 from radnest.imaging.dicom.series import sort_into_series
+from radnest.imaging.inventory.candidates import Inventory, Structure
 
 
 def read_export(files: Mapping[str, Path], registrations: Registrations) -> Inventory:

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from pydicom import Dataset
 
-from radnest.imaging.contents.candidates import Structure
 from radnest.imaging.dicom.headers import explain_dicom_errors
 from radnest.imaging.dicom.privacy import without_identifiers
 from radnest.imaging.dicom.registration import Registrations
+from radnest.imaging.inventory.candidates import Structure
 from radnest.imaging.outlines.canvas import Canvas
 from radnest.imaging.outlines.contours import paint_contours
 from radnest.imaging.volumes import grids

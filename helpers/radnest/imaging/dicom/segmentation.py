@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 
 from radnest.errors import InputError
-from radnest.imaging.contents.candidates import Structure
 from radnest.imaging.dicom.frames import SAME_PLACE_MM, Frame, heights_of
 from radnest.imaging.dicom.headers import explain_dicom_errors, read_pixels
 from radnest.imaging.dicom.privacy import without_identifiers
 from radnest.imaging.dicom.registration import Registrations
 from radnest.imaging.files import limits
+from radnest.imaging.inventory.candidates import Structure
 from radnest.imaging.outlines.canvas import Canvas
 
 _BACKGROUND_SEGMENT = 0  # Only a label map lists it.

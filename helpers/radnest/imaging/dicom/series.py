@@ -12,11 +12,11 @@ from functools import partial
 
 import numpy as np
 
-from radnest.imaging.contents.candidates import Series
 from radnest.imaging.dicom.frames import Frame, heights_of
 from radnest.imaging.dicom.headers import patient_number
 from radnest.imaging.dicom.privacy import without_identifiers
 from radnest.imaging.dicom.stacking import read_stack
+from radnest.imaging.inventory.candidates import Series
 
 _LOCALISER = re.compile(r"locali[sz]er|scout|survey|topogram", re.IGNORECASE)
 _SAME_AXES_TOLERANCE = 2e-3

@@ -142,7 +142,7 @@ def _depths_of_own_folders(groups: Sequence[FileGroup], paths: list[list[str]]) 
     """Give for each patient the depths, in rising order, from which their path is theirs alone."""
     patients_under: Counter[tuple[str, ...]] = Counter()
     for group in groups:
-        folders_used = set()
+        folders_used: set[tuple[str, ...]] = set()
         for folder in {tuple(file.folders) for file in group.files}:
             folders_used.update(folder[: depth + 1] for depth in range(len(folder)))
         patients_under.update(folders_used)

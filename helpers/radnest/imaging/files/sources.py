@@ -67,7 +67,7 @@ class Source:
         volume_hashes = {}
         for entry in self._image_files():
             with entry.open() as stream:
-                file_hash = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+                file_hash = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore
             lines.append(file_hash)
             if filenames.volume_suffix(entry.name):
                 volume_hashes[entry.name] = file_hash

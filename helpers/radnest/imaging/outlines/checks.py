@@ -4,7 +4,7 @@ import numpy as np
 import SimpleITK as sitk
 
 from radnest.errors import InputError, counted
-from radnest.imaging.contents.candidates import Series
+from radnest.imaging.inventory.candidates import Series
 from radnest.imaging.outlines.lesions import MIN_LESION_VOXELS
 from radnest.imaging.volumes.scan import Scan
 from radnest.region import Box, bounding_box

@@ -9,8 +9,8 @@ import numpy as np
 import SimpleITK as sitk
 
 from radnest.errors import InputError
-from radnest.imaging.contents.candidates import Structure
 from radnest.imaging.files import filenames
+from radnest.imaging.inventory.candidates import Structure
 from radnest.imaging.outlines.canvas import Canvas
 from radnest.imaging.volumes import grids
 from radnest.imaging.volumes.reading import SLICER_SEGMENTATION_KEY, read_volume

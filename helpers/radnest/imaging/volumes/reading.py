@@ -11,8 +11,8 @@ import SimpleITK as sitk
 from isal import isal_zlib
 
 from radnest.errors import InputError
-from radnest.imaging.contents.candidates import Series
 from radnest.imaging.files import filenames, limits
+from radnest.imaging.inventory.candidates import Series
 from radnest.imaging.volumes import file_integrity, grids
 from radnest.imaging.volumes.scan import Scan
 from radnest.imaging.volumes.silence import silence_stderr
