@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from radnest.imaging.case import Case
 from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import load_case
-from radnest.measuring.perturbed_outlines import perturbations
+from radnest.measuring.perturbed_outlines import measure_perturbed_outlines
 from radnest.measuring.scan import measure, prepare
 from radnest.protocol.pyradiomics import from_parameter_file, from_parameters
 from radnest.protocol.scans import ScanSettings
@@ -106,7 +106,7 @@ def full_size(folder: Path, scratch: Path) -> dict[str, str]:
     plain, corrected, perturbed = fastest(
         lambda: measure(case, Protocol()),
         lambda: prepare(case, with_n4),
-        lambda: perturbations(patches, Protocol(), 3),
+        lambda: measure_perturbed_outlines(patches, Protocol(), 3),
         rounds=2,
     )
     return beside_pyradiomics("Full-size T1, 107 features", files, ORIGINALS) | {
@@ -124,7 +124,7 @@ def largest_tumour(folder: Path) -> dict[str, str]:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     patches = {"": prepare(case, Protocol()).patch}
-    [perturbed] = fastest(lambda: perturbations(patches, Protocol(), 3), rounds=1)
+    [perturbed] = fastest(lambda: measure_perturbed_outlines(patches, Protocol(), 3), rounds=1)
     return {
         f"Sarcoma of {volume:,.0f} cm³, recommended": f"{seconds:.2f} s, {peak / 1e6:.0f} MB of arrays",
         "The same, three perturbed outlines": f"{perturbed:.2f} s",

@@ -24,7 +24,9 @@ from radnest.packing import pack, unpack
 from radnest.protocol import from_yaml, load_preset
 from tests.learning.studies import QUICK, RELATED, quick, small, synthetic, train, with_regions
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::FutureWarning", "error::UserWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error::RuntimeWarning", "error::FutureWarning", "error::UserWarning", "ignore::DeprecationWarning"
+)
 
 DATA = with_regions(synthetic(130))
 DEVELOPMENT, TEST = DATA.subset(DATA.features.index[:90]), DATA.subset(DATA.features.index[90:])
@@ -70,7 +72,7 @@ def test_neither_the_test_set_nor_the_outer_scores_have_a_say(preset):
     }
     other = with_regions(synthetic(130, effect=-3, seed=1)).subset(TEST.features.index)
     changed = evaluate(results | reversed_scores, DEVELOPMENT, other, protocol)
-    assert pack(changed.delivered.to_state()) == pack(evaluation.final_model.to_state())
+    assert pack(changed.final_model.to_state()) == pack(evaluation.final_model.to_state())
     assert changed.fold_predictions.threshold.equals(evaluation.fold_predictions.threshold)
     assert list(changed.performance.auc[::2]) == pytest.approx(list(1 - evaluation.performance.auc[::2]))
 
@@ -83,7 +85,7 @@ def test_the_signal_is_found_and_the_frozen_model_gives_the_reported_predictions
     assert list(evaluation.predictions.probability[90:]) == pytest.approx(frozen.predict(rows), abs=1e-12)
     assert "image5" not in frozen.columns and not frozen.holds_patient_rows
     found = explain(results, DEVELOPMENT, TEST, protocol)
-    assert (found.table_3.feature[0], found.importance.stability[0], found.logistic) == ("image0", 3, None)
+    assert (found.table_3.feature[0], found.table_3.stability[0], found.logistic) == ("image0", 3, None)
     if frozen.link.reach is None:
         assert (
             np.ptp(frozen.link.linear_predictor(frozen.score(rows)) - frozen.shap_values(rows).sum(axis=1))
@@ -137,7 +139,7 @@ def test_the_cut_off_keeps_its_specificity_in_the_inner_folds():
         done = NestedResults(results, DEVELOPMENT, protocol.changed({"model.min_specificity": least}))
         model = done.model(done.final_fit, done.models.final_options)
         probability = model.link.predict(model.weights[0] * model.learned[0]["inner"])
-        assert (probability < model.threshold)[done.y == 0].mean() > least
+        assert (probability < model.link.threshold)[done.y == 0].mean() > least
 
 
 def test_early_stopping_keeps_few_trees_on_noise_and_more_on_a_signal():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from radnest.imaging.preparation.perturbation import perturbed_masks
-from radnest.measuring.perturbed_outlines import perturbations
+from radnest.measuring.perturbed_outlines import measure_perturbed_outlines
 from radnest.measuring.scan import extract, features_of_patch, measure, prepare
 from radnest.protocol import Protocol, load_preset
 from tests.features.cases import case_of, distances, head
@@ -41,14 +41,16 @@ def test_perturbations_follow_from_the_content_and_the_seed_not_from_how_it_is_s
     protocol, (voxels, mask, spacing) = Protocol().changed(SMOOTH), head()
     flipped = case_of(voxels[:, :, ::-1], mask[:, :, ::-1], spacing, np.diag([-1, 1, 1]))
     patch, other = (prepare(case, protocol).patch for case in (case_of(voxels, mask, spacing), flipped))
-    found = perturbations({"": patch}, protocol, 2)
+    found = measure_perturbed_outlines({"": patch}, protocol, 2)
     assert all(0.75 < one.dice < 0.97 for one in found)
-    assert found[1].features == pytest.approx(perturbations({"": other}, protocol, 2)[1].features)
-    assert found[0].dice != perturbations({"": patch}, protocol.changed({"seed": 1}), 1)[0].dice
+    assert found[1].features == pytest.approx(
+        measure_perturbed_outlines({"": other}, protocol, 2)[1].features
+    )
+    assert found[0].dice != measure_perturbed_outlines({"": patch}, protocol.changed({"seed": 1}), 1)[0].dice
 
 
 def test_a_tiny_outline_that_shrinks_away_has_no_features():
     protocol = load_preset("recommended").changed(SMOOTH | {"robustness.border_mm": 2})
     prepared = prepare(case_of(head(spacing=(1, 1, 1))[0], distances((24, 64, 60)) < 1.8), protocol)
-    found = [one.features for one in perturbations({"": prepared.patch}, protocol, 6)]
+    found = [one.features for one in measure_perturbed_outlines({"": prepared.patch}, protocol, 6)]
     assert {len(features) for features in found} == {0, len(extract(prepared, protocol).features)}

@@ -126,11 +126,11 @@ def test_sequences_whose_columns_would_clash_are_refused(entries):
 
 def test_other_names_for_a_models_sequences_keep_their_labels_and_order():
     scans = Protocol().changed({"scans.sequence": ["T1C", "T2"]}).scans
-    assert scans.respelt(["t2=tse|Ax T2"]) == ["T1C", "T2=tse|Ax T2"]
+    assert scans.with_other_spellings(["t2=tse|Ax T2"]) == ["T1C", "T2=tse|Ax T2"]
     with pytest.raises(InputError, match="Say which of them tse is"):
-        scans.respelt(["tse"])
+        scans.with_other_spellings(["tse"])
     with pytest.raises(InputError, match="trained on one sequence"):
-        Protocol().scans.respelt(["T1C", "T2"])
+        Protocol().scans.with_other_spellings(["T1C", "T2"])
 
 
 def test_a_brain_mask_and_an_edited_rim_are_found_among_the_outlines(tmp_path):

@@ -15,7 +15,7 @@ from radnest.report.methods import section as methods_module
 from radnest.report.methods.outcome import outcome_methods
 from radnest.report.sections.confounding import confounding
 from radnest.report.sections.sample_size import sample_size
-from radnest.stats.sample_size import cox_snell, riley_sizes
+from radnest.stats.sample_size import cox_snell_r_squared, riley_sizes
 from tests.report import studies
 from tests.report.studies import words_of
 
@@ -143,7 +143,7 @@ def test_a_sound_model_raises_no_caution_and_its_odds_ratio_matches_statsmodels(
 def test_sample_sizes_use_the_studys_event_rate_and_every_candidate(evidence):
     riley = sample_size(evidence).numbers["sample_size"].iloc[-1]
     rate, candidates = evidence.rows.outcome.mean(), evidence.data.features.shape[1]
-    assert riley.needed == max(riley_sizes(candidates, rate, cox_snell(0.8, rate)))
+    assert riley.needed == max(riley_sizes(candidates, rate, cox_snell_r_squared(0.8, rate)))
     assert riley.patients == (evidence.rows.split == "development").sum()
 
 

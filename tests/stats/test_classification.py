@@ -3,7 +3,7 @@ import pytest
 from sklearn import metrics
 
 from radnest.stats.classification import classification_metrics
-from radnest.stats.intervals import exact
+from radnest.stats.intervals import exact_interval
 
 
 def test_values_match_scikit_learn(binary):
@@ -23,7 +23,7 @@ def test_values_match_scikit_learn(binary):
             "brier": metrics.brier_score_loss(y, probability),
         }
     )
-    assert found["sensitivity"] == exact(predicted[y == 1].sum(), y.sum())
+    assert found["sensitivity"] == exact_interval(predicted[y == 1].sum(), y.sum())
 
 
 def test_patients_are_resampled_not_rows(binary):

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 
 from radnest.errors import InputError
 from radnest.stats.nomogram import Nomogram, round_marks
-from radnest.stats.odds import regress
+from radnest.stats.odds import fit_odds_ratios
 
 # Importing matplotlib, for the round marks, may itself warn of deprecations.
 pytestmark = pytest.mark.filterwarnings("error", "ignore::DeprecationWarning")
@@ -24,7 +24,7 @@ def nomogram_of(fit, marks):
 def test_the_nomogram_matches_rms(frame, binary, from_r):
     expected = from_r["nomogram"]
     marks = {name: expected[name]["value"] for name in frame}
-    nomogram = nomogram_of(regress(frame, binary["y"]), marks)
+    nomogram = nomogram_of(fit_odds_ratios(frame, binary["y"]), marks)
     for name in frame:
         assert list(nomogram.scales[name]) == pytest.approx(expected[name]["points"])
     assert nomogram.points_per_log_odds == pytest.approx(expected["points_per_unit_lp"])
@@ -35,7 +35,7 @@ def test_the_nomogram_matches_rms(frame, binary, from_r):
 def test_every_patients_points_give_the_models_probability(frame, binary):
     worded = frame.assign(sex=np.where(frame["sex"], "male", "female"))
     nomogram = nomogram_of(
-        regress(worded, binary["y"]), {name: round_marks(frame[name].to_numpy()) for name in frame}
+        fit_odds_ratios(worded, binary["y"]), {name: round_marks(frame[name].to_numpy()) for name in frame}
     )
     risks = [nomogram.risk(sum(nomogram.points(row).values())) for row in worded.to_dict("records")]
     assert risks == pytest.approx(sm.Logit(binary["y"], sm.add_constant(frame)).fit(disp=0).predict())

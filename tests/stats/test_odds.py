@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from radnest.errors import InputError
 from radnest.stats.collinearity import variance_inflation
-from radnest.stats.odds import REDUNDANT, REFERENCE, SEPARATES, regress, univariate_odds_ratios
+from radnest.stats.odds import REDUNDANT, REFERENCE, SEPARATES, fit_odds_ratios, univariate_odds_ratios
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
 def test_odds_ratios_and_both_vifs_match_r(frame, binary, from_r):
-    fit, expected = regress(frame, binary["y"]), from_r["logistic"]
+    fit, expected = fit_odds_ratios(frame, binary["y"]), from_r["logistic"]
     assert fit.intercept == pytest.approx(expected["coef"][0])
     columns = {"coefficient": "coef", "error": "se", "p": "p", "ratio": "odds_ratio", "low": "or_lo95"}
     for ours, theirs in (columns | {"high": "or_hi95"}).items():
@@ -23,7 +23,7 @@ def test_odds_ratios_and_both_vifs_match_r(frame, binary, from_r):
 
 
 def test_units_change_only_the_coefficient(frame, binary):
-    plain, scaled = (regress(frame * by, binary["y"]).table for by in (1, [1e9, 1e-9, 1, 1]))
+    plain, scaled = (fit_odds_ratios(frame * by, binary["y"]).table for by in (1, [1e9, 1e-9, 1, 1]))
     assert list(scaled["p"]) == pytest.approx(list(plain["p"]))
 
 
@@ -31,7 +31,7 @@ def test_units_change_only_the_coefficient(frame, binary):
 def test_a_two_by_two_table_gives_the_cross_product_and_woolfs_error(cells):
     a, b, c, d = cells
     frame = pd.DataFrame({"sign": np.repeat(["no", "no", "yes", "yes"], cells)})
-    table = regress(frame, np.repeat([0, 1, 0, 1], cells), {"sign": "no"}).table
+    table = fit_odds_ratios(frame, np.repeat([0, 1, 0, 1], cells), {"sign": "no"}).table
     assert list(table["ratio"]) == pytest.approx([1, a * d / (b * c)])
     assert table["error"][1] == pytest.approx(np.sqrt(sum(1 / cell for cell in cells)))
     assert table[["events", "patients", "note"]].to_numpy().tolist() == [
@@ -44,7 +44,7 @@ def test_a_level_without_events_spoils_only_itself(frame, binary):
     y = binary["y"]
     rare = np.isin(np.arange(len(y)), np.flatnonzero(y == 0)[:4])
     site = np.where(rare, "rare", np.where(frame["sex"], "b", "a"))
-    table = regress(frame[["x1"]].assign(site=site), y, {"site": "a"}).table.set_index("level")
+    table = fit_odds_ratios(frame[["x1"]].assign(site=site), y, {"site": "a"}).table.set_index("level")
     expected = sm.Logit(y[~rare], sm.add_constant(frame[["x1", "sex"]][~rare])).fit(disp=0)
     assert list(table.loc[["", "b"], "coefficient"]) == pytest.approx(list(expected.params[1:]))
     assert list(table.loc[["", "b"], "error"]) == pytest.approx(list(expected.bse[1:]))
@@ -53,13 +53,13 @@ def test_a_level_without_events_spoils_only_itself(frame, binary):
 
 
 def test_complete_separation_gives_no_figures(frame, binary):
-    fit = regress(frame.assign(x1=binary["y"] + frame["x1"] / 100), binary["y"])
+    fit = fit_odds_ratios(frame.assign(x1=binary["y"] + frame["x1"] / 100), binary["y"])
     assert fit.table["ratio"].isna().all()
     assert variance_inflation(fit)["vif_glm"].isna().all()
 
 
 def test_repeated_and_constant_predictors_are_named(frame, binary, from_r):
-    fit = regress(frame.assign(months=12 * frame["age"], dose=0.1, site="a"), binary["y"])
+    fit = fit_odds_ratios(frame.assign(months=12 * frame["age"], dose=0.1, site="a"), binary["y"])
     assert list(fit.table["note"]) == ["", "", "", REDUNDANT, REDUNDANT, REDUNDANT, REFERENCE]
     assert list(fit.table["coefficient"][:3]) == pytest.approx(from_r["logistic"]["coef"][1:4])
     vif = variance_inflation(fit)["vif_ols"]
@@ -68,7 +68,9 @@ def test_repeated_and_constant_predictors_are_named(frame, binary, from_r):
 
 def test_the_generalised_vif_does_not_depend_on_the_reference(frame, binary):
     frame = frame.assign(x2=pd.qcut(frame["x2"], 3, labels=["low", "mid", "high"]))
-    low, high = (variance_inflation(regress(frame, binary["y"], {"x2": at})) for at in ("low", "high"))
+    low, high = (
+        variance_inflation(fit_odds_ratios(frame, binary["y"], {"x2": at})) for at in ("low", "high")
+    )
     pd.testing.assert_frame_equal(low, high)
     assert low.loc["x2", "freedom"] == 2
     assert low.loc["x2", "vif_ols"] > 1.3
@@ -77,12 +79,12 @@ def test_the_generalised_vif_does_not_depend_on_the_reference(frame, binary):
 def test_each_predictor_alone_keeps_all_its_patients(frame, binary):
     frame.loc[:9, "x1"] = np.nan
     assert list(univariate_odds_ratios(frame, binary["y"])["patients"]) == [150, 160, 160, 160]
-    assert set(regress(frame, binary["y"]).table["patients"]) == {150}
+    assert set(fit_odds_ratios(frame, binary["y"]).table["patients"]) == {150}
 
 
 def test_an_unknown_reference_lists_the_levels():
     with pytest.raises(InputError, match="a and b"):
-        regress(pd.DataFrame({"site": list("abab")}), [0, 0, 1, 1], {"site": "c"})
+        fit_odds_ratios(pd.DataFrame({"site": list("abab")}), [0, 0, 1, 1], {"site": "c"})
 
 
 @pytest.fixture
@@ -101,7 +103,7 @@ def lesions():
 def test_clustered_errors_match_a_statsmodels_fit_and_the_sandwich_formula(lesions):
     table, y, patients = lesions
     table.loc[:4, "size"] = np.nan
-    found = regress(table, y, patients=patients).table
+    found = fit_odds_ratios(table, y, patients=patients).table
 
     x, y, groups = sm.add_constant(table[5:]).to_numpy(), y[5:], pd.factorize(patients[5:])[0]
     expected = sm.Logit(y, x).fit(disp=0, cov_type="cluster", cov_kwds={"groups": groups})
@@ -117,7 +119,7 @@ def test_clustered_errors_match_a_statsmodels_fit_and_the_sandwich_formula(lesio
 
 def test_clustering_changes_neither_the_ratios_nor_the_vifs(lesions):
     table, y, patients = lesions
-    plain, clustered = regress(table, y), regress(table, y, patients=patients)
+    plain, clustered = fit_odds_ratios(table, y), fit_odds_ratios(table, y, patients=patients)
     assert list(clustered.table["ratio"]) == list(plain.table["ratio"])
     pd.testing.assert_frame_equal(variance_inflation(clustered), variance_inflation(plain))
 
@@ -137,6 +139,6 @@ def test_copied_rows_do_not_narrow_the_interval(lesions):
 
 def test_too_few_patients_give_a_ratio_without_an_interval():
     sites = pd.DataFrame({"site": list("aaabbb")})
-    row = regress(sites, [0, 0, 1, 0, 1, 1], patients=[1, 1, 1, 2, 2, 2]).table.iloc[1]
+    row = fit_odds_ratios(sites, [0, 0, 1, 0, 1, 1], patients=[1, 1, 1, 2, 2, 2]).table.iloc[1]
     assert row["ratio"] == pytest.approx(4)
     assert row[["low", "high", "p"]].isna().all()

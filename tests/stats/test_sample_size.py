@@ -3,7 +3,7 @@ import pytest
 from scipy.special import ndtri
 from scipy.stats import mannwhitneyu
 
-from radnest.stats.sample_size import cox_snell, patients_against_chance, riley_sizes
+from radnest.stats.sample_size import cox_snell_r_squared, patients_against_chance, riley_sizes
 
 
 def test_the_main_papers_136_patients_with_23_responders():
@@ -41,4 +41,4 @@ def test_rileys_criteria_match_pmsampsize(from_r, case):
 
 def test_the_r_squared_of_an_auc_matches_pmsampsizes_simulation(from_r):
     expected = from_r["riley_python_not_r"][2]["result"]["rsquared"]
-    assert cox_snell(0.8, 0.22) == pytest.approx(expected, abs=0.001)
+    assert cox_snell_r_squared(0.8, 0.22) == pytest.approx(expected, abs=0.001)

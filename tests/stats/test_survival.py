@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from radnest.errors import InputError
-from radnest.stats.survival import ALL, kaplan_meier
+from radnest.stats.survival import ALL_PATIENTS, kaplan_meier
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -29,7 +29,7 @@ def test_curves_medians_and_log_rank_match_r(table, from_r):
 
 def test_numbers_at_risk_and_the_end_of_follow_up():
     result = kaplan_meier([0, 2, 2, 5, np.nan], [1, 1, 0, 0, 1])
-    rows = result.curves[ALL].at([0, 2, 3, 6])
+    rows = result.curves[ALL_PATIENTS].at([0, 2, 3, 6])
     assert list(rows["at_risk"]) == [4, 3, 1, 0]
     assert list(rows["survival"]) == pytest.approx([0.75, 0.5, 0.5, np.nan], nan_ok=True)
     assert np.isnan(result.p)

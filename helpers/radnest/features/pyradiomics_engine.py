@@ -9,7 +9,7 @@ from radnest.errors import InputError
 from radnest.features.filters import as_itk
 from radnest.features.formulas import Features
 from radnest.protocol.measuring import ExtractionSettings, FeatureClass
-from radnest.protocol.pyradiomics import CLASSES, IMAGE_TYPES, to_setting
+from radnest.protocol.pyradiomics import IMAGE_TYPES, PYRADIOMICS_CLASSES, pyradiomics_options
 from radnest.region import Region
 
 _SHAPE_CLASSES = ("shape", "shape2D")
@@ -17,7 +17,7 @@ _SHAPE_CLASSES = ("shape", "shape2D")
 
 def run_pyradiomics(region: Region, settings: ExtractionSettings) -> Features:
     """Give the features of those classes that PyRadiomics has: shape first, and then filter by filter."""
-    classes = [name for name in settings.classes if name in CLASSES]
+    classes = [name for name in settings.classes if name in PYRADIOMICS_CLASSES]
     shape_classes = [name for name in classes if name in _SHAPE_CLASSES]
     intensity_classes = [name for name in classes if name not in _SHAPE_CLASSES]
     image_type_of_filter = {name: image_type for image_type, name in IMAGE_TYPES.items()}
@@ -51,7 +51,7 @@ def _run_extractor(
     logging.getLogger("radiomics").setLevel(logging.CRITICAL)
     # The region's size was already checked when it was prepared.
     extractor = RadiomicsFeatureExtractor(
-        additionalInfo=False, minimumROIDimensions=1, **to_setting(settings)
+        additionalInfo=False, minimumROIDimensions=1, **pyradiomics_options(settings)
     )
     extractor.enabledImagetypes = {image_type: {}}
     extractor.enabledFeatures = {name: list(settings.only.get(name, ())) for name in classes}

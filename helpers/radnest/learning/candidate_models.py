@@ -195,7 +195,7 @@ class _Planner:
             return [self.spell_out(settings.blend, features)]
         if settings.delivered == "best":
             learners = self.spell_out(self.table_2, features)
-            return [[learner] for learner in learners if settings.may_deliver(learner.classifier)]
+            return [[learner] for learner in learners if settings.may_be_final(learner.classifier)]
         if settings.delivered in self.named:
             return [[self.named[settings.delivered]]]
         return []

@@ -119,7 +119,7 @@ def _describe_stack(stack: NamedModel, sources_in_words: list[str], clinical: Pi
 def _count_eligible_learners(model: NamedModel, nested: NestedResults) -> int:
     if isinstance(model.design, Extension):
         return _count_eligible_learners(model.sources[0], nested)
-    return sum(nested.protocol.model.may_deliver(learner.classifier) for learner in model.learners)
+    return sum(nested.protocol.model.may_be_final(learner.classifier) for learner in model.learners)
 
 
 def _notes_on_columns(nested: NestedResults) -> list[str]:

@@ -56,7 +56,7 @@ class PartFitter:
     def _fit_grid(self, cells: tuple[Learner, ...], max_rsd: float) -> FittedPart:
         """Refit the stable cell that does best in the inner folds; or the best of all, if none is stable."""
         if not self._whole_grid:
-            cells = tuple(cell for cell in cells if self._settings.may_deliver(cell.classifier))
+            cells = tuple(cell for cell in cells if self._settings.may_be_final(cell.classifier))
         tried = [self._inner.tune(cell) for cell in cells]
         rows = [self._grid_row(tuned, max_rsd) for tuned in tried]
         measure = self._inner.outcome_kind.measure
@@ -86,7 +86,7 @@ class PartFitter:
             "sd": sd,
             "rsd": rsd,
             "stable": int(learnt and mean > kind.chance and rsd < max_rsd),
-            "eligible": int(self._settings.may_deliver(cell.classifier)),
+            "eligible": int(self._settings.may_be_final(cell.classifier)),
         }
 
 

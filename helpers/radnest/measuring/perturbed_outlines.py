@@ -7,7 +7,7 @@ from radnest.errors import InputError
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.perturbation import outline_seed, perturbed_masks
 from radnest.measuring.scan import features_of_patch
-from radnest.measuring.sequences import columns_of
+from radnest.measuring.sequences import join_columns
 from radnest.protocol.whole import Protocol
 from radnest.stats.overlap import dice
 
@@ -25,7 +25,9 @@ class Perturbation:
     """The outline's Dice coefficient with the drawn one, on the first sequence."""
 
 
-def perturbations(patches: Mapping[str, Patch], protocol: Protocol, count: int) -> list[Perturbation]:
+def measure_perturbed_outlines(
+    patches: Mapping[str, Patch], protocol: Protocol, count: int
+) -> list[Perturbation]:
     """Measure `count` perturbed outlines, given each sequence's patch by its label.
 
     All sequences get the same seed, so that a perturbation moves the border alike on all of them.
@@ -58,6 +60,6 @@ def _perturbed_patches(patch: Patch, border_mm: float, seed: tuple[int, int], co
 
 def _features_or_nothing(patches: Mapping[str, Patch], protocol: Protocol) -> dict[str, float]:
     try:
-        return columns_of({label: features_of_patch(patch, protocol) for label, patch in patches.items()})
+        return join_columns({label: features_of_patch(patch, protocol) for label, patch in patches.items()})
     except InputError:
         return {}

@@ -68,7 +68,7 @@ def prepare_files(scan: Source, mask: Source, protocol: Protocol) -> Prepared:
     notes = list(prepared.notes)
     if prepared.patch.rim is not None:
         notes.append("The edited rim is measured.")
-    flags = prepared.flags + doubts_about_brain(prepared, protocol)
+    flags = prepared.flags + brain_mask_flags(prepared, protocol)
     return replace(prepared, notes=notes, flags=flags)
 
 
@@ -100,7 +100,7 @@ def extract(prepared: Prepared, protocol: Protocol) -> Measurement:
         level_count = count_grey_levels(region.image[region.mask], protocol)
         features |= found
         level_counts.append(level_count)
-        flags += doubts_about_levels(WORDS[name], level_count)
+        flags += grey_level_flags(WORDS[name], level_count)
         notes += _notes_on_missing_values(WORDS[name], region, found)
 
     # A second reader's outline can be left without any region.
@@ -140,7 +140,7 @@ def count_grey_levels(intensities: Sequence[float] | np.ndarray, protocol: Proto
     return int(discretise(np.asarray(intensities), protocol.extraction.for_filter("original")).max())
 
 
-def doubts_about_levels(subject: str, levels: int) -> list[str]:
+def grey_level_flags(subject: str, levels: int) -> list[str]:
     """Give a flag if a region, which `subject` names, has too few or too many grey levels for textures."""
     if levels < _FEWEST_LEVELS:
         amount = "few"
@@ -157,7 +157,7 @@ def doubts_about_levels(subject: str, levels: int) -> list[str]:
     ]
 
 
-def doubts_about_brain(prepared: Prepared, protocol: Protocol) -> list[str]:
+def brain_mask_flags(prepared: Prepared, protocol: Protocol) -> list[str]:
     """Give a flag if a region was grown without the brain mask that the protocol asks for."""
     if not protocol.scans.brain or prepared.patch.brain is not None:
         return []

@@ -38,10 +38,10 @@ def prepare_sequences(scan: Source, mask: Source, protocol: Protocol) -> dict[st
     prepared = {}
     for label in labels:
         try:
-            prepared[label] = prepare_files(scan, mask, for_sequence(protocol, label))
+            prepared[label] = prepare_files(scan, mask, protocol_for_sequence(protocol, label))
         except InputError as error:
-            raise InputError(about(label, str(error))) from None
-    problem = one_series_twice({label: one.acquisition for label, one in prepared.items()})
+            raise InputError(labelled_remark(label, str(error))) from None
+    problem = repeated_series_problem({label: one.acquisition for label, one in prepared.items()})
     if problem:
         raise InputError(problem)
     return prepared
@@ -61,9 +61,9 @@ def join_sequences(measurements: Mapping[str, Measurement]) -> Measurement:
     first = next(iter(measurements.values()))
     return replace(
         first,
-        features=columns_of({label: one.features for label, one in measurements.items()}),
-        notes=remarks_of({label: one.notes for label, one in measurements.items()}),
-        flags=remarks_of({label: one.flags for label, one in measurements.items()}),
+        features=join_columns({label: one.features for label, one in measurements.items()}),
+        notes=join_remarks({label: one.notes for label, one in measurements.items()}),
+        flags=join_remarks({label: one.flags for label, one in measurements.items()}),
     )
 
 
@@ -97,12 +97,12 @@ def with_sequences_named(protocol: Protocol, series_by_patient: Collection[Seque
     return protocol.changed({"scans.sequence": _with_distinct_labels(common)})
 
 
-def for_sequence(protocol: Protocol, label: str) -> Protocol:
+def protocol_for_sequence(protocol: Protocol, label: str) -> Protocol:
     """Give the protocol narrowed to the one sequence that has this label."""
     return protocol.model_copy(update={"scans": protocol.scans.of_sequence(label)})
 
 
-def one_series_twice(acquisitions: Mapping[str, Mapping[str, object]]) -> str:
+def repeated_series_problem(acquisitions: Mapping[str, Mapping[str, object]]) -> str:
     """Give a message if two sequences were found in the same series, and "" if not.
 
     That happens when a patient lacks a sequence, but has another whose name also fits.
@@ -123,30 +123,30 @@ def one_series_twice(acquisitions: Mapping[str, Mapping[str, object]]) -> str:
     return ""
 
 
-def column(label: str, name: str) -> str:
+def sequence_column(label: str, name: str) -> str:
     """Give the name of a sequence's column, such as `T2_original_firstorder_Mean`."""
     if not label:
         return name
     return f"{label}_{name}"
 
 
-def columns_of(by_label: Mapping[str, Mapping[str, _Value]]) -> dict[str, _Value]:
+def join_columns(by_label: Mapping[str, Mapping[str, _Value]]) -> dict[str, _Value]:
     """Join each sequence's values into one row, under the names that `column` gives."""
     row = {}
     for label, values in by_label.items():
         for name, value in values.items():
-            row[column(label, name)] = value
+            row[sequence_column(label, name)] = value
     return row
 
 
-def about(label: str, remark: str) -> str:
+def labelled_remark(label: str, remark: str) -> str:
     """Put a sequence's label before a remark, as in `T2: The scan is empty.`"""
     if not label:
         return remark
     return f"{label}: {remark}"
 
 
-def remarks_of(by_label: Mapping[str, Iterable[str]]) -> list[str]:
+def join_remarks(by_label: Mapping[str, Iterable[str]]) -> list[str]:
     """Join each sequence's remarks into one list. One that holds for all is said once, without a label."""
     remarks_by_label = {label: list(remarks) for label, remarks in by_label.items()}
     joined = []
@@ -154,7 +154,7 @@ def remarks_of(by_label: Mapping[str, Iterable[str]]) -> list[str]:
         for remark in remarks:
             holds_for_all = all(remark in others for others in remarks_by_label.values())
             if not holds_for_all:
-                remark = about(label, remark)
+                remark = labelled_remark(label, remark)
             if remark not in joined:
                 joined.append(remark)
     return joined
@@ -168,7 +168,7 @@ def sequence_prefixes(protocol: Protocol) -> dict[str, str]:
     first, *others = protocol.scans.labels
     prefixes = {first: ""}
     for label in others:
-        prefixes[label] = about(label, "")
+        prefixes[label] = labelled_remark(label, "")
     return prefixes
 
 

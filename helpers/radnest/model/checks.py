@@ -84,11 +84,11 @@ def _measure_check_image(check: State, protocol: Protocol) -> dict[str, float]:
 
     from radnest.imaging.case import Case
     from radnest.measuring.scan import measure
-    from radnest.measuring.sequences import columns_of
+    from radnest.measuring.sequences import join_columns
 
     image = sitk.GetImageFromArray(check["image"])
     image.SetSpacing(check["spacing"])
     mask = sitk.GetImageFromArray(check["mask"])
     mask.CopyInformation(image)
     features = measure(Case(image, mask), protocol).features
-    return columns_of(dict.fromkeys(protocol.scans.labels, features))
+    return join_columns(dict.fromkeys(protocol.scans.labels, features))

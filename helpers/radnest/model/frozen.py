@@ -93,7 +93,9 @@ class FrozenModel:
         if not changes:
             return self
         if "scans.sequence" in changes:
-            changes["scans.sequence"] = self.protocol.scans.respelt(changes["scans.sequence"] or ())
+            changes["scans.sequence"] = self.protocol.scans.with_other_spellings(
+                changes["scans.sequence"] or ()
+            )
         return replace(self, protocol=self.protocol.changed(changes))
 
     def to_bytes(self) -> bytes:

@@ -9,8 +9,8 @@ from radnest.imaging.files import filenames
 from radnest.imaging.files.sources import Source
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
-from radnest.measuring.scan import Measurement, doubts_about_brain
-from radnest.measuring.sequences import extract_sequences, prepare_sequences, remarks_of
+from radnest.measuring.scan import Measurement, brain_mask_flags
+from radnest.measuring.sequences import extract_sequences, join_remarks, prepare_sequences
 from radnest.model.frozen import FrozenModel
 from radnest.region import Region
 
@@ -35,7 +35,7 @@ def measure_scan(model: FrozenModel, scan: Source, mask: Source) -> MeasuredScan
         measurement=extract_sequences(sequences, model.protocol),
         pictures={label: prepared.picture for label, prepared in sequences.items()},
         patches={label: prepared.patch for label, prepared in sequences.items()},
-        doubts=model.installation_doubts + remarks_of(doubts),
+        doubts=model.installation_doubts + join_remarks(doubts),
     )
 
 
@@ -52,7 +52,7 @@ def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:
     series_name = str(prepared.acquisition.get("sequence", ""))
     doubts = model.card.applicability.voxel_doubts(voxel_mm, label)
     doubts += _doubts_about_sequence(series_name, model.card.sequences[label])
-    doubts += doubts_about_brain(prepared, model.protocol)
+    doubts += brain_mask_flags(prepared, model.protocol)
     return doubts
 
 

@@ -18,9 +18,9 @@ def outline_spread(model: FrozenModel, prediction: Prediction, count: int = PERT
     """
     if prediction.scanned is None or prediction.row is None or not model.card.image_columns:
         return None
-    from radnest.measuring.perturbed_outlines import perturbations  # A table needs no imaging library.
+    from radnest.measuring.perturbed_outlines import measure_perturbed_outlines
 
-    tried = perturbations(prediction.scanned.patches, model.protocol, count)
+    tried = measure_perturbed_outlines(prediction.scanned.patches, model.protocol, count)
     outlines = [outline for outline in tried if outline.features]
     if not outlines:
         return None

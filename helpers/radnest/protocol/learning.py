@@ -113,7 +113,7 @@ class ModelSettings(Settings):
     may_hold_patient_rows: bool = False
     """Allow a final model that is made of patients' rows, such as a Gaussian process, an SVM or k-NN."""
 
-    def may_deliver(self, classifier: ClassifierName) -> bool:
+    def may_be_final(self, classifier: ClassifierName) -> bool:
         """Tell whether these settings let this classifier be the final model, or a part of it."""
         declared = CLASSIFIERS[classifier]
         if declared.holds_patient_rows and not self.may_hold_patient_rows:
@@ -188,7 +188,7 @@ class ModelSettings(Settings):
     @model_validator(mode="after")
     def _check_the_final_model(self) -> Self:
         if self.delivered == "best":
-            if not any(self.may_deliver(classifier) for classifier in self.classifiers):
+            if not any(self.may_be_final(classifier) for classifier in self.classifiers):
                 raise ValueError("to choose the best model, list a classifier that may be the final model")
             return self
 
@@ -211,7 +211,7 @@ class ModelSettings(Settings):
         """Tell whether all models that it is built on may be final. A grid needs one classifier that may."""
         if isinstance(design, Stack | Extension):
             return all(self._may_be_final(self.named[source]) for source in sources(design))
-        return any(self.may_deliver(classifier) for classifier in classifiers_of(design))
+        return any(self.may_be_final(classifier) for classifier in classifiers_of(design))
 
 
 def _check_sources(name: str, design: Design, earlier: dict[str, Design]) -> None:

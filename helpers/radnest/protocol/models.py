@@ -29,9 +29,9 @@ FeatureSet = Literal[
 ]
 Balance = Literal["weights", "smote"]
 
-VOTING = ("consensus", "weighted")
+VOTING_SELECTIONS = ("consensus", "weighted")
 """The selections for which the five selectors vote."""
-BUILT_IN_SELECTIONS = (*VOTING, "none")
+BUILT_IN_SELECTIONS = (*VOTING_SELECTIONS, "none")
 """Any other name of a selection is that of a chain under `model.chains`."""
 
 
@@ -67,7 +67,7 @@ class Learner(Settings):
     @property
     def votes(self) -> bool:
         """Tell whether its selection needs the vote of the five selectors."""
-        return self.selection in VOTING
+        return self.selection in VOTING_SELECTIONS
 
     def draw_candidates(self) -> tuple[Candidate, ...]:
         """Give `trials` different combinations of the values in `search`, or all if there are fewer.

@@ -29,7 +29,7 @@ IMAGE_TYPES: dict[str, Filter] = {
 }
 """The filter for each of PyRadiomics' image types."""
 
-CLASSES = tuple(name for name in get_args(FeatureClass) if name not in ("fractal", "shape3D"))
+PYRADIOMICS_CLASSES = tuple(name for name in get_args(FeatureClass) if name not in ("fractal", "shape3D"))
 """The feature classes that PyRadiomics has too."""
 
 ITK_INTERPOLATORS: dict[Interpolator, str] = {
@@ -128,7 +128,7 @@ def from_parameters(parameters: Any) -> Protocol:
     given = _checked_section(sections.get("setting"), _KEYS_UNDER_SETTING, "under setting")
     options = _PREPARATION_DEFAULTS | given
     image_types = _checked_image_types(sections.get("imageType"))
-    classes = _checked_section(sections.get("featureClass"), set(CLASSES), "under featureClass")
+    classes = _checked_section(sections.get("featureClass"), set(PYRADIOMICS_CLASSES), "under featureClass")
 
     if options["label_channel"]:
         raise InputError("label_channel is not supported. Remove it, and choose the structure by its name.")
@@ -146,7 +146,7 @@ def from_parameters(parameters: Any) -> Protocol:
     )
 
 
-def to_setting(settings: ExtractionSettings) -> dict[str, Any]:
+def pyradiomics_options(settings: ExtractionSettings) -> dict[str, Any]:
     """Give the keyword arguments with which PyRadiomics extracts as these settings say."""
     values = settings.model_dump(mode="json")
     options = {key: values[setting] for key, setting in _EXTRACTION_SETTINGS.items()}
@@ -239,7 +239,7 @@ def _extraction_section(
 
     class_names = list(classes)
     if not class_names:  # PyRadiomics then computes every class that it can, in alphabetical order.
-        class_names = sorted(CLASSES)
+        class_names = sorted(PYRADIOMICS_CLASSES)
         if common["slice_axis"] is None:
             class_names.remove("shape2D")
 

@@ -68,7 +68,7 @@ class ScanSettings(Settings):
             return self.model_copy(update={"sequence": ()})
         return self.model_copy(update={"sequence": (_spellings_of(entry),)})
 
-    def respelt(self, entries: Sequence[str]) -> list[str]:
+    def with_other_spellings(self, entries: Sequence[str]) -> list[str]:
         """Give the entries for the same sequences, under the names that other files give them.
 
         This serves a model that is used on new scans. Its labels stay, since its columns are named by them.

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtr
 
-from radnest.stats.intervals import Z95, Estimate, wilson
+from radnest.stats.intervals import Z95, Estimate, wilson_interval
 
 # An error or a difference below this is only rounding.
 _NEGLIGIBLE = 1e-12
@@ -139,7 +139,7 @@ class Auc:
             effective_size = min(binomial_variance / self.error**2, 2 * self.class_size)
         else:
             effective_size = self.class_size
-        return wilson(self.value, effective_size / inflation**2)
+        return wilson_interval(self.value, effective_size / inflation**2)
 
     def minus(self, other: Self, inflation: float = 1) -> tuple[Estimate, float]:
         """Compare with another AUC on the same rows and folds, by DeLong's paired test.

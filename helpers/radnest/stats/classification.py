@@ -6,7 +6,7 @@ true positives. So a row's cell has the number 2 × outcome + predicted class.
 
 import numpy as np
 
-from radnest.stats.intervals import UNKNOWN, Estimate, exact
+from radnest.stats.intervals import UNKNOWN, Estimate, exact_interval
 
 _CELLS = 4
 _BOOTSTRAP_DRAWS = 2000
@@ -33,7 +33,7 @@ def classification_metrics(
 
     totals = by_row.sum(axis=0)
     cells = totals[:_CELLS]
-    values = from_cells(cells)
+    values = confusion_metrics(cells)
     values["brier"] = totals[-1] / len(y)
 
     random = np.random.default_rng(0)
@@ -42,7 +42,7 @@ def classification_metrics(
     drawn_cells = drawn_totals[:, :_CELLS]
     prior_patients = random.standard_gamma(_JEFFREYS_PRIOR, (_BOOTSTRAP_DRAWS, _CELLS))
     prior_rows = prior_patients * len(y) / patient_count
-    draws = from_cells((drawn_cells + prior_rows).T)
+    draws = confusion_metrics((drawn_cells + prior_rows).T)
     draws["brier"] = drawn_totals[:, -1] / drawn_cells.sum(axis=1)
 
     proportions = _hits_and_totals(cells)
@@ -50,7 +50,7 @@ def classification_metrics(
     for name, value in values.items():
         if name in proportions and patient_count == len(y):
             hits, total = proportions[name]
-            metrics[name] = exact(int(hits), int(total))
+            metrics[name] = exact_interval(int(hits), int(total))
         else:
             metrics[name] = _percentile_interval(float(value), draws[name])
     return metrics
@@ -67,7 +67,7 @@ def threshold_spread(y: np.ndarray, probability: np.ndarray, thresholds: np.ndar
         cells_by_threshold.append(np.bincount(2 * y + predicted, minlength=_CELLS))
 
     spreads = {}
-    for name, values in from_cells(np.array(cells_by_threshold, float).T).items():
+    for name, values in confusion_metrics(np.array(cells_by_threshold, float).T).items():
         defined = values[~np.isnan(values)]
         if len(defined) > 1:
             spreads[name] = float(defined.std(ddof=1))
@@ -75,7 +75,7 @@ def threshold_spread(y: np.ndarray, probability: np.ndarray, thresholds: np.ndar
 
 
 @np.errstate(invalid="ignore")
-def from_cells(cells: np.ndarray) -> dict[str, np.ndarray]:
+def confusion_metrics(cells: np.ndarray) -> dict[str, np.ndarray]:
     """Give the metrics of one confusion matrix (four cells) or of many (four cells by matrices).
 
     A metric whose denominator is empty is NaN. The exception is Matthews' correlation (`mcc`), which is 0

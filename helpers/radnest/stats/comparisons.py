@@ -64,7 +64,7 @@ def t_test(first: tuple[float, float, int], second: tuple[float, float, int], po
     return Comparison(name, float(result.statistic), float(result.pvalue))
 
 
-def chi_squared(counts: ArrayLike, corrected: bool = False) -> Comparison:
+def chi_squared_test(counts: ArrayLike, corrected: bool = False) -> Comparison:
     """Run Pearson's test on a table of levels by groups. Yates's correction applies only to 2 by 2 tables."""
     table = _without_empty_rows_and_columns(counts)
     if min(table.shape) < 2:
@@ -76,7 +76,7 @@ def chi_squared(counts: ArrayLike, corrected: bool = False) -> Comparison:
     return Comparison(name, float(result.statistic), float(result.pvalue))
 
 
-def fisher(counts: ArrayLike) -> Comparison:
+def fisher_test(counts: ArrayLike) -> Comparison:
     """Run Fisher's exact test on a table of levels by groups.
 
     Beyond 2 by 2, p is estimated as the fraction of seeded random tables, with the same margins, that are no

@@ -22,7 +22,7 @@ class CorrectedCIndex(NamedTuple):
     corrected: float
 
 
-def corrected_c(
+def corrected_c_index(
     predictors: pd.DataFrame,
     outcome: ArrayLike,
     resamples: int = 1000,

@@ -22,7 +22,7 @@ class Estimate(NamedTuple):
 UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 
 
-def exact(hits: int, total: int) -> Estimate:
+def exact_interval(hits: int, total: int) -> Estimate:
     """Give the proportion `hits / total` with Clopper and Pearson's interval. It is unknown for 0 of 0."""
     from statsmodels.stats.proportion import proportion_confint
 
@@ -32,7 +32,7 @@ def exact(hits: int, total: int) -> Estimate:
     return Estimate(hits / total, float(low), float(high))
 
 
-def wilson(proportion: float, total: float) -> Estimate:
+def wilson_interval(proportion: float, total: float) -> Estimate:
     """Give a proportion with Wilson's score interval. `total` need not be a whole number."""
     from statsmodels.stats.proportion import proportion_confint
 

@@ -33,7 +33,7 @@ class Regression:
     design: DesignMatrix
 
 
-def regress(
+def fit_odds_ratios(
     predictors: pd.DataFrame,
     outcome: ArrayLike,
     references: Mapping[str, str] | None = None,
@@ -93,7 +93,7 @@ def univariate_odds_ratios(
     patients: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """Fit each predictor alone, on all rows that have it. The columns are those of `Regression.table`."""
-    tables = [regress(predictors[[name]], outcome, references, patients).table for name in predictors]
+    tables = [fit_odds_ratios(predictors[[name]], outcome, references, patients).table for name in predictors]
     return pd.concat(tables, ignore_index=True)
 
 

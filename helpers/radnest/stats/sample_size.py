@@ -87,7 +87,7 @@ def riley_sizes(parameters: int, prevalence: float, r_squared: float) -> RileySi
     )
 
 
-def cox_snell(auc: float, prevalence: float) -> float:
+def cox_snell_r_squared(auc: float, prevalence: float) -> float:
     """Give the Cox-Snell R² of a model with that AUC, whose score is normal with one SD in both classes.
 
     R² is 1 - exp(2 × (null log likelihood - model's log likelihood)), both per patient. The model's is

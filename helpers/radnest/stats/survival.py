@@ -10,7 +10,7 @@ from radnest.errors import InputError, counted, listing
 from radnest.stats.design import levels
 from radnest.stats.intervals import Z95, Estimate
 
-ALL = "All patients"
+ALL_PATIENTS = "All patients"
 """The name of the only curve, when the patients are not divided into groups."""
 
 # A survival this close to one half is one half.
@@ -18,7 +18,7 @@ _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class SurvivalCurve:
     """One group's Kaplan-Meier curve, with the follow-up times and events that it was made from."""
 
     steps: pd.DataFrame
@@ -59,15 +59,15 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
-class Survival:
+class SurvivalComparison:
     """A curve for each group, and the log-rank test between them. It is NaN if nothing can be compared."""
 
-    curves: dict[str, Curve]
+    curves: dict[str, SurvivalCurve]
     statistic: float
     p: float
 
 
-def kaplan_meier(time: ArrayLike, event: ArrayLike, group: ArrayLike | None = None) -> Survival:
+def kaplan_meier(time: ArrayLike, event: ArrayLike, group: ArrayLike | None = None) -> SurvivalComparison:
     """Estimate each group's survival, and compare the groups.
 
     `event` is 1 if the event happened at `time`, and 0 if follow-up ended then. Patients with a missing
@@ -76,7 +76,7 @@ def kaplan_meier(time: ArrayLike, event: ArrayLike, group: ArrayLike | None = No
     times = np.asarray(time, float)
     events = np.asarray(event, float)
     if group is None:
-        group = np.full(len(times), ALL)
+        group = np.full(len(times), ALL_PATIENTS)
     groups = pd.Series(group)
 
     has_follow_up = np.isfinite(times) & ~np.isnan(events)
@@ -94,7 +94,7 @@ def kaplan_meier(time: ArrayLike, event: ArrayLike, group: ArrayLike | None = No
         in_group = group_names == name
         curves[name] = _estimate_curve(times[in_group], had_event[in_group])
     statistic, p = _log_rank_test(times, had_event, group_names)
-    return Survival(curves, statistic, p)
+    return SurvivalComparison(curves, statistic, p)
 
 
 def _check_follow_up(times: np.ndarray, events: np.ndarray) -> None:
@@ -110,7 +110,7 @@ def _check_follow_up(times: np.ndarray, events: np.ndarray) -> None:
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def _estimate_curve(times: np.ndarray, had_event: np.ndarray) -> Curve:
+def _estimate_curve(times: np.ndarray, had_event: np.ndarray) -> SurvivalCurve:
     """Estimate one curve, with a log-log band from Greenwood's standard error.
 
     The band is symmetric on the scale of log(-log S), so it stays between 0 and 1. It is NaN where S is 0.
@@ -126,7 +126,7 @@ def _estimate_curve(times: np.ndarray, had_event: np.ndarray) -> Curve:
     )
     if 0 not in steps.index:
         steps.loc[0.0] = 1.0
-    return Curve(steps.sort_index(), times, had_event)
+    return SurvivalCurve(steps.sort_index(), times, had_event)
 
 
 def _log_rank_test(times: np.ndarray, had_event: np.ndarray, groups: np.ndarray) -> tuple[float, float]:

@@ -44,7 +44,7 @@ def test_table_2_is_whole_and_every_figure_lies_in_its_interval(study):
 def test_the_planted_signal_is_found(study):
     table = study[2].performance
     assert (table.auc[table.feature_set.str.contains("radiomics")] > 0.7).all()
-    assert "image0" in study[2].delivered.columns
+    assert "image0" in study[2].final_model.columns
 
 
 def test_the_table_follows_from_the_predictions(study):
@@ -63,7 +63,7 @@ def test_the_test_set_changes_neither_the_model_nor_its_nested_figures(study):
     results, protocol, evaluation = study
     other = synthetic(130, effect=-3, seed=1).subset(TEST.features.index)
     changed = evaluate(results, DEVELOPMENT, other, protocol)
-    assert pack(changed.delivered.to_state()) == pack(evaluation.final_model.to_state())
+    assert pack(changed.final_model.to_state()) == pack(evaluation.final_model.to_state())
     assert changed.performance[::2].equals(evaluation.performance[::2])
 
 

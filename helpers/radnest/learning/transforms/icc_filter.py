@@ -11,7 +11,7 @@ from radnest.protocol.selection import SelectionSettings
 from radnest.stats.icc import icc
 
 
-def fragile_features(
+def unreproducible_features(
     frame: pd.DataFrame, replicates: Sequence[pd.DataFrame], settings: SelectionSettings
 ) -> list[str] | None:
     """Give the columns whose intraclass correlation between outlines is below `settings.min_icc`.

@@ -20,7 +20,7 @@ from radnest.learning.selection.steps import Chains
 from radnest.learning.selection.table import SelectionTable
 from radnest.learning.transforms.combat import fit_combat
 from radnest.learning.transforms.encoding import fit_encoder, standardised
-from radnest.learning.transforms.icc_filter import fragile_features
+from radnest.learning.transforms.icc_filter import unreproducible_features
 from radnest.learning.transforms.smote import oversample
 from radnest.protocol import Protocol
 from radnest.protocol.models import Learner
@@ -60,7 +60,7 @@ class TrainingSet:
         self._seed = seed
         self._records = records
 
-        self.fragile = fragile_features(frame, replicates, protocol.selection)
+        self.fragile = unreproducible_features(frame, replicates, protocol.selection)
         if self.fragile:
             frame = frame.drop(columns=self.fragile)
         self.harmoniser: Harmoniser | None = None

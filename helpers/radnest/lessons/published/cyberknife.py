@@ -5,7 +5,7 @@ import numpy as np
 from radnest.lessons.published.checks import Cell, CheckSection, Row, compare, number, spread, whole
 from radnest.lessons.published.common import adds_up, percentages, text_section
 from radnest.lessons.published.papers import Paper
-from radnest.stats.classification import from_cells
+from radnest.stats.classification import confusion_metrics
 
 
 def check(paper: Paper) -> list[CheckSection]:
@@ -22,7 +22,7 @@ def _performance(paper: Paper, events: int, patients: int) -> CheckSection:
     def pooled(recall: float, precision: float) -> dict[str, np.ndarray]:
         tp = recall * events
         fp = tp / precision - tp
-        return from_cells(np.array([patients - events - fp, fp, events - tp, tp]))
+        return confusion_metrics(np.array([patients - events - fp, fp, events - tp, tp]))
 
     rows = []
     for row in paper.tables[2].to_dict("records"):

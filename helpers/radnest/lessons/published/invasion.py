@@ -21,8 +21,8 @@ from radnest.lessons.published.common import MATRIX_METHOD, auc_interval_cells, 
 from radnest.lessons.published.invasion_patients import groups_of, sizes, variables
 from radnest.lessons.published.matrices import METRICS, Matrix, matrix_row, nearest
 from radnest.lessons.published.papers import Paper
-from radnest.stats.comparisons import chi_squared
-from radnest.stats.intervals import Z95, exact
+from radnest.stats.comparisons import chi_squared_test
+from radnest.stats.intervals import Z95, exact_interval
 
 _METRICS = {"accuracy": "ACC", "sensitivity": "SEN", "specificity": "SPE", "ppv": "PPV", "npv": "NPV"}
 _AUC, _P = "AUC (95% CI)", "p against CSRN"
@@ -64,7 +64,7 @@ def _regression(paper: Paper) -> CheckSection:
         if finding is None:
             rows.append(Row(name, {"t/χ²": Cell(printed, "")}))
         else:
-            statistic = chi_squared(finding.counts(groups_of(paper.tables[1]))).statistic
+            statistic = chi_squared_test(finding.counts(groups_of(paper.tables[1]))).statistic
             rows.append(Row(name, {"t/χ²": compare(number(printed), statistic)}))
     method = "Chi-squared of each finding alone, from Table 1. Coefficients need the patients' own values."
     return CheckSection(paper.caption(4), method, rows)
@@ -99,10 +99,10 @@ def _performance(paper: Paper) -> list[CheckSection]:
 
 def _intervals(row: pd.Series, matrix: Matrix) -> dict[str, Cell]:
     found = {
-        "sensitivity": exact(matrix.tp, matrix.events),
-        "specificity": exact(matrix.tn, matrix.others),
-        "ppv": exact(matrix.tp, matrix.tp + matrix.fp),
-        "npv": exact(matrix.tn, matrix.tn + matrix.fn),
+        "sensitivity": exact_interval(matrix.tp, matrix.events),
+        "specificity": exact_interval(matrix.tn, matrix.others),
+        "ppv": exact_interval(matrix.tp, matrix.tp + matrix.fp),
+        "npv": exact_interval(matrix.tn, matrix.tn + matrix.fn),
     }
     ends = {key: numbers(row[_METRICS[key]])[1:] for key in found}
     cells = {key: compare_interval(ends[key], one.low, one.high) for key, one in found.items()}

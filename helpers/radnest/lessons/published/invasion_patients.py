@@ -21,11 +21,11 @@ from radnest.lessons.published.checks import (
 )
 from radnest.lessons.published.common import adds_up, percentages, students_p
 from radnest.lessons.published.papers import Paper
-from radnest.stats.comparisons import Comparison, chi_squared, kruskal_wallis, t_test
+from radnest.stats.comparisons import Comparison, chi_squared_test, kruskal_wallis, t_test
 
-_CORRECTED = partial(chi_squared, corrected=True)
+_CORRECTED = partial(chi_squared_test, corrected=True)
 _MARKED: dict[str, list[Callable[[np.ndarray], Comparison]]] = {
-    "c": [chi_squared, _CORRECTED],
+    "c": [chi_squared_test, _CORRECTED],
     "d": [kruskal_wallis],
 }
 """The tests that each footnote's letter stands for."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from radnest.errors import InputError
 from radnest.lessons.published.checks import Printed, Row, compare
-from radnest.stats.classification import from_cells
+from radnest.stats.classification import confusion_metrics
 
 METRICS = {
     "accuracy": "Accuracy",
@@ -43,7 +43,7 @@ class Matrix(NamedTuple):
         return self.tn + self.fp
 
     def metrics(self) -> dict[str, float]:
-        return {name: float(value) for name, value in from_cells(np.array(self, float)).items()}
+        return {name: float(value) for name, value in confusion_metrics(np.array(self, float)).items()}
 
     def __str__(self) -> str:
         return f"{self.tp} of {self.events} with the outcome and {self.tn} of {self.others} without"
@@ -55,7 +55,7 @@ def fitting(
     """Every matrix of that many patients whose metrics round to the printed ones."""
     found = []
     for cells in _candidates(printed, patients, events):
-        found += cells[:, _fits(printed, from_cells(cells), leniently).all(axis=0)].T.tolist()
+        found += cells[:, _fits(printed, confusion_metrics(cells), leniently).all(axis=0)].T.tolist()
     return [Matrix(*map(int, cells)) for cells in found]
 
 
@@ -63,7 +63,7 @@ def nearest(printed: Metrics, patients: int, events: int | None = None) -> Matri
     """The matrix that gives most of the printed metrics, and of those the closest."""
     best = []
     for cells in _candidates({}, patients, events):
-        values = from_cells(cells)
+        values = confusion_metrics(cells)
         gap = np.nan_to_num([np.abs(values[name] - one.value) for name, one in printed.items()], nan=1)
         cost = gap.mean(axis=0) / 2 - _fits(printed, values, leniently=True).sum(axis=0)
         best.append((cost.min(), Matrix(*map(int, cells[:, cost.argmin()]))))
@@ -75,7 +75,7 @@ def smallest_sample(rows: list[Metrics], most: int = 100, leniently: bool = True
     for patients in range(2, most + 1):
         matched = []
         for cells in _candidates({}, patients, None):
-            values = from_cells(cells)
+            values = confusion_metrics(cells)
             matched.append(sum(_fits(row, values, leniently).all(axis=0).any() for row in rows))
         if 2 * max(matched) > len(rows):
             return patients, 1 + int(np.argmax(matched))

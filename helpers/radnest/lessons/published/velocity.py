@@ -29,9 +29,9 @@ from radnest.lessons.published.common import (
 from radnest.lessons.published.matrices import METRICS, Matrix, matrix_row, nearest
 from radnest.lessons.published.papers import Paper
 from radnest.stats.auc import auc
-from radnest.stats.concordance import corrected_c
+from radnest.stats.concordance import corrected_c_index
 from radnest.stats.hosmer_lemeshow import hosmer_lemeshow_p
-from radnest.stats.odds import regress
+from radnest.stats.odds import fit_odds_ratios
 from radnest.stats.sample_size import auc_error
 
 _GROUPS = ["BMV-L", "BMV-H"]
@@ -81,7 +81,9 @@ def _patients(counts: Counts) -> tuple[np.ndarray, np.ndarray]:
 
 def _ratios(counts: Counts) -> pd.DataFrame:
     level, outcome = _patients(counts)
-    return regress(pd.DataFrame({"level": pd.Categorical(level)}), outcome, {"level": "0"}).table.iloc[1:]
+    return fit_odds_ratios(
+        pd.DataFrame({"level": pd.Categorical(level)}), outcome, {"level": "0"}
+    ).table.iloc[1:]
 
 
 def _ratio_cells(printed: str, p: str, found: pd.Series) -> dict[str, Cell]:
@@ -159,7 +161,7 @@ def _concordance(paper: Paper, matrices: dict[str, Matrix], metastases: Counts) 
 @cache
 def _corrected(counts: Counts) -> float:
     level, outcome = _patients(counts)
-    return corrected_c(pd.DataFrame({"level": level}), outcome, _RESAMPLES).corrected
+    return corrected_c_index(pd.DataFrame({"level": level}), outcome, _RESAMPLES).corrected
 
 
 def _claims(paper: Paper, oedema: Matrix, printed: pd.DataFrame) -> list[Row]:

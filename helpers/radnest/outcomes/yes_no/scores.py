@@ -8,7 +8,7 @@ import numpy as np
 from radnest.outcomes.kind import HeldOutPredictions
 from radnest.stats.auc import Auc, auc
 from radnest.stats.calibration import calibration_intercept, calibration_slope
-from radnest.stats.classification import classification_metrics, from_cells, threshold_spread
+from radnest.stats.classification import classification_metrics, confusion_metrics, threshold_spread
 from radnest.stats.intervals import UNKNOWN, Z95, Estimate
 
 _RANGES = {
@@ -56,7 +56,7 @@ class YesNoPredictions(HeldOutPredictions):
         probability = self.prediction[repeat, rows]
         predicted = probability >= self.threshold[repeat, rows]
         confusion_cells = np.bincount(2 * y + predicted, minlength=4).astype(float)
-        from_confusion = from_cells(confusion_cells)
+        from_confusion = confusion_metrics(confusion_cells)
         metrics = {"auc": auc(y, probability)}
         for name in _GIVEN_FOR_EACH_FOLD:
             metrics[name] = float(from_confusion[name])

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from radnest.report.figures.style import BLUE, GREY, PALETTE, styled, wrapped
 from radnest.stats.decision_curve import THRESHOLDS, net_benefit, net_benefit_of_all
-from radnest.stats.intervals import exact
+from radnest.stats.intervals import exact_interval
 
 Pairs = Mapping[str, tuple[np.ndarray, np.ndarray]]
 """For each name, the outcomes (0 or 1) and what was predicted for them."""
@@ -30,7 +30,7 @@ def calibration_groups(y: np.ndarray, probability: np.ndarray) -> pd.DataFrame:
     edges = np.quantile(probability, np.arange(1, count) / count)
     group = edges.searchsorted(probability)
     rows = [
-        (int(own.sum()), float(probability[own].mean()), *exact(int(y[own].sum()), int(own.sum())))
+        (int(own.sum()), float(probability[own].mean()), *exact_interval(int(y[own].sum()), int(own.sum())))
         for own in (group == number for number in np.unique(group))
     ]
     return pd.DataFrame(rows, columns=["n", "predicted", "observed", "observed_low", "observed_high"])

@@ -7,14 +7,16 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from radnest.report.figures.style import PALETTE, styled, wrapped
 from radnest.report.tables.odds_and_survival import p_value
-from radnest.stats.survival import Curve, Survival
+from radnest.stats.survival import SurvivalComparison, SurvivalCurve
 
 _DASHES = ["-", "--", "-.", ":"]
 
 
 @styled()
 def survival_figure(
-    panels: dict[str, Survival], outcome: str = "Overall survival", time: str = "Months since treatment"
+    panels: dict[str, SurvivalComparison],
+    outcome: str = "Overall survival",
+    time: str = "Months since treatment",
 ) -> Figure:
     """One titled panel for each comparison. A group has the same colour in all of them."""
     groups = list(dict.fromkeys(group for survival in panels.values() for group in survival.curves))
@@ -44,7 +46,7 @@ def survival_figure(
     return figure
 
 
-def _draw(axes: Axes, curve: Curve, group: str, number: int) -> str:
+def _draw(axes: Axes, curve: SurvivalCurve, group: str, number: int) -> str:
     colour = PALETTE[number % len(PALETTE)]
     steps = curve.at(np.r_[curve.steps.index, curve.times.max()])
     dashes = _DASHES[number % len(_DASHES)]

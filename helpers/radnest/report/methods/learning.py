@@ -129,7 +129,7 @@ def _named(model: NamedModel, settings: ModelSettings) -> str:
 
 
 def _grid(name: str, model: NamedModel, grid: Grid, settings: ModelSettings) -> str:
-    barred = [CLASSIFIERS[one].title for one in grid.classifiers if not settings.may_deliver(one)]
+    barred = [CLASSIFIERS[one].title for one in grid.classifiers if not settings.may_be_final(one)]
     places = len({describe_origin(one) for one in model.learners})
     classifiers = listing((CLASSIFIERS[one].title for one in grid.classifiers), 20)
     return (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from radnest.errors import counted
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.protocol import selection as steps
-from radnest.protocol.models import VOTING, Learner
+from radnest.protocol.models import VOTING_SELECTIONS, Learner
 from radnest.report.evidence import Evidence
 
 _PAPER = (
@@ -45,7 +45,7 @@ def selection_methods(evidence: Evidence, learners: Sequence[Learner]) -> str:
     sentences = [
         *([_agreement(protocol.selection)] if "icc" in evidence.steps_run else []),
         *[_COMBAT] * ("combat" in evidence.steps_run),
-        *[_vote(protocol.selection)] * bool(names.intersection(VOTING)),
+        *[_vote(protocol.selection)] * bool(names.intersection(VOTING_SELECTIONS)),
         *_chains({name: chain for name, chain in protocol.model.chains.items() if name in names}),
     ]
     return " ".join(sentences) or "No feature was dropped before the models were fitted."

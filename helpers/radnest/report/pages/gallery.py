@@ -7,7 +7,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 
-from radnest.measuring.sequences import about
+from radnest.measuring.sequences import labelled_remark
 from radnest.report.figures.slices import PLANES, picture, to_grey
 from radnest.report.pages.rendering import render
 
@@ -88,7 +88,7 @@ def scan_summary(register: pd.DataFrame) -> pd.DataFrame:
             )
         label, _, fact = str(name).rpartition(": ")
         words = _SUMMARISED.get(fact, fact.replace("_", " ").capitalize())
-        rows.append((about(label, words), len(known), text))
+        rows.append((labelled_remark(label, words), len(known), text))
     return pd.DataFrame(rows, columns=["Measure", "Patients", "Median (range), or counts"])
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from radnest.columns import readable_name
 from radnest.errors import counted, listing
-from radnest.measuring.sequences import about, sequence_prefixes
+from radnest.measuring.sequences import labelled_remark, sequence_prefixes
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section, for_the_author
 from radnest.report.evidence import Evidence
 from radnest.report.figures.diagrams import flow_figure
@@ -146,7 +146,7 @@ def _table_1(evidence: Evidence) -> list[Block]:
 
 def _acquisition(evidence: Evidence) -> list[Block]:
     known = {
-        about(label, words): evidence.fact(prefix + name)
+        labelled_remark(label, words): evidence.fact(prefix + name)
         for label, prefix in sequence_prefixes(evidence.protocol).items()
         for name, words in ACQUISITION.items()
     }

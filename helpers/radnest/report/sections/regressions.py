@@ -14,9 +14,9 @@ from radnest.report.tables.characteristics import common_levels
 from radnest.report.tables.odds_and_survival import ratio_table
 from radnest.report.words import DASH, SPLIT_NAMES, p_value, rounded
 from radnest.stats.collinearity import variance_inflation
-from radnest.stats.concordance import corrected_c
+from radnest.stats.concordance import corrected_c_index
 from radnest.stats.hosmer_lemeshow import hosmer_lemeshow
-from radnest.stats.odds import regress, univariate_odds_ratios
+from radnest.stats.odds import fit_odds_ratios, univariate_odds_ratios
 
 _RESAMPLES = 1000
 _MOST_ALONE = 40
@@ -44,7 +44,7 @@ def odds_ratios(evidence: Evidence) -> Section | None:
     else:
         blocks.append(Paragraph("The study has no clinical predictors, so none has an odds ratio."))
     if terms.shape[1] and len(terms.dropna()):
-        fit = regress(_in_steps(terms), y)
+        fit = fit_odds_ratios(_in_steps(terms), y)
         vif = variance_inflation(fit)["vif_glm"]
         numbers["odds_ratios_together"] = together = _per_step(fit.table, terms).assign(
             vif=fit.table["predictor"].map(vif)
@@ -152,7 +152,9 @@ def _corrected(evidence: Evidence) -> pd.DataFrame:
             rows.append(
                 (
                     name,
-                    *corrected_c(terms[columns], data.y, _RESAMPLES, evidence.protocol.seed, data.patients),
+                    *corrected_c_index(
+                        terms[columns], data.y, _RESAMPLES, evidence.protocol.seed, data.patients
+                    ),
                 )
             )
     return pd.DataFrame(rows, columns=["model", "apparent", "optimism", "corrected"])

@@ -5,7 +5,7 @@ import pandas as pd
 from radnest.report.document.parts import Answer, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.words import rounded
-from radnest.stats.sample_size import cox_snell, patients_against_chance, riley_sizes
+from radnest.stats.sample_size import cox_snell_r_squared, patients_against_chance, riley_sizes
 
 _TITLE = "Sample size"
 _AUC_TO_DETECT, _AUC_EXPECTED, _SMALL_MODEL = 0.7, 0.8, 10
@@ -58,7 +58,7 @@ def _numbers(evidence: Evidence) -> pd.DataFrame:
         for _, column in evidence.data.features.items()
     )
     rows: list[tuple] = [("against chance", _AUC_TO_DETECT, None, fewest, most, judged)]
-    r_squared = cox_snell(_AUC_EXPECTED, prevalence)
+    r_squared = cox_snell_r_squared(_AUC_EXPECTED, prevalence)
     for parameters in dict.fromkeys([min(_SMALL_MODEL, candidates), candidates]):
         needed = max(riley_sizes(parameters, prevalence, r_squared))
         rows.append(("Riley", _AUC_EXPECTED, parameters, needed, needed, developed))

@@ -10,7 +10,7 @@ from radnest.report.evidence import Evidence
 from radnest.report.figures.survival import survival_figure
 from radnest.report.sections.subgroups import levels_of, whose_predictions
 from radnest.report.tables.odds_and_survival import survival_table
-from radnest.stats.survival import ALL, kaplan_meier
+from radnest.stats.survival import ALL_PATIENTS, kaplan_meier
 
 _TITLE = "Survival by predicted group"
 
@@ -30,7 +30,7 @@ def survival(evidence: Evidence) -> Section | None:
         name: kaplan_meier(
             *(rows.loc[ids, column] for column in ("survival_months", "survival_event", "call"))
         )
-        for name, ids in {ALL: rows.index, **parts}.items()
+        for name, ids in {ALL_PATIENTS: rows.index, **parts}.items()
     }
     caption = (
         f"Kaplan-Meier curves with 95% bands; ticks mark the end of a follow-up. The groups come from "

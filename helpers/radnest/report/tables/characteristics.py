@@ -8,7 +8,7 @@ from scipy.stats import mannwhitneyu
 
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.report.words import DASH, p_value, quantity
-from radnest.stats.comparisons import fisher
+from radnest.stats.comparisons import fisher_test
 
 RARE = "rarer values"
 
@@ -78,4 +78,4 @@ def _test(one: pd.Series, other: pd.Series, are_numbers: bool) -> float:
         return np.nan
     if are_numbers:
         return float(mannwhitneyu(one, other).pvalue)
-    return fisher(pd.concat([one.value_counts(), other.value_counts()], axis=1).fillna(0)).p
+    return fisher_test(pd.concat([one.value_counts(), other.value_counts()], axis=1).fillna(0)).p

@@ -5,7 +5,7 @@ import pandas as pd
 from radnest.columns import readable_name
 from radnest.report.words import with_interval
 from radnest.stats.intervals import Estimate
-from radnest.stats.survival import Survival
+from radnest.stats.survival import SurvivalComparison
 
 
 def p_value(p: float) -> str:
@@ -37,7 +37,7 @@ def ratio_table(ratios: pd.DataFrame, vif: pd.Series | None = None) -> pd.DataFr
     return pd.DataFrame(table)
 
 
-def survival_table(comparisons: dict[str, Survival], unit: str = "months") -> pd.DataFrame:
+def survival_table(comparisons: dict[str, SurvivalComparison], unit: str = "months") -> pd.DataFrame:
     """Medians and the log-rank test for each named comparison."""
     lines = []
     for name, survival in comparisons.items():

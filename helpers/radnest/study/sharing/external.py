@@ -105,7 +105,7 @@ def _reading(trained: Protocol, table: Path, changes: Mapping[str, object]) -> P
         )
     if "scans.sequence" in changes:
         entries = trained.changed(changes).scans.sequence
-        changes = {**changes, "scans.sequence": trained.scans.respelt(entries)}
+        changes = {**changes, "scans.sequence": trained.scans.with_other_spellings(entries)}
     protocol = for_another_sheet(trained).changed({f"table.{name}": None for name in _FOR_TRAINING})
     there = open_table(table, protocol.changed(changes).table)
     columns = {name: header for name, header in earlier.columns.items() if not header or there.find(header)}

@@ -5,8 +5,8 @@ import pandas as pd
 
 from radnest.cohort.volumes import with_mask_volumes
 from radnest.imaging.case import VOXEL_COLUMNS
-from radnest.measuring.scan import count_grey_levels, doubts_about_levels
-from radnest.measuring.sequences import about, remarks_of, sequence_prefixes
+from radnest.measuring.scan import count_grey_levels, grey_level_flags
+from radnest.measuring.sequences import join_remarks, labelled_remark, sequence_prefixes
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.study.records.patients import Patients
@@ -66,9 +66,9 @@ def _about_scans(patients: Patients) -> pd.DataFrame:
     flags, notes = [], []
     for name, summary in summaries.items():
         latest = patients.measurement(name) if "flags" in patients.measurement(name) else summary
-        levels = remarks_of(
+        levels = join_remarks(
             {
-                label: doubts_about_levels("the tumour", table.at[name, f"{prefix}grey_levels"])
+                label: grey_level_flags("the tumour", table.at[name, f"{prefix}grey_levels"])
                 for label, prefix in sequence_prefixes(patients.protocol).items()
             }
         )
@@ -102,8 +102,8 @@ def _unlike_the_cohort(table: pd.DataFrame, prefixes: dict[str, str]) -> dict[st
     pixels = "The pixels measure {:.2g} mm; the cohort's median is {:.2g} mm."
     slices = "The slices lie {:.2g} mm apart; the cohort's median is {:.2g} mm."
     measures = [
-        *((own.min(axis=1), 1.5, about(label, pixels)) for label, own in sides.items()),
-        *((own.max(axis=1), 1.5, about(label, slices)) for label, own in sides.items()),
+        *((own.min(axis=1), 1.5, labelled_remark(label, pixels)) for label, own in sides.items()),
+        *((own.max(axis=1), 1.5, labelled_remark(label, slices)) for label, own in sides.items()),
         (table["volume_cm3"], 10, "The outline holds {:,.1f} cm³; the cohort's median is {:,.1f} cm³."),
     ]
     flags: dict[str, list[str]] = {name: [] for name in table.index}

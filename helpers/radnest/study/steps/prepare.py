@@ -9,7 +9,7 @@ from radnest.errors import InputError, counted, listing
 from radnest.imaging.files.sources import Source
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.measuring.scan import prepare_files, prepare_second_outline
-from radnest.measuring.sequences import for_sequence
+from radnest.measuring.sequences import protocol_for_sequence
 from radnest.packing import State, pack
 from radnest.protocol import Protocol
 from radnest.report.pages.gallery import GalleryCard, by_sequence, gallery_page, three_planes
@@ -74,7 +74,9 @@ def _prepare(
 
     def jobs_for(name: str) -> dict[str, Job]:
         waiting = reading.unprepared(name).items()
-        return {key: partial(work_for(name), for_sequence(protocol, label)) for label, key in waiting}
+        return {
+            key: partial(work_for(name), protocol_for_sequence(protocol, label)) for label, key in waiting
+        }
 
     seconds = _SECONDS_A_SCAN + _SECONDS_FOR_N4 * protocol.preparation.bias_correction
     noun = "scan" if reading is patients.first else "second outline"

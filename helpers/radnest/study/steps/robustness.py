@@ -10,7 +10,7 @@ import pandas as pd
 from radnest.fitted.harmoniser import SITE
 from radnest.fitted.predictor import Predictor
 from radnest.imaging.preparation.patch import Patch
-from radnest.measuring.perturbed_outlines import PERTURB_ALGORITHM, perturbations
+from radnest.measuring.perturbed_outlines import PERTURB_ALGORITHM, measure_perturbed_outlines
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.stats.icc import icc
@@ -122,5 +122,5 @@ def _perturbation_keys(patients: Patients, development: Sequence[str]) -> dict[s
 
 
 def _perturb(patches: Mapping[str, Patch], protocol: Protocol) -> State:
-    found = perturbations(patches, protocol, protocol.robustness.perturbations)
+    found = measure_perturbed_outlines(patches, protocol, protocol.robustness.perturbations)
     return {"outlines": [as_row(one.features) | {"dice": one.dice} for one in found]}

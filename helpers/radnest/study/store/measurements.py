@@ -8,7 +8,12 @@ import numpy as np
 import pandas as pd
 
 from radnest.imaging.preparation.prepared import Prepared
-from radnest.measuring.sequences import about, column, one_series_twice, remarks_of
+from radnest.measuring.sequences import (
+    join_remarks,
+    labelled_remark,
+    repeated_series_problem,
+    sequence_column,
+)
 from radnest.packing import State, unpack
 from radnest.study.parallel import Crashed, Job, Workers, guarded
 from radnest.study.store.batches import Store
@@ -114,24 +119,27 @@ def _whole(keys: Mapping[str, str] | None, store: Store) -> dict[str, State]:
 
 
 def _refusal(parts: Mapping[str, State]) -> State:
-    reasons = (about(label, part["refusal"]) for label, part in parts.items() if "refusal" in part)
+    reasons = (labelled_remark(label, part["refusal"]) for label, part in parts.items() if "refusal" in part)
     return {"refusal": reason} if (reason := next(reasons, "")) else {}
 
 
 def _remarks(parts: Mapping[str, State]) -> State:
     return {
-        kind: remarks_of({label: part[kind] for label, part in parts.items()}) for kind in ("notes", "flags")
+        kind: join_remarks({label: part[kind] for label, part in parts.items()})
+        for kind in ("notes", "flags")
     }
 
 
 def _one_summary(parts: Mapping[str, State]) -> State:
-    if problem := one_series_twice({label: part["acquisition"] for label, part in parts.items()}):
+    if problem := repeated_series_problem({label: part["acquisition"] for label, part in parts.items()}):
         return {"refusal": problem}
     return next(iter(parts.values())) | _remarks(parts) | {"sequences": parts}
 
 
 def _one_measurement(parts: Mapping[str, State]) -> State:
     # One copy of the names serves thousands of patients.
-    columns = [sys.intern(column(label, name)) for label, part in parts.items() for name in part["columns"]]
+    columns = [
+        sys.intern(sequence_column(label, name)) for label, part in parts.items() for name in part["columns"]
+    ]
     values = np.concatenate([part["values"] for part in parts.values()])
     return {"columns": columns, "values": values} | _remarks(parts)
