@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from radnest.cohort.loading import Cohort, load_cohort
 from radnest.errors import InputError, listing
 from radnest.protocol import Protocol, from_yaml, to_yaml
@@ -14,6 +16,7 @@ from radnest.study.records.inputs import Inputs, KeptSheet, read_inputs, write_i
 from radnest.study.records.patients import Patients
 from radnest.study.records.scan_files import Roster
 from radnest.study.store.folder import STEPS, Findings, Folder
+from radnest.study.store.tables import read_table
 
 _PROTOCOL = "protocol.yaml"
 
@@ -34,14 +37,18 @@ class Study:
         protocol = with_preset(self.protocol, preset) if preset else self.protocol
         self.protocol = protocol.changed(changes)
 
-    def use_table(self, path: Path) -> None:
-        self.inputs = self.inputs.but(table=self._sheet(path))
+    def use_table(self, table: str | Path | pd.DataFrame) -> None:
+        """Give the study its sheet of patients: a CSV or Excel file, or a data frame."""
+        self.inputs = self.inputs.but(table=self._sheet(table, "table.csv"))
 
-    def use_volumes(self, path: Path | None) -> None:
-        """A second sheet with serial volumes, a row a scan."""
-        self.inputs = self.inputs.but(volumes=self._sheet(path) if path else None)
+    def use_volumes(self, volumes: str | Path | pd.DataFrame | None) -> None:
+        """Give the study a second sheet with serial volumes, a row a scan. None takes it away."""
+        sheet = None
+        if isinstance(volumes, pd.DataFrame) or volumes:
+            sheet = self._sheet(volumes, "volumes.csv")
+        self.inputs = self.inputs.but(volumes=sheet)
 
-    def add_scans(self, path: Path) -> None:
+    def add_scans(self, path: str | Path) -> None:
         """Add a batch: a folder or a ZIP. Earlier batches stay, even if their files are gone."""
         place = self.folder.place_of(path)
         if not self.folder.locate(place).exists() and place not in self.inputs.scans:
@@ -50,11 +57,14 @@ class Study:
             scans=(*(other for other in self.inputs.scans if other != place), place)
         )
 
-    def remove_scans(self, place: str) -> None:
-        """Take a batch, as `inputs.scans` names it, out of the study. No file is deleted."""
+    def remove_scans(self, path: str | Path) -> None:
+        """Take a batch, by its path or as `inputs.scans` names it, out of the study. No file is deleted."""
+        place = str(path)
+        if place not in self.inputs.scans:
+            place = self.folder.place_of(path)
         self.inputs = self.inputs.but(scans=tuple(other for other in self.inputs.scans if other != place))
 
-    def use_second_masks(self, path: Path | None) -> None:
+    def use_second_masks(self, path: str | Path | None) -> None:
         """A second reader's outlines, for some patients or all. They replace any given earlier."""
         place = self.folder.place_of(path) if path else ""
         if path and not self.folder.locate(place).exists() and place != self.inputs.second_masks:
@@ -107,7 +117,33 @@ class Study:
                 self.patients(), STEPS[: STEPS.index(until) + 1], redraw_split, self.workers, self.save
             )
 
-    def _sheet(self, path: Path) -> KeptSheet:
+    def features(self) -> pd.DataFrame:
+        """Give features.csv: the column `id`, then a column for each feature."""
+        return self._result("features.csv", "extract")
+
+    def performance(self) -> pd.DataFrame:
+        """Give performance.csv: each model's measures, with their 95% intervals."""
+        return self._result("results/performance.csv", "train")
+
+    def predictions(self) -> pd.DataFrame:
+        """Give predictions.csv: each patient's prediction, from a model that was trained without them."""
+        return self._result("results/predictions.csv", "train")
+
+    def importance(self) -> pd.DataFrame:
+        """Give importance.csv: how often each feature was selected, and how much it matters."""
+        return self._result("results/importance.csv", "explain")
+
+    def _result(self, name: str, step: str) -> pd.DataFrame:
+        if name not in self.folder.files_of(step):
+            raise InputError(
+                f"{self.folder.path} has no finished {Path(name).name}. "
+                f'Run the study as far as the step {step}: study.run("{step}").'
+            )
+        return read_table(self.folder, name)
+
+    def _sheet(self, path: str | Path | pd.DataFrame, name_for_a_frame: str) -> KeptSheet:
+        if isinstance(path, pd.DataFrame):
+            return KeptSheet.of_frame(path, name_for_a_frame, self.folder)
         place = self.folder.place_of(path)
         if not self.folder.locate(place).is_file():
             raise InputError(f"There is no sheet at {path}.")

@@ -25,9 +25,9 @@ class Folder:
             raise InputError(f"{path} is a file. A study needs a folder: give a new name, and it is made.")
         self.path = path
 
-    def place_of(self, path: Path) -> str:
+    def place_of(self, path: str | Path) -> str:
         """How to remember a path. One inside the study stays right when the folder is moved."""
-        path, here = path.expanduser().absolute(), self.path.absolute()
+        path, here = Path(path).expanduser().absolute(), self.path.absolute()
         return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
     def locate(self, place: str) -> Path:
