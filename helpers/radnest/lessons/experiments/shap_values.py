@@ -79,10 +79,11 @@ class ShapValues(Experiment, frozen=True):
 
     @styled()
     def figures(self) -> dict[str, Figure]:
-        swarm = beeswarm_figure(self.shap, self.values, "log-odds", "Responder")
-        for dots in swarm.axes[0].collections[:4]:
-            ringed = np.asarray(dots.get_offsets())[self.patient - 1]
-            swarm.axes[0].plot(*ringed, "o", ms=9, mfc="none", mec="black")
+        from shap import Explanation  # It is slow to import.
+
+        values = self.values[self.shap.columns].to_numpy()
+        explanation = Explanation(self.shap.to_numpy(), data=values, feature_names=list(self.shap.columns))
+        swarm = beeswarm_figure(explanation, "log-odds", "Responder", ringed_row=self.patient - 1)
         return {"Every patient's SHAP values": swarm, "One patient's prediction, step by step": self._steps()}
 
     def _steps(self) -> Figure:

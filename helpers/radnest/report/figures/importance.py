@@ -1,44 +1,130 @@
 """Figures of which features matter: SHAP values, and how steadily features were selected."""
 
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from radnest.columns import readable_name
 from radnest.report.figures.style import BLUE, GREY, PALETTE, RED, styled, wrapped
 
-_LOW_TO_HIGH = LinearSegmentedColormap.from_list("low_to_high", [BLUE, "#D9D9D9", RED]).with_extremes(
-    bad="black"
-)
+if TYPE_CHECKING:
+    import shap
+
+_MOST_FEATURES = 15
+_LOW_TO_HIGH = LinearSegmentedColormap.from_list("low_to_high", [BLUE, "#D9D9D9", RED])
+_MISSING_COLOUR = "black"
 _FAMILIES = ["Texture", "Intensity", "Shape", "Clinical", "Fractal", "Lacunarity", "Other"]
 
 
 @styled()
 def beeswarm_figure(
-    shap: pd.DataFrame, values: pd.DataFrame, unit: str, event: str, most: int = 15
+    explanation: "shap.Explanation",
+    unit: str,
+    target: str,
+    categories: Mapping[str, pd.Series] | None = None,
+    ringed_row: int | None = None,
 ) -> Figure:
-    """A dot a patient and feature: its push on the prediction, coloured by the feature's rank."""
-    sizes = shap.abs().mean()
-    columns = sizes[sizes > 0].nlargest(most).index
-    figure = Figure(figsize=(7, max(2.6, 1.0 + 0.27 * len(columns))))
+    """Draw shap's beeswarm plot of the features with the largest mean |SHAP|, with a dot for each row.
+
+    `unit` is the scale of the SHAP values, and `target` names what a positive value speaks for.
+    `categories` gives each categorical feature in words, by row ID, so that its label can say which colour
+    is which. `ringed_row` is the position of a row whose dots get a ring. A dot is coloured by the rank of
+    the feature's value, so that one outlier cannot take the whole scale. Unused features are left out.
+    """
+    categories = categories or {}
+    shap_values = pd.DataFrame(explanation.values, explanation.instance_names, explanation.feature_names)
+    mean_abs_shap = shap_values.abs().mean()
+    shown = mean_abs_shap[mean_abs_shap > 0].nlargest(_MOST_FEATURES).index
+
+    values = pd.DataFrame(explanation.data, shap_values.index, shap_values.columns)[shown]
+    labels = []
+    for name in shown:
+        label = readable_name(name)
+        if name in categories:
+            values[name] = categories[name]
+            in_order = sorted(values[name].dropna().unique())
+            label += f" (low to high: {', '.join(in_order)})"
+        labels.append(wrapped(label))
+    ranks = pd.DataFrame({name: values[name].rank() for name in shown})
+
+    figure = Figure(figsize=(7, max(2.6, 1.0 + 0.27 * len(shown))))
     axes = figure.subplots()
-    axes.axvline(0, color=GREY, linewidth=0.8, zorder=0)
-    width = max(float(np.ptp(shap.to_numpy())), 1e-12) / 70
-    for place, name in enumerate(columns):
-        pushes = shap[name].to_numpy(float)
-        rank = values[name].rank()
-        shade = ((rank - 1) / max(rank.count() - 1, 1)).to_numpy(float)
-        axes.scatter(pushes, place + _swarm(pushes, width), c=_LOW_TO_HIGH(shade), s=13, ec=GREY, lw=0.2)
-    axes.set_yticks(range(len(columns)), [_label(name, values[name]) for name in columns], fontsize=8)
-    axes.set(xlabel=f"SHAP value ({unit})\nRight of zero: towards “{wrapped(event, 60)}”")
+    if len(shown):
+        _draw_swarms(axes, shap_values[shown].to_numpy(), ranks.to_numpy(), labels)
+    else:
+        axes.set_yticks([])
+    if ringed_row is not None:
+        _ring_dots(axes, shap_values[shown].iloc[ringed_row])
+
+    axes.set_xlabel(f"SHAP value ({unit})\nRight of zero: towards “{wrapped(target, 60)}”", fontsize=9)
     axes.locator_params(axis="x", nbins=6)
-    axes.set_ylim(len(columns) - 0.4, -0.6)
     bar = figure.colorbar(ScalarMappable(cmap=_LOW_TO_HIGH), ax=axes, aspect=35, label="Patient's value")
     bar.set_ticks([0, 1], labels=["Low", "High"])
+    if ranks.isna().any(axis=None):
+        missing = Line2D([], [], linestyle="", marker="o", markersize=3.5, color=_MISSING_COLOUR)
+        figure.legend([missing], ["Value missing"], loc="outside upper right", handletextpad=0)
     return figure
+
+
+def _draw_swarms(axes: Axes, shap_values: np.ndarray, ranks: np.ndarray, labels: list[str]) -> None:
+    """Let shap draw a swarm for each column, the first at the top, and restyle them for print."""
+    import shap  # It is slow to import.
+
+    with _repeatable_jitter(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "All-NaN slice")  # A feature may be missing in every row.
+        shap.plots.beeswarm(
+            shap.Explanation(shap_values, data=ranks, feature_names=labels),
+            max_display=len(labels),
+            order=np.arange(len(labels)),
+            color=_LOW_TO_HIGH,
+            axis_color="black",
+            ax=axes,
+            s=13,
+            color_bar=False,
+            plot_size=None,
+            show=False,
+        )
+
+    for dots in list(axes.collections):
+        if len(np.asarray(dots.get_offsets())) == 0:
+            dots.remove()
+            continue
+        dots.set(edgecolor=GREY, linewidth=0.2)
+        if dots.get_array() is None:  # shap's grey for missing values is too like the middle of the scale.
+            dots.set_facecolor(_MISSING_COLOUR)
+    axes.tick_params("x", labelsize=9)
+    axes.tick_params("y", labelsize=8, length=0)
+    axes.set_ylim(-0.6, len(labels) - 0.4)
+
+
+@contextmanager
+def _repeatable_jitter() -> Iterator[None]:
+    """Seed NumPy's global generator, with which shap stacks its dots, and put it back afterwards."""
+    state = np.random.get_state()
+    np.random.seed(0)
+    try:
+        yield
+    finally:
+        np.random.set_state(state)
+
+
+def _ring_dots(axes: Axes, shap_values: pd.Series) -> None:
+    """Ring one row's dot in each swarm. shap shuffles the rows, so the dot is found by its value."""
+    for height, value in enumerate(shap_values.iloc[::-1]):
+        dots = np.concatenate([np.asarray(swarm.get_offsets()) for swarm in axes.collections])
+        in_swarm = dots[np.round(dots[:, 1]) == height]
+        x, y = in_swarm[np.abs(in_swarm[:, 0] - value).argmin()]
+        axes.plot(x, y, "o", markersize=9, markerfacecolor="none", markeredgecolor="black", zorder=4)
 
 
 @styled()
@@ -60,17 +146,3 @@ def stability_figure(importance: pd.DataFrame, highest: float, most: int = 15) -
     shown = [Patch(color=colours[name], label=name) for name in _FAMILIES if name in set(rows["family"])]
     figure.legend(handles=shown, loc="outside upper right", ncols=len(shown))
     return figure
-
-
-def _label(name: str, values: pd.Series) -> str:
-    if pd.api.types.is_numeric_dtype(values):
-        return wrapped(readable_name(name))
-    categories = sorted(values.dropna().unique())
-    return wrapped(f"{readable_name(name)} (low to high: {', '.join(categories)})")
-
-
-def _swarm(pushes: np.ndarray, width: float) -> np.ndarray:
-    """Offsets that stack dots of nearly equal value alternately above and below the line."""
-    order = pd.Series(pushes).groupby(np.round(pushes / width)).cumcount().to_numpy()
-    offsets = np.ceil(order / 2) * np.where(order % 2, 1, -1)
-    return offsets * min(0.11, 0.38 / max(np.abs(offsets).max(), 1))

@@ -35,10 +35,8 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
     card = load_model(folder.path).card
 
     def beeswarm(shap: Any) -> partial:
-        frame = shap_frame(shap)
-        values = pd.DataFrame(shap.data, frame.index, frame.columns)
-        values = values.assign(**_categories(training.everyone, frame.columns))
-        return partial(beeswarm_figure, frame, values, "log-odds", card.outcome_kind.target)
+        categories = _categories(training.everyone, pd.Index(shap.feature_names))
+        return partial(beeswarm_figure, shap, "log-odds", card.outcome_kind.target, categories)
 
     highest = protocol.validation.outer_folds * (len(SELECTORS) if found.logistic_shap is not None else 1)
     performance = read_table(folder, "results/performance.csv")
