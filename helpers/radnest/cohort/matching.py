@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from radnest.cohort.cells import folded
 from radnest.errors import listing
+from radnest.ids import IdIndex
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,12 @@ class Matching:
 def match_ids(sheet_ids: Iterable[str], scan_ids: Iterable[str]) -> Matching:
     """Whole IDs only. Case, separators and leading zeros are forgiven where just one ID a side fits."""
     sheet, scans = list(dict.fromkeys(sheet_ids)), list(dict.fromkeys(scan_ids))
-    pairs: dict[str, str] = {}
-    for key in (str, folded, loose_id):
-        theirs = _by(key, scans)
-        for form, ours in _by(key, sheet).items():
-            if len(ours) == len(theirs.get(form, [])) == 1:
-                pairs[ours[0]] = theirs[form][0]
-    pairs = {name: pairs[name] for name in sheet if name in pairs}
+    find_row, find_scan = id_finder(sheet), id_finder(scans)
+    pairs = {}
+    for name in sheet:
+        scan = find_scan(name)
+        if scan is not None and find_row(scan) == name:
+            pairs[name] = scan
     loose = [f"{ours} with {other}" for ours, other in pairs.items() if ours != other]
     matched = set(pairs.values())
     return Matching(
@@ -37,26 +37,12 @@ def match_ids(sheet_ids: Iterable[str], scan_ids: Iterable[str]) -> Matching:
     )
 
 
-def id_finder(sheet_ids: Iterable[str]) -> Callable[[str], str | None]:
-    """Looks up single names, as forgivingly as `match_ids`."""
-    ids = list(sheet_ids)
-    tables = [(key, _by(key, ids)) for key in (str, folded, loose_id)]
-
-    def find(name: str) -> str | None:
-        fitting = (table.get(key(name), []) for key, table in tables)
-        return next((found[0] for found in fitting if len(found) == 1), None)
-
-    return find
+def id_finder(ids: Iterable[str]) -> Callable[[str], str | None]:
+    """Give a function that finds the one ID for a name, forgiving case, separators and leading zeros."""
+    return IdIndex(ids, [str, folded, loose_id]).find
 
 
 def loose_id(name: str) -> str:
     """``P-007``, ``p 7`` and ``P7`` give the same; ``P1_1`` and ``P11`` do not."""
     parts = re.findall(r"\d+|[^\W\d_]+", folded(name))
     return " ".join((part.lstrip("0") or "0") for part in parts) or name
-
-
-def _by(key: Callable[[str], str], names: list[str]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for name in names:
-        found.setdefault(key(name), []).append(name)
-    return found

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import mode
 
+from radnest.ids import IdIndex
 from radnest.imaging.files import filenames
 from radnest.imaging.files.layouts import FileGroup, has_scan_and_outline
 
@@ -26,7 +27,8 @@ def assign_ids(
     `lone_patient_folder` names the folder or ZIP that was searched if it holds just one patient, and may thus
     be named after them. Otherwise it is None.
     """
-    sheet = _SheetIds(sheet_ids)
+    # Most names tried here are not meant as IDs, so separators are not forgiven as they are elsewhere.
+    sheet = IdIndex(sheet_ids, [str.strip, _without_case, _without_case_or_padding])
     paths = [_common_folders([file.folders for file in group.files]) for group in groups]
     own_folders = _own_folders(groups, paths)
     header_ids = [_header_id(group) for group in groups]
@@ -50,29 +52,12 @@ def assign_ids(
     return _number_repeats(_lengthen_repeats(ids, paths)), matched_by_header
 
 
-class _SheetIds:
-    """This looks a name up among the sheet's IDs.
+def _without_case(name: str) -> str:
+    return name.strip().casefold()
 
-    Letter case is forgiven, and so are leading zeros where that leaves one match. It is stricter than
-    `radnest.cohort.matching`, which later joins the finished IDs to the sheet's rows: here every folder name
-    and header number is tried, and most of those are not meant as IDs.
-    """
 
-    def __init__(self, ids: Iterable[str]) -> None:
-        self._by_spelling = {patient_id.strip().casefold(): patient_id for patient_id in ids}
-        unpadded_counts = Counter(spelling.lstrip("0") for spelling in self._by_spelling)
-        self._by_unpadded_spelling = {}
-        for spelling, patient_id in self._by_spelling.items():
-            unpadded = spelling.lstrip("0")
-            if unpadded_counts[unpadded] == 1:
-                self._by_unpadded_spelling[unpadded] = patient_id
-
-    def find(self, name: str) -> str | None:
-        """Give the sheet's ID that the name stands for, if any."""
-        spelling = name.strip().casefold()
-        if not spelling:
-            return None
-        return self._by_spelling.get(spelling) or self._by_unpadded_spelling.get(spelling.lstrip("0"))
+def _without_case_or_padding(name: str) -> str:
+    return _without_case(name).lstrip("0")
 
 
 def _header_id(group: FileGroup) -> str:
