@@ -29,7 +29,7 @@ def test_the_largest_effect_is_on_top_and_its_categories_have_the_named_colours(
     picture(figure, dpi=30)
     axes = figure.axes[0]
     labels = [label.get_text() for label in axes.get_yticklabels()]
-    assert labels == ["age", "oedema (low to high: marked, none)"]
+    assert labels == ["Age (years)", "oedema (low to high: marked, none)"]
     assert "log-odds" in axes.get_xlabel() and "Responder" in axes.get_xlabel()
     dots = axes.collections[-1]
     colours = {
