@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel
 
+from radnest.cohort.writing import frame_as_csv
 from radnest.errors import InputError
 from radnest.study.store.disk import read_if_there
 from radnest.study.store.folder import Folder
@@ -24,7 +25,7 @@ class KeptSheet(BaseModel, frozen=True):
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, name: str, folder: Folder) -> "KeptSheet":
         """Save a data frame among the study's copies of sheets, under this file name."""
-        content = _frame_as_csv(frame)
+        content = frame_as_csv(frame)
         place = f"work/sheets/{checksum(content)}/{name}"
         folder.write(place, content)
         return cls(place=place, checksum=checksum(content))
@@ -90,24 +91,3 @@ def write_inputs(folder: Folder, inputs: Inputs) -> Inputs:
     saved = inputs.but(**{name: sheet.kept_in(folder) for name, sheet in sheets.items() if sheet})
     folder.write_record(_NAME, saved.model_dump_json(indent=1).encode())
     return saved
-
-
-def _frame_as_csv(frame: pd.DataFrame) -> bytes:
-    """Write a data frame with every digit, and with its index if that says who the rows are.
-
-    A named index becomes a column. An unnamed index of text becomes the column `id`, if there is none.
-    """
-    if frame.columns.nlevels > 1:
-        raise InputError("The data frame has several rows of headers. Give each column one name.")
-    if frame.columns.has_duplicates:
-        repeated = frame.columns[frame.columns.duplicated()][0]
-        raise InputError(f"The data frame has two columns called {repeated}. Rename or remove one.")
-    if frame.index.names == [None] and frame.index.inferred_type == "string":
-        frame = frame.rename_axis("id")
-    index_columns = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    if index_columns:
-        frame = frame.reset_index(index_columns)
-    # The shortest text for a 32-bit number would be read back as a slightly different 64-bit one.
-    short_floats = frame.select_dtypes(["float16", "float32"]).columns
-    frame = frame.astype(dict.fromkeys(short_floats, float))
-    return frame.to_csv(index=False, lineterminator="\n").encode()
