@@ -5,7 +5,7 @@ and `patients` numbers each row's patient from 0.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -87,6 +87,10 @@ class OutcomeKind(ABC):
     """The measure's value for a model that knows nothing."""
     further_measures: ClassVar[tuple[str, ...]]
     """The other columns of performance.csv that a model file keeps."""
+    measure_titles: ClassVar[Mapping[str, str]]
+    """Every measure in performance.csv, with the words for it in the table of one model's measures."""
+    table_2_headings: ClassVar[Mapping[str, str]]
+    """The measures by which Table 2 compares all models, with their short headings."""
     prediction_name: ClassVar[str]
     """The column in which result files give a prediction."""
 

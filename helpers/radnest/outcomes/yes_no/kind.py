@@ -13,6 +13,30 @@ from radnest.outcomes.yes_no.calibration import fit_logistic_link
 from radnest.outcomes.yes_no.scores import YesNoPredictions
 from radnest.stats.auc import auc
 
+_MEASURE_TITLES = {
+    "auc": "AUC",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "Positive predictive value",
+    "npv": "Negative predictive value",
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "mcc": "Matthews correlation (MCC)",
+    "youden": "Youden index",
+    "f1": "F1 score",
+    "brier": "Brier score (0 is ideal)",
+    "calibration_slope": "Calibration slope (1 is ideal)",
+    "calibration_intercept": "Calibration intercept (0 is ideal)",
+}
+_TABLE_2_HEADINGS = {
+    "auc": "AUC",
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "mcc": "MCC",
+    "youden": "Youden",
+    "f1": "F1",
+}
+
 
 @dataclass(frozen=True)
 class YesNo(OutcomeKind):
@@ -24,6 +48,8 @@ class YesNo(OutcomeKind):
     chance = 0.5
     further_measures = ("sensitivity", "specificity")
     prediction_name = "probability"
+    measure_titles = _MEASURE_TITLES
+    table_2_headings = _TABLE_2_HEADINGS
 
     labels: tuple[str, ...] = ("No event", "Event")
 
