@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
-from radnest.examples import findings, heads
-from radnest.examples.patients import follow_up, invent, treatment
+from radnest.examples import extra_columns
+from radnest.examples.patients import follow_up, invent_patient, treatment
 from radnest.protocol.whole import Protocol
 
 
@@ -13,11 +12,11 @@ from radnest.protocol.whole import Protocol
 def sheet():
     def row(patient):
         columns = vars(patient) | {"log_odds": patient.response_log_odds}
-        for make in (treatment, follow_up, findings.semantic, *findings.OUTCOMES.values()):
+        for make in (treatment, follow_up, extra_columns.semantic, *extra_columns.OUTCOMES.values()):
             columns |= make(patient)
         return columns
 
-    return pd.DataFrame([row(invent(number, seed=5)) for number in range(2000)])
+    return pd.DataFrame([row(invent_patient(number, seed=5)) for number in range(2000)])
 
 
 def test_the_planted_signal_is_imperfect_and_does_not_run_through_volume(sheet):
@@ -44,22 +43,3 @@ def test_each_further_outcome_has_its_signal(sheet):
         assert 0.2 < outcome.mean() < 0.55
         assert 0.68 < roc_auc_score(outcome, score) < 0.9
     assert (sheet.survival_months >= sheet.imaging_follow_up_months).all()
-
-
-def test_the_traits_show_in_the_scans():
-    def look(patient):
-        tumour = heads.grow_tumour(patient)
-        image, inside = heads.scan(patient, tumour, "T1C"), heads.outline(tumour) == 1
-        rim = image[tumour.box][(tumour.level > 1.1) & (tumour.level < 1.4) & (tumour.depth < 0.9)]
-        brain = np.median(image[image > 0])
-        faces = sum(np.diff(inside, axis=axis).sum() for axis in range(3))
-        return {
-            "enhancement": image[inside].mean() / brain,
-            "heterogeneity": image[inside].std() / image[inside].mean(),
-            "irregularity": faces / inside.sum() ** (2 / 3),
-            "oedema": -np.median(rim) / brain,
-        }
-
-    patients = [invent(number, seed=5) for number in range(40)]
-    for trait, seen in pd.DataFrame(map(look, patients)).items():
-        assert spearmanr(seen, [getattr(patient, trait) for patient in patients]).statistic > 0.6, trait

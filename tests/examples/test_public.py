@@ -73,7 +73,7 @@ def test_the_meningioma_table(host, tmp_path):
     example = public.fetch("meningioma", tmp_path)
     table = pd.read_csv(example.table)
     assert example.scans is None
-    assert f"({len(table)} patients)" in example.title
+    assert len(table) == 88
     assert set(example.changes.values()) <= set(table)
 
 

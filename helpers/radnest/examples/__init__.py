@@ -1,1 +1,5 @@
-"""Cohorts to try the product on."""
+"""Cohorts to try radnest on. `studies` sets a study up on one of them.
+
+`public` downloads real cohorts. `synthetic` writes an invented one: its patients come from `patients`, their
+scans from `heads`, and the optional columns of its sheet from `extra_columns`.
+"""

@@ -22,29 +22,32 @@ _MENINGIOMA_TABLE = (
 _MENINGIOMA_SHA256 = "a714615c739b5322795804b0e08291d42891f608e9f936bdc2d313cde52b4fac"
 
 Progress = Callable[[Iterable], Iterable]
+"""A function that hands on the items which it is given, and may show a progress bar meanwhile."""
 
 
 @dataclass(frozen=True)
 class PublicExample:
-    title: str
+    """A public cohort that has been downloaded."""
+
     credit: str
+    """Whose data these are, and under which licence. The report prints it."""
     scans: Path | None
     """None where the table holds ready-made features."""
     table: Path
     changes: dict[str, object]
-    """Changes to the protocol that this example needs."""
+    """The settings that this example needs."""
 
 
-def _sarcoma(folder: Path, progress: Progress) -> PublicExample:
-    listed = (files("radnest.examples") / "sarcoma.sha256").read_text(encoding="ascii").splitlines()
-    hashes = {name: sha256 for sha256, name in map(str.split, listed)}
+def _fetch_sarcoma(folder: Path, progress: Progress) -> PublicExample:
+    """Download T1 MRI of 49 soft-tissue sarcomas. The outcome is whether lung metastases followed."""
+    hashes = _sarcoma_hashes()
     table = folder / "labels.csv"
     if not (table.is_file() and _is_sarcoma_sheet(table.read_bytes())):
-        _write_sarcoma_sheet(table, scanned={name.partition("/")[0] for name in hashes})
+        scanned_patients = {name.partition("/")[0] for name in hashes}
+        _write_sarcoma_sheet(table, scanned_patients)
     for name in progress(list(hashes)):
         _download(f"{_SARCOMA_SCANS}/{name}", hashes[name], folder / "scans" / name)
     return PublicExample(
-        title="Soft-tissue sarcoma: lung metastases from T1 MRI (49 patients)",
         credit=(
             "Scans, outlines and outcomes: Vallières et al. 2015, The Cancer Imaging Archive, "
             "doi:10.7937/K9/TCIA.2015.7GO2GSKS (CC BY 3.0). Cropped, bias-corrected and normalised by the "
@@ -57,12 +60,12 @@ def _sarcoma(folder: Path, progress: Progress) -> PublicExample:
     )
 
 
-def _meningioma(folder: Path, progress: Progress) -> PublicExample:
+def _fetch_meningioma(folder: Path, progress: Progress) -> PublicExample:
+    """Download ready-made MRI features of 88 meningiomas. The outcome is the grade."""
     table = folder / "Meningioma-SEG-CLASS.csv.gz"
     for address in progress([_MENINGIOMA_TABLE]):
         _download(address, _MENINGIOMA_SHA256, table)
     return PublicExample(
-        title="Meningioma: grade from ready-made MRI features (88 patients)",
         credit=(
             "Data: Vassantachart et al. 2022, doi:10.1038/s41598-022-07859-0, under that study's own terms. "
             "Features: radMLBench, Demircioğlu 2024, doi:10.1016/j.compbiomed.2024.109140 (MIT)."
@@ -73,19 +76,32 @@ def _meningioma(folder: Path, progress: Progress) -> PublicExample:
     )
 
 
-_EXAMPLES = {"sarcoma": _sarcoma, "meningioma": _meningioma}
-NAMES = tuple(_EXAMPLES)
+_FETCHERS = {"sarcoma": _fetch_sarcoma, "meningioma": _fetch_meningioma}
+NAMES = tuple(_FETCHERS)
 
 
 def fetch(name: str, folder: Path, progress: Progress = iter) -> PublicExample:
-    """Download what is missing or damaged into ``folder/name``."""
-    if name not in _EXAMPLES:
+    """Download into ``folder/name`` those files of an example that are missing or damaged."""
+    if name not in _FETCHERS:
         raise InputError(f"There is no public example called {name}. There are {listing(NAMES)}.")
-    return _EXAMPLES[name](folder / name, progress)
+    return _FETCHERS[name](folder / name, progress)
 
 
-def _write_sarcoma_sheet(table: Path, scanned: set[str]) -> None:
-    """The outcomes are published as a MATLAB vector in patient order. The hash is that of our sheet."""
+def _sarcoma_hashes() -> dict[str, str]:
+    """Give the SHA-256 of each scan and outline by its path, which begins with the patient's folder."""
+    listed = (files("radnest.examples") / "sarcoma.sha256").read_text(encoding="ascii")
+    hashes = {}
+    for line in listed.splitlines():
+        sha256, name = line.split()
+        hashes[name] = sha256
+    return hashes
+
+
+def _write_sarcoma_sheet(table: Path, scanned_patients: set[str]) -> None:
+    """Make the sheet from the outcomes, which are published as a MATLAB vector in the order of the patients.
+
+    The hash that is checked is that of the finished sheet, and not that of the MATLAB file.
+    """
     from scipy.io import loadmat
 
     source = table.with_name("outcome.mat")
@@ -93,11 +109,16 @@ def _write_sarcoma_sheet(table: Path, scanned: set[str]) -> None:
     content = io.BytesIO(source.read_bytes())
     source.unlink()
     try:
-        outcomes = {f"STS_{n:03}": int(value) for n, value in enumerate(loadmat(content)["outcome"].flat, 1)}
-    except Exception:  # SciPy has no one error for a file that is not what it should be
+        outcomes = [int(value) for value in loadmat(content)["outcome"].flat]
+    except Exception:  # SciPy has no one error for a file that is not what it should be.
         raise _not_as_published(source.name) from None
-    rows = [f"{patient},{outcome},{int(patient in scanned)}\n" for patient, outcome in outcomes.items()]
-    sheet = "".join(["PatientID,LungMets,has_image\n", *rows]).encode()
+
+    lines = ["PatientID,LungMets,has_image\n"]
+    for number, outcome in enumerate(outcomes, start=1):
+        patient = f"STS_{number:03}"
+        has_image = int(patient in scanned_patients)
+        lines.append(f"{patient},{outcome},{has_image}\n")
+    sheet = "".join(lines).encode()
     if not _is_sarcoma_sheet(sheet):
         raise _not_as_published(source.name)
     table.write_bytes(sheet)
@@ -108,6 +129,7 @@ def _is_sarcoma_sheet(content: bytes) -> bool:
 
 
 def _download(address: str, sha256: str | None, path: Path) -> None:
+    """Download a file from `HOST`, unless it is already there with that hash. Another file is not kept."""
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
@@ -119,7 +141,7 @@ def _download(address: str, sha256: str | None, path: Path) -> None:
             f"{path.name} could not be downloaded ({reason}). Check the internet connection and run this "
             "again: what has arrived is kept. The synthetic cohort needs no download."
         ) from None
-    except ValueError:
+    except ValueError:  # The hash differs.
         raise _not_as_published(path.name) from None
 
 

@@ -3,44 +3,48 @@
 import csv
 import gzip
 import zlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from jinja2 import Environment, PackageLoader
 
 from radnest.errors import InputError, listing
-from radnest.examples import findings, heads
-from radnest.examples.patients import Patient, follow_up, gaps, invent, newcomers, treatment
+from radnest.examples import heads
+from radnest.examples.extra_columns import KNOWN_BEFORE_TREATMENT, OUTCOMES, CellMaker
+from radnest.examples.patients import (
+    SheetCells,
+    SyntheticPatient,
+    empty_cells,
+    follow_up,
+    invent_new_patients,
+    invent_patient,
+    treatment,
+)
 
 EXTRAS = ("sequences", "second_reader", "site", "semantic", "pathology", "metastases", "survival")
-NEW_SCANS, NEW_TABLE = "new_scans", "new_patients.csv"
+"""What can be added to the plain cohort. The first two are files, and the others are columns."""
+NEW_SCANS = "new_scans"
+NEW_TABLE = "new_patients.csv"
 
+_MASK = "mask.nii.gz"
+_PATIENTS_OUTLINED_TWICE = 30
 _NIFTI_HEADER_BYTES = 348
 _MARK = "SYNTHETIC, not a patient."
-_READ_TWICE = 30
-_ALGORITHM = 1  # raised when the images change, so that those of an older version are redone
-_README = """SYNTHETIC DATA
-
-radnest made everything in this folder from random numbers (seed {seed}). No patient is real.
-The link between scans and outcomes was planted, so results on it say nothing about medicine.
-
-scans/            a folder a patient: the contrast-enhanced scan (T1C) and the tumour's outline (mask)
-clinical.csv      a row a patient: treatment and follow-up
-new_scans/        three more patients, for trying out a prediction
-new_patients.csv  what was known of them on the day of treatment
-
-Where the study's settings call for them, there are also T2 and FLAIR scans, further columns, and
-second_reader/ with another outline of some tumours.
-"""
+"""The words with which the description in every image's header begins."""
+_ALGORITHM = 1
+"""Raise this when the images change, so that those of an older version are made again."""
 
 
 @dataclass(frozen=True)
 class SyntheticCohort:
+    """The places of a synthetic cohort's files."""
+
     scans: Path
     table: Path
     new_scans: Path
+    """The scans of three further patients, to try a prediction on."""
     new_table: Path
     second_masks: Path | None
     """The second reader's outlines of the first patients, if they were asked for."""
@@ -54,103 +58,144 @@ def write_cohort(
     extras: Collection[str] = (),
     needed_months: float = 12,
 ) -> SyntheticCohort:
-    """Write what is missing or damaged. `extras`, from `EXTRAS`, add files and columns and change none."""
-    if unknown := sorted(set(extras) - set(EXTRAS)):
+    """Write a synthetic cohort into `folder`. Images that are already there and undamaged are kept.
+
+    The same arguments give the same bytes. `extras`, from `EXTRAS`, add files and columns and change none.
+    All but a few patients are followed for longer than `needed_months`.
+    """
+    unknown = sorted(set(extras) - set(EXTRAS))
+    if unknown:
         raise InputError(f"The synthetic cohort has no {listing(unknown)}. It offers {listing(EXTRAS)}.")
+
+    second_masks = None
+    if "second_reader" in extras:
+        second_masks = folder / "second_reader"
+    sequences = [heads.USUAL_SEQUENCE]
+    if "sequences" in extras:
+        sequences = list(heads.SEQUENCES)
     cohort = SyntheticCohort(
         scans=folder / "scans",
         table=folder / "clinical.csv",
         new_scans=folder / NEW_SCANS,
         new_table=folder / NEW_TABLE,
-        second_masks=folder / "second_reader" if "second_reader" in extras else None,
+        second_masks=second_masks,
     )
-    treated = [invent(number, seed) for number in range(1, patients + 1)]
-    new = newcomers(seed)
-    sequences = list(heads.SEQUENCES) if "sequences" in extras else [heads.USUAL_SEQUENCE]
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "README.txt").write_text(_README.format(seed=seed), encoding="utf-8")
+    treated = [invent_patient(number, seed) for number in range(1, patients + 1)]
+    new = invent_new_patients(seed)
 
-    written: set[Path] = set()
+    folder.mkdir(parents=True, exist_ok=True)
+    _write_readme(folder, seed)
+    images: list[Path] = []
     for patient in progress(treated + new):
-        scans = cohort.new_scans if patient in new else cohort.scans
-        second = cohort.second_masks if patient in treated[:_READ_TWICE] else None
-        written.update(_write_images(patient, sequences, scans, second))
-    _remove_leftovers(folder, written)
-    _write_sheet(cohort.table, [_whole_row(patient, extras, needed_months) for patient in treated])
-    _write_sheet(cohort.new_table, [_first_visit(patient, extras) for patient in new])
+        if patient in new:
+            images += _write_images(patient, sequences, cohort.new_scans, None)
+        elif patient in treated[:_PATIENTS_OUTLINED_TWICE]:
+            images += _write_images(patient, sequences, cohort.scans, cohort.second_masks)
+        else:
+            images += _write_images(patient, sequences, cohort.scans, None)
+    _remove_other_images(folder, set(images))
+    _write_sheet(cohort.table, [_row_after_follow_up(patient, extras, needed_months) for patient in treated])
+    _write_sheet(cohort.new_table, [_row_at_treatment(patient, extras) for patient in new])
     return cohort
 
 
-def _first_visit(patient: Patient, extras: Collection[str]) -> dict[str, object]:
-    return treatment(patient) | _extra_columns(patient, findings.KNOWN_BEFORE_TREATMENT, extras)
+def _write_readme(folder: Path, seed: int) -> None:
+    environment = Environment(loader=PackageLoader("radnest.examples"), keep_trailing_newline=True)
+    text = environment.get_template("synthetic_readme.txt").render(seed=seed)
+    (folder / "README.txt").write_text(text, encoding="utf-8")
 
 
-def _whole_row(patient: Patient, extras: Collection[str], needed_months: float) -> dict[str, object]:
-    outcomes = follow_up(patient, needed_months) | _extra_columns(patient, findings.OUTCOMES, extras)
-    return _first_visit(patient, extras) | gaps(patient) | outcomes
+def _row_at_treatment(patient: SyntheticPatient, extras: Collection[str]) -> SheetCells:
+    return treatment(patient) | _extra_cells(patient, KNOWN_BEFORE_TREATMENT, extras)
 
 
-def _extra_columns(
-    patient: Patient, offered: dict[str, Callable[[Patient], findings.Columns]], extras: Collection[str]
-) -> findings.Columns:
-    return {
-        column: value
-        for name, make in offered.items()
-        if name in extras
-        for column, value in make(patient).items()
-    }
+def _row_after_follow_up(
+    patient: SyntheticPatient, extras: Collection[str], needed_months: float
+) -> SheetCells:
+    row = _row_at_treatment(patient, extras)
+    row.update(empty_cells(patient))
+    row.update(follow_up(patient, needed_months))
+    row.update(_extra_cells(patient, OUTCOMES, extras))
+    return row
 
 
-def _write_sheet(path: Path, rows: list[dict[str, object]]) -> None:
+def _extra_cells(
+    patient: SyntheticPatient, makers: Mapping[str, CellMaker], extras: Collection[str]
+) -> SheetCells:
+    """Give the cells of those `makers` that are named in `extras`."""
+    cells: SheetCells = {}
+    for extra, make_cells in makers.items():
+        if extra in extras:
+            cells.update(make_cells(patient))
+    return cells
+
+
+def _write_sheet(path: Path, rows: list[SheetCells]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
 
 
-def _write_images(patient: Patient, sequences: list[str], scans: Path, second: Path | None) -> list[Path]:
-    tumour = cache(partial(heads.grow_tumour, patient))
+def _write_images(
+    patient: SyntheticPatient, sequences: list[str], scans: Path, second_masks: Path | None
+) -> list[Path]:
+    """Write those of a patient's scans and outlines that are missing or damaged. Give the paths of all."""
+    sequence_of = {scans / patient.id / f"{sequence}.nii.gz": sequence for sequence in sequences}
+    mask_path = scans / patient.id / _MASK
+    paths = [*sequence_of, mask_path]
+    if second_masks is not None:
+        paths.append(second_masks / patient.id / _MASK)
 
-    def scan(sequence: str) -> np.ndarray:
-        return heads.scan(patient, tumour(), sequence)
-
-    makers: dict[Path, Callable[[], np.ndarray]] = {
-        scans / patient.id / f"{sequence}.nii.gz": partial(scan, sequence) for sequence in sequences
-    }
-    makers[scans / patient.id / "mask.nii.gz"] = lambda: heads.outline(tumour())
-    if second:
-        makers[second / patient.id / "mask.nii.gz"] = lambda: heads.second_outline(patient, tumour())
     description = f"{_MARK} radnest {_ALGORITHM}, seed {patient.key[0]}."
-    for path, make in makers.items():
-        if not _is_whole(path, description):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(_nifti(make(), heads.spacing_mm(patient), description))
-    return list(makers)
+    to_write = [path for path in paths if not _is_intact(path, description)]
+    if not to_write:
+        return paths
+
+    tumour = heads.grow_tumour(patient)
+    for path in to_write:
+        if path in sequence_of:
+            image = heads.draw_scan(patient, tumour, sequence_of[path])
+        elif path == mask_path:
+            image = heads.draw_outline(tumour)
+        else:
+            image = heads.draw_second_outline(patient, tumour)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(_as_nifti(image, heads.spacing_mm(patient), description))
+    return paths
 
 
-def _nifti(array: np.ndarray, spacing: np.ndarray, description: str) -> bytes:
+def _as_nifti(array: np.ndarray, spacing_mm: np.ndarray, description: str) -> bytes:
+    """Give a z, y, x array as a compressed NIfTI file with its centre at the origin, and no time stamp."""
     import nibabel
 
-    steps = spacing[::-1] * [-1, -1, 1]  # NIfTI's axes are RAS
-    affine = nibabel.affines.from_matvec(np.diag(steps), -steps * (np.array(array.T.shape) - 1) / 2)
-    image = nibabel.Nifti1Image(array.T, affine)
+    # NIfTI's axes are in x, y, z order, and point right, anterior and superior.
+    voxels = array.T
+    steps_mm = spacing_mm[::-1] * [-1, -1, 1]
+    first_voxel_mm = -steps_mm * (np.array(voxels.shape) - 1) / 2
+    affine = nibabel.affines.from_matvec(np.diag(steps_mm), first_voxel_mm)
+
+    image = nibabel.Nifti1Image(voxels, affine)
     image.set_qform(affine, code="scanner")
     image.header.set_xyzt_units("mm")
     image.header["descrip"] = description
     return gzip.compress(image.to_bytes(), compresslevel=1, mtime=0)
 
 
-def _is_whole(path: Path, description: str) -> bool:
+def _is_intact(path: Path, description: str) -> bool:
+    """Say whether an image is there, passes gzip's checksum, and has these words in its header."""
     try:
-        return description.encode() in gzip.decompress(path.read_bytes())[:_NIFTI_HEADER_BYTES]
+        content = gzip.decompress(path.read_bytes())
     except (OSError, EOFError, zlib.error):
         return False
+    return description.encode() in content[:_NIFTI_HEADER_BYTES]
 
 
-def _remove_leftovers(folder: Path, wanted: set[Path]) -> None:
-    """An earlier call may have asked for more. Only files that carry our mark are removed."""
+def _remove_other_images(folder: Path, wanted: set[Path]) -> None:
+    """Remove what an earlier, larger cohort left behind. Only files that carry our mark are removed."""
     for path in set(folder.glob("*/SYNTHETIC-*/*.nii.gz")) - wanted:
-        if _is_whole(path, _MARK):
-            path.unlink()
-            if not any(path.parent.iterdir()):
-                path.parent.rmdir()
+        if not _is_intact(path, _MARK):
+            continue
+        path.unlink()
+        if not any(path.parent.iterdir()):
+            path.parent.rmdir()
