@@ -7,13 +7,58 @@ import sys
 import nbformat
 import pandas as pd
 import pytest
+import typer.main
 
+from radnest.cli import app
 from tests.studies import QUICK_OPTIONS, opened, radnest, result
 
 
 def printed(run):
     assert run.returncode == 0, run.stderr
     return pd.read_csv(io.StringIO(run.stdout), float_precision="round_trip")
+
+
+@pytest.mark.parametrize(
+    ("command", "documented"),
+    [
+        (
+            "demo",
+            "preset example patients outcome sequence* test-share repeats seed until redraw-split jobs "
+            "scheduler set*",
+        ),
+        (
+            "run",
+            "table outcome scans* volumes id positive date group site predictors structure* sequence* brain "
+            "rim second-masks no-second-masks exclude* include* preset protocol test-share repeats seed "
+            "until redraw-split jobs scheduler set*",
+        ),
+        ("measure", "structure* sequence* brain rim preset params set*"),
+        (
+            "predict",
+            "scan mask scans table patient structure* sequence* brain rim perturbations jobs scheduler",
+        ),
+        (
+            "validate",
+            "table scans outcome positive volumes id group structure* sequence* brain rim set* jobs "
+            "scheduler",
+        ),
+    ],
+)
+def test_a_command_keeps_its_options(command, documented):
+    """A star marks an option that can be repeated."""
+    offered = set()
+    for parameter in typer.main.get_command(app).commands[command].params:
+        if parameter.param_type_name == "option":
+            offered.add(parameter.opts[0].removeprefix("--") + ("*" if parameter.multiple else ""))
+    assert offered >= set(documented.split())
+
+
+def test_help_imports_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "radnest", "run", "--help"]
+    run = subprocess.run(command, capture_output=True, text=True, encoding="utf-8")
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "--test-share" in run.stdout
+    assert "typer" in imported and not imported & {"numpy", "pandas", "pydantic", "yaml"}
 
 
 def test_a_test_patient_predicted_from_raw_files_gets_the_studys_probability(trained_folder, small_cohort):
@@ -60,6 +105,10 @@ def test_measure_takes_a_gammaplan_export_as_it_is(shared):
         (["run", "junk.xlsx", "--table", "junk.xlsx"], "is a file"),
         (["demo", "study", "--preset", "best"], "The presets are"),
         (["measure", "junk.xlsx", "absent.nii"], "junk.xlsx|absent.nii"),
+        (["measure", "a.nii", "--preset", "recommended", "--params", "b.yaml"], "either --preset or"),
+        (["predict", "model", "--mask", "mask.nii"], "together with its --mask"),
+        (["predict", "model", "--scan", "scan.nii"], "together with its --mask"),
+        (["predict", "model", "--scan", "folder", "--scans", "folder"], "together with its --mask"),
         (["predict", "junk.xlsx", "--table", "junk.xlsx"], "not a radnest model"),
     ],
 )
@@ -96,6 +145,7 @@ def test_notebooks_are_copied_out_and_never_overwritten(tmp_path):
     assert "03_train.ipynb" in radnest("notebooks", tmp_path).stderr
     assert (tmp_path / "03_train.ipynb").read_text() == "mine"
     nbformat.validate(nbformat.read(tmp_path / "01_preprocess.ipynb", 4))
+    nbformat.validate(nbformat.read(tmp_path / "09_python.ipynb", 4))
     assert (tmp_path / "data_templates/clinical_sheet.xlsx").is_file()
 
 

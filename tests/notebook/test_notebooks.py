@@ -1,5 +1,6 @@
 """The committed notebooks, run from end to end by papermill."""
 
+import json
 import re
 import zipfile
 from pathlib import Path
@@ -16,10 +17,13 @@ NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
+def kernel_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(radnest.__file__).parents[1]))
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
 
+
+@pytest.fixture
+def run(tmp_path, kernel_environment):
     def run(name, **parameters):
         """All that the notebook showed, as text."""
         done = papermill.execute_notebook(
@@ -57,6 +61,31 @@ def test_each_hands_the_synthetic_study_to_the_next(run, tmp_path):
     study = tmp_path / "studies/synthetic_example"
     assert pd.read_csv(study / "results/performance.csv")["auc"][0] > 0.65
     assert zipfile.is_zipfile(study / "report.docx") and zipfile.is_zipfile(study / "bundle.zip")
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("kernel_environment")
+def test_the_python_notebook_runs_a_study_a_prediction_and_the_selector(tmp_path):
+    parameters = {"patients": 60, "settings": QUICK}
+    done = papermill.execute_notebook(
+        NOTEBOOKS / "09_python.ipynb", None, parameters, cwd=tmp_path, progress_bar=False
+    )
+    outputs = [output for cell in done.cells for output in cell.get("outputs", [])]
+    shown = " ".join(output.get("text") or output["data"]["text/plain"] for output in outputs)
+    assert "Warning" not in shown
+    for expected in ("better than chance", "auc_low", "trained on SYNTHETIC data", "AUC in each fold"):
+        assert expected in shown
+    assert (tmp_path / "studies/python_example/report.html").is_file()
+
+
+def test_only_the_python_notebook_shows_its_code():
+    for name, content in notebooks().items():
+        cells = [cell for cell in json.loads(content)["cells"] if cell["cell_type"] == "code"]
+        folded = [cell for cell in cells if cell["metadata"].get("cellView") == "form"]
+        if name == "09_python.ipynb":
+            assert ["Set up radnest" in cell["source"][0] for cell in folded] == [True]
+        else:
+            assert folded == cells
 
 
 @pytest.mark.slow

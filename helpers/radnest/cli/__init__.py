@@ -1,10 +1,13 @@
-"""The command line. Each command imports what it needs, so that `--help` and `predict` start quickly."""
+"""The command line.
+
+`studies` holds the commands that work on a study, `models` those that use a frozen model, and `tools` the
+rest. Each command imports what it needs only when it runs, so that `--help` and `predict` start quickly.
+"""
 
 import sys
 from typing import Annotated
 
 import typer
-from typer import Option
 
 from radnest import __version__
 from radnest.cli.models import predict, validate
@@ -12,6 +15,9 @@ from radnest.cli.shared import say
 from radnest.cli.studies import bundle, demo, run
 from radnest.cli.tools import measure, notebooks
 from radnest.errors import InputError
+
+_INPUT_REFUSED = 2
+"""The exit status when the input cannot be used."""
 
 app = typer.Typer(
     help="From MRI scans, tumour outlines and a spreadsheet to a leakage-free prediction model.",
@@ -31,18 +37,22 @@ def _show_version(asked: bool) -> None:
 
 
 @app.callback()
-def _options(
-    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
 ) -> None:
-    pass
+    """Declare the one option that belongs to no command."""
 
 
 def main() -> None:
+    """Run the command that was typed. Bad input ends it with one plain message, and no traceback."""
     try:
         app(prog_name="radnest")
     except InputError as error:
         say(str(error))
-        sys.exit(2)
+        sys.exit(_INPUT_REFUSED)
     except OSError as error:
-        say(f"{error.filename or 'A file'} could not be used: {error.strerror}. Finished work is kept.")
-        sys.exit(2)
+        file = error.filename or "A file"
+        say(f"{file} could not be used: {error.strerror}. Finished work is kept.")
+        sys.exit(_INPUT_REFUSED)

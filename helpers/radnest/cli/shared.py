@@ -1,42 +1,70 @@
-"""The options that several commands have, and how they all speak."""
+"""What all commands share: how they get their options from `radnest.options`, and how they speak."""
 
+import inspect
 import sys
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
-from typer import Argument, Option
 
-StudyFolder = Annotated[Path, Argument(metavar="STUDY", help="The study's folder. It is made if need be.")]
-Preset = Annotated[str | None, Option(metavar="NAME", help="recommended, or a published workflow.")]
-Structure = Annotated[
-    list[str] | None, Option(metavar="NAME", help="The outline's name or label. Repeatable.")
-]
-Sequence = Annotated[
-    list[str] | None,
-    Option(metavar="NAME", help="The series to measure. Repeat it for several, or give all."),
-]
-Brain = Annotated[
-    str | None, Option(metavar="NAME", help="A brain mask among the outlines; it clips the rim.")
-]
-Rim = Annotated[str | None, Option(metavar="NAME", help="An edited rim among the outlines.")]
-Until = Annotated[str, Option(metavar="STEP", help="prepare, extract, train, explain or report.")]
-Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Cores to use; all by default.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
-Settings = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting of the protocol.")
-]
-TestShare = Annotated[
-    float | None, Option(metavar="SHARE", help="Share held out; 0 for nested validation alone.")
-]
-Repeats = Annotated[int | None, Option(metavar="N", help="Repeats of the nested validation.")]
-Seed = Annotated[int | None, Option(metavar="N", help="Fixes every random choice.")]
-Redraw = Annotated[bool, Option("--redraw-split", help="Draw the test set anew. The report will say so.")]
+from radnest.options import UserOption
+
+Command = Callable[..., None]
 
 
-def column(words: str) -> typer.models.OptionInfo:
-    return Option(metavar="COLUMN", help=words)
+def with_options(*offered: UserOption) -> Callable[[Command], Command]:
+    """Give a command these options, in the order in which `--help` lists them.
+
+    The command's own positional parameters stay its arguments. Each option's value is passed to it as a
+    keyword argument with the option's name. The command names those that it uses itself, and may collect
+    the others with `**`.
+
+    Typer learns what a command takes from its signature, so this writes the options into that signature.
+    """
+
+    def add_options(command: Any) -> Command:
+        parameters = []
+        for parameter in inspect.signature(command).parameters.values():
+            if parameter.kind is inspect.Parameter.POSITIONAL_OR_KEYWORD:
+                parameters.append(parameter)
+        for option in offered:
+            parameters.append(_as_parameter(option))
+        command.__signature__ = inspect.Signature(parameters)
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return command
+
+    return add_options
+
+
+def _as_parameter(option: UserOption) -> inspect.Parameter:
+    """Give the parameter that one would write by hand for Typer.
+
+    For the option `seed`, that is ``seed: Annotated[int, typer.Option("--seed", ...)] = None``.
+    """
+    value_type: Any = option.value_type
+    help_text = option.help
+    if option.repeatable:
+        value_type = list[value_type]
+        help_text += " Repeatable."
+
+    default = option.default
+    if option.required:
+        default = inspect.Parameter.empty
+    elif option.value_type is bool:
+        default = False
+
+    flag = option.flag or "--" + option.name.replace("_", "-")
+    details = typer.Option(
+        flag, help=help_text, metavar=option.metavar or None, min=option.minimum, max=option.maximum
+    )
+    return inspect.Parameter(
+        option.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=default,
+        annotation=Annotated[value_type, details],
+    )
 
 
 def say(*lines: str) -> None:
+    """Write lines to standard error, which leaves standard output to the results."""
     print(*lines, sep="\n", file=sys.stderr)

@@ -1,48 +1,46 @@
-"""The commands that need neither a study nor a model."""
+"""The commands that need neither a study nor a model: `measure` and `notebooks`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
-from radnest.cli.shared import Brain, Preset, Rim, Sequence, Settings, Structure, say
-from radnest.errors import InputError, listing
+from radnest import options
+from radnest.cli.shared import say, with_options
+from radnest.errors import listing
 
 
+@with_options(*options.SCAN_NAME_OPTIONS, options.PRESET, options.PARAMS, options.SETTINGS)
 def measure(
     scan: Annotated[Path, Argument(help="A NIfTI, NRRD or MHA file, or a DICOM folder or ZIP.")],
     mask: Annotated[
         Path | None, Argument(help="A mask, RTSTRUCT, DICOM SEG or Slicer segmentation, if not in SCAN.")
     ] = None,
-    structure: Structure = None,
-    sequence: Sequence = None,
-    brain: Brain = None,
-    rim: Rim = None,
-    preset: Preset = None,
-    params: Annotated[Path | None, Option(metavar="YAML", help="A PyRadiomics parameter file.")] = None,
-    settings: Settings = None,
+    *,
+    preset: str | None,
+    params: Path | None,
+    settings: list[str] | None,
+    **names_in_files: Any,
 ) -> None:
     """Print one scan's features as CSV."""
-    from radnest.imaging.files.sources import Source
-    from radnest.measuring.sequences import extract_sequences, prepare_sequences
-    from radnest.protocol import load_preset
-    from radnest.protocol.pyradiomics import from_parameter_file
-    from radnest.protocol.typed import reading_changes, typed_changes
+    from radnest.api.measuring import measure_files
+    from radnest.protocol.typed import option_changes, typed_changes
 
-    if preset and params:
-        raise InputError("Give either --preset or --params: each says how to measure.")
-    protocol = from_parameter_file(params) if params else load_preset(preset or "recommended")
-    reading = reading_changes(structure=structure, sequence=sequence, brain=brain, rim=rim)
-    protocol = protocol.changed(reading | typed_changes(settings or ()))
-    found = extract_sequences(prepare_sequences(Source.at(scan), Source.at(mask or scan), protocol), protocol)
-    say(*found.notes, *found.flags, f"Volume {found.volume_cm3:.3f} cm³; {found.grey_levels} grey levels.")
-    print("feature,value", *(f"{name},{float(value)!r}" for name, value in found.features.items()), sep="\n")
+    changes = option_changes(names_in_files) | typed_changes(settings or ())
+    measurement = measure_files(scan, mask, preset, params, changes)
+    for remark in [*measurement.notes, *measurement.flags]:
+        say(remark)
+    say(f"Volume {measurement.volume_cm3:.3f} cm³; {measurement.grey_levels} grey levels.")
+    print("feature,value")
+    for name, value in measurement.features.items():
+        print(f"{name},{float(value)!r}")
 
 
 def notebooks(folder: Annotated[Path, Argument(help="Where to put them. It is made if need be.")]) -> None:
     """Copy the notebooks and the sheet templates out of the installed package."""
     from radnest.notebook.building import copy_out
 
-    if present := copy_out(folder):
-        say(f"Already there, and left as they are: {listing(path.name for path in present)}.")
+    left_alone = copy_out(folder)
+    if left_alone:
+        say(f"Already there, and left as they are: {listing(path.name for path in left_alone)}.")
     say(f"The notebooks and templates are in {folder}. Start with 00_whole_study.ipynb.")

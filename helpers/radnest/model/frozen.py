@@ -21,7 +21,7 @@ from radnest.outcomes.kind import OutcomeKind
 from radnest.outcomes.registry import outcome_kind_from_state
 from radnest.packing import DamagedError, State, pack, unpack
 from radnest.protocol import Protocol
-from radnest.protocol.typed import reading_changes
+from radnest.protocol.typed import option_changes
 
 MODEL_FILE = "model.radnest"
 _FORMAT_NAME = "radnest-model"
@@ -87,9 +87,9 @@ class FrozenModel:
             return []
         return image_check_doubts(self.image_check, self.protocol, self.card.applicability)
 
-    def reading(self, **names: str | Iterable[str] | None) -> "FrozenModel":
+    def reading(self, **names: str | int | Iterable[str] | None) -> "FrozenModel":
         """Give the model with other names for `structure`, `sequence`, `brain` or `rim`, for new files."""
-        changes = reading_changes(**names)
+        changes = option_changes(names)
         if not changes:
             return self
         if "scans.sequence" in changes:

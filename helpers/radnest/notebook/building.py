@@ -1,7 +1,13 @@
 """Making the notebooks from their texts in ``sources/``.
 
-A source is Markdown. A fenced ``python`` block becomes a cell, the line ``<!-- form: a b | c d -->`` the form
-with those fields (optional ones after the bar), and ``<!-- setup -->`` the setup cell.
+A source is Markdown, in which four things become code cells:
+
+- A fenced ``python`` block. If it begins with ``#@title``, its code is folded away.
+- ``<!-- form: a b | c d -->``, the form with those fields. The optional ones stand after the bar.
+- A fenced ``python parameters`` block, which stands in for the form where the reader is meant to see code.
+- ``<!-- setup -->``, the cell that installs radnest.
+
+``python -m radnest.notebook.building CHECKOUT`` rewrites the notebooks of a checkout.
 """
 
 import json
@@ -17,93 +23,135 @@ from radnest.notebook.address import REPOSITORY
 from radnest.notebook.form import Form
 from radnest.protocol import preset_names
 
-_CELL = re.compile(r"^(```python\n.*?\n```|<!-- (?:form:[^\n]*?|setup) -->)$", re.MULTILINE | re.DOTALL)
-_LINKS = re.compile(r"(?<=<!-- colab links -->\n).*?(?=<!-- end of colab links -->)", re.DOTALL)
+NotebookCell = dict[str, Any]
+"""A cell as it stands in the JSON of a notebook's file."""
+
+_CODE_CELL = re.compile(
+    r"^(```python(?: parameters)?\n.*?\n```|<!-- form:[^\n]*? -->|<!-- setup -->)$", re.MULTILINE | re.DOTALL
+)
+_COLAB_LINKS = re.compile(r"(?<=<!-- colab links -->\n).*?(?=<!-- end of colab links -->)", re.DOTALL)
 _METADATA = {
     "colab": {"provenance": []},
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
 _WITHOUT_DRIVE = ("00_whole_study", "07_published_tables", "08_lessons")
+"""These notebooks hand nothing on to another, so their forms begin with `use_drive` unticked."""
 
 
 def notebooks(repository: str = REPOSITORY) -> dict[str, str]:
-    """Each notebook's file name and content."""
-    sources = sorted(files("radnest.notebook").joinpath("sources").iterdir(), key=lambda source: source.name)
-    texts = {source.name.removesuffix(".md"): source.read_text(encoding="utf-8") for source in sources}
-    return {f"{name}.ipynb": _notebook(name, text, repository) for name, text in texts.items()}
+    """Give each notebook's content by its file name. `repository` is the project's git address, if known."""
+    sources = files("radnest.notebook").joinpath("sources").iterdir()
+    contents = {}
+    for source in sorted(sources, key=lambda source: source.name):
+        name = source.name.removesuffix(".md")
+        contents[f"{name}.ipynb"] = _build_notebook(name, source.read_text(encoding="utf-8"), repository)
+    return contents
 
 
 def copy_out(folder: Path) -> list[Path]:
-    """Write the notebooks and templates that a folder lacks. Returns the notebooks that were left alone."""
+    """Write the notebooks and templates that a folder lacks, and give the notebooks that were left alone."""
     write_templates(folder / "data_templates")
-    present = [folder / name for name in notebooks() if (folder / name).exists()]
-    for name, content in notebooks().items():
-        if folder / name not in present:
-            (folder / name).write_bytes(content.encode())
-    return present
+    left_alone = []
+    for file_name, content in notebooks().items():
+        path = folder / file_name
+        if path.exists():
+            left_alone.append(path)
+        else:
+            path.write_bytes(content.encode())
+    return left_alone
 
 
 def update_checkout(root: Path, repository: str = REPOSITORY) -> None:
-    """Rewrite ``notebooks/`` and the README's links to Colab."""
+    """Rewrite a checkout's ``notebooks/``, and the links to Colab in its README."""
     (root / "notebooks").mkdir(exist_ok=True)
-    for name, content in notebooks(repository).items():
-        (root / "notebooks" / name).write_bytes(content.encode())
-    names = [name.removesuffix(".ipynb") for name in notebooks()]
-    links = " · ".join(f"[{name}]({_colab_address(name, repository)})" for name in names)
+    links = []
+    for file_name, content in notebooks(repository).items():
+        (root / "notebooks" / file_name).write_bytes(content.encode())
+        name = file_name.removesuffix(".ipynb")
+        links.append(f"[{name}]({_colab_address(name, repository)})")
+
+    line_of_links = ""
+    if repository:
+        line_of_links = f"Open in Colab: {' · '.join(links)}\n"
     readme = root / "README.md"
-    text = _LINKS.sub(f"Open in Colab: {links}\n" if repository else "", readme.read_text(encoding="utf-8"))
+    text = _COLAB_LINKS.sub(line_of_links, readme.read_text(encoding="utf-8"))
     readme.write_bytes(text.encode())
 
 
-def _notebook(name: str, text: str, repository: str) -> str:
+def _build_notebook(name: str, source: str, repository: str) -> str:
+    """Turn a source into the JSON of a notebook."""
     if repository:
-        text = text.replace("\n", f"\n\n[Open in Colab]({_colab_address(name, repository)})\n", 1)
-    cells = [_cell(name, piece.strip(), repository) for piece in _CELL.split(text) if piece.strip()]
-    cells = [{"id": f"cell-{number}", **cell} for number, cell in enumerate(cells)]
+        title, rest = source.split("\n", maxsplit=1)
+        source = f"{title}\n\n[Open in Colab]({_colab_address(name, repository)})\n{rest}"
+    cells: list[NotebookCell] = []
+    for piece in _CODE_CELL.split(source):
+        if piece.strip():
+            cell = _build_cell(name, piece.strip(), repository)
+            cell["id"] = f"cell-{len(cells)}"
+            cells.append(cell)
     notebook = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=1, ensure_ascii=False, sort_keys=True) + "\n"
 
 
-def _cell(name: str, piece: str, repository: str) -> dict[str, Any]:
-    if not _CELL.fullmatch(piece):
+def _build_cell(notebook: str, piece: str, repository: str) -> NotebookCell:
+    """Turn one piece of a source into a cell."""
+    if not _CODE_CELL.fullmatch(piece):
         return {"cell_type": "markdown", "metadata": {}, "source": piece.splitlines(keepends=True)}
-    metadata: dict[str, Any] = {"cellView": "form", "jupyter": {"source_hidden": True}}
+    if piece == "<!-- setup -->":
+        return _code_cell(setup_cell.source(repository))
     if piece.startswith("<!-- form:"):
-        source, metadata["tags"] = (
-            _form(name, piece.removeprefix("<!-- form:").removesuffix("-->")),
-            ["parameters"],
-        )
-    elif piece.startswith("<!--"):
-        source = setup_cell.source(repository)
-    else:
-        source = piece.removeprefix("```python\n").removesuffix("\n```")
-    lines = source.splitlines(keepends=True)
+        field_names = piece.removeprefix("<!-- form:").removesuffix("-->").split()
+        return _code_cell(_form_code(notebook, field_names), holds_parameters=True)
+    fence, code = piece.removesuffix("\n```").split("\n", maxsplit=1)
+    return _code_cell(code, holds_parameters=fence.endswith("parameters"))
+
+
+def _code_cell(code: str, holds_parameters: bool = False) -> NotebookCell:
+    """Give a code cell. papermill puts its own values after the cell that `holds_parameters`."""
+    metadata: dict[str, Any] = {}
+    if code.startswith("#@title"):
+        metadata["cellView"] = "form"  # This folds the code away on Colab, and the next line in Jupyter.
+        metadata["jupyter"] = {"source_hidden": True}
+    if holds_parameters:
+        metadata["tags"] = ["parameters"]
     return {
         "cell_type": "code",
         "execution_count": None,
         "metadata": metadata,
         "outputs": [],
-        "source": lines,
+        "source": code.splitlines(keepends=True),
     }
 
 
-def _form(notebook: str, fields: str) -> str:
+def _form_code(notebook: str, field_names: list[str]) -> str:
+    """Give the code of a form: an assignment for each field, with the comments from which Colab draws it."""
     lines = ["#@title Form (you can leave it as it is)"]
-    for name in fields.split():
+    for name in field_names:
         if name == "|":
-            lines += ["#@markdown ---", "#@markdown **Optional.** Most people leave the rest empty."]
-            continue
-        field = Form.model_fields[name]
-        value = False if name == "use_drive" and notebook in _WITHOUT_DRIVE else field.default
-        choices = ["", *preset_names()] if name == "preset" else list(get_args(field.annotation))
-        kind = '{type:"boolean"}' if isinstance(value, bool) else '{type:"string"}'
-        shown = value if isinstance(value, bool) else json.dumps(value)
-        lines += [
-            f"#@markdown {field.description}",
-            f"{name} = {shown}  #@param {json.dumps(choices) if choices else kind}",
-        ]
+            lines.append("#@markdown ---")
+            lines.append("#@markdown **Optional.** Most people leave the rest empty.")
+        else:
+            lines.append(f"#@markdown {Form.model_fields[name].description}")
+            lines.append(_field_assignment(notebook, name))
     return "\n".join(lines)
+
+
+def _field_assignment(notebook: str, name: str) -> str:
+    """Give a field's line, which Colab draws as a tick box, a drop-down list or a text box."""
+    field = Form.model_fields[name]
+    value = field.default
+    if name == "use_drive" and notebook in _WITHOUT_DRIVE:
+        value = False
+    if isinstance(value, bool):
+        return f'{name} = {value}  #@param {{type:"boolean"}}'
+
+    choices = list(get_args(field.annotation))
+    if name == "preset":
+        choices = ["", *preset_names()]
+    if choices:
+        return f"{name} = {json.dumps(value)}  #@param {json.dumps(choices)}"
+    return f'{name} = {json.dumps(value)}  #@param {{type:"string"}}'
 
 
 def _colab_address(name: str, repository: str) -> str:

@@ -1,65 +1,62 @@
-"""The choices that the command line and the notebooks' forms share, under the same words."""
+"""Applying to a study the options that were given on the command line or in a notebook's form."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 from radnest.errors import InputError
-from radnest.protocol.typed import typed_changes, typed_value
+from radnest.protocol.typed import option_changes, typed_changes
 from radnest.study.study import Study
-
-SETTINGS = {
-    "id": "table.id",
-    "outcome": "table.outcome",
-    "positive": "table.positive",
-    "date": "table.date",
-    "group": "table.group",
-    "site": "table.site",
-    "predictors": "table.predictors",
-    "structure": "scans.structure",
-    "sequence": "scans.sequence",
-    "brain": "scans.brain",
-    "rim": "scans.rim",
-    "test_share": "split.test_share",
-    "repeats": "validation.repeats",
-    "seed": "seed",
-}
 
 
 def apply_options(
     study: Study,
     preset: str | None = None,
+    *,
+    protocol: Path | None = None,
+    settings: Iterable[str] | None = None,
     table: Path | None = None,
     volumes: Path | None = None,
-    scans: Iterable[Path] = (),
-    exclude: Iterable[str] = (),
-    include: Iterable[str] = (),
-    assignments: Iterable[str] = (),
-    protocol: Path | None = None,
+    scans: Iterable[Path] | None = None,
     second_masks: Path | None = None,
-    **options: object,
+    no_second_masks: bool = False,
+    include: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    **setting_options: object,
 ) -> None:
-    """An option that is None or empty leaves the study's own setting as it is."""
+    """Change a study as the options say. One that is None or empty leaves the study as it is.
+
+    The arguments are named and explained in `radnest.options`. A preset or a protocol comes first, then the
+    options that stand for one setting each, and last the ``KEY=VALUE`` texts in `settings`.
+    """
     if protocol and preset:
         raise InputError("Give either --preset or --protocol: each says how the study is run.")
     if protocol:
         from radnest.study.sharing.bundle import shared_protocol
 
         study.protocol = shared_protocol(protocol)
-    given = {SETTINGS[name]: str(value) for name, value in options.items() if value not in (None, "")}
-    study.set(
-        {key: typed_value(key, text) for key, text in given.items()} | typed_changes(assignments), preset
-    )
+    changes = option_changes(setting_options) | typed_changes(settings or ())
+    study.set(changes, preset)
+
     if table:
         study.use_table(table)
     if volumes:
         study.use_volumes(volumes)
-    for batch in scans:
+    for batch in scans or ():
         study.add_scans(batch)
+    if no_second_masks:
+        study.use_second_masks(None)
     if second_masks:
         study.use_second_masks(second_masks)
-    for patient in include:
+
+    for patient in include or ():
         study.include(patient)
-    for patient, _, reason in (entry.partition(":") for entry in exclude):
-        if patient.strip() not in study.cohort().rows.index:
-            raise InputError(f"{patient} cannot be left out: the sheet has no row with that ID.")
-        study.exclude(patient.strip(), reason.strip())
+    for entry in exclude or ():
+        _exclude(study, entry)
+
+
+def _exclude(study: Study, entry: str) -> None:
+    """Leave out the patient that a text such as ``P014: motion artefacts`` names."""
+    patient, _, reason = entry.partition(":")
+    if patient.strip() not in study.cohort().rows.index:
+        raise InputError(f"{patient} cannot be left out: the sheet has no row with that ID.")
+    study.exclude(patient.strip(), reason.strip())

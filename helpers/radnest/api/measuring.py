@@ -1,0 +1,82 @@
+"""Measuring one scan outside a study, for `radnest.measure` and the command `measure`."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from radnest.errors import InputError
+from radnest.imaging.files.sources import Source
+from radnest.measuring.scan import Measurement
+from radnest.measuring.sequences import extract_sequences, prepare_sequences
+from radnest.protocol import load_preset
+from radnest.protocol.pyradiomics import from_parameter_file
+from radnest.protocol.typed import option_changes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def measure(
+    scan: str | Path,
+    mask: str | Path | None = None,
+    *,
+    structure: str | int | Iterable[str] | None = None,
+    sequence: str | Iterable[str] | None = None,
+    brain: str | None = None,
+    rim: str | None = None,
+    preset: str | None = None,
+    params: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> "pd.Series":
+    """Measure one tumour, and give its features as a Series.
+
+    A doubt about the scan or its outline is raised as a warning. The result's `attrs` hold these `flags`
+    too, with harmless `notes`, the outline's `volume_cm3` and the number of `grey_levels`.
+
+    Args:
+        scan: A NIfTI, NRRD or MHA file, or a DICOM folder or ZIP.
+        mask: A mask, RTSTRUCT, DICOM SEG or Slicer segmentation, if it is not in `scan`.
+        structure: The outline's name or label, if the files hold several.
+        sequence: The series to measure, a list of them, or "all".
+        brain: The name of a brain mask among the outlines, to keep a rim within it.
+        rim: The name of an edited rim among the outlines.
+        preset: The workflow whose preparation and features are wanted; "recommended" if not given.
+        params: A PyRadiomics parameter file, instead of a preset.
+        settings: Any other settings of the protocol, named as for `Study.set`.
+    """
+    import pandas as pd  # The command does without pandas, and starts sooner.
+
+    changes = option_changes({"structure": structure, "sequence": sequence, "brain": brain, "rim": rim})
+    changes.update(settings or {})
+    measurement = measure_files(scan, mask, preset, params, changes)
+    for flag in measurement.flags:
+        warnings.warn(flag, stacklevel=2)
+
+    features = pd.Series(measurement.features, dtype=float, name="value").rename_axis("feature")
+    features.attrs = {
+        "flags": measurement.flags,
+        "notes": measurement.notes,
+        "volume_cm3": measurement.volume_cm3,
+        "grey_levels": measurement.grey_levels,
+    }
+    return features
+
+
+def measure_files(
+    scan: str | Path,
+    mask: str | Path | None,
+    preset: str | None,
+    params: str | Path | None,
+    changes: Mapping[str, Any],
+) -> Measurement:
+    """Measure a scan as a preset or a PyRadiomics parameter file says, with `changes` to those settings."""
+    if preset and params:
+        raise InputError("Give either --preset or --params: each says how to measure.")
+    if params:
+        protocol = from_parameter_file(Path(params).expanduser())
+    else:
+        protocol = load_preset(preset or "recommended")
+    protocol = protocol.changed(changes)
+    prepared = prepare_sequences(Source.at(scan), Source.at(mask or scan), protocol)
+    return extract_sequences(prepared, protocol)
