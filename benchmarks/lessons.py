@@ -13,10 +13,10 @@ from itertools import pairwise
 
 
 def measure(name: str) -> None:
-    from radnest.lessons.experiments import experiment
+    from radnest.lessons.experiments import load_experiment
     from radnest.notebook.panels.lessons import shown
 
-    kind = experiment(name)
+    kind = load_experiment(name)
     if name == "leakage":
         import radnest.notebook.panels.leakage  # noqa: F401
     sliders = {key: field.metadata for key, field in kind.model_fields.items() if field.metadata}

@@ -8,8 +8,8 @@ import pandas as pd
 import papermill
 import pytest
 
-from radnest.lessons.experiments import NAMES, experiment
-from radnest.lessons.experiments.cohorts import cohort
+from radnest.lessons.experiments import NAMES, load_experiment
+from radnest.lessons.experiments.cohorts import invent_cohort
 from radnest.notebook import lesson_cells, published_cells, stages
 from radnest.notebook.building import notebooks
 from radnest.notebook.widgets.file_input import FileInput
@@ -42,7 +42,7 @@ def run(monkeypatch, tmp_path):
 
 @pytest.fixture
 def table(tmp_path):
-    data = cohort(80, 60, 0, real=2, auc=0.85)
+    data = invent_cohort(80, 60, 0, real=2, auc=0.85)
     sheet = data.features.assign(grade=data.outcome.map({0: "low", 1: "high"}))
     sheet.rename_axis("id").to_csv(tmp_path / "table.csv")
     return tmp_path / "table.csv"
@@ -68,7 +68,7 @@ def test_every_lesson_has_a_question_sliders_and_an_answer():
     assert text.count("**Check yourself.**") == text.count("<details>") == len(NAMES)
     for name in NAMES:
         assert re.search(rf'lesson\(\\"{name}\\"\)|{name}_lesson\(', text)
-        assert sum(bool(field.metadata) for field in experiment(name).model_fields.values()) >= 2
+        assert sum(bool(field.metadata) for field in load_experiment(name).model_fields.values()) >= 2
 
 
 def test_a_slider_changes_the_answer_and_the_button_puts_it_back(run):

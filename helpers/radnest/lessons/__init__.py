@@ -1,1 +1,1 @@
-"""Teaching experiments, and checks of published tables."""
+"""Material for teaching: the `experiments` of the lessons, and the checks of `published` tables."""

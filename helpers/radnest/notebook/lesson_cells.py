@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from radnest.lessons.experiments import experiment
+from radnest.lessons.experiments import load_experiment
 from radnest.notebook.panels.lessons import experiment_panel
 from radnest.notebook.stages import Stages
 
 
 def lesson(name: str) -> None:
-    Stages().show(name, lambda stage: experiment_panel(stage, experiment(name)))
+    Stages().show(name, lambda stage: experiment_panel(stage, load_experiment(name)))
 
 
 def leakage_lesson(variables: Mapping[str, Any]) -> None:

@@ -6,7 +6,7 @@ from sklearn import metrics
 
 from radnest.errors import InputError
 from radnest.lessons.published.any_paper import check_row
-from radnest.lessons.published.matrices import Matrix
+from radnest.lessons.published.matrices import ConfusionMatrix
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 ROW = {"patients": "86", "sensitivity": "78.8", "specificity": "0,882", "ppv": "91.1 %"}
@@ -17,12 +17,12 @@ def test_the_true_matrix_is_among_those_that_fit_scikit_learns_metrics(cells, di
     y, predicted = np.divmod(np.repeat(np.arange(4), cells), 2)
     scorers = {"mcc": metrics.matthews_corrcoef, "f1": metrics.f1_score, "sensitivity": metrics.recall_score}
     fields = {key: f"{scorer(y, predicted):.{digits}f}" for key, scorer in scorers.items()}
-    assert Matrix(*cells) in check_row(fields | {"patients": str(len(y))}).matrices
+    assert ConfusionMatrix(*cells) in check_row(fields | {"patients": str(len(y))}).matrices
 
 
 def test_one_matrix_gives_the_events_and_every_interval():
     finding = check_row(ROW | {"auc": "0.895"})
-    assert finding.matrices == [Matrix(tn=30, fp=4, fn=11, tp=41)]
+    assert finding.matrices == [ConfusionMatrix(tn=30, fp=4, fn=11, tp=41)]
     intervals = finding.intervals.set_index("Metric")["95% interval"]
     assert (intervals["Sensitivity"], intervals["AUC"]) == ("0.65 to 0.89", "about 0.83 to 0.96")
 
@@ -38,7 +38,7 @@ def test_swapped_classes_are_pointed_out():
 
 
 def test_without_a_size_the_smallest_sample_is_found():
-    assert check_row(ROW | {"patients": ""}).matrices == [Matrix(tn=30, fp=4, fn=11, tp=41)]
+    assert check_row(ROW | {"patients": ""}).matrices == [ConfusionMatrix(tn=30, fp=4, fn=11, tp=41)]
 
 
 def test_an_auc_alone_gets_its_interval():

@@ -8,7 +8,7 @@ from radnest.lessons.published.calculator import CHOICES, ClinicalModel
 
 
 def test_every_patient_gets_the_printed_formula_and_cut_off():
-    model = ClinicalModel.printed()
+    model = ClinicalModel.from_paper()
     for count, oedema, progression in product(*CHOICES.values()):
         patient = dict(zip(CHOICES, (count, oedema, progression), strict=True))
         expected = 1 / (
@@ -20,4 +20,4 @@ def test_every_patient_gets_the_printed_formula_and_cut_off():
 
 def test_five_metastases_lie_outside_the_model():
     with pytest.raises(InputError, match="from 1 to 4"):
-        ClinicalModel.printed().probability(dict(zip(CHOICES, (5, "No", "No"), strict=True)))
+        ClinicalModel.from_paper().probability(dict(zip(CHOICES, (5, "No", "No"), strict=True)))

@@ -7,8 +7,8 @@ import pytest
 from radnest.errors import InputError
 from radnest.lessons.published.layouts import LAYOUTS
 from radnest.lessons.published.papers import papers
-from radnest.lessons.published.rerun import spared, under_preset
-from radnest.lessons.published.results import PaperResults
+from radnest.lessons.published.rerun import copy_under_preset, ids_in_test_set
+from radnest.lessons.published.results import WorkflowResults
 from radnest.protocol import load_preset, preset_names
 from tests.learning.studies import smaller
 from tests.studies import opened, result
@@ -31,11 +31,11 @@ def compared(tmp_path, rough_pictures):  # noqa: F811
         sheet = table([f"{region}original_glcm_F{at}" for region in regions for at in range(5)])
         if clinical:
             sheet["cleft"] = np.where(np.random.default_rng(1).random(90) < 0.2 + 0.5 * sheet.y, "yes", "no")
-        study = under_preset(study_of(tmp_path, sheet), preset)
+        study = copy_under_preset(study_of(tmp_path, sheet), preset)
         study.set(smaller(preset) | {"validation.random_splits": 0} | changes)
         study.run()
         performance = result(study, "results/performance.csv").set_index(["classifier", "split"])
-        return study, performance, LAYOUTS[preset](papers()[preset], PaperResults(study.folder))
+        return study, performance, LAYOUTS[preset](papers()[preset], WorkflowResults(study.folder))
 
     return run
 
@@ -51,13 +51,13 @@ def test_the_copy_keeps_the_cohorts_choices_and_spares_its_test_set(tmp_path):
     pd.DataFrame({"id": ["P1", "P2"], "split": ["test", "development"]}).to_csv(
         source.folder.path / "split.csv", index=False
     )
-    copy = under_preset(source, VELOCITY)
-    assert spared(source) == ["P1"] and {"P1", "P2"} & set(copy.patients().included()) == {"P2"}
+    copy = copy_under_preset(source, VELOCITY)
+    assert ids_in_test_set(source) == ["P1"] and {"P1", "P2"} & set(copy.patients().included()) == {"P2"}
     assert (copy.protocol.endpoint, copy.protocol.scans.structure) == (source.protocol.endpoint, ("TV",))
     assert copy.protocol.validation == load_preset(VELOCITY).validation
     source.inputs = source.inputs.but(scans=("uploads/gone",))
     with pytest.raises(InputError, match="its scans again"):
-        under_preset(source, VELOCITY)
+        copy_under_preset(source, VELOCITY)
 
 
 @pytest.mark.slow

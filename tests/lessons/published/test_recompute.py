@@ -2,9 +2,9 @@
 
 import pytest
 
-from radnest.lessons.published.checks import Verdict
 from radnest.lessons.published.papers import papers
 from radnest.lessons.published.recompute import CHECKS
+from radnest.lessons.published.verdicts import Verdict
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 GAMMA, CYBER, INVASION, VELOCITY, GRADE = CHECKS
@@ -106,23 +106,6 @@ def test_altering_a_number_of_the_text_flips_its_verdict(checked):
     altered.sums["Models for each task"] = "3 × 2 × 5 × 7 = 240"
     assert differing(checked[GRADE][0]) == []
     assert differing(CHECKS[GRADE](altered)[0]) == ["Models for each task"]
-
-
-def test_every_cell_of_the_data_files_is_in_its_paper(shared):
-    sources = sorted((shared / "papers").glob("*.txt"))
-    for source, paper in zip(sources, papers().values(), strict=True):
-        text = "".join(source.read_text(encoding="utf-8").replace(r"$\pm$", "±").split())
-        for table in paper.tables.values():
-            for cells in table.itertuples(index=False, name=None):
-                first = 1 if table.columns[0] == "Measure" else 0  # Its row names are printed twice.
-                for part in (cells[first:8], cells[8:]):
-                    assert "".join("".join(part).split()) in text
-
-
-def test_headline_tables_keep_their_layout():
-    tables = papers()[GAMMA].headline_tables()
-    assert list(tables["Table 2. Performance on the test set"].iloc[1, :3]) == ["Radiomics", "0.833", "0.900"]
-    assert papers()[GRADE].headline_tables() == {}
 
 
 def test_the_study_without_tables_has_its_lists_counted_and_its_test_set_derived(checked):

@@ -1,5 +1,6 @@
-"""Box counting, one size of box after another."""
+"""Lesson 2: box counting, one size of box after another."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -11,38 +12,49 @@ from matplotlib.patches import Rectangle
 
 from radnest.errors import counted, listing
 from radnest.features.fractal import FEWEST_SIZES, box_counts, outline_dimensions
-from radnest.lessons.experiments import tumours
-from radnest.lessons.experiments.experiment import Experiment, dial
+from radnest.lessons.experiments.experiment import Experiment, slider
+from radnest.lessons.experiments.tumours import make_outline
 from radnest.region import bounding_box
 from radnest.report.figures.style import BLUE, GREY, ORANGE, styled
 
+_MM3_IN_CM3 = 1000
+_FEWEST_PANELS = 4
+_SIZES_ON_AXIS = [1, 2, 4, 8, 16, 32]
 
-class Boxes(Experiment, frozen=True):
-    diameter: int = dial("Diameter of the tumour (mm)", 24, 5, 60)
-    lobulation: int = dial("Lobulation (%)", 0, 0, 100)
+
+class BoxesExperiment(Experiment, frozen=True):
+    """A tumour's fractal dimension rests on very few sizes of box, and rises with the tumour's size."""
+
+    diameter: int = slider("Diameter of the tumour (mm)", start=24, low=5, high=60)
+    lobulation: int = slider("Lobulation (%)", start=0, low=0, high=100)
 
     @cached_property
     def mask(self) -> np.ndarray:
-        margin = self.diameter // 5 + 1
-        mask = tumours.outline(self.diameter, self.lobulation / 100, self.diameter + 2 * margin)
+        """The tumour, cropped to its bounding box."""
+        room_for_lobes = self.diameter // 5 + 1
+        mask = make_outline(self.diameter, self.lobulation / 100, side=self.diameter + 2 * room_for_lobes)
         return mask[bounding_box(mask)]
 
     @cached_property
     def counts(self) -> dict[int, float]:
+        """For each side of a box in mm, the number of boxes that touch the tumour."""
         return box_counts(self.mask, averaged=False)
 
     @cached_property
-    def fit(self) -> dict[str, float]:
+    def fractal_features(self) -> dict[str, float]:
+        """The features of the line through the logarithms of the sizes and the counts."""
         return outline_dimensions(self.mask, averaged=False)
 
     @property
     def dimension(self) -> float:
-        return self.fit["binROI3D_Db_D"]
+        """The box-counting dimension. It is NaN if there are too few sizes."""
+        return self.fractal_features["binROI3D_Db_D"]
 
     def sentences(self) -> list[str]:
+        """Say which sizes of box fit, and which dimension they give."""
         sizes = (
-            f"This tumour of {self.mask.sum() / 1000:.1f} cm³ is {max(self.mask.shape)} mm across. Boxes "
-            f"start at one voxel and double up to half of that, which gives "
+            f"This tumour of {self.mask.sum() / _MM3_IN_CM3:.1f} cm³ is {max(self.mask.shape)} mm across. "
+            "Boxes start at one voxel and double up to half of that, which gives "
             f"{counted(len(self.counts), 'size')}: {listing(self.counts)} mm."
         )
         if len(self.counts) < FEWEST_SIZES:
@@ -51,38 +63,45 @@ class Boxes(Experiment, frozen=True):
 
     @styled()
     def figures(self) -> dict[str, Figure]:
+        """Draw the boxes of each size, the largest first, above the plot of their counts."""
         figure = Figure(figsize=(7.6, 4.6))
-        steps, line = figure.subfigures(2, squeeze=False)[:, 0]
-        row = steps.subplots(1, max(len(self.counts), 4))
-        for axes in row:
+        upper, lower = figure.subfigures(2, squeeze=False)[:, 0]
+        panels = upper.subplots(1, max(len(self.counts), _FEWEST_PANELS))
+        for axes in panels:
             axes.set(anchor="S", frame_on=False, xticks=[], yticks=[])
-        for axes, size in zip(row, reversed(self.counts), strict=False):
+        for axes, size in zip(panels, reversed(self.counts), strict=False):
             self._draw_boxes(axes, size)
-        self._draw_line(line.subplots())
+        self._draw_counts(lower.subplots())
         return {"Boxes of each size on one slice, and their counts against their size": figure}
 
     def _draw_boxes(self, axes: Axes, size: int) -> None:
-        """The layer of boxes in which the middle slice lies."""
+        """Draw the middle slice, with the layer of boxes in which that slice lies."""
         middle = len(self.mask) // 2
-        layer = self.mask[middle // size * size :][:size].any(axis=0)
-        corners = np.unique(np.argwhere(layer) // size, axis=0) * size - 0.5
+        first_slice = middle // size * size
+        tumour_in_layer = self.mask[first_slice : first_slice + size].any(axis=0)
+        touched_boxes = np.unique(np.argwhere(tumour_in_layer) // size, axis=0)
+        corners = touched_boxes * size - 0.5  # A pixel's edge lies half a step before its centre.
         squares = [Rectangle((x, y), size, size) for y, x in corners]
-        axes.imshow(self.mask[middle], cmap=ListedColormap(["white", ORANGE]), vmin=0, vmax=1, alpha=0.7)
-        axes.add_collection(
-            PatchCollection(squares, facecolor="none", edgecolor=BLUE, linewidth=min(0.2 * size + 0.1, 1))
-        )
-        largest = max(self.counts)
-        reach = -(-max(self.mask.shape) // largest) * largest
-        axes.set(xlim=(-1, reach), ylim=(reach, -1), title=f"{size} mm boxes\n{self.counts[size]:,.0f} in 3D")
 
-    def _draw_line(self, axes: Axes) -> None:
+        axes.imshow(self.mask[middle], cmap=ListedColormap(["white", ORANGE]), vmin=0, vmax=1, alpha=0.7)
+        line_width = min(0.2 * size + 0.1, 1)
+        axes.add_collection(PatchCollection(squares, facecolor="none", edgecolor=BLUE, linewidth=line_width))
+
+        # Every panel has room for the largest boxes, so that all are drawn to one scale.
+        largest = max(self.counts)
+        extent = math.ceil(max(self.mask.shape) / largest) * largest
+        axes.set(xlim=(-1, extent), ylim=(extent, -1))
+        axes.set_title(f"{size} mm boxes\n{self.counts[size]:,.0f} in 3D")
+
+    def _draw_counts(self, axes: Axes) -> None:
+        """Draw the counts against the sizes on logarithmic axes, with the fitted line if there is one."""
         sizes = np.array(list(self.counts), float)
         axes.loglog(sizes, list(self.counts.values()), "o", color=BLUE, label="Counted", zorder=3)
         if len(sizes) >= FEWEST_SIZES:
-            fitted = np.exp(self.fit["binROI3D_Db_yint"]) * sizes**-self.dimension
-            axes.plot(sizes, fitted, color=GREY, label=f"Best line: slope {self.dimension:.2f}")
-        marks = [1, 2, 4, 8, 16, 32]
-        axes.set_xticks(marks, [str(mark) for mark in marks])
+            intercept = self.fractal_features["binROI3D_Db_yint"]
+            fitted_counts = np.exp(intercept) * sizes**-self.dimension
+            axes.plot(sizes, fitted_counts, color=GREY, label=f"Best line: slope {self.dimension:.2f}")
+        axes.set_xticks(_SIZES_ON_AXIS, [str(size) for size in _SIZES_ON_AXIS])
         axes.set(xlim=(40, 0.8), xlabel="Side of a box (mm)", ylabel="Boxes that touch\nthe tumour")
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.set_ylim(3, 300_000)

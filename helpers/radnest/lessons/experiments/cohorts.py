@@ -1,4 +1,4 @@
-"""Invented patients, of whom the truth is known."""
+"""Tables of invented patients, in which it is known which features are real."""
 
 import numpy as np
 import pandas as pd
@@ -6,32 +6,40 @@ from scipy.special import ndtri
 
 from radnest.columns import record_columns
 from radnest.learning.dataset import Dataset
+from radnest.outcomes.yes_no.kind import YesNo
+
+_FRACTION_RESPONDING = 0.25
+_REAL = "Real"
 
 
-def outcomes(patients: int, share: float) -> np.ndarray:
-    return (np.arange(patients) < round(share * patients)).astype(int)
+def fixed_outcomes(patients: int, event_fraction: float) -> np.ndarray:
+    """Give outcomes of which the first `event_fraction` are 1, and the rest 0."""
+    events = round(event_fraction * patients)
+    return (np.arange(patients) < events).astype(int)
 
 
-def separation(auc: float) -> float:
-    """How many standard deviations two normal distributions lie apart to give this AUC."""
+def separation_for(auc: float) -> float:
+    """Give the standard deviations by which two normal distributions lie apart at this AUC: √2 Φ⁻¹(AUC)."""
     return float(np.sqrt(2) * ndtri(auc))
 
 
-def as_dataset(features: pd.DataFrame, y: np.ndarray) -> Dataset:
-    features = features.set_axis([f"SYNTHETIC-{number:04}" for number in range(len(y))])
-    return Dataset(
-        features, pd.Series(y, features.index), record_columns(dict.fromkeys(features, "radiomics"))
-    )
+def invent_cohort(patients: int, noise: int, seed: int, real: int = 0, auc: float = YesNo.chance) -> Dataset:
+    """Invent patients of whom a quarter respond, with features that are independent within each class.
 
-
-def cohort(patients: int, noise: int, seed: int, real: int = 0, auc: float = 0.5) -> Dataset:
-    """A quarter respond. The `real` features each have this AUC; the others are random numbers."""
-    y = outcomes(patients, 0.25)
+    Each of the `real` features has this true `auc`. The `noise` features are only random numbers.
+    """
+    y = fixed_outcomes(patients, _FRACTION_RESPONDING)
     x = np.random.default_rng(seed).standard_normal((patients, real + noise))
-    x[:, :real] += separation(auc) * y[:, None]
-    names = [f"{kind} {at + 1}" for kind, count in (("Real", real), ("Noise", noise)) for at in range(count)]
-    return as_dataset(pd.DataFrame(x, columns=names), y)
+    x[:, :real] += separation_for(auc) * y[:, None]
+
+    real_names = [f"{_REAL} {number}" for number in range(1, real + 1)]
+    noise_names = [f"Noise {number}" for number in range(1, noise + 1)]
+    ids = [f"SYNTHETIC-{number:04}" for number in range(patients)]
+    features = pd.DataFrame(x, index=ids, columns=real_names + noise_names)
+    records = record_columns(dict.fromkeys(features, "radiomics"))
+    return Dataset(features, pd.Series(y, features.index), records)
 
 
 def is_real(feature: str) -> bool:
-    return feature.startswith("Real")
+    """Say whether a feature of `invent_cohort` has anything to do with the outcome."""
+    return feature.startswith(_REAL)

@@ -1,84 +1,120 @@
-"""One selector against the vote of five, and how steadily features are chosen."""
+"""Lesson 6: one selector against the vote of five, and how steadily features are chosen."""
 
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from radnest.learning.selection.consensus import SELECTORS, vote
+from radnest.learning.selection.consensus import vote
 from radnest.learning.transforms.encoding import fit_encoder
 from radnest.learning.validation.nested import outer_folds
-from radnest.lessons.experiments.cohorts import cohort, is_real
-from radnest.lessons.experiments.experiment import Experiment, another_draw, dial
+from radnest.lessons.experiments.cohorts import invent_cohort, is_real
+from radnest.lessons.experiments.experiment import Experiment, seed_slider, slider
 from radnest.protocol import Protocol
 from radnest.report.figures.style import BLUE, ORANGE, styled
 
 VOTE = "The vote"
-REAL, NOISE = 4, 96
-_WORDS = ("mRMR", "mRMR (information)", "Boruta", "L1 (lasso)", "Elastic net")
+_SELECTOR_LABELS = {
+    "mrmr": "mRMR",
+    "nmi_mrmr": "mRMR (information)",
+    "boruta": "Boruta",
+    "l1": "L1 (lasso)",
+    "elastic_net": "Elastic net",
+}
+_REAL_FEATURES = 4
+_NOISE_FEATURES = 96
+_HIGHEST_STABILITY = 25
+"""Five votes in each of five folds."""
 _MOST_SHOWN = 12
 
 
-class Consensus(Experiment, frozen=True):
-    votes_needed: int = dial("Votes needed, of five", 3, 1, 5)
-    patients: int = dial("Patients", 150, 60, 240)
-    real_auc: int = dial("AUC of a real feature (× 100)", 66, 50, 85)
-    seed: int = another_draw()
+class ConsensusExperiment(Experiment, frozen=True):
+    """Strict selection loses real features, lenient selection keeps noise, and noise can be stable."""
+
+    votes_needed: int = slider("Votes needed, of five", start=3, low=1, high=5)
+    patients: int = slider("Patients", start=150, low=60, high=240)
+    real_auc: int = slider("AUC of a real feature (× 100)", start=66, low=50, high=85)
+    seed: int = seed_slider()
 
     @cached_property
-    def ballots(self) -> dict[str, pd.DataFrame]:
-        """For each selector, folds by features: whether it chose that feature in that fold."""
-        data = cohort(self.patients, NOISE, self.seed, REAL, self.real_auc / 100)
+    def choices(self) -> dict[str, pd.DataFrame]:
+        """For each selector, a table of folds by features: whether it chose that feature in that fold."""
+        data = invent_cohort(self.patients, _NOISE_FEATURES, self.seed, _REAL_FEATURES, self.real_auc / 100)
         protocol = Protocol().changed({"validation.repeats": 1})
-        polls = []
-        for fold in outer_folds(data, protocol)[:-1]:
-            rows = ~fold.held_out
-            encoder, x = fit_encoder(data.features[rows], data.patients[rows])
-            polls.append(vote(encoder.scaled(x), data.y[rows], protocol.selection, fold.number).by_selector)
-        return {
-            words: pd.DataFrame([poll[name] for poll in polls], columns=data.features.columns)
-            for name, words in zip(SELECTORS, _WORDS, strict=True)
-        }
+        *folds, _final_fit = outer_folds(data, protocol)
+        votes_by_fold = []
+        for fold in folds:
+            training = ~fold.held_out
+            encoder, expanded = fit_encoder(data.features[training], data.patients[training])
+            x = encoder.scaled(expanded)
+            votes_by_fold.append(vote(x, data.y[training], protocol.selection, seed=fold.number))
+
+        choices = {}
+        for selector, label in _SELECTOR_LABELS.items():
+            chosen_by_fold = [votes.by_selector[selector] for votes in votes_by_fold]
+            choices[label] = pd.DataFrame(chosen_by_fold, columns=data.features.columns)
+        return choices
 
     @cached_property
     def votes(self) -> pd.DataFrame:
-        return pd.concat(self.ballots.values()).groupby(level=0).sum()
+        """A table of folds by features: how many selectors chose that feature in that fold."""
+        return pd.concat(self.choices.values()).groupby(level=0).sum()
 
     @cached_property
     def kept(self) -> pd.DataFrame:
-        """Real and noise features kept in an average fold, by each selector and by the vote."""
-        chosen = self.ballots | {VOTE: self.votes >= self.votes_needed}
-        counts = {name: table.mean().groupby(is_real).sum() for name, table in chosen.items()}
-        return pd.DataFrame(counts).T.rename(columns={True: "real", False: "noise"})
+        """The `real` and `noise` features kept in an average fold: a row for each selector and the vote."""
+        choices = self.choices | {VOTE: self.votes >= self.votes_needed}
+        rows = {}
+        for method, chosen in choices.items():
+            fraction_of_folds = chosen.mean()
+            sums = fraction_of_folds.groupby(is_real).sum()
+            rows[method] = {"real": sums[True], "noise": sums[False]}
+        return pd.DataFrame.from_dict(rows, orient="index")
 
     @cached_property
     def stability(self) -> pd.Series:
-        """Folds in consensus × mean votes in those folds."""
-        return self.votes[self.votes >= self.votes_needed].sum().sort_values(ascending=False, kind="stable")
+        """Each feature's folds in consensus × its mean votes in those folds, the highest first."""
+        votes_where_kept = self.votes[self.votes >= self.votes_needed]
+        return votes_where_kept.sum().sort_values(ascending=False, kind="stable")
 
     def sentences(self) -> list[str]:
-        real, noise = self.kept.loc[VOTE, ["real", "noise"]]
-        impostor = self.stability[~self.stability.index.map(is_real).to_numpy(bool)].max()
+        """Say what the vote keeps, and how stable mere noise can look."""
+        kept = self.kept.loc[VOTE]
+        steadiest_noise = self.stability.groupby(is_real).max()[False]
         return [
-            f"{REAL} real features are hidden among {NOISE} of noise, in {self.patients} patients. In an "
-            f"average fold, the vote keeps {real:.1f} real ones and {noise:.1f} of noise.",
-            f"The steadiest noise feature reaches a stability of {impostor:.0f} out of 25.",
+            f"{_REAL_FEATURES} real features are hidden among {_NOISE_FEATURES} of noise, in {self.patients} "
+            f"patients. In an average fold, the vote keeps {kept['real']:.1f} real ones and "
+            f"{kept['noise']:.1f} of noise.",
+            f"The steadiest noise feature reaches a stability of {steadiest_noise:.0f} out of "
+            f"{_HIGHEST_STABILITY}.",
         ]
 
     @styled()
     def figures(self) -> dict[str, Figure]:
+        """Draw what each method keeps, beside the most stable features."""
         figure = Figure(figsize=(7.8, 3.4))
-        kept, steady = figure.subplots(1, 2)
-        real = kept.barh(self.kept.index, self.kept["real"], 0.65, color=BLUE, label="Real")
-        noise = kept.barh(self.kept.index, self.kept["noise"], 0.65, self.kept["real"], color=ORANGE)
-        kept.get_yticklabels()[-1].set_fontweight("bold")
-        kept.set(title="What each method keeps", xlabel="Features kept in an average fold")
-        kept.locator_params(axis="x", integer=True)
-        top = self.stability[self.stability > 0].head(_MOST_SHOWN)
-        steady.barh(top.index, top, 0.7, color=np.where(top.index.map(is_real), BLUE, ORANGE))
-        steady.set(title="The steadiest features", xlabel="Stability: folds × votes", xlim=(0, 25))
-        for axes in (kept, steady):
-            axes.invert_yaxis()
-        figure.legend([real, noise], ["Real features", "Noise"], loc="outside upper center", ncols=2)
+        left, right = figure.subplots(1, 2)
+        self._draw_kept(left)
+        self._draw_stability(right)
+        figure.legend(loc="outside upper center", ncols=2)
         return {"Real and noise features kept by each selector, and their stability": figure}
+
+    def _draw_kept(self, axes: Axes) -> None:
+        kept = self.kept
+        axes.barh(kept.index, kept["real"], height=0.65, color=BLUE, label="Real features")
+        axes.barh(kept.index, kept["noise"], height=0.65, left=kept["real"], color=ORANGE, label="Noise")
+        label_of_vote = axes.get_yticklabels()[-1]
+        label_of_vote.set_fontweight("bold")
+        axes.set(title="What each method keeps", xlabel="Features kept in an average fold")
+        axes.locator_params(axis="x", integer=True)
+        axes.invert_yaxis()
+
+    def _draw_stability(self, axes: Axes) -> None:
+        shown = self.stability[self.stability > 0].head(_MOST_SHOWN)
+        colours = np.where(shown.index.map(is_real), BLUE, ORANGE)
+        axes.barh(shown.index, shown, height=0.7, color=colours)
+        axes.set(title="The steadiest features", xlabel="Stability: folds × votes")
+        axes.set_xlim(0, _HIGHEST_STABILITY)
+        axes.invert_yaxis()

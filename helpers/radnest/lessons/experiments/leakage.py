@@ -1,4 +1,4 @@
-"""Leakage: the same steps before cross-validation, and inside it.
+"""Lesson 4: leakage, shown by doing the same steps before cross-validation and inside it.
 
 The wrong pipelines are wrong on purpose. They exist only here, where no protocol can reach them.
 """
@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from radnest.errors import InputError, counted
@@ -16,137 +17,176 @@ from radnest.learning.dataset import Dataset
 from radnest.learning.transforms.encoding import fit_encoder
 from radnest.learning.transforms.smote import smote
 from radnest.learning.validation.limits import refuse_unworkable
-from radnest.lessons.experiments.cohorts import cohort
-from radnest.lessons.experiments.experiment import Experiment, another_draw, dial
-from radnest.lessons.experiments.miniature import MiniaturePipeline, Round, best_features, nested, nested_auc
+from radnest.lessons.experiments.cohorts import invent_cohort
+from radnest.lessons.experiments.experiment import Experiment, seed_slider, slider
+from radnest.lessons.experiments.quick_model import (
+    QuickFold,
+    QuickModel,
+    best_features,
+    nested_auc,
+    validate_nested,
+)
+from radnest.outcomes.yes_no.kind import YesNo
 from radnest.protocol import Protocol
 from radnest.report.figures.style import BLUE, GREY, RED, styled
 
-HONEST, SELECTED, OVERSAMPLED, BOTH = (
-    "Right: everything inside the folds",
-    "Wrong: features chosen first",
-    "Wrong: SMOTE first",
-    "Wrong: both first",
-)
-MOST_PATIENTS, MOST_FEATURES = 300, 1000
+NO_LEAK = "Right: everything inside the folds"
+SELECTED_FIRST = "Wrong: features chosen first"
+OVERSAMPLED_FIRST = "Wrong: SMOTE first"
+BOTH_FIRST = "Wrong: both first"
+
+_MOST_PATIENTS = 300
+_MOST_FEATURES = 1000
 _INNER_FOLDS = 3
-_PENALTIES = 0.03, 1
+_CANDIDATE_CS = (0.03, 1)
 
 
-class _Comparison(Experiment, frozen=True):
-    keep: int = dial("Features kept", 20, 2, 50)
+class _LeakageComparison(Experiment, frozen=True):
+    """The right pipeline and three wrong ones, on the patients that a subclass gives."""
+
+    keep: int = slider("Features kept", start=20, low=2, high=50)
 
     @abstractmethod
-    def draw(self) -> tuple[Dataset, int]:
-        """The patients, and the seed of their folds."""
+    def data_and_seed(self) -> tuple[Dataset, int]:
+        """Give the patients, and the seed of their folds."""
 
     @cached_property
-    def rounds(self) -> dict[str, list[Round]]:
-        data, seed = self.draw()
-        selected = _selected_first(data, self.keep)
-        pipelines = {
-            HONEST: data,
-            SELECTED: selected,
-            OVERSAMPLED: _oversampled_first(data, seed),
-            BOTH: _oversampled_first(selected, seed),
+    def folds(self) -> dict[str, list[QuickFold]]:
+        """Each pipeline's outer folds. All four are validated alike, and differ in what was done before."""
+        data, seed = self.data_and_seed()
+        selected = _select_before_splitting(data, self.keep)
+        data_by_pipeline = {
+            NO_LEAK: data,
+            SELECTED_FIRST: selected,
+            OVERSAMPLED_FIRST: _oversample_before_splitting(data, seed),
+            BOTH_FIRST: _oversample_before_splitting(selected, seed),
         }
-        recipes = [MiniaturePipeline(self.keep, oversample=True, c=c) for c in _PENALTIES]
-        return {name: nested(rows, recipes, seed, _INNER_FOLDS) for name, rows in pipelines.items()}
+        candidates = [QuickModel(self.keep, oversample=True, c=c) for c in _CANDIDATE_CS]
+        folds = {}
+        for pipeline, its_data in data_by_pipeline.items():
+            folds[pipeline] = validate_nested(its_data, candidates, seed, _INNER_FOLDS)
+        return folds
 
     @property
     def aucs(self) -> dict[str, float]:
-        return {name: nested_auc(rounds) for name, rounds in self.rounds.items()}
+        """Each pipeline's cross-validated AUC."""
+        return {pipeline: nested_auc(folds) for pipeline, folds in self.folds.items()}
 
-    def _result(self) -> str:
+    def _describe_aucs(self) -> str:
         aucs = self.aucs
         return (
-            f"Done right, the AUC is {aucs[HONEST]:.2f}. With the features chosen before cross-validation "
-            f"it is {aucs[SELECTED]:.2f}, and with SMOTE before it {aucs[OVERSAMPLED]:.2f}."
+            f"Done right, the AUC is {aucs[NO_LEAK]:.2f}. With the features chosen before cross-validation "
+            f"it is {aucs[SELECTED_FIRST]:.2f}, and with SMOTE before it {aucs[OVERSAMPLED_FIRST]:.2f}."
         )
 
     @styled()
     def figures(self) -> dict[str, Figure]:
+        """Draw a row for each pipeline, with the AUC of each fold and their mean."""
         figure = Figure(figsize=(7, 2.7))
         axes = figure.subplots()
-        axes.axvline(0.5, color=GREY, linestyle=":", label="A coin toss")
-        for place, (name, rounds) in enumerate(self.rounds.items()):
-            colour, mean = BLUE if name == HONEST else RED, nested_auc(rounds)
-            folds = [one.held_out_auc for one in rounds]
-            label = "_" if place else ""
-            axes.plot(
-                folds, [place] * len(folds), "o", color=colour, ms=4, alpha=0.4, label=f"{label}One fold"
-            )
-            axes.plot(mean, place, "D", color=colour, ms=8, label=f"{label}Their mean", clip_on=False)
-            axes.text(mean, place - 0.22, f"{mean:.2f}", ha="center", fontweight="bold")
-        axes.set_yticks(range(len(self.rounds)), list(self.rounds))
-        axes.set(xlabel="Cross-validated AUC", xlim=(min(axes.get_xlim()[0], 0.3), 1.01), ylim=(3.4, -0.6))
-        figure.legend(loc="outside upper right", ncols=3)
+        axes.axvline(YesNo.chance, color=GREY, linestyle=":", label="A coin toss")
+        for row, (pipeline, folds) in enumerate(self.folds.items()):
+            if pipeline == NO_LEAK:
+                _draw_folds(axes, row, folds, BLUE)
+                # Made now, the legend explains the marks once and not for every row.
+                figure.legend(loc="outside upper right", ncols=3)
+            else:
+                _draw_folds(axes, row, folds, RED)
+        axes.set_yticks(range(len(self.folds)), list(self.folds))
+        lowest_shown = min(axes.get_xlim()[0], 0.3)
+        axes.set(xlabel="Cross-validated AUC", xlim=(lowest_shown, 1.01), ylim=(3.4, -0.6))
         return {"The AUC of the right pipeline and of three wrong ones": figure}
 
 
-class Leakage(_Comparison, frozen=True):
-    patients: int = dial("Patients", 120, 60, MOST_PATIENTS)
-    features: int = dial("Features of pure noise", 1000, 50, MOST_FEATURES)
-    seed: int = another_draw()
+class LeakageExperiment(_LeakageComparison, frozen=True):
+    """Pure noise gets a high AUC if feature selection or SMOTE comes before the split."""
 
-    def draw(self) -> tuple[Dataset, int]:
-        return cohort(self.patients, self.features, self.seed), self.seed
+    patients: int = slider("Patients", start=120, low=60, high=_MOST_PATIENTS)
+    features: int = slider("Features of pure noise", start=1000, low=50, high=_MOST_FEATURES)
+    seed: int = seed_slider()
+
+    def data_and_seed(self) -> tuple[Dataset, int]:
+        """Give invented patients whose features are all noise, and the seed of their folds."""
+        return invent_cohort(self.patients, noise=self.features, seed=self.seed), self.seed
 
     def sentences(self) -> list[str]:
+        """Say what the true AUC is, and what each pipeline makes of it."""
         return [
             f"{self.patients} patients, a quarter of them responders, have {self.features:,} random numbers "
             "each. Nothing can be predicted: the true AUC is 0.50.",
-            self._result(),
+            self._describe_aucs(),
         ]
 
 
-class LeakageInTable(_Comparison, frozen=True):
+class OwnLeakageExperiment(_LeakageComparison, frozen=True):
+    """The same comparison on the user's own patients."""
+
     data: Dataset
     invented: bool = False
-    seed: int = dial("Another draw of the folds", 1, 1, 20)
+    seed: int = seed_slider("Another draw of the folds")
 
     @property
     def synthetic(self) -> bool:
+        """Whether the user's data are themselves invented, as those of the synthetic example are."""
         return self.invented
 
-    def draw(self) -> tuple[Dataset, int]:
-        """A large table is sampled without a look at its values, so that the answer comes in seconds."""
-        data, random = self.data, np.random.default_rng(0)
-        rows, columns = (
-            np.sort(random.permutation(size)[:most])
-            for size, most in zip(data.features.shape, (MOST_PATIENTS, MOST_FEATURES), strict=True)
-        )
-        data = replace(data, features=data.features.iloc[:, columns]).subset(data.features.index[rows])
-        refuse_unworkable(data, Protocol())
-        return data, self.seed
+    def data_and_seed(self) -> tuple[Dataset, int]:
+        """Give the user's patients, and the seed of their folds.
+
+        A large table is sampled, without a look at its values, so that the answer comes in seconds.
+        """
+        features = self.data.features
+        random = np.random.default_rng(0)
+        rows = np.sort(random.permutation(len(features))[:_MOST_PATIENTS])
+        columns = np.sort(random.permutation(len(features.columns))[:_MOST_FEATURES])
+        sample = replace(self.data, features=features.iloc[:, columns]).subset(features.index[rows])
+        refuse_unworkable(sample, Protocol())
+        return sample, self.seed
 
     def sentences(self) -> list[str]:
-        whole, (rows, columns) = self.data.features.shape, self.draw()[0].features.shape
-        sampled = "" if whole == (rows, columns) else f", taken at random from {whole[0]:,} and {whole[1]:,}"
-        found = [f"Your data: {counted(rows, 'row')} and {counted(columns, 'feature')}{sampled}."]
+        """Say how much of the table was used, and what each pipeline makes of it."""
+        sample, _ = self.data_and_seed()
+        rows, columns = sample.features.shape
+        all_rows, all_columns = self.data.features.shape
+        size = f"{counted(rows, 'row')} and {counted(columns, 'feature')}"
+        if rows < all_rows or columns < all_columns:
+            size += f", taken at random from {all_rows:,} and {all_columns:,}"
+
+        sentences = [f"Your data: {size}."]
         if columns <= self.keep:
-            found.append("All of them are kept, so choosing features first cannot leak here.")
-        return [*found, self._result(), "This is a quick model for teaching. Report your study's own result."]
+            sentences.append("All of them are kept, so choosing features first cannot leak here.")
+        sentences.append(self._describe_aucs())
+        sentences.append("This is a quick model for teaching. Report your study's own result.")
+        return sentences
 
 
-def _scaled(data: Dataset) -> np.ndarray:
+def _select_before_splitting(data: Dataset, keep: int) -> Dataset:
+    """Keep the best features. The leak: patients who will be held out help to choose them."""
+    x = _scale(data)
+    kept = best_features(x, data.y, keep)
+    return replace(data, features=pd.DataFrame(x[:, kept], data.features.index).rename(columns=str))
+
+
+def _oversample_before_splitting(data: Dataset, seed: int) -> Dataset:
+    """Apply SMOTE. The leak: blends of patients who will be held out pass as new, and are learnt from."""
+    filled = smote(_scale(data), data.y, seed)
+    numbers_of_blends = np.arange(len(data), len(filled.y))
+    patients = np.concatenate([data.patients, numbers_of_blends])
+    features = pd.DataFrame(filled.x).rename(columns=str)
+    return Dataset(features, pd.Series(filled.y), records={}, groups=pd.Series(patients))
+
+
+def _scale(data: Dataset) -> np.ndarray:
+    """Give the features as z-scores, with categories coded and missing values filled in."""
     encoder, expanded = fit_encoder(data.features, data.patients)
     if not encoder.terms:
         raise InputError("No column of this table differs enough between patients to learn from.")
     return encoder.scaled(expanded)
 
 
-def _selected_first(data: Dataset, keep: int) -> Dataset:
-    """The leak: patients who will be held out help to choose the features."""
-    x = _scaled(data)
-    return replace(
-        data,
-        features=pd.DataFrame(x[:, best_features(x, data.y, keep)], data.features.index).rename(columns=str),
-    )
-
-
-def _oversampled_first(data: Dataset, seed: int) -> Dataset:
-    """The leak: blends of patients who will be held out count as new patients, and are learnt from."""
-    x, y, _ = smote(_scaled(data), data.y, seed)
-    patients = np.concatenate([data.patients, np.arange(len(data), len(y))])
-    return Dataset(pd.DataFrame(x).rename(columns=str), pd.Series(y), {}, pd.Series(patients))
+def _draw_folds(axes: Axes, row: int, folds: list[QuickFold], colour: str) -> None:
+    aucs = [fold.held_out_auc for fold in folds]
+    mean = nested_auc(folds)
+    axes.plot(aucs, np.full(len(aucs), row), "o", color=colour, markersize=4, alpha=0.4, label="One fold")
+    axes.plot(mean, row, "D", color=colour, markersize=8, label="Their mean", clip_on=False)
+    axes.text(mean, row - 0.22, f"{mean:.2f}", ha="center", fontweight="bold")

@@ -1,68 +1,91 @@
-"""The luck of a small test set, and of picking the best of many models on it."""
+"""Lesson 7: the luck of a small test set, and of picking the best of many models on it."""
 
 from functools import cached_property
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from radnest.errors import counted
-from radnest.lessons.experiments.cohorts import outcomes, separation
-from radnest.lessons.experiments.experiment import Experiment, dial
+from radnest.lessons.experiments.cohorts import fixed_outcomes, separation_for
+from radnest.lessons.experiments.experiment import Experiment, slider
 from radnest.report.figures.style import BLUE, ORANGE, styled
 from radnest.stats.auc import auc_by_column
 
 _STUDIES = 1000
-_RESPONDERS = 0.2
-_SHARED = 0.5
+_FRACTION_RESPONDING = 0.2
+_ERROR_CORRELATION = 0.5
 """The correlation between two models' errors, since they learn from the same patients."""
+_BIN_EDGES = np.linspace(0, 1, 49) + 1e-9
+"""They are shifted a little, so that rounding does not decide the bin of an AUC that lies on an edge."""
 
 
-class Luck(Experiment, frozen=True):
-    patients: int = dial("Patients in the test set", 30, 20, 300)
-    true_auc: int = dial("True AUC of every model (× 100)", 70, 50, 90)
-    models: int = dial("Models tried", 20, 1, 40)
+class LuckExperiment(Experiment, frozen=True):
+    """Equally good models spread widely on a small test set, and the best of them is flattered."""
+
+    patients: int = slider("Patients in the test set", start=30, low=20, high=300)
+    true_auc: int = slider("True AUC of every model (× 100)", start=70, low=50, high=90)
+    models: int = slider("Models tried", start=20, low=1, high=40)
+
+    @property
+    def y(self) -> np.ndarray:
+        """The outcomes in each study's test set."""
+        return fixed_outcomes(self.patients, _FRACTION_RESPONDING)
 
     @cached_property
     def aucs(self) -> np.ndarray:
-        """Models by studies."""
-        y, random = outcomes(self.patients, _RESPONDERS), np.random.default_rng(0)
-        size = len(y), _STUDIES
-        common = separation(self.true_auc / 100) * y[:, None] + _SHARED**0.5 * random.standard_normal(size)
-        own = (1 - _SHARED) ** 0.5
-        return np.array([auc_by_column(y, common + random.normal(0, own, size)) for _ in range(self.models)])
+        """The AUC that each model gets in each study: models by studies.
+
+        A score is the signal, plus an error that all models have in common, plus an error of the model's own.
+        The variances of the two errors add up to 1.
+        """
+        y = self.y
+        random = np.random.default_rng(0)
+        patients_by_studies = (self.patients, _STUDIES)
+        signal = separation_for(self.true_auc / 100) * y[:, None]
+        common_error = _ERROR_CORRELATION**0.5 * random.standard_normal(patients_by_studies)
+        common_score = signal + common_error
+        aucs = []
+        for _ in range(self.models):
+            own_error = random.normal(0, (1 - _ERROR_CORRELATION) ** 0.5, patients_by_studies)
+            aucs.append(auc_by_column(y, common_score + own_error))
+        return np.array(aucs)
 
     @property
-    def fixed(self) -> np.ndarray:
+    def prespecified_aucs(self) -> np.ndarray:
+        """Each study's AUC for a model that was named in advance."""
         return self.aucs[0]
 
     @property
-    def best(self) -> np.ndarray:
+    def best_aucs(self) -> np.ndarray:
+        """Each study's highest AUC among all the models."""
         return self.aucs.max(axis=0)
 
     def sentences(self) -> list[str]:
-        low, high = np.quantile(self.fixed, [0.025, 0.975])
+        """Say how widely honest results spread, and how much picking the best model adds."""
+        low, high = np.quantile(self.prespecified_aucs, [0.025, 0.975])
+        true_auc = self.true_auc / 100
         return [
-            f"{_STUDIES:,} studies each test on {self.patients} new patients, of whom "
-            f"{outcomes(self.patients, _RESPONDERS).sum()} respond. Every model's true AUC is "
-            f"{self.true_auc / 100:.2f}.",
+            f"{_STUDIES:,} studies each test on {self.patients} new patients, of whom {self.y.sum()} "
+            f"respond. Every model's true AUC is {true_auc:.2f}.",
             f"With one model named in advance, 95% of the studies find between {low:.2f} and {high:.2f}.",
-            f"Reporting the best of {counted(self.models, 'model')} gives {self.best.mean():.2f} on average. "
-            f"On the next patients the winner is back at {self.true_auc / 100:.2f}.",
+            f"Reporting the best of {counted(self.models, 'model')} gives {self.best_aucs.mean():.2f} on "
+            f"average. On the next patients the winner is back at {true_auc:.2f}.",
         ]
 
     @styled()
     def figures(self) -> dict[str, Figure]:
+        """Draw the studies' AUCs for the model that was named in advance, above those for the best model."""
         figure = Figure(figsize=(7, 3.7))
-        panels = {
-            "One model, named in advance": (self.fixed, BLUE),
-            f"The best of {counted(self.models, 'model')}": (self.best, ORANGE),
-        }
-        column = figure.subplots(2, sharex=True, sharey=True)
-        for axes, (title, (aucs, colour)) in zip(column, panels.items(), strict=True):
-            axes.hist(aucs, np.linspace(0, 1, 49) + 1e-9, color=colour, edgecolor="white", linewidth=0.4)
-            axes.axvline(self.true_auc / 100, color="black", linestyle="--", label="The true AUC")
-            axes.set_title(f"{title}: {aucs.mean():.2f} on average", loc="left")
-            axes.set(ylabel="Studies", xlim=(0.2, 1))
-        column[0].legend(loc="upper left")
-        column[1].set(xlabel=f"AUC found in a test set of {self.patients} patients")
+        upper, lower = figure.subplots(2, sharex=True, sharey=True)
+        self._draw_histogram(upper, self.prespecified_aucs, BLUE, "One model, named in advance")
+        self._draw_histogram(lower, self.best_aucs, ORANGE, f"The best of {counted(self.models, 'model')}")
+        upper.legend(loc="upper left")
+        lower.set(xlabel=f"AUC found in a test set of {self.patients} patients")
         return {"The AUCs that many equal studies would report": figure}
+
+    def _draw_histogram(self, axes: Axes, aucs: np.ndarray, colour: str, title: str) -> None:
+        axes.hist(aucs, _BIN_EDGES.tolist(), color=colour, edgecolor="white", linewidth=0.4)
+        axes.axvline(self.true_auc / 100, color="black", linestyle="--", label="The true AUC")
+        axes.set_title(f"{title}: {aucs.mean():.2f} on average", loc="left")
+        axes.set(ylabel="Studies", xlim=(0.2, 1))

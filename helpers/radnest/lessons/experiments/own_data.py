@@ -1,4 +1,4 @@
-"""The user's own patients, for the lesson on leakage. Nothing is written."""
+"""Reading the user's own patients for the lesson on leakage. Nothing is written."""
 
 from pathlib import Path
 
@@ -12,34 +12,48 @@ from radnest.study.steps.train import StudyTraining
 from radnest.study.study import Study
 
 
-def of_study(study: Study) -> Dataset:
-    """Without its test set, which a lesson must not use up."""
+def read_study(study: Study) -> Dataset:
+    """Give a study's patients without its test set, which a lesson must not use up."""
     patients = study.patients()
-    measured = not patients.enrolment.with_scans or all(map(patients.measurement, patients.included()))
-    if not (study.folder.has_run("extract") and measured):
+    all_measured = True
+    if patients.enrolment.with_scans:
+        all_measured = all(patients.measurement(patient) for patient in patients.included())
+    if not (study.folder.has_run("extract") and all_measured):
         raise InputError(f"The features of {study.folder.path.name} are not ready. Run 02_extract first.")
     return StudyTraining(patients).development
 
 
 def outcome_columns(table: Path) -> dict[str, str]:
-    """The columns with two values, each with one of them. Which counts as the event changes no AUC."""
-    columns = describe_columns(table, Protocol().table)
-    found = {column.header: column.values[-1] for column in columns if column.distinct == 2}
-    if not found:
+    """Give each column that has two values, with the value that will count as the event.
+
+    Which of the two that is changes no AUC.
+    """
+    event_by_column = {}
+    for column in describe_columns(table, Protocol().table):
+        if column.distinct == 2:
+            event_by_column[column.header] = column.values[-1]
+    if not event_by_column:
         raise InputError(f"{table.name} needs an outcome column with two values, such as yes and no.")
-    return found
+    return event_by_column
 
 
-def of_table(table: Path, outcome: str, group: str = "") -> Dataset:
-    """Every usable column counts as a feature."""
-    columns = outcome_columns(table)
-    if outcome not in columns:
+def read_feature_table(table: Path, outcome: str, group: str = "") -> Dataset:
+    """Give the rows of a table whose outcome is known, with every other usable column as a feature.
+
+    `group` names the column that says which rows belong to one patient, if there is one.
+    """
+    event_by_column = outcome_columns(table)
+    if outcome not in event_by_column:
         raise InputError(
-            f"{outcome} is no column with two values. Those of {table.name}: {listing(columns)}."
+            f"{outcome} is no column with two values. Those of {table.name}: {listing(event_by_column)}."
         )
-    settings = {"outcome": outcome, "positive": columns[outcome], "predictors": "all", "group": group or None}
+    settings = {
+        "outcome": outcome,
+        "positive": event_by_column[outcome],
+        "predictors": "all",
+        "group": group or None,
+    }
     cohort = load_cohort(table, Protocol.from_settings({"table": settings}), with_scans=False)
-    data = Dataset(
-        cohort.predictors, cohort.rows["outcome"], record_columns(cohort.kinds), cohort.rows["group"]
-    )
+    records = record_columns(cohort.kinds)
+    data = Dataset(cohort.predictors, cohort.rows["outcome"], records, cohort.rows["group"])
     return data.subset(data.outcome.dropna().index)

@@ -1,4 +1,4 @@
-"""Thresholds, calibration and net benefit: what the AUC does not say."""
+"""Lesson 8: thresholds, calibration and net benefit, which the AUC says nothing about."""
 
 from functools import cached_property
 from typing import Literal
@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from pydantic import Field
 from scipy.special import expit, logit
 
-from radnest.lessons.experiments.cohorts import outcomes, separation
-from radnest.lessons.experiments.experiment import Experiment, dial
+from radnest.lessons.experiments.cohorts import fixed_outcomes, separation_for
+from radnest.lessons.experiments.experiment import Experiment, slider
 from radnest.outcomes.yes_no.calibration import fit_logistic_link
 from radnest.report.figures.probabilities import calibration_figure, decision_figure
 from radnest.report.figures.style import RED, styled
@@ -18,64 +18,97 @@ from radnest.report.words import rounded
 from radnest.stats.auc import auc
 from radnest.stats.decision_curve import net_benefit, net_benefit_of_all
 
-RAW, CALIBRATED = "As it comes", "Calibrated"
-_PATIENTS, _SHARE = 1000, 0.25
-_FAULTS = {"too high, as after SMOTE": (-logit(_SHARE), 1), "too sure, as after overfitting": (0, 3)}
-"""What is added to the right log-odds, and by how much their spread is stretched."""
+RAW = "As it comes"
+CALIBRATED = "Calibrated"
+
+_PATIENTS = 1000
+_PREVALENCE = 0.25
+
+Miscalibration = Literal["too high, as after SMOTE", "too sure, as after overfitting", "right"]
+_SHIFT_AND_STRETCH: dict[Miscalibration, tuple[float, float]] = {
+    "too high, as after SMOTE": (-logit(_PREVALENCE), 1),
+    "too sure, as after overfitting": (0, 3),
+    "right": (0, 1),
+}
+"""What is added to the right log-odds, and the factor by which their spread is stretched."""
 
 
-class Thresholds(Experiment, frozen=True):
-    fault: Literal["too high, as after SMOTE", "too sure, as after overfitting", "right"] = Field(
-        default="too high, as after SMOTE", title="The model's probabilities are"
-    )
-    threshold: int = dial("Act from this probability (%)", 40, 5, 90)
-    true_auc: int = dial("True AUC (× 100)", 78, 55, 95)
+class ThresholdsExperiment(Experiment, frozen=True):
+    """At the same AUC, a miscalibrated model can do worse than no model."""
+
+    fault: Miscalibration = Field(default="too high, as after SMOTE", title="The model's probabilities are")
+    threshold: int = slider("Act from this probability (%)", start=40, low=5, high=90)
+    true_auc: int = slider("True AUC (× 100)", start=78, low=55, high=95)
 
     @property
     def y(self) -> np.ndarray:
-        return outcomes(_PATIENTS, _SHARE)
+        """The patients' outcomes."""
+        return fixed_outcomes(_PATIENTS, _PREVALENCE)
 
     @cached_property
     def probabilities(self) -> dict[str, np.ndarray]:
-        """The calibrator learns from other patients than those who are shown."""
-        apart, (shift, stretch) = separation(self.true_auc / 100), _FAULTS.get(self.fault, (0, 1))
-        marker = np.random.default_rng(0).standard_normal((2, _PATIENTS)) + apart * self.y
-        earlier, shown = logit(_SHARE) + shift + stretch * apart * (marker - apart / 2)
-        calibrator = fit_logistic_link(self.y, earlier, np.arange(_PATIENTS), bounded=True)
-        return {RAW: expit(shown), CALIBRATED: calibrator.predict(shown)}
+        """The model's probabilities as they come, and after a calibration that learnt from other patients."""
+        random = np.random.default_rng(0)
+        log_odds_of_others = self._draw_log_odds(random)
+        log_odds = self._draw_log_odds(random)
+        link = fit_logistic_link(self.y, log_odds_of_others, np.arange(_PATIENTS), bounded=True)
+        return {RAW: expit(log_odds), CALIBRATED: link.predict(log_odds)}
+
+    def _draw_log_odds(self, random: np.random.Generator) -> np.ndarray:
+        """Draw the log-odds that the model gives to a fresh set of patients.
+
+        Each has a normal marker, whose mean is d with the event and 0 without. By Bayes' rule, the right
+        log-odds are then logit(prevalence) + d × (marker − d / 2).
+        """
+        separation = separation_for(self.true_auc / 100)
+        marker = random.standard_normal(_PATIENTS) + separation * self.y
+        shift, stretch = _SHIFT_AND_STRETCH[self.fault]
+        return logit(_PREVALENCE) + shift + stretch * separation * (marker - separation / 2)
 
     def benefit(self, model: str) -> float:
+        """Give the net benefit at the threshold, for `RAW` or for `CALIBRATED`."""
         return net_benefit(self.y, self.probabilities[model], np.array([self.threshold / 100])).item()
 
     def sentences(self) -> list[str]:
+        """Say which trade between benefit and harm the threshold stands for."""
+        in_vain_for_each_right = 100 / self.threshold - 1
         return [
             f"{self.y.sum()} of these {_PATIENTS:,} patients have the event. To act from {self.threshold}% "
-            f"says that one patient rightly treated is worth {100 / self.threshold - 1:.2g} treated in vain."
+            f"says that one patient rightly treated is worth {in_vain_for_each_right:.2g} treated in vain."
         ]
 
     def table(self) -> pd.DataFrame:
-        def row(name: str, area: str, acted: np.ndarray, benefit: float) -> tuple:
-            hits = int(self.y[acted].sum())
-            return name, area, hits, acted.sum() - hits, self.y.sum() - hits, rounded(benefit, 3)
+        """Give what comes of acting on each model, for everyone, and for nobody."""
+        threshold = self.threshold / 100
+        rows = []
+        for model, probability in self.probabilities.items():
+            its_auc = rounded(auc(self.y, probability))
+            rows.append(self._table_row(model, probability >= threshold, self.benefit(model), its_auc))
+        everyone = np.ones(_PATIENTS, bool)
+        benefit_of_all = net_benefit_of_all(self.y, np.array([threshold])).item()
+        rows.append(self._table_row("Act for everyone", everyone, benefit_of_all))
+        rows.append(self._table_row("Act for nobody", ~everyone, benefit=0))
+        return pd.DataFrame(rows)
 
-        at = self.threshold / 100
-        rows = [
-            row(name, rounded(auc(self.y, probability)), probability >= at, self.benefit(name))
-            for name, probability in self.probabilities.items()
-        ]
-        rows += [
-            row("Act for everyone", "", self.y >= 0, net_benefit_of_all(self.y, np.array([at])).item()),
-            row("Act for nobody", "", self.y < 0, 0),
-        ]
-        return pd.DataFrame(
-            rows, columns=["", "AUC", "Rightly treated", "Treated in vain", "Missed", "Net benefit"]
-        )
+    def _table_row(self, name: str, treated: np.ndarray, benefit: float, its_auc: str = "") -> dict:
+        has_event = self.y == 1
+        return {
+            "": name,
+            "AUC": its_auc,
+            "Rightly treated": np.count_nonzero(treated & has_event),
+            "Treated in vain": np.count_nonzero(treated & ~has_event),
+            "Missed": np.count_nonzero(~treated & has_event),
+            "Net benefit": rounded(benefit, 3),
+        }
 
     @styled()
     def figures(self) -> dict[str, Figure]:
-        calibration = calibration_figure({name: (self.y, one) for name, one in self.probabilities.items()})
+        """Draw the report's calibration plot and decision curves, each with a line at the threshold."""
+        curves = {model: (self.y, probability) for model, probability in self.probabilities.items()}
+        calibration = calibration_figure(curves)
+        calibration.set_size_inches(3.5, 3.9)
         decision = decision_figure({"": (self.y, self.probabilities)})
-        for figure, width in ((calibration, 3.5), (decision, 4.0)):
-            figure.set_size_inches(width, 3.9)
+        decision.set_size_inches(4.0, 3.9)
+        for figure in (calibration, decision):
             figure.axes[-1].axvline(self.threshold / 100, color=RED, linewidth=1)
         return {"Predicted against observed": calibration, "Net benefit at every threshold": decision}

@@ -1,15 +1,20 @@
-"""The confusion matrices that give a row of printed metrics."""
+"""Finding the confusion matrices that give a row of printed metrics.
 
-from collections.abc import Iterable, Mapping
+Patients come in whole numbers, so a sample allows only so many matrices, and all of them can be tried. Many
+matrices at once are an array of four cells by matrices, with the cells in the order of `ConfusionMatrix`.
+"""
+
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from radnest.errors import InputError
-from radnest.lessons.published.checks import Printed, Row, compare
+from radnest.lessons.published.printed_numbers import PrintedNumber
+from radnest.lessons.published.verdicts import CheckedRow, compare
 from radnest.stats.classification import confusion_metrics
 
-METRICS = {
+METRIC_LABELS = {
     "accuracy": "Accuracy",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
@@ -20,15 +25,20 @@ METRICS = {
     "youden": "Youden",
     "f1": "F1",
 }
-Metrics = Mapping[str, Printed]
-_MOST_TRIED = 12_000_000
+PrintedMetrics = Mapping[str, PrintedNumber]
+"""Some of the metrics of one row, under the keys of `METRIC_LABELS`."""
+
+_MOST_MATRICES_TRIED = 12_000_000
+_LARGEST_SAMPLE_GUESSED = 100
 
 
-class TooMany(InputError):
+class TooManyMatricesError(InputError):
     """There are more confusion matrices than can be tried in a few seconds."""
 
 
-class Matrix(NamedTuple):
+class ConfusionMatrix(NamedTuple):
+    """The numbers of true negatives, false positives, false negatives and true positives."""
+
     tn: int
     fp: int
     fn: int
@@ -36,76 +46,132 @@ class Matrix(NamedTuple):
 
     @property
     def events(self) -> int:
+        """The number of patients with the outcome."""
         return self.tp + self.fn
 
     @property
     def others(self) -> int:
+        """The number of patients without the outcome."""
         return self.tn + self.fp
-
-    def metrics(self) -> dict[str, float]:
-        return {name: float(value) for name, value in confusion_metrics(np.array(self, float)).items()}
 
     def __str__(self) -> str:
         return f"{self.tp} of {self.events} with the outcome and {self.tn} of {self.others} without"
 
 
-def fitting(
-    printed: Metrics, patients: int, events: int | None = None, leniently: bool = False
-) -> list[Matrix]:
-    """Every matrix of that many patients whose metrics round to the printed ones."""
-    found = []
-    for cells in _candidates(printed, patients, events):
-        found += cells[:, _fits(printed, confusion_metrics(cells), leniently).all(axis=0)].T.tolist()
-    return [Matrix(*map(int, cells)) for cells in found]
+def fitting_matrices(
+    printed: PrintedMetrics, patients: int, events: int | None = None, leniently: bool = False
+) -> list[ConfusionMatrix]:
+    """Give every matrix of that many patients whose metrics all round to the printed ones.
+
+    Without `events`, every number of patients with the outcome is tried.
+    """
+    matrices = []
+    for cells in _candidates(patients, events, narrowed_by=printed):
+        fits_all = _which_metrics_fit(printed, confusion_metrics(cells), leniently).all(axis=0)
+        for four_cells in cells[:, fits_all].T.astype(int).tolist():
+            matrices.append(ConfusionMatrix(*four_cells))
+    return matrices
 
 
-def nearest(printed: Metrics, patients: int, events: int | None = None) -> Matrix:
-    """The matrix that gives most of the printed metrics, and of those the closest."""
-    best = []
-    for cells in _candidates({}, patients, events):
-        values = confusion_metrics(cells)
-        gap = np.nan_to_num([np.abs(values[name] - one.value) for name, one in printed.items()], nan=1)
-        cost = gap.mean(axis=0) / 2 - _fits(printed, values, leniently=True).sum(axis=0)
-        best.append((cost.min(), Matrix(*map(int, cells[:, cost.argmin()]))))
-    return min(best)[1]
+def nearest_matrix(printed: PrintedMetrics, patients: int, events: int | None = None) -> ConfusionMatrix:
+    """Give the matrix that leniently fits most of the printed metrics, and of several such the closest."""
+    costs_and_matrices = []
+    for cells in _candidates(patients, events):
+        metrics = confusion_metrics(cells)
+        metrics_fitted = _which_metrics_fit(printed, metrics, leniently=True).sum(axis=0)
+        gaps = [np.abs(metrics[name] - number.value) for name, number in printed.items()]
+        mean_gap = np.nan_to_num(gaps, nan=1).mean(axis=0)
+        # No gap exceeds 2, so half the mean gap cannot outweigh a further metric that fits.
+        cost = mean_gap / 2 - metrics_fitted
+        four_cells = cells[:, cost.argmin()].astype(int).tolist()
+        costs_and_matrices.append((cost.min(), ConfusionMatrix(*four_cells)))
+    _, matrix = min(costs_and_matrices)
+    return matrix
 
 
-def smallest_sample(rows: list[Metrics], most: int = 100, leniently: bool = True) -> tuple[int, int] | None:
-    """The fewest patients, and their events, with whom more than half of the rows have a matrix."""
-    for patients in range(2, most + 1):
-        matched = []
-        for cells in _candidates({}, patients, None):
-            values = confusion_metrics(cells)
-            matched.append(sum(_fits(row, values, leniently).all(axis=0).any() for row in rows))
-        if 2 * max(matched) > len(rows):
-            return patients, 1 + int(np.argmax(matched))
+def smallest_sample(rows: list[PrintedMetrics], leniently: bool) -> tuple[int, int] | None:
+    """Give the fewest patients, and their events, with whom more than half of the rows have a matrix.
+
+    The answer is None if no sample of up to 100 patients will do.
+    """
+    for patients in range(2, _LARGEST_SAMPLE_GUESSED + 1):
+        rows_fitted_by_events = []
+        for cells in _candidates(patients, events=None):
+            metrics = confusion_metrics(cells)
+            rows_fitted = 0
+            for row in rows:
+                fits_all = _which_metrics_fit(row, metrics, leniently).all(axis=0)
+                if fits_all.any():
+                    rows_fitted += 1
+            rows_fitted_by_events.append(rows_fitted)
+        if max(rows_fitted_by_events) > len(rows) / 2:
+            events = 1 + int(np.argmax(rows_fitted_by_events))  # The list starts at one event.
+            return patients, events
     return None
 
 
-def matrix_row(name: str, printed: Metrics, matrix: Matrix) -> Row:
-    values = matrix.metrics()
-    cells = {label: compare(printed[key], values[key]) for key, label in METRICS.items() if key in printed}
-    return Row(name, cells, f"Right for {matrix}.")
+def compare_with_matrix(name: str, printed: PrintedMetrics, matrix: ConfusionMatrix) -> CheckedRow:
+    """Set each printed metric beside the value that this matrix gives."""
+    metrics = confusion_metrics(np.array(matrix, float))
+    cells = {}
+    for key, label in METRIC_LABELS.items():
+        if key in printed:
+            cells[label] = compare(printed[key], float(metrics[key]))
+    return CheckedRow(name, cells, f"Right for {matrix}.")
 
 
-def _fits(printed: Metrics, values: dict[str, np.ndarray], leniently: bool) -> np.ndarray:
-    return np.array([one.fits(values[name], values[name], leniently) for name, one in printed.items()])
+def expand_counts(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Turn a table of counts into one entry a patient: the patient's row in the table, and their column."""
+    rows, columns = np.indices(counts.shape)
+    return np.repeat(rows, counts.ravel()), np.repeat(columns, counts.ravel())
 
 
-def _candidates(printed: Metrics, patients: int, events: int | None) -> Iterable[np.ndarray]:
-    """For each number of events, the four cells by candidates."""
-    options = {
-        ill: (_hits(printed.get("sensitivity"), ill), _hits(printed.get("specificity"), patients - ill))
-        for ill in ([events] if events else range(1, patients))
-    }
-    if sum(len(tps) * len(tns) for tps, tns in options.values()) > _MOST_TRIED:
-        advice = "Give the number with the outcome, or the sensitivity and specificity."
-        raise TooMany(f"{patients:,} patients allow too many confusion matrices to try them all. {advice}")
-    for ill, (tps, tns) in options.items():
-        tp, tn = np.repeat(tps, len(tns)), np.tile(tns, len(tps))
-        yield np.array([tn, patients - ill - tn, ill - tp, tp], float)
+def _which_metrics_fit(
+    printed: PrintedMetrics, metrics: dict[str, np.ndarray], leniently: bool
+) -> np.ndarray:
+    """Say whether each printed metric fits each matrix: printed metrics by matrices."""
+    return np.array(
+        [number.fits(metrics[name], metrics[name], leniently) for name, number in printed.items()]
+    )
 
 
-def _hits(share: Printed | None, total: int) -> np.ndarray:
+def _candidates(
+    patients: int, events: int | None, narrowed_by: PrintedMetrics | None = None
+) -> Iterator[np.ndarray]:
+    """Give all matrices with that many events, or without `events`, all with 1, then all with 2, and so on.
+
+    Matrices that a sensitivity or a specificity in `narrowed_by` rules out are left out, which saves time.
+    """
+    printed = narrowed_by or {}
+    event_counts = range(1, patients)
+    if events:
+        event_counts = range(events, events + 1)
+
+    choices = []
+    matrix_count = 0
+    for event_count in event_counts:
+        true_positives = _possible_hits(printed.get("sensitivity"), event_count)
+        true_negatives = _possible_hits(printed.get("specificity"), patients - event_count)
+        choices.append((event_count, true_positives, true_negatives))
+        matrix_count += len(true_positives) * len(true_negatives)
+    if matrix_count > _MOST_MATRICES_TRIED:
+        raise TooManyMatricesError(
+            f"{patients:,} patients allow too many confusion matrices to try them all. "
+            "Give the number with the outcome, or the sensitivity and specificity."
+        )
+
+    for event_count, true_positives, true_negatives in choices:
+        # Each number of true positives is paired with each number of true negatives.
+        tp = np.repeat(true_positives, len(true_negatives))
+        tn = np.tile(true_negatives, len(true_positives))
+        fp = patients - event_count - tn
+        fn = event_count - tp
+        yield np.array([tn, fp, fn, tp], float)
+
+
+def _possible_hits(proportion: PrintedNumber | None, total: int) -> np.ndarray:
+    """Give the numbers out of `total` that leniently fit a printed proportion, or all if there is none."""
     hits = np.arange(total + 1)
-    return hits if share is None else hits[share.fits(hits / total, hits / total, leniently=True)]
+    if proportion is None:
+        return hits
+    return hits[proportion.fits(hits / total, hits / total, leniently=True)]

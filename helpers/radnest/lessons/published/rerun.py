@@ -1,4 +1,4 @@
-"""A study's patients under another preset, in a folder of its own, so that the study stays as it is."""
+"""Running a study's patients under another preset, in a folder of its own that leaves the study alone."""
 
 from radnest.errors import InputError
 from radnest.protocol import Protocol
@@ -7,50 +7,62 @@ from radnest.study.records.split import SPLIT
 from radnest.study.store.tables import read_table
 from radnest.study.study import Study
 
-FOLDER = "published_workflows"
+_FOLDER = "published_workflows"
 
 
-def beside(source: Study, preset: str) -> Study:
-    """The study in which that preset is run for this one, with the preset's own settings."""
-    study = Study(source.folder.path / FOLDER / preset, source.workers)
+def open_workflow_study(source: Study, preset: str) -> Study:
+    """Open the study in which a preset is run for `source`, and give it the preset's own settings."""
+    study = Study(source.folder.path / _FOLDER / preset, source.workers)
     study.protocol = load_preset(preset)
     return study
 
 
-def under_preset(source: Study, preset: str) -> Study:
-    """On the source's files. Its test patients are left out, since trying workflows would use them up."""
-    copy = beside(source, preset)
-    known = copy.inputs.scans
-    copy.set(_about_the_cohort(source.protocol))
+def copy_under_preset(source: Study, preset: str) -> Study:
+    """Give a study that is ready to run a preset on the files and the outcome of `source`.
+
+    The source's test patients are left out, since trying several workflows on them would use them up.
+    """
+    copy = open_workflow_study(source, preset)
+    scans_of_earlier_run = copy.inputs.scans
+    copy.set(_settings_of_cohort(source.protocol))
+
+    # The source's paths may be relative to its own folder, so each is given to the copy anew.
     copy.inputs = source.inputs.but(table=None, volumes=None, scans=(), second_masks="")
     if source.inputs.second_masks:
         copy.use_second_masks(source.folder.locate(source.inputs.second_masks))
     copy.use_table(source.table_path)
     copy.use_volumes(source.volumes_path)
-    for path in map(source.folder.locate, source.inputs.scans):
-        if not path.exists() and str(path) not in known:
+    scans = []
+    for stored_path in source.inputs.scans:
+        path = source.folder.locate(stored_path)
+        if not path.exists() and str(path) not in scans_of_earlier_run:
             raise InputError(
                 f"Another workflow prepares the scans in its own way, but {path} is no longer there. "
                 "Give the study its scans again in 01_preprocess."
             )
-        copy.inputs = copy.inputs.but(scans=(*copy.inputs.scans, str(path)))
-    for patient in spared(source):
+        scans.append(str(path))
+    copy.inputs = copy.inputs.but(scans=tuple(scans))
+
+    for patient in ids_in_test_set(source):
         copy.exclude(patient, "In the main study's test set.")
     return copy
 
 
-def spared(source: Study) -> list[str]:
-    if not (source.folder.path / SPLIT).is_file():
+def ids_in_test_set(study: Study) -> list[str]:
+    """Give the IDs in a study's test set. A study that has not been split yet has none."""
+    if not (study.folder.path / SPLIT).is_file():
         return []
-    split = read_table(source.folder, SPLIT)
+    split = read_table(study.folder, SPLIT)
     return list(split.loc[split["split"] == "test", "id"])
 
 
-def _about_the_cohort(protocol: Protocol) -> dict[str, object]:
-    """How the sheet is read and the outcome defined, and the outline and series that the user chose."""
-    usual = Protocol().flat()
-    return {
-        key: value
-        for key, value in protocol.flat().items()
-        if key.startswith(("table.", "endpoint.")) or (key.startswith("scans.") and value != usual[key])
-    }
+def _settings_of_cohort(protocol: Protocol) -> dict[str, object]:
+    """Give how the sheet is read and the outcome defined, and the outline and series that the user chose."""
+    defaults = Protocol().flat()
+    settings = {}
+    for key, value in protocol.flat().items():
+        describes_sheet = key.startswith(("table.", "endpoint."))
+        is_choice_of_scans = key.startswith("scans.") and value != defaults[key]
+        if describes_sheet or is_choice_of_scans:
+            settings[key] = value
+    return settings

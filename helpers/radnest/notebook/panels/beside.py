@@ -9,8 +9,8 @@ from radnest.errors import InputError, counted
 from radnest.examples.studies import EXAMPLES, use_example
 from radnest.lessons.published.layouts import LAYOUTS
 from radnest.lessons.published.papers import papers
-from radnest.lessons.published.rerun import beside, spared, under_preset
-from radnest.lessons.published.results import PaperResults
+from radnest.lessons.published.rerun import copy_under_preset, ids_in_test_set, open_workflow_study
+from radnest.lessons.published.results import WorkflowResults
 from radnest.notebook import colab
 from radnest.notebook.controls import choice, part, said
 from radnest.notebook.form import Form
@@ -57,7 +57,7 @@ class Beside:
         study, remark = self._study(stage, preset)
         colab.equip_for_training(study.protocol)
         findings = study.run()
-        comparisons = LAYOUTS[preset](paper, PaperResults(study.folder))
+        comparisons = LAYOUTS[preset](paper, WorkflowResults(study.folder))
         has_dose = any(is_dose(cells[0]) for one in comparisons for cells in one.own.to_numpy())
         remarks = [DOSE_CAVEAT * has_dose, remark, f"The report is in the ZIP, and in {study.folder.path}."]
         patients = study.patients()
@@ -81,14 +81,14 @@ class Beside:
         name, form = self._chosen["study"], self._form.model_copy(update={"preset": ""})
         source = Study(self._root / Path(name).expanduser(), stage.stages.workers(form.cores))
         if example := source.inputs.example or ("" if source.inputs.table else _EXAMPLES.get(name)):
-            study = beside(source, preset)
+            study = open_workflow_study(source, preset)
             study.inputs = Inputs()
             form.apply_to(study)
             use_example(study, example)
             return study, study.inputs.credit
         if source.inputs.table is None:
             raise InputError(f"The study “{name}” has no sheet yet. Give it its files in 01_preprocess.")
-        study, left_out = under_preset(source, preset), len(spared(source))
+        study, left_out = copy_under_preset(source, preset), len(ids_in_test_set(source))
         form.apply_to(study)
         return study, f"The test set of “{name}” ({counted(left_out, 'patient')}) was left out." * bool(
             left_out

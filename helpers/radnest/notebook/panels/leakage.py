@@ -9,7 +9,7 @@ import ipywidgets as widgets
 from radnest.errors import InputError
 from radnest.learning.dataset import Dataset
 from radnest.lessons.experiments import own_data
-from radnest.lessons.experiments.leakage import Leakage, LeakageInTable
+from radnest.lessons.experiments.leakage import LeakageExperiment, OwnLeakageExperiment
 from radnest.notebook.controls import choice, said
 from radnest.notebook.form import Form, path_of
 from radnest.notebook.panels.lessons import experiment_panel
@@ -31,11 +31,11 @@ def leakage_panel(stage: Stage, form: Form, root: Path) -> list[widgets.Widget]:
     parts = [choice("Data", sources, source, lambda new: _remember(stage, source=new))]
     try:
         if source == _NOISE:
-            parts += experiment_panel(stage, Leakage)
+            parts += experiment_panel(stage, LeakageExperiment)
         elif source == _TABLE:
             _add_table(parts, stage, form)
         else:
-            data = own_data.of_study(Study(root / Path(source).expanduser()))
+            data = own_data.read_study(Study(root / Path(source).expanduser()))
             parts += [said("The study's test set, if it has one, is left out.", "quiet"), *_on(stage, data)]
     except (InputError, OSError) as error:
         parts.append(stage.refuse(error))
@@ -55,12 +55,14 @@ def _add_table(parts: list[widgets.Widget], stage: Stage, form: Form) -> None:
         columns = {"": "Choose a column", **{name: name for name in own_data.outcome_columns(table)}}
         parts.append(choice("Outcome", columns, outcome, lambda new: _remember(stage, outcome=new)))
         if outcome:
-            data = own_data.of_table(table, outcome, form.group)
+            data = own_data.read_feature_table(table, outcome, form.group)
             parts += [said("Every other usable column counts as a feature.", "quiet"), *_on(stage, data)]
 
 
 def _on(stage: Stage, data: Dataset) -> list[widgets.Widget]:
-    return experiment_panel(stage, LeakageInTable, data=data, invented=is_synthetic(data.features.index))
+    return experiment_panel(
+        stage, OwnLeakageExperiment, data=data, invented=is_synthetic(data.features.index)
+    )
 
 
 def _remember(stage: Stage, **choices: Any) -> None:

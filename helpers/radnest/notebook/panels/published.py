@@ -66,7 +66,7 @@ def any_paper_panel(stage: Stage) -> list[widgets.Widget]:
 
 
 def calculator_panel(stage: Stage) -> list[widgets.Widget]:
-    model = ClinicalModel.printed()
+    model = ClinicalModel.from_paper()
     patient = {name: options[0] for name, options in CHOICES.items()}
 
     def choose(name: str, value: Any) -> None:
@@ -89,7 +89,9 @@ def calculator_panel(stage: Stage) -> list[widgets.Widget]:
             for name, options in CHOICES.items()
         ),
         result,
-        said([model.formula, model.tested, "For teaching, not for the care of a patient."], "quiet"),
+        said(
+            [model.formula, model.test_performance, "For teaching, not for the care of a patient."], "quiet"
+        ),
     ]
 
 

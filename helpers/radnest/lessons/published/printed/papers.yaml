@@ -26,7 +26,7 @@ gamma-knife-consensus:
     Histological subtypes: 19 + 5 + 1 = 25
     Features, as counted in the results: 107 + 17 + 13 + 14 = 151
     Features, as counted in the methods: 107 + 17 + 13 + 14 = 191
-  shares:
+  percentages:
     Shape features among all: 27 of 151 = 18%
     Emphasis features among the radiomic ones: 24 of 107 = 22.4%
 
@@ -36,7 +36,7 @@ cyberknife-sfs:
   headline: [2]
   text:
     patients: 104
-  shares:
+  percentages:
     Responders: 67 of 104 = 64%
     Non-responders: 37 of 104 = 36%
 
@@ -58,7 +58,7 @@ invasion-nomogram:
     Patients included: 117 + 135 + 87 = 339
     Patients kept and excluded: 173 + 111 + 55 = 339
     Training and test sets: 198 + 86 = 284
-  twice:
+  printed_twice:
     Features a region, in the methods and in the results: 1763 and 1740
 
 metastasis-velocity:
@@ -76,10 +76,10 @@ metastasis-velocity:
       "Test: Radi_Edge": 0.764
       "Test: CR Model": 0.832
     clinical model: {intercept: -2.50, metastases: 0.53, oedema: 0.79, progression: 1.08}
-  shares:
+  percentages:
     Distant brain failure: 121 of 285 = 42.5%
     Deaths: 136 of 285 = 47.7%
-  twice:
+  printed_twice:
     Patients, included and followed for survival: 256 and 285
     Median survival at predicted low risk with DS-GPA 1.5–2, in the abstract and in the results: 33.8 and 30.8
 

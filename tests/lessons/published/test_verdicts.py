@@ -1,6 +1,7 @@
 import pytest
 
-from radnest.lessons.published.checks import compare, number, numbers
+from radnest.lessons.published.printed_numbers import first_number
+from radnest.lessons.published.verdicts import compare
 
 
 @pytest.mark.parametrize(
@@ -20,8 +21,4 @@ from radnest.lessons.published.checks import compare, number, numbers
     ],
 )
 def test_a_verdict_depends_on_the_printed_precision(printed, value, verdict):
-    assert compare(number(printed), value).verdict.name == verdict
-
-
-def test_a_dash_in_a_range_is_no_minus():
-    assert [one.value for one in numbers("-0.5 (0.1-0.9)")] == [-0.5, 0.1, 0.9]
+    assert compare(first_number(printed), value).verdict.name == verdict
