@@ -10,7 +10,7 @@ import pytest
 
 from radnest.lessons.experiments import NAMES, load_experiment
 from radnest.lessons.experiments.cohorts import invent_cohort
-from radnest.notebook import lesson_cells, published_cells, stages
+from radnest.notebook import colab, lesson_cells, published_cells, stages
 from radnest.notebook.building import notebooks
 from radnest.notebook.widgets.file_input import FileInput
 from radnest.study.study import Study
@@ -31,7 +31,7 @@ def run(monkeypatch, tmp_path):
     """Makes a cell's call, and gives what it shows."""
     shown = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(stages, "display", shown.append)
+    monkeypatch.setattr(colab, "show", shown.append)
 
     def call(function, *arguments):
         function(*arguments)
