@@ -3,7 +3,7 @@ import pytest
 
 from radnest.model.validation import Validation, ValidationEstimate
 from radnest.outcomes.yes_no.kind import YesNo
-from radnest.report.verdict import calibration_in_words, direction_in_words, verdict
+from radnest.report.verdict import describe_direction, verdict
 
 
 def said(auc_low, volume_auc, difference_low, difference_high):
@@ -38,23 +38,9 @@ def test_beating_a_baseline_below_chance_is_no_boast(auc_low):
     assert "better than tumour volume" not in said(auc_low, 0.3, 0.1, 0.6)
 
 
-@pytest.mark.parametrize(
-    ("slope", "intercept", "words"),
-    [
-        ((0.5, 0.3, 0.7), (0, -0.2, 0.2), "too extreme"),
-        ((1, 0.8, 1.2), (-0.6, -0.9, -0.3), "too high on average"),
-        ((1, 0.1, 1.9), (0, -0.6, 0.6), "too few patients"),
-        ((1, 0.8, 1.2), (0, -0.2, 0.2), "no clear miscalibration"),
-    ],
-)
-def test_calibration_in_words(slope, intercept, words):
-    names = [f"calibration_{name}{end}" for name in ("slope", "intercept") for end in ("", "_low", "_high")]
-    assert words in calibration_in_words(pd.Series([*slope, *intercept], names))
-
-
 def test_directions_name_the_category():
-    assert direction_in_words(-0.9, "Responder", ["male", "female"]) == "“female” points to “Responder”"
-    assert direction_in_words(float("nan"), "Responder") == "no simple direction"
+    assert describe_direction(-0.9, "Responder", ["male", "female"]) == "“female” points to “Responder”"
+    assert describe_direction(float("nan"), "Responder") == "no simple direction"
 
 
 @pytest.mark.parametrize(("lesions_each", "deciding"), [(1, "test"), (4, "nested")])

@@ -13,8 +13,9 @@ from radnest.model.predict import predict_scans, predict_table
 from radnest.report.contents import study_report
 from radnest.report.document import parts as document
 from radnest.report.figures import style
-from radnest.report.sections import regressions
-from radnest.report.sections.stack import nomogram_of, scores_of
+from radnest.report.sections.yes_no import concordance
+from radnest.report.sections.yes_no.nomogram import build_nomogram
+from radnest.report.sections.yes_no.terms import stack_scores
 from radnest.study.steps.report import gather
 from radnest.study.steps.train import StudyTraining
 from tests.learning.studies import RELATED, smaller
@@ -58,7 +59,7 @@ def rough_pictures(monkeypatch):
     """Laying figures out, and the bootstrap, take most of a report's time."""
     from matplotlib.figure import Figure
 
-    monkeypatch.setattr(regressions, "_RESAMPLES", 20)
+    monkeypatch.setattr(concordance, "_RESAMPLES", 20)
     blank = style.picture(Figure(figsize=(1, 1)))
     for module in (style, document):
         monkeypatch.setattr(module, "picture", lambda figure, kind="png": blank)
@@ -94,12 +95,13 @@ def test_a_preset_gives_its_papers_outputs_and_says_what_ran(preset, tmp_path, r
 
     evidence = gather(StudyTraining(study.patients()), study.workers)
     if (scores := evidence.read("scores")) is not None:
-        drawn = nomogram_of(evidence.model.predictor, scores_of(evidence), evidence.development.features)
+        out_of_fold = stack_scores(evidence, evidence.ids_in("development"))
+        drawn = build_nomogram(evidence.model.predictor, out_of_fold, evidence.development.features)
         known = scores.query("split == 'test'").set_index("id").rename(columns=str.capitalize)
         patients = known.join(sheet.set_index("id")).join(
             result(study, "results/predictions.csv").set_index("id")
         )
-        for name in scores_of(evidence):
+        for name in out_of_fold:
             patients = patients[patients[name].between(*drawn.scales[name].index[[0, -1]])]
         risks = [drawn.risk(sum(drawn.points(row).values())) for row in patients.to_dict("records")]
         assert len(risks) > 15 and {"oedema", "cleft"} <= set(drawn.scales)

@@ -1,5 +1,6 @@
 """The record of what ran, from which a report is written."""
 
+import errno
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +10,12 @@ import pandas as pd
 
 from radnest.columns import readable_name
 from radnest.errors import counted
+from radnest.fitted.links import Link
 from radnest.learning.candidate_models import CandidateModels
 from radnest.learning.dataset import Dataset
+from radnest.learning.validation.evaluation import FINAL_MODEL
 from radnest.model.frozen import FrozenModel
-from radnest.outcomes.kind import HeldOutPredictions
+from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.protocol import Protocol
 from radnest.protocol.reporting import Analysis
 from radnest.report.figures.outlines import View
@@ -20,127 +23,195 @@ from radnest.report.figures.outlines import View
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    """All that a finished study knows. A section of the report reads nothing else."""
+
     model: FrozenModel
     data: Dataset
-    """Everyone who took part."""
+    """The predictors and outcomes of everyone who took part."""
     rows: pd.DataFrame
     """By ID, for the same patients: `split`, the sheet's facts, and what cohort.csv says of the scans."""
     exclusions: pd.DataFrame
     """`stage`, `reason` and `n`, in the order of the flow. A reason is given only if it names nobody."""
     scorings: pd.DataFrame
-    """test_log.csv."""
+    """Every scoring of a test set, from test_log.csv."""
     split_notes: list[str]
     training_notes: list[str]
     credit: str
+    """The words in which the source of the data asks to be credited."""
     read: Callable[[str], pd.DataFrame | None]
-    """``results/<name>.csv``, or None if the study has no such table."""
+    """It gives ``results/<name>.csv``, or None if the study has no such table."""
     figure: Callable[[str], bytes | None]
-    """``results/<name>.png``, or None."""
+    """It gives ``results/<name>.png``, or None if no earlier step drew that."""
     images: Callable[[str, str], tuple[View, View]] | None = None
-    """For an ID and an image feature: its region's unfiltered image, and the one it was taken from."""
+    """For an ID and an image feature, it gives the region's unfiltered image and the one measured."""
     steps_run: frozenset[str] = frozenset()
     """Of `icc` and `combat`, which a study may ask for and have to skip, those that the final fit had."""
 
-    def table(self, name: str) -> pd.DataFrame:
-        """A result that every finished study has."""
-        found = self.read(name)
-        if found is None:
-            raise FileNotFoundError(2, "the study has not made it", f"results/{name}.csv")
-        return found
+    # The study
 
     @property
     def protocol(self) -> Protocol:
+        """The settings under which the model was trained."""
         return self.model.protocol
 
-    @cached_property
-    def models(self) -> CandidateModels:
-        """The models that the protocol asked for, as far as the study had columns for them."""
-        return CandidateModels.of(self.development, self.protocol.model)
-
-    @cached_property
-    def development(self) -> Dataset:
-        return self.data.subset(self.side("development"))
-
-    @property
-    def unrun(self) -> list[str]:
-        """For each model that could not be run, a sentence that says why."""
-        notes = self.table("performance").get("note", ())
-        return list(dict.fromkeys(note for note in notes if isinstance(note, str) and note))
-
     def asks_for(self, analysis: Analysis) -> bool:
+        """Tell whether the protocol asks for one of the optional analyses."""
         return analysis in self.protocol.report.analyses
 
     @property
-    def synthetic(self) -> bool:
-        return self.model.card.synthetic
+    def outcome_kind(self) -> OutcomeKind:
+        """The kind of outcome, with this study's words for it."""
+        return self.model.card.outcome_kind
 
     @property
-    def event(self) -> str:
-        return self.model.card.outcome_kind.target
+    def link(self) -> Link:
+        """The final model's link from score to prediction, with its threshold."""
+        return self.model.predictor.link
+
+    @property
+    def synthetic(self) -> bool:
+        """Whether the data were invented, which every figure and table must then say."""
+        return self.model.card.synthetic
+
+    # The patients
+
+    def ids_in(self, split: str) -> pd.Index:
+        """Give the IDs of the "development" set or of the "test" set."""
+        return self.rows.index[self.rows["split"] == split]
 
     @property
     def has_test_set(self) -> bool:
-        return bool((self.rows["split"] == "test").any())
+        """Whether any patient was held out."""
+        return len(self.ids_in("test")) > 0
+
+    @cached_property
+    def development(self) -> Dataset:
+        """The predictors and outcomes of the development set."""
+        return self.data.subset(self.ids_in("development"))
 
     @cached_property
     def patients(self) -> pd.Series:
         """By ID, a number for the row's patient."""
         return pd.Series(self.data.patients, self.data.features.index)
 
+    def count_patients(self, ids: pd.Index) -> int:
+        """Count the patients to whom these rows belong."""
+        return self.patients.loc[ids].nunique()
+
     @cached_property
     def has_repeated_patients(self) -> bool:
-        return bool(self.data.patients.max() + 1 < len(self.data))
+        """Whether some patient has several rows, as with several lesions."""
+        return self.patients.nunique() < len(self.data)
 
     @property
     def unit(self) -> str:
-        """What a row is called."""
-        return "case" if self.has_repeated_patients else "patient"
+        """The word for a row."""
+        if self.has_repeated_patients:
+            return "case"
+        return "patient"
 
-    @property
+    def describe_size(self, ids: pd.Index) -> str:
+        """Give ``99 patients``, or ``120 cases from 99 patients``."""
+        patients = counted(self.count_patients(ids), "patient")
+        if self.has_repeated_patients:
+            return f"{counted(len(ids), 'case')} from {patients}"
+        return patients
+
+    def outcomes_of(self, ids: pd.Index) -> np.ndarray:
+        """Give `y` for these rows."""
+        return self.outcome_kind.encode(self.data.outcome.loc[ids])
+
+    def by_stratum(self, ids: pd.Index) -> list[tuple[str, pd.Index]]:
+        """Give each stratum's label with its IDs among these, the highest stratum (the event) first."""
+        strata = self.outcome_kind.strata(self.outcomes_of(ids))
+        groups = []
+        for stratum, label in enumerate(self.outcome_kind.labels):
+            groups.append((label, ids[strata == stratum]))
+        return groups[::-1]
+
+    def fact(self, name: str) -> pd.Series | None:
+        """Give a column of `rows`, with empty text as missing. It is None if unknown for everyone."""
+        if name not in self.rows:
+            return None
+        column = self.rows[name]
+        column = column.mask(column.isin([""]))
+        if column.isna().all():
+            return None
+        return column
+
+    # The predictors
+
+    @cached_property
     def clinical(self) -> list[str]:
+        """The names of the clinical predictors."""
         return [name for name in self.data.features if self.data.records[name].is_clinical]
 
     @property
+    def has_image_features(self) -> bool:
+        """Whether any predictor is other than clinical."""
+        return len(self.clinical) < self.data.features.shape[1]
+
+    @property
     def volume_name(self) -> str:
+        """The heading for the tumours' volumes. It is empty if they are not known."""
         if self.model.card.from_scans:
             return "Outlined tumour volume (cm³)"
-        return "" if self.data.volume is None else readable_name(str(self.data.volume.name))
+        if self.data.volume is None:
+            return ""
+        return readable_name(str(self.data.volume.name))
+
+    # The results
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Give a table of results that every finished study has."""
+        table = self.read(name)
+        if table is None:
+            raise FileNotFoundError(errno.ENOENT, "the study has not made it", f"results/{name}.csv")
+        return table
+
+    @cached_property
+    def models(self) -> CandidateModels:
+        """The models that the protocol asked for, as far as the study had columns for them."""
+        return CandidateModels.of(self.development, self.protocol.model)
 
     @property
     def baselines(self) -> set[str]:
+        """The simpler models that the final one was compared with: "clinical", "volume", both or neither."""
         return set(self.table("comparisons")["against"])
 
-    def fact(self, name: str) -> pd.Series | None:
-        """A column of `rows`, unless it is unknown for everyone."""
-        if name not in self.rows:
-            return None
-        column = self.rows[name].mask(self.rows[name].isin([""]))
-        return column if column.notna().any() else None
+    @property
+    def notes_on_models_not_run(self) -> list[str]:
+        """For each model that could not be run, a sentence that says why."""
+        notes = []
+        for note in self.table("performance").get("note", ()):
+            if isinstance(note, str) and note and note not in notes:
+                notes.append(note)
+        return notes
 
-    def side(self, split: str) -> pd.Index:
-        return self.rows.index[self.rows["split"] == split]
+    def held_out(self, ids: pd.Index, model: str = FINAL_MODEL) -> HeldOutPredictions:
+        """Give these rows' predictions by models that never saw them, with each repeat's folds pooled."""
+        by_repeat = self._predictions_by_repeat[model]
+        prediction = by_repeat[self.outcome_kind.prediction_name].loc[ids].to_numpy().T
+        threshold = by_repeat["threshold"].loc[ids].to_numpy().T
+        one_fold = np.ones(prediction.shape, int)
+        y = self.outcomes_of(ids)
+        patients, _ = pd.factorize(self.patients.loc[ids].to_numpy())  # They are numbered from 0 anew.
+        return self.outcome_kind.held_out("nested", y, patients, prediction, threshold, one_fold)
 
-    def size(self, ids: pd.Index) -> str:
-        """``99 patients``, or ``120 cases from 99 patients``."""
-        patients = counted(len(set(self.data.subset(ids).patients)), "patient")
-        return f"{counted(len(ids), 'case')} from {patients}" if self.has_repeated_patients else patients
-
-    def scored(self, ids: pd.Index, model: str = "delivered") -> HeldOutPredictions:
-        """Predictions by models that never saw these rows, with each repeat's folds pooled."""
-        probability, threshold = (
-            self._by_repeat[model][name].loc[ids].to_numpy().T for name in ("probability", "threshold")
-        )
-        data = self.data.subset(ids)
-        return data.outcome_kind.held_out(
-            "nested", data.y, data.patients, probability, threshold, np.ones(probability.shape, int)
-        )
+    @property
+    def source_of_predictions(self) -> str:
+        """Words for what `held_out` gives for the whole cohort."""
+        if self.has_test_set:
+            return "the out-of-fold predictions and the test set's together"
+        return "the out-of-fold predictions"
 
     @cached_property
-    def _by_repeat(self) -> dict[str, pd.DataFrame]:
-        """A test patient's one prediction stands in every repeat."""
-        return {
-            str(model): rows.pivot(index="id", columns="repeat", values=["probability", "threshold"]).ffill(
-                axis=1
-            )
-            for model, rows in self.table("fold_predictions").groupby("model")
-        }
+    def _predictions_by_repeat(self) -> dict[str, pd.DataFrame]:
+        """By model, the predictions and thresholds, with a row for each ID and a column for each repeat."""
+        values = [self.outcome_kind.prediction_name, "threshold"]
+        by_model = {}
+        for model, rows in self.table("fold_predictions").groupby("model"):
+            by_repeat = rows.pivot(index="id", columns="repeat", values=values)
+            # A test patient has one prediction, which stands in every repeat.
+            by_model[str(model)] = by_repeat.ffill(axis=1)
+        return by_model

@@ -1,159 +1,174 @@
-"""The short report of an external validation."""
+"""The short report of an external validation, in which a frozen model met a new cohort."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
-from radnest.errors import counted, listing
+from radnest.errors import counted
 from radnest.learning.dataset import number_patients
 from radnest.model.frozen import FrozenModel
 from radnest.model.prediction import RESEARCH_ONLY
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT
-from radnest.report.contents import references
+from radnest.outcomes.kind import OutcomeKind
 from radnest.report.document.parts import (
     Block,
     Document,
     Paragraph,
-    Picture,
     ReportTable,
     Section,
+    Tone,
     for_the_author,
 )
-from radnest.report.figures.performance import roc_figure
-from radnest.report.methods.learning import interval_methods
 from radnest.report.methods.outcome import outcome_methods
-from radnest.report.sections.performance import ROC_ADVICE, probability_pictures
-from radnest.report.sections.summary import HOW_TO_READ_AN_AUC
+from radnest.report.prose import Prose
+from radnest.report.sections.kind import ReportParts
+from radnest.report.sections.references import references
+from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.tables.main_paper import one_model
-from radnest.report.verdict import calibration_in_words
-from radnest.report.words import SPLIT_NAMES, estimate, rounded
+
+_PROSE = Prose(__name__)
 
 
 @dataclass(frozen=True, eq=False)
 class External:
+    """What a frozen model did in a new cohort."""
+
     model: FrozenModel
-    """With the protocol under which the new sheet was read."""
+    """The model, with the protocol under which the new sheet was read."""
     labels: tuple[str, ...]
-    """The new sheet's words for outcome 0 and 1."""
+    """The new sheet's words for each stratum."""
     predictions: pd.DataFrame
-    """Of those with both an outcome and a probability."""
+    """A row for everyone who has both an outcome and a prediction."""
     performance: pd.DataFrame
+    """The one row of performance.csv."""
     excluded: dict[str, int]
+    """How many were left out, by reason."""
     shared_ids: int
     """How many of the IDs also occur in the model's own study."""
     synthetic: bool
 
     @property
-    def row(self) -> pd.Series:
+    def outcome_kind(self) -> OutcomeKind:
+        """The kind of outcome, in the words of the model's own study."""
+        return self.model.card.outcome_kind
+
+    @property
+    def parts(self) -> ReportParts:
+        """What a report holds for this kind of outcome."""
+        return REPORT_PARTS[self.outcome_kind.name]
+
+    @property
+    def measures(self) -> pd.Series:
+        """The measures of performance, with their intervals."""
         return self.performance.iloc[0]
 
     @property
-    def fewest_with_an_outcome(self) -> int:
-        rows = self.predictions
-        kind = self.model.card.outcome_kind
-        return min(
-            kind.patients_by_stratum(kind.encode(rows["outcome"]), number_patients(rows.index, rows["group"]))
-        )
+    def beats_chance(self) -> bool:
+        """Whether the whole interval of the main measure lies above chance."""
+        return self.measures[f"{self.outcome_kind.measure}_low"] > self.outcome_kind.chance
+
+    @property
+    def is_below_chance(self) -> bool:
+        """Whether the whole interval of the main measure lies below chance."""
+        return self.measures[f"{self.outcome_kind.measure}_high"] < self.outcome_kind.chance
+
+    @property
+    def fewest_in_a_stratum(self) -> int:
+        """For a yes/no outcome, the number of patients with the rarer outcome."""
+        y = self.outcome_kind.encode(self.predictions["outcome"])
+        patients = number_patients(self.predictions.index, self.predictions["group"])
+        return min(self.outcome_kind.patients_by_stratum(y, patients))
+
+    @property
+    def has_repeated_patients(self) -> bool:
+        """Whether some patient has several rows."""
+        return self.measures["patients"] < self.measures["n"]
 
     @property
     def unit(self) -> str:
-        return "case" if self.row.patients < self.row.n else "patient"
+        """The word for a row."""
+        if self.has_repeated_patients:
+            return "case"
+        return "patient"
 
     @property
     def size(self) -> str:
-        return f"{self.row.n} cases from " * (self.unit == "case") + counted(self.row.patients, "patient")
+        """The cohort's size in words: ``99 patients``, or ``120 cases from 99 patients``."""
+        patients = counted(self.measures["patients"], "patient")
+        if self.has_repeated_patients:
+            return f"{self.measures['n']} cases from {patients}"
+        return patients
 
 
-def external_verdict(found: External) -> list[str]:
-    """The headline first."""
-    row, card = found.row, found.model.card
-    finding = (
-        "predicted the outcome better than chance"
-        if row.auc_low > 0.5
-        else "ranked patients the wrong way round (check which outcome counts as the event)"
-        if row.auc_high < 0.5
-        else "was no better than chance, as far as these patients can show"
-    )
+def external_verdict(validation: External) -> list[str]:
+    """Say how the model did in the new cohort, and what to bear in mind. The headline comes first."""
     sentences = [
-        f"In the new cohort of {found.size} the model {finding}: AUC {estimate(row, 'auc')}.",
-        f"In its own study it had {card.validation.deciding}.",
-        calibration_in_words(row),
+        _PROSE.write("headline", validation=validation),
+        f"In its own study it had {validation.model.card.validation.deciding}.",
+        validation.parts.describe_calibration(validation.measures),
     ]
-    if found.shared_ids:
-        sentences.append(
-            f"{found.shared_ids} of the IDs also occur in the model's own study. If they are the same "
-            "patients, this is no external validation, and the figures flatter the model."
-        )
-    if found.fewest_with_an_outcome < ENOUGH_FOR_A_VERDICT:
+    if validation.shared_ids:
+        sentences.append(_PROSE.write("shared_ids", count=validation.shared_ids))
+    if validation.fewest_in_a_stratum < ENOUGH_FOR_A_VERDICT:
         sentences.append(
             f"With fewer than {ENOUGH_FOR_A_VERDICT} patients of an outcome, all figures are rough."
         )
-    if doubtful := int(found.predictions["doubtful"].sum()):
-        sentences.append(
-            f"For {counted(doubtful, found.unit)} the inputs were incomplete or unlike those that the model "
-            "learnt from. They are counted all the same; results/predictions.csv gives the reasons."
-        )
-    return sentences + ["These results rest on SYNTHETIC data."] * found.synthetic
+    doubtful = int(validation.predictions["doubtful"].sum())
+    if doubtful:
+        sentences.append(_PROSE.write("doubtful_inputs", count=doubtful, unit=validation.unit))
+    if validation.synthetic:
+        sentences.append("These results rest on SYNTHETIC data.")
+    return sentences
 
 
-def external_report(found: External) -> Document:
-    headline, *details = external_verdict(found)
-    is_good = found.row.auc_low > 0.5 and not found.shared_ids
-    verdict: list[Block] = [
-        Paragraph(" ".join(details), "good" if is_good else "doubt", lead=headline),
-        Paragraph(f"{HOW_TO_READ_AN_AUC} {RESEARCH_ONLY}", "quiet"),
-    ]
-    sections = [Section("Verdict", verdict), _results(found), _methods(found)]
+def external_report(validation: External) -> Document:
+    """Write the whole report: the verdict, the results, the Methods and the references."""
+    sections = [_verdict(validation), _results(validation), _methods(validation)]
     return Document(
-        f"External validation of a model for “{found.model.card.outcome_kind.target}”",
-        f"A frozen model, applied unchanged to {found.size}",
-        [*sections, references(sections)],
-        found.synthetic,
+        title=f"External validation of a model for “{validation.outcome_kind.target}”",
+        subtitle=f"A frozen model, applied unchanged to {validation.size}",
+        sections=[*sections, references(sections)],
+        synthetic=validation.synthetic,
     )
 
 
-def _results(found: External) -> Section:
-    row, rows, name = found.row, found.predictions, SPLIT_NAMES["external"]
-    left = listing(f"{count} with {reason}" for reason, count in found.excluded.items())
-    panels = {name: (rows["outcome"].to_numpy(), {"Frozen model": rows["probability"].to_numpy()})}
-    calls = {name: (rows["outcome"].to_numpy(), rows["predicted"].to_numpy())}
-    pictures, numbers = probability_pictures({name: rows}, panels, calls, found.labels, found.synthetic)
+def _verdict(validation: External) -> Section:
+    headline, *details = external_verdict(validation)
+    tone: Tone = "doubt"
+    if validation.beats_chance and not validation.shared_ids:
+        tone = "good"
+    how_to_read = validation.parts.prose.write("how_to_read_the_measure")
     blocks: list[Block] = [
-        Paragraph(
-            f"Of {counted(row.n, found.unit)}, {row.events} ({row.events / row.n:.0%}) had "
-            f"“{found.labels[1]}”; the model expected {rows['probability'].mean():.0%}. "
-            + (f"Left out beforehand: {left}." if left else "Nobody was left out.")
-        ),
-        ReportTable(
-            "table_performance",
-            "Performance in the new cohort",
-            one_model(found.performance),
-            f"Estimates with 95% intervals, at the model's own threshold of {rounded(row.threshold)}.",
-        ),
-        Picture.of("roc", "ROC curve", ROC_ADVICE, roc_figure(rows, found.performance), found.synthetic),
-        *pictures,
+        Paragraph(" ".join(details), tone, lead=headline),
+        Paragraph(f"{how_to_read} {RESEARCH_ONLY}", "quiet"),
     ]
-    return Section("Results", blocks, numbers)
+    return Section("Verdict", blocks)
 
 
-def _methods(found: External) -> Section:
-    model = found.model
+def _results(validation: External) -> Section:
+    left_out = [f"{count} with {reason}" for reason, count in validation.excluded.items()]
+    table = ReportTable(
+        "table_performance",
+        "Performance in the new cohort",
+        one_model(validation.performance),
+        _PROSE.write("performance_note", threshold=validation.measures["threshold"]),
+    )
+    figures = validation.parts.external_figures(
+        validation.predictions, validation.performance, validation.labels, validation.synthetic
+    )
+    overview = Paragraph(_PROSE.write("overview", validation=validation, left_out=left_out))
+    return Section("Results", [overview, table, *figures.pictures], figures.numbers)
+
+
+def _methods(validation: External) -> Section:
+    model = validation.model
+    statistics = validation.parts.prose.write(
+        "external_statistics", has_repeated_patients=validation.has_repeated_patients
+    )
     blocks: list[Block] = [
-        for_the_author(
-            "Say where and when these patients were treated and scanned, how they were chosen and outlined, "
-            "and that none of them took part in the model's own study."
-        ),
-        Paragraph(outcome_methods(model.protocol, found.labels), lead="Outcome."),
-        Paragraph(
-            f"{model.card.description} It was frozen by radnest {model.card.made_with}. Nothing was "
-            "refitted: the preparation of its inputs, its calibration and its threshold were those of its "
-            "own study.",
-            lead="Model.",
-        ),
-        Paragraph(
-            f"{interval_methods(found.unit == 'case')} Usefulness was shown by a decision curve (Vickers "
-            "2006).",
-            lead="Statistics.",
-        ),
+        for_the_author(_PROSE.write("to_add")),
+        Paragraph(outcome_methods(model.protocol, validation.labels), lead="Outcome."),
+        Paragraph(_PROSE.write("model", card=model.card), lead="Model."),
+        Paragraph(statistics, lead="Statistics."),
     ]
     return Section("Methods", blocks)

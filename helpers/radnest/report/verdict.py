@@ -1,24 +1,36 @@
-"""What the results mean, in plain sentences."""
+"""What the results mean, in plain sentences. They are shown after training, and again in the report."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
 from radnest.columns import DOSE_CAVEAT, is_dose, readable_name
-from radnest.errors import counted, listing
+from radnest.errors import counted
 from radnest.learning.validation.reruns import permutation_p
 from radnest.model.frozen import ModelCard
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT, Validation
+from radnest.outcomes.kind import OutcomeKind
+from radnest.outcomes.yes_no.kind import YesNo
 from radnest.report.words import estimate, rounded
 
 _BASELINES = {"volume": "tumour volume alone", "clinical": "the clinical predictors alone"}
 _CLEAR_DIRECTION = 0.5
-_WIDE_SLOPE_INTERVAL = 1
+"""A feature has a direction if its values and its SHAP values have at least this rank correlation."""
+_FEATURES_NAMED = 3
+_USUAL_KIND = YesNo()
 
 
-def verdict(validation: Validation, comparisons: pd.DataFrame, synthetic: bool) -> list[str]:
+def verdict(
+    validation: Validation, comparisons: pd.DataFrame, synthetic: bool, kind: OutcomeKind = _USUAL_KIND
+) -> list[str]:
+    """Say whether the final model beat chance, and each simpler model in comparisons.csv.
+
+    The first sentence is the headline, unless the warning about synthetic data comes before it.
+    """
     deciding = validation.deciding
-    sentences = ["These results come from SYNTHETIC data, and say nothing about real patients."] * synthetic
+    sentences = []
+    if synthetic:
+        sentences.append("These results come from SYNTHETIC data, and say nothing about real patients.")
     if validation.beats_chance:
         sentences.append(f"The model predicts the outcome better than chance: {deciding}.")
     else:
@@ -26,88 +38,95 @@ def verdict(validation: Validation, comparisons: pd.DataFrame, synthetic: bool) 
             f"The model was no better than chance, as far as these patients can show: {deciding}. "
             "Its predictions are marked as unreliable."
         )
+
     for other in validation.estimates:
-        if other is not deciding:
-            sentences.append(f"It had {other}.")
-            if other.split == "test":
-                sentences[-1] += (
-                    f" With fewer than {ENOUGH_FOR_A_VERDICT} patients of an outcome there, "
-                    "the verdict rests on the nested estimate."
-                )
-    compared = comparisons[comparisons["split"] == deciding.split]
-    return sentences + [_against(row, validation.beats_chance) for _, row in compared.iterrows()]
+        if other is deciding:
+            continue
+        sentence = f"It had {other}."
+        if other.split == "test":
+            sentence += (
+                f" With fewer than {ENOUGH_FOR_A_VERDICT} patients of an outcome there, "
+                "the verdict rests on the nested estimate."
+            )
+        sentences.append(sentence)
+
+    for _, comparison in comparisons[comparisons["split"] == deciding.split].iterrows():
+        sentences.append(_describe_comparison(comparison, validation.beats_chance, kind))
+    return sentences
 
 
-def against_shuffles(permutations: pd.DataFrame | None) -> list[str]:
-    """The permutation test, if there was one."""
-    if permutations is None:
-        return []
-    p, count = permutation_p(permutations["auc"]), len(permutations) - 1
-    reached = round(p * (count + 1)) - 1
-    return [
-        f"With the outcomes shuffled, {reached} of {counted(count, 'run')} reached the real outcomes' AUC of "
-        f"{rounded(permutations['auc'].iloc[0])} (permutation test, p = {p:.2g})."
-    ]
-
-
-def _against(row: pd.Series, beats_chance: bool) -> str:
-    name, theirs = _BASELINES.get(row.against, row.against), f"AUC {rounded(row.auc_other)}"
-    figures = f"({theirs}): the difference was {estimate(row, 'difference')}"
-    if row.difference_high < 0:
-        return f"It was worse than {name} {figures}."
-    if row.auc_other <= 0.5:
+def _describe_comparison(comparison: pd.Series, beats_chance: bool, kind: OutcomeKind) -> str:
+    """Say how the final model did against a simpler one. Beating one that is below chance is no boast."""
+    baseline = _BASELINES.get(comparison["against"], comparison["against"])
+    baseline_value = comparison[f"{kind.measure}_other"]
+    its_result = f"{kind.measure_name} {rounded(baseline_value)}"
+    figures = f"({its_result}): the difference was {estimate(comparison, 'difference')}"
+    if comparison["difference_high"] < 0:
+        return f"It was worse than {baseline} {figures}."
+    if baseline_value <= kind.chance:
         return (
-            f"A model of {name} did not predict the outcome at all ({theirs}), "
+            f"A model of {baseline} did not predict the outcome at all ({its_result}), "
             "so the yardstick there is chance itself."
         )
-    if row.difference_low > 0 and beats_chance:
-        return f"It was better than {name} {figures}."
-    return f"It was not shown to be better than {name} {figures}."
+    if comparison["difference_low"] > 0 and beats_chance:
+        return f"It was better than {baseline} {figures}."
+    return f"It was not shown to be better than {baseline} {figures}."
 
 
-def calibration_in_words(row: pd.Series) -> str:
-    """From a row of the performance table."""
-    if pd.isna(row.calibration_slope):
-        return "Calibration could not be estimated from these patients."
-    faults = {
-        "too extreme": row.calibration_slope_high < 1,
-        "too cautious": row.calibration_slope_low > 1,
-        "too high on average": row.calibration_intercept_high < 0,
-        "too low on average": row.calibration_intercept_low > 0,
-    }
-    figures = (
-        f"slope {estimate(row, 'calibration_slope')}, intercept {estimate(row, 'calibration_intercept')}"
-    )
-    if found := [fault for fault, is_found in faults.items() if is_found]:
-        return f"Its probabilities were {listing(found)}: calibration {figures}."
-    if row.calibration_slope_high - row.calibration_slope_low > _WIDE_SLOPE_INTERVAL:
-        return f"There were too few patients to judge its probabilities: calibration {figures}."
-    return f"Its probabilities showed no clear miscalibration: {figures}."
+def against_shuffles(permutations: pd.DataFrame | None, kind: OutcomeKind = _USUAL_KIND) -> list[str]:
+    """Give the result of the permutation test in one sentence, or no sentence if there was no such test.
+
+    The first row of permutations.csv is the run with the real outcomes.
+    """
+    if permutations is None:
+        return []
+    values = permutations[kind.measure]
+    p = permutation_p(values)
+    shuffled_runs = counted(len(values) - 1, "run")
+    reached = round(p * len(values)) - 1  # p counts the real outcomes' own run too.
+    return [
+        f"With the outcomes shuffled, {reached} of {shuffled_runs} reached the real outcomes' "
+        f"{kind.measure_name} of {rounded(values.iloc[0])} (permutation test, p = {p:.2g})."
+    ]
 
 
-def direction_in_words(direction: float, event: str, categories: Sequence[str] = ()) -> str:
-    """`direction` is the rank correlation of a feature's values or categories with its SHAP values."""
-    if not abs(direction) >= _CLEAR_DIRECTION:
+def describe_direction(direction: float, target: str, categories: Sequence[str] = ()) -> str:
+    """Say which values of a feature point to the target.
+
+    `direction` is the rank correlation of the feature's values, or of its categories in alphabetical order,
+    with its SHAP values. It is NaN for a feature whose values have no order.
+    """
+    if pd.isna(direction) or abs(direction) < _CLEAR_DIRECTION:
         return "no simple direction"
     if len(categories) == 2:
-        return f"“{sorted(categories)[int(direction > 0)]}” points to “{event}”"
-    return f"{'higher' if direction > 0 else 'lower'} values point to “{event}”"
+        first, second = sorted(categories)
+        if direction > 0:
+            return f"“{second}” points to “{target}”"
+        return f"“{first}” points to “{target}”"
+    if direction > 0:
+        return f"higher values point to “{target}”"
+    return f"lower values point to “{target}”"
 
 
-def drivers(delivered: pd.DataFrame, importance: pd.DataFrame, card: ModelCard, most: int = 3) -> list[str]:
-    top = delivered.head(most)
-    parts = [
-        f"{readable_name(row.feature)}: "
-        + direction_in_words(
-            row.direction, card.outcome_kind.target, card.applicability.categories.get(row.feature, ())
-        )
-        for row in top.itertuples()
-    ]
-    sentences = [f"The model leans most on these features. {'. '.join(parts)}."]
-    steady = importance[importance["stability"] > 0].nlargest(most, "stability")["feature"]
-    if len(steady):
-        sentences.append(f"Selected most steadily: {'; '.join(map(readable_name, steady))}.")
-    if any(map(is_dose, [*top["feature"], *steady])):
+def drivers(final_importance: pd.DataFrame, importance: pd.DataFrame, card: ModelCard) -> list[str]:
+    """Name the features that the final model leans on most, and those that were selected most steadily.
+
+    The two tables are delivered_importance.csv and importance.csv.
+    """
+    leading = final_importance.head(_FEATURES_NAMED)
+    directions = []
+    for feature, direction in zip(leading["feature"], leading["direction"], strict=True):
+        categories = card.applicability.categories.get(feature, ())
+        words = describe_direction(direction, card.outcome_kind.target, categories)
+        directions.append(f"{readable_name(feature)}: {words}")
+    sentences = [f"The model leans most on these features. {'. '.join(directions)}."]
+
+    ever_selected = importance[importance["stability"] > 0]
+    steadiest = list(ever_selected.nlargest(_FEATURES_NAMED, "stability")["feature"])
+    if steadiest:
+        names = "; ".join(readable_name(feature) for feature in steadiest)
+        sentences.append(f"Selected most steadily: {names}.")
+    if any(is_dose(feature) for feature in [*leading["feature"], *steadiest]):
         sentences.append(DOSE_CAVEAT)
     if not card.validation.beats_chance:
         sentences.append(

@@ -2,49 +2,60 @@
 
 import re
 
+import pandas as pd
+
 from radnest.columns import readable_name
 from radnest.report.document.parts import Picture, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.outlines import feature_images_figure
+from radnest.report.prose import Prose
 
-_SHOWN = 4
-_CLASS_ONWARD = re.compile(r"_(firstorder|gl[a-z]{2,3}|ngtdm)_.*")
+_PROSE = Prose(__name__)
+_TITLE = "The images behind the leading features"
+_IMAGES_SHOWN = 4
+_FROM_THE_CLASS_ON = re.compile(r"_(firstorder|gl[a-z]{2,3}|ngtdm)_.*")
+"""Without this ending, a measured feature's name is that of its sequence, region and filtered image."""
 
 
 def feature_images(evidence: Evidence) -> Section | None:
+    """Show the images that the leading features come from, if the study measured filtered images."""
     if evidence.images is None or evidence.protocol.extraction.filters == ("original",):
         return None
-    if not (columns := _leading(evidence)):
+    columns = _leading_feature_of_each_image(evidence)
+    if not columns:
         return None
-    labels = evidence.model.card.outcome_kind.labels
-    rows = {
-        labels[outcome]: [evidence.images(_clearest(evidence, outcome), name) for name in columns]
-        for outcome in (1, 0)
-    }
-    figure = feature_images_figure(rows, list(map(readable_name, columns)))
-    caption = (
-        "Each column is the image that one of the delivered model's leading features is computed from, in "
-        "colour within the feature's region, on the slice where that region is largest. The rows are the "
-        f"development {evidence.unit} of each outcome whom cross-validation placed most clearly, so they "
-        "look more different than most. A column shares one colour scale."
-    )
-    title = "The images behind the leading features"
-    return Section(title, [Picture.of("feature_images", title, caption, figure, evidence.synthetic)])
+
+    views = {}
+    for label, example in _clearest_examples(evidence).items():
+        views[label] = [evidence.images(example, column) for column in columns]
+    figure = feature_images_figure(views, [readable_name(column) for column in columns])
+    caption = _PROSE.write("caption", unit=evidence.unit)
+    return Section(_TITLE, [Picture.of("feature_images", _TITLE, caption, figure, evidence.synthetic)])
 
 
-def _leading(evidence: Evidence) -> list[str]:
-    """The most important feature of each image and region."""
+def _leading_feature_of_each_image(evidence: Evidence) -> list[str]:
+    """Give the most important intensity or texture feature of each image and region, weightiest first."""
     importance = evidence.table("delivered_importance")
     measured = set(evidence.model.card.image_columns)
     by_image: dict[str, str] = {}
     for name in importance.loc[importance["mean_abs_shap"] > 0, "feature"]:
         if name in measured and evidence.data.records[name].family in ("Intensity", "Texture"):
-            by_image.setdefault(_CLASS_ONWARD.sub("", name), name)
-    return list(by_image.values())[:_SHOWN]
+            image = _FROM_THE_CLASS_ON.sub("", name)
+            by_image.setdefault(image, name)
+    return list(by_image.values())[:_IMAGES_SHOWN]
 
 
-def _clearest(evidence: Evidence, outcome: int) -> str:
-    ids = evidence.side("development")
-    ids = ids[evidence.rows.loc[ids, "outcome"] == outcome]
-    probability = evidence.scored(ids).prediction.mean(axis=0)
-    return str(ids[probability.argmax() if outcome else probability.argmin()])
+def _clearest_examples(evidence: Evidence) -> dict[str, str]:
+    """Give, by label, the ID predicted highest in the highest stratum, and the one lowest in the lowest."""
+    strata = evidence.by_stratum(evidence.ids_in("development"))
+    high_label, high_ids = strata[0]
+    low_label, low_ids = strata[-1]
+    return {
+        high_label: str(_mean_prediction(evidence, high_ids).idxmax()),
+        low_label: str(_mean_prediction(evidence, low_ids).idxmin()),
+    }
+
+
+def _mean_prediction(evidence: Evidence, ids: pd.Index) -> pd.Series:
+    """Give each row's out-of-fold prediction, as the mean over repeats."""
+    return pd.Series(evidence.held_out(ids).prediction.mean(axis=0), ids)

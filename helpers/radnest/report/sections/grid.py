@@ -1,94 +1,123 @@
-"""The grid of models: every one's AUC and RSD in the inner folds of the final fit."""
+"""The grid of models: how each of its cells did in the inner folds of the final fit.
+
+A cell is one source of features (a sequence and a region), one selection and one classifier. Its RSD, the
+relative standard deviation, is the SD of the main measure over the inner folds divided by its mean.
+"""
 
 import pandas as pd
 
 from radnest.classifiers.registry import CLASSIFIERS
 from radnest.columns import Origin
-from radnest.errors import counted
+from radnest.outcomes.kind import OutcomeKind
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.heat_maps import grid_figure
+from radnest.report.prose import Prose
 from radnest.report.words import capital, classifier_name, rounded
 
-_SHOWN = 10
+_PROSE = Prose(__name__)
+_MODELS_SHOWN = 10
 
 
 def grid(evidence: Evidence) -> Section | None:
-    if (table := evidence.read("grid")) is None:
+    """Write the choice from each grid that the protocol has, with heat maps of all its cells."""
+    cells = evidence.read("grid")
+    if cells is None:
         return None
-    places = table[["sequence", "region"]].to_numpy(object, na_value="")
-    table = table.assign(
-        source=[
-            capital(str(Origin(str(sequence), region))) if region else "All columns"
-            for sequence, region in places
-        ],
-        selection=table["selection"].astype(str).map(capital),
-        short=[CLASSIFIERS[name].short_title or classifier_name(name) for name in table["classifier"]],
-    )
-    blocks = [
-        block
-        for number, (name, rows) in enumerate(table.groupby("model", sort=False))
-        for block in _one(evidence, str(name), rows, f"grid{number + 1 if number else ''}")
-    ]
+    blocks: list[Block] = []
+    grids = _with_readable_names(cells).groupby("model", sort=False)
+    for number, (name, own_cells) in enumerate(grids, start=1):
+        file_name = "grid"
+        if number > 1:
+            file_name = f"grid{number}"
+        blocks += _describe_grid(evidence, str(name), own_cells, file_name)
     return Section("The grid of models", blocks)
 
 
-def _one(evidence: Evidence, name: str, rows: pd.DataFrame, file: str) -> list[Block]:
-    chosen = rows[rows["chosen"] == 1].iloc[0]
+def _with_readable_names(cells: pd.DataFrame) -> pd.DataFrame:
+    """Give grid.csv with the words for each cell's `source`, `selection` and classifier (`short_title`)."""
+    sources = []
+    for sequence, region in cells[["sequence", "region"]].to_numpy(object, na_value=""):
+        if region:
+            sources.append(capital(str(Origin(str(sequence), region))))
+        else:
+            sources.append("All columns")
+    short_titles = [CLASSIFIERS[name].short_title or classifier_name(name) for name in cells["classifier"]]
+    selections = cells["selection"].astype(str).map(capital)
+    return cells.assign(source=sources, selection=selections, short_title=short_titles)
 
-    def heat_map(values: pd.Series, measure: str, higher_is_better: bool) -> Picture:
-        order = {"index": rows["selection"].unique(), "columns": rows["short"].unique()}
-        panels = {
-            str(source): own.pivot(index="selection", columns="short", values="value").reindex(**order)
-            for source, own in rows.assign(value=values).groupby("source", sort=False)
-        }
-        figure = grid_figure(
-            panels, measure, (chosen.source, chosen.selection, chosen.short), higher_is_better
-        )
-        caption = (
-            "Rows are selections and columns classifiers. Darker is better; the chosen model is outlined."
-        )
-        return Picture.of(
-            f"{file}_{values.name}", f"{measure} of every model", caption, figure, evidence.synthetic
-        )
 
-    stable = int((rows["stable"] * rows["eligible"]).sum())
-    finding = (
-        f"Of {counted(len(rows), 'model')}, {stable} could be delivered and had a stable AUC in the inner "
-        f"folds of the development set. Chosen as “{name}”: {chosen.source}; {chosen.selection}; "
-        f"{classifier_name(chosen.classifier)}, with an AUC of {rounded(chosen.auc)} and an RSD of "
-        f"{chosen.rsd:.1%}. The best of so many is partly lucky, so do not quote that AUC. Table 2 repeats "
-        "the whole choice in each outer fold."
+def _chosen_cell(cells: pd.DataFrame) -> pd.Series:
+    return cells[cells["chosen"] == 1].iloc[0]
+
+
+def _describe_grid(evidence: Evidence, name: str, cells: pd.DataFrame, file_name: str) -> list[Block]:
+    kind = evidence.outcome_kind
+    chosen = _chosen_cell(cells)
+    finding = _PROSE.write(
+        "finding",
+        kind=kind,
+        name=name,
+        cell_count=len(cells),
+        stable_count=int((cells["stable"] * cells["eligible"]).sum()),
+        chosen=chosen,
+        classifier=classifier_name(chosen["classifier"]),
     )
-    best = rows.sort_values(["chosen", "auc"], ascending=False, kind="stable").head(_SHOWN)
-    note = "RSD is the SD of the inner folds' AUCs over their mean. Every model is in results/grid.csv."
-    if idle := int((rows["learnt"] == 0).sum()):
-        note += (
-            f" With so few patients, {counted(idle, 'model')} learnt nothing in some fold: no RSD is drawn."
-        )
+
+    best = cells.sort_values(["chosen", kind.measure], ascending=False, kind="stable").head(_MODELS_SHOWN)
+    table = ReportTable(
+        f"table_{file_name}",
+        f"The chosen model, and the others with the best {kind.measure_name}",
+        _lay_out(best, kind),
+        _PROSE.write("note", kind=kind, idle_count=int((cells["learnt"] == 0).sum())),
+    )
+
+    # A model that learnt nothing is perfectly steady, which must not look like a merit.
+    cells = cells.assign(rsd=cells["rsd"].where(cells["learnt"] == 1))
+    measure_words = f"Cross-validated {kind.measure_name}"
     return [
         Paragraph(finding),
-        ReportTable(
-            f"table_{file}", "The chosen model, and the others with the best AUC", _shown(best), note
-        ),
-        heat_map(rows["auc"], "Cross-validated AUC", True),
-        heat_map(rows["rsd"].where(rows["learnt"] == 1), "RSD (SD over mean)", False),
+        table,
+        _heat_map(evidence, cells, kind.measure, measure_words, file_name, higher_is_better=True),
+        _heat_map(evidence, cells, "rsd", "RSD (SD over mean)", file_name, higher_is_better=False),
     ]
 
 
-def _shown(rows: pd.DataFrame) -> pd.DataFrame:
-    def standing(row: pd.Series) -> str:
-        reasons = {"chosen": row.chosen, "unstable": not row.stable, "holds patients' rows": not row.eligible}
-        return ", ".join(words for words, holds in reasons.items() if holds)
+def _heat_map(
+    evidence: Evidence, cells: pd.DataFrame, column: str, words: str, file_name: str, higher_is_better: bool
+) -> Picture:
+    """Draw one column of grid.csv, with a panel of selections by classifiers for each source."""
+    selections = cells["selection"].unique()
+    classifiers = cells["short_title"].unique()
+    panels = {}
+    for source, own_cells in cells.groupby("source", sort=False):
+        panel = own_cells.pivot(index="selection", columns="short_title", values=column)
+        panels[str(source)] = panel.reindex(index=selections, columns=classifiers)
 
-    return pd.DataFrame(
-        {
-            "Features": row.source,
-            "Selection": row.selection,
-            "Classifier": classifier_name(row.classifier),
-            "AUC": rounded(row.auc, 3),
-            "RSD": f"{row.rsd:.1%}",
-            "Note": standing(row),
+    chosen = _chosen_cell(cells)
+    outlined = (chosen["source"], chosen["selection"], chosen["short_title"])
+    figure = grid_figure(panels, words, outlined, higher_is_better)
+    caption = _PROSE.write("caption")
+    return Picture.of(f"{file_name}_{column}", f"{words} of every model", caption, figure, evidence.synthetic)
+
+
+def _lay_out(cells: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
+    lines = []
+    for _, cell in cells.iterrows():
+        remarks = []
+        if cell["chosen"]:
+            remarks.append("chosen")
+        if not cell["stable"]:
+            remarks.append("unstable")
+        if not cell["eligible"]:
+            remarks.append("holds patients' rows")
+        line = {
+            "Features": cell["source"],
+            "Selection": cell["selection"],
+            "Classifier": classifier_name(cell["classifier"]),
+            kind.measure_name: rounded(cell[kind.measure], 3),
+            "RSD": f"{cell['rsd']:.1%}",
+            "Note": ", ".join(remarks),
         }
-        for _, row in rows.iterrows()
-    )
+        lines.append(line)
+    return pd.DataFrame(lines)

@@ -1,109 +1,67 @@
-"""The named models beside the delivered one: their measures, curves and confusion matrices."""
+"""The models under `model.named`, side by side with the final model."""
 
 import pandas as pd
 
-from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
+from radnest.learning.validation.evaluation import FINAL_MODEL
+from radnest.outcomes.kind import OutcomeKind
+from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.figures.models import models_roc_figure
-from radnest.report.figures.probabilities import confusion_figure, decision_figure
-from radnest.report.words import DASH, SPLIT_NAMES, estimate, model_name, p_value, rounded
+from radnest.report.prose import Prose
+from radnest.report.sections.registry import REPORT_PARTS
+from radnest.report.words import DASH, SPLIT_NAMES, estimate, model_name, p_value
 
-_MEASURES = {
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "ppv": "PPV",
-    "npv": "NPV",
-    "accuracy": "Accuracy",
-}
+_PROSE = Prose(__name__)
+_TITLE = "The models side by side"
 
 
 def named_models(evidence: Evidence) -> Section | None:
-    if (compared := evidence.read("model_comparisons")) is None:
+    """Compare the final, the named and the clinical-only models, if the protocol names any."""
+    named_comparisons = evidence.read("model_comparisons")
+    if named_comparisons is None:
         return None
-    names = ["delivered", *evidence.models.other_named, *({"clinical"} & evidence.baselines)]
-    rows = _rows(evidence, names, pd.concat([compared, evidence.table("comparisons")]))
-    sides = {"nested": evidence.side("development"), "test": evidence.side("test")}
-    sides = {split: ids for split, ids in sides.items() if evidence.data.subset(ids).outcome.nunique() == 2}
-    note = (
-        "Estimates with 95% intervals. p compares the AUC with the delivered model's on the same patients "
-        "(DeLong's paired test), without adjusting for the number of comparisons. PPV and NPV are the "
-        "positive and negative predictive values. Each model has its own threshold."
-    )
-    blocks: list[Block] = [
-        ReportTable(
-            "table_models", "The models side by side", _shown(rows), note, grouped_by=("Validation",)
-        ),
-        _roc(evidence, rows[rows["split"].isin(sides)]),
-        _decisions(evidence, names, sides),
-        _confusion(evidence, names, *[*sides.items()][-1]),
-    ]
-    methods = (
-        "Each named model was compared with the delivered one by a paired test of the AUC (DeLong 1988)."
-    )
-    return Section("The models side by side", blocks, methods=[Paragraph(methods, lead="Comparisons.")])
+    kind = evidence.outcome_kind
+    parts = REPORT_PARTS[kind.name]
+
+    models = [FINAL_MODEL, *evidence.models.other_named]
+    if "clinical" in evidence.baselines:
+        models.append("clinical")
+    comparisons = pd.concat([named_comparisons, evidence.table("comparisons")])
+    performance = _performance_with_tests(models, evidence.table("performance"), comparisons)
+
+    note = _PROSE.write("note", kind=kind, parts=parts)
+    table = ReportTable("table_models", _TITLE, _lay_out(performance, kind), note, grouped_by=("Validation",))
+    blocks: list[Block] = [table, *parts.comparison_figures(evidence, models, performance)]
+    methods = Paragraph(_PROSE.write("methods", kind=kind, parts=parts), lead="Comparisons.")
+    return Section(_TITLE, blocks, methods=[methods])
 
 
-def _rows(evidence: Evidence, names: list[str], comparisons: pd.DataFrame) -> pd.DataFrame:
-    table = evidence.table("performance")
-    table = table.assign(
-        model=table["classifier"].mask(table["classifier"] == "baseline", table["feature_set"])
+def _performance_with_tests(
+    models: list[str], performance: pd.DataFrame, comparisons: pd.DataFrame
+) -> pd.DataFrame:
+    """Give these models' rows of performance.csv, with their name as `model` and `p` against the final."""
+    # A baseline is known by its feature set, and any other model by its classifier.
+    is_baseline = performance["classifier"] == "baseline"
+    performance = performance.assign(
+        model=performance["classifier"].mask(is_baseline, performance["feature_set"])
     )
     tests = comparisons.rename(columns={"against": "model"})[["model", "split", "p"]]
-    rows = pd.DataFrame({"model": names}).merge(table).merge(tests, "left")
+    rows = pd.DataFrame({"model": models}).merge(performance, on="model")
+    rows = rows.merge(tests, how="left", on=["model", "split"])
     return rows.sort_values("split", kind="stable")
 
 
-def _shown(rows: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "Validation": f"{SPLIT_NAMES[row.split]} (n = {row.n})",
-            "Model": model_name(row.model),
-            "AUC": estimate(row, "auc"),
-            "p": DASH if pd.isna(row.p) else p_value(row.p),
-            **{heading: estimate(row, name) for name, heading in _MEASURES.items()},
+def _lay_out(performance: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
+    lines = []
+    for _, row in performance.iterrows():
+        line = {
+            "Validation": f"{SPLIT_NAMES[row['split']]} (n = {row['n']})",
+            "Model": model_name(row["model"]),
+            kind.measure_name: estimate(row, kind.measure),
+            "p": DASH,
         }
-        for _, row in rows.iterrows()
-    )
-
-
-def _roc(evidence: Evidence, rows: pd.DataFrame) -> Picture:
-    folds = dict(iter(evidence.table("fold_predictions").groupby(["split", "model"])))
-    panels = {
-        SPLIT_NAMES[str(split)]: {
-            f"{model_name(row.model)}: {rounded(row.auc)}": folds[split, row.model]
-            for row in own.itertuples()
-        }
-        for split, own in rows.groupby("split")
-    }
-    caption = "The legend gives each model's AUC. A nested curve is the mean of the outer folds' curves."
-    figure = models_roc_figure(panels)
-    return Picture.of("models_roc", "ROC curves of each model", caption, figure, evidence.synthetic)
-
-
-def _decisions(evidence: Evidence, names: list[str], sides: dict[str, pd.Index]) -> Picture:
-    panels = {
-        SPLIT_NAMES[split]: (
-            evidence.data.subset(ids).y,
-            {model_name(name): evidence.scored(ids, name).prediction for name in names},
-        )
-        for split, ids in sides.items()
-    }
-    caption = (
-        "At each threshold, the highest curve is the most useful model. Small differences may be chance."
-    )
-    figure = decision_figure(panels)
-    return Picture.of(
-        "models_decision_curve", "Decision curves of each model", caption, figure, evidence.synthetic
-    )
-
-
-def _confusion(evidence: Evidence, names: list[str], split: str, ids: pd.Index) -> Picture:
-    scored = {model_name(name): evidence.scored(ids, name) for name in names}
-    panels = {name: (one.y, one.prediction >= one.threshold) for name, one in scored.items()}
-    return Picture.of(
-        "models_confusion",
-        "Each model's calls against the observed outcomes",
-        f"{SPLIT_NAMES[split]}. Counts (the mean over any repeats), with the share of each row.",
-        confusion_figure(panels, evidence.model.card.outcome_kind.labels),
-        evidence.synthetic,
-    )
+        if pd.notna(row["p"]):
+            line["p"] = p_value(row["p"])
+        for measure, heading in REPORT_PARTS[kind.name].measures_side_by_side.items():
+            line[heading] = estimate(row, measure)
+        lines.append(line)
+    return pd.DataFrame(lines)

@@ -3,157 +3,156 @@
 import pandas as pd
 
 from radnest.columns import readable_name
-from radnest.errors import counted, listing
+from radnest.errors import counted
 from radnest.measuring.sequences import labelled_remark, sequence_prefixes
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section, for_the_author
 from radnest.report.evidence import Evidence
 from radnest.report.figures.diagrams import flow_figure
 from radnest.report.pages.gallery import ACQUISITION
+from radnest.report.prose import Prose
+from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.tables.characteristics import characteristics
 from radnest.report.words import capital
 
+_PROSE = Prose(__name__)
 _MOST_PREDICTORS = 30
-_SIDES = {"development": "Development set", "test": "Test set"}
+"""Table 1 describes no more clinical predictors than this."""
+_SET_NAMES = {"development": "Development set", "test": "Test set"}
+_SET_USES = {"development": "Nested cross-validation, then the final fit", "test": "No part in any fitting"}
 _SIZE_CLASSES = {1: "1 (under 4 cm³)", 2: "2 (4 to 10 cm³)", 3: "3 (over 10 cm³)"}
-_SUMMARIES = "Median (interquartile range), or number (% of those recorded). A dash means too few patients."
 
 
 def patients(evidence: Evidence) -> Section:
-    flow = _flow_counts(evidence)
-    blocks: list[Block] = [Paragraph(_overview(evidence)), _flow(evidence, flow)]
+    """Write the section that describes the cohort."""
+    blocks: list[Block] = [_overview(evidence), _flow_diagram(evidence)]
     if evidence.exclusions["stage"].str.contains("investigator|unusable").any():
-        blocks.append(
-            for_the_author(
-                "Summarise why patients were left out or their scans could not be used. cohort.csv has each "
-                "reason; they are not repeated here, since they may name patients."
-            )
-        )
-    blocks += [*_table_1(evidence), *_acquisition(evidence)]
-    return Section("Patients", blocks, numbers={"flow": flow})
+        blocks.append(for_the_author(_PROSE.write("reasons_to_add")))
+    blocks += _table_1(evidence)
+    blocks += _table_of_scans(evidence)
+    return Section("Patients", blocks, numbers={"flow": _flow_counts(evidence)})
 
 
-def _overview(evidence: Evidence) -> str:
-    def described(ids: pd.Index) -> str:
-        outcome = evidence.rows["outcome"][ids]
-        return f"{evidence.size(ids)}, {outcome.sum():.0f} ({outcome.mean():.0%}) with the event"
+def _overview(evidence: Evidence) -> Paragraph:
+    parts = REPORT_PARTS[evidence.outcome_kind.name]
+    groups = {"All": evidence.rows.index} | _ids_by_set(evidence)
+    sizes = {}
+    for name, ids in groups.items():
+        sizes[name] = f"{evidence.describe_size(ids)}, {parts.describe_outcomes(evidence.outcomes_of(ids))}"
+    return Paragraph(_PROSE.write("overview", evidence=evidence, noun=parts.target_noun, sizes=sizes))
 
-    text = f"The event to be predicted is “{evidence.event}”. The study included "
-    text += f"{described(evidence.rows.index)}. "
+
+def _ids_by_set(evidence: Evidence) -> dict[str, pd.Index]:
+    """Give the development set and the test set by their headings, or neither if nobody was held out."""
     if not evidence.has_test_set:
-        return text + "No test set was held out, so all of them took part in nested cross-validation."
-    sizes = [described(evidence.side(side)) for side in _SIDES]
-    return text + f"The development set had {sizes[0]}; the test set had {sizes[1]}."
+        return {}
+    return {name: evidence.ids_in(split) for split, name in _SET_NAMES.items()}
+
+
+def _count_assessed(evidence: Evidence) -> int:
+    return len(evidence.rows) + int(evidence.exclusions["n"].sum())
 
 
 def _flow_counts(evidence: Evidence) -> pd.DataFrame:
-    rows, exclusions = evidence.rows, evidence.exclusions
-    sides = {"included": rows} | {str(side): part for side, part in rows.groupby("split")}
-    return pd.DataFrame(
-        [
-            {"stage": "assessed", "n": len(rows) + exclusions["n"].sum()},
-            *exclusions.to_dict("records"),
-            *({"stage": name, "n": len(part), "events": part.outcome.sum()} for name, part in sides.items()),
-        ],
-        columns=["stage", "reason", "n", "events"],
-    ).astype({"events": "Int64"})
+    """Give the numbers of the flow diagram: those assessed, each exclusion, and those who stayed."""
+    parts = REPORT_PARTS[evidence.outcome_kind.name]
+    stayed = {"included": evidence.rows.index}
+    for split, rows in evidence.rows.groupby("split"):
+        stayed[str(split)] = rows.index
+
+    stages: list[dict] = [{"stage": "assessed", "reason": None, "n": _count_assessed(evidence)}]
+    stages += evidence.exclusions.to_dict("records")
+    for stage, ids in stayed.items():
+        stages.append({"stage": stage, "n": len(ids), **parts.count_outcomes(evidence.outcomes_of(ids))})
+
+    flow = pd.DataFrame(stages)
+    outcome_counts = flow.columns.drop(["stage", "reason", "n"])
+    return flow.astype(dict.fromkeys(outcome_counts, "Int64"))  # The excluded have no such counts.
 
 
-def _flow(evidence: Evidence, flow: pd.DataFrame) -> Picture:
-    def box(title: str, ids: pd.Index, *more: str) -> list[str]:
-        events = int(evidence.rows["outcome"][ids].sum())
-        without, event = evidence.model.card.outcome_kind.labels
-        return [
-            f"{title}: {evidence.size(ids)}",
-            f"{events} “{event}”, {len(ids) - events} “{without}”",
-            *more,
-        ]
+def _flow_diagram(evidence: Evidence) -> Picture:
+    """Draw the flow of patients. Each of its boxes is a list of lines."""
+    assessed = [f"Assessed: {counted(_count_assessed(evidence), evidence.unit)}"]
 
-    reasons = [
-        f"{capital(row.stage)}{f' ({row.reason})' * bool(row.reason)}: {row.n}"
-        for row in evidence.exclusions.itertuples()
-    ]
-    uses = {"development": "Nested cross-validation, then the final fit", "test": "No part in any fitting"}
-    figure = flow_figure(
-        [f"Assessed: {counted(int(flow['n'].iloc[0]), evidence.unit)}"],
-        [f"Excluded: {evidence.exclusions['n'].sum()}", *reasons] if reasons else [],
-        box("Included", evidence.rows.index),
-        [
-            box(name, evidence.side(side), uses[side])
-            for side, name in _SIDES.items()
-            if evidence.has_test_set
-        ],
-    )
-    caption = (
-        "Each exclusion is counted once, under the first reason that applied. If many were excluded, ask "
-        "whether they differ from those who stayed."
-        if reasons
-        else "Nobody in the supplied data was excluded."
-    )
+    excluded = []
+    if len(evidence.exclusions):
+        excluded.append(f"Excluded: {evidence.exclusions['n'].sum()}")
+    for exclusion in evidence.exclusions.to_dict("records"):
+        words = capital(exclusion["stage"])
+        if exclusion["reason"]:
+            words += f" ({exclusion['reason']})"
+        excluded.append(f"{words}: {exclusion['n']}")
+
+    included = _flow_box(evidence, "Included", evidence.rows.index)
+    sets = []
+    if evidence.has_test_set:
+        for split, name in _SET_NAMES.items():
+            box = _flow_box(evidence, name, evidence.ids_in(split))
+            sets.append([*box, _SET_USES[split]])
+
+    figure = flow_figure(assessed, excluded, included, sets)
+    caption = _PROSE.write("flow_caption", has_exclusions=bool(excluded))
     return Picture.of("flow", "Flow of patients", caption, figure, evidence.synthetic)
 
 
-def _described(evidence: Evidence) -> dict[str, pd.Series]:
-    features, change = evidence.data.features, evidence.fact("volume_change")
-    columns: dict[str, pd.Series | None] = {
-        readable_name(name): features[name] for name in evidence.clinical[:_MOST_PREDICTORS]
-    }
-    if "size_class" in features and "size_class" not in evidence.model.recipe.get("given", ()):
-        columns[readable_name("size_class")] = features["size_class"].map(_SIZE_CLASSES)
-    columns |= {
-        evidence.volume_name: evidence.data.volume,
-        "Site": evidence.fact("site"),
-        "Follow-up (months)": evidence.fact("follow_up_months"),
-        "Volume change (%)": None if change is None else 100 * change,
-    }
-    return {name: column for name, column in columns.items() if column is not None}
+def _flow_box(evidence: Evidence, title: str, ids: pd.Index) -> list[str]:
+    counts = [f"{len(members)} “{label}”" for label, members in evidence.by_stratum(ids)]
+    return [f"{title}: {evidence.describe_size(ids)}", ", ".join(counts)]
 
 
 def _table_1(evidence: Evidence) -> list[Block]:
-    rows, columns, tested = evidence.rows, _described(evidence), not evidence.has_repeated_patients
-    note = f"{_SUMMARIES} " + (
-        "p is from the Mann-Whitney test or Fisher's exact test, without adjustment for their number."
-        if tested
-        else "No tests are given, since cases from one patient are not independent."
-    )
-    if more := evidence.clinical[_MOST_PREDICTORS:]:
-        note += f" Not shown: {listing(map(readable_name, more))}."
-    labels = evidence.model.card.outcome_kind.labels
-    by_outcome = {"All": rows.index} | {capital(labels[y]): rows.index[rows["outcome"] == y] for y in (1, 0)}
-    blocks: list[Block] = [
-        ReportTable(
-            "table1_by_outcome",
-            "Patients by outcome",
-            characteristics(columns, by_outcome, evidence.patients, tested),
-            note,
-            number="1",
-        )
-        if columns
-        else for_the_author(
-            "The table of features has no clinical columns, so describe the patients yourself."
-        )
-    ]
+    """Give the patients' characteristics by outcome, and by split if there is a test set."""
+    columns = _characteristics(evidence)
+    with_tests = not evidence.has_repeated_patients
+    not_shown = [readable_name(name) for name in evidence.clinical[_MOST_PREDICTORS:]]
+    note = _PROSE.write("table_1_note", with_tests=with_tests, not_shown=not_shown)
+
+    blocks: list[Block] = []
+    if columns:
+        groups = {"All": evidence.rows.index}
+        for label, ids in evidence.by_stratum(evidence.rows.index):
+            groups[capital(label)] = ids
+        by_outcome = characteristics(columns, groups, evidence.patients, with_tests)
+        blocks.append(ReportTable("table1_by_outcome", "Patients by outcome", by_outcome, note, number="1"))
+    else:
+        blocks.append(for_the_author(_PROSE.write("no_clinical_columns")))
+
     if evidence.has_test_set:
-        by_split = {name: evidence.side(side) for side, name in _SIDES.items()}
-        frame = characteristics(
-            {f"Event (“{evidence.event}”)": rows["outcome"]} | columns, by_split, evidence.patients, tested
-        )
-        advice = (
-            "A test set with another event rate, or shorter follow-up, is a different task for the model."
-        )
-        blocks.append(ReportTable("table1_by_split", "Patients by split", frame, f"{note} {advice}", "1"))
+        noun = REPORT_PARTS[evidence.outcome_kind.name].target_noun
+        outcome = {f"{capital(noun)} (“{evidence.outcome_kind.target}”)": evidence.rows["outcome"]}
+        by_split = characteristics(outcome | columns, _ids_by_set(evidence), evidence.patients, with_tests)
+        note += " " + _PROSE.write("what_to_compare", noun=noun)
+        blocks.append(ReportTable("table1_by_split", "Patients by split", by_split, note, number="1"))
     return blocks
 
 
-def _acquisition(evidence: Evidence) -> list[Block]:
-    known = {
-        labelled_remark(label, words): evidence.fact(prefix + name)
-        for label, prefix in sequence_prefixes(evidence.protocol).items()
-        for name, words in ACQUISITION.items()
-    }
-    columns = {label: column for label, column in known.items() if column is not None}
+def _characteristics(evidence: Evidence) -> dict[str, pd.Series]:
+    """Give the columns that Table 1 describes, by their headings."""
+    features = evidence.data.features
+    columns: dict[str, pd.Series | None] = {}
+    for name in evidence.clinical[:_MOST_PREDICTORS]:
+        columns[readable_name(name)] = features[name]
+    # The limits of the size classes are known only if radnest derived the classes itself.
+    if "size_class" in features and "size_class" not in evidence.model.recipe.get("given", ()):
+        columns[readable_name("size_class")] = features["size_class"].map(_SIZE_CLASSES)
+    columns[evidence.volume_name] = evidence.data.volume
+    columns["Site"] = evidence.fact("site")
+    columns["Follow-up (months)"] = evidence.fact("follow_up_months")
+    volume_change = evidence.fact("volume_change")
+    if volume_change is not None:
+        columns["Volume change (%)"] = 100 * volume_change
+    return {heading: column for heading, column in columns.items() if column is not None}
+
+
+def _table_of_scans(evidence: Evidence) -> list[Block]:
+    """Give the table of how each sequence was acquired, unless the files say nothing about that."""
+    columns = {}
+    for label, prefix in sequence_prefixes(evidence.protocol).items():
+        for name, heading in ACQUISITION.items():
+            column = evidence.fact(prefix + name)
+            if column is not None:
+                columns[labelled_remark(label, heading)] = column
     if not columns:
         return []
-    sides = {name: evidence.side(side) for side, name in _SIDES.items() if evidence.has_test_set}
-    frame = characteristics(columns, {"All": evidence.rows.index} | sides, evidence.patients)
-    note = f"As read from the image files, before resampling. {_SUMMARIES}"
-    return [ReportTable("table1_scans", "The scans", frame, note, "1")]
+    groups = {"All": evidence.rows.index} | _ids_by_set(evidence)
+    table = characteristics(columns, groups, evidence.patients)
+    return [ReportTable("table1_scans", "The scans", table, _PROSE.write("scans_note"), number="1")]

@@ -1,70 +1,74 @@
-"""The procedure run again: on random splits, and on shuffled outcomes."""
+"""The whole procedure run again: on random splits, and on shuffled outcomes."""
 
 import pandas as pd
 
+from radnest.learning.validation.evaluation import FINAL_MODEL
 from radnest.learning.validation.reruns import permutation_p
-from radnest.report.document.parts import Paragraph, Picture, ReportTable, Section
+from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.models import permutation_figure, splits_figure
+from radnest.report.prose import Prose
 from radnest.report.verdict import against_shuffles
 from radnest.report.words import model_name, rounded
 
+_PROSE = Prose(__name__)
 _QUANTILES = {"Lowest": 0, "Lower quartile": 0.25, "Median": 0.5, "Upper quartile": 0.75, "Highest": 1}
+_SIGNIFICANCE_LEVEL = 0.05
 
 
 def random_splits(evidence: Evidence) -> Section | None:
-    if (table := evidence.read("splits")) is None:
+    """Show how much each model's result varies over random splits, if the protocol asked for any."""
+    splits = evidence.read("splits")
+    if splits is None:
         return None
-    aucs = table.pivot(index="split", columns="model", values="auc")[table["model"].unique()]
-    own, aucs = aucs["delivered"], aucs.rename(columns=model_name)
-    shown = pd.DataFrame({name: aucs.quantile(level).map(rounded) for name, level in _QUANTILES.items()})
-    finding = (
-        f"Over {len(aucs):,} random splits of the development set, the delivered procedure's AUC ran from "
-        f"{rounded(own.min())} to {rounded(own.max())}, with a median of {rounded(own.median())}. That is "
-        "how much one split's result is luck. No split was picked: the highest AUC is not the model's."
-    )
-    methods = (
-        f"The development set was also split 7:3 at random {len(aucs):,} times, by outcome and patient. "
-        "Every model was built anew on each larger part, selection included, and scored on the smaller. "
-        "These splits had no part in any choice."
-    )
-    title, caption = "AUC over random splits", "Each dot is one split, and the bar their median."
-    return Section(
-        "Random splits",
-        [
-            Paragraph(finding),
-            ReportTable("table_splits", title, shown.rename_axis("Model").reset_index()),
-            Picture.of("splits", title, caption, splits_figure(aucs), evidence.synthetic),
-        ],
-        methods=[Paragraph(methods, lead="Random splits.")],
-    )
+    kind = evidence.outcome_kind
+    by_model = splits.pivot(index="split", columns="model", values=kind.measure)
+    by_model = by_model[splits["model"].unique()]  # Pivoting has put the models in alphabetical order.
+    finding = _PROSE.write("splits_finding", kind=kind, values=by_model[FINAL_MODEL])
+
+    by_model = by_model.rename(columns=model_name)
+    quantiles = {}
+    for heading, level in _QUANTILES.items():
+        quantiles[heading] = by_model.quantile(level).map(rounded)
+    table = pd.DataFrame(quantiles).rename_axis("Model").reset_index()
+
+    title = f"{kind.measure_name} over random splits"
+    caption = _PROSE.write("splits_caption")
+    blocks: list[Block] = [
+        Paragraph(finding),
+        ReportTable("table_splits", title, table),
+        Picture.of("splits", title, caption, splits_figure(by_model), evidence.synthetic),
+    ]
+    methods = Paragraph(_PROSE.write("splits_methods", count=len(by_model)), lead="Random splits.")
+    return Section("Random splits", blocks, methods=[methods])
 
 
 def permutation_test(evidence: Evidence) -> Section | None:
-    if (table := evidence.read("permutations")) is None:
+    """Set the real outcomes' result against those of shuffled outcomes, if the protocol asked for any."""
+    permutations = evidence.read("permutations")
+    if permutations is None:
         return None
-    (finding,), p = against_shuffles(table), permutation_p(table["auc"])
-    observed, shuffled = table["auc"].iloc[0], table["auc"].to_numpy()[1:]
-    usual = (
-        f"Shuffled outcomes gave a mean AUC of {rounded(shuffled.mean())}; an honest procedure gives about "
-        f"0.5. With this many runs, p cannot be under {1 / len(table):.2g}."
-    )
-    methods = (
-        f"The development patients' outcomes were shuffled between patients {len(shuffled):,} times. Each "
-        "time the delivered procedure went through one repeat of nested cross-validation, and was compared "
-        "with the real outcomes' first repeat. The real outcomes counted as one of the shuffles."
-    )
-    caption = "A model has learnt something if the line lies to the right of nearly all the shuffled runs."
+    kind = evidence.outcome_kind
+    values = permutations[kind.measure]
+    observed = values.iloc[0]
+    shuffled = values.to_numpy()[1:]
+    p = permutation_p(values)
+
+    (finding,) = against_shuffles(permutations, kind)
+    context = _PROSE.write("what_to_expect", kind=kind, mean=shuffled.mean(), smallest_p=1 / len(values))
+    title = f"Nested {kind.measure_name} with shuffled outcomes"
+    caption = _PROSE.write("permutation_caption")
     figure = permutation_figure(shuffled, observed)
+    blocks: list[Block] = [
+        Paragraph(f"{finding} {context}"),
+        Picture.of("permutations", title, caption, figure, evidence.synthetic),
+    ]
+
+    cautions = []
+    if p > _SIGNIFICANCE_LEVEL:
+        cautions.append(finding)
+    test = pd.DataFrame([{kind.measure: observed, "permutations": len(shuffled), "p": p}])
+    methods = Paragraph(_PROSE.write("permutation_methods", count=len(shuffled)), lead="Permutation test.")
     return Section(
-        "Permutation test",
-        [
-            Paragraph(f"{finding} {usual}"),
-            Picture.of(
-                "permutations", "Nested AUC with shuffled outcomes", caption, figure, evidence.synthetic
-            ),
-        ],
-        {"permutation_test": pd.DataFrame({"auc": [observed], "permutations": len(shuffled), "p": p})},
-        cautions=[finding] * (p > 0.05),
-        methods=[Paragraph(methods, lead="Permutation test.")],
+        "Permutation test", blocks, numbers={"permutation_test": test}, cautions=cautions, methods=[methods]
     )

@@ -1,137 +1,129 @@
-"""How much the features, and the predictions, depend on who drew the outline."""
+"""How much the features, and the predictions, depend on who drew the outline.
+
+Two tables are read. robustness.csv has each feature's intraclass correlation (ICC) between outlines.
+outlines.csv has a row for each other outline, with its prediction and that from the outline as drawn.
+"""
 
 import pandas as pd
 
-from radnest.columns import feature_family, readable_name
+from radnest.columns import readable_name
 from radnest.errors import counted
 from radnest.report.document.parts import Answer, Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.outlines import robustness_figure
-from radnest.report.words import estimate, rounded
+from radnest.report.prose import Prose
+from radnest.report.sections.registry import REPORT_PARTS
+from radnest.report.words import estimate
 
-_GOOD, _EXCELLENT = 0.75, 0.9
-_SHOWN = 10
-_OFTEN, _LOPSIDED = 0.2, 0.8
+_PROSE = Prose(__name__)
 _TITLE = "Dependence on the outline"
+_GOOD_ICC = 0.75
+_EXCELLENT_ICC = 0.9
+_FEATURES_SHOWN = 10
+_CHANGES_OFTEN = 0.2
+"""The verdict gets a caution if more than this fraction of the other outlines change the predicted class."""
+_ONE_SIDED = 0.8
+"""It is pointed out if more than this fraction of the other outlines move the prediction the same way."""
 
 
 def robustness(evidence: Evidence) -> Section | None:
-    table, outlines = evidence.read("robustness"), evidence.read("outlines")
-    if table is None or outlines is None or table["icc"].isna().all():
+    """Write how features and predictions change with a second reader's or a perturbed outline, if any."""
+    agreement = evidence.read("robustness")
+    outlines = evidence.read("outlines")
+    if agreement is None or outlines is None or agreement["icc"].isna().all():
         return None
-    by_reader = table["outlines"].iloc[0] == "second reader"
-    known, threshold = table.dropna(subset="icc"), evidence.model.predictor.link.threshold
-    flips = (outlines["probability_as_drawn"] >= threshold) != (outlines["probability"] >= threshold)
-    flipped = f"The call changed for {flips.sum()} of the {counted(len(flips), 'other outline')}"
-    groups = known.groupby(known["feature"].map(feature_family))["icc"]
-    figure = robustness_figure(
-        {str(name): values.to_numpy() for name, values in groups}, (_GOOD, _EXCELLENT), outlines, threshold
-    )
-    caption = (
-        f"Left: each dot is a feature, with lines at {_GOOD} and {_EXCELLENT}; an ICC below 0 is drawn at 0. "
-        "Right: each dot is another outline of a development patient, and the dotted lines are the model's "
-        "threshold. Dots near the diagonal mean that the prediction does not hang on the outline."
-    )
+    by_reader = agreement["outlines"].iloc[0] == "second reader"
+    who = counted(outlines["id"].nunique(), f"development {evidence.unit}")
+    overlap = _PROSE.write("overlap", by_reader=by_reader, who=who, dice=outlines["dice"])
+
+    as_drawn = outlines[f"{evidence.outcome_kind.prediction_name}_as_drawn"].to_numpy()
+    redrawn = outlines[evidence.outcome_kind.prediction_name].to_numpy()
+    changes_class = evidence.link.classify(as_drawn) != evidence.link.classify(redrawn)
+    class_changes = _PROSE.write("class_changes", changed=changes_class.sum(), total=len(outlines))
+    movement = _describe_movement(evidence, pd.Series(redrawn - as_drawn))
+
     blocks: list[Block] = [
-        Paragraph(f"{_overlap(evidence, outlines, by_reader)} {_features(table)}"),
-        Paragraph(
-            f"{_movement(outlines)} {flipped}. The model was fitted to these patients, so this shows its "
-            "steadiness, not its accuracy."
-        ),
-        Picture.of(
-            "robustness", "Features and predictions under other outlines", caption, figure, evidence.synthetic
-        ),
-        *_leading(evidence, table),
+        Paragraph(f"{overlap} {_describe_agreement(agreement['icc'])}"),
+        Paragraph(f"{movement} {class_changes} {_PROSE.write('what_it_shows')}"),
+        _figure(evidence, agreement, outlines),
     ]
-    caution = f"The predictions depend on how the outline is drawn. {flipped}."
+    blocks += _table_of_leading_features(evidence, agreement)
+
+    cautions = []
+    if changes_class.mean() > _CHANGES_OFTEN:
+        cautions.append(f"The predictions depend on how the outline is drawn. {class_changes}")
+    methods = _PROSE.write("methods", evidence=evidence, by_reader=by_reader, who=who)
     return Section(
         _TITLE,
         blocks,
-        cautions=[caution] * bool(flips.mean() > _OFTEN),
-        methods=[Paragraph(_methods(evidence, outlines, by_reader), lead="Reliability of the outlines.")],
-        answers=_answers(evidence, by_reader),
+        cautions=cautions,
+        methods=[Paragraph(methods, lead="Reliability of the outlines.")],
+        answers=_checklist_answers(evidence, by_reader),
     )
 
 
-def _who(evidence: Evidence, outlines: pd.DataFrame) -> str:
-    return counted(outlines["id"].nunique(), f"development {evidence.unit}")
-
-
-def _overlap(evidence: Evidence, outlines: pd.DataFrame, by_reader: bool) -> str:
-    low, middle, high = (rounded(value) for value in outlines["dice"].quantile([0, 0.5, 1]))
-    done = (
-        f"A second reader outlined {_who(evidence, outlines)}."
-        if by_reader
-        else f"In place of a second reader, radnest perturbed the outlines of {_who(evidence, outlines)}."
+def _describe_agreement(icc: pd.Series) -> str:
+    known = icc.dropna()
+    return _PROSE.write(
+        "agreement",
+        known=known,
+        unknown_count=len(icc) - len(known),
+        excellent=_EXCELLENT_ICC,
+        excellent_count=(known >= _EXCELLENT_ICC).sum(),
+        good=_GOOD_ICC,
+        poor_count=(known < _GOOD_ICC).sum(),
     )
-    return f"{done} The median overlap with the study's outline (Dice) was {middle} (range {low} to {high})."
 
 
-def _features(table: pd.DataFrame) -> str:
-    values = table["icc"].dropna()
-    unknown = len(table) - len(values)
-    return (
-        f"Of {counted(len(values), 'image feature')}, {(values >= _EXCELLENT).sum():,} had an intraclass "
-        f"correlation (ICC) of at least {_EXCELLENT}, and {(values < _GOOD).sum() or 'none'} fell below "
-        f"{_GOOD}; the median was {rounded(values.median())}."
-    ) + f" Another {unknown:,} had none, being constant or missing." * bool(unknown)
+def _describe_movement(evidence: Evidence, change: pd.Series) -> str:
+    """Say how far the other outlines moved the prediction, and whether nearly all moved it one way."""
+    kind = evidence.outcome_kind
+    parts = REPORT_PARTS[kind.name]
+    distance = (parts.change_factor * change).abs()
+    sentences = [_PROSE.write("movement", kind=kind, distance=distance, unit=parts.change_unit)]
+    fractions = {"rose": (change > 0).mean(), "fell": (change < 0).mean()}
+    for direction, fraction in fractions.items():
+        if fraction > _ONE_SIDED:
+            sentences.append(_PROSE.write("one_sided", direction=direction, fraction=fraction))
+    return " ".join(sentences)
 
 
-def _movement(outlines: pd.DataFrame) -> str:
-    change = 100 * (outlines["probability"] - outlines["probability_as_drawn"])
-    points, up, down = change.abs(), (change > 0).mean(), (change < 0).mean()
-    lopsided = (
-        f" It {'rose' if up > down else 'fell'} for {max(up, down):.0%} of them, so outlines drawn in "
-        "another style may shift every prediction one way."
-    )
-    return (
-        f"Another outline moved the delivered model's probability by a median of {points.median():.1f} "
-        f"percentage points, and by {points.max():.1f} at most."
-    ) + lopsided * bool(max(up, down) > _LOPSIDED)
+def _figure(evidence: Evidence, agreement: pd.DataFrame, outlines: pd.DataFrame) -> Picture:
+    known = agreement.dropna(subset="icc")
+    families = known["feature"].map(lambda name: evidence.data.records[name].family)
+    icc_by_family = {str(family): icc.to_numpy() for family, icc in known["icc"].groupby(families)}
+    figure = robustness_figure(icc_by_family, (_GOOD_ICC, _EXCELLENT_ICC), outlines, evidence.link.threshold)
+    title = "Features and predictions under other outlines"
+    caption = _PROSE.write("caption", good=_GOOD_ICC, excellent=_EXCELLENT_ICC)
+    return Picture.of("robustness", title, caption, figure, evidence.synthetic)
 
 
-def _leading(evidence: Evidence, table: pd.DataFrame) -> list[Block]:
+def _table_of_leading_features(evidence: Evidence, agreement: pd.DataFrame) -> list[Block]:
+    """Give the ICCs of the final model's weightiest image features, or no table if it uses none."""
     importance = evidence.table("delivered_importance")
-    used = importance.loc[importance["mean_abs_shap"] > 0, ["feature"]].merge(table).head(_SHOWN)
-    frame = pd.DataFrame(
-        {
-            "Feature": list(map(readable_name, used["feature"])),
-            "Column": list(used["feature"]),
-            "ICC (95% CI)": [estimate(row, "icc") for _, row in used.iterrows()],
-            "n": list(used["n"].astype(str)),
-        }
+    used = importance.loc[importance["mean_abs_shap"] > 0, ["feature"]]
+    leading = used.merge(agreement, on="feature").head(_FEATURES_SHOWN)
+    if leading.empty:
+        return []
+    lines = []
+    for _, row in leading.iterrows():
+        lines.append((readable_name(row["feature"]), row["feature"], estimate(row, "icc"), str(row["n"])))
+    table = ReportTable(
+        "table_robustness",
+        "Reliability of the image features that the final model leans on most",
+        pd.DataFrame(lines, columns=["Feature", "Column", "ICC (95% CI)", "n"]),
+        _PROSE.write("note"),
+        unshown=("Column",),
     )
-    title = "Reliability of the image features that the delivered model leans on most"
-    note = "1 means that the outline makes no difference. Every feature's ICC is in results/robustness.csv."
-    return [ReportTable("table_robustness", title, frame, note, unshown=("Column",))] if len(frame) else []
+    return [table]
 
 
-def _methods(evidence: Evidence, outlines: pd.DataFrame, by_reader: bool) -> str:
-    settings = evidence.protocol.robustness
-    made = (
-        f"A second reader's outlines of {_who(evidence, outlines)} were prepared and measured like the first."
-        if by_reader
-        else f"For {_who(evidence, outlines)}, chosen at random, the outline was perturbed "
-        f"{counted(settings.perturbations, 'time')}: its border was displaced by a smooth random field and, "
-        f"in turn, outward, inward or neither, by about {settings.border_mm:g} mm in all. The regions and "
-        "features were then derived anew."
-    )
-    use = (
-        "The filter on the ICC used each training set's own patients, and not the figures given for all."
-        if "icc" in evidence.steps_run
-        else "These results had no part in choosing features or fitting the model."
-    )
-    return (
-        f"{made} Overlap is the Dice coefficient, and each feature's agreement the two-way ICC for absolute "
-        f"agreement of single measurements, ICC(2,1). {use}"
-    )
-
-
-def _answers(evidence: Evidence, by_reader: bool) -> dict[str, Answer]:
-    source = "a second reader's outlines" if by_reader else "perturbed outlines"
-    return {
-        "METRICS 14": Answer("Yes", f"Filtered within folds by the ICC under {source}")
-        if "icc" in evidence.steps_run
-        else Answer("No", f"The ICC under {source} is reported, but no feature was dropped for it."),
-        "CLEAR 31": Answer("Yes", f"{_TITLE}: {source}"),
-    }
+def _checklist_answers(evidence: Evidence, by_reader: bool) -> dict[str, Answer]:
+    source = "perturbed outlines"
+    if by_reader:
+        source = "a second reader's outlines"
+    if "icc" in evidence.steps_run:
+        dropped = Answer("Yes", f"Filtered within folds by the ICC under {source}")
+    else:
+        dropped = Answer("No", f"The ICC under {source} is reported, but no feature was dropped for it.")
+    return {"METRICS 14": dropped, "CLEAR 31": Answer("Yes", f"{_TITLE}: {source}")}

@@ -1,37 +1,43 @@
-"""How often the test set has been looked at."""
+"""How often a test set has been looked at. Each further look makes it less of a test."""
 
 import pandas as pd
 
-from radnest.errors import counted
+from radnest.outcomes.kind import OutcomeKind
 from radnest.report.document.parts import Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
+from radnest.report.prose import Prose
 from radnest.report.words import rounded
 
+_PROSE = Prose(__name__)
 _TITLE = "Use of the test set"
+_UP_TO_THE_MINUTE = len("2000-01-31T23:59")
 
 
 def scorings(evidence: Evidence) -> Section | None:
+    """Count the scorings in test_log.csv. List them, with a caution, unless this study's is the only one."""
     log = evidence.scorings
     if log.empty:
         return None
-    tally = (
-        f"So far this study has scored {counted(log['protocol'].nunique(), 'protocol')} on "
-        f"{counted(log['test_set'].nunique(), 'test set')}, in {counted(len(log), 'scoring')}."
-    )
     if len(log) == 1 and evidence.has_test_set:
-        return Section(_TITLE, [Paragraph(f"{tally} Scorings made in other study folders are not counted.")])
-    caution = f"{tally} If the present analysis was preferred for its result, that result flatters the model."
-    letters = {name: pd.factorize(log[name])[0] + 1 for name in ("protocol", "test_set")}
-    frame = pd.DataFrame(
-        {
-            "Time (UTC)": [time[:16].replace("T", " ") for time in log["time"]],
-            "Preset": list(log["preset"]),
-            "Protocol": letters["protocol"].astype(str),
-            "Test set": letters["test_set"].astype(str),
-            "n": list(log["n"].astype(str)),
-            "Test AUC": list(map(rounded, log["auc"])),
-        }
-    )
-    note = "From test_log.csv. Protocols and test sets are numbered in the order of their first use."
-    table = ReportTable("table_scorings", "Every scoring of a test set", frame, note)
+        return Section(_TITLE, [Paragraph(_PROSE.write("scored_once", log=log))])
+    caution = _PROSE.write("scored_before", log=log)
+    lines = _lay_out(log, evidence.outcome_kind)
+    table = ReportTable("table_scorings", "Every scoring of a test set", lines, _PROSE.write("note"))
     return Section(_TITLE, [Paragraph(caution), table], cautions=[caution])
+
+
+def _lay_out(log: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
+    columns = {
+        "Time (UTC)": [time[:_UP_TO_THE_MINUTE].replace("T", " ") for time in log["time"]],
+        "Preset": list(log["preset"]),
+        "Protocol": _number_by_first_use(log["protocol"]),
+        "Test set": _number_by_first_use(log["test_set"]),
+        "n": list(log["n"].astype(str)),
+        f"Test {kind.measure_name}": [rounded(value) for value in log[kind.measure]],
+    }
+    return pd.DataFrame(columns)
+
+
+def _number_by_first_use(keys: pd.Series) -> list[str]:
+    from_zero, _ = pd.factorize(keys)
+    return [str(number + 1) for number in from_zero]

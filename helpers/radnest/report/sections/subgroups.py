@@ -1,102 +1,87 @@
-"""The delivered model in parts of the cohort."""
+"""The final model's performance in parts of the cohort."""
 
-import numpy as np
 import pandas as pd
 
 from radnest.columns import readable_name
 from radnest.fitted.privacy import FEWEST_PATIENTS
-from radnest.outcomes.yes_no.kind import YesNo
-from radnest.report.document.parts import Paragraph, ReportTable, Section
+from radnest.outcomes.kind import OutcomeKind
+from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.tables.characteristics import as_categories
-from radnest.report.words import DASH, estimate, quantity
+from radnest.report.prose import Prose
+from radnest.report.sections.common import ids_by_level, interval_columns
+from radnest.report.sections.registry import REPORT_PARTS
+from radnest.report.words import capital, estimate
+from radnest.stats.intervals import UNKNOWN
 
-_CLINICAL = ("sex", "age", "hypofractionated")
-_MEASURES = {"auc": "AUC", "sensitivity": "Sensitivity", "specificity": "Specificity"}
+_PROSE = Prose(__name__)
+_CLINICAL_FACTORS = ("sex", "age", "hypofractionated")
 
 
 def subgroups(evidence: Evidence) -> Section | None:
-    features = evidence.data.features
-    columns = {readable_name(name): features[name] for name in _CLINICAL if name in features} | {
-        evidence.volume_name: evidence.data.volume,
-        "Site": evidence.fact("site"),
-        "Scanner": evidence.fact("scanner"),
-    }
-    parts = {
-        name: levels_of(column, evidence.patients) for name, column in columns.items() if column is not None
-    }
-    rows = [
-        _row(evidence, f"{name}: {level}", ids)
-        for name, levels in parts.items()
-        if len(levels) > 1
-        for level, ids in levels.items()
-    ]
-    if not rows:
+    """Judge the final model within each level of a fixed list of factors, if the study knows any of them."""
+    groups = _find_subgroups(evidence)
+    if not groups:
         return None
-    numbers = pd.DataFrame([_row(evidence, "All", evidence.rows.index), *rows])
-    note = (
-        f"Estimates with 95% intervals, from {whose_predictions(evidence)}. Folds are pooled here, so the "
-        f"first row may differ from Table 2. A dash means fewer than {FEWEST_PATIENTS} of an outcome."
-    )
-    return Section(
-        "Subgroups",
-        [
-            Paragraph(
-                "Look for a group in which the model fails, or in which the predicted share with the event "
-                "is far from the observed one. Groups are small, so some differences arise by chance."
-            ),
-            ReportTable("table_subgroups", "The delivered model by subgroup", _shown(numbers), note),
-        ],
-        {"subgroups": numbers},
-        methods=[
-            Paragraph(
-                "The subgroups were fixed by the software, not chosen from the results; measurements were "
-                "cut at their median. No model was refitted for them.",
-                lead="Subgroups.",
-            )
-        ],
-    )
+    rows = [_judge_subgroup(evidence, "All", evidence.rows.index)]
+    for name, ids in groups.items():
+        rows.append(_judge_subgroup(evidence, name, ids))
+    numbers = pd.DataFrame(rows)
+
+    kind = evidence.outcome_kind
+    note = _PROSE.write("note", evidence=evidence)
+    blocks: list[Block] = [
+        Paragraph(_PROSE.write("what_to_look_for", parts=REPORT_PARTS[kind.name])),
+        ReportTable("table_subgroups", "The final model by subgroup", _lay_out(numbers, kind), note),
+    ]
+    methods = Paragraph(_PROSE.write("methods"), lead="Subgroups.")
+    return Section("Subgroups", blocks, numbers={"subgroups": numbers}, methods=[methods])
 
 
-def whose_predictions(evidence: Evidence) -> str:
-    return "the out-of-fold predictions" + " and the test set's together" * evidence.has_test_set
+def _find_subgroups(evidence: Evidence) -> dict[str, pd.Index]:
+    """Give the IDs of each subgroup, by a name such as "Sex: female". A factor needs two levels."""
+    factors: dict[str, pd.Series | None] = {}
+    for name in _CLINICAL_FACTORS:
+        if name in evidence.data.features:
+            factors[readable_name(name)] = evidence.data.features[name]
+    factors[evidence.volume_name] = evidence.data.volume
+    factors["Site"] = evidence.fact("site")
+    factors["Scanner"] = evidence.fact("scanner")
+
+    groups = {}
+    for factor, column in factors.items():
+        if column is None:
+            continue
+        levels = ids_by_level(column, evidence.patients)
+        if len(levels) > 1:
+            for level, ids in levels.items():
+                groups[f"{factor}: {level}"] = ids
+    return groups
 
 
-def levels_of(column: pd.Series, patients: pd.Series) -> dict[str, pd.Index]:
-    categories = as_categories(column, patients)
-    if categories is not None:
-        return {str(level): part.index for level, part in categories.groupby(categories)}
-    words = quantity(column.median(), abs(column.median()))
-    cut = float(words.replace("−", "-"))
-    halves = {f"up to {words}": column.index[column <= cut], f"over {words}": column.index[column > cut]}
-    return {name: ids for name, ids in halves.items() if len(ids)}
+def _judge_subgroup(evidence: Evidence, name: str, ids: pd.Index) -> dict[str, object]:
+    """Give a row of numbers/subgroups.csv. Its measures are NaN if some stratum has too few patients."""
+    kind = evidence.outcome_kind
+    parts = REPORT_PARTS[kind.name]
+    held_out = evidence.held_out(ids)
+    row: dict[str, object] = {"subgroup": name, "n": len(ids)}
+    row.update(parts.count_outcomes(held_out.y))
+    row.update(parts.observed_and_predicted(held_out))
 
-
-def _row(evidence: Evidence, name: str, ids: pd.Index) -> dict[str, object]:
-    scored = evidence.scored(ids)
-    events = int(scored.y.sum())
-    metrics = (
-        scored.metrics()
-        if min(YesNo().patients_by_stratum(scored.y, scored.patients)) >= FEWEST_PATIENTS
-        else {}
-    )
-    row: dict[str, object] = {"subgroup": name, "n": len(ids), "events": events}
-    is_large = evidence.patients[ids].nunique() >= FEWEST_PATIENTS
-    row |= {"observed": scored.y.mean(), "predicted": scored.prediction.mean() if is_large else np.nan}
-    for measure in _MEASURES:
-        names = (measure, f"{measure}_low", f"{measure}_high")
-        row |= dict(zip(names, metrics.get(measure, [np.nan] * 3), strict=True))
+    metrics = {}
+    if min(kind.patients_by_stratum(held_out.y, held_out.patients)) >= FEWEST_PATIENTS:
+        metrics = held_out.metrics()
+    for measure in (kind.measure, *kind.further_measures):
+        row.update(interval_columns(measure, metrics.get(measure, UNKNOWN)))
     return row
 
 
-def _shown(numbers: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "Subgroup": row.subgroup,
-            "n": str(row.n),
-            "With the event": f"{row.events} ({row.observed:.0%})",
-            "Predicted share": DASH if pd.isna(row.predicted) else f"{row.predicted:.0%}",
-            **{heading: estimate(row, name) for name, heading in _MEASURES.items()},
-        }
-        for _, row in numbers.iterrows()
-    )
+def _lay_out(numbers: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
+    lines = []
+    for _, row in numbers.iterrows():
+        line = {"Subgroup": row["subgroup"], "n": str(row["n"])}
+        line.update(REPORT_PARTS[kind.name].show_observed_and_predicted(row))
+        line[kind.measure_name] = estimate(row, kind.measure)
+        for measure in kind.further_measures:
+            line[capital(measure)] = estimate(row, measure)
+        lines.append(line)
+    return pd.DataFrame(lines)

@@ -2,36 +2,46 @@
 
 from collections.abc import Sequence
 
+from radnest.learning.validation.evaluation import FINAL_MODEL
 from radnest.model.prediction import RESEARCH_ONLY
-from radnest.report.document.parts import Block, Paragraph, Section
+from radnest.report.document.parts import Block, Paragraph, Section, Tone
 from radnest.report.evidence import Evidence
-from radnest.report.verdict import calibration_in_words, verdict
-from radnest.report.words import estimate
+from radnest.report.sections.registry import REPORT_PARTS
+from radnest.report.verdict import verdict
 
-HOW_TO_READ_AN_AUC = (
-    "The AUC is the chance that the model ranks a patient with the event above one without: 0.5 is a coin "
-    "toss and 1 is perfect. Ranges are 95% intervals."
+_WHAT_NESTED_MEANS = (
+    "Nested cross-validation scores each patient with a model that was built from the others alone."
 )
 
 
 def summary(evidence: Evidence, results: Sequence[Section]) -> Section:
-    validation, table = evidence.model.card.validation, evidence.table("performance")
-    headline, *details = verdict(validation, evidence.table("comparisons"), synthetic=False)
-    row = table[(table["classifier"] == "delivered") & (table["split"] == validation.deciding.split)].iloc[0]
-    calls = (
-        f"In {validation.deciding.name} its sensitivity for “{evidence.event}” was "
-        f"{estimate(row, 'sensitivity')} and its specificity {estimate(row, 'specificity')}."
+    """Write the verdict on the final model, with every caution that the sections of results raised."""
+    kind = evidence.outcome_kind
+    parts = REPORT_PARTS[kind.name]
+    validation = evidence.model.card.validation
+    # The document itself warns of synthetic data, on every page.
+    headline, *details = verdict(validation, evidence.table("comparisons"), synthetic=False, kind=kind)
+    tone: Tone = "doubt"
+    if validation.beats_chance:
+        tone = "good"
+
+    performance = evidence.table("performance")
+    of_final_model = performance[performance["classifier"] == FINAL_MODEL]
+    measures = of_final_model[of_final_model["split"] == validation.deciding.split].iloc[0]
+    further_measures = parts.prose.write(
+        "further_measures", source=validation.deciding.name, target=kind.target, measures=measures
     )
-    cautions = [caution for section in results for caution in section.cautions]
+
+    cautions = []
+    for section in results:
+        cautions += section.cautions
     cautions.append("This report holds no validation on an independent cohort.")
+
+    how_to_read = parts.prose.write("how_to_read_the_measure")
     blocks: list[Block] = [
-        Paragraph(" ".join(details), "good" if validation.beats_chance else "doubt", lead=headline),
-        Paragraph(f"{calls} {calibration_in_words(row)}"),
+        Paragraph(" ".join(details), tone, lead=headline),
+        Paragraph(f"{further_measures} {parts.describe_calibration(measures)}"),
         Paragraph(" ".join(cautions), lead="Bear in mind."),
-        Paragraph(
-            f"{HOW_TO_READ_AN_AUC} Nested cross-validation scores each patient with a model that was built "
-            f"from the others alone. {RESEARCH_ONLY}",
-            "quiet",
-        ),
+        Paragraph(f"{how_to_read} {_WHAT_NESTED_MEANS} {RESEARCH_ONLY}", "quiet"),
     ]
     return Section("Verdict", blocks)

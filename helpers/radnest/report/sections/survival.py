@@ -1,4 +1,4 @@
-"""Survival of the patients whom the model calls one way and the other."""
+"""The survival of the patients in each predicted class."""
 
 import pandas as pd
 
@@ -8,71 +8,75 @@ from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.survival import survival_figure
-from radnest.report.sections.subgroups import levels_of, whose_predictions
+from radnest.report.prose import Prose
+from radnest.report.sections.common import ids_by_level
 from radnest.report.tables.odds_and_survival import survival_table
 from radnest.stats.survival import ALL_PATIENTS, kaplan_meier
 
+_PROSE = Prose(__name__)
 _TITLE = "Survival by predicted group"
+_FEWEST_FOR_TWO_CURVES = 2 * FEWEST_PATIENTS
+_MOST_PREDICTORS_LISTED = 20
 
 
 def survival(evidence: Evidence) -> Section | None:
+    """Compare the predicted classes by Kaplan-Meier curves and the log-rank test, if the protocol asks."""
     if not evidence.asks_for("survival"):
         return None
     rows = _one_row_a_patient(evidence)
-    if len(rows) < 2 * FEWEST_PATIENTS:
-        absent = (
-            "No survival curves were drawn, since too few patients have a survival time. Name its columns in "
-            "table.survival_time and table.survival_event."
-        )
-        return Section(_TITLE, [Paragraph(absent)])
-    parts, remarks = _subgroups(evidence, rows.index)
-    panels = {
-        name: kaplan_meier(
-            *(rows.loc[ids, column] for column in ("survival_months", "survival_event", "call"))
-        )
-        for name, ids in {ALL_PATIENTS: rows.index, **parts}.items()
-    }
-    caption = (
-        f"Kaplan-Meier curves with 95% bands; ticks mark the end of a follow-up. The groups come from "
-        f"{whose_predictions(evidence)}, so no patient's own outcome put them there."
-    )
-    blocks: list[Block] = [
-        *map(Paragraph, remarks),
-        Picture.of("survival", _TITLE, caption, survival_figure(panels, "Survival"), evidence.synthetic),
-        ReportTable("table_survival", "Median survival", survival_table(panels)),
-    ]
-    methods = (
-        "Survival was estimated by Kaplan and Meier's method with log-log bands, and compared between the "
-        "predicted groups by the log-rank test."
-        + " A patient with several cases counted once, by the case with the highest probability."
-        * evidence.has_repeated_patients
-    )
-    tests = pd.DataFrame(
-        [(name, one.statistic, one.p) for name, one in panels.items()], columns=["patients", "statistic", "p"]
-    )
-    return Section(_TITLE, blocks, {"log_rank": tests}, methods=[Paragraph(methods, lead="Survival.")])
+    if len(rows) < _FEWEST_FOR_TWO_CURVES:
+        return Section(_TITLE, [Paragraph(_PROSE.write("too_few_times"))])
+
+    subgroups, remarks = _subgroups(evidence, rows.index)
+    groups = {ALL_PATIENTS: rows.index} | subgroups
+    comparisons = {}
+    tests = []
+    for name, ids in groups.items():
+        group = rows.loc[ids]
+        comparison = kaplan_meier(group["survival_months"], group["survival_event"], group["predicted_class"])
+        comparisons[name] = comparison
+        tests.append({"patients": name, "statistic": comparison.statistic, "p": comparison.p})
+
+    caption = _PROSE.write("caption", evidence=evidence)
+    figure = survival_figure(comparisons, "Survival")
+    blocks: list[Block] = [Paragraph(remark) for remark in remarks]
+    blocks.append(Picture.of("survival", _TITLE, caption, figure, evidence.synthetic))
+    blocks.append(ReportTable("table_survival", "Median survival", survival_table(comparisons)))
+    methods = Paragraph(_PROSE.write("methods", evidence=evidence), lead="Survival.")
+    return Section(_TITLE, blocks, numbers={"log_rank": pd.DataFrame(tests)}, methods=[methods])
 
 
 def _one_row_a_patient(evidence: Evidence) -> pd.DataFrame:
-    calls = [f"Predicted: {label}" for label in evidence.model.card.outcome_kind.labels]
+    """Give the patients whose survival is known, each by their row with the highest prediction."""
+    kind = evidence.outcome_kind
     rows = evidence.table("predictions").set_index("id").loc[evidence.data.features.index]
-    rows = rows.join(evidence.rows[["survival_months", "survival_event"]]).assign(
-        patient=evidence.data.patients, call=pd.Categorical.from_codes(rows["predicted"].astype(int), calls)
-    )
+    rows = rows.join(evidence.rows[["survival_months", "survival_event"]])
+    class_names = [f"Predicted: {label}" for label in kind.labels]
+    rows["predicted_class"] = pd.Categorical.from_codes(rows["predicted"].astype(int), class_names)
+    rows["patient"] = evidence.data.patients
+
     known = rows.dropna(subset=["survival_months", "survival_event"])
-    return known.sort_values("probability", kind="stable").drop_duplicates("patient", keep="last")
+    rising = known.sort_values(kind.prediction_name, kind="stable")
+    return rising.drop_duplicates("patient", keep="last")
 
 
 def _subgroups(evidence: Evidence, among: pd.Index) -> tuple[dict[str, pd.Index], list[str]]:
-    if (name := evidence.protocol.report.survival_subgroup) is None:
+    """Give the levels of `report.survival_subgroup` that get curves, and remarks on any that get none."""
+    column = evidence.protocol.report.survival_subgroup
+    if column is None:
         return {}, []
-    if name not in evidence.clinical:
-        return {}, [
-            f"There are no curves by {name}: report.survival_subgroup must be one of the clinical predictors "
-            f"({listing(evidence.clinical, 20) or 'there are none'})."
-        ]
-    levels = levels_of(evidence.data.features.loc[among, name], evidence.patients)
-    parts = {f"{readable_name(name)}: {level}": ids for level, ids in levels.items()}
-    small = [part for part, ids in parts.items() if evidence.patients[ids].nunique() < FEWEST_PATIENTS]
-    remarks = [f"Too few patients for curves of their own: {listing(small)}."] * bool(small)
-    return {part: ids for part, ids in parts.items() if part not in small}, remarks
+    if column not in evidence.clinical:
+        predictors = listing(evidence.clinical, _MOST_PREDICTORS_LISTED)
+        return {}, [_PROSE.write("no_such_predictor", column=column, predictors=predictors)]
+
+    subgroups = {}
+    too_small = []
+    for level, ids in ids_by_level(evidence.data.features.loc[among, column], evidence.patients).items():
+        name = f"{readable_name(column)}: {level}"
+        if evidence.count_patients(ids) < FEWEST_PATIENTS:
+            too_small.append(name)
+        else:
+            subgroups[name] = ids
+    if too_small:
+        return subgroups, [f"Too few patients for curves of their own: {listing(too_small)}."]
+    return subgroups, []

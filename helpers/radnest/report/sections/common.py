@@ -1,0 +1,45 @@
+"""Small steps that several sections take."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from radnest.columns import is_dose
+from radnest.report.document.parts import Picture
+from radnest.report.evidence import Evidence
+from radnest.report.tables.characteristics import as_categories
+from radnest.report.words import quantity
+from radnest.stats.intervals import Estimate
+
+
+def saved_picture(evidence: Evidence, name: str, title: str, caption: str) -> list[Picture]:
+    """Give the figure that an earlier step saved under this name, or an empty list if it saved none."""
+    png = evidence.figure(name)
+    if not png:
+        return []
+    return [Picture(name, title, caption, png)]
+
+
+def ids_by_level(column: pd.Series, patients: pd.Series) -> dict[str, pd.Index]:
+    """Divide the rows by their category, or a measurement at its median. Missing values are in no group.
+
+    The median is rounded as it is shown, so that a group's name says exactly who is in it.
+    """
+    categories = as_categories(column, patients)
+    if categories is not None:
+        return {str(level): rows.index for level, rows in categories.groupby(categories)}
+    median = column.median()
+    shown = quantity(median, abs(median))
+    cut = float(shown.replace("−", "-"))
+    halves = {f"up to {shown}": column.index[column <= cut], f"over {shown}": column.index[column > cut]}
+    return {name: ids for name, ids in halves.items() if len(ids)}
+
+
+def interval_columns(name: str, estimate: Estimate) -> dict[str, float]:
+    """Give an estimate as the columns `name`, `name_low` and `name_high`."""
+    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+
+
+def includes_a_dose(columns: Iterable[str]) -> bool:
+    """Tell whether the caveat about doses belongs beside these predictors."""
+    return any(is_dose(column) for column in columns)

@@ -1,0 +1,213 @@
+"""The figures that judge probabilities: ROC, calibration and decision curves, and confusion matrices."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from radnest.learning.validation.evaluation import FINAL_MODEL
+from radnest.report.document.parts import Picture
+from radnest.report.evidence import Evidence
+from radnest.report.figures.models import models_roc_figure
+from radnest.report.figures.performance import roc_figure
+from radnest.report.figures.probabilities import (
+    Pairs,
+    calibration_figure,
+    calibration_groups,
+    confusion_counts,
+    confusion_figure,
+    decision_figure,
+)
+from radnest.report.prose import Prose
+from radnest.report.sections.common import saved_picture
+from radnest.report.sections.kind import FiguresWithNumbers
+from radnest.report.words import BASELINE_NAMES, SPLIT_NAMES, model_name, rounded
+from radnest.stats.decision_curve import THRESHOLDS, net_benefit, net_benefit_of_all
+
+_PROSE = Prose(__name__)
+
+_DecisionPanels = Mapping[str, tuple[np.ndarray, Mapping[str, np.ndarray]]]
+"""By the name of a set of patients: their outcomes, and each model's probabilities by its name."""
+
+
+class _Predictions(NamedTuple):
+    """What is drawn of one model. Each member goes by the name of a set of patients."""
+
+    probabilities: Pairs
+    """The outcomes, and one probability for each row."""
+    classes: Pairs
+    """The outcomes, and the predicted classes in each repeat."""
+    with_baselines: _DecisionPanels
+
+
+def draw_final_model(evidence: Evidence) -> FiguresWithNumbers:
+    """Draw the final model in nested cross-validation, and in the test set if there is one."""
+    probabilities = {}
+    classes = {}
+    for split, rows in evidence.table("predictions").groupby("split"):
+        name = SPLIT_NAMES[str(split)]
+        probabilities[name] = (rows["outcome"].to_numpy(), rows["probability"].to_numpy())
+        classes[name] = _outcomes_and_classes(evidence, pd.Index(rows["id"]), FINAL_MODEL)
+
+    baselines = [name for name in BASELINE_NAMES if name in evidence.baselines]
+    with_baselines = _decision_panels(evidence, [FINAL_MODEL, *baselines], _ids_by_split(evidence))
+
+    figures = _draw_probabilities(
+        _Predictions(probabilities, classes, with_baselines),
+        evidence.outcome_kind.labels,
+        evidence.synthetic,
+        has_repeats=evidence.protocol.validation.repeats > 1,
+    )
+    roc = saved_picture(evidence, "roc", "ROC curves of the final model", _PROSE.write("nested_roc"))
+    return FiguresWithNumbers(roc + figures.pictures, figures.numbers)
+
+
+def draw_new_cohort(
+    predictions: pd.DataFrame, performance: pd.DataFrame, labels: tuple[str, ...], synthetic: bool
+) -> FiguresWithNumbers:
+    """Draw a frozen model in an external cohort."""
+    name = SPLIT_NAMES["external"]
+    y = predictions["outcome"].to_numpy()
+    probability = predictions["probability"].to_numpy()
+    drawn = _Predictions(
+        probabilities={name: (y, probability)},
+        classes={name: (y, predictions["predicted"].to_numpy())},
+        with_baselines={name: (y, {"Frozen model": probability})},
+    )
+    figures = _draw_probabilities(drawn, labels, synthetic, has_repeats=False)
+    roc = Picture.of("roc", "ROC curve", _PROSE.write("roc"), roc_figure(predictions, performance), synthetic)
+    return FiguresWithNumbers([roc, *figures.pictures], figures.numbers)
+
+
+def draw_side_by_side(evidence: Evidence, models: Sequence[str], performance: pd.DataFrame) -> list[Picture]:
+    """Draw several models together, in each set of patients that has both outcomes."""
+    ids_by_split = {}
+    for split, ids in _ids_by_split(evidence).items():
+        if len(np.unique(evidence.outcomes_of(ids))) == 2:
+            ids_by_split[split] = ids
+
+    roc = Picture.of(
+        "models_roc",
+        "ROC curves of each model",
+        _PROSE.write("roc_of_each_model"),
+        models_roc_figure(_roc_panels(evidence, performance[performance["split"].isin(ids_by_split)])),
+        evidence.synthetic,
+    )
+    decisions = Picture.of(
+        "models_decision_curve",
+        "Decision curves of each model",
+        _PROSE.write("decisions_of_each_model"),
+        decision_figure(_decision_panels(evidence, models, ids_by_split)),
+        evidence.synthetic,
+    )
+
+    split = "nested"
+    if "test" in ids_by_split:
+        split = "test"
+    classes = {}
+    for model in models:
+        classes[model_name(model)] = _outcomes_and_classes(evidence, ids_by_split[split], model)
+    confusion = Picture.of(
+        "models_confusion",
+        "Each model's predicted classes against the observed outcomes",
+        _PROSE.write("confusion_of_each_model", patients=SPLIT_NAMES[split]),
+        confusion_figure(classes, evidence.outcome_kind.labels),
+        evidence.synthetic,
+    )
+    return [roc, decisions, confusion]
+
+
+def _ids_by_split(evidence: Evidence) -> dict[str, pd.Index]:
+    """Give the rows that nested cross-validation predicted, and those of the test set if there is one."""
+    ids_by_split = {"nested": evidence.ids_in("development")}
+    if evidence.has_test_set:
+        ids_by_split["test"] = evidence.ids_in("test")
+    return ids_by_split
+
+
+def _outcomes_and_classes(evidence: Evidence, ids: pd.Index, model: str) -> tuple[np.ndarray, np.ndarray]:
+    """Give the outcomes, and the classes (repeats by rows) that each fold's own threshold predicted."""
+    held_out = evidence.held_out(ids, model)
+    return held_out.y, held_out.prediction >= held_out.threshold
+
+
+def _decision_panels(
+    evidence: Evidence, models: Sequence[str], ids_by_split: Mapping[str, pd.Index]
+) -> _DecisionPanels:
+    panels = {}
+    for split, ids in ids_by_split.items():
+        probabilities = {model_name(model): evidence.held_out(ids, model).prediction for model in models}
+        panels[SPLIT_NAMES[split]] = (evidence.outcomes_of(ids), probabilities)
+    return panels
+
+
+def _roc_panels(evidence: Evidence, performance: pd.DataFrame) -> dict[str, dict[str, pd.DataFrame]]:
+    """Give, for each set of patients, each model's rows of fold_predictions.csv by its line in the legend."""
+    fold_predictions = evidence.table("fold_predictions").groupby(["split", "model"])
+    panels = {}
+    for split, rows in performance.groupby("split"):
+        curves = {}
+        for model, auc in zip(rows["model"], rows["auc"], strict=True):
+            curves[f"{model_name(model)}: {rounded(auc)}"] = fold_predictions.get_group((split, model))
+        panels[SPLIT_NAMES[str(split)]] = curves
+    return panels
+
+
+def _draw_probabilities(
+    predictions: _Predictions, labels: tuple[str, ...], synthetic: bool, has_repeats: bool
+) -> FiguresWithNumbers:
+    """Draw the calibration, the decision curves and the confusion matrix of each set of patients."""
+    _, event = labels
+    calibration = Picture.of(
+        "calibration",
+        "Calibration",
+        _PROSE.write("calibration", event=event),
+        calibration_figure(predictions.probabilities),
+        synthetic,
+    )
+    decisions = Picture.of(
+        "decision_curve",
+        "Decision curves",
+        _PROSE.write("decisions", event=event),
+        decision_figure(predictions.with_baselines),
+        synthetic,
+    )
+    confusion = Picture.of(
+        "confusion",
+        "Predicted against observed outcomes",
+        _PROSE.write("confusion", has_repeats=has_repeats),
+        confusion_figure(predictions.classes, labels),
+        synthetic,
+    )
+    numbers = {
+        "calibration": _calibration_numbers(predictions.probabilities),
+        "confusion": _confusion_numbers(predictions.classes),
+        "decision_curve": _net_benefits(predictions.with_baselines),
+    }
+    return FiguresWithNumbers([calibration, decisions, confusion], numbers)
+
+
+def _calibration_numbers(probabilities: Pairs) -> pd.DataFrame:
+    tables = []
+    for patients, (y, probability) in probabilities.items():
+        tables.append(calibration_groups(y, probability).assign(patients=patients))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _confusion_numbers(classes: Pairs) -> pd.DataFrame:
+    cells = pd.DataFrame({"outcome": [0, 0, 1, 1], "predicted": [0, 1, 0, 1]})
+    tables = []
+    for patients, (y, predicted) in classes.items():
+        tables.append(cells.assign(n=confusion_counts(y, predicted).ravel(), patients=patients))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _net_benefits(panels: _DecisionPanels) -> pd.DataFrame:
+    tables = []
+    for patients, (y, probabilities) in panels.items():
+        columns = {"threshold": THRESHOLDS, "Act for everyone": net_benefit_of_all(y)}
+        for model, probability in probabilities.items():
+            columns[model] = net_benefit(y, probability)
+        tables.append(pd.DataFrame(columns).assign(patients=patients))
+    return pd.concat(tables, ignore_index=True)

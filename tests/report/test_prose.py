@@ -1,0 +1,19 @@
+import pytest
+from jinja2 import UndefinedError
+
+from radnest.report.prose import Prose
+
+OUTCOME = Prose("radnest.report.methods.outcome")
+
+
+@pytest.mark.parametrize(
+    "label", ["{{ 7 * 7 }}", "{% if x %}", "{# x #}", "<b>grew</b> & 'x'", "two  spaces"]
+)
+def test_what_a_user_wrote_stays_as_it_is(label):
+    expected = f"The outcome was supplied in the sheet: “{label}” (the event) against “no”."
+    assert OUTCOME.write("supplied", labels=("no", label)) == expected
+
+
+def test_a_value_that_is_left_out_is_an_error_and_not_a_gap():
+    with pytest.raises(UndefinedError):
+        OUTCOME.write("supplied")
