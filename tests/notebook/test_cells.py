@@ -125,7 +125,7 @@ def test_a_feature_table_goes_straight_to_training(tmp_path):
     )
     page.cells.step("train")
     page.cells.table_2()
-    assert "better than chance" in page.text("train") and "Delivered model" in page.text("table 2")
+    assert "better than chance" in page.text("train") and "Final model" in page.text("table 2")
 
 
 def test_someone_with_only_a_model_predicts_with_clicks(trained_folder, small_cohort):

@@ -53,7 +53,7 @@ def test_each_hands_the_synthetic_study_to_the_next(run, tmp_path):
     assert "Run 01_preprocess first" in run("03_train")
     assert "patients can be used" in run("01_preprocess", settings=QUICK)
     assert "151 features" in run("02_extract")
-    assert "Delivered model" in run("03_train")
+    assert "Final model" in run("03_train")
     assert "Stability" in run("04_explain")
     predicted = run("05_predict")
     assert "probability of “Responder”" in predicted and "SYNTHETIC" in predicted

@@ -106,7 +106,7 @@ def test_every_result_shown_is_a_rounded_number_from_a_csv(either):
 def test_table_2_and_the_verdict_quote_the_right_cells(full):
     performance = result(full, "performance")
     shown = result(full, "table2", as_text=True)
-    names = {"delivered": "Delivered model", "naive_bayes": "Gaussian naive Bayes", "baseline": "Baseline"}
+    names = {"delivered": "Final model", "naive_bayes": "Gaussian naive Bayes", "baseline": "Baseline"}
     assert len(shown) == len(performance) == 8
     for _, row in performance.iterrows():
         (line,) = shown[

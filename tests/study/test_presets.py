@@ -62,7 +62,7 @@ def rough_pictures(monkeypatch):
     monkeypatch.setattr(concordance, "_RESAMPLES", 20)
     blank = style.picture(Figure(figsize=(1, 1)))
     for module in (style, document):
-        monkeypatch.setattr(module, "picture", lambda figure, kind="png": blank)
+        monkeypatch.setattr(module, "png_and_svg", lambda figure: (blank, blank))
 
 
 @pytest.mark.parametrize("preset", RELATED)

@@ -7,7 +7,7 @@ from matplotlib.colors import to_hex
 from shap import Explanation
 
 from radnest.report.figures.importance import beeswarm_figure
-from radnest.report.figures.style import BLUE, RED, picture
+from radnest.report.figures.style import BLUE, RED, picture, png_and_svg
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -53,7 +53,7 @@ def test_the_picture_repeats_and_global_state_is_left_alone():
     pictures = set()
     for seed in (1, 2):
         np.random.seed(seed)
-        pictures.add(picture(beeswarm_figure(explanation(), "log-odds", "Responder"), "svg"))
+        pictures.add(png_and_svg(beeswarm_figure(explanation(), "log-odds", "Responder")))
         assert np.random.random() == np.random.RandomState(seed).random()
     assert len(pictures) == 1
     assert (mpl.get_backend(), plt.get_fignums()) == before

@@ -12,8 +12,8 @@ from radnest.notebook.controls import choice, part, said, slider
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.protocol.cohort import EndpointSettings
-from radnest.report.figures.endpoint import endpoint_figure
 from radnest.report.figures.style import marked, picture
+from radnest.report.figures.yes_no.endpoint import endpoint_figure
 from radnest.study.records.patients import is_synthetic
 
 _KINDS = {

@@ -1,1 +1,1 @@
-"""What a document says, and how it is written as HTML and Word."""
+"""A report as a document: `parts` holds what it says, and `as_html` and `as_word` write that as a file."""

@@ -1,10 +1,9 @@
-"""A document as one HTML file that needs no other."""
-
-from base64 import b64encode
+"""A document as a web page, whose layout is in `templates/report.html`."""
 
 from radnest.report.document.parts import Document
 from radnest.report.pages.rendering import render
 
 
 def as_html(document: Document) -> bytes:
-    return render("report.html", document=document, encoded=lambda png: b64encode(png).decode()).encode()
+    """Give the content of one HTML file, which holds its pictures and needs no other file."""
+    return render("report.html", document=document).encode()

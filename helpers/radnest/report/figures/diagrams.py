@@ -1,4 +1,7 @@
-"""Boxes and arrows: the flow of patients, and the steps of the analysis."""
+"""Boxes and arrows: the flow of patients, and the steps of the analysis.
+
+All lengths are in inches, and heights are measured down from the top.
+"""
 
 import textwrap
 from collections.abc import Sequence
@@ -7,86 +10,129 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from radnest.report.figures.style import BLUE, GREY, styled
-
-# All lengths are inches.
-_WIDTH, _LINE, _PAD, _GAP = 6.8, 0.16, 0.08, 0.26
-_CHARACTERS_AN_INCH = 14.5
+from radnest.report.figures.style import BLUE, GREY, SMALL_TYPE, styled
 
 Box = Sequence[str]
 """A bold first line, and further lines."""
 
+_WIDTH = 6.8
+_LINE_HEIGHT = 0.16
+_PADDING = 0.08
+_STROKE_POINTS = 0.9
+_CHARACTERS_AN_INCH = 14.5
+_BOLD_CHARACTERS_AN_INCH = 12.8
+
+_FLOW_BOX_WIDTH = 3
+_FLOW_ARROW = 0.26
+_LEFT_CENTRE = 2.0
+_RIGHT_CENTRE = 5.25
+_FORK_DROP = 0.14
+_ASIDE_WIDTH = 3.6
+_ASIDE_CENTRE = 4.95
+_ASIDE_MARGIN = 0.1
+
+_STEP_BOX_WIDTH = 6
+_STEP_ARROW = 0.2
+
 
 @styled()
 def flow_figure(everyone: Box, excluded: Box, included: Box, sides: Sequence[Box]) -> Figure:
-    """`excluded` and `sides` may be empty."""
-    figure, axes = _canvas()
-    middle = 2.0 if excluded or sides else _WIDTH / 2
-    top = _box(axes, everyone, middle, 0, 3)
-    bottom = top + _GAP
+    """Draw the flow of patients: from everyone, past those excluded, to those included.
+
+    `sides` are the development set and the test set, into which the flow forks. They and `excluded` may be
+    empty.
+    """
+    figure, axes = _blank_figure()
+    centre = _WIDTH / 2
+    if excluded or sides:
+        centre = _LEFT_CENTRE
+
+    everyone_bottom = _draw_box(axes, everyone, centre, 0, _FLOW_BOX_WIDTH)
+    included_top = everyone_bottom + _FLOW_ARROW
     if excluded:
-        end = _box(axes, excluded, 4.95, top + 0.1, 3.6, is_aside=True)
-        _arrow(axes, (middle, (top + 0.1 + end) / 2), (3.15, (top + 0.1 + end) / 2))
-        bottom = end + 0.1
-    _arrow(axes, (middle, top), (middle, bottom))
-    top = bottom = _box(axes, included, middle, bottom, 3)
-    for side, centre in zip(sides, (middle, 5.25), strict=False):
-        axes.plot([middle, middle, centre], [top, top + 0.14, top + 0.14], color=GREY, linewidth=0.9)
-        _arrow(axes, (centre, top + 0.14), (centre, top + 0.14 + _GAP))
-        bottom = max(bottom, _box(axes, side, centre, top + 0.14 + _GAP, 3))
-    return _cropped(figure, axes, bottom)
+        aside_top = everyone_bottom + _ASIDE_MARGIN
+        aside_bottom = _draw_box(axes, excluded, _ASIDE_CENTRE, aside_top, _ASIDE_WIDTH, is_aside=True)
+        halfway = (aside_top + aside_bottom) / 2
+        _draw_arrow(axes, (centre, halfway), (_ASIDE_CENTRE - _ASIDE_WIDTH / 2, halfway))
+        included_top = aside_bottom + _ASIDE_MARGIN
+    _draw_arrow(axes, (centre, everyone_bottom), (centre, included_top))
+    included_bottom = _draw_box(axes, included, centre, included_top, _FLOW_BOX_WIDTH)
+
+    bottom = included_bottom
+    fork = included_bottom + _FORK_DROP
+    side_top = fork + _FLOW_ARROW
+    for side, side_centre in zip(sides, (_LEFT_CENTRE, _RIGHT_CENTRE), strict=False):
+        across = [centre, centre, side_centre]
+        down = [included_bottom, fork, fork]
+        axes.plot(across, down, color=GREY, linewidth=_STROKE_POINTS)
+        _draw_arrow(axes, (side_centre, fork), (side_centre, side_top))
+        side_bottom = _draw_box(axes, side, side_centre, side_top, _FLOW_BOX_WIDTH)
+        bottom = max(bottom, side_bottom)
+    _crop(figure, axes, bottom)
+    return figure
 
 
 @styled()
 def steps_figure(steps: Sequence[Box]) -> Figure:
-    figure, axes = _canvas()
-    bottom = _box(axes, steps[0], _WIDTH / 2, 0, 6)
+    """Draw the steps one below another, with an arrow from each to the next."""
+    figure, axes = _blank_figure()
+    centre = _WIDTH / 2
+    bottom = _draw_box(axes, steps[0], centre, 0, _STEP_BOX_WIDTH)
     for step in steps[1:]:
-        _arrow(axes, (_WIDTH / 2, bottom), (_WIDTH / 2, bottom + 0.2))
-        bottom = _box(axes, step, _WIDTH / 2, bottom + 0.2, 6)
-    return _cropped(figure, axes, bottom)
+        top = bottom + _STEP_ARROW
+        _draw_arrow(axes, (centre, bottom), (centre, top))
+        bottom = _draw_box(axes, step, centre, top, _STEP_BOX_WIDTH)
+    _crop(figure, axes, bottom)
+    return figure
 
 
-def _canvas() -> tuple[Figure, Axes]:
+def _blank_figure() -> tuple[Figure, Axes]:
     figure = Figure()
     axes = figure.subplots()
     axes.set_axis_off()
     return figure, axes
 
 
-def _cropped(figure: Figure, axes: Axes, bottom: float) -> Figure:
+def _crop(figure: Figure, axes: Axes, bottom: float) -> None:
+    """Make the figure as tall as what was drawn, with a small margin."""
     figure.set_size_inches(_WIDTH + 0.1, bottom + 0.3)
     axes.set(xlim=(0, _WIDTH), ylim=(bottom + 0.03, -0.03))
-    return figure
 
 
-def _box(axes: Axes, box: Box, centre: float, top: float, width: float, is_aside: bool = False) -> float:
-    """Returns where it ends."""
-    lines = [
-        (line, number == 0)
-        for number, text in enumerate(box)
-        for line in textwrap.wrap(
-            text,
-            int(width * _CHARACTERS_AN_INCH * (1 if number else 0.88)),
-            subsequent_indent="      " * is_aside,
-        )
-    ]
-    height, left = len(lines) * _LINE + 2 * _PAD, centre - width / 2
-    fill = (GREY if is_aside else BLUE, 0.08)
-    axes.add_patch(Rectangle((left, top), width, height, facecolor=fill, edgecolor=GREY, linewidth=0.9))
-    for number, (line, is_bold) in enumerate(lines):
-        axes.text(
-            left + _PAD if is_aside else centre,
-            top + _PAD + (number + 0.55) * _LINE,
-            line,
-            ha="left" if is_aside else "center",
-            va="center",
-            fontsize=8,
-            fontweight="bold" if is_bold else "normal",
-        )
+def _draw_box(axes: Axes, box: Box, centre: float, top: float, width: float, is_aside: bool = False) -> float:
+    """Draw a box as tall as its words need, and give the height of its lower edge.
+
+    An aside is grey, and its words are a list with a hanging indent.
+    """
+    left = centre - width / 2
+    if is_aside:
+        colour = GREY
+        indent = " " * 6
+        alignment = "left"
+        text_x = left + _PADDING
+    else:
+        colour = BLUE
+        indent = ""
+        alignment = "center"
+        text_x = centre
+
+    bold_lines = textwrap.wrap(box[0], int(width * _BOLD_CHARACTERS_AN_INCH), subsequent_indent=indent)
+    lines = [(line, "bold") for line in bold_lines]
+    for text in box[1:]:
+        for line in textwrap.wrap(text, int(width * _CHARACTERS_AN_INCH), subsequent_indent=indent):
+            lines.append((line, "normal"))
+
+    height = len(lines) * _LINE_HEIGHT + 2 * _PADDING
+    faint = (colour, 0.08)
+    axes.add_patch(
+        Rectangle((left, top), width, height, facecolor=faint, edgecolor=GREY, linewidth=_STROKE_POINTS)
+    )
+    for number, (line, weight) in enumerate(lines):
+        text_y = top + _PADDING + (number + 0.55) * _LINE_HEIGHT
+        axes.text(text_x, text_y, line, ha=alignment, va="center", fontsize=SMALL_TYPE, fontweight=weight)
     return top + height
 
 
-def _arrow(axes: Axes, start: tuple[float, float], end: tuple[float, float]) -> None:
-    look = {"arrowstyle": "-|>", "color": GREY, "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0}
+def _draw_arrow(axes: Axes, start: tuple[float, float], end: tuple[float, float]) -> None:
+    look = {"arrowstyle": "-|>", "color": GREY, "linewidth": _STROKE_POINTS, "shrinkA": 0, "shrinkB": 0}
     axes.annotate("", end, start, arrowprops=look)

@@ -1,77 +1,124 @@
 """Heat maps: correlations between features, and a grid of selectors by classifiers."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
-from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
 from radnest.columns import readable_name
-from radnest.report.figures.style import RED, styled
+from radnest.report.figures.style import RED, SMALL_TYPE, panel_grid, styled
+from radnest.report.words import DASH
 
 _MOST_NAMED = 60
+"""The names of more features than this would not be legible."""
+_MOST_IN_USUAL_TYPE = 30
+_UNKNOWN_GREY = "#cccccc"
 
 
 @styled()
-def correlation_figure(features: pd.DataFrame, method: Literal["pearson", "spearman"] = "pearson") -> Figure:
-    """Rows are named and numbered, columns only numbered. A feature that does not vary is grey."""
-    count = features.shape[1]
-    side = 2 + 0.14 * count if count <= _MOST_NAMED else 4
-    figure = Figure(figsize=(side + (4 if count <= _MOST_NAMED else 1), side))
-    axes = figure.subplots()
-    image = _cells(axes, features.corr(method), "RdBu_r", (-1, 1))
+def correlation_figure(features: pd.DataFrame) -> Figure:
+    """Draw Pearson's correlation between every two features. A feature that does not vary is grey."""
+    correlations = features.corr("pearson")
+    count = len(correlations)
+    colours = _colour_map("RdBu_r")
     if count <= _MOST_NAMED:
-        names = [f"{readable_name(name)}  {at}" for at, name in enumerate(features, 1)]
-        axes.set_yticks(range(count), names, fontsize=7)
-        axes.set_xticks(range(count), map(str, range(1, count + 1)), fontsize=7 if count <= 30 else 5.5)
+        side = 2 + 0.14 * count
+        figure = Figure(figsize=(side + 4, side))
+        axes = figure.subplots()
+        _draw_named_correlations(axes, correlations, colours)
+        cells: Any = axes.collections[0]
     else:
-        axes.set(xlabel="Feature", ylabel="Feature")
-    figure.colorbar(image, label=f"{method.capitalize()} correlation", shrink=0.7)
+        # seaborn draws each cell on its own, which is slow for the million cells of a thousand features.
+        figure = Figure(figsize=(5, 4))
+        axes = figure.subplots()
+        cells = axes.imshow(correlations, colours, aspect="auto", interpolation="nearest", vmin=-1, vmax=1)
+        axes.set(xlabel="Feature", ylabel="Feature", frame_on=False)
+    axes.tick_params(length=0)
+    figure.colorbar(cells, label="Pearson correlation", shrink=0.7)
     return figure
+
+
+def _draw_named_correlations(axes: Axes, correlations: pd.DataFrame, colours: Colormap) -> None:
+    """Draw the cells, with the rows named and numbered, and the columns only numbered."""
+    names = [f"{readable_name(name)}  {number}" for number, name in enumerate(correlations, 1)]
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    _draw_cells(axes, correlations, cmap=colours, vmin=-1, vmax=1, rasterized=True)
+    number_size = 7.0
+    if len(names) > _MOST_IN_USUAL_TYPE:
+        number_size = 5.5
+    axes.set_yticks(_middles(len(names)), names, fontsize=7)
+    axes.set_xticks(_middles(len(names)), numbers, fontsize=number_size)
 
 
 @styled()
 def grid_figure(
-    panels: dict[str, pd.DataFrame],
-    measure: str = "Cross-validated AUC",
+    panels: Mapping[str, pd.DataFrame],
+    measure: str,
     chosen: tuple[str, str, str] | None = None,
     higher_is_better: bool = True,
 ) -> Figure:
-    """Each panel is selectors by classifiers, all on one colour scale, on which darker is better.
+    """Draw each named table of selectors by classifiers, all on one colour scale, on which darker is better.
 
-    `chosen` names the panel, selector and classifier to outline.
+    `measure` labels that scale. `chosen` names the panel, the selector and the classifier to outline.
     """
-    values = pd.concat(panels.values()).to_numpy(float)
-    known = values[np.isfinite(values)]
-    limits = (known.min(), known.max()) if known.size else (0, 1)
-    columns = min(len(panels), 2)
-    rows = -(-len(panels) // columns)
-    tall, wide = np.max([grid.shape for grid in panels.values()], axis=0)
-    figure = Figure(figsize=(0.9 + (1.3 + 0.45 * wide) * columns, (1.2 + 0.3 * tall) * rows))
+    if higher_is_better:
+        colours = _colour_map("Blues")
+    else:
+        colours = _colour_map("Blues_r")
+    low, high = _range_of(pd.concat(panels.values()))
+
+    rows, columns = panel_grid(len(panels), most_across=2)
+    most_selectors, most_classifiers = np.max([grid.shape for grid in panels.values()], axis=0)
+    panel_width = 1.3 + 0.45 * most_classifiers
+    panel_height = 1.2 + 0.3 * most_selectors
+    figure = Figure(figsize=(0.9 + panel_width * columns, panel_height * rows))
     for number, (title, grid) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(rows, columns, number, title=title)
-        image = _cells(axes, grid, "Blues" if higher_is_better else "Blues_r", limits)
-        axes.set_xticks(range(grid.shape[1]), grid.columns, rotation=35, ha="right", rotation_mode="anchor")
-        axes.set_yticks(range(len(grid)), grid.index)
-        for (row, column), value in np.ndenumerate(grid.to_numpy(float)):
-            words = "–" if np.isnan(value) else f"{value:.2f}"
-            colour = "white" if np.mean(image.cmap(image.norm(value))[:3]) < 0.55 else "black"
-            axes.text(column, row, words, ha="center", va="center", fontsize=8, color=colour)
+        _draw_grid(axes, grid, colours, low, high)
         if chosen and chosen[0] == title:
-            corner = (grid.columns.get_loc(chosen[2]) - 0.5, grid.index.get_loc(chosen[1]) - 0.5)
+            _, selector, classifier = chosen
+            corner = (grid.columns.get_loc(classifier), grid.index.get_loc(selector))
             axes.add_patch(Rectangle(corner, 1, 1, fill=False, edgecolor=RED, linewidth=2, clip_on=False))
-    figure.colorbar(image, ax=figure.axes, label=measure, shrink=0.9 / rows**0.5)
+    figure.colorbar(axes.collections[0], ax=figure.axes, label=measure, shrink=0.9 / np.sqrt(rows))
     return figure
 
 
-def _cells(axes: Axes, values: pd.DataFrame, colours: str, limits: tuple[float, float]) -> AxesImage:
-    axes.set_frame_on(False)
+def _draw_grid(axes: Axes, grid: pd.DataFrame, colours: Colormap, low: float, high: float) -> None:
+    """Draw the cells with their values. A combination that has no value gets a dash."""
+    type_size = {"fontsize": SMALL_TYPE}
+    _draw_cells(axes, grid, cmap=colours, vmin=low, vmax=high, annot=True, fmt=".2f", annot_kws=type_size)
+    for row, column in np.argwhere(grid.isna()):
+        axes.text(column + 0.5, row + 0.5, DASH, ha="center", va="center", fontsize=SMALL_TYPE)
+    axes.set_xticks(_middles(grid.shape[1]), grid.columns, rotation=35, ha="right", rotation_mode="anchor")
+    axes.set_yticks(_middles(grid.shape[0]), grid.index)
     axes.tick_params(length=0)
-    scale = colormaps[colours].with_extremes(bad="#cccccc")
-    return axes.imshow(
-        values.to_numpy(float), scale, aspect="auto", interpolation="nearest", vmin=limits[0], vmax=limits[1]
-    )
+
+
+def _draw_cells(axes: Axes, values: pd.DataFrame, **options: Any) -> None:
+    """Draw seaborn's heat map without labels or a colour bar. Cell (0, 0) spans 0 to 1 on both axes."""
+    import seaborn as sns
+
+    sns.heatmap(values.to_numpy(float), xticklabels=False, yticklabels=False, cbar=False, ax=axes, **options)
+
+
+def _middles(cells: int) -> np.ndarray:
+    return np.arange(cells) + 0.5
+
+
+def _colour_map(name: str) -> Colormap:
+    return colormaps[name].with_extremes(bad=_UNKNOWN_GREY)
+
+
+def _range_of(table: pd.DataFrame) -> tuple[float, float]:
+    """Give the lowest and the highest known value, or 0 and 1 if none is known."""
+    values = table.to_numpy(float)
+    known = values[np.isfinite(values)]
+    if known.size == 0:
+        return 0, 1
+    return known.min(), known.max()

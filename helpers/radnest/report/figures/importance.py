@@ -1,8 +1,7 @@
 """Figures of which features matter: SHAP values, and how steadily features were selected."""
 
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +14,16 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from radnest.columns import readable_name
-from radnest.report.figures.style import BLUE, GREY, PALETTE, RED, styled, wrapped
+from radnest.report.figures.style import (
+    BLUE,
+    GREY,
+    PALETTE,
+    RED,
+    SMALL_TYPE,
+    repeatable_jitter,
+    styled,
+    wrapped,
+)
 
 if TYPE_CHECKING:
     import shap
@@ -24,6 +32,7 @@ _MOST_FEATURES = 15
 _LOW_TO_HIGH = LinearSegmentedColormap.from_list("low_to_high", [BLUE, "#D9D9D9", RED])
 _MISSING_COLOUR = "black"
 _FAMILIES = ["Texture", "Intensity", "Shape", "Clinical", "Fractal", "Lacunarity", "Other"]
+_FAMILY_COLOURS = dict(zip(_FAMILIES, PALETTE, strict=False))
 
 
 @styled()
@@ -66,7 +75,7 @@ def beeswarm_figure(
     if ringed_row is not None:
         _ring_dots(axes, shap_values[shown].iloc[ringed_row])
 
-    axes.set_xlabel(f"SHAP value ({unit})\nRight of zero: towards “{wrapped(target, 60)}”", fontsize=9)
+    axes.set_xlabel(f"SHAP value ({unit})\nRight of zero: towards “{wrapped(target, 60)}”", fontsize="medium")
     axes.locator_params(axis="x", nbins=6)
     bar = figure.colorbar(ScalarMappable(cmap=_LOW_TO_HIGH), ax=axes, aspect=35, label="Patient's value")
     bar.set_ticks([0, 1], labels=["Low", "High"])
@@ -78,9 +87,9 @@ def beeswarm_figure(
 
 def _draw_swarms(axes: Axes, shap_values: np.ndarray, ranks: np.ndarray, labels: list[str]) -> None:
     """Let shap draw a swarm for each column, the first at the top, and restyle them for print."""
-    import shap  # It is slow to import.
+    import shap
 
-    with _repeatable_jitter(), warnings.catch_warnings():
+    with repeatable_jitter(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "All-NaN slice")  # A feature may be missing in every row.
         shap.plots.beeswarm(
             shap.Explanation(shap_values, data=ranks, feature_names=labels),
@@ -102,47 +111,49 @@ def _draw_swarms(axes: Axes, shap_values: np.ndarray, ranks: np.ndarray, labels:
         dots.set(edgecolor=GREY, linewidth=0.2)
         if dots.get_array() is None:  # shap's grey for missing values is too like the middle of the scale.
             dots.set_facecolor(_MISSING_COLOUR)
-    axes.tick_params("x", labelsize=9)
-    axes.tick_params("y", labelsize=8, length=0)
+    zero_line = axes.lines[0]
+    zero_line.set(color=GREY, linewidth=0.8)
+    axes.tick_params("x", labelsize="medium")
+    axes.tick_params("y", labelsize=SMALL_TYPE, length=0)
     axes.set_ylim(-0.6, len(labels) - 0.4)
-
-
-@contextmanager
-def _repeatable_jitter() -> Iterator[None]:
-    """Seed NumPy's global generator, with which shap stacks its dots, and put it back afterwards."""
-    state = np.random.get_state()
-    np.random.seed(0)
-    try:
-        yield
-    finally:
-        np.random.set_state(state)
 
 
 def _ring_dots(axes: Axes, shap_values: pd.Series) -> None:
     """Ring one row's dot in each swarm. shap shuffles the rows, so the dot is found by its value."""
+    dots = np.concatenate([np.asarray(swarm.get_offsets()) for swarm in axes.collections])
     for height, value in enumerate(shap_values.iloc[::-1]):
-        dots = np.concatenate([np.asarray(swarm.get_offsets()) for swarm in axes.collections])
         in_swarm = dots[np.round(dots[:, 1]) == height]
         x, y = in_swarm[np.abs(in_swarm[:, 0] - value).argmin()]
         axes.plot(x, y, "o", markersize=9, markerfacecolor="none", markeredgecolor="black", zorder=4)
 
 
 @styled()
-def stability_figure(importance: pd.DataFrame, highest: float, most: int = 15) -> Figure:
-    rows = importance.nlargest(most, "stability")
-    colours = dict(zip(_FAMILIES, PALETTE, strict=False))
+def stability_figure(importance: pd.DataFrame, highest: float) -> Figure:
+    """Draw a bar for each of the most steadily selected features, coloured by its family.
+
+    `importance` is Table 3 as in importance.csv, and `highest` the stability of a feature that is always
+    selected.
+    """
+    rows = importance.nlargest(_MOST_FEATURES, "stability")
+    places = range(len(rows))
+    colours = [_FAMILY_COLOURS[family] for family in rows["family"]]
+    labels = [wrapped(readable_name(name), 52) for name in rows["feature"]]
+    if "mean_votes" in rows:
+        definition = "folds in consensus × mean votes"
+    else:
+        definition = "outer folds that selected it"
+
     figure = Figure(figsize=(7, 0.9 + 0.26 * len(rows)))
     axes = figure.subplots()
-    axes.barh(
-        range(len(rows)), rows["stability"], color=[colours[name] for name in rows["family"]], height=0.7
-    )
-    axes.set_yticks(
-        range(len(rows)), [wrapped(readable_name(name), 52) for name in rows["feature"]], fontsize=8
-    )
+    axes.barh(places, rows["stability"], color=colours, height=0.7)
+    axes.set_yticks(places, labels, fontsize=SMALL_TYPE)
     axes.set(xlim=(0, highest), ylim=(len(rows) - 0.4, -0.6))
-    measure = "folds in consensus × mean votes" if "mean_votes" in rows else "outer folds that selected it"
-    axes.set_xlabel(f"Stability: {measure} (at most {highest:g})")
+    axes.set_xlabel(f"Stability: {definition} (at most {highest:g})")
     axes.locator_params(axis="x", integer=True)
-    shown = [Patch(color=colours[name], label=name) for name in _FAMILIES if name in set(rows["family"])]
-    figure.legend(handles=shown, loc="outside upper right", ncols=len(shown))
+
+    key = []
+    for family, colour in _FAMILY_COLOURS.items():
+        if colour in colours:
+            key.append(Patch(color=colour, label=family))
+    figure.legend(handles=key, loc="outside upper right", ncols=len(key))
     return figure

@@ -1,7 +1,10 @@
-"""A nomogram to read with a ruler, optionally with one patient marked on it."""
+"""A nomogram to read with a ruler. It is for a yes/no outcome only: its last scale is a probability.
+
+Places along a scale are in points of the top scale, from 0 to 100. Heights are in rows, down from the top.
+"""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,75 +13,141 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from radnest.columns import readable_name
-from radnest.report.figures.style import GREY, RED, styled, wrapped
+from radnest.report.figures.style import GREY, RED, SMALL_TYPE, styled, wrapped
+from radnest.report.words import with_true_minus
 from radnest.stats.nomogram import Nomogram
 
+_POINTS = np.arange(0, 101, 10)
 _RISKS = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
-_LETTER = 1.3
-"""The width of a letter of a mark's label, in points of the top scale."""
-_LINE = 0.3
-"""The height of a line of labels, in rows."""
+_FEWEST_RISK_MARKS = 3
+_LETTER_WIDTH = 1.3
+_LABEL_MARGIN = 0.6
+_LINE_HEIGHT = 0.3
+_GAP_BEFORE_LABEL = 0.19
+_JUST_ABOVE = -1
+
+
+class _Scale(NamedTuple):
+    title: str
+    places: pd.Series
+    """The place of each mark, by the mark's number or level."""
+    patient_place: float | None = None
+
+
+class _Mark(NamedTuple):
+    place: float
+    label: str
+    line: int
+    """The line of the label: −1 is just above the scale, 1 just below it, and so on outwards."""
 
 
 @styled()
 def nomogram_figure(nomogram: Nomogram, outcome: str, patient: Mapping[str, Any] | None = None) -> Figure:
-    """`outcome` labels the last scale, such as "Risk of invasion"."""
-    points = nomogram.points(patient) if patient else {}
-    totals = np.asarray(MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(0, nomogram.most_points))
-    shrink = 100 / totals[-1]
-    total = sum(points.values()) * shrink if points else None
-    risks = pd.Series(nomogram.total(_RISKS) * shrink, [f"{risk:.0%}" for risk in _RISKS])
-    if risks.between(0, 100).sum() < 3:
-        risks = pd.Series([0, 50, 100], [f"{nomogram.risk(at / shrink):.1%}" for at in (0, 50, 100)])
-    rows = [
-        ("Points", pd.Series(np.arange(0, 101, 10), np.arange(0, 101, 10)), None),
-        *((readable_name(name), scale, points.get(name)) for name, scale in nomogram.scales.items()),
-        ("Total points", pd.Series(totals * shrink, totals), total),
-        (outcome, risks[risks.between(0, 100)], total),
-    ]
+    """Draw the points, a scale for each predictor, the total, and the probability that the total gives.
+
+    `outcome` labels the last scale, such as "Risk of invasion". A `patient` is marked with dots.
+    """
+    scales = _scales(nomogram, outcome, patient)
     figure = Figure()
     axes = figure.subplots()
-    heights, height = [], 0.0
-    for _, marks, own in rows:
-        labels = _labels(marks)
-        height += _LINE * max(0, -min(line for _, _, line in labels) - 1)
+
+    heights = []
+    height = 0.0
+    for scale in scales:
+        marks = _arrange_labels(scale.places)
+        lines = [mark.line for mark in marks]
+        extra_lines_above = max(0, -min(lines) - 1)
+        extra_lines_below = max(0, max(lines) - 1)
+        height += _LINE_HEIGHT * extra_lines_above
         heights.append(height)
-        _scale(axes, height, labels, own)
-        height += 1 + _LINE * max(0, max(line for _, _, line in labels) - 1)
-    axes.vlines(range(0, 101, 10), 0, heights[-3] + 0.4, color=GREY, linewidth=0.4, alpha=0.3, zorder=0)
-    axes.set_yticks(heights, [wrapped(name, 28) for name, _, _ in rows])
+        _draw_scale(axes, height, marks)
+        if scale.patient_place is not None:
+            axes.plot(scale.patient_place, height, "o", color=RED, markersize=7, zorder=4)
+        height += 1 + _LINE_HEIGHT * extra_lines_below
+
+    # Faint lines lead the eye from each predictor up to its points.
+    last_predictor_height = heights[len(nomogram.scales)]
+    axes.vlines(_POINTS, 0, last_predictor_height + 0.4, color=GREY, linewidth=0.4, alpha=0.3, zorder=0)
+    axes.set_yticks(heights, [wrapped(scale.title, 28) for scale in scales])
     axes.set(xlim=(-8, 106), ylim=(height - 0.5, -0.6), xticks=[], frame_on=False)
     axes.tick_params(length=0, pad=12)
     figure.set_size_inches(7.5, 0.3 + 0.52 * height)
     return figure
 
 
-def _labels(marks: pd.Series) -> list[tuple[float, str, int]]:
-    """Each mark's place, words, and line: -1 is just above the scale, 1 just below, and so on outwards.
+def _scales(nomogram: Nomogram, outcome: str, patient: Mapping[str, Any] | None) -> list[_Scale]:
+    """Give the scales from top to bottom. The total's is shrunk to be as long as that of the points."""
+    totals = np.asarray(MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(0, nomogram.most_points))
+    shrink = 100 / totals[-1]
+    patient_points = {}
+    patient_total = None
+    if patient:
+        patient_points = nomogram.points(patient)
+        patient_total = sum(patient_points.values()) * shrink
 
-    A level that would collide moves to another line. A number stays unlabelled, unless it is the last.
+    scales = [_Scale("Points", pd.Series(_POINTS, _POINTS))]
+    for name, places in nomogram.scales.items():
+        scales.append(_Scale(readable_name(name), places, patient_points.get(name)))
+    scales.append(_Scale("Total points", pd.Series(totals * shrink, totals), patient_total))
+    scales.append(_Scale(outcome, _risk_places(nomogram, shrink), patient_total))
+    return scales
+
+
+def _risk_places(nomogram: Nomogram, shrink: float) -> pd.Series:
+    """Place round probabilities along the totals. If too few fit, mark the two ends and the middle."""
+    places = pd.Series(nomogram.total(_RISKS) * shrink, [f"{risk:.0%}" for risk in _RISKS])
+    places = places[places.between(0, 100)]
+    if len(places) >= _FEWEST_RISK_MARKS:
+        return places
+    ends_and_middle = [0, 50, 100]
+    return pd.Series(ends_and_middle, [f"{nomogram.risk(place / shrink):.1%}" for place in ends_and_middle])
+
+
+def _arrange_labels(places: pd.Series) -> list[_Mark]:
+    """Give each mark, from left to right, a line on which its label touches no other.
+
+    A number that does not fit just above the scale can be inferred, so it stays unlabelled, unless it is the
+    last.
     """
-    labels = []
-    ends: dict[int, float] = {}
-    for number, (mark, place) in enumerate(marks.sort_values(kind="stable").items(), 1):
-        words = mark if isinstance(mark, str) else f"{mark:g}".replace("-", "−")
-        half = _LETTER * len(words) / 2 + 0.6
-        lines = (side * step for step in range(1, len(marks) + 1) for side in (-1, 1))
-        line = next(line for line in lines if ends.get(line, -np.inf) <= place - half)
-        if line != -1 and not isinstance(mark, str) and number < len(marks):
-            words, line = "", -1
+    marks = []
+    right_ends: dict[int, float] = {}
+    for number, (value, place) in enumerate(places.sort_values(kind="stable").items(), 1):
+        if isinstance(value, str):
+            label = value
+            needs_label = True
         else:
-            ends[line] = place + half
-        labels.append((place, words, line))
-    return labels
+            label = with_true_minus(f"{value:g}")
+            needs_label = number == len(places)
+        half_width = _LETTER_WIDTH * len(label) / 2 + _LABEL_MARGIN
+        line = _nearest_free_line(right_ends, place - half_width)
+        if line == _JUST_ABOVE or needs_label:
+            marks.append(_Mark(place, label, line))
+            right_ends[line] = place + half_width
+        else:
+            marks.append(_Mark(place, "", _JUST_ABOVE))
+    return marks
 
 
-def _scale(axes: Axes, height: float, labels: list[tuple[float, str, int]], own: float | None) -> None:
-    axes.hlines(height, labels[0][0], labels[-1][0], color="black", linewidth=0.9)
-    for place, words, line in labels:
-        end = height + _LINE * line - 0.19 * np.sign(line)
-        axes.vlines(place, height, end, color="black" if abs(line) == 1 else GREY, linewidth=0.7)
-        box = {"facecolor": "white", "edgecolor": "none", "pad": 0.3}
-        axes.text(place, height + _LINE * line, words, ha="center", va="center", fontsize=8, bbox=box)
-    if own is not None:
-        axes.plot(own, height, "o", color=RED, markersize=7, zorder=4)
+def _nearest_free_line(right_ends: Mapping[int, float], left_end: float) -> int:
+    """Find the first of the lines −1, 1, −2, 2, … whose labels so far all end before `left_end`."""
+    distance = 1
+    while True:
+        for line in (-distance, distance):
+            if line not in right_ends or right_ends[line] <= left_end:
+                return line
+        distance += 1
+
+
+def _draw_scale(axes: Axes, height: float, marks: list[_Mark]) -> None:
+    axes.hlines(height, marks[0].place, marks[-1].place, color="black", linewidth=0.9)
+
+    places = [mark.place for mark in marks]
+    lines = np.array([mark.line for mark in marks])
+    label_heights = height + _LINE_HEIGHT * lines
+    tick_ends = label_heights - _GAP_BEFORE_LABEL * np.sign(lines)
+    tick_colours = np.where(np.abs(lines) == 1, "black", GREY).tolist()
+    axes.vlines(places, height, tick_ends, colors=tick_colours, linewidth=0.7)
+
+    backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.3}
+    for mark, y in zip(marks, label_heights, strict=True):
+        axes.text(mark.place, y, mark.label, ha="center", va="center", fontsize=SMALL_TYPE, bbox=backing)

@@ -1,66 +1,75 @@
-"""Figures of how well models tell the two outcomes apart."""
+"""Every model's performance side by side, for any kind of outcome."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from radnest.report.figures.style import BLUE, GREY, ORANGE, styled
-from radnest.report.words import SPLIT_NAMES, classifier_name, estimate, feature_set_name
+from radnest.outcomes.kind import OutcomeKind
+from radnest.outcomes.yes_no.kind import YesNo
+from radnest.report.figures.style import BLUE, REFERENCE_LINE, SMALL_TYPE, SPLIT_COLOURS, styled, wrapped
+from radnest.report.figures.yes_no.roc import roc_figure  # noqa: F401
+from radnest.report.words import BASELINE_NAMES, FINAL_MODEL, SPLIT_NAMES, classifier_name, feature_set_name
 
-SPLIT_COLOURS = {"nested": BLUE, "test": ORANGE, "external": BLUE}
+_YES_NO = YesNo()
+_SPLIT_MARKERS = {"nested": "o", "test": "s"}
+_ROWS_BETWEEN_SPLITS = 0.3
 
 
 @styled()
-def roc_figure(predictions: pd.DataFrame, performance: pd.DataFrame) -> Figure:
-    """For each row of `performance`, the mean of its folds' curves: the area drawn is the AUC stated."""
-    figure = Figure(figsize=(4.0, 4.0))
+def comparison_figure(performance: pd.DataFrame, kind: OutcomeKind = _YES_NO) -> Figure:
+    """Draw Table 2 at a glance: each model's main measure with its interval, from performance.csv."""
+    measure = kind.measure
+    performance = performance.dropna(subset=measure)
+    models = sorted(dict.fromkeys(_models_of(performance)), key=_place_in_table_2)
+    figure = Figure(figsize=(7, 1.0 + 0.21 * len(models)))
     axes = figure.subplots()
-    axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1, label="Chance")
-    for _, row in performance.dropna(subset="auc").iterrows():
-        label = f"{SPLIT_NAMES[row['split']]}, n = {row['n']}\nAUC {estimate(row, 'auc')}"
-        curve = mean_roc(predictions[predictions["split"] == row["split"]])
-        axes.plot(*curve, color=SPLIT_COLOURS[row["split"]], label=label, clip_on=False)
-    axes.set(xlabel="1 − specificity", ylabel="Sensitivity", xlim=(0, 1), ylim=(0, 1), aspect="equal")
-    axes.legend(loc="lower right", labelspacing=0.8, frameon=True, edgecolor="none")
+    axes.axvline(kind.chance, **REFERENCE_LINE)
+
+    splits = sorted(set(performance["split"]))
+    middle = (len(splits) - 1) / 2
+    for number, split in enumerate(splits):
+        rows = performance[performance["split"] == split]
+        places = np.array([models.index(model) for model in _models_of(rows)])
+        heights = places + _ROWS_BETWEEN_SPLITS * (number - middle)
+        colour = SPLIT_COLOURS[split]
+        marker = _SPLIT_MARKERS[split]
+        axes.hlines(heights, rows[f"{measure}_low"], rows[f"{measure}_high"], color=colour, linewidth=1)
+        axes.plot(rows[measure], heights, marker, color=colour, markersize=3.5, label=SPLIT_NAMES[split])
+
+    labels = [f"{classifier_name(classifier)}: {feature_set_name(columns)}" for classifier, columns in models]
+    axes.set_yticks(range(len(models)), labels, fontsize=SMALL_TYPE)
+    axes.get_yticklabels()[0].set_fontweight("bold")
+    axes.set_ylim(len(models) - 0.4, -0.6)
+    axes.set_xlabel(f"{kind.measure_name} with 95% interval ({kind.chance:g} is chance)")
+    axes.set_xlim(right=1.01)
+    figure.legend(loc="outside upper right", ncols=2)
     return figure
 
 
-def mean_roc(predictions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """False-alarm rates, and the mean sensitivity at each over the repeats and folds, if there are any."""
-    from sklearn.metrics import roc_curve
+def _models_of(performance: pd.DataFrame) -> list[tuple[str, str]]:
+    """Give each row's model, which is a classifier on a feature set."""
+    return list(zip(performance["classifier"], performance["feature_set"], strict=True))
 
-    by = [name for name in ("repeat", "fold") if name in predictions]
-    folds = [rows for _, rows in predictions.groupby(by)] if by else [predictions]
-    curves = [roc_curve(rows.outcome, rows.probability)[:2] for rows in folds if rows.outcome.nunique() == 2]
-    corners = np.unique(np.concatenate([rates for rates, _ in curves]))
-    rates = np.column_stack([corners - 1e-9, corners + 1e-9]).ravel()
-    return rates.clip(0, 1), np.mean([np.interp(rates, *curve) for curve in curves], axis=0)
+
+def _place_in_table_2(model: tuple[str, str]) -> tuple[bool, bool, str]:
+    """Sort the final model first and the baselines last, with the others by classifier between them."""
+    classifier, feature_set = model
+    return classifier != FINAL_MODEL, feature_set in BASELINE_NAMES, classifier
 
 
 @styled()
-def comparison_figure(performance: pd.DataFrame) -> Figure:
-    """Every model's AUC with its interval: Table 2 at a glance."""
-    performance = performance.dropna(subset="auc")
-    models = list(dict.fromkeys(zip(performance["classifier"], performance["feature_set"], strict=True)))
-    models.sort(key=lambda model: (model[0] != "delivered", model[1] in ("clinical", "volume"), model[0]))
-    figure = Figure(figsize=(7, 1.0 + 0.21 * len(models)))
-    axes = figure.subplots()
-    axes.axvline(0.5, color=GREY, linestyle=":", linewidth=1)
-    splits = performance.groupby("split")
-    for number, (split, rows) in enumerate(splits):
-        places = np.array(
-            [models.index(m) for m in zip(rows["classifier"], rows["feature_set"], strict=True)]
-        )
-        places = places + 0.3 * (number - (len(splits) - 1) / 2)
-        colour = SPLIT_COLOURS[str(split)]
-        axes.hlines(places, rows["auc_low"], rows["auc_high"], color=colour, linewidth=1)
-        axes.plot(
-            rows["auc"], places, "os"[number], color=colour, markersize=3.5, label=SPLIT_NAMES[str(split)]
-        )
-    labels = [f"{classifier_name(classifier)}: {feature_set_name(columns)}" for classifier, columns in models]
-    axes.set_yticks(range(len(models)), labels, fontsize=8)
-    axes.get_yticklabels()[0].set_fontweight("bold")
-    axes.set(xlabel="AUC with 95% interval (0.5 is chance)", ylim=(len(models) - 0.4, -0.6))
-    axes.set_xlim(right=1.01)
-    figure.legend(loc="outside upper right", ncols=2)
+def fold_means_figure(means: pd.DataFrame, sds: pd.DataFrame) -> Figure:
+    """Draw each model's mean over the folds ± its standard deviation, with a panel for each measure.
+
+    Both tables are models by measures, and the measures lie between 0 and 1.
+    """
+    figure = Figure(figsize=(7, 0.9 + 0.3 * len(means)))
+    (row,) = figure.subplots(1, means.shape[1], sharey=True, squeeze=False)
+    places = np.arange(len(means))
+    for axes, measure in zip(row, means, strict=True):
+        axes.errorbar(means[measure], places, xerr=sds[measure], fmt="o", color=BLUE, ms=4, linewidth=1)
+        axes.set(title=measure, xlim=(0, 1.05), xticks=[0, 0.5, 1])
+        axes.grid(axis="x", linewidth=0.4, alpha=0.5)
+    row[0].set_yticks(places, [wrapped(name, 30) for name in means.index], fontsize=SMALL_TYPE)
+    row[0].set_ylim(len(means) - 0.5, -0.5)
     return figure

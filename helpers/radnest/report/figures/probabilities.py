@@ -1,9 +1,10 @@
-"""Figures of what a model's probabilities are worth: calibration, net benefit, and the confusion matrix.
+"""What predicted probabilities are worth: calibration, net benefit, and the confusion matrix.
 
-Each takes plain arrays, for one model or several, under the names that the figure shows.
+These figures are for a yes/no outcome only. Each takes plain arrays, for one model or several, under the
+names that the figure shows.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,17 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from radnest.report.figures.style import BLUE, GREY, PALETTE, styled, wrapped
+from radnest.report.figures.style import (
+    GREY,
+    PALETTE,
+    REFERENCE_LINE,
+    SKY,
+    SMALL_TYPE,
+    curve_look,
+    panel_grid,
+    styled,
+    wrapped,
+)
 from radnest.stats.decision_curve import THRESHOLDS, net_benefit, net_benefit_of_all
 from radnest.stats.intervals import exact_interval
 
@@ -19,37 +30,47 @@ Pairs = Mapping[str, tuple[np.ndarray, np.ndarray]]
 """For each name, the outcomes (0 or 1) and what was predicted for them."""
 
 _PATIENTS_A_GROUP = 15
+_FEWEST_GROUPS = 2
+_MOST_GROUPS = 10
+_PROBABILITY_BINS = np.linspace(0, 1, 21)
 _MARKERS = "osD^vP<>"
-_LINES = ["-", "--", "-.", (0, (5, 1, 1, 1, 1, 1))]
-_WHITE_TO_BLUE = LinearSegmentedColormap.from_list("white_to_blue", ["white", BLUE])
+_WHITE_TO_BLUE = LinearSegmentedColormap.from_list("white_to_blue", ["white", SKY])
 
 
 def calibration_groups(y: np.ndarray, probability: np.ndarray) -> pd.DataFrame:
-    """Two to ten equally filled groups: their mean probability against their share with the event."""
-    count = int(np.clip(len(y) // _PATIENTS_A_GROUP, 2, 10))
+    """Divide the patients into two to ten equally filled groups by their predicted probability.
+
+    Each group's row gives its size `n`, its mean `predicted` probability, and the `observed` fraction with
+    the event, with Clopper and Pearson's interval. Equal probabilities stay together, so there may be fewer
+    groups.
+    """
+    count = int(np.clip(len(y) // _PATIENTS_A_GROUP, _FEWEST_GROUPS, _MOST_GROUPS))
     edges = np.quantile(probability, np.arange(1, count) / count)
     group = edges.searchsorted(probability)
-    rows = [
-        (int(own.sum()), float(probability[own].mean()), *exact_interval(int(y[own].sum()), int(own.sum())))
-        for own in (group == number for number in np.unique(group))
-    ]
+    rows = []
+    for number in np.unique(group):
+        in_group = group == number
+        size = int(in_group.sum())
+        predicted = float(probability[in_group].mean())
+        observed = exact_interval(int(y[in_group].sum()), size)
+        rows.append((size, predicted, observed.value, observed.low, observed.high))
     return pd.DataFrame(rows, columns=["n", "predicted", "observed", "observed_low", "observed_high"])
 
 
 @styled()
 def calibration_figure(curves: Pairs) -> Figure:
-    """Observed against predicted, with exact intervals, above the spread of the probabilities."""
+    """Draw each model's `calibration_groups`, above a histogram of its predicted probabilities."""
     figure = Figure(figsize=(4.0, 4.5))
     axes, below = figure.subplots(2, sharex=True, height_ratios=[5, 1])
-    axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1, label="Perfect calibration")
-    for (name, (y, probability)), colour, marker in zip(curves.items(), PALETTE, _MARKERS, strict=False):
+    axes.plot([0, 1], [0, 1], label="Perfect calibration", **REFERENCE_LINE)
+    for name, colour, marker in zip(curves, PALETTE, _MARKERS, strict=False):
+        y, probability = curves[name]
         groups = calibration_groups(y, probability)
-        axes.vlines(groups.predicted, groups.observed_low, groups.observed_high, color=colour, linewidth=0.8)
-        axes.plot(
-            groups.predicted, groups.observed, color=colour, marker=marker, ms=4, label=name, clip_on=False
-        )
-        below.hist(probability, np.linspace(0, 1, 21), color=colour, histtype="step")
-    axes.set(ylabel="Observed share, with 95% interval", xlim=(0, 1), ylim=(0, 1))
+        predicted = groups["predicted"]
+        axes.vlines(predicted, groups["observed_low"], groups["observed_high"], color=colour, linewidth=0.8)
+        axes.plot(predicted, groups["observed"], color=colour, marker=marker, ms=4, label=name, clip_on=False)
+        below.hist(probability, _PROBABILITY_BINS, color=colour, histtype="step")
+    axes.set(ylabel="Observed fraction, with 95% interval", xlim=(0, 1), ylim=(0, 1))
     below.set(xlabel="Predicted probability", ylabel="Count")
     below.locator_params(axis="y", integer=True, nbins=2)
     figure.legend(loc="outside upper center", ncols=2)
@@ -58,63 +79,98 @@ def calibration_figure(curves: Pairs) -> Figure:
 
 @styled()
 def decision_figure(panels: Mapping[str, tuple[np.ndarray, Mapping[str, np.ndarray]]]) -> Figure:
-    """A panel for each set of patients: their outcomes, and each model's probabilities for them."""
-    figure = Figure(figsize=(1.2 + 2.9 * len(panels) if len(panels) > 1 else 5.2, 3.4))
-    row = figure.subplots(1, len(panels), squeeze=False, sharey=True)[0]
-    for axes, (title, (y, models)) in zip(row, panels.items(), strict=True):
+    """Draw decision curves: each model's net benefit at every threshold (Vickers and Elkin, 2006).
+
+    `panels` gives for each named set of patients their outcomes, and each model's probabilities for them.
+    """
+    width = max(5.2, 1.2 + 2.9 * len(panels))
+    figure = Figure(figsize=(width, 3.4))
+    (row,) = figure.subplots(1, len(panels), squeeze=False, sharey=True)
+    for axes, title in zip(row, panels, strict=True):
+        y, models = panels[title]
         for number, (name, probability) in enumerate(models.items()):
-            style = {"color": PALETTE[number % len(PALETTE)], "linestyle": _LINES[number % len(_LINES)]}
-            axes.plot(
-                THRESHOLDS,
-                net_benefit(y, probability),
-                label=name,
-                linewidth=1.3,
-                zorder=9 - number / 9,
-                **style,
-            )
+            axes.plot(THRESHOLDS, net_benefit(y, probability), label=name, **curve_look(number))
         axes.plot(THRESHOLDS, net_benefit_of_all(y), color=GREY, linewidth=1, label="Act for everyone")
         axes.axhline(0, color="black", linestyle=":", linewidth=1, label="Act for nobody")
         axes.set(title=title, xlabel="Threshold probability", xlim=(0, 1))
+
+    # No net benefit can exceed the fraction of patients with the event.
     highest = max(float(np.mean(y)) for y, _ in panels.values())
     row[0].set(ylabel="Net benefit", ylim=(-0.25 * highest, 1.08 * highest))
-    figure.legend(*row[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    curves, names = row[0].get_legend_handles_labels()
+    figure.legend(curves, names, loc="outside upper center", ncols=3)
     return figure
 
 
-@styled()
 def confusion_counts(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """Observed by predicted. Where `predicted` has a row for each repeat, the mean over them."""
+    """Count the patients by observed class (rows) and predicted class (columns).
+
+    Where `predicted` has a row for each repeat of the validation, the counts are means over the repeats.
+    """
     cells = 2 * y.astype(int) + predicted.astype(int)
-    return np.bincount(cells.ravel(), minlength=4).reshape(2, 2) * len(y) / cells.size
+    over_all_repeats = np.bincount(cells.ravel(), minlength=4).reshape(2, 2)
+    return over_all_repeats * len(y) / cells.size
 
 
 @styled()
-def confusion_figure(panels: Pairs, labels: tuple[str, ...]) -> Figure:
-    """A matrix for each name, from outcomes and predicted classes. `labels` are words for 0 and 1."""
-    across = min(len(panels), 3)
-    down = -(-len(panels) // across)
-    figure = Figure(figsize=(min(7, 0.6 + 3 * across), 0.4 + 2.9 * down))
-    columns, _, values = zip(*(label.rpartition(": ") for label in labels), strict=True)
-    column = f" {wrapped(columns[0], 24, 1)}" if columns[0] and columns[0] == columns[1] else ""
-    words = [wrapped(word, 16 if across < 3 else 14) for word in (values if column else labels)]
-    for place, (title, (y, predicted)) in enumerate(panels.items(), 1):
-        axes = figure.add_subplot(down, across, place)
-        _draw_matrix(axes, confusion_counts(y, predicted))
-        axes.set_xticks([0, 1], words, fontsize=8)
-        axes.set_yticks([0, 1], words, fontsize=8, rotation=90, va="center", ma="center")
-        axes.set(title=wrapped(title, 32), xlabel=f"Predicted{column}", ylabel=f"Observed{column}")
+def confusion_figure(panels: Pairs, labels: Sequence[str]) -> Figure:
+    """Draw a confusion matrix for each name, from outcomes and predicted classes.
+
+    `labels` are the words for 0 and 1.
+    """
+    rows, columns = panel_grid(len(panels), most_across=3)
+    figure = Figure(figsize=(min(7, 0.6 + 3 * columns), 0.4 + 2.9 * rows))
+    outcome, classes = _split_labels(labels)
+    label_width = 16
+    if columns == 3:
+        label_width = 14
+    classes = [wrapped(name, label_width) for name in classes]
+
+    for number, (title, (y, predicted)) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(rows, columns, number)
+        _draw_matrix(axes, confusion_counts(y, predicted), classes)
+        axes.set_title(wrapped(title, 32))
+        axes.set(xlabel=f"Predicted {outcome}".strip(), ylabel=f"Observed {outcome}".strip())
     return figure
 
 
-def _draw_matrix(axes: Axes, counts: np.ndarray) -> None:
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    axes.pcolormesh(
-        [0, 1], [0, 1], shares, cmap=_WHITE_TO_BLUE, vmin=0, vmax=1, edgecolor=GREY, linewidth=0.5
+def _split_labels(labels: Sequence[str]) -> tuple[str, list[str]]:
+    """Split "invasion: no" and "invasion: yes" into "invasion" and the two classes, which take less room.
+
+    Labels of any other form stay whole, and the outcome's name is then empty.
+    """
+    outcome, _, first_class = labels[0].rpartition(": ")
+    other_outcome, _, second_class = labels[1].rpartition(": ")
+    if outcome and outcome == other_outcome:
+        return wrapped(outcome, 24, lines=1), [first_class, second_class]
+    return "", list(labels)
+
+
+def _draw_matrix(axes: Axes, counts: np.ndarray, classes: list[str]) -> None:
+    """Write each count with its percentage of the observed class, and shade the cell by that percentage."""
+    import seaborn as sns
+
+    fractions = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    words = np.empty(counts.shape, object)
+    for cell, count in np.ndenumerate(counts):
+        words[cell] = f"{round(count, 1):g}\n({fractions[cell]:.0%})"
+    sns.heatmap(
+        pd.DataFrame(fractions, classes, classes),
+        annot=words,
+        annot_kws={"color": "black"},
+        fmt="",
+        cmap=_WHITE_TO_BLUE,
+        vmin=0,
+        vmax=1,
+        cbar=False,
+        square=True,
+        linecolor=GREY,
+        linewidths=0.5,
+        clip_on=False,
+        xticklabels=True,
+        yticklabels=True,
+        ax=axes,
     )
-    for (line, column), count in np.ndenumerate(counts):
-        share = shares[line, column]
-        colour = "white" if share > 0.7 else "black"
-        axes.text(column, line, f"{round(count, 1):g}\n({share:.0%})", ha="center", va="center", color=colour)
-    axes.set(aspect="equal", ylim=(1.5, -0.5))
-    axes.spines[:].set_visible(False)
-    axes.tick_params(length=0)
+    axes.set_xticklabels(classes, rotation=0)
+    axes.set_yticklabels(classes, rotation=90, va="center", multialignment="center")
+    axes.tick_params(length=0, labelsize=SMALL_TYPE)

@@ -1,5 +1,6 @@
 """The check gallery: every outline over its scan, and a summary of the cohort's scans."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -10,6 +11,7 @@ import pandas as pd
 from radnest.measuring.sequences import labelled_remark
 from radnest.report.figures.slices import PLANES, picture, to_grey
 from radnest.report.pages.rendering import render
+from radnest.report.words import approximately
 
 ACQUISITION = {
     "manufacturer": "Manufacturer",
@@ -24,6 +26,7 @@ ACQUISITION = {
     "slice_spacing_mm": "Voxel, longest side (mm)",
     "grey_levels": "Grey levels in the tumour, after binning",
 }
+"""The words for each fact about how a scan was acquired."""
 _SUMMARISED = ACQUISITION | {
     "volume_cm3": "Outlined volume (cm³)",
     "grey_levels": "Grey levels in the tumour",
@@ -32,65 +35,94 @@ _SUMMARISED = ACQUISITION | {
     "voxel_y_mm": "Voxel size, y (mm)",
     "voxel_z_mm": "Voxel size, z (mm)",
 }
-_LARGEST_SIDE = 128
+_SUMMARY_HEADINGS = ["Measure", "Patients", "Median (range), or counts"]
+_MOST_VALUES_LISTED = 6
+_MOST_VOXELS_A_SIDE = 128
 
 
 @dataclass(frozen=True)
 class GalleryCard:
+    """What the gallery shows of one patient."""
+
     id: str
     picture: str
-    """Our own SVG markup, from `three_planes`."""
+    """Our own SVG markup, from `three_planes`. It is put into the page as it is."""
     volume_cm3: float | None
     problem: str
+    """Why the patient's files cannot be used, if they cannot."""
     doubts: str
+    """What looks odd about files that can be used."""
     left_out: str
-
-
-def three_planes(image: np.ndarray, mask: np.ndarray, spacing: Sequence[float]) -> str:
-    """The slices with most of the tumour. Large ones are thinned, so that hundreds fit on a page."""
-    steps = [-(-size // _LARGEST_SIDE) for size in image.shape]
-    thinned = tuple(slice(None, None, step) for step in steps)
-    inside, sides = mask[thinned] > 0, tuple(np.multiply(spacing, steps))
-    grey = to_grey(image[thinned], inside)
-    fullest = [int(inside.sum(axis=tuple({0, 1, 2} - {plane.axis})).argmax()) for plane in PLANES]
-    return "".join(picture(grey, inside, sides, plane, at) for plane, at in zip(PLANES, fullest, strict=True))
-
-
-def by_sequence(pictures: Mapping[str, str]) -> str:
-    """Each sequence's three planes, under its label if it has one."""
-    return "".join(
-        f'<div class="sequence"><b>{escape(label)}</b><div class="planes">{planes}</div></div>'
-        if label
-        else planes
-        for label, planes in pictures.items()
-    )
-
-
-def scan_summary(register: pd.DataFrame) -> pd.DataFrame:
-    """Sizes, grey levels and acquisition settings of the patients who take part."""
-    columns = list(register.columns)
-    if "structure" not in columns:
-        return pd.DataFrame(columns=["Measure", "Patients", "Median (range), or counts"])
-    facts = register.loc[
-        register["status"] == "included", columns[columns.index("structure") : columns.index("flags")]
-    ]
-    rows = []
-    for name, values in facts.items():
-        known = values.dropna()
-        if known.empty:
-            continue
-        if pd.api.types.is_numeric_dtype(known):
-            text = "{} ({} to {})".format(*(f"{float(f'{x:.3g}'):,g}" for x in known.quantile([0.5, 0, 1])))
-        else:
-            counts = known.value_counts()
-            text = ", ".join(f"“{value}” for {count}" for value, count in counts.head(6).items()) + ", …" * (
-                len(counts) > 6
-            )
-        label, _, fact = str(name).rpartition(": ")
-        words = _SUMMARISED.get(fact, fact.replace("_", " ").capitalize())
-        rows.append((labelled_remark(label, words), len(known), text))
-    return pd.DataFrame(rows, columns=["Measure", "Patients", "Median (range), or counts"])
+    """Why the patient takes no part for some other reason, if that is so."""
 
 
 def gallery_page(cards: Sequence[GalleryCard], register: pd.DataFrame, synthetic: bool) -> str:
+    """Give the gallery as HTML. `register` is the table of cohort.csv."""
     return render("gallery.html", cards=cards, summary=scan_summary(register), synthetic=synthetic)
+
+
+def three_planes(image: np.ndarray, mask: np.ndarray, spacing: Sequence[float]) -> str:
+    """Give as SVG the axial, coronal and sagittal slices that hold most of the tumour.
+
+    The arrays and `spacing` are in z, y, x order. Of a large volume only every few voxels are shown, so that
+    hundreds of patients fit on a page.
+    """
+    steps = [math.ceil(size / _MOST_VOXELS_A_SIDE) for size in image.shape]
+    shown_voxels = tuple(slice(None, None, step) for step in steps)
+    shown_spacing = tuple(np.multiply(spacing, steps))
+    inside = mask[shown_voxels] > 0
+    grey = to_grey(image[shown_voxels], inside)
+
+    pictures = []
+    for plane in PLANES:
+        axes_in_plane = tuple(axis for axis in range(3) if axis != plane.axis)
+        fullest_slice = int(inside.sum(axis=axes_in_plane).argmax())
+        pictures.append(picture(grey, inside, shown_spacing, plane, fullest_slice))
+    return "".join(pictures)
+
+
+def by_sequence(pictures: Mapping[str, str]) -> str:
+    """Join the `three_planes` of each sequence into one piece of HTML, each under its label if it has one."""
+    pieces = []
+    for label, planes in pictures.items():
+        if label:
+            pieces.append(
+                f'<div class="sequence"><b>{escape(label)}</b><div class="planes">{planes}</div></div>'
+            )
+        else:
+            pieces.append(planes)
+    return "".join(pieces)
+
+
+def scan_summary(register: pd.DataFrame) -> pd.DataFrame:
+    """Summarise the sizes, grey levels and acquisition settings of the patients who take part.
+
+    In `register`, which is the table of cohort.csv, these are the columns from `structure` up to `flags`.
+    """
+    columns = list(register.columns)
+    if "structure" not in columns:
+        return pd.DataFrame(columns=_SUMMARY_HEADINGS)
+    fact_columns = columns[columns.index("structure") : columns.index("flags")]
+    included = register[register["status"] == "included"]
+
+    rows = []
+    for column in fact_columns:
+        known = included[column].dropna()
+        if known.empty:
+            continue
+        sequence, _, fact = column.rpartition(": ")
+        words = _SUMMARISED.get(fact, fact.replace("_", " ").capitalize())
+        rows.append((labelled_remark(sequence, words), len(known), _summarise(known)))
+    return pd.DataFrame(rows, columns=_SUMMARY_HEADINGS)
+
+
+def _summarise(values: pd.Series) -> str:
+    """Give the median and range of numbers, or else the commonest values with their counts."""
+    if pd.api.types.is_numeric_dtype(values):
+        lowest, median, highest = values.quantile([0, 0.5, 1])
+        return f"{approximately(median)} ({approximately(lowest)} to {approximately(highest)})"
+    counts = values.value_counts()
+    listed = [f"“{value}” for {count}" for value, count in counts.head(_MOST_VALUES_LISTED).items()]
+    if len(counts) > _MOST_VALUES_LISTED:
+        listed.append("…")
+    return ", ".join(listed)

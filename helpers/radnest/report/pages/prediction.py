@@ -1,4 +1,8 @@
-"""One patient's prediction, for a person to read and to print."""
+"""One patient's prediction, for a person to read and to print.
+
+The words are in `templates/prediction_parts.html`, which takes those that depend on the kind of outcome from
+a file named after the kind, such as `yes_no_prediction.html`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,169 +10,171 @@ from dataclasses import dataclass
 import pandas as pd
 
 from radnest.columns import CLINICAL, DOSE_CAVEAT, is_dose, readable_name
-from radnest.errors import counted
 from radnest.model.applicability import Range
 from radnest.model.frozen import FrozenModel, ModelCard
 from radnest.model.prediction import RESEARCH_ONLY, Prediction, Spread
 from radnest.model.spread import outline_spread
 from radnest.report.pages.gallery import by_sequence, three_planes
-from radnest.report.pages.rendering import render
+from radnest.report.pages.rendering import render, render_paragraphs
+from radnest.report.words import DASH, approximately, capital, probability_in_words
 
-_REASONS = 6
+_MOST_REASONS = 6
 
 
 @dataclass(frozen=True)
 class Reason:
+    """One of the features that weigh most in this patient's prediction."""
+
     name: str
     value: str
     standing: str
+    """How the value compares with those of the study's patients, such as "high"."""
     towards: int
+    """This is 1 if the feature raises the prediction, and 0 if it lowers it."""
     weight: float
-    """As a share of the weightiest reason's."""
+    """Its |SHAP value|, as a fraction of the largest."""
 
 
 @dataclass(frozen=True)
 class View:
+    """All that the page shows of one prediction."""
+
     card: ModelCard
     name: str
-    probability: float
-    percent: str
-    predicted: int
+    """What the user calls the patient. It may be empty."""
+    prediction: Prediction
     threshold: float
-    prevalence: float
-    doubts: list[str]
-    notes: list[str]
     picture: str
+    """Our own SVG markup of the scan and its outline. It is empty if there is no scan."""
     spread: Spread | None
-    steadiness: str
-    outline: str
     reasons: list[Reason]
-    caveat: str
-    entered: str
+    dose_caveat: str
+    """This is empty unless a dose is among the reasons."""
+    clinical_values: list[str]
     validation: list[str]
-    small_print: str
+    """Sentences on how good the model is."""
+    research_only: str = RESEARCH_ONLY
 
 
 def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> View:
-    assert prediction.row is not None and prediction.predicted is not None
-    card, values, scanned = model.card, prediction.row.iloc[0], prediction.scanned
-    pushes = model.predictor.shap_values(prediction.row).iloc[0]
-    sizes = pushes.abs().loc[lambda size: size > 0].nlargest(_REASONS)
-    reasons = [
-        Reason(
-            readable_name(column),
-            _value(values, column),
-            _standing(values[column], card.applicability.ranges.get(column)),
-            int(pushes[column] > 0),
-            size / sizes.max(),
-        )
-        for column, size in sizes.items()
-    ]
-    spread = outline_spread(model, prediction)
-    nested = card.validation.estimates[0]
+    """Gather what the page shows of a prediction that succeeded.
+
+    For a scan this measures the tumour again within slightly different outlines, which takes some seconds.
+    """
+    assert prediction.row is not None
+    values = prediction.row.iloc[0]
+    shap_values = _largest(model.predictor.shap_values(prediction.row).iloc[0])
+
+    dose_caveat = ""
+    if any(is_dose(column) for column in shap_values.index):
+        dose_caveat = DOSE_CAVEAT
+    clinical_values = []
+    for column, words in CLINICAL.items():
+        if column in values:
+            clinical_values.append(f"{words}: {_describe_value(values, column)}")
+
     return View(
-        card=card,
+        card=model.card,
         name=name,
-        probability=prediction.probability,
-        percent=percent(prediction.probability),
-        predicted=prediction.predicted,
+        prediction=prediction,
         threshold=model.predictor.link.threshold,
-        prevalence=nested.rows_by_stratum[1] / nested.rows,
-        doubts=prediction.doubts,
-        notes=prediction.notes,
-        picture=by_sequence(
-            {
-                label: three_planes(shown.image, shown.mask, shown.spacing)
-                for label, shown in (scanned.pictures if scanned else {}).items()
-            }
-        ),
-        spread=spread,
-        steadiness=_steadiness(spread) if spread else "",
-        outline=f"The outline holds {scanned.measurement.volume_cm3:.1f} cm³." if scanned else "",
-        reasons=reasons,
-        caveat=DOSE_CAVEAT if any(map(is_dose, sizes.index)) else "",
-        entered="; ".join(
-            f"{CLINICAL[column]}: {_value(values, column)}" for column in CLINICAL if column in values
-        ),
-        validation=_validation(card),
-        small_print=f"{RESEARCH_ONLY} The model was made with radnest {card.made_with}.",
+        picture=_scan_pictures(prediction),
+        spread=outline_spread(model, prediction),
+        reasons=_reasons(shap_values, values, model.card),
+        dose_caveat=dose_caveat,
+        clinical_values=clinical_values,
+        validation=_validation_sentences(model.card),
     )
 
 
 def prediction_page(view: View) -> str:
+    """Give the prediction as an HTML page that prints on one sheet."""
     return render("prediction.html", view=view)
 
 
 def model_summary(model: FrozenModel) -> list[str]:
+    """Give a few sentences on what a model predicts, what it needs and how good it is."""
     card = model.card
-    synthetic = ["Trained on SYNTHETIC data: no real patients."] * card.synthetic
-    several = [f"It needs these sequences in one folder or ZIP: {', '.join(card.sequences)}."]
-    return [
-        *synthetic,
-        f"It predicts “{card.outcome_kind.target}” against “{card.outcome_kind.labels[0]}”.",
-        *several * (len(card.sequences) > 1),
-        *_validation(card),
-    ]
+    return render_paragraphs("model_summary.txt", card=card) + _validation_sentences(card)
 
 
 def batch_table(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.DataFrame:
-    labels = model.card.outcome_kind.labels
-    rows = [
-        (
-            one.id,
-            "–" if one.predicted is None else percent(one.probability),
-            "–" if one.predicted is None else labels[one.predicted],
-            "yes" if one.reliable else "NO",
-            " ".join([*one.doubts, *one.notes]),
+    """Lay out many patients' predictions for a reader. One whose files could not be used gets dashes."""
+    kind = model.card.outcome_kind
+    rows = []
+    for prediction in predictions:
+        predicted_value = DASH
+        predicted_class = DASH
+        if prediction.predicted is not None:
+            predicted_value = probability_in_words(prediction.probability)
+            predicted_class = kind.labels[prediction.predicted]
+        reliable = "NO"
+        if prediction.reliable:
+            reliable = "yes"
+        remarks = " ".join(prediction.doubts + prediction.notes)
+        rows.append((prediction.id, predicted_value, predicted_class, reliable, remarks))
+    value_heading = f"{capital(kind.prediction_name)} of “{kind.target}”"
+    headings = ["Patient", value_heading, "Predicted class", "Reliable", "Why not, and notes"]
+    return pd.DataFrame(rows, columns=headings)
+
+
+def _largest(shap_values: pd.Series) -> pd.Series:
+    """Keep the SHAP values that are largest in size, in that order. None that is 0 is kept."""
+    sizes = shap_values.abs()
+    return shap_values[sizes[sizes > 0].nlargest(_MOST_REASONS).index]
+
+
+def _reasons(shap_values: pd.Series, values: pd.Series, card: ModelCard) -> list[Reason]:
+    largest = shap_values.abs().max()
+    reasons = []
+    for column, shap_value in shap_values.items():
+        reason = Reason(
+            name=readable_name(column),
+            value=_describe_value(values, column),
+            standing=_describe_standing(values[column], card.applicability.ranges.get(column)),
+            towards=int(shap_value > 0),
+            weight=abs(shap_value) / largest,
         )
-        for one in predictions
-    ]
-    return pd.DataFrame(
-        rows, columns=["Patient", f"Probability of “{labels[1]}”", "Call", "Reliable", "Why not, and notes"]
-    )
+        reasons.append(reason)
+    return reasons
 
 
-def percent(probability: float) -> str:
-    """No model is ever certain."""
-    return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"
+def _scan_pictures(prediction: Prediction) -> str:
+    if prediction.scanned is None:
+        return ""
+    planes = {}
+    for sequence, shown in prediction.scanned.pictures.items():
+        planes[sequence] = three_planes(shown.image, shown.mask, shown.spacing)
+    return by_sequence(planes)
 
 
-def _steadiness(spread: Spread) -> str:
-    tried = counted(len(spread.probabilities), "slightly different outline")
-    calls = (
-        f"With {spread.other_calls} of them the call would be the other one."
-        if spread.other_calls
-        else "The call stays the same."
-    )
-    return (
-        f"With {tried} (median overlap {spread.dice:.0%}), the probability runs from "
-        f"{percent(spread.low)} to {percent(spread.high)}. {calls}"
-    )
+def _validation_sentences(card: ModelCard) -> list[str]:
+    return render_paragraphs("model_validation.txt", card=card)
 
 
-def _validation(card: ModelCard) -> list[str]:
-    deciding = card.validation.deciding
-    return [
-        f"It had {' and '.join(map(str, card.validation.estimates))}.",
-        f"In {deciding.name} its call was right for {deciding.further['sensitivity']:.0%} of those who were "
-        f"“{card.outcome_kind.target}”, and {deciding.further['specificity']:.0%} of the others."
-        if card.validation.beats_chance
-        else "That is no better than chance.",
-    ]
-
-
-def _value(values: pd.Series, column: str) -> str:
+def _describe_value(values: pd.Series, column: str) -> str:
     value = values[column]
     if pd.isna(value):
         return "missing"
     if column == "hypofractionated":
-        return "yes" if value else "no"
-    return value if isinstance(value, str) else f"{float(f'{value:.3g}'):,g}"
+        if value:
+            return "yes"
+        return "no"
+    if isinstance(value, str):
+        return value
+    return approximately(value)
 
 
-def _standing(value: float, usual: Range | None) -> str:
+def _describe_standing(value: float, usual: Range | None) -> str:
+    """Say where a value lies among the study's. A category or a rare column has no `usual` range."""
     if usual is None or pd.isna(value):
-        return "–"
-    if not usual.low <= value <= usual.high:
-        return "very low" if value < usual.low else "very high"
-    return "low" if value < usual.lower_third else "high" if value > usual.upper_third else "typical"
+        return DASH
+    if value < usual.low:
+        return "very low"
+    if value > usual.high:
+        return "very high"
+    if value < usual.lower_third:
+        return "low"
+    if value > usual.upper_third:
+        return "high"
+    return "typical"

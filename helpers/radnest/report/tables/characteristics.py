@@ -1,6 +1,9 @@
-"""Tables that describe patients: everyone, and two groups side by side. No one patient's value shows."""
+"""Tables that describe patients: everyone, and two groups side by side. No one patient's value shows.
 
-from collections.abc import Mapping
+Everywhere here, a column is indexed by row ID, and `patients` says whose each row is.
+"""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,25 +14,30 @@ from radnest.report.words import DASH, p_value, quantity
 from radnest.stats.comparisons import fisher_test
 
 RARE = "rarer values"
+_MOST_NUMBERED_CATEGORIES = 4
 
 
 def common_levels(column: pd.Series, patients: pd.Series) -> pd.Series:
-    """Categories, with those that few patients have joined: a rare one could name somebody.
+    """Join the categories that few patients have into one, because a rare one could name somebody.
 
-    `patients` says whose each row is, since one patient's many lesions make nothing common.
+    Patients are counted and not rows, since one patient's many lesions make nothing common.
     """
-    counts = patients[column.index].groupby(column).nunique()
-    return column.mask(column.isin(counts.index[counts < FEWEST_PATIENTS]), RARE)
+    patients_by_level = patients[column.index].groupby(column).nunique()
+    rare_levels = patients_by_level.index[patients_by_level < FEWEST_PATIENTS]
+    return column.mask(column.isin(rare_levels), RARE)
 
 
 def as_categories(column: pd.Series, patients: pd.Series) -> pd.Series | None:
-    """Text, 0 and 1 as no and yes, or a few whole numbers; None for a measurement."""
+    """Give a column as categories in words, or None if it is a measurement.
+
+    Text is categorical, and so are 0 and 1 ("no" and "yes"), and up to four whole numbers, such as grades.
+    """
     if not pd.api.types.is_numeric_dtype(column):
         return common_levels(column.astype(object), patients)
     values = set(column.dropna())
     if values <= {0, 1}:
         return column.map({0: "no", 1: "yes"})
-    if len(values) <= 4 and all(value % 1 == 0 for value in values):
+    if len(values) <= _MOST_NUMBERED_CATEGORIES and all(value % 1 == 0 for value in values):
         return common_levels(column.map("{:.0f}".format, na_action="ignore"), patients)
     return None
 
@@ -40,42 +48,77 @@ def characteristics(
     patients: pd.Series,
     with_tests: bool = False,
 ) -> pd.DataFrame:
-    """A column for each group of IDs. `with_tests` compares the last two."""
+    """Describe each named column in each named group of row IDs, as a paper's Table 1 does.
+
+    A measurement gets its median and quartiles, and a category its count and its percentage of the rows in
+    which it was recorded. `with_tests` adds a p value for the difference between the last two groups.
+    """
+    headings = ["Characteristic"]
+    headings += [f"{name} (n = {len(ids)})" for name, ids in groups.items()]
+    if with_tests:
+        headings.append("p")
+
     rows = []
     for name, column in columns.items():
         categories = as_categories(column, patients)
-        parts = [(column if categories is None else categories).loc[ids].dropna() for ids in groups.values()]
         if categories is None:
-            lines = {name: [_spread(part, patients, column.abs().quantile(0.75)) for part in parts]}
+            samples = [column.loc[ids].dropna() for ids in groups.values()]
+            lines = [_measurement_line(name, column, samples, patients)]
         else:
-            levels = sorted(set(categories.dropna()), key=lambda level: (level == RARE, level))
-            lines = {
-                f"{name}: {level}": [_share(int((part == level).sum()), len(part)) for part in parts]
-                for level in (["yes"] if set(levels) <= {"no", "yes"} else levels)
-            }
+            samples = [categories.loc[ids].dropna() for ids in groups.values()]
+            lines = _category_lines(name, categories, samples)
         if column.isna().any():
-            lines[f"{name}: not recorded"] = [str(column.loc[ids].isna().sum()) for ids in groups.values()]
-        p = p_value(_test(parts[-2], parts[-1], are_numbers=categories is None)) if with_tests else ""
-        rows += [[label, *cells, "" if at else p] for at, (label, cells) in enumerate(lines.items())]
-    headings = ["Characteristic", *(f"{name} (n = {len(ids)})" for name, ids in groups.items()), "p"]
-    table = pd.DataFrame(rows, columns=headings, dtype=object)
-    return table if with_tests else table.drop(columns="p")
+            missing = [str(column.loc[ids].isna().sum()) for ids in groups.values()]
+            lines.append([f"{name}: not recorded", *missing])
+        if with_tests:
+            p = _compare(samples[-2], samples[-1], are_measurements=categories is None)
+            lines[0].append(p_value(p))
+            for line in lines[1:]:
+                line.append("")
+        rows.extend(lines)
+    return pd.DataFrame(rows, columns=headings, dtype=object)
 
 
-def _spread(values: pd.Series, patients: pd.Series, size: float) -> str:
-    if patients[values.index].nunique() < FEWEST_PATIENTS:
+def _measurement_line(
+    name: str, column: pd.Series, samples: Sequence[pd.Series], patients: pd.Series
+) -> list[str]:
+    """Give each sample's median and quartiles, unless it has so few patients that they would show."""
+    size = column.abs().quantile(0.75)
+    line = [name]
+    for sample in samples:
+        if patients[sample.index].nunique() < FEWEST_PATIENTS:
+            line.append(DASH)
+        else:
+            lower, median, upper = sample.quantile([0.25, 0.5, 0.75])
+            line.append(f"{quantity(median, size)} ({quantity(lower, size)} to {quantity(upper, size)})")
+    return line
+
+
+def _category_lines(name: str, categories: pd.Series, samples: Sequence[pd.Series]) -> list[list[str]]:
+    """Give a line for each level, with the rarer values last. Of "no" and "yes", only "yes" gets one."""
+    levels = sorted(set(categories.dropna()), key=lambda level: (level == RARE, level))
+    if set(levels) <= {"no", "yes"}:
+        levels = ["yes"]
+    lines = []
+    for level in levels:
+        cells = [_count_with_percentage(sample, level) for sample in samples]
+        lines.append([f"{name}: {level}", *cells])
+    return lines
+
+
+def _count_with_percentage(sample: pd.Series, level: str) -> str:
+    if sample.empty:
         return DASH
-    low, middle, high = values.quantile([0.25, 0.5, 0.75])
-    return f"{quantity(middle, size)} ({quantity(low, size)} to {quantity(high, size)})"
+    count = int((sample == level).sum())
+    return f"{count} ({count / len(sample):.0%})"
 
 
-def _share(count: int, total: int) -> str:
-    return f"{count} ({count / total:.0%})" if total else DASH
-
-
-def _test(one: pd.Series, other: pd.Series, are_numbers: bool) -> float:
-    if one.empty or other.empty or len({*one, *other}) < 2:
+def _compare(one: pd.Series, other: pd.Series, are_measurements: bool) -> float:
+    """Give the p of Mann and Whitney's test, or for categories of Fisher's. It is NaN if nothing varies."""
+    distinct_values = set(one) | set(other)
+    if one.empty or other.empty or len(distinct_values) < 2:
         return np.nan
-    if are_numbers:
+    if are_measurements:
         return float(mannwhitneyu(one, other).pvalue)
-    return fisher_test(pd.concat([one.value_counts(), other.value_counts()], axis=1).fillna(0)).p
+    counts = pd.concat([one.value_counts(), other.value_counts()], axis=1).fillna(0)
+    return fisher_test(counts).p

@@ -1,86 +1,71 @@
-"""The main paper's Tables 2 and 3, laid out for a reader."""
+"""The main paper's Tables 2 and 3, and every measure of one model. The kind of outcome names the measures."""
 
 import pandas as pd
 
 from radnest.columns import readable_name
+from radnest.outcomes.kind import OutcomeKind
+from radnest.outcomes.yes_no.kind import YesNo
 from radnest.report.words import (
+    BASELINE_NAMES,
+    FINAL_MODEL,
     SPLIT_NAMES,
     classifier_name,
     estimate,
     feature_set_name,
     rounded,
-    with_interval,
 )
 
-_METRICS = {
-    "auc": "AUC",
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "mcc": "MCC",
-    "youden": "Youden",
-    "f1": "F1",
-}
-_VOTES = {"consensus_folds": "Consensus folds", "mean_votes": "Mean votes"}
-_OWN_METRICS = {
-    "auc": "AUC",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "ppv": "Positive predictive value",
-    "npv": "Negative predictive value",
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "mcc": "Matthews correlation (MCC)",
-    "youden": "Youden index",
-    "f1": "F1 score",
-    "brier": "Brier score (0 is ideal)",
-    "calibration_slope": "Calibration slope (1 is ideal)",
-    "calibration_intercept": "Calibration intercept (0 is ideal)",
-}
+_YES_NO = YesNo()
 
 
-def one_model(performance: pd.DataFrame) -> pd.DataFrame:
-    """Every measure of one model: a column for each of its rows in the performance table."""
-    columns = {
-        f"{SPLIT_NAMES[row['split']]} (n = {row['n']})": [estimate(row, name) for name in _OWN_METRICS]
-        for _, row in performance.iterrows()
-    }
-    return pd.DataFrame({"Measure": list(_OWN_METRICS.values()), **columns})
+def one_model(performance: pd.DataFrame, kind: OutcomeKind = _YES_NO) -> pd.DataFrame:
+    """Give every measure of one model, with a column for each of its rows of performance.csv."""
+    table = {"Measure": list(kind.measure_titles.values())}
+    for _, row in performance.iterrows():
+        heading = f"{SPLIT_NAMES[row['split']]} (n = {row['n']})"
+        table[heading] = [estimate(row, measure) for measure in kind.measure_titles]
+    return pd.DataFrame(table)
 
 
-def table_2(performance: pd.DataFrame) -> pd.DataFrame:
-    """Every model's performance, with 95% intervals."""
-    is_baseline = performance["feature_set"].isin(["clinical", "volume"])
-    order = performance.assign(later=performance["classifier"] != "delivered", baseline=is_baseline)
-    rows = order.sort_values(["split", "later", "baseline", "classifier"], kind="stable")
-    table = {
-        "Validation": rows["split"].map(SPLIT_NAMES),
-        "Model": rows["classifier"].map(classifier_name),
-        "Features": rows["feature_set"].map(feature_set_name),
-    }
-    for name, heading in _METRICS.items():
-        table[heading] = list(map(with_interval, rows[name], rows[f"{name}_low"], rows[f"{name}_high"]))
-    shown = pd.DataFrame(table)
-    if "note" in rows:
-        shown["AUC"] = shown["AUC"].mask(rows["note"].fillna("") != "", "not run")
-    return shown.reset_index(drop=True)
+def table_2(performance: pd.DataFrame, kind: OutcomeKind = _YES_NO) -> pd.DataFrame:
+    """Give every model's performance with 95% intervals, from performance.csv.
 
+    Within each split the final model comes first, and the baselines last.
+    """
+    in_order = performance.assign(
+        is_not_final=performance["classifier"] != FINAL_MODEL,
+        is_baseline=performance["feature_set"].isin(BASELINE_NAMES),
+    ).sort_values(["split", "is_not_final", "is_baseline", "classifier"], kind="stable")
+    rows = in_order.reset_index(drop=True)
 
-def table_3(importance: pd.DataFrame, most: int = 20) -> pd.DataFrame:
-    """The most important features of the logistic model; without a vote, of the delivered one."""
-    rows = importance.head(most)
-
-    def shown(column: str, digits: int) -> list[str]:
-        return [rounded(value, digits) for value in rows[column]]
-
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
-            "Feature": list(rows["feature"].map(readable_name)),
-            "Column": list(rows["feature"]),
-            **{heading: shown(name, 1) for name, heading in _VOTES.items() if name in rows},
-            "Stability": shown("stability", 1),
-            "Mean |SHAP|": shown("mean_abs_shap", 3),
-            "Importance": shown("importance", 2),
-            "AUC": shown("auc", 2),
-            "Family": list(rows["family"]),
+            "Validation": rows["split"].map(SPLIT_NAMES),
+            "Model": rows["classifier"].map(classifier_name),
+            "Features": rows["feature_set"].map(feature_set_name),
         }
     )
+    for measure, heading in kind.table_2_headings.items():
+        table[heading] = [estimate(row, measure) for _, row in rows.iterrows()]
+    if "note" in rows:  # A note says why a model could not be run.
+        has_note = rows["note"].fillna("") != ""
+        table.loc[has_note, kind.table_2_headings[kind.measure]] = "not run"
+    return table
+
+
+def table_3(importance: pd.DataFrame, most: int = 20, kind: OutcomeKind = _YES_NO) -> pd.DataFrame:
+    """Give the `most` important features, from importance.csv.
+
+    They are the logistic model's. Where no selectors vote they are the final model's, and have no votes.
+    """
+    rows = importance.head(most).reset_index(drop=True)
+    table = pd.DataFrame({"Feature": rows["feature"].map(readable_name), "Column": rows["feature"]})
+    if "mean_votes" in rows:
+        table["Consensus folds"] = rows["consensus_folds"].apply(rounded, digits=1)
+        table["Mean votes"] = rows["mean_votes"].apply(rounded, digits=1)
+    table["Stability"] = rows["stability"].apply(rounded, digits=1)
+    table["Mean |SHAP|"] = rows["mean_abs_shap"].apply(rounded, digits=3)
+    table["Importance"] = rows["importance"].apply(rounded, digits=2)
+    table[kind.measure_name] = rows[kind.measure].apply(rounded, digits=2)
+    table["Family"] = rows["family"]
+    return table

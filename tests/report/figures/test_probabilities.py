@@ -1,26 +1,17 @@
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.calibration import calibration_curve
-from sklearn.metrics import confusion_matrix, roc_auc_score
+from sklearn.metrics import confusion_matrix
 
-from radnest.report.figures.diagrams import flow_figure
-from radnest.report.figures.performance import mean_roc
 from radnest.report.figures.probabilities import calibration_groups, confusion_counts, confusion_figure
 from radnest.report.figures.style import marked, picture
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
 
 RANDOM = np.random.default_rng(0)
 PROBABILITY = RANDOM.random(90)
 Y = (RANDOM.random(90) < PROBABILITY).astype(int)
-
-
-def test_the_area_under_the_drawn_curve_is_the_mean_auc_of_the_folds():
-    rows = pd.DataFrame(
-        {"outcome": Y, "probability": PROBABILITY.round(1), "repeat": 1, "fold": np.arange(90) % 4}
-    )
-    expected = np.mean([roc_auc_score(fold.outcome, fold.probability) for _, fold in rows.groupby("fold")])
-    rates, sensitivity = mean_roc(rows)
-    assert np.trapezoid(sensitivity, rates) == pytest.approx(expected, abs=1e-6)
 
 
 def test_calibration_groups_match_scikit_learn():
@@ -35,13 +26,12 @@ def test_one_probability_for_everyone_is_one_group():
 
 def test_the_confusion_matrix_has_observed_rows_and_predicted_columns():
     (axes,) = confusion_figure({"a": (Y, PROBABILITY > 0.3)}, ("no", "yes")).axes
-    drawn = {text.get_position()[::-1]: int(text.get_text().split()[0]) for text in axes.texts}
+    drawn = {}
+    for text in axes.texts:
+        x, y = text.get_position()
+        drawn[int(y), int(x)] = int(text.get_text().split()[0])
+    assert axes.yaxis_inverted()
     assert drawn == dict(np.ndenumerate(confusion_matrix(Y, PROBABILITY > 0.3)))
-
-
-@pytest.mark.filterwarnings("error::UserWarning")
-def test_a_diagram_with_any_script_draws_without_a_warning():
-    assert picture(flow_figure(["Assessed"], [], ["腫瘍 $5 $6"], []), dpi=30).startswith(b"\x89PNG")
 
 
 def test_over_repeats_the_matrix_gives_the_tables_sensitivity():

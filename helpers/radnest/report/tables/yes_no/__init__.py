@@ -1,0 +1,1 @@
+"""Tables that make sense only for a yes/no outcome."""

@@ -1,0 +1,23 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from radnest.report.figures.style import picture
+from radnest.report.figures.yes_no.robustness import robustness_figure
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
+
+def test_every_icc_is_drawn_and_a_changed_class_is_set_apart():
+    groups = {"Texture": np.array([-0.3, 0.5, 0.9]), "Shape": np.array([0.8])}
+    predictions = pd.DataFrame({"probability_as_drawn": [0.2, 0.4, 0.8], "probability": [0.3, 0.6, 0.7]})
+    left, right = robustness_figure(groups, [0.75], predictions, threshold=0.5).axes
+    assert [label.get_text() for label in left.get_yticklabels()] == ["Texture (3)", "Shape (1)"]
+    assert [list(strip.get_offsets()[:, 0]) for strip in left.collections] == [[0, 0.5, 0.9], [0.8]]
+    assert right.collections[1].get_offsets().tolist() == [[0.4, 0.6]]
+
+
+@pytest.mark.parametrize("groups", [{}, {"Shape": np.array([np.nan])}])
+def test_it_is_drawn_even_if_no_icc_is_known(groups):
+    predictions = pd.DataFrame({"probability_as_drawn": [0.2], "probability": [0.3]})
+    assert picture(robustness_figure(groups, [0.75], predictions, threshold=0.5), dpi=30)

@@ -1,0 +1,14 @@
+import subprocess
+import sys
+
+from radnest.report.pages.rendering import render
+
+
+def test_a_page_escapes_what_is_put_into_it():
+    assert "&lt;i&gt;" in render("part.html", macro="heading", arguments=["<i>"])
+
+
+def test_the_prediction_page_and_the_gallery_need_no_plotting_library():
+    imports = "import sys, radnest.report.pages.prediction, radnest.report.pages.gallery"
+    check = "assert not {'matplotlib', 'seaborn', 'shap'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", f"{imports}; {check}"], check=True)
