@@ -93,3 +93,8 @@ def published(folder):
 def radnest(*words, **options):
     command = [sys.executable, "-m", "radnest", *map(str, words)]
     return subprocess.run(command, capture_output=True, text=True, encoding="utf-8", **options)
+
+
+def every_file(folder):
+    """The content of every file in a folder, by its name there."""
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -16,8 +16,10 @@ from radnest.model.frozen import load_model
 from radnest.protocol import Protocol, from_yaml, load_preset, to_yaml
 from radnest.protocol.pyradiomics import from_parameter_file
 from radnest.protocol.typed import typed_changes
+from radnest.study.study import Study
 from tests.imaging.dicom_files import write_export
 from tests.imaging.scan_files import blob, grey, load, save, zipped
+from tests.studies import feature_table, table_study
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 25))
 WORDS = [
@@ -114,3 +116,8 @@ def test_archives(tmp_path):
 @pytest.mark.slow
 def test_models(trained_copy):
     fuzz(trained_copy / "model.radnest", lambda: load_model(trained_copy))
+
+
+def test_a_studys_record_of_its_inputs(tmp_path):
+    table_study(tmp_path / "study", feature_table())[0].save()
+    fuzz(tmp_path / "study/study.json", lambda: Study(tmp_path / "study"))

@@ -37,11 +37,12 @@ def test_each_presets_model_predicts_as_it_did(stored):
 def test_the_study_opens_whole_and_goes_on_without_its_scans(stored, tmp_path):
     study, watch = opened(tmp_path / "study")
     assert study.inputs.excluded == {"SYNTHETIC-30": "Motion"} and study.protocol.split.test_share == 0.2
-    before = {name: result(study, name) for name in ("split.csv", "features.csv", "test_log.csv")}
-    study.run("train")
-    assert "Preparing" not in watch.jobs
+    kept = ["split.csv", "features.csv", "test_log.csv", "cohort.csv", "results/predictions.csv"]
+    before = {name: result(study, name) for name in kept}
+    study.run()
+    assert watch.jobs == {} and not (tmp_path / "study/previous").exists()
     for name, table in before.items():
-        pd.testing.assert_frame_equal(result(study, name), table, rtol=1e-6)
+        pd.testing.assert_frame_equal(result(study, name), table, check_exact=True)
     study.set({"extraction.bin_width": 20})
     study.run("extract")
     assert len(result(study, "features.csv")) == 30

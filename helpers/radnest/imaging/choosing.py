@@ -46,7 +46,7 @@ def _match_name(candidates: Sequence[_Candidate], wanted: str) -> list[_Candidat
     return [candidate for candidate in candidates if fnmatchcase(plain(candidate.name), pattern)]
 
 
-def _words_of(name: str) -> set[str]:
+def words_of(name: str) -> set[str]:
     """Give the words of a name in lower case. T1w and T2w count as T1 and T2."""
     words = re.findall(r"[^\W_]+", name.casefold())
     return {re.sub(r"^(t[12])w$", r"\1", word) for word in words}
@@ -54,7 +54,7 @@ def _words_of(name: str) -> set[str]:
 
 def _sequences_in(name: str) -> set[str]:
     """Give only those words of a name that stand for a sequence."""
-    return _words_of(" ".join(filenames.sequence_words(name)))
+    return words_of(" ".join(filenames.sequence_words(name)))
 
 
 def _list_names(candidates: Sequence[_Candidate]) -> str:
@@ -104,7 +104,7 @@ def _match_series(series: Sequence[Series], wanted: str) -> list[Series]:
     for spelling in [wanted, *wanted.split("|")]:
         matches = _match_name(series, spelling)
         if not matches:
-            words = _words_of(spelling)
+            words = words_of(spelling)
             matches = [candidate for candidate in series if words and _has_all_words(candidate, words)]
         if matches:
             return matches
@@ -112,7 +112,7 @@ def _match_series(series: Sequence[Series], wanted: str) -> list[Series]:
 
 
 def _has_all_words(series: Series, words: set[str]) -> bool:
-    return any(words <= _words_of(name) for name in (series.name, *series.aliases))
+    return any(words <= words_of(name) for name in (series.name, *series.aliases))
 
 
 def _can_stand_for(lone_series: Series, wanted: str) -> bool:
@@ -123,7 +123,7 @@ def _can_stand_for(lone_series: Series, wanted: str) -> bool:
     """
     if lone_series.uid:
         return False
-    return _words_of(lone_series.name) <= _words_of(wanted) or not filenames.sequence_words(wanted)
+    return words_of(lone_series.name) <= words_of(wanted) or not filenames.sequence_words(wanted)
 
 
 # Choosing the structures

@@ -105,7 +105,7 @@ def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: Scan
     with open_inventory(scan_source, mask_source) as inventory:
         series, scan = _read_chosen_series(inventory, settings, scan_source)
 
-        candidates = _possible_tumours(inventory.structures, settings, mask_source)
+        candidates = possible_tumours(inventory.structures, settings, mask_source)
         structures = choose_structures(candidates, settings.structure, series, scan, mask_source.label)
         canvas = Canvas(scan)
         for structure in structures:
@@ -125,13 +125,19 @@ def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: Scan
     return _OutlinedScan(scan, pieces, structure_name, outline_label, inventory.identified, brain, rim)
 
 
-def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: Source) -> tuple[Series, Scan]:
-    """Read the series that the settings name, and record its voxel sizes and sequence."""
+def choose_outlined_series(
+    inventory: Inventory, settings: ScanSettings, source: Source
+) -> tuple[Series, list[str]]:
+    """Give the series that the settings name, and any flags. Among repeats it is the outlined one."""
     outlined_uids: set[str] = set()
     for structure in inventory.structures:
         outlined_uids |= structure.drawn_on
-    series, flags = choose_series(inventory.series, settings.spellings, outlined_uids, source.label)
+    return choose_series(inventory.series, settings.spellings, outlined_uids, source.label)
 
+
+def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: Source) -> tuple[Series, Scan]:
+    """Read the series that the settings name, and record its voxel sizes and sequence."""
+    series, flags = choose_outlined_series(inventory, settings, source)
     scan = series.read()
     scan.flags += flags
     for message in inventory.damaged[:_MOST_DAMAGED_FILES_FLAGGED]:
@@ -147,7 +153,7 @@ def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: So
     return series, scan
 
 
-def _possible_tumours(
+def possible_tumours(
     structures: Sequence[Structure], settings: ScanSettings, source: Source
 ) -> list[Structure]:
     """Give the structures that the settings do not name as the brain or the rim."""

@@ -1,6 +1,5 @@
 """The frozen model and its file: the whole path from a raw scan to a prediction, as plain data."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +12,7 @@ from radnest import __version__
 from radnest.errors import InputError
 from radnest.fitted.predictor import Predictor
 from radnest.migrations.model import MODEL_FORMAT, upgrade_model
+from radnest.migrations.releases import is_newer_release
 from radnest.model.applicability import Applicability
 from radnest.model.bundled import MAX_BYTES, MAX_MEGABYTES, member_of
 from radnest.model.checks import image_check_doubts, passes_row_check
@@ -140,7 +140,7 @@ def load_model(path: str | Path) -> FrozenModel:
         problem = "is damaged: parts of the model are missing or altered"
     # A later release may add a setting or a classifier without a new format.
     made_with = _made_with(state)
-    if _release_numbers(made_with) > _release_numbers(__version__):
+    if is_newer_release(made_with):
         raise _newer(path, f"{made_with}; this one is {__version__}")
     raise InputError(f"{path.name} {problem}. {_GET_ANOTHER}")
 
@@ -172,7 +172,3 @@ def _made_with(state: State) -> str:
         return str(state["card"]["made_with"])
     except (KeyError, TypeError):
         return ""
-
-
-def _release_numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d{1,9}", version)]

@@ -1,4 +1,4 @@
-"""Predicting for many scans on several cores."""
+"""This module predicts for many new patients' scans on several cores."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -12,8 +12,14 @@ _FEWEST_WORTH_STARTING_WORKERS = 10
 
 
 def on_workers(workers: Workers, jobs: Mapping[str, Job]) -> Iterator[tuple[str, Prediction]]:
-    """A patient whose files stop a worker gets no probability, and the reason."""
+    """Run each patient's job, and yield their ID with their prediction.
+
+    A patient whose files stop a worker gets the reason in place of a prediction.
+    """
     if len(jobs) < _FEWEST_WORTH_STARTING_WORKERS and workers.jobs is None:
         workers = replace(workers, jobs=1)
     for name, result in workers.run("Predicting", jobs, lambda name: partial(guarded, jobs[name])):
-        yield name, Prediction(name, doubts=[result.reason]) if isinstance(result, Crashed) else result
+        if isinstance(result, Crashed):
+            yield name, Prediction(name, doubts=[result.reason])
+        else:
+            yield name, result

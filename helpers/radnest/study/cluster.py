@@ -1,4 +1,4 @@
-"""Sending jobs to a Dask cluster, through joblib."""
+"""This module sends jobs to a Dask cluster, through joblib."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -16,16 +16,21 @@ _PATIENCE_SECONDS = 10
 
 
 class Cluster:
+    """A connection to a Dask scheduler whose workers will give the same results as this machine."""
+
     def __init__(self, address: str) -> None:
         try:
             self._client = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
             self._client.wait_for_workers(1, _PATIENCE_SECONDS)
         except (OSError, ValueError):
             raise InputError(f"No Dask scheduler with a worker answers at {address}.") from None
-        if max(self._client.nthreads().values()) > 1:  # Limits on threads are per process, and N4 needs them.
+
+        # Limits on threads hold for a whole process, and the result of N4 depends on them.
+        if max(self._client.nthreads().values()) > 1:
             raise InputError("Each Dask worker must have one thread. Start them with --nthreads 1.")
+
         try:
-            versions = set(self._client.run(_version).values())
+            versions = set(self._client.run(_installed_version).values())
         except ImportError:
             versions = set()
         if versions != {__version__}:
@@ -33,28 +38,42 @@ class Cluster:
 
     @property
     def cores(self) -> int:
+        """The number of workers that are alive, or 1 while there is none."""
         return max(len(self._client.nthreads()), 1)
 
     def results(self, calls: Iterable[Any]) -> Iterator[Any]:
-        """Dask moves a dead worker's jobs to others, and gives up on one that keeps killing them."""
-        backend = _Backend(client=self._client)
+        """Yield the results of joblib's delayed calls as they finish.
+
+        Dask moves a dead worker's jobs to other workers, and gives up on a job that keeps killing them. That
+        is raised as the error which a dead worker on this machine gives.
+        """
+        backend = _DaskBackend(client=self._client)
         try:
-            yield from Parallel(-1, backend, return_as="generator_unordered", batch_size=1)(calls)
+            parallel = Parallel(n_jobs=-1, backend=backend, return_as="generator_unordered", batch_size=1)
+            yield from parallel(calls)
         except KilledWorker as error:
             raise TerminatedWorkerError(str(error)) from None
 
 
-class _Backend(DaskDistributedBackend):
+class _DaskBackend(DaskDistributedBackend):
+    """This is joblib's link to Dask, mended for workers that die."""
+
     def effective_n_jobs(self, n_jobs: int) -> int:
-        """While only one worker is alive, joblib would run the jobs in this very process."""
+        """Count at least two workers. With only one alive, joblib would run the jobs in this process."""
         return max(len(self.client.nthreads()), 2)
 
     def submit(self, func: Callable[[], Any], callback: Callable[[Any], object]) -> Future:
-        """joblib would wait for ever for a job that Dask has given up on."""
+        """Start a job, and report its failure. joblib would wait for ever for one that Dask has given up."""
+
+        def report_failure(done: Future) -> None:
+            error = done.exception()
+            if error:
+                callback(error)
+
         future = super().submit(func, callback)
-        future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
+        future.add_done_callback(report_failure)
         return future
 
 
-def _version() -> str:
+def _installed_version() -> str:
     return __version__

@@ -11,7 +11,7 @@ import pytest
 import SimpleITK as sitk
 
 from radnest.errors import InputError
-from radnest.imaging.loading import contents
+from radnest.imaging.inventory.catalogue import take_catalogue
 from tests.studies import QUICK_OPTIONS, opened, published, radnest, result
 
 IDS = [f"SYNTHETIC-00{number}" for number in range(1, 7)]
@@ -153,13 +153,13 @@ def test_a_run_that_is_killed_again_and_again_ends_with_the_same_results(
 
 
 def test_files_that_failed_for_a_passing_reason_are_looked_at_again(study, monkeypatch):
-    def full_disk(scan, mask):
+    def full_disk(scan, mask, salt):
         if IDS[0] in str(scan):
             raise OSError("No space left on device")
-        return contents(scan, mask)
+        return take_catalogue(scan, mask, salt)
 
     with monkeypatch.context() as patch:
-        patch.setattr("radnest.study.records.scan_files.contents", full_disk)
+        patch.setattr("radnest.study.records.scan_files.take_catalogue", full_disk)
         assert study.patients().included() == IDS[1:]
         study.save()
     assert opened(study.folder.path)[0].patients().included() == IDS

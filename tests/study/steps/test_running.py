@@ -7,7 +7,6 @@ import pytest
 from radnest.errors import InputError
 from radnest.model.frozen import load_model
 from radnest.study.parallel import Workers
-from radnest.study.study import Study
 from tests.studies import feature_table, opened, published, result, table_study
 
 HELD_OUT = {"split.test_share": 0.2}
@@ -136,13 +135,6 @@ def test_a_patients_rows_stay_on_one_side(tmp_path):
     assert sides(study).groupby(person).nunique().max() == 1
     folds = result(study, "results/fold_predictions.csv")
     assert folds.groupby(folds["id"].map(person))["fold"].nunique().max() == 1
-
-
-def test_a_newer_study_is_refused(done):
-    path = done.folder.path / "study.json"
-    path.write_text(path.read_text().replace('"format_version": 1', '"format_version": 2'))
-    with pytest.raises(InputError, match="newer radnest"):
-        Study(done.folder.path)
 
 
 def test_one_patients_many_lesions_put_no_value_of_theirs_in_the_model(tmp_path):

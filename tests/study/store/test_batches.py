@@ -1,12 +1,9 @@
-import errno
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from radnest.errors import InputError
 from radnest.study.store.batches import Store
-from radnest.study.store.folder import Folder
 
 
 def filled(folder):
@@ -39,35 +36,33 @@ def test_the_stop_button_keeps_finished_pieces(tmp_path):
     assert "a" in Store(tmp_path)
 
 
-def test_a_record_that_is_cut_or_lost_comes_back_but_an_edit_stands(tmp_path):
-    folder = Folder(tmp_path)
-    folder.write_record("note", b"seed: 12\n")
-    for content, expected in [
-        (b"seed: 1", b"seed: 12\n"),
-        (b"", b"seed: 12\n"),
-        (b"seed: 1\n", b"seed: 1\n"),
-    ]:
-        (tmp_path / "note").write_bytes(content)
-        assert folder.read_record("note") == expected
-    (tmp_path / "note").unlink()
-    assert folder.read_record("note") == b"seed: 12\n"
+def with_three_pieces(folder):
+    store = Store(folder)
+    with store.filling():
+        store.add({"a": {"n": 1}, "b": {"n": 2}, "c": {"n": 3}})
+    return store
 
 
-@pytest.mark.parametrize(("number", "words"), [(errno.ENOSPC, "disk is full"), (errno.EROFS, "read-only")])
-def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch, number, words):
-    folder = Folder(tmp_path)
-    folder.write("file", b"old")
-
-    def fail_midway(path, content):
-        path.write_text("ne")
-        raise OSError(number, "no")
-
-    monkeypatch.setattr(Path, "write_bytes", fail_midway)
-    with pytest.raises(InputError, match=words):
-        folder.write("file", b"new")
-    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("file", b"old")]
+def test_only_the_wanted_pieces_are_kept_and_an_open_store_still_finds_them(tmp_path):
+    store = with_three_pieces(tmp_path)
+    opened_earlier = Store(tmp_path)
+    store.keep_only({"a", "c"})
+    assert list(store) == list(Store(tmp_path)) == ["a", "c"]
+    assert store["c"] == opened_earlier["c"] == {"n": 3}
+    store.keep_only(set())
+    assert list(tmp_path.iterdir()) == []
 
 
-def test_a_second_run_is_turned_away(tmp_path):
-    with Folder(tmp_path).lock(), pytest.raises(InputError, match="Another run"), Folder(tmp_path).lock():
-        pass
+@pytest.mark.parametrize("dying", ["write_bytes", "replace", "unlink"])
+@pytest.mark.parametrize("wanted", ["a", "b", "c", "ab", "bc"])
+def test_being_killed_while_removing_pieces_loses_none(tmp_path, monkeypatch, dying, wanted):
+    def die(*_, **__):
+        raise KeyboardInterrupt
+
+    store = with_three_pieces(tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, dying, die)
+        store.keep_only(set(wanted))
+    assert set(wanted) <= set(Store(tmp_path))
+    Store(tmp_path).keep_only(set(wanted))
+    assert set(Store(tmp_path)) == set(wanted) and len(list(tmp_path.glob("batch-*"))) == 1

@@ -16,7 +16,7 @@ def read_study(study: Study) -> Dataset:
     """Give a study's patients without its test set, which a lesson must not use up."""
     patients = study.patients()
     all_measured = True
-    if patients.enrolment.with_scans:
+    if patients.with_scans:
         all_measured = all(patients.measurement(patient) for patient in patients.included())
     if not (study.folder.has_run("extract") and all_measured):
         raise InputError(f"The features of {study.folder.path.name} are not ready. Run 02_extract first.")

@@ -11,8 +11,8 @@ from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.viewer import SliceViewer
 from radnest.report.pages.gallery import GalleryCard, scan_summary
 from radnest.study.records.patients import ExclusionStage
-from radnest.study.steps.cohort_table import register
-from radnest.study.steps.prepare import cards
+from radnest.study.steps.cohort_table import cohort_table
+from radnest.study.steps.prepare import gallery_cards
 
 _A_PAGE = 6
 
@@ -21,7 +21,7 @@ def prepare_panel(session: Session, stage: Stage, what_next: str) -> list[widget
     session.findings = {}
     needs_confirmation(session, "All is right: go on")
     findings = session.run("prepare")["prepare"]
-    summary = scan_summary(register(session.patients()))
+    summary = scan_summary(cohort_table(session.patients()))
     exclusions = session.patients().exclusions().values()
     tone: Tone = "doubt" if any(one.stage is ExclusionStage.UNUSABLE for one in exclusions) else "good"
     parts = [said(findings, tone), *([part("table", summary)] if len(summary) else [])]
@@ -64,9 +64,9 @@ def _cards(session: Session) -> list[GalleryCard]:
     if "prepare" not in session.findings:
         raise Waiting("The pictures appear here once the scans are prepared.")
     patients = session.patients()
-    if not patients.enrolment.with_scans:
+    if not patients.with_scans:
         raise Waiting("This study has no scans to look at.")
-    return cards(patients, register(patients))
+    return gallery_cards(patients, cohort_table(patients))
 
 
 def _with_button(session: Session, stage: Stage, card: GalleryCard) -> widgets.Widget:

@@ -126,8 +126,8 @@ def freeing_space(session: Session, stage: Stage) -> list[widgets.Widget]:
         session.patients(afresh=True)
         stage.redraw()
 
-    unused = len(patients.enrolment.strays) + sum(
-        map(bool, map(patients.scan_problem, patients.enrolment.files))
+    unused = len(patients.joined.only_in_scans) + sum(
+        map(bool, map(patients.scan_problem, patients.joined.files))
     )
     caution = f" So would {counted(unused, 'patient')} who could not be prepared." if unused else ""
     words = f"Short of space? Delete the uploads. Another structure or preset would need them again.{caution}"

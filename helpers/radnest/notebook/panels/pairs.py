@@ -14,7 +14,7 @@ from radnest.notebook.panels.columns import needs_readable_sheet
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.protocol import preset_names
-from radnest.study.records.enrolment import Enrolment
+from radnest.study.records.joining import JoinedCohort
 
 _MOST_NAMES = 60
 _LESIONS = {"together": "Measure them together", "largest": "Measure the largest"}
@@ -22,7 +22,7 @@ _LESIONS = {"together": "Measure them together", "largest": "Measure the largest
 
 def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     needs_readable_sheet(session)
-    protocol, enrolment = session.study.protocol, session.patients().enrolment
+    protocol, joined = session.study.protocol, session.patients().joined
     presets = {name: name for name in sorted(preset_names(), key=lambda name: name != "recommended")}
     parts = [
         choice(
@@ -32,9 +32,9 @@ def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
             lambda name: session.choose(stage.stages["columns"], {}, name),
         )
     ]
-    if not enrolment.with_scans:
-        return [*parts, said(enrolment.describe())]
-    files, settings = enrolment.files.values(), protocol.scans
+    if not joined.with_scans:
+        return [*parts, said(joined.describe())]
+    files, settings = joined.files.values(), protocol.scans
     parts.append(
         choice(
             "Separate lesions in one outline",
@@ -52,12 +52,12 @@ def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     parts += _sequences(session, stage, [found.sequences for found in files])
     if {"rim", "edge"} & set(protocol.preparation.regions):
         parts += _beside_the_tumour(session, stage, [found.structures for found in files])
-    is_tidy = not (enrolment.only_in_sheet or enrolment.strays)
+    is_tidy = not (joined.only_in_sheet or joined.only_in_scans)
     return [
         *parts,
         heading("Pairs"),
-        said(enrolment.describe(), "good" if is_tidy else "doubt"),
-        part("long_table", _pairs(enrolment)),
+        said(joined.describe(), "good" if is_tidy else "doubt"),
+        part("long_table", _pairs(joined)),
     ]
 
 
@@ -67,10 +67,10 @@ def needs_confirmation(session: Session, action: str) -> None:
     if session.stages.may_work:
         return
     patients, settings = session.patients(), session.study.protocol.scans
-    enrolment = patients.enrolment
-    if not enrolment.with_scans and not any(kind != "clinical" for kind in enrolment.cohort.kinds.values()):
+    joined = patients.joined
+    if not joined.with_scans and not any(kind != "clinical" for kind in joined.cohort.kinds.values()):
         raise Waiting("Waiting for your scans. Add them above.", "Go on without scans")
-    usable = [found for found in enrolment.files.values() if not found.problem]
+    usable = [found for found in joined.files.values() if not found.problem]
     for what, chosen, held in (
         ("structure", settings.structure, [found.structures for found in usable]),
         ("sequence", settings.sequence, [found.sequences for found in usable]),
@@ -142,10 +142,10 @@ def _names(
     return [heading(title), row(*ticks), *(warning if lacking and are_ticks else [])]
 
 
-def _pairs(enrolment: Enrolment) -> pd.DataFrame:
-    rows: list[tuple[str, ...]] = [(name, "", "", "No scan") for name in enrolment.only_in_sheet]
-    rows += [(name, *files.labels, "Not in the sheet") for name, files in enrolment.strays.items()]
-    rows += [(name, *files.labels, files.problem) for name, files in enrolment.files.items()]
+def _pairs(joined: JoinedCohort) -> pd.DataFrame:
+    rows: list[tuple[str, ...]] = [(name, "", "", "No scan") for name in joined.only_in_sheet]
+    rows += [(name, *files.labels, "Not in the sheet") for name, files in joined.only_in_scans.items()]
+    rows += [(name, *files.labels, files.problem) for name, files in joined.files.items()]
     return pd.DataFrame(
         sorted(rows, key=lambda line: not line[3]), columns=["ID", "Scan", "Outline", "Problem"]
     )

@@ -1,1 +1,8 @@
-"""What a study cannot compute again: its inputs, its patients, the split and the test log."""
+"""This package holds what a study cannot compute again. A run reads it in this order:
+
+1. `inputs` is study.json: where the sheet and the scans lie, and whom the user left out.
+2. `scan_files` remembers each patient's files and what they hold, also after they are deleted.
+3. `joining` pairs the sheet's rows with those files.
+4. `patients` says who takes part, and what is done for each. `scan_keys` gives it the keys of that work.
+5. `split` says who is in the test set, and `scorings` logs each time that the test set was scored.
+"""

@@ -1,57 +1,70 @@
-"""study.json: where the study's files came from, and what the user decided about single patients."""
+"""This module keeps study.json: where a study's files came from, and whom the user left out."""
 
 import json
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 from pydantic import BaseModel
 
+from radnest import __version__
 from radnest.cohort.writing import frame_as_csv
 from radnest.errors import InputError
+from radnest.migrations.releases import is_newer_release
+from radnest.migrations.study import STUDY_FORMAT, upgrade_study
 from radnest.study.store.disk import read_if_there
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import checksum
 
-FORMAT_VERSION = 1
-_NAME = "study.json"
+INPUTS_FILE = "study.json"
+SHEET_COPIES = "work/sheets"
 
 
 class KeptSheet(BaseModel, frozen=True):
-    """The study keeps a copy of a sheet, so that it can go on where the original is out of reach."""
+    """This is a sheet of which the study keeps a copy, to go on with where the original is out of reach."""
 
     place: str
+    """Where the original lies, as `Folder.place_of` gives it."""
     checksum: str = ""
+    """The checksum of the copy. It is empty until the study is saved."""
 
     @classmethod
-    def of_frame(cls, frame: pd.DataFrame, name: str, folder: Folder) -> "KeptSheet":
-        """Save a data frame among the study's copies of sheets, under this file name."""
+    def of_frame(cls, frame: pd.DataFrame, file_name: str, folder: Folder) -> Self:
+        """Save a data frame among the copies. It has no original, so the copy serves as that too."""
         content = frame_as_csv(frame)
-        place = f"work/sheets/{checksum(content)}/{name}"
+        place = f"{SHEET_COPIES}/{checksum(content)}/{file_name}"
         folder.write(place, content)
         return cls(place=place, checksum=checksum(content))
 
+    @property
+    def copy_place(self) -> str:
+        """Where in the study's folder the copy lies."""
+        return f"{SHEET_COPIES}/{self.checksum}/{Path(self.place).name}"
+
     def path(self, folder: Folder) -> Path:
+        """Give the path of the original or, if that is gone, of the copy."""
         original = folder.locate(self.place)
         if original.is_file():
             return original
-        copy = folder.path / self._copy_name
+        copy = folder.path / self.copy_place
         if checksum(read_if_there(copy) or b"") != self.checksum:
             raise InputError(f"The sheet {original} is no longer there. Give the study its sheet again.")
         return copy
 
-    def kept_in(self, folder: Folder) -> "KeptSheet":
+    def save_copy(self, folder: Folder) -> "KeptSheet":
+        """Copy the sheet as it now stands into the study, and give it with that copy's checksum."""
         content = self.path(folder).read_bytes()
         kept = KeptSheet(place=self.place, checksum=checksum(content))
-        folder.write(kept._copy_name, content)
+        folder.write(kept.copy_place, content)
         return kept
-
-    @property
-    def _copy_name(self) -> str:
-        return f"work/sheets/{self.checksum}/{Path(self.place).name}"
 
 
 class Inputs(BaseModel, frozen=True):
-    format_version: int = FORMAT_VERSION
+    """These are the contents of study.json."""
+
+    format_version: int = STUDY_FORMAT
+    made_with: str = __version__
+    """The release that last saved the study."""
     table: KeptSheet | None = None
     volumes: KeptSheet | None = None
     scans: tuple[str, ...] = ()
@@ -65,29 +78,52 @@ class Inputs(BaseModel, frozen=True):
     example_changes: dict[str, object] = {}
     """The settings that the example made, which go when it no longer needs them."""
     credit: str = ""
+    """Whose data these are, if they are a public example's."""
 
-    def but(self, **changes: object) -> "Inputs":
+    def but(self, **changes: object) -> Self:
+        """Give a copy with these fields changed."""
         return self.model_copy(update=changes)
 
 
-def read_inputs(folder: Folder) -> Inputs | None:
-    content = folder.read_record(_NAME)
+def read_inputs(folder: Folder) -> Inputs:
+    """Read study.json, in any format up to the present one. A folder without it is a new study."""
+    content = folder.read_record(INPUTS_FILE)
     if content is None:
-        return None
+        return Inputs()
+    made_with = ""
     try:
         state = json.loads(content)
-        if state["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{folder.path} was made by a newer radnest. Update radnest to open it.")
+        version = state["format_version"]
+        made_with = str(state.get("made_with", ""))
+        if version > STUDY_FORMAT:
+            raise _newer_study_error(folder, f"study format {version}; this one reads up to {STUDY_FORMAT}")
+        if not state.keys() <= Inputs.model_fields.keys():
+            refuse_if_newer(folder, made_with)  # Saving the study would drop what is not understood.
+        upgrade_study(state)
         return Inputs.model_validate(state)
     except (ValueError, KeyError, TypeError):
+        refuse_if_newer(folder, made_with)
         raise InputError(
-            f"{folder.path / _NAME} is damaged. Delete that file, and the study's spare copy is used."
+            f"{folder.path / INPUTS_FILE} is damaged. Delete that file, and the study's spare copy is used."
         ) from None
 
 
 def write_inputs(folder: Folder, inputs: Inputs) -> Inputs:
-    """Returns the inputs as saved, with their sheets copied."""
-    sheets = {"table": inputs.table, "volumes": inputs.volumes}
-    saved = inputs.but(**{name: sheet.kept_in(folder) for name, sheet in sheets.items() if sheet})
-    folder.write_record(_NAME, saved.model_dump_json(indent=1).encode())
+    """Save study.json and a copy of each sheet. Give the inputs as they were saved."""
+    saved = inputs.but(made_with=__version__)
+    if inputs.table:
+        saved = saved.but(table=inputs.table.save_copy(folder))
+    if inputs.volumes:
+        saved = saved.but(volumes=inputs.volumes.save_copy(folder))
+    folder.write_record(INPUTS_FILE, saved.model_dump_json(indent=1).encode())
     return saved
+
+
+def refuse_if_newer(folder: Folder, made_with: str) -> None:
+    """Put the blame for something that cannot be read on the study's release, if that is a later one."""
+    if is_newer_release(made_with):
+        raise _newer_study_error(folder, f"{made_with}; this one is {__version__}") from None
+
+
+def _newer_study_error(folder: Folder, details: str) -> InputError:
+    return InputError(f"{folder.path} was made by a newer radnest ({details}). Update radnest to open it.")

@@ -1,4 +1,4 @@
-"""Each patient's state in a study: what is done for them, and whether they take part."""
+"""This module knows each patient's state in a study: whether they take part, and what is done for them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,28 +6,26 @@ from enum import StrEnum
 from functools import cached_property
 
 from radnest.imaging.preparation.prepared import Prepared
-from radnest.measuring.scan import EXTRACT_ALGORITHM, PREPARE_ALGORITHM
+from radnest.measuring.scan import EXTRACT_ALGORITHM
 from radnest.measuring.sequences import with_sequences_named
 from radnest.packing import State
 from radnest.protocol import Protocol
-from radnest.protocol.scans import ScanSettings
-from radnest.study.records.enrolment import Enrolment
 from radnest.study.records.inputs import Inputs
-from radnest.study.records.scan_files import Files
-from radnest.study.spellings import equivalent_choices
+from radnest.study.records.joining import JoinedCohort
+from radnest.study.records.scan_keys import ScanKeyMaker
 from radnest.study.store.batches import Store
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import key_of
-from radnest.study.store.measurements import Reading, images_key
+from radnest.study.store.measurements import ReaderResults, ScanKey
 
 
 def is_synthetic(ids: Iterable[str]) -> bool:
-    """Invented patients are known by their IDs, wherever their files are taken. One marks the whole study."""
+    """Tell whether any patient is invented. Their IDs show it, wherever their files are taken."""
     return any(name.upper().startswith("SYNTHETIC") for name in ids)
 
 
 class ExclusionStage(StrEnum):
-    """Where a patient left the study, in the order of the flow diagram."""
+    """This says where a patient left the study. The stages are in the order of the flow diagram."""
 
     NO_ROW = "no row in the sheet"
     NO_OUTCOME = "no usable outcome"
@@ -38,107 +36,108 @@ class ExclusionStage(StrEnum):
 
 @dataclass(frozen=True)
 class Exclusion:
+    """This says where and why one patient left the study."""
+
     stage: ExclusionStage
     reason: str
 
 
 class Patients:
-    def __init__(self, folder: Folder, protocol: Protocol, inputs: Inputs, enrolment: Enrolment) -> None:
-        self.folder, self.inputs, self.enrolment = folder, inputs, enrolment
-        self._asked_for = protocol
-        self.cohort = enrolment.cohort
+    """These are a study's patients under one protocol. A patient's `name` is their row's ID in the sheet."""
+
+    def __init__(self, folder: Folder, protocol: Protocol, inputs: Inputs, joined: JoinedCohort) -> None:
+        self.folder = folder
+        self.inputs = inputs
+        self.joined = joined
+        self.cohort = joined.cohort
+        self.with_scans = joined.with_scans
+        self._protocol_as_given = protocol
 
     @cached_property
     def protocol(self) -> Protocol:
-        """With the sequences named, where all were asked for."""
-        held = [files.sequences for files in self.enrolment.files.values() if not files.problem]
-        return with_sequences_named(self._asked_for, held)
-
-    @cached_property
-    def first(self) -> Reading:
-        """Of the study's own outlines."""
-        scans = self.protocol.scans
-        settings = {label: scans.of_sequence(label) for label in scans.labels}
-        keys = {
-            name: {label: self._preparation_key(files, own) for label, own in settings.items()}
-            for name, files in self.enrolment.files.items()
-            if not files.problem
-        }
-        return Reading(keys, self._extraction, self.prepared, self.measured)
-
-    @cached_property
-    def second(self) -> Reading:
-        """Of a second reader's outlines, for the patients who have one."""
-        keys = {
-            name: {label: key_of(key, self.enrolment.second[name].digest) for label, key in own.items()}
-            for name, own in self.first.preparation_keys.items()
-            if name in self.enrolment.second
-        }
-        return Reading(keys, self._extraction, self.prepared, self.measured)
-
-    @property
-    def _extraction(self) -> str:
-        return key_of(EXTRACT_ALGORITHM, self.protocol.extraction)
-
-    @cached_property
-    def prepared(self) -> Store:
-        return Store(self.folder.path / "prepared")
-
-    @cached_property
-    def measured(self) -> Store:
-        return Store(self.folder.path / "work/features")
+        """The study's protocol, with the sequences named if all were asked for."""
+        series_by_patient = [files.sequences for files in self.joined.files.values() if not files.problem]
+        return with_sequences_named(self._protocol_as_given, series_by_patient)
 
     @property
     def synthetic(self) -> bool:
+        """Whether the study is marked as synthetic, for which one invented patient is enough."""
         return is_synthetic(self.cohort.rows.index)
 
-    def summary(self, name: str) -> State:
-        return self.first.summary(name)
-
-    def images(self, name: str, label: str | None = None) -> Prepared:
-        """Of the first sequence, unless another's label is given."""
-        return self.first.images(name, label or self.protocol.scans.labels[0])
-
-    def measurement(self, name: str) -> State:
-        return self.first.measurement(name)
-
-    def exclusions(self) -> dict[str, Exclusion]:
-        strays = {
-            name: Exclusion(ExclusionStage.NO_ROW, "The sheet has no row with this ID.")
-            for name in self.enrolment.strays
-        }
-        found = {name: self._exclusion(name, reason) for name, reason in self.cohort.rows["reason"].items()}
-        return strays | {name: exclusion for name, exclusion in found.items() if exclusion}
+    # Who takes part
 
     def included(self) -> list[str]:
-        """In the sheet's order. Those whose scans are still to be processed count."""
-        return [
-            name for name, reason in self.cohort.rows["reason"].items() if not self._exclusion(name, reason)
-        ]
+        """Give those who take part, in the sheet's order. Those still to be prepared or measured count."""
+        sheet_reasons = self.cohort.rows["reason"]
+        return [name for name, reason in sheet_reasons.items() if not self._exclusion(name, reason)]
+
+    def exclusions(self) -> dict[str, Exclusion]:
+        """Give everyone who does not take part, with the reason."""
+        exclusions = {}
+        for name in self.joined.only_in_scans:
+            exclusions[name] = Exclusion(ExclusionStage.NO_ROW, "The sheet has no row with this ID.")
+        for name, sheet_reason in self.cohort.rows["reason"].items():
+            exclusion = self._exclusion(name, sheet_reason)
+            if exclusion:
+                exclusions[name] = exclusion
+        return exclusions
 
     def scan_problem(self, name: str) -> str:
-        files = self.enrolment.files.get(name)
-        return (files.problem or self.first.problem(name)) if files else ""
-
-    def _preparation_key(self, files: Files, scans: ScanSettings) -> str:
-        """A spelling added for a later batch does not call for an earlier batch's files, if they are gone."""
-
-        def key_for(settings: ScanSettings) -> str:
-            spellings = settings.model_copy(update={"structure": tuple(sorted(settings.structure))})
-            return key_of(PREPARE_ALGORITHM, files.digest, spellings, self.protocol.preparation)
-
-        key = key_for(scans)
-        if key in self.prepared or files.are_there():
-            return key
-        earlier = map(key_for, equivalent_choices(scans, files.structures, files.sequences))
-        return next((other for other in earlier if images_key(other) in self.prepared), key)
+        """Give the reason why the patient's files cannot be used, or "" if none is known."""
+        if name not in self.joined.files:
+            return ""
+        return self.joined.files[name].problem or self.first_reader.problem(name)
 
     def _exclusion(self, name: str, sheet_reason: str) -> Exclusion | None:
         if sheet_reason:
             return Exclusion(ExclusionStage.NO_OUTCOME, sheet_reason)
-        if self.enrolment.with_scans and name not in self.enrolment.files:
+        if self.with_scans and name not in self.joined.files:
             return Exclusion(ExclusionStage.NO_SCAN, "No scan with this ID was found.")
         if name in self.inputs.excluded:
             return Exclusion(ExclusionStage.BY_USER, self.inputs.excluded[name])
         problem = self.scan_problem(name)
-        return Exclusion(ExclusionStage.UNUSABLE, problem) if problem else None
+        if problem:
+            return Exclusion(ExclusionStage.UNUSABLE, problem)
+        return None
+
+    # What is done for them
+
+    def summary(self, name: str) -> State:
+        """Give what preparing the patient's scan found. It is empty while that is not done."""
+        return self.first_reader.summary(name)
+
+    def images(self, name: str, label: str | None = None) -> Prepared:
+        """Give the patient's prepared scan: of the first sequence, unless another's label is given."""
+        return self.first_reader.images(name, label or self.protocol.scans.labels[0])
+
+    def measurement(self, name: str) -> State:
+        """Give the patient's row of features. It is empty while that is not measured."""
+        return self.first_reader.measurement(name)
+
+    @cached_property
+    def first_reader(self) -> ReaderResults:
+        """The results for the study's own outlines."""
+        return self._results_under(self._key_maker.first_reader_keys())
+
+    @cached_property
+    def second_reader(self) -> ReaderResults:
+        """The results for a second reader's outlines, for the patients who have one."""
+        return self._results_under(self._key_maker.second_reader_keys(self.first_reader.scan_keys))
+
+    @cached_property
+    def prepared(self) -> Store:
+        """The store of prepared scans."""
+        return Store(self.folder.path / "prepared")
+
+    @cached_property
+    def measured(self) -> Store:
+        """The store of rows of features."""
+        return Store(self.folder.path / "work/features")
+
+    @cached_property
+    def _key_maker(self) -> ScanKeyMaker:
+        return ScanKeyMaker(self.joined, self.protocol, self.prepared)
+
+    def _results_under(self, keys: dict[str, dict[str, ScanKey]]) -> ReaderResults:
+        extraction_key = key_of(EXTRACT_ALGORITHM, self.protocol.extraction)
+        return ReaderResults(keys, extraction_key, self.prepared, self.measured)

@@ -1,10 +1,14 @@
-"""Whose scans the study has been given. It remembers patients whose original files are gone."""
+"""This module remembers whose scans a study has been given, also after the original files are gone.
 
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+Looking through files takes long, so it is done again only where their *stamp* has changed: the names, sizes
+and times of all files in a batch. A stamp is no part of any key. Files are known by their *digest*, which is
+a hash of their content.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,178 +17,262 @@ from radnest.errors import InputError
 from radnest.imaging.files.pairing import Found, Pair, find_patients
 from radnest.imaging.files.second_outlines import find_outlines
 from radnest.imaging.files.sources import Source
-from radnest.imaging.loading import contents
+from radnest.imaging.inventory.catalogue import Catalogue, take_catalogue
 from radnest.packing import State
-from radnest.study.parallel import Crashed, Workers, guarded
+from radnest.study.parallel import Crashed, Job, Workers, guarded
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import key_of
 
-_NAME = "work/scans.json"
+_FILE = "work/scans.json"
+_LOOKING = "Looking at the files"
 
 
-class Files(BaseModel, frozen=True):
-    """One patient's scan and outline, or why there is no such pair."""
+class PatientFiles(BaseModel, frozen=True):
+    """These are one patient's scan and outline, or the reason why there is no such pair."""
 
     scan: State = {}
     mask: State = {}
     digest: str = ""
     structures: list[str] = []
+    """The names of the structures that the user can choose from."""
     sequences: list[str] = []
+    """The names of the series that the user can choose from."""
+    catalogue: Catalogue | None = None
+    """All that is needed to work out what a choice comes to, if that is known."""
     identified: bool = False
+    """Whether the files' headers still name the patient."""
     problem: str = ""
     may_pass: bool = False
     """Whether the problem was no fault of the files, so that the next run looks at them again."""
 
     @property
     def sources(self) -> tuple[Source, Source]:
+        """Where the scan and the outline lie."""
         return Source.from_state(self.scan), Source.from_state(self.mask)
 
     @property
-    def labels(self) -> tuple[str, ...]:
-        return tuple(source.label for source in self.sources) if self.scan else ("", "")
+    def labels(self) -> tuple[str, str]:
+        """What tables call the scan and the outline."""
+        if not self.scan:
+            return "", ""
+        scan, mask = self.sources
+        return scan.label, mask.label
 
     def are_there(self) -> bool:
+        """Tell whether both the scan and the outline can still be read."""
         return all(source.exists() for source in self.sources)
 
 
-class Batch(BaseModel, frozen=True):
+class ScanBatch(BaseModel, frozen=True):
+    """This is what was found in one folder or ZIP of scans, by the ID that the files give each patient."""
+
     stamp: str = ""
-    """Sizes and times of the files when they were last read. It only saves reading them again."""
-    patients: dict[str, Files] = {}
+    patients: dict[str, PatientFiles] = {}
     notes: list[str] = []
 
     def is_current(self, stamp: str) -> bool:
+        """Tell whether another look at files with this stamp would find nothing new."""
         return stamp == self.stamp and not any(files.may_pass for files in self.patients.values())
 
 
-class Outline(BaseModel, frozen=True):
+class SecondOutline(BaseModel, frozen=True):
+    """This is a second reader's outline of one patient."""
+
     files: State
     digest: str
 
     @property
     def source(self) -> Source:
+        """Where the outline lies."""
         return Source.from_state(self.files)
 
 
-class OutlineBatch(BaseModel, frozen=True):
+class SecondOutlineBatch(BaseModel, frozen=True):
+    """This is what was found in one folder or ZIP of a second reader's outlines, by the sheet's ID."""
+
     stamp: str = ""
-    patients: dict[str, Outline] = {}
+    patients: dict[str, SecondOutline] = {}
     notes: list[str] = []
 
 
-class Roster(BaseModel):
-    batches: dict[str, Batch] = {}
-    named_in_sheet: dict[str, Batch] = {}
-    """For each row whose files the sheet names."""
-    second_masks: dict[str, OutlineBatch] = {}
+class ScanRecord(BaseModel):
+    """This is every scan and outline that the study has ever looked at, whether it is in use now or not."""
+
+    batches: dict[str, ScanBatch] = {}
+    """By the place of the folder or ZIP."""
+    named_in_sheet: dict[str, ScanBatch] = {}
+    """A batch of one for each row whose files the sheet names, by the row's ID."""
+    second_masks: dict[str, SecondOutlineBatch] = {}
+    """By the place of the folder or ZIP."""
+    second_catalogues: dict[str, Catalogue | None] = {}
+    """What a scan and a second outline offer together, by the key of both digests. None if refused."""
 
     @classmethod
-    def read(cls, folder: Folder) -> "Roster":
-        with suppress(ValidationError):
-            return cls.model_validate_json(folder.read_record(_NAME) or b"{}")
-        return cls()
+    def read(cls, folder: Folder) -> Self:
+        """Read a study's record. If it has none or it is damaged, the files are looked at again."""
+        try:
+            return cls.model_validate_json(folder.read_record(_FILE) or b"{}")
+        except ValidationError:
+            return cls()
 
     def write(self, folder: Folder) -> None:
-        if self.batches or self.named_in_sheet:
-            folder.write_record(_NAME, self.model_dump_json().encode())
+        """Save the record, with any batches that another open notebook has saved in the meantime."""
+        if not self.batches and not self.named_in_sheet:
+            return
+        on_disk = self.read(folder)
+        self.batches = on_disk.batches | self.batches
+        self.named_in_sheet = on_disk.named_in_sheet | self.named_in_sheet
+        self.second_masks = on_disk.second_masks | self.second_masks
+        self.second_catalogues = on_disk.second_catalogues | self.second_catalogues
+        folder.write_record(_FILE, self.model_dump_json().encode())
 
-    def batch(self, place: str, path: Path, sheet_ids: Iterable[str], workers: Workers) -> Batch:
-        known = self.batches.get(place, Batch())
+    def every_source(self) -> Iterator[tuple[str, tuple[Source, ...]]]:
+        """Yield the digest of each usable pair and each second outline, with where its files lay."""
+        for batch in (*self.batches.values(), *self.named_in_sheet.values()):
+            for files in batch.patients.values():
+                if files.digest:
+                    yield files.digest, files.sources
+        for outlines in self.second_masks.values():
+            for outline in outlines.patients.values():
+                yield outline.digest, (outline.source,)
+
+    def look_at_batch(self, place: str, path: Path, sheet_ids: Iterable[str], workers: Workers) -> ScanBatch:
+        """Give the patients of a folder or ZIP, with those whose files were there once and are now gone."""
+        known = self.batches.get(place, ScanBatch())
         if not path.exists():
             if place not in self.batches:
                 raise InputError(f"The scans at {path} are no longer there. Give the study its scans again.")
             return known
         ids = sorted(sheet_ids)
-        stamp = key_of(_stamp(path), ids)
-        if not known.is_current(stamp):
-            found = _found(partial(find_patients, path, ids), may_be_empty=bool(known.patients))
-            patients = {name: files for name, files in known.patients.items() if not _still_there(files)}
-            patients |= {name: Files(problem=problem) for name, problem in found.problems.items()}
-            patients |= _inspected({pair.id: pair for pair in found.pairs}, workers)
-            self.batches[place] = Batch(stamp=stamp, patients=patients, notes=found.notes)
+        stamp = key_of(_file_stamps(path), ids)
+        if known.is_current(stamp):
+            return known
+
+        try:
+            found = find_patients(path, ids)
+        except InputError as error:
+            if not known.patients:
+                raise
+            found = Found(notes=[f"{error} The patients read from there earlier are kept."])
+
+        patients = {}
+        for name, files in known.patients.items():
+            if files.digest and not files.are_there():
+                patients[name] = files
+        for name, problem in found.problems.items():
+            patients[name] = PatientFiles(problem=problem)
+        patients.update(_inspect_pairs({pair.id: pair for pair in found.pairs}, workers))
+        self.batches[place] = ScanBatch(stamp=stamp, patients=patients, notes=found.notes)
         return self.batches[place]
 
-    def outlines(self, place: str, path: Path, sheet_ids: Iterable[str]) -> OutlineBatch:
-        """A second reader's, by the sheet's IDs."""
-        known, ids = self.second_masks.get(place, OutlineBatch()), sorted(sheet_ids)
-        stamp = key_of(_stamp(path), ids)
-        if stamp == known.stamp or (known.patients and not path.exists()):
+    def look_at_named_files(self, pairs: Mapping[str, Pair], workers: Workers) -> dict[str, PatientFiles]:
+        """Give the files of the rows that give their own paths, by the row's ID."""
+        stamps = {}
+        changed = {}
+        for name, pair in pairs.items():
+            sources = (pair.scan, pair.mask)
+            stamps[name] = key_of([(_file_stamps(source.path), source.members) for source in sources])
+            known = self.named_in_sheet.get(name)
+            if known and (known.is_current(stamps[name]) or _were_deleted(known.patients[name], pair)):
+                continue
+            changed[name] = pair
+        for name, files in _inspect_pairs(changed, workers).items():
+            self.named_in_sheet[name] = ScanBatch(stamp=stamps[name], patients={name: files})
+        return {name: self.named_in_sheet[name].patients[name] for name in pairs}
+
+    def look_at_second_outlines(self, place: str, path: Path, sheet_ids: Iterable[str]) -> SecondOutlineBatch:
+        """Give a second reader's outlines, with those that were there once and are now gone."""
+        known = self.second_masks.get(place, SecondOutlineBatch())
+        ids = sorted(sheet_ids)
+        stamp = key_of(_file_stamps(path), ids)
+        if stamp == known.stamp:
             return known
         if not path.exists():
+            if known.patients:
+                return known
             raise InputError(f"The second reader's outlines at {path} are no longer there. Give them again.")
-        gone = {name: one for name, one in known.patients.items() if not one.source.exists()}
+
+        outlines = {name: outline for name, outline in known.patients.items() if not outline.source.exists()}
         try:
             found, notes = find_outlines(path, id_finder(ids))
         except InputError:
-            if not gone:
+            if not outlines:
                 raise
-            found, notes = {}, []
-        fresh = {}
+            found = {}
+            notes = []
         for name, source in found.items():
             try:
-                fresh[name] = Outline(files=source.to_state(), digest=source.digest())
+                outlines[name] = SecondOutline(files=source.to_state(), digest=source.digest())
             except InputError as error:
                 notes.append(str(error))
-        self.second_masks[place] = OutlineBatch(stamp=stamp, patients=gone | fresh, notes=notes)
+        self.second_masks[place] = SecondOutlineBatch(stamp=stamp, patients=outlines, notes=notes)
         return self.second_masks[place]
 
-    def named(self, pairs: Mapping[str, Pair], workers: Workers) -> dict[str, Files]:
-        """The files of rows that give their own paths."""
-        stamps, changed = {}, {}
-        for name, pair in pairs.items():
-            known = self.named_in_sheet.get(name)
-            stamps[name] = key_of(
-                [(_stamp(source.path), source.members) for source in (pair.scan, pair.mask)]
-            )
-            is_gone = not (pair.scan.exists() and pair.mask.exists())
-            if not known or (
-                not known.is_current(stamps[name]) and not (is_gone and _is_at(known.patients[name], pair))
-            ):
-                changed[name] = pair
-        for name, files in _inspected(changed, workers).items():
-            self.named_in_sheet[name] = Batch(stamp=stamps[name], patients={name: files})
-        return {name: self.named_in_sheet[name].patients[name] for name in pairs}
+    def catalogue_second_outlines(
+        self, files: Mapping[str, PatientFiles], outlines: Mapping[str, SecondOutline], workers: Workers
+    ) -> dict[str, Catalogue | None]:
+        """Give, by ID, what each scan and its second outline offer together, or None if that is not known."""
+        keys = {name: key_of(files[name].digest, outline.digest) for name, outline in outlines.items()}
+        jobs: dict[str, Job] = {}
+        for name, outline in outlines.items():
+            if keys[name] in self.second_catalogues or files[name].catalogue is None:
+                continue
+            scan, _ = files[name].sources
+            if scan.exists() and outline.source.exists():
+                jobs[name] = partial(guarded, take_catalogue, scan, outline.source, keys[name])
+
+        for name, result in workers.run(_LOOKING, jobs, jobs.__getitem__):
+            if isinstance(result, Catalogue):
+                self.second_catalogues[keys[name]] = result
+            elif not isinstance(result, Crashed):
+                self.second_catalogues[keys[name]] = None  # Preparing the outline will give the reason.
+        return {name: self.second_catalogues.get(key) for name, key in keys.items()}
 
 
-def _found(search: Callable[[], Found], may_be_empty: bool) -> Found:
-    try:
-        return search()
-    except InputError as error:
-        if not may_be_empty:
-            raise
-        return Found(notes=[f"{error} The patients read from there earlier are kept."])
+def _were_deleted(known: PatientFiles, pair: Pair) -> bool:
+    """Tell whether the pair is gone, and has the same file names as the one that was read earlier."""
+    if pair.scan.exists() and pair.mask.exists():
+        return False
+    scan, mask = known.sources
+    return scan.path.name == pair.scan.path.name and mask.path.name == pair.mask.path.name
 
 
-def _still_there(files: Files) -> bool:
-    return not files.digest or files.are_there()
+def _file_stamps(path: Path) -> list[tuple[str, int, int, int]]:
+    """Give the name, the size and the times of a file, or of every file in a folder."""
+    files = [path]
+    if path.is_dir():
+        files = sorted(path.rglob("*"))
+    stamps = []
+    for file in files:
+        if file.is_file():
+            status = file.stat()
+            stamps.append((str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return stamps
 
 
-def _is_at(files: Files, pair: Pair) -> bool:
-    return [source.path.name for source in files.sources] == [pair.scan.path.name, pair.mask.path.name]
+def _inspect_pairs(pairs: Mapping[str, Pair], workers: Workers) -> dict[str, PatientFiles]:
+    """Hash each pair's files and list what they hold. The patients stay in the order given."""
+    results = dict(workers.run(_LOOKING, pairs, lambda name: partial(guarded, _inspect_pair, pairs[name])))
+    inspected = {}
+    for name, pair in pairs.items():
+        result = results[name]
+        if isinstance(result, Crashed):
+            facts = {"problem": result.reason, "may_pass": True}
+        elif "refusal" in result:
+            facts = {"problem": result["refusal"]}
+        else:
+            facts = result
+        inspected[name] = PatientFiles(scan=pair.scan.to_state(), mask=pair.mask.to_state(), **facts)
+    return inspected
 
 
-def _stamp(path: Path) -> list[Any]:
-    files = sorted(path.rglob("*")) if path.is_dir() else [path]
-    states = [(file, file.stat()) for file in files if file.is_file()]
-    return [(str(file), state.st_size, state.st_mtime_ns, state.st_ctime_ns) for file, state in states]
-
-
-def _inspected(pairs: Mapping[str, Pair], workers: Workers) -> dict[str, Files]:
-    jobs = workers.run("Looking at the files", pairs, lambda name: partial(guarded, _inspect, pairs[name]))
-    done: dict[str, State] = {
-        name: {"refusal": found.reason, "may_pass": True} if isinstance(found, Crashed) else found
-        for name, found in jobs
-    }
+def _inspect_pair(pair: Pair) -> State:
+    digest = key_of(pair.scan.digest(), pair.mask.digest())
+    catalogue = take_catalogue(pair.scan, pair.mask, salt=digest)
     return {
-        name: Files(
-            scan=pair.scan.to_state(),
-            mask=pair.mask.to_state(),
-            problem=done[name].pop("refusal", ""),
-            **done[name],
-        )
-        for name, pair in pairs.items()
+        "digest": digest,
+        "structures": [structure.name for structure in catalogue.structures],
+        "sequences": [series.name for series in catalogue.series if series.name],
+        "catalogue": catalogue,
+        "identified": catalogue.identified,
     }
-
-
-def _inspect(pair: Pair) -> State:
-    return {**vars(contents(pair.scan, pair.mask)), "digest": key_of(pair.scan.digest(), pair.mask.digest())}

@@ -1,1 +1,7 @@
-"""What leaves a study: bundles, result files and external validation."""
+"""This package makes what leaves a study. Each module can be read on its own.
+
+- `documents` turns a report into its files.
+- `results_zip` packs all results for their owner to take home. They name patients by their IDs.
+- `bundle` packs the protocol, the model and the summary tables for a colleague. It names nobody.
+- `external` validates a frozen model, such as a colleague's, on a new cohort.
+"""

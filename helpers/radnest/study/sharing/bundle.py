@@ -1,4 +1,7 @@
-"""A study packed for a colleague: its protocol, model and aggregate tables, and nothing about any patient."""
+"""This module packs a study for a colleague.
+
+A bundle holds the protocol, the final model and the summary tables, and nothing about any one patient.
+"""
 
 import io
 import zipfile
@@ -6,66 +9,91 @@ from pathlib import Path
 
 from radnest.errors import InputError
 from radnest.model.bundled import member_of
-from radnest.model.frozen import load_model
+from radnest.model.frozen import MODEL_FILE, load_model
 from radnest.protocol import Protocol, from_yaml, to_yaml
 from radnest.report.pages.bundle_readme import how_to
 from radnest.study.store.disk import write_whole
-from radnest.study.study import Study
+from radnest.study.store.folder import Folder
+from radnest.study.study import PROTOCOL_FILE, Study
 
-_PROTOCOL, _MODEL = "protocol.yaml", "model.radnest"
-_AGGREGATES = {
+_USUAL_NAME = "bundle.zip"
+_SUMMARY_TABLES = {
     "train": ("performance.csv", "comparisons.csv", "robustness.csv"),
     "explain": ("importance.csv", "delivered_importance.csv"),
     "report": ("table*.csv", "tables.xlsx"),
 }
 """Only what is named here is shared, and only if that step wrote it."""
-_OF_ONE_FILE = ("sheet", "header_row", "header_rows", "volumes_sheet", "date_order", "day_zero", "decimal")
-"""These settings describe the author's own file, and could make another be misread without a word."""
+_SETTINGS_OF_ONE_FILE = (
+    "sheet",
+    "header_row",
+    "header_rows",
+    "volumes_sheet",
+    "date_order",
+    "day_zero",
+    "decimal",
+)
+"""These describe the author's own sheet, and could make another be misread without a word."""
 
 
-def write_bundle(study: Study, path: Path | None = None) -> Path:
+def write_bundle(study: Study, path: str | Path | None = None) -> Path:
+    """Write the bundle and give its path. `path` is a ZIP's or a folder's; by default it is the study's."""
     folder = study.folder
     if folder.published("train") is None:
         raise InputError(f"{folder.path} holds no finished model to share. Run the study first.")
-    path = path or folder.path / "bundle.zip"
-    path = path / "bundle.zip" if path.is_dir() else path
-    if path.suffix.lower() != ".zip":
-        raise InputError(f"A bundle is a ZIP file. Give it a name that ends in .zip, not {path.name}.")
-    if path.exists() and member_of(path, _MODEL) is None:
-        raise InputError(f"{path} is already there, and is not a bundle. Choose another name.")
+    target = _check_target(Path(path or folder.path))
     model = load_model(folder.path)
     if model.predictor.holds_patient_rows:
         raise InputError(
             "This model is made of its patients' rows (model.may_hold_patient_rows), so sharing it would "
             "share their data. Train again without that setting, or share protocol.yaml alone."
         )
-    files = {
-        "README.txt": how_to(model, study.inputs.credit).encode(),
-        _PROTOCOL: to_yaml(for_another_sheet(model.protocol)).encode(),
-        _MODEL: (folder.path / _MODEL).read_bytes(),
-    }
-    for step, patterns in _AGGREGATES.items():
-        for name in folder.files_of(step):
-            if any(Path(name).match(f"results/{pattern}") for pattern in patterns):
-                files[name] = (folder.path / name).read_bytes()
+
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    write_whole(path, stream.getvalue())
-    return path
+        archive.writestr("README.txt", how_to(model, study.inputs.credit))
+        archive.writestr(PROTOCOL_FILE, to_yaml(for_another_sheet(model.protocol)))
+        for name in [MODEL_FILE, *_summary_tables(folder)]:
+            archive.writestr(name, (folder.path / name).read_bytes())
+    write_whole(target, stream.getvalue())
+    return target
 
 
 def for_another_sheet(protocol: Protocol) -> Protocol:
-    return protocol.changed({f"table.{name}": getattr(Protocol().table, name) for name in _OF_ONE_FILE})
+    """Give the protocol without the settings that describe the layout of its own study's sheet."""
+    defaults = Protocol().table
+    return protocol.changed({f"table.{name}": getattr(defaults, name) for name in _SETTINGS_OF_ONE_FILE})
 
 
-def shared_protocol(path: Path) -> Protocol:
-    """From a YAML file, a bundle (zipped or not), a study's folder or a model."""
-    path = path / _PROTOCOL if path.is_dir() else path
+def shared_protocol(path: str | Path) -> Protocol:
+    """Read the protocol from a YAML file, a bundle (zipped or not), a study's folder or a model."""
+    path = Path(path)
+    if path.is_dir():
+        path = path / PROTOCOL_FILE
     if not path.is_file():
         raise InputError(f"There is no protocol at {path}. Give a protocol.yaml, or a bundle's ZIP.")
     if not zipfile.is_zipfile(path):
         return from_yaml(path.read_bytes(), path.name)
-    content = member_of(path, _PROTOCOL)
-    return from_yaml(content, path.name) if content else for_another_sheet(load_model(path).protocol)
+    in_bundle = member_of(path, PROTOCOL_FILE)
+    if in_bundle:
+        return from_yaml(in_bundle, path.name)
+    return for_another_sheet(load_model(path).protocol)
+
+
+def _check_target(path: Path) -> Path:
+    """Give the path of the bundle's file. Refuse to overwrite anything but an earlier bundle."""
+    if path.is_dir():
+        path = path / _USUAL_NAME
+    if path.suffix.lower() != ".zip":
+        raise InputError(f"A bundle is a ZIP file. Give it a name that ends in .zip, not {path.name}.")
+    if path.exists() and member_of(path, MODEL_FILE) is None:
+        raise InputError(f"{path} is already there, and is not a bundle. Choose another name.")
+    return path
+
+
+def _summary_tables(folder: Folder) -> list[str]:
+    names = []
+    for step, patterns in _SUMMARY_TABLES.items():
+        for name in folder.files_of(step):
+            if any(Path(name).match(f"results/{pattern}") for pattern in patterns):
+                names.append(name)
+    return names

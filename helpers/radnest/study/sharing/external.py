@@ -1,7 +1,7 @@
-"""External validation: a frozen model's predictions for a new cohort, set against what happened."""
+"""This module validates a frozen model externally: its predictions for a new cohort meet what happened."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -9,19 +9,22 @@ import numpy as np
 import pandas as pd
 
 from radnest.cohort import identity
+from radnest.cohort.matching import match_ids
 from radnest.cohort.outcomes import read_outcomes
 from radnest.cohort.sheets import open_sheets, open_table
 from radnest.errors import InputError, counted, listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.dataset import number_patients
+from radnest.learning.validation.evaluation import FINAL_MODEL
 from radnest.model.frozen import FrozenModel, load_model
 from radnest.model.predict import predict_scans, predict_table
 from radnest.model.prediction import Prediction
-from radnest.outcomes.yes_no.scores import YesNoPredictions
+from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
 from radnest.report.external import External, external_report, external_verdict
 from radnest.study.batch_prediction import on_workers
 from radnest.study.parallel import Workers
+from radnest.study.records.inputs import INPUTS_FILE
 from radnest.study.records.patients import is_synthetic
 from radnest.study.records.split import SPLIT
 from radnest.study.sharing.bundle import for_another_sheet
@@ -31,71 +34,126 @@ from radnest.study.store.keys import key_of
 from radnest.study.store.tables import read_table, table_file
 
 _STEP = "validate"
-_FOR_TRAINING = ("date", "site", "survival_time", "survival_event")
-_NO_OUTCOME, _NO_PREDICTION = "no usable outcome", "no usable scan or no row in the sheet"
+_COLUMNS_ONLY_FOR_TRAINING = ("date", "site", "survival_time", "survival_event")
+
+# The stages at which a row is left out. A row that is used has the stage "".
+_NO_OUTCOME = "no usable outcome"
+_NO_PREDICTION = "no usable scan or no row in the sheet"
+
+
+@dataclass(frozen=True)
+class _NewSheet:
+    """This is what the new cohort's sheet says, apart from its predictors."""
+
+    rows: pd.DataFrame
+    """Each row's `outcome` and its patient (`group`), by ID."""
+    outcome_kind: OutcomeKind
+    """The model's kind of outcome, in this sheet's words."""
+    headers: dict[str, str]
+    notes: list[str]
 
 
 def validate_externally(
-    source: Path,
-    results: Path,
-    table: Path,
-    scans: Path | None = None,
-    volumes: Path | None = None,
+    source: str | Path,
+    results: str | Path,
+    table: str | Path,
+    scans: str | Path | None = None,
+    volumes: str | Path | None = None,
     changes: Mapping[str, object] | None = None,
     workers: Workers | None = None,
 ) -> list[str]:
-    """Writes the results and a report, and returns the verdict. `changes` say how to read the new files."""
-    folder, workers, model = _own_folder(results), workers or Workers(), load_model(source)
-    protocol = _reading(model.protocol, table, changes or {})
-    rows, labels, headers, notes = _outcomes(table, volumes, protocol)
-    for note in notes:
+    """Apply a model to a new cohort, write the results and a report, and give the verdict.
+
+    `source` is a model, a bundle or a study's folder, and `results` is the folder to write to. `table`,
+    `scans` and `volumes` are the new cohort's files. `changes` are settings that say how to read them.
+    """
+    source = Path(source)
+    table = Path(table)
+    workers = workers or Workers()
+    folder = _folder_for_results(Path(results))
+    model = load_model(source)
+
+    protocol = _protocol_for_new_files(model.protocol, table, changes or {})
+    sheet = _read_new_sheet(table, volumes, protocol, model.card.outcome_kind)
+    for note in sheet.notes:
         workers.say(note)
-    _refuse_too_few(rows, labels)
-    units = {**model.recipe["units"], **protocol.table.units}
-    recipe = model.recipe | {"headers": model.recipe["headers"] | headers, "units": units}
-    reader = replace(model, protocol=protocol, recipe=recipe)
-    run = partial(on_workers, workers)
-    made = predict_scans(reader, scans, table, run) if scans else predict_table(reader, table)
-    rows = _joined(rows, made, model)
+    _refuse_too_few(sheet.rows, sheet.outcome_kind)
+
+    adapted_model = _adapt_to_new_files(model, protocol, sheet.headers)
+    if scans:
+        predictions = predict_scans(adapted_model, Path(scans), table, partial(on_workers, workers))
+    else:
+        predictions = predict_table(adapted_model, table)
+    rows = _join_predictions(sheet.rows, predictions, model)
     used = rows[rows["stage"] == ""]
-    _refuse_too_few(used, labels, rows.loc[rows["stage"] == _NO_PREDICTION, "note"])
+    _refuse_too_few(used, sheet.outcome_kind, _example_of_a_failure(rows))
+
     synthetic = model.card.synthetic or is_synthetic(rows.index)
-    found = External(
-        reader,
-        labels,
-        used.astype({"outcome": int, "predicted": int}).assign(split="external"),
-        _performance(used, model.predictor.link.threshold),
+    y = sheet.outcome_kind.encode(used["outcome"])
+    validation = External(
+        adapted_model,
+        sheet.outcome_kind.labels,
+        used.assign(outcome=y, predicted=used["predicted"].astype(int), split="external"),
+        _score(used, y, model),
         rows.loc[rows["stage"] != "", "stage"].value_counts().to_dict(),
-        _shared_ids(source, used.index),
+        _count_ids_in_own_study(source, used.index),
         synthetic,
     )
-    predictions = rows.drop(columns="group").astype({"outcome": "Int64", "predicted": "Int64"}).reset_index()
-    files = document_files(external_report(found)) | {
-        "results/performance.csv": table_file(found.performance, synthetic),
-        "results/predictions.csv": table_file(predictions, synthetic),
-    }
+    files = document_files(external_report(validation))
+    files["results/performance.csv"] = table_file(validation.performance, synthetic)
+    files["results/predictions.csv"] = table_file(_predictions_table(rows), synthetic)
     key = key_of(model.to_bytes(), files["results/predictions.csv"])
     with folder.lock():
         folder.retire_unless(_STEP, key)
-        return folder.publish(_STEP, key, files, external_verdict(found))
+        return folder.publish(_STEP, key, files, external_verdict(validation))
 
 
-def _own_folder(path: Path) -> Folder:
+def _folder_for_results(path: Path) -> Folder:
+    """Refuse a folder that holds a study, or any results but those of an earlier validation."""
     folder = Folder(path.expanduser())
-    taken = [
-        name
-        for name in ("study.json", "report.html", "report.docx", "results")
-        if (folder.path / name).exists()
-    ]
-    if "study.json" in taken or (taken and not folder.has_run(_STEP)):
+    holds_a_study = (folder.path / INPUTS_FILE).exists()
+    holds_results = any((folder.path / name).exists() for name in ("report.html", "report.docx", "results"))
+    if holds_a_study or (holds_results and not folder.has_run(_STEP)):
         raise InputError(f"{path} already holds other results. Give the validation a folder of its own.")
     return folder
 
 
-def _reading(trained: Protocol, table: Path, changes: Mapping[str, object]) -> Protocol:
-    """The study's way of reading a sheet, as far as this one has the same headers."""
-    if fixed := [key for key in changes if not key.startswith(("table.", "scans.")) or "alpha_beta" in key]:
-        raise InputError(f"{fixed[0]} is part of the frozen model, and cannot change in a validation.")
+# Reading the new cohort
+
+
+def _protocol_for_new_files(trained: Protocol, table: Path, changes: Mapping[str, object]) -> Protocol:
+    """Give the model's protocol with the changes, and without the headers that the new sheet lacks."""
+    _refuse_unsafe_changes(trained, changes)
+    changes = dict(changes)
+    if "scans.sequence" in changes:
+        entries = trained.changed(changes).scans.sequence
+        changes["scans.sequence"] = trained.scans.with_other_spellings(entries)
+    protocol = for_another_sheet(trained)
+    protocol = protocol.changed({f"table.{name}": None for name in _COLUMNS_ONLY_FOR_TRAINING})
+    new_table = open_table(table, protocol.changed(changes).table)
+
+    earlier = trained.table
+    columns = {}
+    units = dict(earlier.units)
+    for name, header in earlier.columns.items():
+        if not header or new_table.find(header):
+            columns[name] = header
+        else:
+            units.pop(name, None)  # The unit was that of the header which is not there.
+    adjustments: dict[str, object] = {"table.columns": columns, "table.units": units}
+    for name, role_header in (("id", earlier.id), ("group", earlier.group)):
+        if not role_header or not new_table.find(role_header):
+            adjustments[f"table.{name}"] = None
+    return protocol.changed(adjustments).changed(changes)
+
+
+def _refuse_unsafe_changes(trained: Protocol, changes: Mapping[str, object]) -> None:
+    """Refuse a change to the model itself, and another outcome column whose event is not named."""
+    for key in changes:
+        only_says_how_to_read = key.startswith(("table.", "scans.")) and "alpha_beta" not in key
+        if not only_says_how_to_read:
+            raise InputError(f"{key} is part of the frozen model, and cannot change in a validation.")
+
     earlier = trained.table
     is_another_column = changes.get("table.outcome", earlier.outcome) != earlier.outcome
     if earlier.positive and is_another_column and "table.positive" not in changes:
@@ -103,80 +161,109 @@ def _reading(trained: Protocol, table: Path, changes: Mapping[str, object]) -> P
             f"The model predicts '{earlier.positive}' in the column '{earlier.outcome}'. Say which value "
             f"of '{changes['table.outcome']}' means the same (--positive)."
         )
-    if "scans.sequence" in changes:
-        entries = trained.changed(changes).scans.sequence
-        changes = {**changes, "scans.sequence": trained.scans.with_other_spellings(entries)}
-    protocol = for_another_sheet(trained).changed({f"table.{name}": None for name in _FOR_TRAINING})
-    there = open_table(table, protocol.changed(changes).table)
-    columns = {name: header for name, header in earlier.columns.items() if not header or there.find(header)}
-    kept = {
-        "table.id": earlier.id if earlier.id and there.find(earlier.id) else None,
-        "table.group": earlier.group if earlier.group and there.find(earlier.group) else None,
-        "table.columns": columns,
-        "table.units": {
-            name: unit
-            for name, unit in earlier.units.items()
-            if name in columns or name not in earlier.columns
-        },
-    }
-    return protocol.changed(kept).changed(changes)
 
 
-def _outcomes(
-    table: Path, volumes: Path | None, protocol: Protocol
-) -> tuple[pd.DataFrame, tuple[str, str], dict[str, str], list[str]]:
-    """Each row's outcome and patient; the outcomes' names; the sheet's headers; and notes on its reading."""
-    sheet, serial = open_sheets(table, protocol.table, volumes)
+def _read_new_sheet(
+    table: Path, volumes: str | Path | None, protocol: Protocol, kind: OutcomeKind
+) -> _NewSheet:
+    volumes_path = None
+    if volumes:
+        volumes_path = Path(volumes)
+    sheet, serial_volumes = open_sheets(table, protocol.table, volumes_path)
     sheet, notes = identity.identified(sheet)
     groups, group_notes = identity.groups(sheet)
-    found = read_outcomes(sheet, serial, protocol.endpoint)
-    outcome = np.where(identity.copies(sheet), np.nan, found.results["outcome"])
-    rows = pd.DataFrame({"outcome": outcome, "group": groups}, identity.row_ids(sheet))
-    return rows, found.labels, sheet.headers, notes + group_notes + found.notes
-
-
-def _joined(rows: pd.DataFrame, made: list[Prediction], model: FrozenModel) -> pd.DataFrame:
-    """A model that was no better than chance gives everyone one doubt, which says nothing of the patient."""
-    usual = int(not model.card.validation.beats_chance)
-    predictions = pd.DataFrame(
-        [
-            (one.probability, one.predicted, len(one.doubts) > usual, " ".join(one.doubts + one.notes))
-            for one in made
-        ],
-        pd.Index([one.id for one in made], name="id"),
-        ["probability", "predicted", "doubtful", "note"],
+    outcomes = read_outcomes(sheet, serial_volumes, protocol.endpoint)
+    outcome = np.where(
+        identity.copies(sheet), np.nan, outcomes.results["outcome"]
+    )  # A copied row counts once.
+    return _NewSheet(
+        rows=pd.DataFrame({"outcome": outcome, "group": groups}, identity.row_ids(sheet)),
+        outcome_kind=replace(kind, labels=outcomes.labels),
+        headers=sheet.headers,
+        notes=notes + group_notes + outcomes.notes,
     )
-    rows = rows.join(predictions, how="outer")
-    lacking = [rows["probability"].isna(), rows["outcome"].isna()]
-    return rows.assign(stage=np.select(lacking, [_NO_PREDICTION, _NO_OUTCOME], ""))
 
 
-def _refuse_too_few(rows: pd.DataFrame, labels: tuple[str, ...], troubles: pd.Series | None = None) -> None:
-    patients = number_patients(rows.index, rows["group"])
-    counts = [len(set(patients[rows["outcome"] == value])) for value in (0, 1)]
+def _adapt_to_new_files(model: FrozenModel, protocol: Protocol, headers: dict[str, str]) -> FrozenModel:
+    """Give the same model, told under which headers and in which units the new sheet has its columns."""
+    recipe = dict(model.recipe)
+    recipe["headers"] = model.recipe["headers"] | headers
+    recipe["units"] = model.recipe["units"] | dict(protocol.table.units)
+    return replace(model, protocol=protocol, recipe=recipe)
+
+
+def _refuse_too_few(rows: pd.DataFrame, kind: OutcomeKind, example: str = "") -> None:
+    """Raise InputError unless every stratum has enough patients. `example` ends the message."""
+    known = rows[rows["outcome"].notna()]
+    counts = kind.patients_by_stratum(
+        kind.encode(known["outcome"]), number_patients(known.index, known["group"])
+    )
     if min(counts) >= FEWEST_PATIENTS:
         return
-    found = listing(
-        f"{counted(count, 'usable patient')} with “{label}”"
-        for count, label in zip(counts, labels, strict=True)
-    )
-    example = (
-        "" if troubles is None or troubles.empty else f" For instance {troubles.index[0]}: {troubles.iloc[0]}"
-    )
+    parts = []
+    for count, label in zip(counts, kind.labels, strict=True):
+        parts.append(f"{counted(count, 'usable patient')} with “{label}”")
     raise InputError(
-        f"The new cohort has {found}. A validation needs at least {FEWEST_PATIENTS} of each.{example}"
+        f"The new cohort has {listing(parts)}. "
+        f"A validation needs at least {FEWEST_PATIENTS} of each.{example}"
     )
 
 
-def _performance(used: pd.DataFrame, threshold: float) -> pd.DataFrame:
-    y, probability = used["outcome"].to_numpy(int), used["probability"].to_numpy(float)[None]
+def _example_of_a_failure(rows: pd.DataFrame) -> str:
+    reasons = rows.loc[rows["stage"] == _NO_PREDICTION, "note"]
+    if reasons.empty:
+        return ""
+    return f" For instance {reasons.index[0]}: {reasons.iloc[0]}"
+
+
+# Setting the predictions against the outcomes
+
+
+def _join_predictions(rows: pd.DataFrame, predictions: list[Prediction], model: FrozenModel) -> pd.DataFrame:
+    """Add each row's prediction, and the `stage` at which it is left out, if it is."""
+    # A model that was no better than chance gives everyone one doubt, which says nothing of the patient.
+    doubts_about_everyone = 0
+    if not model.card.validation.beats_chance:
+        doubts_about_everyone = 1
+    records = []
+    for prediction in predictions:
+        is_doubtful = len(prediction.doubts) > doubts_about_everyone
+        note = " ".join(prediction.doubts + prediction.notes)
+        records.append((prediction.probability, prediction.predicted, is_doubtful, note))
+
+    prediction_name = model.card.outcome_kind.prediction_name
+    ids = pd.Index([prediction.id for prediction in predictions], name="id")
+    predicted = pd.DataFrame(records, ids, [prediction_name, "predicted", "doubtful", "note"])
+    joined = rows.join(predicted, how="outer")
+    joined["stage"] = ""
+    joined.loc[joined["outcome"].isna(), "stage"] = _NO_OUTCOME
+    joined.loc[joined[prediction_name].isna(), "stage"] = _NO_PREDICTION
+    return joined
+
+
+def _score(used: pd.DataFrame, y: np.ndarray, model: FrozenModel) -> pd.DataFrame:
+    """Give performance.csv, with its one row."""
+    kind = model.card.outcome_kind
+    link = model.predictor.link
     patients = number_patients(used.index, used["group"])
-    same = np.ones(probability.shape, int)
-    scored = YesNoPredictions("external", y, patients, probability, threshold * same, same)
-    return pd.DataFrame([{"classifier": "delivered", **scored.as_row(), "threshold": threshold}])
+    scored = kind.held_out_once("external", y, patients, used[kind.prediction_name].to_numpy(float), link)
+    return pd.DataFrame([{"classifier": FINAL_MODEL, **scored.as_row(), "threshold": link.threshold}])
 
 
-def _shared_ids(source: Path, ids: pd.Index) -> int:
-    """A model holds no IDs, so this can be known only beside the study that made it."""
-    study = Folder(source if source.is_dir() else source.parent)
-    return int(ids.isin(read_table(study, SPLIT)["id"]).sum()) if (study.path / SPLIT).is_file() else 0
+def _predictions_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """Give predictions.csv, in which whole numbers stay whole although some are missing."""
+    table = rows.drop(columns="group").reset_index()
+    table["outcome"] = table["outcome"].convert_dtypes()
+    table["predicted"] = table["predicted"].astype("Int64")
+    return table
+
+
+def _count_ids_in_own_study(source: Path, ids: pd.Index) -> int:
+    """Count the IDs that the model's own study also has. A model holds none, so it must lie in its study."""
+    study_path = source
+    if not source.is_dir():
+        study_path = source.parent
+    if not (study_path / SPLIT).is_file():
+        return 0
+    own_ids = read_table(Folder(study_path), SPLIT)["id"]
+    return len(match_ids(ids, own_ids).pairs)

@@ -1,4 +1,6 @@
-"""cohort.csv: a row a patient, with their files, their status and anything doubtful."""
+"""This module makes cohort.csv: a row for each patient, with their files, their status and any doubts."""
+
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -8,107 +10,133 @@ from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.measuring.scan import count_grey_levels, grey_level_flags
 from radnest.measuring.sequences import join_remarks, labelled_remark, sequence_prefixes
 from radnest.packing import State
-from radnest.protocol import Protocol
 from radnest.study.records.patients import Patients
 
+# A patient is unlike the cohort if a size lies this many robust standard deviations from the median, on a
+# log scale, and also differs from the median by at least the factor for that kind of size.
 _UNUSUAL_SDS = 3.5
+_UNUSUAL_VOXEL_FACTOR = 1.5
+_UNUSUAL_VOLUME_FACTOR = 10
+_SDS_IN_A_MEDIAN_DEVIATION = 1.4826
 _FEWEST_TO_COMPARE = 5
+
 _POOR_DICE = 0.5
 
 
-def register(patients: Patients) -> pd.DataFrame:
-    """Indexed by ID: the sheet's rows, then the scans that have none."""
-    rows, enrolment, excluded = patients.cohort.rows, patients.enrolment, patients.exclusions()
-    files = enrolment.strays | enrolment.files
-    ids = pd.Index([*rows.index, *(name for name in enrolment.strays if name not in rows.index)], name="id")
-    table = pd.DataFrame(
-        {
-            "status": ["excluded" if name in excluded else "included" for name in ids],
-            "stage": [str(excluded[name].stage) if name in excluded else "" for name in ids],
-            "reason": [excluded[name].reason if name in excluded else "" for name in ids],
-            "outcome": rows["outcome"].reindex(ids).astype("Int64"),
-        },
-        ids,
-    ).join(rows[["follow_up_months", "volume_change"]].dropna(axis=1, how="all"))
-    if not enrolment.with_scans:
+def cohort_table(patients: Patients) -> pd.DataFrame:
+    """Give the table, indexed by ID: first the sheet's rows, then the scans that have no row."""
+    rows = patients.cohort.rows
+    joined = patients.joined
+    without_a_row = [name for name in joined.only_in_scans if name not in rows.index]
+    ids = pd.Index([*rows.index, *without_a_row], name="id")
+
+    excluded = patients.exclusions()
+    statuses = []
+    for name in ids:
+        if name in excluded:
+            statuses.append(("excluded", str(excluded[name].stage), excluded[name].reason))
+        else:
+            statuses.append(("included", "", ""))
+    table = pd.DataFrame(statuses, ids, ["status", "stage", "reason"])
+    table["outcome"] = rows["outcome"].reindex(ids).convert_dtypes()  # Whole numbers stay whole beside gaps.
+    table = table.join(rows[["follow_up_months", "volume_change"]].dropna(axis=1, how="all"))
+    if not patients.with_scans:
         return table
-    labels = pd.DataFrame([entry.labels for entry in files.values()], list(files), ["scan", "mask"])
-    return labels.reindex(ids).join(table).join(_about_scans(patients))
+
+    files = joined.only_in_scans | joined.files
+    file_names = pd.DataFrame([entry.labels for entry in files.values()], list(files), ["scan", "mask"])
+    return file_names.reindex(ids).join(table).join(_scan_columns(patients))
 
 
 def mask_volumes(patients: Patients) -> pd.Series:
-    volumes = {name: patients.summary(name).get("volume_cm3") for name in patients.first.preparation_keys}
+    """Give, by ID, the volume in cm³ of each outline that is prepared."""
+    names = patients.first_reader.preparation_keys
+    volumes = {name: patients.summary(name).get("volume_cm3") for name in names}
     return pd.Series(volumes, dtype=float).dropna()
 
 
-def _about_scans(patients: Patients) -> pd.DataFrame:
+def _scan_columns(patients: Patients) -> pd.DataFrame:
+    """Give what is known of each prepared scan, ending with its `flags` and its `notes`."""
     volumes = mask_volumes(patients)
-    summaries = {name: patients.summary(name) for name in volumes.index}
-    beside = {"brain_mask": patients.protocol.scans.brain, "edited_rim": patients.protocol.scans.rim}
-    table = pd.DataFrame(
-        [
-            {"structure": found["structure"], "volume_cm3": found["volume_cm3"]}
-            | (
-                {"dice": patients.second.summary(name).get("dice", np.nan)}
-                if patients.enrolment.second
-                else {}
-            )
-            | {mask: int(found[mask]) for mask, names in beside.items() if names}
-            | _about_sequences(found["sequences"], patients.protocol)
-            for name, found in summaries.items()
-        ],
-        volumes.index,
-    )
+    table = pd.DataFrame([_scan_facts(patients, name) for name in volumes.index], volumes.index)
     if table.empty:
         return table
-    _, contradictions = with_mask_volumes(patients.cohort.predictors, volumes, patients.cohort.recipe)
-    unlike = _unlike_the_cohort(table, sequence_prefixes(patients.protocol))
-    flags, notes = [], []
-    for name, summary in summaries.items():
-        latest = patients.measurement(name) if "flags" in patients.measurement(name) else summary
-        levels = join_remarks(
-            {
-                label: grey_level_flags("the tumour", table.at[name, f"{prefix}grey_levels"])
-                for label, prefix in sequence_prefixes(patients.protocol).items()
-            }
-        )
-        doubts = dict.fromkeys(
-            [*latest["flags"], *levels, *unlike[name], contradictions.get(name, ""), _readers(patients, name)]
-        )
-        flags.append(" ".join(doubts).strip())
-        notes.append(" ".join(latest["notes"]))
-    return table.assign(flags=flags, notes=notes)
+    prefixes = sequence_prefixes(patients.protocol)
+    _, volume_contradictions = with_mask_volumes(patients.cohort.predictors, volumes, patients.cohort.recipe)
+    unusual_sizes = _flag_unusual_sizes(table, prefixes)
+
+    all_flags = []
+    all_notes = []
+    for name in table.index:
+        remarks = patients.measurement(name)  # It repeats the summary's remarks, and adds to them.
+        if "flags" not in remarks:
+            remarks = patients.summary(name)
+        level_flags = {}
+        for label, prefix in prefixes.items():
+            level_flags[label] = grey_level_flags("the tumour", table.at[name, f"{prefix}grey_levels"])
+
+        flags = remarks["flags"] + join_remarks(level_flags) + unusual_sizes[name]
+        flags.append(volume_contradictions.get(name, ""))
+        flags.append(_flag_second_outline(patients, name))
+        all_flags.append(" ".join(dict.fromkeys(flags)).strip())
+        all_notes.append(" ".join(remarks["notes"]))
+    return table.assign(flags=all_flags, notes=all_notes)
 
 
-def _about_sequences(summaries: dict[str, State], protocol: Protocol) -> State:
-    facts = {
-        label: {"grey_levels": count_grey_levels(found["intensities"], protocol), **found["acquisition"]}
-        for label, found in summaries.items()
-    }
-    prefixes = sequence_prefixes(protocol)
-    return {prefixes[label] + name: value for label, own in facts.items() for name, value in own.items()}
+def _scan_facts(patients: Patients, name: str) -> State:
+    protocol = patients.protocol
+    summary = patients.summary(name)
+    facts = {"structure": summary["structure"], "volume_cm3": summary["volume_cm3"]}
+    if patients.joined.second_outlines:
+        facts["dice"] = patients.second_reader.summary(name).get("dice", np.nan)
+    if protocol.scans.brain:
+        facts["brain_mask"] = int(summary["brain_mask"])
+    if protocol.scans.rim:
+        facts["edited_rim"] = int(summary["edited_rim"])
+
+    for label, prefix in sequence_prefixes(protocol).items():
+        sequence = summary["sequences"][label]
+        facts[f"{prefix}grey_levels"] = count_grey_levels(sequence["intensities"], protocol)
+        for setting, value in sequence["acquisition"].items():
+            facts[prefix + setting] = value
+    return facts
 
 
-def _readers(patients: Patients, name: str) -> str:
-    if problem := patients.second.problem(name):
+def _flag_second_outline(patients: Patients, name: str) -> str:
+    """Give a flag if the second outline is unusable or far from the first, and "" if not."""
+    problem = patients.second_reader.problem(name)
+    if problem:
         return f"The second outline is not used. {problem}"
-    dice = patients.second.summary(name).get("dice", 1)
-    poor = f"The readers' outlines overlap poorly (Dice {dice:.2f}). Check that both show the same tumour."
-    return poor if dice < _POOR_DICE else ""
+    dice = patients.second_reader.summary(name).get("dice", 1)
+    if dice < _POOR_DICE:
+        return (
+            f"The readers' outlines overlap poorly (Dice {dice:.2f}). Check that both show the same tumour."
+        )
+    return ""
 
 
-def _unlike_the_cohort(table: pd.DataFrame, prefixes: dict[str, str]) -> dict[str, list[str]]:
-    sides = {label: table[[prefix + side for side in VOXEL_COLUMNS]] for label, prefix in prefixes.items()}
-    pixels = "The pixels measure {:.2g} mm; the cohort's median is {:.2g} mm."
-    slices = "The slices lie {:.2g} mm apart; the cohort's median is {:.2g} mm."
-    measures = [
-        *((own.min(axis=1), 1.5, labelled_remark(label, pixels)) for label, own in sides.items()),
-        *((own.max(axis=1), 1.5, labelled_remark(label, slices)) for label, own in sides.items()),
-        (table["volume_cm3"], 10, "The outline holds {:,.1f} cm³; the cohort's median is {:,.1f} cm³."),
-    ]
-    flags: dict[str, list[str]] = {name: [] for name in table.index}
-    for values, factor, sentence in measures if len(table) >= _FEWEST_TO_COMPARE else []:
-        distance = np.log(values / values.median()).abs()
-        for name in table.index[distance > max(np.log(factor), _UNUSUAL_SDS * 1.4826 * distance.median())]:
-            flags[name].append(sentence.format(values[name], values.median()))
+def _flag_unusual_sizes(table: pd.DataFrame, prefixes: dict[str, str]) -> dict[str, list[str]]:
+    """Give, by ID, flags for pixels, slice spacings and volumes that are unlike the rest of the cohort's."""
+    flags: dict[str, list[str]] = defaultdict(list)
+    if len(table) < _FEWEST_TO_COMPARE:
+        return flags
+
+    def flag_outliers(sizes: pd.Series, least_factor: float, sentence: str) -> None:
+        median = sizes.median()
+        distances = np.log(sizes / median).abs()
+        limit = max(np.log(least_factor), _UNUSUAL_SDS * _SDS_IN_A_MEDIAN_DEVIATION * distances.median())
+        for name in sizes.index[distances > limit]:
+            flags[name].append(sentence.format(sizes[name], median))
+
+    voxel_sides = {}
+    for label, prefix in prefixes.items():
+        voxel_sides[label] = table[[prefix + column for column in VOXEL_COLUMNS]]
+    for label, sides in voxel_sides.items():
+        sentence = "The pixels measure {:.2g} mm; the cohort's median is {:.2g} mm."
+        flag_outliers(sides.min(axis=1), _UNUSUAL_VOXEL_FACTOR, labelled_remark(label, sentence))
+    for label, sides in voxel_sides.items():
+        sentence = "The slices lie {:.2g} mm apart; the cohort's median is {:.2g} mm."
+        flag_outliers(sides.max(axis=1), _UNUSUAL_VOXEL_FACTOR, labelled_remark(label, sentence))
+    sentence = "The outline holds {:,.1f} cm³; the cohort's median is {:,.1f} cm³."
+    flag_outliers(table["volume_cm3"], _UNUSUAL_VOLUME_FACTOR, sentence)
     return flags

@@ -1,7 +1,8 @@
-"""The fourth step: Table 3, SHAP values, and the figures."""
+"""The fourth step works out which features matter, as Table 3 and as SHAP values, and draws the figures."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -9,7 +10,8 @@ from radnest.columns import readable_name
 from radnest.learning.dataset import Dataset
 from radnest.learning.importance import Importance, explain, shap_frame
 from radnest.learning.selection.consensus import SELECTORS
-from radnest.model.frozen import load_model
+from radnest.learning.validation.evaluation import FINAL_MODEL
+from radnest.model.frozen import FrozenModel, load_model
 from radnest.report.figures.importance import beeswarm_figure, stability_figure
 from radnest.report.figures.performance import comparison_figure, roc_figure
 from radnest.report.figures.style import figure_files
@@ -20,56 +22,78 @@ from radnest.study.steps.train import StudyTraining
 from radnest.study.store.keys import key_of
 from radnest.study.store.tables import read_table, table_file
 
-_ALGORITHM = 4
+if TYPE_CHECKING:
+    import shap
+
+_ALGORITHM = 5
+"""Raise this whenever a change alters the step's tables, figures or findings."""
 
 
 def key(training: StudyTraining) -> str:
+    """Give the key of this step's results."""
     return key_of(_ALGORITHM, training.key)
 
 
 def publish(training: StudyTraining, workers: Workers) -> list[str]:
-    patients, protocol, folder = training.patients, training.patients.protocol, training.patients.folder
+    """Write the tables of importance and the figures, and give the findings."""
+    patients = training.patients
     results = training.results(workers)
     workers.say("Working out which features matter, and drawing the figures.")
-    found = explain(results, training.development, training.test, protocol)
-    card = load_model(folder.path).card
+    importance = explain(results, training.development, training.test, patients.protocol)
+    model = load_model(patients.folder.path)
 
-    def beeswarm(shap: Any) -> partial:
-        categories = _categories(training.everyone, pd.Index(shap.feature_names))
-        return partial(beeswarm_figure, shap, "log-odds", card.outcome_kind.target, categories)
+    files = figure_files(_plan_figures(importance, model, training), patients.synthetic)
+    files.update(_table_files(importance, patients.synthetic))
+    findings = drivers(importance.final_table, importance.table_3, model.card)
+    return patients.folder.publish("explain", key(training), files, findings)
 
-    highest = protocol.validation.outer_folds * (len(SELECTORS) if found.logistic_shap is not None else 1)
+
+def _plan_figures(
+    importance: Importance, model: FrozenModel, training: StudyTraining
+) -> dict[str, Callable[[], Any]]:
+    """Give, by its file's name, a function that draws each figure."""
+    folder = training.patients.folder
     performance = read_table(folder, "results/performance.csv")
-    folds = read_table(folder, "results/fold_predictions.csv")
-    own = folds[folds["model"] == "delivered"], performance[performance["classifier"] == "delivered"]
+    fold_predictions = read_table(folder, "results/fold_predictions.csv")
+    final_performance = performance[performance["classifier"] == FINAL_MODEL]
+    final_predictions = fold_predictions[fold_predictions["model"] == FINAL_MODEL]
+
+    # A feature's stability is highest if it is selected in every outer fold, by every selector that votes.
+    highest_stability = training.patients.protocol.validation.outer_folds
+    if importance.logistic_shap is not None:
+        highest_stability *= len(SELECTORS)
+
+    def beeswarm_of(explanation: "shap.Explanation") -> Callable[[], Any]:
+        categories = _categories_in_words(training.everyone, list(explanation.feature_names))
+        unit = model.predictor.link.scale
+        return partial(beeswarm_figure, explanation, unit, model.card.outcome_kind.target, categories)
+
     figures = {
-        "roc": partial(roc_figure, *own),
+        "roc": partial(roc_figure, final_predictions, final_performance),
         "models": partial(comparison_figure, performance),
-        "beeswarm": beeswarm(found.final_shap),
-        "stability": partial(stability_figure, found.table_3, highest),
+        "beeswarm": beeswarm_of(importance.final_shap),
+        "stability": partial(stability_figure, importance.table_3, highest_stability),
     }
-    if found.logistic_shap is not None:
-        figures["beeswarm_logistic"] = beeswarm(found.logistic_shap)
-    files = figure_files(dict(figures), patients.synthetic) | _table_files(found, patients.synthetic)
-    return folder.publish("explain", key(training), files, drivers(found.final_table, found.table_3, card))
+    if importance.logistic_shap is not None:
+        figures["beeswarm_logistic"] = beeswarm_of(importance.logistic_shap)
+    return figures
 
 
-def _categories(data: Dataset, columns: pd.Index) -> dict[str, pd.Series]:
-    """In words, so that the figure can say which colour each has."""
-    patients, texts = (
-        pd.Series(data.patients, data.features.index),
-        data.features[columns].select_dtypes(exclude="number"),
-    )
-    return {name: common_levels(texts[name].astype(object), patients) for name in texts}
+def _categories_in_words(data: Dataset, columns: list[str]) -> dict[str, pd.Series]:
+    """Give each categorical column's words by ID, so that the figure can say which colour each has."""
+    patient_of_row = pd.Series(data.patients, data.features.index)
+    categorical = data.features[columns].select_dtypes(exclude="number")
+    return {name: common_levels(categorical[name].astype(object), patient_of_row) for name in categorical}
 
 
-def _table_files(found: Importance, synthetic: bool) -> dict[str, bytes]:
+def _table_files(importance: Importance, synthetic: bool) -> dict[str, bytes]:
     tables = {
-        "importance": found.table_3.assign(name=found.table_3["feature"].map(readable_name)),
-        "delivered_importance": found.final_table.assign(
-            name=found.final_table["feature"].map(readable_name)
-        ),
-        # Joining the folds leaves the frame in many pieces, which pandas warns of unless it is copied.
-        "shap_values": shap_frame(found.final_shap).rename_axis("id").reset_index(),
+        "importance": _with_readable_names(importance.table_3),
+        "delivered_importance": _with_readable_names(importance.final_table),
+        "shap_values": shap_frame(importance.final_shap).rename_axis("id").reset_index(),
     }
     return {f"results/{name}.csv": table_file(table, synthetic) for name, table in tables.items()}
+
+
+def _with_readable_names(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(name=table["feature"].map(readable_name))

@@ -1,4 +1,4 @@
-"""The second step: from prepared images and the sheet to features.csv."""
+"""The second step measures the prepared images, and joins the sheet's predictors to them in features.csv."""
 
 from collections import Counter
 from functools import partial
@@ -16,116 +16,155 @@ from radnest.study.parallel import Job, Workers
 from radnest.study.records.patients import Patients
 from radnest.study.steps.cohort_table import mask_volumes
 from radnest.study.store.keys import key_of
-from radnest.study.store.measurements import Reading, as_frame, as_row, unpacked_images
+from radnest.study.store.measurements import ReaderResults, as_frame, as_row, unpack_images
 from radnest.study.store.tables import table_file
 
 _ALGORITHM = 1
-_SECONDS_A_REGION, _SECONDS_AN_IMAGE = 0.12, 0.04
+"""Raise this whenever a change here changes the step's results."""
+
+# These only serve the estimate of the time that is shown.
+_SECONDS_A_REGION = 0.12
+_SECONDS_AN_IMAGE = 0.04
 _IMAGES_A_FILTER = {"log": 5, "wavelet": 8, "lbp3d": 6}
-_KIND_WORDS: dict[FeatureGroup, str] = {
+
+_GROUP_WORDS: dict[FeatureGroup, str] = {
     "radiomics": "radiomic",
     "fractal": "fractal, lacunarity and added shape",
     "clinical": "clinical",
 }
+_VOLUME_NAMES = ("initial_volume_cm3", "shape_VoxelVolume", "shape_MeshVolume", "shape3D_volume_mm3")
+"""What the tumour's volume may be called in a ready-made table, the best first."""
+_MOST_UNUSED_COLUMNS_LISTED = 30
+
+
+# Measuring
 
 
 def measure_scans(patients: Patients, workers: Workers) -> None:
-    _measure_all(patients, patients.first, "tumour", workers)
-    _measure_all(patients, patients.second, "second outline", workers)
-
-
-def _measure_all(patients: Patients, reading: Reading, noun: str, workers: Workers) -> None:
-    protocol = patients.protocol
-    if not (to_do := [name for name in patients.included() if reading.unmeasured(name)]):
-        return
-
-    def jobs_for(name: str) -> dict[str, Job]:
-        waiting = reading.unmeasured(name).items()
-        return {
-            key: partial(_measure, reading.packed_images(name, label), protocol) for label, key in waiting
-        }
-
-    workers.announce("Measuring", len(to_do), noun, seconds_a_patient(protocol))
-    with patients.measured.filling():
-        for key, result in reading.work("Measuring", to_do, jobs_for, workers):
-            patients.measured.add({key: result})
+    """Measure every prepared image of those who take part, unless that is done."""
+    _measure_and_store(patients.first_reader, "tumour", patients, workers)
+    _measure_and_store(patients.second_reader, "second outline", patients, workers)
 
 
 def seconds_a_patient(protocol: Protocol) -> float:
-    images = sum(_IMAGES_A_FILTER.get(kind, 1) for kind in protocol.extraction.filters)
+    """Give a rough time for measuring one patient on one core."""
+    images = sum(_IMAGES_A_FILTER.get(name, 1) for name in protocol.extraction.filters)
     regions = len(protocol.preparation.regions) * len(protocol.scans.labels)
     return regions * (_SECONDS_A_REGION + _SECONDS_AN_IMAGE * images)
 
 
-def key(patients: Patients) -> str:
+def _measure_and_store(reader: ReaderResults, noun: str, patients: Patients, workers: Workers) -> None:
+    protocol = patients.protocol
+    waiting_labels = {name: list(reader.unmeasured(name)) for name in patients.included()}
+    names = [name for name, labels in waiting_labels.items() if labels]
+    if not names:
+        return
+
+    def jobs_for(name: str) -> dict[str, Job]:
+        jobs: dict[str, Job] = {}
+        for label in waiting_labels[name]:
+            jobs[label] = partial(_measure, reader.packed_images(name, label), protocol)
+        return jobs
+
+    workers.announce("Measuring", len(names), noun, seconds_a_patient(protocol))
+    with patients.measured.filling():
+        for name, label, result in reader.run_jobs("Measuring", names, jobs_for, workers):
+            reader.add_measurement(name, label, result)
+
+
+def _measure(packed_images: bytes, protocol: Protocol) -> State:
+    measurement = extract(unpack_images(packed_images), protocol)
+    return as_row(measurement.features) | {"notes": measurement.notes, "flags": measurement.flags}
+
+
+# The table of features
+
+
+def build_dataset(patients: Patients) -> Dataset:
+    """Give the features and the outcomes of everyone who takes part. Their scans must be measured."""
     included = patients.included()
-    measured = [list(patients.first.extraction_keys.get(name, {}).items()) for name in included]
-    return key_of(_ALGORITHM, measured, patients.cohort.predictors.loc[included], patients.cohort.kinds)
-
-
-def publish(patients: Patients) -> list[str]:
-    data = dataset(patients)
-    table = table_file(data.features.rename_axis("id").reset_index(), patients.synthetic)
-    return patients.folder.publish(
-        "extract", key(patients), {"features.csv": table}, _findings(patients, data)
-    )
-
-
-def dataset(patients: Patients) -> Dataset:
-    """Everyone who takes part, once their scans are measured."""
-    included, cohort = patients.included(), patients.cohort
-    rows, features, kinds = cohort.rows.loc[included], cohort.predictors.loc[included], cohort.kinds
-    if patients.enrolment.with_scans:
+    cohort = patients.cohort
+    rows = cohort.rows.loc[included]
+    features = cohort.predictors.loc[included]
+    groups_of_columns = cohort.kinds
+    if patients.with_scans:
         volume = mask_volumes(patients)[included]
-        features, _ = with_mask_volumes(features, volume, cohort.recipe)
-        measured = as_frame({name: patients.measurement(name) for name in included})
-        if twice := [name for name in measured if name in features]:
-            raise InputError(
-                f"The sheet already has {listing(twice, 3)}, which would also be measured from the scans. "
-                "Remove those columns, or use the table without scans in a new study folder."
-            )
-        features = pd.concat([measured, features], axis=1)
-        kinds = {name: image_group(name) or "radiomics" for name in measured} | kinds
+        from_sheet, _ = with_mask_volumes(features, volume, cohort.recipe)
+        from_scans = as_frame({name: patients.measurement(name) for name in included})
+        _refuse_columns_in_both(from_scans, from_sheet)
+        features = pd.concat([from_scans, from_sheet], axis=1)
+        groups_of_columns = {name: image_group(name) or "radiomics" for name in from_scans} | cohort.kinds
     else:
-        volume = _volume_among(features)
+        volume = _find_volume(features)
+
     sites = rows["site"].mask(rows["site"] == "")
+    if sites.isna().all():
+        sites = None
     return Dataset(
-        features,
-        rows["outcome"],
-        record_columns(kinds),
-        rows["group"],
-        volume,
-        sites if sites.count() else None,
+        features=features,
+        outcome=rows["outcome"],
+        records=record_columns(groups_of_columns),
+        groups=rows["group"],
+        volume=volume,
+        sites=sites,
         outcome_kind=cohort.outcome_kind,
     )
 
 
-def _volume_among(features: pd.DataFrame) -> pd.Series | None:
-    for ending in ("initial_volume_cm3", "shape_VoxelVolume", "shape_MeshVolume", "shape3D_volume_mm3"):
-        for name in features.select_dtypes("number"):
-            if ending in name and not name.startswith(("rim_", "edge_")):
+def _refuse_columns_in_both(from_scans: pd.DataFrame, from_sheet: pd.DataFrame) -> None:
+    in_both = [name for name in from_scans if name in from_sheet]
+    if in_both:
+        raise InputError(
+            f"The sheet already has {listing(in_both, most=3)}, which would also be measured from the scans. "
+            "Remove those columns, or use the table without scans in a new study folder."
+        )
+
+
+def _find_volume(features: pd.DataFrame) -> pd.Series | None:
+    """Find the tumour's volume among the columns of a ready-made table, for the volume-only baseline."""
+    numeric_columns = features.select_dtypes("number").columns
+    for volume_name in _VOLUME_NAMES:
+        for name in numeric_columns:
+            if volume_name in name and not name.startswith(("rim_", "edge_")):
                 return features[name]
     return None
 
 
-def _measure(images: bytes, protocol: Protocol) -> State:
-    found = extract(unpacked_images(images), protocol)
-    return as_row(found.features) | {"notes": found.notes, "flags": found.flags}
+# Results
 
 
-def _findings(patients: Patients, data: Dataset) -> list[str]:
-    kinds = Counter(data.records[name].group for name in data.features)
-    parts = [f"{kinds[kind]:,} {words}" for kind, words in _KIND_WORDS.items() if kinds[kind]]
+def key(patients: Patients) -> str:
+    """Give the key of features.csv."""
+    included = patients.included()
+    extraction_keys = patients.first_reader.extraction_keys
+    measured = [list(extraction_keys.get(name, {}).items()) for name in included]
+    return key_of(_ALGORITHM, measured, patients.cohort.predictors.loc[included], patients.cohort.kinds)
+
+
+def publish(patients: Patients) -> list[str]:
+    """Write features.csv, and give the findings."""
+    data = build_dataset(patients)
+    table = data.features.rename_axis("id").reset_index()
+    files = {"features.csv": table_file(table, patients.synthetic)}
+    return patients.folder.publish("extract", key(patients), files, _findings(data))
+
+
+def describe_unused_columns(patients: Patients) -> list[str]:
+    """Say which columns of the sheet are not predictors. They are in no key, so every run says it anew."""
+    unused = [f"{column} ({reason})" for column, reason in patients.cohort.left_out.items()]
+    if not unused:
+        return []
+    return [f"Not used as predictors: {listing(unused, _MOST_UNUSED_COLUMNS_LISTED)}."]
+
+
+def _findings(data: Dataset) -> list[str]:
+    counts = Counter(data.records[name].group for name in data.features)
+    by_group = [f"{counts[group]:,} {words}" for group, words in _GROUP_WORDS.items() if counts[group]]
     features = counted(data.features.shape[1], "feature")
-    sentences = [f"features.csv has {features} for each of {len(data):,} patients ({'; '.join(parts)})."]
-    if gaps := int(data.features.isna().any(axis=1).sum()):
-        sentences.append(
-            f"Missing values, in {counted(gaps, 'patient')}, will be filled in within each fold."
-        )
+    sentences = [f"features.csv has {features} for each of {len(data):,} patients ({'; '.join(by_group)})."]
+
+    incomplete = int(data.features.isna().any(axis=1).sum())
+    if incomplete:
+        who = counted(incomplete, "patient")
+        sentences.append(f"Missing values, in {who}, will be filled in within each fold.")
     return sentences
-
-
-def unused_columns(patients: Patients) -> list[str]:
-    """They are in no key, so this is said anew on every run."""
-    left_out = [f"{column} ({reason})" for column, reason in patients.cohort.left_out.items()]
-    return [f"Not used as predictors: {listing(left_out, 30)}."] * bool(left_out)

@@ -1,4 +1,4 @@
-"""Gathering what a frozen model must carry."""
+"""This module gathers all that the final model's file must carry, so that it can predict on its own."""
 
 from collections import Counter
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from radnest.cohort.cells import folded
+from radnest.fitted.predictor import Predictor
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.learning.dataset import Dataset, number_patients
@@ -17,56 +18,81 @@ from radnest.model.validation import Validation
 from radnest.packing import State
 from radnest.study.records.patients import Patients
 
+# A model's key features are those with the largest mean absolute SHAP value in a sample of its rows.
 _KEY_FEATURES = 5
 _ROWS_EXPLAINED = 40
 
 
-def freeze(evaluation: Evaluation, development: Dataset, patients: Patients) -> FrozenModel:
-    """Only development patients inform the model's experience."""
-    predictor, protocol = evaluation.final_model, patients.protocol
+def freeze_final_model(evaluation: Evaluation, development: Dataset, patients: Patients) -> FrozenModel:
+    """Give the final model with its card, its recipe for reading a sheet, and its check cases.
+
+    Only development patients decide which new patients the model is held to apply to.
+    """
+    predictor = evaluation.final_model
+    protocol = patients.protocol
     shuffled = development.shuffled(protocol.seed)
-    rows = shuffled.features[predictor.columns]
-    one_each = rows.index[np.unique(shuffled.patients, return_index=True)[1]]
-    from_scans = [name for name in predictor.columns if name not in patients.cohort.predictors]
-    acquired = {
-        label: [patients.summary(name)["sequences"][label]["acquisition"] for name in one_each if from_scans]
-        for label in protocol.scans.labels
-    }
-    pushes = predictor.shap_values(development.with_sites(rows.head(_ROWS_EXPLAINED))).abs().mean()
-    clinical = [name for name in predictor.columns if development.records[name].is_clinical]
-    experience = Applicability.of(
-        rows,
-        shuffled.patients,
-        key_columns=list(dict.fromkeys([*pushes.nlargest(_KEY_FEATURES).index, *clinical])),
-        voxels={
-            label: [[found[side] for side in VOXEL_COLUMNS] for found in own]
-            for label, own in acquired.items()
-        },
-    )
+    image_columns = [name for name in predictor.columns if name not in patients.cohort.predictors]
+
+    acquisitions: dict[str, list[State]] = {label: [] for label in protocol.scans.labels}
+    image_check = None
+    if image_columns:
+        acquisitions = _acquisitions_by_sequence(shuffled, patients)
+        image_check = make_image_check(protocol, image_columns)
+    applicability = _describe_applicability(predictor, shuffled, acquisitions)
+
+    recipe = patients.cohort.recipe
+    site_column = None
+    if predictor.sites and protocol.table.site:
+        site_column = protocol.table.site
+        known_sites = sorted(folded(site) for site in predictor.sites)
+        recipe = recipe | {"categories": recipe["categories"] | {site_column: known_sites}}
+
     sheet = patients.cohort.rows
-    whose = pd.Series(number_patients(sheet.index, sheet["group"]), sheet.index)
+    patient_of_row = pd.Series(number_patients(sheet.index, sheet["group"]), sheet.index)
+    kind = development.outcome_kind
     card = ModelCard(
         description=evaluation.description,
-        outcome_kind=development.outcome_kind,
+        outcome_kind=kind,
         synthetic=patients.synthetic,
-        from_scans=patients.enrolment.with_scans,
-        image_columns=from_scans,
-        sequences={label: _usual_names(own) for label, own in acquired.items()},
-        validation=Validation.of(
-            development.outcome_kind, evaluation.performance, evaluation.predictions, whose
-        ),
-        applicability=experience,
-        site_column=protocol.table.site if predictor.sites else None,
+        from_scans=patients.with_scans,
+        image_columns=image_columns,
+        sequences={label: _common_series_names(own) for label, own in acquisitions.items()},
+        validation=Validation.of(kind, evaluation.performance, evaluation.predictions, patient_of_row),
+        applicability=applicability,
+        site_column=site_column,
     )
-    image_check = make_image_check(protocol, from_scans) if from_scans else None
-    row_check = make_row_check(predictor, experience)
-    recipe = patients.cohort.recipe
-    if card.site_column:
-        sites = {card.site_column: sorted(map(folded, predictor.sites))}
-        recipe = recipe | {"categories": recipe["categories"] | sites}
+    row_check = make_row_check(predictor, applicability)
     return FrozenModel(card, protocol, predictor, recipe, row_check, image_check)
 
 
-def _usual_names(acquisitions: list[State]) -> list[str]:
-    names = Counter(found.get("sequence") for found in acquisitions)
-    return sorted(name for name, count in names.items() if name and count >= FEWEST_PATIENTS)
+def _acquisitions_by_sequence(shuffled: Dataset, patients: Patients) -> dict[str, list[State]]:
+    """Give, by label, how each patient was scanned. A patient with several rows counts once."""
+    _, first_rows = np.unique(shuffled.patients, return_index=True)
+    summaries = [patients.summary(name) for name in shuffled.features.index[first_rows]]
+    acquisitions = {}
+    for label in patients.protocol.scans.labels:
+        acquisitions[label] = [summary["sequences"][label]["acquisition"] for summary in summaries]
+    return acquisitions
+
+
+def _describe_applicability(
+    predictor: Predictor, shuffled: Dataset, acquisitions: dict[str, list[State]]
+) -> Applicability:
+    """Sum up the values and the voxel sizes that the model was trained on."""
+    rows = shuffled.features[predictor.columns]
+    shap_values = predictor.shap_values(shuffled.with_sites(rows.head(_ROWS_EXPLAINED)))
+    most_important = shap_values.abs().mean().nlargest(_KEY_FEATURES).index
+    clinical = [name for name in predictor.columns if shuffled.records[name].is_clinical]
+    key_columns = list(dict.fromkeys([*most_important, *clinical]))
+
+    voxels: dict[str, list[list[float]]] = {label: [] for label in acquisitions}
+    for label, own in acquisitions.items():
+        for acquisition in own:
+            voxels[label].append([acquisition[column] for column in VOXEL_COLUMNS])
+    return Applicability.of(rows, shuffled.patients, key_columns=key_columns, voxels=voxels)
+
+
+def _common_series_names(acquisitions: list[State]) -> list[str]:
+    """Give the names of series that are common enough to give no patient away."""
+    counts = Counter(acquisition.get("sequence") for acquisition in acquisitions)
+    return sorted(name for name, count in counts.items() if name and count >= FEWEST_PATIENTS)

@@ -1,6 +1,6 @@
-"""The first step: read each patient's files once, and keep a small prepared image of the tumour."""
+"""The first step reads each patient's files once, and keeps a small prepared image of the tumour."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import pandas as pd
@@ -15,172 +15,135 @@ from radnest.protocol import Protocol
 from radnest.report.pages.gallery import GalleryCard, by_sequence, gallery_page, three_planes
 from radnest.study.parallel import Job, Workers
 from radnest.study.records.patients import ExclusionStage, Patients
-from radnest.study.records.scan_files import Files
-from radnest.study.steps.cohort_table import register
-from radnest.study.store.measurements import Reading, images_key
+from radnest.study.records.scan_files import PatientFiles
+from radnest.study.steps.cohort_table import cohort_table
+from radnest.study.store.measurements import ReaderResults
 from radnest.study.store.tables import table_file
 
 GALLERY = "prepared/check.html"
-_SECONDS_A_SCAN, _SECONDS_FOR_N4 = 0.8, 3
+_SECONDS_A_SCAN = 0.8
+_SECONDS_FOR_BIAS_CORRECTION = 3
+_MOST_SEQUENCES_LISTED = 20
+
+_Preparer = Callable[[Protocol], State]
+"""Prepares the sequence of one patient that the protocol names."""
+
+
+# Checks
 
 
 def refuse_if_files_are_gone(patients: Patients) -> None:
-    """Going on without these patients would quietly change the cohort."""
-    included = patients.included()
-    if gone := [name for name in _waiting(patients.first, included) if not _can_read(patients, name)]:
+    """Raise InputError if someone is still to be prepared, but their files are gone.
+
+    Going on without them would quietly change the cohort.
+    """
+    without_scans = []
+    without_second_outlines = []
+    for name in patients.included():
+        if patients.first_reader.unprepared(name) and not _has_files(patients, name):
+            without_scans.append(name)
+        if patients.second_reader.unprepared(name) and not _has_both_outlines(patients, name):
+            without_second_outlines.append(name)
+    if without_scans:
         raise InputError(
-            f"The scans of {listing(gone)} must be read again, because the image settings changed or their "
-            "prepared images were lost, but the files are no longer there. Add those scans again, go back to "
-            "the earlier settings, or leave these patients out."
+            f"The scans of {listing(without_scans)} must be read again, because the image settings changed "
+            "or their prepared images were lost, but the files are no longer there. Add those scans again, "
+            "go back to the earlier settings, or leave these patients out."
         )
-    if gone := [name for name in _waiting(patients.second, included) if not _can_read_twice(patients, name)]:
+    if without_second_outlines:
         raise InputError(
-            f"The second reader's outlines of {listing(gone)} are still to be prepared, but they or their "
-            "scans are no longer there. Add those files again, or go on without a second reader "
-            "(--no-second-masks)."
+            f"The second reader's outlines of {listing(without_second_outlines)} are still to be prepared, "
+            "but they or their scans are no longer there. Add those files again, or go on without a second "
+            "reader (--no-second-masks)."
         )
-
-
-def prepare_scans(patients: Patients, workers: Workers) -> None:
-    """Patients who are left out for now are prepared too, so that they can return without their files."""
-    files, second = patients.enrolment.files, patients.enrolment.second
-    _prepare(
-        patients,
-        patients.first,
-        [name for name in _waiting(patients.first, files) if _can_read(patients, name)],
-        lambda name: partial(_prepare_one, files[name]),
-        workers,
-    )
-    usable = [name for name in second if "sequences" in patients.summary(name)]
-    _prepare(
-        patients,
-        patients.second,
-        [name for name in _waiting(patients.second, usable) if _can_read_twice(patients, name)],
-        lambda name: partial(_prepare_second, files[name], second[name].source),
-        workers,
-    )
-
-
-def _prepare(
-    patients: Patients,
-    reading: Reading,
-    names: list[str],
-    work_for: Callable[[str], Callable[[Protocol], State]],
-    workers: Workers,
-) -> None:
-    if not names:
-        return
-    protocol = patients.protocol
-
-    def jobs_for(name: str) -> dict[str, Job]:
-        waiting = reading.unprepared(name).items()
-        return {
-            key: partial(work_for(name), protocol_for_sequence(protocol, label)) for label, key in waiting
-        }
-
-    seconds = _SECONDS_A_SCAN + _SECONDS_FOR_N4 * protocol.preparation.bias_correction
-    noun = "scan" if reading is patients.first else "second outline"
-    workers.announce("Preparing", sum(len(reading.unprepared(name)) for name in names), noun, seconds)
-    with patients.prepared.filling():
-        for key, result in reading.work("Preparing", names, jobs_for, workers):
-            images = {images_key(key): result.pop("images")} if "images" in result else {}
-            patients.prepared.add({key: result} | images)
 
 
 def refuse_if_nobody_is_left(patients: Patients) -> None:
+    """Raise InputError if no patient takes part. Its example is an unusable scan, if there is one."""
     if patients.included():
         return
     excluded = patients.exclusions()
-    first = max(excluded, key=lambda name: excluded[name].stage is ExclusionStage.UNUSABLE)
-    raise InputError(f"None of the patients can be used. For instance {first}: {excluded[first].reason}")
+    unusable = [name for name, exclusion in excluded.items() if exclusion.stage is ExclusionStage.UNUSABLE]
+    example = (unusable or list(excluded))[0]
+    raise InputError(f"None of the patients can be used. For instance {example}: {excluded[example].reason}")
 
 
-def publish(patients: Patients) -> list[str]:
-    """Quick enough to do on every run, so it needs no key."""
-    table = register(patients)
-    files = {"cohort.csv": table_file(table.reset_index(), patients.synthetic)}
-    shown = cards(patients, table)
-    if shown:
-        files[GALLERY] = gallery_page(shown, table, patients.synthetic).encode()
-    return patients.folder.publish("prepare", "", files, _findings(patients, shown))
+def _has_files(patients: Patients, name: str) -> bool:
+    return patients.joined.files[name].are_there()
 
 
-def cards(patients: Patients, register: pd.DataFrame) -> list[GalleryCard]:
-    """For the check gallery: those who failed first, then the doubtful."""
-    table = register.reindex(list(patients.enrolment.files))
-    flags = table["flags"].fillna("") if "flags" in table else {}
-    shown = [
-        GalleryCard(
-            id=name,
-            picture=by_sequence(
-                {label: own["picture"] for label, own in patients.summary(name).get("sequences", {}).items()}
-            ),
-            volume_cm3=patients.summary(name).get("volume_cm3"),
-            problem=patients.scan_problem(name),
-            doubts=flags.get(name, ""),
-            left_out=table.at[name, "reason"],
-        )
-        for name in table.index
-    ]
-    return sorted(shown, key=lambda card: (not card.problem, not card.doubts))
+def _has_both_outlines(patients: Patients, name: str) -> bool:
+    return _has_files(patients, name) and patients.joined.second_outlines[name].source.exists()
 
 
-def _findings(patients: Patients, shown: list[GalleryCard]) -> list[str]:
-    included, excluded = patients.included(), patients.exclusions()
-    events = int(patients.cohort.rows["outcome"][included].sum())
-    without, event = patients.cohort.outcome_kind.labels
-    outcomes = f"{events} “{event}” and {len(included) - events} “{without}”"
-    sentences = [f"{counted(len(included), 'patient')} can be used: {outcomes}."]
-    for stage in ExclusionStage:
-        names = [name for name, exclusion in excluded.items() if exclusion.stage is stage]
-        if stage is ExclusionStage.UNUSABLE:
-            sentences += [f"Left out, {name}: {excluded[name].reason}" for name in names]
-        elif names:
-            sentences.append(f"Left out, {stage}: {listing(names)}.")
-    if len(labels := patients.protocol.scans.labels) > 1:
-        sentences.append(f"Each is measured on {len(labels)} sequences: {listing(labels, 20)}.")
-    sentences += _about_the_second_reader(patients)
-    if doubtful := [card.id for card in shown if card.doubts and card.id in included]:
-        sentences.append(f"Worth a second look in the check gallery ({GALLERY}): {listing(doubtful)}.")
-    if named := sum(files.identified for files in patients.enrolment.files.values()):
-        sentences.append(
-            f"The DICOM headers of {counted(named, 'patient')} still identify them. Nothing from those "
-            "headers reaches the results, but the original files are not fit to share."
-        )
-    return sentences
+# Preparing
 
 
-def _about_the_second_reader(patients: Patients) -> list[str]:
-    second = patients.second
-    problems = {name: second.problem(name) for name in second.preparation_keys}
-    sentences = [f"Second outline not used, {name}: {why}" for name, why in problems.items() if why]
-    dice = pd.Series({name: second.summary(name).get("dice") for name in problems}, dtype=float).dropna()
-    if len(dice):
-        sentences.append(
-            f"The two readers' outlines overlap with a median Dice of {dice.median():.2f}; the lowest is "
-            f"{dice.min():.2f} ({dice.idxmin()}). Each patient's is in cohort.csv."
-        )
-    return sentences
+def prepare_scans(patients: Patients, workers: Workers) -> None:
+    """Prepare every scan, and then every second outline, that is not yet prepared.
+
+    Patients who are left out for now are prepared too, so that they can return after their files are gone.
+    """
+    files = patients.joined.files
+    scans: dict[str, _Preparer] = {}
+    for name in files:
+        if patients.first_reader.unprepared(name) and _has_files(patients, name):
+            scans[name] = partial(_prepare_scan, files[name])
+    _prepare_and_store(scans, "scan", patients.first_reader, patients, workers)
+
+    outlines: dict[str, _Preparer] = {}
+    for name, outline in patients.joined.second_outlines.items():
+        is_waiting = patients.first_reader.has_images(name) and patients.second_reader.unprepared(name)
+        if is_waiting and _has_both_outlines(patients, name):
+            outlines[name] = partial(_prepare_with_second_outline, files[name], outline.source)
+    _prepare_and_store(outlines, "second outline", patients.second_reader, patients, workers)
 
 
-def _waiting(reading: Reading, names: Iterable[str]) -> list[str]:
-    return [name for name in names if reading.unprepared(name)]
+def _prepare_and_store(
+    preparers: Mapping[str, _Preparer], noun: str, reader: ReaderResults, patients: Patients, workers: Workers
+) -> None:
+    """Run each patient's preparer on those of their sequences that are not yet prepared."""
+    if not preparers:
+        return
+    protocol = patients.protocol
+    waiting_labels = {name: list(reader.unprepared(name)) for name in preparers}
+
+    def jobs_for(name: str) -> dict[str, Job]:
+        jobs: dict[str, Job] = {}
+        for label in waiting_labels[name]:
+            jobs[label] = partial(preparers[name], protocol_for_sequence(protocol, label))
+        return jobs
+
+    seconds_each = _SECONDS_A_SCAN
+    if protocol.preparation.bias_correction:
+        seconds_each += _SECONDS_FOR_BIAS_CORRECTION
+    count = sum(len(labels) for labels in waiting_labels.values())
+    workers.announce("Preparing", count, noun, seconds_each)
+    with patients.prepared.filling():
+        for name, label, result in reader.run_jobs("Preparing", preparers, jobs_for, workers):
+            reader.add_prepared(name, label, result)
 
 
-def _can_read(patients: Patients, name: str) -> bool:
-    return patients.enrolment.files[name].are_there()
+def _prepare_scan(files: PatientFiles, protocol: Protocol) -> State:
+    scan, mask = files.sources
+    prepared = prepare_files(scan, mask, protocol)
+    first_region = next(iter(prepared.regions.values()))
+    intensities = first_region.image[first_region.mask]
+    return _images_and_summary(prepared) | {
+        "brain_mask": prepared.patch.brain is not None,
+        "edited_rim": prepared.patch.rim is not None,
+        "picture": three_planes(*prepared.view()),
+        "intensities": [float(intensities.min()), float(intensities.max())],
+    }
 
 
-def _can_read_twice(patients: Patients, name: str) -> bool:
-    return _can_read(patients, name) and patients.enrolment.second[name].source.exists()
+def _prepare_with_second_outline(files: PatientFiles, outline: Source, protocol: Protocol) -> State:
+    scan, mask = files.sources
+    prepared, dice = prepare_second_outline(scan, mask, outline, protocol)
+    return _images_and_summary(prepared) | {"dice": dice}
 
 
-def _prepare_second(files: Files, outline: Source, protocol: Protocol) -> State:
-    prepared, dice = prepare_second_outline(*files.sources, outline, protocol)
-    return _facts(prepared) | {"dice": dice}
-
-
-def _facts(prepared: Prepared) -> State:
+def _images_and_summary(prepared: Prepared) -> State:
     return {
         "images": pack(prepared.to_state()),
         "volume_cm3": prepared.volume_cm3,
@@ -191,13 +154,94 @@ def _facts(prepared: Prepared) -> State:
     }
 
 
-def _prepare_one(files: Files, protocol: Protocol) -> State:
-    prepared = prepare_files(*files.sources, protocol)
-    region = next(iter(prepared.regions.values()))
-    measured = region.image[region.mask]
-    return _facts(prepared) | {
-        "brain_mask": prepared.patch.brain is not None,
-        "edited_rim": prepared.patch.rim is not None,
-        "picture": three_planes(*prepared.view()),
-        "intensities": [float(measured.min()), float(measured.max())],
-    }
+# Results
+
+
+def publish(patients: Patients) -> list[str]:
+    """Write cohort.csv and the check gallery. That is quick enough to do on every run, so it needs no key."""
+    table = cohort_table(patients)
+    files = {"cohort.csv": table_file(table.reset_index(), patients.synthetic)}
+    cards = gallery_cards(patients, table)
+    if cards:
+        files[GALLERY] = gallery_page(cards, table, patients.synthetic).encode()
+    return patients.folder.publish("prepare", "", files, _findings(patients, cards))
+
+
+def gallery_cards(patients: Patients, table: pd.DataFrame) -> list[GalleryCard]:
+    """Give a card for each patient with files: first those who failed, then the doubtful, then the rest.
+
+    `table` is what `cohort_table` gives.
+    """
+    flags = {}
+    if "flags" in table:
+        flags = table["flags"].fillna("").to_dict()
+    cards = []
+    for name in patients.joined.files:
+        summary = patients.summary(name)
+        pictures = {label: own["picture"] for label, own in summary.get("sequences", {}).items()}
+        card = GalleryCard(
+            id=name,
+            picture=by_sequence(pictures),
+            volume_cm3=summary.get("volume_cm3"),
+            problem=patients.scan_problem(name),
+            doubts=flags.get(name, ""),
+            left_out=table.at[name, "reason"],
+        )
+        cards.append(card)
+    return sorted(cards, key=lambda card: (not card.problem, not card.doubts))
+
+
+def _findings(patients: Patients, cards: list[GalleryCard]) -> list[str]:
+    included = patients.included()
+    kind = patients.cohort.outcome_kind
+    outcomes = kind.describe_outcomes(kind.encode(patients.cohort.rows["outcome"][included]))
+    sentences = [f"{counted(len(included), 'patient')} can be used: {outcomes}."]
+    sentences += _describe_exclusions(patients)
+
+    labels = patients.protocol.scans.labels
+    if len(labels) > 1:
+        sequences = listing(labels, _MOST_SEQUENCES_LISTED)
+        sentences.append(f"Each is measured on {len(labels)} sequences: {sequences}.")
+    sentences += _describe_second_reader(patients.second_reader)
+
+    doubtful = [card.id for card in cards if card.doubts and card.id in included]
+    if doubtful:
+        sentences.append(f"Worth a second look in the check gallery ({GALLERY}): {listing(doubtful)}.")
+    identified = sum(files.identified for files in patients.joined.files.values())
+    if identified:
+        sentences.append(
+            f"The DICOM headers of {counted(identified, 'patient')} still identify them. Nothing from those "
+            "headers reaches the results, but the original files are not fit to share."
+        )
+    return sentences
+
+
+def _describe_exclusions(patients: Patients) -> list[str]:
+    """Give a sentence for each stage. Each unusable scan gets its own, since its reason says what to mend."""
+    excluded = patients.exclusions()
+    sentences = []
+    for stage in ExclusionStage:
+        names = [name for name, exclusion in excluded.items() if exclusion.stage is stage]
+        if stage is ExclusionStage.UNUSABLE:
+            sentences += [f"Left out, {name}: {excluded[name].reason}" for name in names]
+        elif names:
+            sentences.append(f"Left out, {stage}: {listing(names)}.")
+    return sentences
+
+
+def _describe_second_reader(second_reader: ReaderResults) -> list[str]:
+    sentences = []
+    dice_by_patient = {}
+    for name in second_reader.preparation_keys:
+        problem = second_reader.problem(name)
+        if problem:
+            sentences.append(f"Second outline not used, {name}: {problem}")
+        dice_by_patient[name] = second_reader.summary(name).get("dice")
+
+    dice = pd.Series(dice_by_patient, dtype=float).dropna()
+    if len(dice):
+        sentences.append(
+            f"The two readers' outlines overlap with a median Dice of {dice.median():.2f}; the lowest is "
+            f"{dice.min():.2f} ({dice.idxmin()}). Each patient's is in cohort.csv."
+        )
+    return sentences

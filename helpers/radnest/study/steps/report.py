@@ -1,5 +1,6 @@
-"""The last step: the report, its tables and its figures."""
+"""The last step gathers what the other steps found, and has the report written from it."""
 
+from collections import Counter
 from functools import cache, partial
 
 import pandas as pd
@@ -14,95 +15,131 @@ from radnest.report.evidence import Evidence
 from radnest.report.figures.outlines import View
 from radnest.study.parallel import Workers
 from radnest.study.records.patients import ExclusionStage, Patients
-from radnest.study.records.split import scorings
+from radnest.study.records.scorings import read_scorings
 from radnest.study.steps import explain
-from radnest.study.steps.cohort_table import register
+from radnest.study.steps.cohort_table import cohort_table
 from radnest.study.steps.train import StudyTraining
 from radnest.study.store.disk import read_if_there
 from radnest.study.store.keys import key_of
 from radnest.study.store.tables import read_table
 
-_ALGORITHM = 3
+_ALGORITHM = 4
+"""Raise this whenever a change alters the report's wording, tables or figures."""
 
 
 def key(training: StudyTraining) -> str:
-    """Any other step's table may find its way into the report, so each counts."""
-    patients, folder = training.patients, training.patients.folder
-    tables = {path.name: path.read_bytes() for path in (folder.path / "results").glob("*.csv")}
-    given = {name: content for name, content in tables.items() if not name.startswith("table")}
-    records = [_exclusions(patients), scorings(folder), training.split.notes, patients.inputs.credit]
-    return key_of(_ALGORITHM, explain.key(training), given, records)
+    """Give the key of the report. Any other step's table may find its way into the report, so each counts."""
+    patients = training.patients
+    tables = {}
+    for path in (patients.folder.path / "results").glob("*.csv"):
+        is_the_reports_own = path.name.startswith("table")
+        if not is_the_reports_own:
+            tables[path.name] = path.read_bytes()
+    records = [
+        _count_exclusions(patients),
+        read_scorings(patients),
+        training.split.notes,
+        patients.inputs.credit,
+    ]
+    return key_of(_ALGORITHM, explain.key(training), tables, records)
 
 
 def publish(training: StudyTraining, workers: Workers) -> list[str]:
+    """Write the report with its tables and figures, and give its cautions as the findings."""
+    # A run that stops before this step does without the libraries for Word files and for statistics.
     from radnest.report.contents import study_report
     from radnest.study.sharing.documents import document_files
 
     workers.say("Writing the report.")
     document = study_report(gather(training, workers))
-    findings = [
-        *(caution for section in document.sections for caution in section.cautions),
-        "The report is report.html, and report.docx for editing. Its tables are in results/tables.xlsx.",
-    ]
+    findings: list[str] = []
+    for section in document.sections:
+        findings += section.cautions
+    findings.append(
+        "The report is report.html, and report.docx for editing. Its tables are in results/tables.xlsx."
+    )
     return training.patients.folder.publish("report", key(training), document_files(document), findings)
 
 
 def gather(training: StudyTraining, workers: Workers) -> Evidence:
-    patients, folder = training.patients, training.patients.folder
+    """Gather all that the report is written from. The steps before this one must have run."""
+    patients = training.patients
+    folder = patients.folder
 
     @cache
-    def read(name: str) -> pd.DataFrame | None:
+    def read_result(name: str) -> pd.DataFrame | None:
         place = f"results/{name}.csv"
-        return read_table(folder, place) if (folder.path / place).is_file() else None
+        if not (folder.path / place).is_file():
+            return None
+        return read_table(folder, place)
 
-    done = NestedResults(training.results(workers), training.development, patients.protocol)
+    def read_figure(name: str) -> bytes | None:
+        return read_if_there(folder.path / f"results/{name}.png")
+
+    images = None
+    if patients.with_scans:
+        images = partial(_images_of_feature, patients)
+
+    nested = NestedResults(training.results(workers), training.development, patients.protocol)
     return Evidence(
         model=load_model(folder.path),
         data=training.everyone,
-        rows=_rows(training),
-        exclusions=_exclusions(patients),
-        scorings=scorings(folder),
+        rows=_facts_by_row(training),
+        exclusions=_count_exclusions(patients),
+        scorings=read_scorings(patients),
         split_notes=training.split.notes,
-        training_notes=training_notes(done),
+        training_notes=training_notes(nested),
         credit=patients.inputs.credit,
-        read=read,
-        figure=lambda name: read_if_there(folder.path / f"results/{name}.png"),
-        images=partial(_images, patients) if patients.enrolment.with_scans else None,
-        steps_run=done.steps_run,
+        read=read_result,
+        figure=read_figure,
+        images=images,
+        steps_run=nested.steps_run,
     )
 
 
-def _rows(training: StudyTraining) -> pd.DataFrame:
+def _facts_by_row(training: StudyTraining) -> pd.DataFrame:
+    """Give, for those who take part, the sheet's facts, the side of the split, and cohort.csv's columns."""
     patients = training.patients
     rows = patients.cohort.rows.loc[patients.included()].assign(split=training.split.assignment)
-    if not patients.enrolment.with_scans:
+    if not patients.with_scans:
         return rows
-    scans = register(patients).loc[rows.index]
+    scans = cohort_table(patients).loc[rows.index]
     rows = rows.join(scans.drop(columns=list(rows), errors="ignore"))
     for prefix in sequence_prefixes(patients.protocol).values():
-        sides = scans[[prefix + side for side in VOXEL_COLUMNS]]
-        rows[f"{prefix}pixel_mm"], rows[f"{prefix}slice_spacing_mm"] = sides.min(axis=1), sides.max(axis=1)
+        voxel_sides = scans[[prefix + column for column in VOXEL_COLUMNS]]
+        rows[f"{prefix}pixel_mm"] = voxel_sides.min(axis=1)
+        rows[f"{prefix}slice_spacing_mm"] = voxel_sides.max(axis=1)
     return rows
 
 
-def _images(patients: Patients, name: str, column: str) -> tuple[View, View]:
+def _images_of_feature(patients: Patients, name: str, column: str) -> tuple[View, View]:
+    """Give the unfiltered image of a feature's region in one patient, and the one it was taken from."""
     protocol = patients.protocol
-    label, _, rest = column.partition("_") if protocol.scans.labels[0] else ("", "", column)
+    label = ""
+    feature = column
+    if len(protocol.scans.labels) > 1:
+        label, _, feature = column.partition("_")  # This undoes `sequence_column`.
     prepared = patients.images(name, label)
-    image, mask, spacing = feature_image(prepared, protocol, rest)
-    plain = next(region.image for region in prepared.regions.values() if region.mask is mask)
-    return (plain, mask, spacing), (image, mask, spacing)
+    filtered, mask, spacing = feature_image(prepared, protocol, feature)
+    unfiltered = next(region.image for region in prepared.regions.values() if region.mask is mask)
+    return (unfiltered, mask, spacing), (filtered, mask, spacing)
 
 
-def _exclusions(patients: Patients) -> pd.DataFrame:
-    """Only the reasons for lacking an outcome are set phrases. Others may name patients or their files."""
-    found = [
-        (
-            one.stage,
-            one.reason if one.stage is ExclusionStage.NO_OUTCOME and one.reason != "no outcome" else "",
-        )
-        for one in patients.exclusions().values()
-    ]
-    distinct = sorted(set(found), key=lambda entry: (list(ExclusionStage).index(entry[0]), entry[1]))
-    rows = [(str(stage), reason, found.count((stage, reason))) for stage, reason in distinct]
+def _count_exclusions(patients: Patients) -> pd.DataFrame:
+    """Count those who were left out by `stage` and `reason`, in the order of the flow diagram.
+
+    Only the reasons for lacking an outcome are given, because those are set phrases. Other reasons may name
+    patients or their files.
+    """
+    reasons_by_stage: dict[ExclusionStage, Counter[str]] = {stage: Counter() for stage in ExclusionStage}
+    for exclusion in patients.exclusions().values():
+        reason = ""
+        if exclusion.stage is ExclusionStage.NO_OUTCOME and exclusion.reason != "no outcome":
+            reason = exclusion.reason
+        reasons_by_stage[exclusion.stage][reason] += 1
+
+    rows = []
+    for stage, counts in reasons_by_stage.items():
+        for reason in sorted(counts):
+            rows.append((str(stage), reason, counts[reason]))
     return pd.DataFrame(rows, columns=["stage", "reason", "n"]).astype({"stage": object, "n": int})

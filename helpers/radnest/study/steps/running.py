@@ -1,36 +1,58 @@
-"""Running the steps in order, so that no result is stale and bad input costs none."""
+"""This module runs the steps in order, such that no result is left stale and bad input costs none."""
 
+import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from radnest.errors import InputError, listing
+from radnest.model.frozen import MODEL_FILE
 from radnest.study.parallel import Workers
 from radnest.study.records.patients import Patients
 from radnest.study.steps import explain, extract, prepare, report, robustness, train
-from radnest.study.store.folder import STEPS, Findings
+from radnest.study.steps.train import StudyTraining
+from radnest.study.store.folder import Findings
+
+
+@dataclass(frozen=True)
+class FinishedRun:
+    """This is what a successful run did."""
+
+    findings: Findings
+    """For each step that was asked for, what it found."""
+    training: StudyTraining
+    started_at: float
+    """In seconds, as `time.time` gives them."""
 
 
 def run_steps(
-    patients: Patients, wanted: Sequence[str], redraw_split: bool, workers: Workers, save: Callable[[], None]
-) -> Findings:
-    """`save` stores the study's settings. A study with results gets it only once its input has passed."""
+    patients: Patients, steps: Sequence[str], redraw_split: bool, workers: Workers, save: Callable[[], None]
+) -> FinishedRun:
+    """Do what is not yet done of the steps, which begin with prepare.
+
+    `save` stores the study's settings. In a study that has results, it is called only once the new input has
+    passed every check, so that a mistake leaves the study as it was.
+    """
+    started_at = time.time()
     folder = patients.folder
-    nothing_to_lose = folder.published("extract") is None and not (folder.path / "model.radnest").exists()
-    if nothing_to_lose:
+    has_results = folder.published("extract") is not None or (folder.path / MODEL_FILE).exists()
+    if not has_results:
         save()
     try:
-        _process_scans(patients, wanted, redraw_split, workers)
+        _process_scans(patients, steps, redraw_split, workers)
     except InputError:
-        if nothing_to_lose:
+        if not has_results:
             prepare.publish(patients)  # cohort.csv gives every patient's reason.
         raise
     save()
-    training = train.StudyTraining(patients, redraw_split)
-    if "train" in wanted or redraw_split:
+
+    training = StudyTraining(patients, redraw_split)
+    if "train" in steps or redraw_split:
         training.split.save(folder)
-    keys = _keys(training)
+    keys = _present_keys(training)
     for step, key in keys.items():
         folder.retire_unless(step, key)
+
     publishers = {
         "extract": partial(extract.publish, patients),
         "train": partial(train.publish, training, workers),
@@ -38,44 +60,51 @@ def run_steps(
         "report": partial(report.publish, training, workers),
     }
     findings = {"prepare": prepare.publish(patients)}
-    for step in wanted[1:]:
+    for step in steps[1:]:
         findings[step] = folder.published(step, keys[step]) or publishers[step]()
-    if "extract" in findings:
-        findings["extract"] += extract.unused_columns(patients)
-    return findings
+    if "extract" in steps:
+        findings["extract"] += extract.describe_unused_columns(patients)
+    return FinishedRun(findings, training, started_at)
 
 
-def _process_scans(patients: Patients, wanted: Sequence[str], redraw_split: bool, workers: Workers) -> None:
-    """This only adds to the stores, and refuses what can be refused before the long work as well as after."""
+def _process_scans(patients: Patients, steps: Sequence[str], redraw_split: bool, workers: Workers) -> None:
+    """Do the long work on the scans, which only adds to the stores and replaces no result.
 
-    def refuse_unworkable() -> None:
+    Too few patients are refused before that work, and again after it, since it may leave some out.
+    """
+
+    def refuse_too_few_patients() -> None:
         prepare.refuse_if_nobody_is_left(patients)
-        if "train" in wanted:
-            train.StudyTraining(patients, redraw_split).refuse_too_few()
+        if "train" in steps:
+            StudyTraining(patients, redraw_split).refuse_too_few()
 
-    if unknown := [name for name in patients.inputs.excluded if name not in patients.cohort.rows.index]:
+    unknown = [name for name in patients.inputs.excluded if name not in patients.cohort.rows.index]
+    if unknown:
         workers.say(f"To be left out, but not in the sheet: {listing(unknown)}.")
-    for sentence in [*patients.enrolment.describe(), *patients.cohort.notes]:
+    for sentence in patients.joined.describe() + patients.cohort.notes:
         workers.say(sentence)
+
     prepare.refuse_if_files_are_gone(patients)
-    refuse_unworkable()
+    refuse_too_few_patients()
     prepare.prepare_scans(patients, workers)
-    if "extract" in wanted:
+    if "extract" in steps:
         extract.measure_scans(patients, workers)
-    refuse_unworkable()
-    if "train" in wanted:
-        robustness.perturb_outlines(
-            patients, train.StudyTraining(patients, redraw_split).development_ids, workers
-        )
+    refuse_too_few_patients()
+    if "train" in steps:
+        development_ids = StudyTraining(patients, redraw_split).development_ids
+        robustness.perturb_outlines(patients, development_ids, workers)
 
 
-def _keys(training: train.StudyTraining) -> dict[str, str]:
-    keys = dict.fromkeys(STEPS[1:], "") | {"extract": extract.key(training.patients)}
+def _present_keys(training: StudyTraining) -> dict[str, str]:
+    """Give the key that each step's results must have in order to stand."""
+    extract_key = extract.key(training.patients)
     try:
-        return keys | {
+        return {
+            "extract": extract_key,
             "train": training.key,
             "explain": explain.key(training),
             "report": report.key(training),
         }
-    except InputError:  # The split cannot stand, so nothing that rests on it can.
-        return keys
+    except InputError:
+        # The split cannot stand, so nothing that rests on it can.
+        return {"extract": extract_key, "train": "", "explain": "", "report": ""}

@@ -1,6 +1,6 @@
-"""The third step: nested validation, the test set's one scoring, and the frozen model."""
+"""The third step runs nested validation, scores the test set once, and freezes the final model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -10,26 +10,32 @@ from radnest.columns import record_columns
 from radnest.errors import InputError
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.cost import advice_if_long, seconds_by_method
-from radnest.learning.validation.evaluation import Evaluation, evaluate
+from radnest.learning.validation.evaluation import FINAL_MODEL, Evaluation, evaluate
 from radnest.learning.validation.limits import refuse_unworkable
-from radnest.learning.validation.nested import ALGORITHM, plan_tasks, run_task
+from radnest.learning.validation.nested import ALGORITHM as FOLD_ALGORITHM
+from radnest.learning.validation.nested import Task, plan_tasks, run_task
 from radnest.learning.validation.reruns import plan_reruns
+from radnest.migrations.study import training_key_in_use
+from radnest.model.frozen import MODEL_FILE
 from radnest.packing import State
 from radnest.protocol import Protocol
+from radnest.protocol.keyed import keyed_settings
 from radnest.report.verdict import against_shuffles, verdict
 from radnest.study.parallel import Crashed, Job, Workers
 from radnest.study.records.patients import Patients
-from radnest.study.records.split import StudySplit, log_scoring, split_for
+from radnest.study.records.scorings import log_scoring
+from radnest.study.records.split import StudySplit, split_for
 from radnest.study.steps import extract
-from radnest.study.steps.freezing import freeze
-from radnest.study.steps.robustness import Outlines, other_outlines, robustness_tables
+from radnest.study.steps.freezing import freeze_final_model
+from radnest.study.steps.robustness import OtherOutlines, other_outlines, robustness_tables
 from radnest.study.store.batches import Store
 from radnest.study.store.keys import key_of
 from radnest.study.store.tables import table_file
 
-_ALGORITHM, _ALGORITHM_WITH_GROUPS = 1, 2
-"""The second is for studies in which a patient has several rows."""
-_NOT_FOR_LEARNING = {
+_ALGORITHM = 2
+"""Raise this whenever a change here changes the step's results."""
+
+_SECTIONS_OUTSIDE_THE_FOLDS = (
     "preset",
     "table",
     "endpoint",
@@ -39,161 +45,222 @@ _NOT_FOR_LEARNING = {
     "robustness",
     "report",
     "split",
-}
-_AFTER_THE_FOLDS = [
+)
+"""These reach a fold only through its data, if at all. So they have no part in its key."""
+_SETTINGS_USED_AFTER_THE_FOLDS = (
     ("validation", "random_splits"),
     ("validation", "permutations"),
     ("model", "min_sensitivity"),
     ("model", "min_specificity"),
-]
+)
 
 
 @dataclass(frozen=True)
 class StudyTraining:
-    """The two sides of the split, and the work done on the development side."""
+    """This holds the two sides of a study's split, and the folds that are fitted on the development side.
+
+    Each part is worked out when it is first asked for, and then kept.
+    """
 
     patients: Patients
     redraw: bool = False
+    """Whether to draw a new split in place of the stored one."""
+
+    # The data
 
     @cached_property
     def split(self) -> StudySplit:
+        """Who is on which side."""
         return split_for(self.patients, self.redraw)
 
     @cached_property
-    def everyone(self) -> Dataset:
-        return extract.dataset(self.patients)
-
-    @cached_property
-    def development(self) -> Dataset:
-        replicates = self.outlines.features if self.patients.protocol.selection.min_icc is not None else ()
-        return replace(self.everyone.subset(self.development_ids), replicates=replicates)
-
-    @cached_property
     def development_ids(self) -> list[str]:
+        """The IDs of the development set, in the sheet's order."""
         return self.split.side("development", self.patients.included())
 
     @cached_property
-    def outlines(self) -> Outlines:
-        return other_outlines(self.patients, self.development_ids)
+    def everyone(self) -> Dataset:
+        """The data of both sides."""
+        return extract.build_dataset(self.patients)
+
+    @cached_property
+    def development(self) -> Dataset:
+        """The development set, with the features of its other outlines if the selection needs them."""
+        data = self.everyone.subset(self.development_ids)
+        if self.patients.protocol.selection.min_icc is None:
+            return data
+        return replace(data, replicates=self.outlines.features)
 
     @cached_property
     def test(self) -> Dataset | None:
+        """The test set, or None if nobody is held out."""
         ids = self.split.side("test", self.patients.included())
-        return self.everyone.subset(ids) if ids else None
+        if not ids:
+            return None
+        return self.everyone.subset(ids)
+
+    @cached_property
+    def outlines(self) -> OtherOutlines:
+        """The development patients' second or perturbed outlines."""
+        return other_outlines(self.patients, self.development_ids)
+
+    def refuse_too_few(self) -> None:
+        """Raise InputError if the development set is too small. No scan need be measured to know that."""
+        rows = self.patients.cohort.rows.loc[self.development_ids]
+        outcomes_alone = Dataset(
+            features=pd.DataFrame({"x": 0.0}, rows.index),
+            outcome=rows["outcome"],
+            records=record_columns({"x": "clinical"}),
+            groups=rows["group"],
+            outcome_kind=self.patients.cohort.outcome_kind,
+        )
+        refuse_unworkable(outcomes_alone, self.patients.protocol)
 
     @cached_property
     def key(self) -> str:
+        """The key of this step's results: the tables and the final model."""
         patients = self.patients
-        rows = patients.cohort.rows.loc[patients.included()].drop(columns=["scan", "mask"])
+        cohort = patients.cohort
+        rows = cohort.rows.loc[patients.included()].drop(columns=["scan", "mask"])
         sides = self.split.assignment[rows.index]
-        words = [patients.cohort.outcome_kind.labels, patients.cohort.recipe]
-        measured = [extract.key(patients), vars(self.outlines)]
-        algorithm = _ALGORITHM_WITH_GROUPS if (rows["group"] != "").any() else _ALGORITHM
-        return key_of(algorithm, ALGORITHM, measured, rows, sides, words, patients.protocol)
+        outlines = self.outlines
+        other_features = {"source": outlines.source, "features": outlines.features, "dice": outlines.dice}
+        measured = [extract.key(patients), other_features]
+        meanings = [cohort.outcome_kind.labels, cohort.recipe]
 
-    def refuse_too_few(self) -> None:
-        """By the outcomes alone, so that it can be said before any scan is measured."""
-        rows = self.patients.cohort.rows.loc[self.development_ids]
-        stand_in = Dataset(
-            pd.DataFrame({"x": 0.0}, rows.index),
-            rows["outcome"],
-            record_columns({"x": "clinical"}),
-            rows["group"],
-            outcome_kind=self.patients.cohort.outcome_kind,
-        )
-        refuse_unworkable(stand_in, self.patients.protocol)
+        def key_for(algorithm: int) -> str:
+            return key_of(algorithm, FOLD_ALGORITHM, measured, rows, sides, meanings, patients.protocol)
+
+        has_groups = (rows["group"] != "").any()
+        return training_key_in_use(key_for, _ALGORITHM, has_groups, patients.folder.published_key("train"))
+
+    # The folds
+
+    @cached_property
+    def folds(self) -> Store:
+        """The store of fitted folds."""
+        return Store(self.patients.folder.path / "work/folds")
 
     def results(self, workers: Workers, everything: bool = False) -> Mapping[str, State]:
-        """Every fold's result, computing those not yet stored. No test patient has a part in their keys.
+        """Give every fold's result by its name, and first compute those that are not yet stored.
 
-        `everything` adds what only this step's own tables need: models that may not run, and the reruns.
+        `everything` adds what only this step's own tables need: the models that may be unable to run, and
+        the reruns on random splits and shuffled outcomes.
         """
-        data, protocol = self.development, self.patients.protocol
-        tasks = [task for task in plan_tasks(data, protocol) if everything or not task.is_optional]
-        folds: dict[str, Job] = {task.name: partial(run_task, task, data, protocol) for task in tasks}
+        data = self.development
+        protocol = self.patients.protocol
+        tasks = [task for task in self._tasks if everything or not task.is_optional]
+        jobs: dict[str, Job] = {task.name: partial(run_task, task, data, protocol) for task in tasks}
         by_method = seconds_by_method(tasks, data, protocol)
         seconds = float(by_method.total())
         if not self.patients.folder.published("train", self.key):
             for sentence in advice_if_long(by_method, workers.cores):
                 workers.say(sentence)
-        results = self._stored(folds, workers, "Training", "fold", seconds / len(tasks))
-        if everything and (reruns := plan_reruns(data, protocol)):
-            seconds = seconds / (protocol.validation.repeats * (protocol.validation.outer_folds + 1))
-            seconds *= protocol.validation.outer_folds if protocol.validation.permutations else 1
-            results |= self._stored(reruns, workers, "Training again", "rerun", seconds)
+        results = self._compute_or_read(jobs, workers, "Training", "fold", seconds / len(tasks))
+
+        if everything:
+            reruns = plan_reruns(data, protocol)
+            seconds_each = _seconds_a_rerun(seconds, protocol)
+            results.update(self._compute_or_read(reruns, workers, "Training again", "rerun", seconds_each))
         return results
 
-    def _stored(
+    def every_fold_key(self) -> set[str]:
+        """Give the keys of all the folds and reruns that the present data and settings call for."""
+        names = [task.name for task in self._tasks]
+        names += plan_reruns(self.development, self.patients.protocol)
+        return {key_of(self._key_of_the_folds, name) for name in names}
+
+    @cached_property
+    def _tasks(self) -> list[Task]:
+        return plan_tasks(self.development, self.patients.protocol)
+
+    @cached_property
+    def _key_of_the_folds(self) -> str:
+        """The key of all that the folds depend on. No test patient has a part in it."""
+        return key_of(FOLD_ALGORITHM, _contents_of(self.development), _fold_settings(self.patients.protocol))
+
+    def _compute_or_read(
         self, jobs: Mapping[str, Job], workers: Workers, doing: str, noun: str, seconds_each: float
     ) -> dict[str, State]:
-        """A model that could not run is not stored, and so is tried again."""
-        basis = key_of(ALGORITHM, _content(self.development), _learning_settings(self.patients.protocol))
-        keys = {name: key_of(basis, name) for name in jobs}
-        store, unrun = Store(self.patients.folder.path / "work/folds"), {}
-        if to_do := [name for name in jobs if keys[name] not in store]:
-            workers.announce(f"{doing} in", len(to_do), noun, seconds_each)
-        with store.filling():
-            for name, result in workers.run(doing, to_do, jobs.__getitem__):
+        """Give each job's result. That of a model which could not run is not stored, so it is tried again."""
+        keys = {name: key_of(self._key_of_the_folds, name) for name in jobs}
+        waiting = [name for name in jobs if keys[name] not in self.folds]
+        if waiting:
+            workers.announce(f"{doing} in", len(waiting), noun, seconds_each)
+
+        could_not_run = {}
+        with self.folds.filling():
+            for name, result in workers.run(doing, waiting, jobs.__getitem__):
                 if isinstance(result, Crashed):
                     raise InputError(
                         "Training stopped, most likely for lack of memory. Finished folds are kept: close "
                         "other programs and run it again, on one core if need be (--jobs 1)."
                     )
                 if "obstacle" in result:
-                    unrun[name] = result
+                    could_not_run[name] = result
                 else:
-                    store.add({keys[name]: result})
-        return {name: unrun.get(name) or store[key] for name, key in keys.items()}
+                    self.folds.add({keys[name]: result})
+        return {name: could_not_run.get(name) or self.folds[key] for name, key in keys.items()}
 
 
 def publish(training: StudyTraining, workers: Workers) -> list[str]:
-    patients, protocol = training.patients, training.patients.protocol
+    """Train and score the models, write their tables and the final model, and give the findings."""
+    patients = training.patients
     results = training.results(workers, everything=True)
-    evaluation = evaluate(results, training.development, training.test, protocol)
-    if training.test is not None:
-        performance = evaluation.performance
-        auc = performance.loc[(performance.classifier == "delivered") & (performance.split == "test"), "auc"]
-        ids = list(training.test.features.index)
-        log_scoring(patients.folder, protocol, ids, key_of(_content(training.everyone)), auc.item())
-    model = freeze(evaluation, training.development, patients)
-    files = {
-        f"results/{name}.csv": table_file(table, patients.synthetic) for name, table in _tables(evaluation)
+    evaluation = evaluate(results, training.development, training.test, patients.protocol)
+    _log_test_score(training, evaluation)
+    model = freeze_final_model(evaluation, training.development, patients)
+
+    tables = {
+        "performance": evaluation.performance,
+        "predictions": evaluation.predictions,
+        "fold_predictions": evaluation.fold_predictions,
+        "comparisons": evaluation.comparisons,
     }
-    for name, table in robustness_tables(
-        training.outlines, training.development.with_sites(), model.predictor
-    ):
-        files[f"results/{name}.csv"] = table_file(table, patients.synthetic)
-    findings = [
-        *verdict(model.card.validation, evaluation.comparisons, patients.synthetic),
-        *against_shuffles(evaluation.further_tables.get("permutations")),
-        *training.split.notes,
-        *evaluation.notes,
-    ]
-    return patients.folder.publish(
-        "train", training.key, files | {"model.radnest": model.to_bytes()}, findings
-    )
+    tables.update(evaluation.further_tables)
+    tables.update(robustness_tables(training.outlines, training.development, model.predictor))
+    files = {f"results/{name}.csv": table_file(table, patients.synthetic) for name, table in tables.items()}
+    files[MODEL_FILE] = model.to_bytes()
+
+    findings = list(verdict(model.card.validation, evaluation.comparisons, patients.synthetic))
+    findings += against_shuffles(evaluation.further_tables.get("permutations"))
+    findings += training.split.notes
+    findings += evaluation.notes
+    return patients.folder.publish("train", training.key, files, findings)
 
 
-def _tables(evaluation: Evaluation) -> Iterator[tuple[str, pd.DataFrame]]:
-    for name in ("performance", "predictions", "fold_predictions", "comparisons"):
-        yield name, getattr(evaluation, name)
-    yield from evaluation.further_tables.items()
+def _log_test_score(training: StudyTraining, evaluation: Evaluation) -> None:
+    if training.test is None:
+        return
+    performance = evaluation.performance
+    is_final_on_test_set = (performance["classifier"] == FINAL_MODEL) & (performance["split"] == "test")
+    score = performance.loc[is_final_on_test_set, training.test.outcome_kind.measure].item()
+    data_key = key_of(_contents_of(training.everyone))
+    log_scoring(training.patients, list(training.test.features.index), data_key, score)
 
 
-def _content(data: Dataset) -> list[object]:
-    ids = sorted(data.features.index)
-    ordered = data.subset(ids)
-    facts = [ordered.outcome, ordered.groups, ordered.volume, ordered.sites]
-    return [
-        ordered.features,
-        facts,
-        {name: record.group for name, record in data.records.items()},
-        ordered.replicates,
-    ]
+def _contents_of(data: Dataset) -> list[object]:
+    """Give all that a dataset holds, for a key. The rows are sorted, so the sheet's order has no say."""
+    ordered = data.subset(sorted(data.features.index))
+    row_facts = [ordered.outcome, ordered.groups, ordered.volume, ordered.sites]
+    groups_of_columns = {name: record.group for name, record in data.records.items()}
+    return [ordered.features, row_facts, groups_of_columns, ordered.replicates]
 
 
-def _learning_settings(protocol: Protocol) -> State:
-    settings = protocol.model_dump(mode="json", exclude=_NOT_FOR_LEARNING)
-    for section, name in _AFTER_THE_FOLDS:
+def _fold_settings(protocol: Protocol) -> State:
+    """Give the settings on which a fitted fold depends, for a key."""
+    settings = keyed_settings(protocol)
+    for section in _SECTIONS_OUTSIDE_THE_FOLDS:
+        del settings[section]
+    for section, name in _SETTINGS_USED_AFTER_THE_FOLDS:
         del settings[section][name]
     return settings
+
+
+def _seconds_a_rerun(seconds_for_all_folds: float, protocol: Protocol) -> float:
+    """Give a rough time. A random split costs one fit, and a shuffle costs one for each outer fold."""
+    validation = protocol.validation
+    seconds_a_fit = seconds_for_all_folds / (validation.repeats * (validation.outer_folds + 1))
+    if validation.permutations:
+        return seconds_a_fit * validation.outer_folds
+    return seconds_a_fit

@@ -1,4 +1,4 @@
-"""Writing a file so that it is either whole or as it was."""
+"""This module writes a file so that it is either whole or as it was before."""
 
 import errno
 import os
@@ -7,9 +7,15 @@ from pathlib import Path
 
 from radnest.errors import InputError
 
+UNFINISHED_FILES = ".*.unfinished"
+"""The pattern of the temporary files that a killed run may leave behind."""
+
 
 def write_whole(path: Path, content: bytes) -> None:
-    """A file that already has this content is left alone."""
+    """Write the content under a temporary name, and then give it the real name in one step.
+
+    A file that already has this content is left alone.
+    """
     if read_if_there(path) == content:
         return
     unfinished = path.with_name(f".{path.name}.{os.getpid()}.unfinished")
@@ -24,7 +30,16 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def read_if_there(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() else None
+    """Give a file's content, or None if there is no such file."""
+    if not path.is_file():
+        return None
+    return path.read_bytes()
+
+
+def flush_to_disk(path: Path) -> None:
+    """Wait until a file has left the system's memory, so that it would survive a power cut."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def _advice(error: OSError) -> str:

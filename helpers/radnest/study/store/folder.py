@@ -1,9 +1,13 @@
-"""The files of a study folder: records that must last, and results that can be made again."""
+"""This module reads and writes the files of a study folder, which are of two kinds.
+
+A *record* cannot be computed again, so it has a spare copy. A step's *results* can. They are vouched for by
+the step's manifest, which holds their key, each file's checksum, and the step's findings.
+"""
 
 import json
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -20,89 +24,130 @@ Findings = dict[str, list[str]]
 
 
 class Folder:
+    """The folder of a study or of an external validation. It is made when the first file is written."""
+
     def __init__(self, path: Path) -> None:
         if path.is_file():
             raise InputError(f"{path} is a file. A study needs a folder: give a new name, and it is made.")
         self.path = path
 
     def place_of(self, path: str | Path) -> str:
-        """How to remember a path. One inside the study stays right when the folder is moved."""
-        path, here = Path(path).expanduser().absolute(), self.path.absolute()
-        return str(path.relative_to(here) if path.is_relative_to(here) else path)
+        """Give the text by which a path is remembered.
+
+        A path inside the folder is remembered relative to it, and so stays right when the folder is moved.
+        """
+        absolute = Path(path).expanduser().absolute()
+        here = self.path.absolute()
+        if absolute.is_relative_to(here):
+            return str(absolute.relative_to(here))
+        return str(absolute)
 
     def locate(self, place: str) -> Path:
+        """Give the path that `place_of` turned into this text."""
         return self.path.absolute() / place
 
     def write(self, name: str, content: bytes) -> None:
+        """Save a file in the folder, either whole or not at all."""
         write_whole(self.path / name, content)
-
-    def write_record(self, name: str, content: bytes) -> None:
-        """Save a file that cannot be recomputed, with a spare copy."""
-        self.write(f"work/spare/{name}.zip", pack({"content": np.frombuffer(content, np.uint8)}))
-        self.write(name, content)
-
-    def read_record(self, name: str) -> bytes | None:
-        """The file as it stands, edits included; its spare copy if it is lost or cut short."""
-        content = read_if_there(self.path / name)
-        with suppress(DamagedError):
-            spare = unpack(read_if_there(self.path / f"work/spare/{name}.zip") or b"")["content"].tobytes()
-            if content is None or spare.startswith(content):
-                return bytes(spare)
-        return content
-
-    def publish(self, step: str, key: str, files: Mapping[str, bytes], findings: list[str]) -> list[str]:
-        """Save a step's results, and last of all the manifest that vouches for them."""
-        for name, content in files.items():
-            self.write(name, content)
-        checksums = {name: checksum(content) for name, content in files.items()}
-        manifest = {"key": key, "files": checksums, "findings": findings}
-        self.write_record(f"work/{step}.json", json.dumps(manifest, indent=1).encode())
-        return findings
-
-    def published(self, step: str, key: str | None = None) -> list[str] | None:
-        """The step's findings, if all its files are whole and, where a key is given, were made for it."""
-        manifest = self._manifest(step)
-        if not manifest or key not in (None, manifest["key"]):
-            return None
-        files = manifest["files"].items()
-        whole = all(checksum(read_if_there(self.path / name) or b"") == expected for name, expected in files)
-        return list(manifest["findings"]) if whole else None
-
-    def files_of(self, step: str) -> list[str]:
-        """The names of the step's files, if all are whole."""
-        return [] if self.published(step) is None else list(self._manifest(step)["files"])
-
-    def has_run(self, step: str) -> bool:
-        """Whether the step ever finished here, even if its results are out of date now."""
-        return self.read_record(f"work/{step}.json") is not None
-
-    def retire_unless(self, step: str, key: str) -> None:
-        """Move results that were made for another key to ``previous/``: not stale, yet not lost."""
-        manifest = self._manifest(step)
-        if not manifest or manifest["key"] == key:
-            return
-        for name in manifest["files"]:
-            path = self.path / name
-            if path.is_file() and path.resolve().is_relative_to(self.path.resolve()):
-                self.write(f"previous/{name}", path.read_bytes())
-                path.unlink()
-        self.write_record(f"work/{step}.json", b"{}")
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """One run at a time. The lock lies on the local disk, since Drive may not support one."""
-        name = f"radnest-{checksum(bytes(self.path.resolve()))}.lock"
+        """Allow one run at a time. The lock lies on the local disk, since Drive may not support one."""
+        folder_hash = checksum(bytes(self.path.resolve()))
+        lock_path = Path(tempfile.gettempdir()) / f"radnest-{folder_hash}.lock"
         try:
-            held = FileLock(Path(tempfile.gettempdir()) / name).acquire(timeout=0)
+            held_lock = FileLock(lock_path).acquire(timeout=0)
         except Timeout:
             raise InputError(
                 f"Another run is at work on {self.path}. Wait for it to finish, or stop it, and try again."
             ) from None
-        with held:
+        with held_lock:
             yield
 
-    def _manifest(self, step: str) -> State:
+    # Records
+
+    def write_record(self, name: str, content: bytes) -> None:
+        """Save a file that cannot be computed again, with a spare copy."""
+        spare = pack({"content": np.frombuffer(content, np.uint8)})
+        self.write(_spare_name(name), spare)
+        self.write(name, content)
+
+    def read_record(self, name: str) -> bytes | None:
+        """Give a record as it stands, edits included. If it is lost or cut short, give its spare copy."""
+        content = read_if_there(self.path / name)
+        packed_spare = read_if_there(self.path / _spare_name(name)) or b""
         try:
-            return dict(json.loads(self.read_record(f"work/{step}.json") or b"{}"))
+            spare: bytes = unpack(packed_spare)["content"].tobytes()
+        except DamagedError:
+            return content
+        if content is None or spare.startswith(content):
+            return spare
+        return content
+
+    # Results
+
+    def publish(self, step: str, key: str, files: Mapping[str, bytes], findings: list[str]) -> list[str]:
+        """Save a step's results, and last of all the manifest that vouches for them. Give the findings."""
+        checksums = {}
+        for name, content in files.items():
+            self.write(name, content)
+            checksums[name] = checksum(content)
+        manifest = {"key": key, "files": checksums, "findings": findings}
+        self.write_record(_manifest_name(step), json.dumps(manifest, indent=1).encode())
+        return findings
+
+    def published(self, step: str, key: str | None = None) -> list[str] | None:
+        """Give a step's findings, if all its files are whole and were made for the key, if one is given."""
+        manifest = self._read_manifest(step)
+        if not manifest:
+            return None
+        if key is not None and key != manifest["key"]:
+            return None
+        for name, expected in manifest["files"].items():
+            content = read_if_there(self.path / name) or b""
+            if checksum(content) != expected:
+                return None
+        return list(manifest["findings"])
+
+    def published_key(self, step: str) -> str | None:
+        """Give the key for which a step's results were made, or None if it has none."""
+        return self._read_manifest(step).get("key")
+
+    def files_of(self, step: str) -> list[str]:
+        """Give the names of a step's result files, or none unless all are whole."""
+        if self.published(step) is None:
+            return []
+        return list(self._read_manifest(step)["files"])
+
+    def has_run(self, step: str) -> bool:
+        """Tell whether a step ever finished here, even if its results are out of date now."""
+        return self.read_record(_manifest_name(step)) is not None
+
+    def retire_unless(self, step: str, key: str) -> None:
+        """Move results that were made for another key to `previous/`, where they cannot mislead."""
+        manifest = self._read_manifest(step)
+        if not manifest or manifest["key"] == key:
+            return
+        for name in manifest["files"]:
+            path = self.path / name
+            is_inside = path.resolve().is_relative_to(self.path.resolve())  # The study may be a stranger's.
+            if path.is_file() and is_inside:
+                self.write(f"previous/{name}", path.read_bytes())
+                path.unlink()
+        self.write_record(_manifest_name(step), b"{}")
+
+    def _read_manifest(self, step: str) -> State:
+        """Give a step's manifest. It is empty if it is lost or damaged, or if the results were retired."""
+        content = self.read_record(_manifest_name(step)) or b"{}"
+        try:
+            return dict(json.loads(content))
         except ValueError:
             return {}
+
+
+def _spare_name(name: str) -> str:
+    return f"work/spare/{name}.zip"
+
+
+def _manifest_name(step: str) -> str:
+    return f"work/{step}.json"

@@ -1,4 +1,7 @@
-"""Keys for results: hashes of the content that a result depends on."""
+"""This module makes keys. A key is a hash of all that a result depends on.
+
+Stored studies are full of keys, so the way in which one is computed must never change.
+"""
 
 import hashlib
 import json
@@ -6,33 +9,52 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
+
+from radnest.protocol.keyed import keyed_settings
+from radnest.protocol.section import Settings
+
+_HEX_DIGITS = 32
 
 
 def key_of(*parts: Any) -> str:
-    """Parts are plain data, bytes, settings or tables."""
-    return checksum(json.dumps(parts, default=_plain, sort_keys=True).encode())
+    """Give the key of a result that depends on these parts: plain data, bytes, settings or tables.
+
+    Settings count as `keyed_settings` gives them, so a setting that a later release adds changes no key.
+    """
+    text = json.dumps(parts, default=_as_plain_data, sort_keys=True)
+    return checksum(text.encode())
 
 
 def checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
+    """Give the first half of the content's SHA-256 hash."""
+    return hashlib.sha256(content).hexdigest()[:_HEX_DIGITS]
 
 
-def _plain(value: Any) -> Any:
+def _as_plain_data(value: Any) -> Any:
+    """Replace a value that JSON cannot hold."""
     if isinstance(value, bytes):
         return checksum(value)
-    if isinstance(value, BaseModel):
-        return value.model_dump(mode="json")
+    if isinstance(value, Settings):
+        return keyed_settings(value)
     if isinstance(value, pd.DataFrame):
-        return [list(value.index), [[name, _values(column)] for name, column in value.items()]]
+        columns = [[name, _column_values(column)] for name, column in value.items()]
+        return [list(value.index), columns]
     if isinstance(value, pd.Series):
-        return [list(value.index), _values(value)]
+        return [list(value.index), _column_values(value)]
     raise TypeError(f"A {type(value).__name__} cannot be part of a key.")
 
 
-def _values(column: pd.Series) -> Any:
-    """The same under every pandas version, which its own hashes and dtypes are not."""
+def _column_values(column: pd.Series) -> str | list[str | None]:
+    """Give a column in a form that is the same under every pandas version, as its own hashes are not."""
     if pd.api.types.is_numeric_dtype(column):
         numbers = column.to_numpy(float)
-        return checksum(np.where(np.isnan(numbers), np.nan, numbers).astype("<f8").tobytes())
-    return [None if pd.isna(cell) else str(cell) for cell in column]
+        with_one_nan = np.where(np.isnan(numbers), np.nan, numbers)  # NaN has many bit patterns.
+        return checksum(with_one_nan.astype("<f8").tobytes())
+
+    texts: list[str | None] = []
+    for cell in column:
+        if pd.isna(cell):
+            texts.append(None)
+        else:
+            texts.append(str(cell))
+    return texts

@@ -1,16 +1,18 @@
 import pandas as pd
 import pytest
+from shap import Explanation
 
-from radnest.learning.importance import Importance, Shap
+from radnest.learning.importance import Importance
 from radnest.study.steps.explain import _table_files
 from tests.studies import feature_table, table_study
 
 
 @pytest.mark.filterwarnings("error::pandas.errors.PerformanceWarning")
 def test_shap_values_joined_from_many_pieces_are_written_without_a_warning():
-    shap = pd.concat([pd.Series([1.5], ["A"], name=f"x{number}") for number in range(150)], axis=1)
+    pieces = pd.concat([pd.Series([1.5], ["A"], name=f"x{number}") for number in range(150)], axis=1)
+    shap = Explanation(pieces.to_numpy(), feature_names=list(pieces), instance_names=["A"])
     importance = pd.DataFrame({"feature": ["x0"]})
-    files = _table_files(Importance(importance, importance, None, Shap(shap, shap), "nested"), False)
+    files = _table_files(Importance(importance, importance, None, shap, "nested"), False)
     assert files["results/shap_values.csv"].decode().splitlines()[1] == "A" + ",1.5" * 150
 
 

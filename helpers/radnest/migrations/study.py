@@ -1,0 +1,141 @@
+"""This module lets a study of an earlier format go on under the present one.
+
+Only study.json is upgraded, as it is read. Finished work is never rewritten or moved: it stays under the key
+that it was stored with, and the functions here find that key. So nothing can be lost if a run is killed, and
+work is found even for settings that the user returns to long after the upgrade.
+
+Format 1 differs from format 2 in three ways:
+
+- study.json did not name the release that wrote it.
+- A prepared scan's key held the user's spellings of the structure and the sequence, where it now holds what
+  those spellings choose from the patient's files.
+- Training had the algorithm number 2 only where a patient had several rows, and 1 elsewhere.
+"""
+
+from collections.abc import Callable, Container, Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import combinations, islice
+from typing import Protocol
+
+from radnest.imaging.choosing import plain
+from radnest.packing import State
+from radnest.protocol.scans import ScanSettings
+
+STUDY_FORMAT = 2
+
+_MOST_SUBSETS_TRIED = 1000
+
+
+class KnownFiles(Protocol):
+    """This is what a study of any format knows of one patient's files."""
+
+    @property
+    def structures(self) -> list[str]: ...
+
+    @property
+    def sequences(self) -> list[str]: ...
+
+    def are_there(self) -> bool: ...
+
+
+def upgrade_study(state: State) -> None:
+    """Bring the contents of study.json to the present format, one version at a time."""
+    for version in range(state["format_version"], STUDY_FORMAT):
+        _UPGRADES[version](state)
+    state["format_version"] = STUDY_FORMAT
+
+
+def _from_1_to_2(state: State) -> None:
+    state["made_with"] = "0.2.0"
+
+
+_UPGRADES = {1: _from_1_to_2}
+
+
+def training_key_in_use(
+    key_for: Callable[[int], str], algorithm: int, has_groups: bool, stored_key: str | None
+) -> str:
+    """Give the key of the training step: the stored one if format 1 gave it to this very training.
+
+    `key_for` gives the key for an algorithm number. Algorithms 1 and 2 give the same results unless a
+    patient has several rows.
+    """
+    key = key_for(algorithm)
+    may_be_of_format_1 = algorithm == 2 and not has_groups and stored_key not in (None, key)
+    if may_be_of_format_1 and stored_key == key_for(1):
+        return str(stored_key)
+    return key
+
+
+def preparation_key_in_use(
+    key: str,
+    key_by_spellings: Callable[[ScanSettings], str],
+    settings: ScanSettings,
+    files: KnownFiles,
+    prepared: Container[str],
+) -> str:
+    """Give the key under which format 1 stored this prepared scan, or else its present `key`.
+
+    `key_by_spellings` gives the key that holds the spellings themselves.
+    """
+    earlier_key = key_by_spellings(settings)
+    if earlier_key in prepared:
+        return earlier_key
+    if key in prepared or files.are_there():
+        return key
+
+    # The scan may have been prepared before spellings were added for a later batch of patients.
+    for fewer in _with_fewer_spellings(settings, files):
+        earlier_key = key_by_spellings(fewer)
+        if f"{earlier_key}-images" in prepared:
+            return earlier_key
+    return key
+
+
+def _with_fewer_spellings(settings: ScanSettings, files: KnownFiles) -> Iterator[ScanSettings]:
+    """Yield the settings without some of the spellings that cannot matter to this patient."""
+    needed = []
+    spare = []
+    for spelling in settings.structure:
+        if len(files.structures) > 1 and _may_match(spelling, files.structures):
+            needed.append(spelling)
+        else:
+            spare.append(spelling)
+
+    sequences = _shorter_sequences(settings, files)
+    for kept in islice(_subsets(spare), _MOST_SUBSETS_TRIED):
+        for sequence in sequences:
+            yield settings.model_copy(update={"structure": (*needed, *kept), "sequence": sequence})
+
+
+def _subsets(spellings: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    for size in range(len(spellings) + 1):
+        yield from combinations(spellings, size)
+
+
+def _shorter_sequences(settings: ScanSettings, files: KnownFiles) -> list[tuple[str, ...]]:
+    """Give the setting `sequence` with its first spelling alone, with its first two, and so on.
+
+    The first spelling that matches decides, so later ones never displace it. A lone series needs none.
+    """
+    sequences: list[tuple[str, ...]] = []
+    if len(files.sequences) <= 1 or not settings.spellings:
+        sequences.append(())
+    if settings.spellings:
+        spellings = settings.spellings.split("|")
+        for count in range(1, len(spellings) + 1):
+            sequences.append(("|".join(spellings[:count]),))
+    return sequences
+
+
+def _may_match(spelling: str, names: Sequence[str]) -> bool:
+    """Tell whether a spelling could choose a structure with one of these names. A number always could."""
+    pattern = plain(spelling)
+    if pattern.isdigit():
+        return True
+    for name in names:
+        without_file_prefix = name.rpartition(": ")[2]
+        for form in (plain(name), plain(without_file_prefix)):
+            if pattern == form or fnmatchcase(form, pattern):
+                return True
+    return False

@@ -1,0 +1,137 @@
+"""This module joins the sheet's rows to the scans, before any long work begins."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from radnest.cohort.loading import Cohort
+from radnest.cohort.matching import match_ids
+from radnest.errors import InputError, counted, listing
+from radnest.imaging.files.pairing import Pair
+from radnest.imaging.files.sources import Source
+from radnest.imaging.inventory.catalogue import Catalogue
+from radnest.study.parallel import Workers
+from radnest.study.records.inputs import Inputs
+from radnest.study.records.scan_files import PatientFiles, ScanRecord, SecondOutline, SecondOutlineBatch
+from radnest.study.store.folder import Folder
+
+_MOST_IDS_LISTED = 20
+_IDS_SHOWN_AS_EXAMPLES = 4
+
+
+@dataclass(frozen=True)
+class JoinedCohort:
+    """This is the sheet, with the files that belong to each of its rows."""
+
+    cohort: Cohort
+    with_scans: bool = False
+    """False if the study has only a table, whose columns are then the features."""
+    files: dict[str, PatientFiles] = field(default_factory=dict)
+    """By the row's ID. A row that is absent has no scan."""
+    only_in_scans: dict[str, PatientFiles] = field(default_factory=dict)
+    """The scans that have no row in the sheet."""
+    notes: list[str] = field(default_factory=list)
+    second_outlines: dict[str, SecondOutline] = field(default_factory=dict)
+    """A second reader's outlines, by the row's ID."""
+    second_catalogues: dict[str, Catalogue | None] = field(default_factory=dict)
+    """What each of those offers, where that is known."""
+
+    @property
+    def only_in_sheet(self) -> list[str]:
+        """The IDs of the rows that have no scan, in a study of scans."""
+        if not self.with_scans:
+            return []
+        return [name for name in self.cohort.rows.index if name not in self.files]
+
+    def describe(self) -> list[str]:
+        """Say in a few sentences how the rows and the scans pair off."""
+        rows = counted(len(self.cohort.rows), "row")
+        if not self.with_scans:
+            return [f"The table has {rows}. No scans were given, so its columns are the features."]
+        paired = sum(not files.problem for files in self.files.values())
+        sentences = [f"The sheet has {rows}; {paired} of them have a scan and an outline."]
+        if self.only_in_sheet:
+            names = listing(self.only_in_sheet, _MOST_IDS_LISTED)
+            sentences.append(f"In the sheet, but without a scan: {names}.")
+        if self.only_in_scans:
+            names = listing(self.only_in_scans, _MOST_IDS_LISTED)
+            sentences.append(f"With a scan, but not in the sheet: {names}.")
+        if self.second_outlines:
+            sentences.append(f"A second reader outlined {len(self.second_outlines)} of the scans.")
+        return sentences + self.notes
+
+
+def join_rows_to_scans(
+    cohort: Cohort, inputs: Inputs, record: ScanRecord, folder: Folder, workers: Workers
+) -> JoinedCohort:
+    """Find each row's files: by the paths in the row if it gives any, and otherwise by its ID.
+
+    What is learnt about new or changed files is added to `record`.
+    """
+    ids = cohort.rows.index
+    named_pairs = _pairs_named_in_sheet(cohort, inputs, folder)
+    if not inputs.scans and not named_pairs:
+        if inputs.second_masks:
+            raise InputError("A second reader's outlines need the scans that they were drawn on (--scans).")
+        return JoinedCohort(cohort)
+
+    ids_to_match = [name for name in ids if name not in named_pairs]
+    scans: dict[str, PatientFiles] = {}
+    batch_notes: list[str] = []
+    if ids_to_match:
+        for place in inputs.scans:
+            batch = record.look_at_batch(place, folder.locate(place), ids, workers)
+            scans.update(batch.patients)
+            batch_notes += batch.notes
+
+    matching = match_ids(ids_to_match, list(scans))
+    files = {row_id: scans[scan_id] for row_id, scan_id in matching.pairs.items()}
+    files.update(record.look_at_named_files(named_pairs, workers))
+    if not files:
+        some_rows = listing(ids_to_match, _IDS_SHOWN_AS_EXAMPLES)
+        some_scans = listing(scans, _IDS_SHOWN_AS_EXAMPLES)
+        raise InputError(
+            f"No ID in the sheet matches a scan. The sheet has {some_rows}; "
+            f"the scans are called {some_scans}. "
+            "Choose the column with these IDs, or name each folder by its ID."
+        )
+
+    second = SecondOutlineBatch()
+    if inputs.second_masks:
+        second = record.look_at_second_outlines(inputs.second_masks, folder.locate(inputs.second_masks), ids)
+    second_outlines = {name: outline for name, outline in second.patients.items() if name in files}
+
+    return JoinedCohort(
+        cohort,
+        with_scans=True,
+        files=files,
+        only_in_scans={name: scans[name] for name in matching.only_in_scans if name not in named_pairs},
+        notes=list(dict.fromkeys(batch_notes)) + matching.notes + second.notes,
+        second_outlines=second_outlines,
+        second_catalogues=record.catalogue_second_outlines(files, second_outlines, workers),
+    )
+
+
+def _pairs_named_in_sheet(cohort: Cohort, inputs: Inputs, folder: Folder) -> dict[str, Pair]:
+    """Give the scan and the outline of each row that has both paths.
+
+    A path may start from a batch of scans, the latest first, or from the sheet's own folder.
+    """
+    starts = [folder.locate(place) for place in reversed(inputs.scans)]
+    if inputs.table:
+        starts.append(folder.locate(inputs.table.place).parent)
+
+    pairs = {}
+    for name, scan, mask in cohort.rows[["scan", "mask"]].fillna("").itertuples():
+        if scan and mask:
+            pairs[name] = Pair(name, _find_source(scan, starts), _find_source(mask, starts))
+    return pairs
+
+
+def _find_source(cell: str, starts: list[Path]) -> Source:
+    """Follow a path from the first start at which it exists. If there is none, follow it from the first."""
+    path = Path(cell.replace("\\", "/")).expanduser()
+    for start in starts:
+        source = Source.at(start / path)
+        if source.exists():
+            return source
+    return Source.at(starts[0] / path)
