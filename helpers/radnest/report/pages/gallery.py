@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from radnest.measuring.sequences import labelled_remark
-from radnest.report.figures.slices import PLANES, picture, to_grey
+from radnest.report.figures import slices
 from radnest.report.pages.rendering import render
 from radnest.report.words import approximately
 
@@ -71,13 +71,13 @@ def three_planes(image: np.ndarray, mask: np.ndarray, spacing: Sequence[float]) 
     shown_voxels = tuple(slice(None, None, step) for step in steps)
     shown_spacing = tuple(np.multiply(spacing, steps))
     inside = mask[shown_voxels] > 0
-    grey = to_grey(image[shown_voxels], inside)
+    grey = slices.to_grey(image[shown_voxels], inside)
 
     pictures = []
-    for plane in PLANES:
+    for plane in slices.PLANES:
         axes_in_plane = tuple(axis for axis in range(3) if axis != plane.axis)
         fullest_slice = int(inside.sum(axis=axes_in_plane).argmax())
-        pictures.append(picture(grey, inside, shown_spacing, plane, fullest_slice))
+        pictures.append(slices.picture(grey, inside, shown_spacing, plane, fullest_slice))
     return "".join(pictures)
 
 
