@@ -16,7 +16,8 @@ def said(auc_low, volume_auc, difference_low, difference_high):
         "difference": nested.value - volume_auc,
         "difference_low": difference_low, "difference_high": difference_high,
     }  # fmt: skip
-    return " ".join(verdict(Validation(estimates=[nested], quartiles=[]), pd.DataFrame([comparison]), False))
+    validation = Validation(estimates=[nested], quartiles=[])
+    return " ".join(verdict(validation, pd.DataFrame([comparison]), False, YesNo()))
 
 
 @pytest.mark.parametrize(

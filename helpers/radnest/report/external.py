@@ -150,7 +150,7 @@ def _results(validation: External) -> Section:
     table = ReportTable(
         "table_performance",
         "Performance in the new cohort",
-        one_model(validation.performance),
+        one_model(validation.performance, validation.outcome_kind),
         _PROSE.write("performance_note", threshold=validation.measures["threshold"]),
     )
     figures = validation.parts.external_figures(

@@ -10,18 +10,16 @@ from radnest.learning.validation.reruns import permutation_p
 from radnest.model.frozen import ModelCard
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT, Validation
 from radnest.outcomes.kind import OutcomeKind
-from radnest.outcomes.yes_no.kind import YesNo
 from radnest.report.words import estimate, rounded
 
 _BASELINES = {"volume": "tumour volume alone", "clinical": "the clinical predictors alone"}
 _CLEAR_DIRECTION = 0.5
 """A feature has a direction if its values and its SHAP values have at least this rank correlation."""
 _FEATURES_NAMED = 3
-_USUAL_KIND = YesNo()
 
 
 def verdict(
-    validation: Validation, comparisons: pd.DataFrame, synthetic: bool, kind: OutcomeKind = _USUAL_KIND
+    validation: Validation, comparisons: pd.DataFrame, synthetic: bool, kind: OutcomeKind
 ) -> list[str]:
     """Say whether the final model beat chance, and each simpler model in comparisons.csv.
 
@@ -73,7 +71,7 @@ def _describe_comparison(comparison: pd.Series, beats_chance: bool, kind: Outcom
     return f"It was not shown to be better than {baseline} {figures}."
 
 
-def against_shuffles(permutations: pd.DataFrame | None, kind: OutcomeKind = _USUAL_KIND) -> list[str]:
+def against_shuffles(permutations: pd.DataFrame | None, kind: OutcomeKind) -> list[str]:
     """Give the result of the permutation test in one sentence, or no sentence if there was no such test.
 
     The first row of permutations.csv is the run with the real outcomes.

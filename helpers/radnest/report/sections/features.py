@@ -55,7 +55,7 @@ def _stability(evidence: Evidence, importance: pd.DataFrame) -> list[Block]:
     table = ReportTable(
         "table3",
         "Stability and importance of the selected features",
-        table_3(importance, _STABLE_SHOWN),
+        table_3(importance, _STABLE_SHOWN, evidence.outcome_kind),
         note,
         number="3",
         unshown=("Column",),

@@ -24,7 +24,7 @@ def performance(evidence: Evidence) -> Section:
     final_table = ReportTable(
         "table2_delivered",
         "Performance of the final model",
-        one_model(of_final_model),
+        one_model(of_final_model, kind),
         _PROSE.write("final_model_note", kind=kind, threshold=threshold),
         number="2",
     )
@@ -36,7 +36,7 @@ def performance(evidence: Evidence) -> Section:
         whole_table = ReportTable(
             "table2",
             "Performance of every model",
-            table_2(of_every_model),
+            table_2(of_every_model, kind),
             _PROSE.write("every_model_note", parts=parts, not_run=evidence.notes_on_models_not_run),
             number="2",
             grouped_by=("Validation", "Model"),

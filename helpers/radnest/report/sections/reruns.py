@@ -37,7 +37,7 @@ def random_splits(evidence: Evidence) -> Section | None:
     blocks: list[Block] = [
         Paragraph(finding),
         ReportTable("table_splits", title, table),
-        Picture.of("splits", title, caption, splits_figure(by_model), evidence.synthetic),
+        Picture.of("splits", title, caption, splits_figure(by_model, kind), evidence.synthetic),
     ]
     methods = Paragraph(_PROSE.write("splits_methods", count=len(by_model)), lead="Random splits.")
     return Section("Random splits", blocks, methods=[methods])
@@ -58,7 +58,7 @@ def permutation_test(evidence: Evidence) -> Section | None:
     context = _PROSE.write("what_to_expect", kind=kind, mean=shuffled.mean(), smallest_p=1 / len(values))
     title = f"Nested {kind.measure_name} with shuffled outcomes"
     caption = _PROSE.write("permutation_caption")
-    figure = permutation_figure(shuffled, observed)
+    figure = permutation_figure(shuffled, observed, kind)
     blocks: list[Block] = [
         Paragraph(f"{finding} {context}"),
         Picture.of("permutations", title, caption, figure, evidence.synthetic),

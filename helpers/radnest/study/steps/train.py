@@ -222,8 +222,9 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
     files = {f"results/{name}.csv": table_file(table, patients.synthetic) for name, table in tables.items()}
     files[MODEL_FILE] = model.to_bytes()
 
-    findings = list(verdict(model.card.validation, evaluation.comparisons, patients.synthetic))
-    findings += against_shuffles(evaluation.further_tables.get("permutations"))
+    kind = model.card.outcome_kind
+    findings = verdict(model.card.validation, evaluation.comparisons, patients.synthetic, kind)
+    findings += against_shuffles(evaluation.further_tables.get("permutations"), kind)
     findings += training.split.notes
     findings += evaluation.notes
     return patients.folder.publish("train", training.key, files, findings)
