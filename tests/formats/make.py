@@ -14,29 +14,34 @@ from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans, predict_table
 from radnest.model.prediction import prediction_table
 from radnest.protocol import preset_names
-from tests.imaging.scan_files import SHAPE, save
+from tests.imaging.scan_files import placed, save
 from tests.learning.studies import RELATED, smaller
 from tests.studies import QUICK, feature_table, opened, table_study
 
+SHAPE = (8, 10, 10)
+
 
 def write_scans(folder, numbers):
-    """Synthetic: a noisy ball, brighter in odd-numbered patients. Returns their sheet."""
+    """Write synthetic scans of a noisy ball, which is brighter in odd-numbered patients. Give their sheet."""
     z, y, x = np.indices(SHAPE)
+    squared_distance = (z - 3.5) ** 2 + (y - 4.5) ** 2 + (x - 4.5) ** 2
+    rows = []
     for number in numbers:
-        random, place = np.random.default_rng(number), folder / f"SYNTHETIC-{number:02}"
-        ball = (2 * z - 13) ** 2 + (y - 13) ** 2 + (0.8 * x - 12) ** 2 < random.uniform(5, 8) ** 2
-        save(
-            (100 + ball * (random.integers(60, size=SHAPE) + 40 * (number % 2))).astype("i2"),
-            place / "T1.nii.gz",
-        )
-        save(ball.astype("u1"), place / "mask.nii.gz")
-    rows = [(f"SYNTHETIC-{n:02}", 40 + n, "fm"[n % 3 % 2], n % 2) for n in numbers]
+        name = f"SYNTHETIC-{number:02}"
+        outcome = number % 2
+        random = np.random.default_rng(number)
+        ball = squared_distance < random.uniform(2.3, 3.2) ** 2
+        scan = 100 + ball * (random.integers(60, size=SHAPE) + 40 * outcome)
+        save(placed(scan.astype("i2"), spacing=(1, 1, 1)), folder / name / "T1.nii.gz")
+        save(placed(ball.astype("u1"), spacing=(1, 1, 1)), folder / name / "mask.nii.gz")
+        rows.append((name, 40 + number, "fm"[number % 3 % 2], outcome))
     return pd.DataFrame(rows, columns=["id", "age", "sex", "y"])
 
 
 def write_study(target, work):
     """Its scans are deleted, as a user's may be."""
-    study, _ = opened(work / "study", {**QUICK, "table.outcome": "y", "split.test_share": 0.2})
+    settings = {"table.outcome": "y", "split.test_share": 0.2, "robustness.perturbations": 1}
+    study, _ = opened(work / "study", QUICK | settings | {"robustness.patients": 10})
     write_scans(work / "study/scans", range(31)).to_csv(work / "study/sheet.csv", index=False)
     study.use_table(work / "study/sheet.csv")
     study.add_scans(work / "study/scans")

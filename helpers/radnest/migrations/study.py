@@ -12,10 +12,10 @@ Format 1 differs from format 2 in three ways:
 - Training had the algorithm number 2 only where a patient had several rows, and 1 elsewhere.
 """
 
+import typing
 from collections.abc import Callable, Container, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import combinations, islice
-from typing import Protocol
 
 from radnest.imaging.choosing import plain
 from radnest.packing import State
@@ -26,16 +26,19 @@ STUDY_FORMAT = 2
 _MOST_SUBSETS_TRIED = 1000
 
 
-class KnownFiles(Protocol):
+class KnownFiles(typing.Protocol):
     """This is what a study of any format knows of one patient's files."""
 
     @property
-    def structures(self) -> list[str]: ...
+    def structures(self) -> list[str]:
+        """The names of the structures in the files."""
 
     @property
-    def sequences(self) -> list[str]: ...
+    def sequences(self) -> list[str]:
+        """The names of the series in the files."""
 
-    def are_there(self) -> bool: ...
+    def are_there(self) -> bool:
+        """Tell whether the files can still be read."""
 
 
 def upgrade_study(state: State) -> None:

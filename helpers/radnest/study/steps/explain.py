@@ -68,7 +68,7 @@ def _plan_figures(
         unit = model.predictor.link.scale
         return partial(beeswarm_figure, explanation, unit, model.card.outcome_kind.target, categories)
 
-    figures = {
+    figures: dict[str, Callable[[], Any]] = {
         "roc": partial(roc_figure, final_predictions, final_performance),
         "models": partial(comparison_figure, performance),
         "beeswarm": beeswarm_of(importance.final_shap),
