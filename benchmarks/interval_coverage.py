@@ -36,7 +36,7 @@ def study(family: str, seed: int, protocol: Protocol) -> dict[str, object]:
     evaluation = evaluate(train(data, protocol), data, None, protocol)
     nested, model = evaluation.performance.iloc[0], evaluation.final_model
     probability = model.predict(new.features)
-    metrics = classification_metrics(new.y, probability, probability >= model.threshold, new.patients)
+    metrics = classification_metrics(new.y, probability, probability >= model.link.threshold, new.patients)
     truth = {"auc": auc(new.y, probability)} | {name: estimate.value for name, estimate in metrics.items()}
     _, low, high = Auc.of(data.y, evaluation.predictions.probability.to_numpy()).delong()
     paired = evaluation.comparisons
