@@ -31,6 +31,9 @@ CLINICAL = {
 }
 """The main paper's 14 clinical predictors, with their readable names."""
 
+FINAL_MODEL = "delivered"
+"""What result files call the final model, in their columns `classifier` and `model`."""
+
 DOSE_CAVEAT = (
     "A dose's weight in a model is an association. It is not the effect of changing a patient's dose."
 )

@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from radnest.classifiers import tabpfn as foundation
 from radnest.fitted.pipeline import Pipeline
 from radnest.learning.validation.evaluation import evaluate
+from radnest.outcomes.yes_no.kind import YesNo
 from radnest.report.tables.main_paper import table_2
 from tests.learning.studies import small, synthetic, train
 
@@ -73,7 +74,7 @@ def test_where_it_cannot_be_had_its_row_says_so_and_the_rest_run(monkeypatch, in
     monkeypatch.setattr(foundation, "is_installed", lambda name: installed)
     _, evaluation, own = rows()
     assert own.auc.isna().all() and reason in own.note.item() and own.note.item() in evaluation.notes
-    shown = table_2(evaluation.performance).set_index("Model")["AUC"]
+    shown = table_2(evaluation.performance, YesNo()).set_index("Model")["AUC"]
     assert shown["TabPFN"] == "not run" and (shown["Ridge classifier"] != "not run").all()
 
 

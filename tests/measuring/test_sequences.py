@@ -7,7 +7,7 @@ import SimpleITK as sitk
 from radnest.errors import InputError
 from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.files.sources import Source
-from radnest.imaging.loading import contents
+from radnest.imaging.loading import list_contents
 from radnest.measuring.scan import Measurement, prepare_second_outline
 from radnest.measuring.sequences import (
     extract_sequences,
@@ -83,7 +83,7 @@ def test_the_usual_layouts(tmp_path, scan, mask):
             save(blob(), tmp_path / mask.format(id=f"P{number}", sequence=sequence))
     pairs = find_patients(tmp_path).pairs
     assert [pair.id for pair in pairs] == ["P1", "P2"]
-    held = [contents(pair.scan, pair.mask).sequences for pair in pairs]
+    held = [list_contents(pair.scan, pair.mask).sequences for pair in pairs]
     protocol = with_sequences_named(RAW.changed({"scans.sequence": "all"}), held)
     found = extract_sequences(prepare_sequences(pairs[1].scan, pairs[1].mask, protocol), protocol).features
     assert found["T2_original_firstorder_Mean"] == pytest.approx(grey(21)[blob() > 0].mean())

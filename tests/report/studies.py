@@ -13,7 +13,7 @@ from bs4 import BeautifulSoup
 
 from radnest.cohort.writing import read_csv_text
 from radnest.study.parallel import Workers
-from radnest.study.steps.report import gather
+from radnest.study.steps.report import gather_evidence
 from radnest.study.steps.train import StudyTraining
 from radnest.study.study import Study
 
@@ -97,7 +97,7 @@ def bare():
 
 @cache
 def evidence_of(study):
-    return gather(StudyTraining(study.patients()), QUIET)
+    return gather_evidence(StudyTraining(study.patients()), QUIET)
 
 
 def result(folder, name, as_text=False):

@@ -8,7 +8,7 @@ from radnest.cli import app
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans
 from radnest.model.prediction import prediction_table
-from radnest.study.batch_prediction import on_workers
+from radnest.study.batch_prediction import predict_on_workers
 from radnest.study.parallel import Workers
 
 
@@ -19,7 +19,7 @@ def test_workers_predict_the_same_and_one_that_dies_costs_one_patient(trained_fo
 
     model, files = load_model(trained_folder), (small_cohort.new_scans, small_cohort.new_table)
     in_turn = predict_scans(model, *files)
-    at_once = predict_scans(model, *files, partial(on_workers, Workers(2)), dying_on_the_second)
+    at_once = predict_scans(model, *files, partial(predict_on_workers, Workers(2)), dying_on_the_second)
     assert at_once[1].predicted is None and "stopped while working" in at_once[1].doubts[0]
     assert prediction_table(model, at_once).drop(1).equals(prediction_table(model, in_turn).drop(1))
     assert not any(one.scanned for one in in_turn)

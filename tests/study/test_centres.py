@@ -10,7 +10,7 @@ from radnest.model.frozen import load_model
 from radnest.model.predict import predict_table
 from radnest.report.methods.learning import learning_methods
 from radnest.report.sections.reruns import permutation_test
-from radnest.study.steps.report import gather
+from radnest.study.steps.report import gather_evidence
 from radnest.study.steps.train import StudyTraining
 from tests.studies import feature_table, result, table_study
 
@@ -50,7 +50,8 @@ def test_combat_recovers_what_the_sites_hid_and_the_methods_say_so(harmonised, t
     assert nested_auc(study) > max(0.88, nested_auc(plain) + 0.02)
     assert "ComBat evened out the image features of 3 sites." in findings
     texts = [
-        learning_methods(gather(StudyTraining(one.patients()), one.workers))[1].text for one in (study, plain)
+        learning_methods(gather_evidence(StudyTraining(one.patients()), one.workers))[1].text
+        for one in (study, plain)
     ]
     assert ["ComBat (Johnson 2007)" in text for text in texts] == [True, False]
 
@@ -108,7 +109,7 @@ def test_a_permutation_test_is_added_without_training_again(tmp_path):
     study.set({"validation.permutations": 4})
     assert "0 of 4 runs reached" in " ".join(study.run("train")["train"])
     assert (watch.jobs["Training"], watch.jobs["Training again"]) == (folds, 4)
-    section = permutation_test(gather(StudyTraining(study.patients()), study.workers))
+    section = permutation_test(gather_evidence(StudyTraining(study.patients()), study.workers))
     assert section.numbers["permutation_test"].p.item() == 0.2
     assert len(result(study, "results/permutations.csv")) == 5
 

@@ -19,7 +19,7 @@ from radnest.report.pages.prediction import prediction_page, prediction_view
 from radnest.report.sections.feature_images import feature_images
 from radnest.report.sections.robustness import robustness
 from radnest.study.sharing.external import validate_externally
-from radnest.study.steps.report import gather
+from radnest.study.steps.report import gather_evidence
 from radnest.study.steps.train import StudyTraining
 from tests.features.cases import head
 from tests.imaging.scan_files import dice, placed, save, zipped
@@ -210,7 +210,7 @@ def test_a_second_reader_without_the_scans_is_refused_and_loses_nothing(folder):
 
 def test_the_report_tells_what_was_done(folder):
     study, _ = rerun(folder, until="explain")
-    evidence = gather(StudyTraining(study.patients()), study.workers)
+    evidence = gather_evidence(StudyTraining(study.patients()), study.workers)
     section, icc = robustness(evidence), result(study, "results/robustness.csv")["icc"]
     assert f"Of 72 image features, {(icc >= 0.9).sum()} had" in words_of(section)
     assert "perturbed 2 times" in section.methods[0].text and section.answers["METRICS 14"].status == "No"

@@ -16,7 +16,7 @@ from radnest.report.figures import style
 from radnest.report.sections.yes_no import concordance
 from radnest.report.sections.yes_no.nomogram import build_nomogram
 from radnest.report.sections.yes_no.terms import stack_scores
-from radnest.study.steps.report import gather
+from radnest.study.steps.report import gather_evidence
 from radnest.study.steps.train import StudyTraining
 from tests.learning.studies import RELATED, smaller
 from tests.studies import opened, result
@@ -60,7 +60,7 @@ def rough_pictures(monkeypatch):
     from matplotlib.figure import Figure
 
     monkeypatch.setattr(concordance, "_RESAMPLES", 20)
-    blank = style.picture(Figure(figsize=(1, 1)))
+    blank = style.as_png(Figure(figsize=(1, 1)))
     for module in (style, document):
         monkeypatch.setattr(module, "png_and_svg", lambda figure: (blank, blank))
 
@@ -93,7 +93,7 @@ def test_a_preset_gives_its_papers_outputs_and_says_what_ran(preset, tmp_path, r
 
     assert ("per 0.01" in text) == ("odds_ratios" in study.protocol.report.analyses)
 
-    evidence = gather(StudyTraining(study.patients()), study.workers)
+    evidence = gather_evidence(StudyTraining(study.patients()), study.workers)
     if (scores := evidence.read("scores")) is not None:
         out_of_fold = stack_scores(evidence, evidence.ids_in("development"))
         drawn = build_nomogram(evidence.model.predictor, out_of_fold, evidence.development.features)
@@ -120,7 +120,10 @@ def test_a_table_with_any_names_runs_and_says_what_was_skipped(preset, tmp_path,
         "nomogram" in study.protocol.model.named
     )
     assert ("no clinical predictors" in notes) == bool(study.protocol.model.named)
-    assert study_report(gather(StudyTraining(study.patients()), study.workers)).labels["table3"] == "Table 3b"
+    assert (
+        study_report(gather_evidence(StudyTraining(study.patients()), study.workers)).labels["table3"]
+        == "Table 3b"
+    )
 
 
 @pytest.mark.parametrize("preset", RELATED)

@@ -100,10 +100,10 @@ def predict_batch(
 ) -> list[Prediction]:
     """Predict for everyone in a folder or ZIP, on several cores or a cluster."""
     # One patient needs no workers, and is predicted sooner without these imports.
-    from radnest.study.batch_prediction import on_workers
+    from radnest.study.batch_prediction import predict_on_workers
     from radnest.study.parallel import Workers
 
-    run = partial(on_workers, Workers(jobs, scheduler=scheduler))
+    run = partial(predict_on_workers, Workers(jobs, scheduler=scheduler))
     finish = partial(with_spread, count=perturbations)
     return predict.predict_scans(model, scans, sheet, run, finish)
 

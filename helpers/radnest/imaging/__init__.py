@@ -8,5 +8,6 @@ A patient goes through it in this order:
 4. `outlines` turns the outline into a mask on the scan's grid, and checks it.
 5. `preparation` corrects, rescales and resamples the scan, and cuts out the regions to be measured.
 
-`loading` runs steps 2 to 4, and is the place to start reading.
+`loading` runs steps 2 to 4, and is the place to start reading. It gives a `case`. `threads` keeps ITK to one
+thread, since N4's result depends on their number.
 """

@@ -12,9 +12,9 @@ import SimpleITK as sitk
 
 from radnest.errors import InputError, listing
 from radnest.imaging.case import VOXEL_COLUMNS, Case
-from radnest.imaging.choosing import choose_series, choose_structures, structures_called
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.candidates import Inventory, Series, Structure
+from radnest.imaging.inventory.choosing import choose_series, choose_structures, structures_called
 from radnest.imaging.inventory.inspection import open_inventory
 from radnest.imaging.outlines import checks
 from radnest.imaging.outlines.canvas import Canvas
@@ -27,7 +27,7 @@ _MOST_DAMAGED_FILES_FLAGGED = 3
 
 
 @dataclass(frozen=True)
-class Contents:
+class NamesInFiles:
     """These are the names in a patient's files that a user can choose from."""
 
     structures: list[str]
@@ -37,12 +37,12 @@ class Contents:
     """Whether the files' headers still name the patient."""
 
 
-def contents(scan: Source, mask: Source) -> Contents:
+def list_contents(scan: Source, mask: Source) -> NamesInFiles:
     """List the structures and sequences in a patient's files."""
     with open_inventory(scan, mask) as inventory:
         structures = [structure.name for structure in inventory.structures]
         sequences = [series.name for series in inventory.series if series.name]
-        return Contents(structures, sequences, inventory.identified)
+        return NamesInFiles(structures, sequences, inventory.identified)
 
 
 def load_case(scan: Source, mask: Source, settings: ScanSettings, allow_flat: bool = False) -> Case:

@@ -10,10 +10,10 @@ from dataclasses import replace
 from typing import TypeVar
 
 from radnest.errors import InputError, listing
-from radnest.imaging.choosing import plain
 from radnest.imaging.files.filenames import volume_suffix
 from radnest.imaging.files.sources import Source
-from radnest.imaging.loading import contents
+from radnest.imaging.inventory.choosing import normalise_name
+from radnest.imaging.loading import list_contents
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.measuring.scan import Measurement, extract, prepare_files
 from radnest.protocol.scans import label_of
@@ -27,7 +27,7 @@ _MOST_SERIES_LISTED = 12
 def prepare_sequences(scan: Source, mask: Source, protocol: Protocol) -> dict[str, Prepared]:
     """Read and prepare each of one patient's sequences that the protocol names, and give them by label."""
     if protocol.scans.wants_all:
-        protocol = with_sequences_named(protocol, [contents(scan, mask).sequences])
+        protocol = with_sequences_named(protocol, [list_contents(scan, mask).sequences])
     labels = protocol.scans.labels
     if len(labels) > 1 and volume_suffix(scan.path.name):
         raise InputError(
@@ -82,8 +82,8 @@ def with_sequences_named(protocol: Protocol, series_by_patient: Collection[Seque
     patient_counts: Counter[str] = Counter()
     for names in series_by_patient:
         all_names += names
-        patient_counts.update({plain(name) for name in names})
-    spellings = {plain(name): name for name in sorted(all_names)}
+        patient_counts.update({normalise_name(name) for name in names})
+    spellings = {normalise_name(name): name for name in sorted(all_names)}
 
     half = len(series_by_patient) / 2
     common = sorted(spellings[name] for name, count in patient_counts.items() if count > half)

@@ -17,7 +17,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import combinations, islice
 
-from radnest.imaging.choosing import plain
+from radnest.imaging.inventory.choosing import normalise_name
 from radnest.packing import State
 from radnest.protocol.scans import ScanSettings
 
@@ -133,12 +133,12 @@ def _shorter_sequences(settings: ScanSettings, files: KnownFiles) -> list[tuple[
 
 def _may_match(spelling: str, names: Sequence[str]) -> bool:
     """Tell whether a spelling could choose a structure with one of these names. A number always could."""
-    pattern = plain(spelling)
+    pattern = normalise_name(spelling)
     if pattern.isdigit():
         return True
     for name in names:
         without_file_prefix = name.rpartition(": ")[2]
-        for form in (plain(name), plain(without_file_prefix)):
+        for form in (normalise_name(name), normalise_name(without_file_prefix)):
             if pattern == form or fnmatchcase(form, pattern):
                 return True
     return False

@@ -18,7 +18,7 @@ from radnest.model.prediction import Prediction
 
 # The imaging modules are imported where they are used, so that a prediction from a table starts quickly.
 if TYPE_CHECKING:
-    from radnest.imaging.files.pairing import Pair
+    from radnest.imaging.files.pairing import ScanOutlinePair
     from radnest.model.scans import MeasuredScan
 
 Values = Path | Mapping[str, object] | None
@@ -159,7 +159,9 @@ def _one_row(sheet: NewPatients, row: str, name: str) -> NewPatients:
     return replace(sheet, predictors=predictors, notes={name: sheet.notes[row]})
 
 
-def _predict_pair(model: FrozenModel, row: NewPatients, pair: "Pair", finish: Finish) -> Prediction:
+def _predict_pair(
+    model: FrozenModel, row: NewPatients, pair: "ScanOutlinePair", finish: Finish
+) -> Prediction:
     from radnest.model.scans import measure_scan
 
     try:

@@ -43,7 +43,7 @@ def possible_ids(scan: Path) -> list[str]:
     """Give what the patient may be called, going by the scan's path, the likeliest first."""
     path = scan.absolute()
     stem = filenames.stem(path.name)
-    names = [filenames.scan_owner(stem), path.parent.name, stem, path.parent.parent.name]
+    names = [filenames.patient_in_scan_name(stem), path.parent.name, stem, path.parent.parent.name]
     return [name for name in dict.fromkeys(names) if name]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from radnest.columns import FINAL_MODEL
 from radnest.outcomes.kind import OutcomeKind
 
 ENOUGH_FOR_A_VERDICT = 20
@@ -64,7 +65,7 @@ class Validation(BaseModel, frozen=True):
         cls, kind: OutcomeKind, performance: pd.DataFrame, predictions: pd.DataFrame, patients: pd.Series
     ) -> Self:
         """Gather the figures from performance.csv and predictions.csv. `patients` says whose each ID is."""
-        final = performance[performance["classifier"] == "delivered"].dropna(subset=kind.measure)
+        final = performance[performance["classifier"] == FINAL_MODEL].dropna(subset=kind.measure)
         estimates = []
         for figures in final.sort_values("split").to_dict("records"):
             rows = predictions[predictions["split"] == figures["split"]]

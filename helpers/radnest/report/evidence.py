@@ -8,17 +8,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from radnest.columns import readable_name
+from radnest.columns import FINAL_MODEL, readable_name
 from radnest.errors import counted
 from radnest.fitted.links import Link
 from radnest.learning.candidate_models import CandidateModels
 from radnest.learning.dataset import Dataset
-from radnest.learning.validation.evaluation import FINAL_MODEL
 from radnest.model.frozen import FrozenModel
 from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.protocol import Protocol
 from radnest.protocol.reporting import Analysis
-from radnest.report.figures.outlines import View
+from radnest.report.figures.feature_images import ImageWithMask
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +41,7 @@ class Evidence:
     """It gives ``results/<name>.csv``, or None if the study has no such table."""
     figure: Callable[[str], bytes | None]
     """It gives ``results/<name>.png``, or None if no earlier step drew that."""
-    images: Callable[[str, str], tuple[View, View]] | None = None
+    images: Callable[[str, str], tuple[ImageWithMask, ImageWithMask]] | None = None
     """For an ID and an image feature, it gives the region's unfiltered image and the one measured."""
     steps_run: frozenset[str] = frozenset()
     """Of `icc` and `combat`, which a study may ask for and have to skip, those that the final fit had."""

@@ -24,13 +24,13 @@ from radnest.report.prose import Prose
 from radnest.report.sections.kind import ReportParts
 from radnest.report.sections.references import references
 from radnest.report.sections.registry import REPORT_PARTS
-from radnest.report.tables.main_paper import one_model
+from radnest.report.tables.main_paper import measures_table
 
 _PROSE = Prose(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class External:
+class ExternalValidation:
     """What a frozen model did in a new cohort."""
 
     model: FrozenModel
@@ -100,7 +100,7 @@ class External:
         return patients
 
 
-def external_verdict(validation: External) -> list[str]:
+def external_verdict(validation: ExternalValidation) -> list[str]:
     """Say how the model did in the new cohort, and what to bear in mind. The headline comes first."""
     sentences = [
         _PROSE.write("headline", validation=validation),
@@ -121,7 +121,7 @@ def external_verdict(validation: External) -> list[str]:
     return sentences
 
 
-def external_report(validation: External) -> Document:
+def external_report(validation: ExternalValidation) -> Document:
     """Write the whole report: the verdict, the results, the Methods and the references."""
     sections = [_verdict(validation), _results(validation), _methods(validation)]
     return Document(
@@ -132,7 +132,7 @@ def external_report(validation: External) -> Document:
     )
 
 
-def _verdict(validation: External) -> Section:
+def _verdict(validation: ExternalValidation) -> Section:
     headline, *details = external_verdict(validation)
     tone: Tone = "doubt"
     if validation.beats_chance and not validation.shared_ids:
@@ -145,12 +145,12 @@ def _verdict(validation: External) -> Section:
     return Section("Verdict", blocks)
 
 
-def _results(validation: External) -> Section:
+def _results(validation: ExternalValidation) -> Section:
     left_out = [f"{count} with {reason}" for reason, count in validation.excluded.items()]
     table = ReportTable(
         "table_performance",
         "Performance in the new cohort",
-        one_model(validation.performance, validation.outcome_kind),
+        measures_table(validation.performance, validation.outcome_kind),
         _PROSE.write("performance_note", threshold=validation.measures["threshold"]),
     )
     figures = validation.parts.external_figures(
@@ -160,7 +160,7 @@ def _results(validation: External) -> Section:
     return Section("Results", [overview, table, *figures.pictures], figures.numbers)
 
 
-def _methods(validation: External) -> Section:
+def _methods(validation: ExternalValidation) -> Section:
     model = validation.model
     statistics = validation.parts.prose.write(
         "external_statistics", has_repeated_patients=validation.has_repeated_patients

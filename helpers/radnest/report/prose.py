@@ -15,9 +15,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from radnest.columns import DOSE_CAVEAT
-from radnest.errors import counted, listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
-from radnest.report.words import capital, estimate, rounded
+from radnest.report.words import TEMPLATE_FILTERS
 
 _LINE_BREAKS = re.compile(r" *\n[ \n]*")
 
@@ -47,14 +46,7 @@ def _environment(package: str) -> Environment:
         auto_reload=False,
         optimized=False,  # Most passages are written once, so optimising them would cost more than it saves.
     )
-    environment.filters["capital"] = capital
-    environment.filters["counted"] = counted
-    environment.filters["estimate"] = estimate
-    environment.filters["listing"] = listing
-    environment.filters["rounded"] = rounded
-    environment.filters["number"] = "{:g}".format
-    environment.filters["percent"] = "{:.0%}".format
-    environment.filters["thousands"] = "{:,}".format
+    environment.filters.update(TEMPLATE_FILTERS)
     environment.globals["DOSE_CAVEAT"] = DOSE_CAVEAT
     environment.globals["FEWEST_PATIENTS"] = FEWEST_PATIENTS
     return environment

@@ -71,7 +71,7 @@ def _describe_comparison(comparison: pd.Series, beats_chance: bool, kind: Outcom
     return f"It was not shown to be better than {baseline} {figures}."
 
 
-def against_shuffles(permutations: pd.DataFrame | None, kind: OutcomeKind) -> list[str]:
+def describe_permutation_test(permutations: pd.DataFrame | None, kind: OutcomeKind) -> list[str]:
     """Give the result of the permutation test in one sentence, or no sentence if there was no such test.
 
     The first row of permutations.csv is the run with the real outcomes.
@@ -106,7 +106,9 @@ def describe_direction(direction: float, target: str, categories: Sequence[str] 
     return f"lower values point to “{target}”"
 
 
-def drivers(final_importance: pd.DataFrame, importance: pd.DataFrame, card: ModelCard) -> list[str]:
+def describe_leading_features(
+    final_importance: pd.DataFrame, importance: pd.DataFrame, card: ModelCard
+) -> list[str]:
     """Name the features that the final model leans on most, and those that were selected most steadily.
 
     The two tables are delivered_importance.csv and importance.csv.

@@ -1,15 +1,16 @@
 """Readable names for what the result files call by technical ones, and numbers as a reader sees them."""
 
 import math
+from collections.abc import Callable
 
 import pandas as pd
 
 from radnest.classifiers.registry import CLASSIFIERS
+from radnest.columns import FINAL_MODEL
+from radnest.errors import counted, listing
 
 SPLIT_NAMES = {"nested": "Nested cross-validation", "test": "Held-out test set", "external": "New cohort"}
 BASELINE_NAMES = {"clinical": "Clinical-only model", "volume": "Volume-only model"}
-FINAL_MODEL = "delivered"
-"""What the result files call the final model."""
 DASH = "–"
 """What stands in a table in place of a number that is not known."""
 
@@ -128,3 +129,17 @@ def p_statement(p: float) -> str:
     if p < _SMALLEST_P:
         return f"p < {_SMALLEST_P}"
     return f"p = {rounded(p, 3)}"
+
+
+TEMPLATE_FILTERS: dict[str, Callable[..., str]] = {
+    "capital": capital,
+    "counted": counted,
+    "estimate": estimate,
+    "listing": listing,
+    "number": "{:g}".format,
+    "percent": "{:.0%}".format,
+    "probability": probability_in_words,
+    "rounded": rounded,
+    "thousands": "{:,}".format,
+}
+"""What every template of the report and its pages can apply to a value, as in ``{{ rate | percent }}``."""

@@ -11,7 +11,7 @@ from radnest.study.parallel import Crashed, Workers, guarded
 _FEWEST_WORTH_STARTING_WORKERS = 10
 
 
-def on_workers(workers: Workers, jobs: Mapping[str, Job]) -> Iterator[tuple[str, Prediction]]:
+def predict_on_workers(workers: Workers, jobs: Mapping[str, Job]) -> Iterator[tuple[str, Prediction]]:
     """Run each patient's job, and yield their ID with their prediction.
 
     A patient whose files stop a worker gets the reason in place of a prediction.

@@ -31,9 +31,9 @@ def apply_options(
     if protocol and preset:
         raise InputError("Give either --preset or --protocol: each says how the study is run.")
     if protocol:
-        from radnest.study.sharing.bundle import shared_protocol
+        from radnest.study.sharing.bundle import read_shared_protocol
 
-        study.protocol = shared_protocol(protocol)
+        study.protocol = read_shared_protocol(protocol)
     changes = option_changes(setting_options) | typed_changes(settings or ())
     study.set(changes, preset)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.externals.loky.process_executor import TerminatedWorkerError
@@ -52,16 +52,28 @@ def guarded(work: Callable[..., _Result], *arguments: Any) -> _Result | State | 
         return Crashed(f"The files could not be processed ({type(error).__name__}: {error}).")
 
 
-def _print_to_stderr(sentence: str) -> None:
-    print(sentence, file=sys.stderr)
+def _in_a_notebook() -> bool:
+    """Tell whether output goes to a notebook's cell. Only a kernel replaces the stream with its own."""
+    return type(sys.stderr).__module__.startswith("ipykernel")
+
+
+def _progress_stream() -> TextIO:
+    """Give standard error, which keeps progress apart from results; but a notebook would show that in red."""
+    if _in_a_notebook():
+        return sys.stdout
+    return sys.stderr
+
+
+def _print_progress(sentence: str) -> None:
+    print(sentence, file=_progress_stream())
 
 
 def _text_bar(*items: Any, **options: Any) -> tqdm:
     """Make a progress bar of text. In a log file every update stays, so there it makes few."""
     interval: float = _SECONDS_BETWEEN_UPDATES_IN_A_LOG
-    if sys.stderr.isatty():
+    if _in_a_notebook() or sys.stderr.isatty():
         interval = _SECONDS_BETWEEN_UPDATES_ON_SCREEN
-    return tqdm(*items, **options, bar_format=BAR_FORMAT, mininterval=interval)
+    return tqdm(*items, **options, file=_progress_stream(), bar_format=BAR_FORMAT, mininterval=interval)
 
 
 @dataclass(frozen=True)
@@ -70,7 +82,7 @@ class Workers:
 
     jobs: int | None = None
     """The number of cores to use. None means all."""
-    say: Callable[[str], None] = _print_to_stderr
+    say: Callable[[str], None] = _print_progress
     """Shows a sentence to the user."""
     bar: Callable[..., Any] = _text_bar
     """Makes a progress bar, as `tqdm` does."""

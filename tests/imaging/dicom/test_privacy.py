@@ -5,7 +5,7 @@ import pytest
 from radnest.errors import InputError
 from radnest.imaging.dicom.privacy import is_identified
 from radnest.imaging.files.pairing import find_patients
-from radnest.imaging.loading import contents
+from radnest.imaging.loading import list_contents
 from tests.imaging.dicom_files import CENTRE, ball, item, write_rtstruct, write_series
 from tests.imaging.scan_files import load
 
@@ -25,7 +25,7 @@ def test_planted_identifiers_appear_nowhere(tmp_path, capfd, caplog):
     write_rtstruct(tmp_path / "RS", {f"GTV {typed}": ball(CENTRE, 7, 1.5), "Lens": []}, **PLANTED)
     found = find_patients(tmp_path)
     case = load(tmp_path, tmp_path, structure=["GTV*"], sequence="T1")
-    shown = [found, contents(found.pairs[0].scan, found.pairs[0].mask), case]
+    shown = [found, list_contents(found.pairs[0].scan, found.pairs[0].mask), case]
     paths[4].unlink()
     for settings in ({}, {"sequence": "T2"}):
         with pytest.raises(InputError) as refusal:

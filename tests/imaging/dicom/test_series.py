@@ -8,7 +8,7 @@ from pydicom import uid
 
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
-from radnest.imaging.loading import contents
+from radnest.imaging.loading import list_contents
 from tests.imaging.dicom_files import write, write_rtstruct, write_series
 from tests.imaging.scan_files import TILT, array, blob, grey, load, placed, positions, save
 
@@ -119,7 +119,7 @@ def test_the_chosen_sequence_is_measured_wherever_the_contours_were_drawn(tmp_pa
     write_series(tmp_path, placed(grey(4)), "E", Modality="RTDOSE")
     write(tmp_path / "screenshot", uid.SecondaryCaptureImageStorage, Modality="OT")
     write_rtstruct(tmp_path / "RS", drawn_on="1.7")
-    assert contents(Source.at(tmp_path), Source.at(tmp_path)).sequences == [
+    assert list_contents(Source.at(tmp_path), Source.at(tmp_path)).sequences == [
         "t1_mprage",
         "t2_ciss",
         "Head 1mm",

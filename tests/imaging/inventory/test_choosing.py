@@ -3,7 +3,7 @@ import pytest
 
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
-from radnest.imaging.loading import contents
+from radnest.imaging.loading import list_contents
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
 from tests.imaging.scan_files import array, blob, grey, load, placed, save, volume
 
@@ -57,7 +57,7 @@ def test_sequence_among_files(tmp_path):
     for seed, name in enumerate(["T1", "T1ce", "T2w"]):
         save(grey(seed), tmp_path / f"P7_{name}.nii.gz")
     save(blob(), tmp_path / "P7_mask.nii.gz")
-    assert contents(Source.at(tmp_path), Source.at(tmp_path)).sequences == ["T1", "T1ce", "T2w"]
+    assert list_contents(Source.at(tmp_path), Source.at(tmp_path)).sequences == ["T1", "T1ce", "T2w"]
     for seed, wanted in enumerate(["t1", "T1 Gd | T1 CE", "T2"]):
         assert np.array_equal(array(load(tmp_path, tmp_path, sequence=wanted).image), grey(seed))
     with pytest.raises(InputError, match="3 series: T1, T1ce and T2w"):

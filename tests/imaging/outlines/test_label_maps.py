@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter
 
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
-from radnest.imaging.loading import contents
+from radnest.imaging.loading import list_contents
 from tests.imaging.scan_files import array, blob, grey, load, load_images, placed, save
 
 
@@ -82,7 +82,7 @@ def test_slicer_segments_equal_the_stored_bytes(shared, name, count):
     head, body = mask.read_bytes().split(b"\n\n", 1)
     fields = dict(re.findall(r"(?m)^(\w+):=(.*)$", head.decode()))
     stored = np.frombuffer(gzip.decompress(body), np.uint8).reshape(34, 128, 128, -1)
-    names = contents(Source.at(scan), Source.at(mask)).structures
+    names = list_contents(Source.at(scan), Source.at(mask)).structures
     assert names == [fields[f"Segment{n}_Name"] for n in range(count)]
     for n, segment in enumerate(names):
         expected = stored[..., int(fields[f"Segment{n}_Layer"])] == int(fields[f"Segment{n}_LabelValue"])

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from radnest.report.figures.heat_maps import correlation_figure, grid_figure
-from radnest.report.figures.style import picture
+from radnest.report.figures.style import as_png
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -33,5 +33,5 @@ def test_many_features_are_drawn_without_names():
 
 def test_a_grid_with_no_value_at_all_is_drawn():
     figure = grid_figure({"2D": pd.DataFrame(np.nan, ["LASSO"], ["SVM", "Tree"])}, "AUC")
-    picture(figure, dpi=30)
+    as_png(figure, dpi=30)
     assert words(figure.axes[0]) == ["–", "–"]

@@ -7,7 +7,7 @@ from matplotlib.colors import to_hex
 from shap import Explanation
 
 from radnest.report.figures.importance import beeswarm_figure
-from radnest.report.figures.style import BLUE, RED, picture, png_and_svg
+from radnest.report.figures.style import BLUE, RED, as_png, png_and_svg
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -26,7 +26,7 @@ def explanation():
 
 def test_the_largest_effect_is_on_top_and_its_categories_have_the_named_colours():
     figure = beeswarm_figure(explanation(), "log-odds", "Responder", {"oedema": OEDEMA})
-    picture(figure, dpi=30)
+    as_png(figure, dpi=30)
     axes = figure.axes[0]
     labels = [label.get_text() for label in axes.get_yticklabels()]
     assert labels == ["Age (years)", "oedema (low to high: marked, none)"]
@@ -62,7 +62,7 @@ def test_the_picture_repeats_and_global_state_is_left_alone():
 def test_a_model_that_uses_no_feature_still_has_a_figure():
     explained = explanation()
     explained.values[:] = 0
-    assert picture(beeswarm_figure(explained, "log-odds", "Responder"), dpi=30).startswith(b"\x89PNG")
+    assert as_png(beeswarm_figure(explained, "log-odds", "Responder"), dpi=30).startswith(b"\x89PNG")
 
 
 def test_the_rings_are_on_the_dots_of_the_chosen_row():

@@ -4,7 +4,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 from PIL import Image
 
-from radnest.report.figures.style import picture, png_and_svg, styled
+from radnest.report.figures.style import as_png, png_and_svg, styled
 
 
 @styled()
@@ -34,5 +34,5 @@ def test_a_figure_is_laid_out_once_for_both_of_its_files(monkeypatch):
 
 def test_the_background_is_white_whatever_a_notebook_has_set():
     with mpl.rc_context({"figure.facecolor": (0, 0, 0, 0)}):
-        png = picture(small_figure(), dpi=50)
+        png = as_png(small_figure(), dpi=50)
     assert Image.open(io.BytesIO(png)).getpixel((0, 0)) == (255, 255, 255)

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from radnest.outcomes.yes_no.kind import YesNo
-from radnest.report.tables.main_paper import one_model, table_2
+from radnest.report.tables.main_paper import measures_table, table_2
 
 
 class Concordance(YesNo):
@@ -31,5 +31,5 @@ def test_table_2_has_the_kinds_measures_with_the_final_model_first():
 
 
 def test_one_model_has_a_row_for_each_of_the_kinds_measures():
-    table = one_model(PERFORMANCE.tail(1), Concordance())
+    table = measures_table(PERFORMANCE.tail(1), Concordance())
     assert table.to_numpy().tolist() == [["C-index", "0.80 (0.50 to 0.90)"]]

@@ -10,7 +10,7 @@ from radnest.errors import InputError
 from radnest.model.frozen import load_model
 from radnest.study.options import apply_options
 from radnest.study.sharing import bundle as bundling
-from radnest.study.sharing.bundle import shared_protocol, write_bundle
+from radnest.study.sharing.bundle import read_shared_protocol, write_bundle
 from radnest.study.study import Study
 from tests.report import studies
 
@@ -89,8 +89,8 @@ def test_a_colleague_repeats_the_study_on_another_cohort(study, bundle, tmp_path
 
 def test_a_protocol_may_come_from_a_file_a_folder_or_a_model(study, bundle):
     folder = study.folder.path
-    assert shared_protocol(folder) == shared_protocol(folder / "protocol.yaml") == study.protocol
-    assert shared_protocol(folder / "model.radnest") == shared_protocol(bundle)
+    assert read_shared_protocol(folder) == read_shared_protocol(folder / "protocol.yaml") == study.protocol
+    assert read_shared_protocol(folder / "model.radnest") == read_shared_protocol(bundle)
 
 
 def test_refusals(study, bundle, tmp_path):
@@ -100,8 +100,8 @@ def test_refusals(study, bundle, tmp_path):
         (lambda: write_bundle(Study(tmp_path / "none")), "no finished model"),
         (lambda: write_bundle(study, tmp_path / "scans.zip"), "not a bundle"),
         (lambda: write_bundle(study, tmp_path / "sheet.csv"), "ends in .zip"),
-        (lambda: shared_protocol(tmp_path), "no protocol"),
-        (lambda: shared_protocol(tmp_path / "cut.zip"), "cut.zip"),
+        (lambda: read_shared_protocol(tmp_path), "no protocol"),
+        (lambda: read_shared_protocol(tmp_path / "cut.zip"), "cut.zip"),
         (lambda: load_model(tmp_path / "cut.zip"), "damaged"),
         (lambda: apply_options(Study(tmp_path), "recommended", protocol=bundle), "either"),
     ]:

@@ -227,10 +227,10 @@ def patient_in_name(name: str, ignored_words: Collection[str] = ()) -> str:
         before = _without_role_words_at_end(name[: mask_word.start()])
         after = name[mask_word.end() :]
         name = before or after
-    return scan_owner(name)
+    return patient_in_scan_name(name)
 
 
-def scan_owner(name: str) -> str:
+def patient_in_scan_name(name: str) -> str:
     """Give the patient in the stem of a file that is known to be a scan, so that no word marks an outline."""
     return _SCAN_WORD_AT_START.sub("", _without_role_words_at_end(name))
 

@@ -14,7 +14,7 @@ from radnest.imaging.files.survey import Survey, survey_files
 
 
 @dataclass(frozen=True)
-class Pair:
+class ScanOutlinePair:
     """A pair says where one patient's scan and outline lie."""
 
     id: str
@@ -24,10 +24,10 @@ class Pair:
 
 
 @dataclass
-class Found:
+class PairingResult:
     """This is what the search of a folder or ZIP for patients gave."""
 
-    pairs: list[Pair] = field(default_factory=list)
+    pairs: list[ScanOutlinePair] = field(default_factory=list)
     """The patients who have both a scan and an outline, in order of ID."""
     problems: dict[str, str] = field(default_factory=dict)
     """The patients without a usable pair, each with the reason."""
@@ -36,7 +36,7 @@ class Found:
     """Whether any DICOM header still names its patient."""
 
 
-def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Found:
+def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> PairingResult:
     """Find the patients in a folder or ZIP, and pair each one's scan with their outline.
 
     Patients are named after their folders or files, never after a DICOM header. The exception is a patient
@@ -56,7 +56,7 @@ def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Found:
         lone_patient_folder = filenames.stem(root.label)
     ids, matched_by_header = assign_ids(groups, sheet_ids, lone_patient_folder)
 
-    result = Found(identified=survey.identified)
+    result = PairingResult(identified=survey.identified)
     if matched_by_header:
         patients = counted(matched_by_header, "patient")
         result.notes.append(f"{patients} matched the sheet by the number in the DICOM headers.")
@@ -76,10 +76,12 @@ def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Found:
     return result
 
 
-def _make_pair(patient_id: str, group: FileGroup, root: Source, survey: Survey) -> Pair:
+def _make_pair(patient_id: str, group: FileGroup, root: Source, survey: Survey) -> ScanOutlinePair:
     scan_paths = [file.name for file in group.files if file.role == "scan"]
     outline_paths = [file.name for file in group.files if file.role != "scan"]
-    return Pair(patient_id, _source_of(scan_paths, root, survey), _source_of(outline_paths, root, survey))
+    return ScanOutlinePair(
+        patient_id, _source_of(scan_paths, root, survey), _source_of(outline_paths, root, survey)
+    )
 
 
 def _source_of(paths: list[str], root: Source, survey: Survey) -> Source:

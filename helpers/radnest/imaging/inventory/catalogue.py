@@ -18,9 +18,9 @@ from typing import Any, NoReturn
 from pydantic import BaseModel
 
 from radnest.errors import InputError
-from radnest.imaging.choosing import choose_structures, plain, structures_called, words_of
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.candidates import Inventory, Series, Structure
+from radnest.imaging.inventory.choosing import choose_structures, normalise_name, structures_called, words_of
 from radnest.imaging.inventory.inspection import open_inventory
 from radnest.imaging.loading import choose_outlined_series, possible_tumours
 from radnest.imaging.volumes.scan import Scan
@@ -149,7 +149,9 @@ def _hash_aliases(aliases: Sequence[str], salt: str) -> list[HashedAlias]:
     hashed = []
     for alias in aliases:
         words = sorted(_hash(word, salt) for word in words_of(alias))
-        hashed.append(HashedAlias(exact=_hash(alias, salt), whole=_hash(plain(alias), salt), words=words))
+        hashed.append(
+            HashedAlias(exact=_hash(alias, salt), whole=_hash(normalise_name(alias), salt), words=words)
+        )
     return hashed
 
 
@@ -160,7 +162,7 @@ def _stand_in_inventory(catalogue: Catalogue, settings: ScanSettings) -> Invento
         series_spellings = [settings.spellings, *settings.spellings.split("|")]
     whole_spellings = {}
     for spelling in (*series_spellings, *settings.structure, *settings.brain, *settings.rim):
-        whole_spellings[_hash(plain(spelling), catalogue.salt)] = plain(spelling)
+        whole_spellings[_hash(normalise_name(spelling), catalogue.salt)] = normalise_name(spelling)
     spelt_words = {}
     for word in words_of(settings.spellings or ""):
         spelt_words[_hash(word, catalogue.salt)] = word

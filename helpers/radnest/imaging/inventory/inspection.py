@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from radnest.errors import InputError
-from radnest.imaging.choosing import prefix_repeated_names
 from radnest.imaging.files import filenames
 from radnest.imaging.files.sources import Source
 from radnest.imaging.files.survey import starts_like_dicom
 from radnest.imaging.files.walking import walk
 from radnest.imaging.inventory.candidates import Inventory
+from radnest.imaging.inventory.choosing import prefix_repeated_names
 from radnest.imaging.outlines import label_maps
 from radnest.imaging.volumes.reading import list_volume_series
 

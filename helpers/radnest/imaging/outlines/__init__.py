@@ -4,5 +4,4 @@
 2. Both paint on a `canvas`, which is the scan's grid.
 3. `lesions` splits what was painted into its separate pieces.
 4. `checks` refuses or flags a scan and outline that cannot be measured well.
-5. The result is a `case`.
 """

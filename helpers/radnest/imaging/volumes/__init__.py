@@ -4,6 +4,5 @@
 2. `file_integrity` reads the voxels in such a way that a damaged file is noticed.
 3. The result is a `scan`, as it is from DICOM too.
 
-`grids` holds the geometry of voxels in space. `silence` hides the complaints of the C++ readers, and
-`threads` keeps ITK to one thread.
+`grids` holds the geometry of voxels in space. `silence` hides the complaints of the C++ readers.
 """

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from radnest.columns import FINAL_MODEL
 from radnest.errors import InputError
 from radnest.fitted.predictor import Predictor
 from radnest.learning.candidate_models import Options
@@ -17,9 +18,6 @@ from radnest.learning.validation.results import NestedResults
 from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.packing import State
 from radnest.protocol import Protocol
-
-FINAL_MODEL = "delivered"
-"""The final model's name in result files."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from radnest.columns import FINAL_MODEL
 from radnest.learning.candidate_models import CandidateModels, Options, Part, distinct, parts_of
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.folds import draw_folds
@@ -82,7 +83,7 @@ def _run_random_split(number: int, development: Dataset, protocol: Protocol) -> 
     fold = OuterFold(_SPLIT_STREAM, number, np.isin(tenth, _TENTHS_HELD_OUT))
 
     candidates = CandidateModels.of(development, protocol.model)
-    models: dict[str, Options] = {"delivered": candidates.final_options}
+    models: dict[str, Options] = {FINAL_MODEL: candidates.final_options}
     for name, model in candidates.other_named.items():
         models[name] = [[model]]
     models.update(candidates.baselines)

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from radnest.columns import readable_name
+from radnest.columns import FINAL_MODEL, readable_name
 from radnest.lessons.published.papers import Paper
 from radnest.lessons.published.results import WorkflowResults
-from radnest.report.tables.odds_and_survival import figures, p_value
-from radnest.report.words import DASH, SPLIT_NAMES, rounded
+from radnest.report.words import DASH, SPLIT_NAMES, rounded, three_decimal_p, three_digits
 
 ResultRow = Mapping[str, float]
 """A row of one of the study's tables. That of a model which did not run is empty."""
@@ -32,7 +31,7 @@ _CYBERKNIFE_CLASSIFIERS = {
     "TabPFN": "tabpfn",
 }
 _INVASION_MODELS = {
-    "CSRN": "delivered",
+    "CSRN": FINAL_MODEL,
     "TRM": "tumour score",
     "TbRM": "rim score",
     "CSM": "clinical",
@@ -42,7 +41,7 @@ _VELOCITY_MODELS = {
     "C Model": "clinical",
     "Radi_Tumor": "tumour score",
     "Radi_Edge": "edge score",
-    "CR Model": "delivered",
+    "CR Model": FINAL_MODEL,
 }
 _GAMMA_KNIFE_FEATURE_SETS = {
     "radiomics": "Radiomics",
@@ -158,8 +157,8 @@ def _invasion_regression(paper: Paper, results: WorkflowResults) -> TableCompari
         if math.isnan(term["error"]):
             continue
         wald_chi_squared = (term["coefficient"] / term["error"]) ** 2
-        coefficient = figures(term["coefficient"])
-        rows.append([_name_term(term), coefficient, rounded(wald_chi_squared), p_value(term["p"])])
+        coefficient = three_digits(term["coefficient"])
+        rows.append([_name_term(term), coefficient, rounded(wald_chi_squared), three_decimal_p(term["p"])])
     note = "Your χ² is Wald's, in this regression; the paper tests each term alone."
     return _under_papers_headings(paper, 4, rows, note)
 
@@ -173,7 +172,7 @@ def _invasion_performance(paper: Paper, results: WorkflowResults) -> TableCompar
         for split in ("nested", "test"):
             model = models.get((name, split), {})
             row.append(_format_with_interval(model, "auc"))
-            row.append(p_value(model.get("p", math.nan)) or DASH)
+            row.append(three_decimal_p(model.get("p", math.nan)) or DASH)
             row.append(_format(model, "accuracy"))
             for metric in ("sensitivity", "specificity", "npv", "ppv"):
                 row.append(_format_with_interval(model, metric))
@@ -194,13 +193,17 @@ def _velocity_factors(paper: Paper, results: WorkflowResults) -> TableComparison
     rows = []
     for term in results.table("numbers/odds_ratios_alone").to_dict("records"):
         if not math.isnan(term["low"]):
-            ratio = f"{figures(term['ratio'])} ({figures(term['low'])}–{figures(term['high'])})"
+            ratio = (
+                f"{three_digits(term['ratio'])} ({three_digits(term['low'])}–{three_digits(term['high'])})"
+            )
         elif isinstance(term["note"], str):
             ratio = term["note"]
         else:
             ratio = DASH
         without_event = term["patients"] - term["events"]
-        rows.append([_name_term(term), str(without_event), str(term["events"]), ratio, p_value(term["p"])])
+        rows.append(
+            [_name_term(term), str(without_event), str(term["events"]), ratio, three_decimal_p(term["p"])]
+        )
     table = pd.DataFrame(rows, columns=["Factor", "Without the event", "With the event", "Odds Ratio", "P"])
     return TableComparison(paper.caption(1), paper.tables[1], table, _OWN_COLUMNS)
 

@@ -3,7 +3,7 @@
 from radnest.errors import InputError
 from radnest.protocol import Protocol
 from radnest.protocol.files import load_preset
-from radnest.study.records.split import SPLIT
+from radnest.study.records.split import SPLIT_FILE
 from radnest.study.store.tables import read_table
 from radnest.study.study import Study
 
@@ -50,9 +50,9 @@ def copy_under_preset(source: Study, preset: str) -> Study:
 
 def ids_in_test_set(study: Study) -> list[str]:
     """Give the IDs in a study's test set. A study that has not been split yet has none."""
-    if not (study.folder.path / SPLIT).is_file():
+    if not (study.folder.path / SPLIT_FILE).is_file():
         return []
-    split = read_table(study.folder, SPLIT)
+    split = read_table(study.folder, SPLIT_FILE)
     return list(split.loc[split["split"] == "test", "id"])
 
 

@@ -18,7 +18,7 @@ from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.report.pages.rendering import render
 from radnest.study.records.inputs import Inputs
-from radnest.study.sharing.results_zip import write_results
+from radnest.study.sharing.results_zip import write_results_zip
 from radnest.study.study import Study
 
 _EXAMPLES = {f"{name}_example": name for name in EXAMPLES}
@@ -73,7 +73,7 @@ class Beside:
             part("heading", "What your run found"),
             said(findings["train"]),
             said(filter(None, remarks), "quiet"),
-            DownloadButton(write_results(study.folder)),
+            DownloadButton(write_results_zip(study.folder)),
         ]
 
     def _study(self, stage: Stage, preset: str) -> tuple[Study, str]:

@@ -12,7 +12,7 @@ from radnest.notebook.controls import choice, part, said, slider
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.protocol.cohort import EndpointSettings
-from radnest.report.figures.style import marked, picture
+from radnest.report.figures.style import as_png, mark_if_synthetic
 from radnest.report.figures.yes_no.endpoint import endpoint_figure
 from radnest.study.records.patients import is_synthetic
 
@@ -53,11 +53,11 @@ def endpoint_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
             ) from None
         return [*parts, said("The sheet lacks the columns for this outcome: see the message above.", "note")]
     if table["volume_change"].notna().any():
-        figure = marked(endpoint_figure(table, settings), is_synthetic(table.index))
+        figure = mark_if_synthetic(endpoint_figure(table, settings), is_synthetic(table.index))
         parts.append(
             part(
                 "picture",
-                picture(figure, dpi=150),
+                as_png(figure, dpi=150),
                 "Each tumour's change in volume against its follow-up",
                 640,
             )

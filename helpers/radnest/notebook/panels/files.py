@@ -14,7 +14,7 @@ from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.notebook.widgets.file_input import FileInput
-from radnest.study.sharing.bundle import shared_protocol
+from radnest.study.sharing.bundle import read_shared_protocol
 
 UPLOADS = "uploads"
 
@@ -46,7 +46,7 @@ def files_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     )
 
     def use_protocol(path: Path) -> None:
-        study.protocol = shared_protocol(path)
+        study.protocol = read_shared_protocol(path)
 
     def further(label: str, use: Callable[[Path], None], given: Path | None = None) -> FileInput:
         return FileInput(label, uploads, taking(use), given)

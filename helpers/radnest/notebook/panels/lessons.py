@@ -11,7 +11,7 @@ from radnest.lessons.experiments.experiment import Experiment
 from radnest.notebook.controls import button, choice, part, row, said, slider
 from radnest.notebook.panels.live import Live
 from radnest.notebook.stages import Stage
-from radnest.report.figures.style import marked, picture
+from radnest.report.figures.style import as_png, mark_if_synthetic
 
 _PIXELS_AN_INCH = 100
 
@@ -41,7 +41,7 @@ def shown(experiment: Experiment) -> list[widgets.Widget]:
     pictures = [
         part(
             "picture",
-            picture(marked(figure, experiment.synthetic), dpi=150),
+            as_png(mark_if_synthetic(figure, experiment.synthetic), dpi=150),
             words,
             round(_PIXELS_AN_INCH * figure.get_figwidth()),
         )

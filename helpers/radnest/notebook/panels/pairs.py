@@ -8,7 +8,7 @@ import ipywidgets as widgets
 import pandas as pd
 
 from radnest.errors import InputError, counted
-from radnest.imaging.choosing import plain
+from radnest.imaging.inventory.choosing import normalise_name
 from radnest.notebook.controls import choice, heading, part, row, said, tick
 from radnest.notebook.panels.columns import needs_readable_sheet
 from radnest.notebook.session import Session
@@ -120,23 +120,27 @@ def _names(
     """Nothing to choose where nobody has more than one."""
     if not chosen and all(len(names) <= 1 for names in held):
         return []
-    spelling = {plain(name): name for names in [*held, chosen] for name in names}
-    counts = Counter(key for names in held for key in set(map(plain, names)))
-    shown = dict.fromkeys([*(key for key, _ in counts.most_common(_MOST_NAMES)), *map(plain, chosen)])
+    spelling = {normalise_name(name): name for names in [*held, chosen] for name in names}
+    counts = Counter(key for names in held for key in set(map(normalise_name, names)))
+    shown = dict.fromkeys(
+        [*(key for key, _ in counts.most_common(_MOST_NAMES)), *map(normalise_name, chosen)]
+    )
 
     def ticked(key: str) -> Callable[[bool], None]:
-        return lambda on: choose([name for name in chosen if plain(name) != key] + [spelling[key]] * on)
+        return lambda on: choose(
+            [name for name in chosen if normalise_name(name) != key] + [spelling[key]] * on
+        )
 
     ticks = [
         tick(
             spelling[key] + (f" ({counted(counts[key], 'patient')})" if counts[key] else ""),
-            key in map(plain, chosen),
+            key in map(normalise_name, chosen),
             ticked(key),
         )
         for key in shown
     ]
-    keys = set(map(plain, chosen))
-    lacking = sum(keys.isdisjoint(map(plain, names)) for names in held if names)
+    keys = set(map(normalise_name, chosen))
+    lacking = sum(keys.isdisjoint(map(normalise_name, names)) for names in held if names)
     are_ticks = keys and keys <= counts.keys()  # A typed pattern may match names that are not ticked.
     warning = [said(f"Nothing is ticked yet for {counted(lacking, 'patient')}.", "doubt")]
     return [heading(title), row(*ticks), *(warning if lacking and are_ticks else [])]

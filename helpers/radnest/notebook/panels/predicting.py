@@ -15,7 +15,7 @@ from radnest.cohort.writing import csv_text, workbook_bytes
 from radnest.errors import InputError
 from radnest.examples.studies import new_patients_of
 from radnest.imaging.files.sources import Source
-from radnest.imaging.loading import contents
+from radnest.imaging.loading import list_contents
 from radnest.model.frozen import FrozenModel, load_model
 from radnest.model.predict import (
     Job,
@@ -32,7 +32,7 @@ from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.notebook.widgets.file_input import FileInput
 from radnest.report.pages.prediction import batch_table, model_summary, prediction_page, prediction_view
-from radnest.study.batch_prediction import on_workers
+from radnest.study.batch_prediction import predict_on_workers
 from radnest.study.parallel import Workers
 
 _MOST_FIELDS = 30
@@ -245,7 +245,7 @@ def _counting(
 ) -> Iterator[tuple[str, Prediction]]:
     bar = widgets.IntProgress(0, 0, len(jobs), description="Measuring")
     box.children = (bar,)
-    for done in on_workers(replace(workers, bar=partial(tqdm, disable=True)), jobs):
+    for done in predict_on_workers(replace(workers, bar=partial(tqdm, disable=True)), jobs):
         bar.value += 1
         yield done
 
@@ -265,7 +265,7 @@ def _name_choices(
     if not (scan and mask):
         return []
     try:
-        held = contents(Source.at(scan), Source.at(mask))
+        held = list_contents(Source.at(scan), Source.at(mask))
     except InputError:  # The outline may still be to come; Predict says what is wrong.
         return []
 

@@ -14,8 +14,8 @@ from radnest.lessons.published.recompute import CHECKS
 from radnest.notebook.controls import button, choice, heading, part, row, said, text
 from radnest.notebook.panels.live import Live
 from radnest.notebook.stages import Stage
-from radnest.report.figures.nomogram import nomogram_figure
-from radnest.report.figures.style import picture
+from radnest.report.figures.style import as_png
+from radnest.report.figures.yes_no.nomogram import nomogram_figure
 from radnest.report.pages.rendering import render
 
 _EXAMPLE = "n = 30, AUC 0.833, accuracy 0.933, MCC 0.792, F1 0.833"
@@ -80,7 +80,7 @@ def calculator_panel(stage: Stage) -> list[widgets.Widget]:
             f"that is {risk} risk."
         )
         figure = nomogram_figure(model.nomogram, OUTCOME, patient)
-        return [said(words, "note"), part("picture", picture(figure, dpi=150), "The nomogram", 780)]
+        return [said(words, "note"), part("picture", as_png(figure, dpi=150), "The nomogram", 780)]
 
     result = Live(stage, draw)
     return [

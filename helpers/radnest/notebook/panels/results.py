@@ -13,7 +13,7 @@ from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.report.figures.feature_histogram import feature_figure
-from radnest.report.figures.style import marked, picture
+from radnest.report.figures.style import as_png, mark_if_synthetic
 from radnest.report.tables.main_paper import table_2, table_3
 from radnest.study.store.folder import STEPS
 from radnest.study.store.tables import read_table
@@ -51,11 +51,11 @@ def features_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     families = pd.Series(
         [feature_family(name) if image_group(name) else "Clinical" for name in features]
     ).value_counts()
-    figure = marked(feature_figure(features[shown], readable_name(shown)), patients.synthetic)
+    figure = mark_if_synthetic(feature_figure(features[shown], readable_name(shown)), patients.synthetic)
     return [
         part("table", families.rename_axis("Family").reset_index(name="Features")),
         choice("Feature", {name: readable_name(name) for name in numeric}, shown, show),
-        part("picture", picture(figure, dpi=150), f"The spread of {readable_name(shown)}", 560),
+        part("picture", as_png(figure, dpi=150), f"The spread of {readable_name(shown)}", 560),
         said(f"In features.csv it is called {shown}.", "quiet"),
         DownloadButton(folder.path / "features.csv"),
     ]
@@ -65,16 +65,16 @@ def table_2_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     session.needs_findings("train")
     folder = session.study.folder
     parts = []
-    for split, rows in table_2(read_table(folder, "results/performance.csv")).groupby(
-        "Validation", sort=False
-    ):
+    table = table_2(read_table(folder, "results/performance.csv"), load_model(folder.path).card.outcome_kind)
+    for split, rows in table.groupby("Validation", sort=False):
         parts += [heading(str(split)), part("long_table", rows.drop(columns="Validation"))]
     return [*parts, DownloadButton(folder.path / "model.radnest")]
 
 
 def table_3_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     session.needs_findings("explain")
-    table = table_3(read_table(session.study.folder, "results/importance.csv"))
+    folder = session.study.folder
+    table = table_3(read_table(folder, "results/importance.csv"), load_model(folder.path).card.outcome_kind)
     return [part("table", table.drop(columns="Column", errors="ignore"))]
 
 

@@ -10,7 +10,7 @@ from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, unattended
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.study.sharing.bundle import write_bundle
-from radnest.study.sharing.results_zip import write_results
+from radnest.study.sharing.results_zip import write_results_zip
 from radnest.study.store.folder import STEPS
 
 
@@ -34,7 +34,7 @@ def report_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
 
 def download_panel(session: Session, stage: Stage, at_once: bool) -> list[widgets.Widget]:
     session.needs_findings("report")
-    archive = write_results(session.study.folder)
+    archive = write_results_zip(session.study.folder)
     if at_once and colab.on_colab() and not unattended():
         colab.download(archive)
     words = "The ZIP holds the report, every table and figure, and the model. It names patients by their IDs."

@@ -7,7 +7,7 @@ import numpy as np
 
 from radnest.errors import InputError
 from radnest.notebook.widgets.text import line
-from radnest.report.figures.slices import PLANES, Plane, picture, to_grey
+from radnest.report.figures.slices import PLANES, Plane, slice_svg, to_grey
 
 Load = Callable[[str], tuple[np.ndarray, np.ndarray, Sequence[float]]]
 
@@ -83,7 +83,7 @@ class SliceViewer(widgets.VBox):
         mask = self._mask if self.outline.value else None
         for plane in planes:
             index = self.sliders[plane.axis].value - 1
-            self.pictures[plane.axis].value = picture(self._grey, mask, self._spacing, plane, index)
+            self.pictures[plane.axis].value = slice_svg(self._grey, mask, self._spacing, plane, index)
 
 
 def _slider(plane: Plane) -> widgets.IntSlider:

@@ -15,7 +15,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from PIL import Image
 
-from radnest.report.figures.style import DPI, marked, png_and_svg
+from radnest.report.figures.style import DPI, mark_if_synthetic, png_and_svg
 
 Tone = Literal["plain", "good", "doubt", "quiet", "author"]
 """How a paragraph stands out: not at all, as good news, as a caution, as small print, or as a task."""
@@ -144,7 +144,7 @@ class Picture:
     @classmethod
     def of(cls, name: str, title: str, caption: str, figure: Figure, synthetic: bool) -> Self:
         """Make a picture of a figure that is not yet saved, and mark it if its data are synthetic."""
-        png, svg = png_and_svg(marked(figure, synthetic))
+        png, svg = png_and_svg(mark_if_synthetic(figure, synthetic))
         return cls(name, title, caption, png, svg)
 
     @property

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from radnest.columns import readable_name
-from radnest.report.figures.style import SKY, SMALL_TYPE, styled, wrapped
+from radnest.report.figures.style import SKY, SMALL_TYPE, styled, wrap_label
 from radnest.report.words import p_statement
 from radnest.stats.comparisons import compare_samples
 from radnest.stats.design import levels
@@ -22,8 +22,8 @@ def factor_figure(features: pd.DataFrame, factors: pd.DataFrame) -> Figure:
     for row, factor in zip(grid, factors, strict=True):
         for axes, feature in zip(row, features, strict=True):
             _draw_boxes(axes, features[feature], factors[factor])
-            axes.set_xlabel(wrapped(readable_name(factor), 28), fontsize=SMALL_TYPE)
-            axes.set_ylabel(wrapped(readable_name(feature), 30), fontsize=SMALL_TYPE)
+            axes.set_xlabel(wrap_label(readable_name(factor), 28), fontsize=SMALL_TYPE)
+            axes.set_ylabel(wrap_label(readable_name(feature), 30), fontsize=SMALL_TYPE)
     return figure
 
 
@@ -44,7 +44,7 @@ def _draw_boxes(axes: Axes, values: pd.Series, factor: pd.Series) -> None:
         fliersize=3,
         ax=axes,
     )
-    axes.set_xticks(range(len(names)), [wrapped(name, 10) for name in names], fontsize=SMALL_TYPE)
+    axes.set_xticks(range(len(names)), [wrap_label(name, 10) for name in names], fontsize=SMALL_TYPE)
 
     comparison = compare_samples([values[level == name].dropna() for name in names])
     if comparison.test:

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from radnest.report.figures.style import BLUE, SMALL_TYPE, styled, wrapped
+from radnest.report.figures.style import BLUE, SMALL_TYPE, styled, wrap_label
 
 
 @styled()
@@ -23,6 +23,6 @@ def feature_figure(values: pd.Series, name: str) -> Figure:
         sns.histplot(x=known.to_numpy(float), bins=20, color=BLUE, alpha=1, edgecolor="white", ax=axes)
         axes.set_title(f"Lowest: {known.idxmin()}", loc="left", fontsize=SMALL_TYPE)
         axes.set_title(f"Highest: {known.idxmax()}", loc="right", fontsize=SMALL_TYPE)
-    axes.set(xlabel=wrapped(name, 80), ylabel="Patients")
+    axes.set(xlabel=wrap_label(name, 80), ylabel="Patients")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     return figure

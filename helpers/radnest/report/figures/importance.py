@@ -22,7 +22,7 @@ from radnest.report.figures.style import (
     SMALL_TYPE,
     repeatable_jitter,
     styled,
-    wrapped,
+    wrap_label,
 )
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def beeswarm_figure(
             values[name] = categories[name]
             in_order = sorted(values[name].dropna().unique())
             label += f" (low to high: {', '.join(in_order)})"
-        labels.append(wrapped(label))
+        labels.append(wrap_label(label))
     ranks = pd.DataFrame({name: values[name].rank() for name in shown})
 
     figure = Figure(figsize=(7, max(2.6, 1.0 + 0.27 * len(shown))))
@@ -75,7 +75,9 @@ def beeswarm_figure(
     if ringed_row is not None:
         _ring_dots(axes, shap_values[shown].iloc[ringed_row])
 
-    axes.set_xlabel(f"SHAP value ({unit})\nRight of zero: towards “{wrapped(target, 60)}”", fontsize="medium")
+    axes.set_xlabel(
+        f"SHAP value ({unit})\nRight of zero: towards “{wrap_label(target, 60)}”", fontsize="medium"
+    )
     axes.locator_params(axis="x", nbins=6)
     bar = figure.colorbar(ScalarMappable(cmap=_LOW_TO_HIGH), ax=axes, aspect=35, label="Patient's value")
     bar.set_ticks([0, 1], labels=["Low", "High"])
@@ -137,7 +139,7 @@ def stability_figure(importance: pd.DataFrame, highest: float) -> Figure:
     rows = importance.nlargest(_MOST_FEATURES, "stability")
     places = range(len(rows))
     colours = [_FAMILY_COLOURS[family] for family in rows["family"]]
-    labels = [wrapped(readable_name(name), 52) for name in rows["feature"]]
+    labels = [wrap_label(readable_name(name), 52) for name in rows["feature"]]
     if "mean_votes" in rows:
         definition = "folds in consensus × mean votes"
     else:

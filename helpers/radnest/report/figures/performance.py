@@ -4,19 +4,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from radnest.columns import FINAL_MODEL
 from radnest.outcomes.kind import OutcomeKind
-from radnest.outcomes.yes_no.kind import YesNo
-from radnest.report.figures.style import BLUE, REFERENCE_LINE, SMALL_TYPE, SPLIT_COLOURS, styled, wrapped
-from radnest.report.figures.yes_no.roc import roc_figure  # noqa: F401
-from radnest.report.words import BASELINE_NAMES, FINAL_MODEL, SPLIT_NAMES, classifier_name, feature_set_name
+from radnest.report.figures.style import BLUE, REFERENCE_LINE, SMALL_TYPE, SPLIT_COLOURS, styled, wrap_label
+from radnest.report.words import BASELINE_NAMES, SPLIT_NAMES, classifier_name, feature_set_name
 
-_YES_NO = YesNo()
 _SPLIT_MARKERS = {"nested": "o", "test": "s"}
 _ROWS_BETWEEN_SPLITS = 0.3
 
 
 @styled()
-def comparison_figure(performance: pd.DataFrame, kind: OutcomeKind = _YES_NO) -> Figure:
+def comparison_figure(performance: pd.DataFrame, kind: OutcomeKind) -> Figure:
     """Draw Table 2 at a glance: each model's main measure with its interval, from performance.csv."""
     measure = kind.measure
     performance = performance.dropna(subset=measure)
@@ -70,6 +68,6 @@ def fold_means_figure(means: pd.DataFrame, sds: pd.DataFrame) -> Figure:
         axes.errorbar(means[measure], places, xerr=sds[measure], fmt="o", color=BLUE, ms=4, linewidth=1)
         axes.set(title=measure, xlim=(0, 1.05), xticks=[0, 0.5, 1])
         axes.grid(axis="x", linewidth=0.4, alpha=0.5)
-    row[0].set_yticks(places, [wrapped(name, 30) for name in means.index], fontsize=SMALL_TYPE)
+    row[0].set_yticks(places, [wrap_label(name, 30) for name in means.index], fontsize=SMALL_TYPE)
     row[0].set_ylim(len(means) - 0.5, -0.5)
     return figure

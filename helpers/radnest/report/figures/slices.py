@@ -59,7 +59,7 @@ def to_grey(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return np.nan_to_num(scaled, copy=False).clip(0, _WHITE).astype(np.uint8)
 
 
-def picture(
+def slice_svg(
     grey: np.ndarray, mask: np.ndarray | None, spacing: tuple[float, ...], plane: Plane, index: int
 ) -> str:
     """Give the SVG markup of one slice, with the mask's outline and a letter for each of the patient's sides.

@@ -88,13 +88,13 @@ def panel_grid(panels: int, most_across: int) -> tuple[int, int]:
     return math.ceil(panels / columns), columns
 
 
-def wrapped(label: str, width: int = 42, lines: int = 2) -> str:
+def wrap_label(label: str, width: int = 42, lines: int = 2) -> str:
     """Break a label into lines of at most `width` characters, and cut off what does not fit."""
     return textwrap.fill(label, width, max_lines=lines, placeholder="…")
 
 
 @styled()
-def marked(figure: Figure, synthetic: bool) -> Figure:
+def mark_if_synthetic(figure: Figure, synthetic: bool) -> Figure:
     """Say at the foot of the figure that its data are synthetic, if they are."""
     if synthetic:
         figure.supxlabel(SYNTHETIC, x=0.99, ha="right", fontsize=7, color=RED)
@@ -102,7 +102,7 @@ def marked(figure: Figure, synthetic: bool) -> Figure:
 
 
 @styled()
-def picture(figure: Figure, dpi: int = DPI) -> bytes:
+def as_png(figure: Figure, dpi: int = DPI) -> bytes:
     """Give the figure as a PNG."""
     figure.set_dpi(dpi)
     canvas = FigureCanvasAgg(figure)
@@ -120,7 +120,7 @@ def png_and_svg(figure: Figure) -> tuple[bytes, bytes]:
 
     Laying a figure out takes longer than drawing it, so the SVG keeps the layout that was found for the PNG.
     """
-    png = picture(figure)
+    png = as_png(figure)
     svg = io.BytesIO()
     with mpl.rc_context({"figure.constrained_layout.use": False}):
         figure.set_layout_engine(None)
@@ -132,7 +132,7 @@ def figure_files(figures: Mapping[str, Callable[[], Figure]], synthetic: bool) -
     """Draw each named figure, and give the content of its two files by their places in the study's folder."""
     files = {}
     for name, draw in figures.items():
-        png, svg = png_and_svg(marked(draw(), synthetic))
+        png, svg = png_and_svg(mark_if_synthetic(draw(), synthetic))
         files[f"results/{name}.png"] = png
         files[f"results/{name}.svg"] = svg
     return files

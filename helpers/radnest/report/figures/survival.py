@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from radnest.report.figures.style import SMALL_TYPE, curve_look, panel_grid, styled, wrapped
+from radnest.report.figures.style import SMALL_TYPE, curve_look, panel_grid, styled, wrap_label
 from radnest.report.words import p_statement
 from radnest.stats.survival import SurvivalComparison, SurvivalCurve
 
@@ -76,7 +76,7 @@ def _write_numbers_at_risk(
         colour = looks[group]["color"]
         for time, at_risk in zip(times, curve.at(times)["at_risk"], strict=True):
             axes.text(time, line, str(at_risk), ha="center", va="center", color=colour, fontsize=SMALL_TYPE)
-    labels = [wrapped(group, 22) for group in comparison.curves]
+    labels = [wrap_label(group, 22) for group in comparison.curves]
     axes.set_yticks(range(len(labels)), labels, fontsize=SMALL_TYPE)
     axes.set_title("Number at risk", loc="left", fontsize=SMALL_TYPE)
     axes.set(ylim=(len(looks) - 0.5, -0.5), xticks=[], frame_on=False)

@@ -12,10 +12,10 @@ import yaml
 from radnest.columns import FeatureGroup, readable_name
 from radnest.errors import counted
 from radnest.protocol import Protocol
-from radnest.protocol.image_methods import image_methods
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section, for_the_author
 from radnest.report.evidence import Evidence
 from radnest.report.figures.diagrams import steps_figure
+from radnest.report.methods.images import image_methods
 from radnest.report.methods.learning import learning_methods
 from radnest.report.methods.outcome import outcome_methods
 from radnest.report.prose import Prose

@@ -12,7 +12,7 @@ from radnest.report.pages.rendering import render_paragraphs
 _LINE_LENGTH = 100
 
 
-def how_to(model: FrozenModel, credit: str) -> str:
+def bundle_readme(model: FrozenModel, credit: str) -> str:
     """Give the text of a bundle's README.txt: what the model is, how good it is, and how to use it."""
     card = model.card
     paragraphs = render_paragraphs(

@@ -36,7 +36,7 @@ class Reason:
 
 
 @dataclass(frozen=True)
-class View:
+class PredictionView:
     """All that the page shows of one prediction."""
 
     card: ModelCard
@@ -56,7 +56,7 @@ class View:
     research_only: str = RESEARCH_ONLY
 
 
-def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> View:
+def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> PredictionView:
     """Gather what the page shows of a prediction that succeeded.
 
     For a scan this measures the tumour again within slightly different outlines, which takes some seconds.
@@ -73,7 +73,7 @@ def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> Vi
         if column in values:
             clinical_values.append(f"{words}: {_describe_value(values, column)}")
 
-    return View(
+    return PredictionView(
         card=model.card,
         name=name,
         prediction=prediction,
@@ -87,7 +87,7 @@ def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> Vi
     )
 
 
-def prediction_page(view: View) -> str:
+def prediction_page(view: PredictionView) -> str:
     """Give the prediction as an HTML page that prints on one sheet."""
     return render("prediction.html", view=view)
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from radnest.errors import counted, listing
-from radnest.report.words import probability_in_words, rounded
+from radnest.report.words import TEMPLATE_FILTERS
 
 _BLANK_LINES = re.compile(r"\n{2,}")
 _BREAK_BEFORE_UNINDENTED_LINE = re.compile(r"\n(?! )")
@@ -40,14 +39,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(
-        base64=_as_base64,
-        counted=counted,
-        listing=listing,
-        percent="{:.0%}".format,
-        probability=probability_in_words,
-        rounded=rounded,
-    )
+    environment.filters.update(TEMPLATE_FILTERS, base64=_as_base64)
     return environment
 
 

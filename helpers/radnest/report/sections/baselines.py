@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from radnest.learning.validation.evaluation import FINAL_MODEL
+from radnest.columns import FINAL_MODEL
 from radnest.outcomes.kind import OutcomeKind
 from radnest.report.document.parts import Answer, Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence

@@ -7,7 +7,7 @@ import pandas as pd
 from radnest.columns import readable_name
 from radnest.report.document.parts import Picture, Section
 from radnest.report.evidence import Evidence
-from radnest.report.figures.outlines import feature_images_figure
+from radnest.report.figures.feature_images import feature_images_figure
 from radnest.report.prose import Prose
 
 _PROSE = Prose(__name__)

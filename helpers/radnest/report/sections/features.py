@@ -9,7 +9,7 @@ from radnest.report.prose import Prose
 from radnest.report.sections.common import includes_a_dose, saved_picture
 from radnest.report.tables.characteristics import as_categories
 from radnest.report.tables.main_paper import table_3
-from radnest.report.verdict import describe_direction, drivers
+from radnest.report.verdict import describe_direction, describe_leading_features
 from radnest.report.words import capital, rounded
 
 _PROSE = Prose(__name__)
@@ -21,7 +21,7 @@ def features(evidence: Evidence) -> Section:
     """Write which features the final model leans on, and how steadily features were selected."""
     final_importance = evidence.table("delivered_importance")
     importance = evidence.table("importance")
-    sentences = drivers(final_importance, importance, evidence.model.card)
+    sentences = describe_leading_features(final_importance, importance, evidence.model.card)
     blocks: list[Block] = [Paragraph(" ".join(sentences))]
     blocks += _shap_values(evidence, final_importance)
     blocks += _stability(evidence, importance)
@@ -55,7 +55,7 @@ def _stability(evidence: Evidence, importance: pd.DataFrame) -> list[Block]:
     table = ReportTable(
         "table3",
         "Stability and importance of the selected features",
-        table_3(importance, _STABLE_SHOWN, evidence.outcome_kind),
+        table_3(importance, evidence.outcome_kind, _STABLE_SHOWN),
         note,
         number="3",
         unshown=("Column",),

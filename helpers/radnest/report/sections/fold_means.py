@@ -2,7 +2,7 @@
 
 from radnest.report.document.parts import Block, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.figures.models import fold_means_figure
+from radnest.report.figures.performance import fold_means_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.words import classifier_name, feature_set_name, rounded

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from radnest.learning.validation.evaluation import FINAL_MODEL
+from radnest.columns import FINAL_MODEL
 from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
 from radnest.report.sections.common import saved_picture
 from radnest.report.sections.registry import REPORT_PARTS
-from radnest.report.tables.main_paper import one_model, table_2
+from radnest.report.tables.main_paper import measures_table, table_2
 
 _PROSE = Prose(__name__)
 
@@ -24,7 +24,7 @@ def performance(evidence: Evidence) -> Section:
     final_table = ReportTable(
         "table2_delivered",
         "Performance of the final model",
-        one_model(of_final_model, kind),
+        measures_table(of_final_model, kind),
         _PROSE.write("final_model_note", kind=kind, threshold=threshold),
         number="2",
     )

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from radnest.learning.validation.evaluation import FINAL_MODEL
+from radnest.columns import FINAL_MODEL
 from radnest.learning.validation.reruns import permutation_p
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.figures.models import permutation_figure, splits_figure
+from radnest.report.figures.reruns import permutation_figure, splits_figure
 from radnest.report.prose import Prose
-from radnest.report.verdict import against_shuffles
+from radnest.report.verdict import describe_permutation_test
 from radnest.report.words import model_name, rounded
 
 _PROSE = Prose(__name__)
@@ -54,7 +54,7 @@ def permutation_test(evidence: Evidence) -> Section | None:
     shuffled = values.to_numpy()[1:]
     p = permutation_p(values)
 
-    (finding,) = against_shuffles(permutations, kind)
+    (finding,) = describe_permutation_test(permutations, kind)
     context = _PROSE.write("what_to_expect", kind=kind, mean=shuffled.mean(), smallest_p=1 / len(values))
     title = f"Nested {kind.measure_name} with shuffled outcomes"
     caption = _PROSE.write("permutation_caption")

@@ -10,7 +10,7 @@ from radnest.columns import readable_name
 from radnest.errors import counted
 from radnest.report.document.parts import Answer, Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.figures.outlines import robustness_figure
+from radnest.report.figures.yes_no.robustness import robustness_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.words import estimate

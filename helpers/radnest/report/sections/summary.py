@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from radnest.learning.validation.evaluation import FINAL_MODEL
+from radnest.columns import FINAL_MODEL
 from radnest.model.prediction import RESEARCH_ONLY
 from radnest.report.document.parts import Block, Paragraph, Section, Tone
 from radnest.report.evidence import Evidence

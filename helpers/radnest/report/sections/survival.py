@@ -10,7 +10,7 @@ from radnest.report.evidence import Evidence
 from radnest.report.figures.survival import survival_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.common import ids_by_level
-from radnest.report.tables.odds_and_survival import survival_table
+from radnest.report.tables.survival import survival_table
 from radnest.stats.survival import ALL_PATIENTS, kaplan_meier
 
 _PROSE = Prose(__name__)

@@ -2,12 +2,10 @@
 
 import pandas as pd
 
-from radnest.columns import readable_name
+from radnest.columns import FINAL_MODEL, readable_name
 from radnest.outcomes.kind import OutcomeKind
-from radnest.outcomes.yes_no.kind import YesNo
 from radnest.report.words import (
     BASELINE_NAMES,
-    FINAL_MODEL,
     SPLIT_NAMES,
     classifier_name,
     estimate,
@@ -15,10 +13,8 @@ from radnest.report.words import (
     rounded,
 )
 
-_YES_NO = YesNo()
 
-
-def one_model(performance: pd.DataFrame, kind: OutcomeKind = _YES_NO) -> pd.DataFrame:
+def measures_table(performance: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
     """Give every measure of one model, with a column for each of its rows of performance.csv."""
     table = {"Measure": list(kind.measure_titles.values())}
     for _, row in performance.iterrows():
@@ -27,7 +23,7 @@ def one_model(performance: pd.DataFrame, kind: OutcomeKind = _YES_NO) -> pd.Data
     return pd.DataFrame(table)
 
 
-def table_2(performance: pd.DataFrame, kind: OutcomeKind = _YES_NO) -> pd.DataFrame:
+def table_2(performance: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
     """Give every model's performance with 95% intervals, from performance.csv.
 
     Within each split the final model comes first, and the baselines last.
@@ -53,7 +49,7 @@ def table_2(performance: pd.DataFrame, kind: OutcomeKind = _YES_NO) -> pd.DataFr
     return table
 
 
-def table_3(importance: pd.DataFrame, most: int = 20, kind: OutcomeKind = _YES_NO) -> pd.DataFrame:
+def table_3(importance: pd.DataFrame, kind: OutcomeKind, most: int = 20) -> pd.DataFrame:
     """Give the `most` important features, from importance.csv.
 
     They are the logistic model's. Where no selectors vote they are the final model's, and have no votes.

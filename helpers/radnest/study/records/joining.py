@@ -6,7 +6,7 @@ from pathlib import Path
 from radnest.cohort.loading import Cohort
 from radnest.cohort.matching import match_ids
 from radnest.errors import InputError, counted, listing
-from radnest.imaging.files.pairing import Pair
+from radnest.imaging.files.pairing import ScanOutlinePair
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.catalogue import Catalogue
 from radnest.study.parallel import Workers
@@ -111,7 +111,7 @@ def join_rows_to_scans(
     )
 
 
-def _pairs_named_in_sheet(cohort: Cohort, inputs: Inputs, folder: Folder) -> dict[str, Pair]:
+def _pairs_named_in_sheet(cohort: Cohort, inputs: Inputs, folder: Folder) -> dict[str, ScanOutlinePair]:
     """Give the scan and the outline of each row that has both paths.
 
     A path may start from a batch of scans, the latest first, or from the sheet's own folder.
@@ -123,7 +123,7 @@ def _pairs_named_in_sheet(cohort: Cohort, inputs: Inputs, folder: Folder) -> dic
     pairs = {}
     for name, scan, mask in cohort.rows[["scan", "mask"]].fillna("").itertuples():
         if scan and mask:
-            pairs[name] = Pair(name, _find_source(scan, starts), _find_source(mask, starts))
+            pairs[name] = ScanOutlinePair(name, _find_source(scan, starts), _find_source(mask, starts))
     return pairs
 
 

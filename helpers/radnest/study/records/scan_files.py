@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from radnest.cohort.matching import id_finder
 from radnest.errors import InputError
-from radnest.imaging.files.pairing import Found, Pair, find_patients
+from radnest.imaging.files.pairing import PairingResult, ScanOutlinePair, find_patients
 from radnest.imaging.files.second_outlines import find_outlines
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.catalogue import Catalogue, take_catalogue
@@ -153,7 +153,7 @@ class ScanRecord(BaseModel):
         except InputError as error:
             if not known.patients:
                 raise
-            found = Found(notes=[f"{error} The patients read from there earlier are kept."])
+            found = PairingResult(notes=[f"{error} The patients read from there earlier are kept."])
 
         patients = {}
         for name, files in known.patients.items():
@@ -165,7 +165,9 @@ class ScanRecord(BaseModel):
         self.batches[place] = ScanBatch(stamp=stamp, patients=patients, notes=found.notes)
         return self.batches[place]
 
-    def look_at_named_files(self, pairs: Mapping[str, Pair], workers: Workers) -> dict[str, PatientFiles]:
+    def look_at_named_files(
+        self, pairs: Mapping[str, ScanOutlinePair], workers: Workers
+    ) -> dict[str, PatientFiles]:
         """Give the files of the rows that give their own paths, by the row's ID."""
         stamps = {}
         changed = {}
@@ -229,7 +231,7 @@ class ScanRecord(BaseModel):
         return {name: self.second_catalogues.get(key) for name, key in keys.items()}
 
 
-def _were_deleted(known: PatientFiles, pair: Pair) -> bool:
+def _were_deleted(known: PatientFiles, pair: ScanOutlinePair) -> bool:
     """Tell whether the pair is gone, and has the same file names as the one that was read earlier."""
     if pair.scan.exists() and pair.mask.exists():
         return False
@@ -250,7 +252,7 @@ def _file_stamps(path: Path) -> list[tuple[str, int, int, int]]:
     return stamps
 
 
-def _inspect_pairs(pairs: Mapping[str, Pair], workers: Workers) -> dict[str, PatientFiles]:
+def _inspect_pairs(pairs: Mapping[str, ScanOutlinePair], workers: Workers) -> dict[str, PatientFiles]:
     """Hash each pair's files and list what they hold. The patients stay in the order given."""
     results = dict(workers.run(_LOOKING, pairs, lambda name: partial(guarded, _inspect_pair, pairs[name])))
     inspected = {}
@@ -266,7 +268,7 @@ def _inspect_pairs(pairs: Mapping[str, Pair], workers: Workers) -> dict[str, Pat
     return inspected
 
 
-def _inspect_pair(pair: Pair) -> State:
+def _inspect_pair(pair: ScanOutlinePair) -> State:
     digest = key_of(pair.scan.digest(), pair.mask.digest())
     catalogue = take_catalogue(pair.scan, pair.mask, salt=digest)
     return {

@@ -17,7 +17,7 @@ from radnest.study.records.patients import Patients
 from radnest.study.records.scorings import read_scorings
 from radnest.study.store.folder import Folder
 
-SPLIT = "split.csv"
+SPLIT_FILE = "split.csv"
 _RULE_FILE = "work/split-rule.txt"
 _MOST_SITES_IN_A_RULE = 100
 _GROWTH_WORTH_A_NOTE = 2
@@ -41,7 +41,7 @@ class StudySplit:
     def save(self, folder: Folder) -> None:
         """Save the split and its rule among the study's records."""
         table = self.assignment.rename_axis("id").rename("split").reset_index()
-        folder.write_record(SPLIT, csv_text(table).encode())
+        folder.write_record(SPLIT_FILE, csv_text(table).encode())
         folder.write_record(_RULE_FILE, self.rule.encode())
 
 
@@ -134,7 +134,7 @@ def _describe_rule(protocol: Protocol, has_dates: bool) -> str:
 
 def _read_stored_split(folder: Folder) -> pd.Series | None:
     """Read split.csv, which the user may have edited in a spreadsheet. Give None if there is none."""
-    content = folder.read_record(SPLIT)
+    content = folder.read_record(SPLIT_FILE)
     if content is None:
         return None
     try:
@@ -150,6 +150,6 @@ def _read_stored_split(folder: Folder) -> pd.Series | None:
     except (ValueError, KeyError, StopIteration):
         pass
     raise InputError(
-        f"{folder.path / SPLIT} should have the columns id and split, with development or test once for each "
-        "patient. Mend it, or delete it to get the study's own copy back."
+        f"{folder.path / SPLIT_FILE} should have the columns id and split, with development or test "
+        "once for each patient. Mend it, or delete it to get the study's own copy back."
     )

@@ -11,7 +11,7 @@ from radnest.errors import InputError
 from radnest.model.bundled import member_of
 from radnest.model.frozen import MODEL_FILE, load_model
 from radnest.protocol import Protocol, from_yaml, to_yaml
-from radnest.report.pages.bundle_readme import how_to
+from radnest.report.pages.bundle_readme import bundle_readme
 from radnest.study.store.disk import write_whole
 from radnest.study.store.folder import Folder
 from radnest.study.study import PROTOCOL_FILE, Study
@@ -50,7 +50,7 @@ def write_bundle(study: Study, path: str | Path | None = None) -> Path:
 
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("README.txt", how_to(model, study.inputs.credit))
+        archive.writestr("README.txt", bundle_readme(model, study.inputs.credit))
         archive.writestr(PROTOCOL_FILE, to_yaml(for_another_sheet(model.protocol)))
         for name in [MODEL_FILE, *_summary_tables(folder)]:
             archive.writestr(name, (folder.path / name).read_bytes())
@@ -64,7 +64,7 @@ def for_another_sheet(protocol: Protocol) -> Protocol:
     return protocol.changed({f"table.{name}": getattr(defaults, name) for name in _SETTINGS_OF_ONE_FILE})
 
 
-def shared_protocol(path: str | Path) -> Protocol:
+def read_shared_protocol(path: str | Path) -> Protocol:
     """Read the protocol from a YAML file, a bundle (zipped or not), a study's folder or a model."""
     path = Path(path)
     if path.is_dir():

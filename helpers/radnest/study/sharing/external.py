@@ -12,21 +12,21 @@ from radnest.cohort import identity
 from radnest.cohort.matching import match_ids
 from radnest.cohort.outcomes import read_outcomes
 from radnest.cohort.sheets import open_sheets, open_table
+from radnest.columns import FINAL_MODEL
 from radnest.errors import InputError, counted, listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.dataset import number_patients
-from radnest.learning.validation.evaluation import FINAL_MODEL
 from radnest.model.frozen import FrozenModel, load_model
 from radnest.model.predict import predict_scans, predict_table
 from radnest.model.prediction import Prediction
 from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
-from radnest.report.external import External, external_report, external_verdict
-from radnest.study.batch_prediction import on_workers
+from radnest.report.external import ExternalValidation, external_report, external_verdict
+from radnest.study.batch_prediction import predict_on_workers
 from radnest.study.parallel import Workers
 from radnest.study.records.inputs import INPUTS_FILE
 from radnest.study.records.patients import is_synthetic
-from radnest.study.records.split import SPLIT
+from radnest.study.records.split import SPLIT_FILE
 from radnest.study.sharing.bundle import for_another_sheet
 from radnest.study.sharing.documents import document_files
 from radnest.study.store.folder import Folder
@@ -81,7 +81,7 @@ def validate_externally(
 
     adapted_model = _adapt_to_new_files(model, protocol, sheet.headers)
     if scans:
-        predictions = predict_scans(adapted_model, Path(scans), table, partial(on_workers, workers))
+        predictions = predict_scans(adapted_model, Path(scans), table, partial(predict_on_workers, workers))
     else:
         predictions = predict_table(adapted_model, table)
     rows = _join_predictions(sheet.rows, predictions, model)
@@ -90,7 +90,7 @@ def validate_externally(
 
     synthetic = model.card.synthetic or is_synthetic(rows.index)
     y = sheet.outcome_kind.encode(used["outcome"])
-    validation = External(
+    validation = ExternalValidation(
         adapted_model,
         sheet.outcome_kind.labels,
         used.assign(outcome=y, predicted=used["predicted"].astype(int), split="external"),
@@ -263,7 +263,7 @@ def _count_ids_in_own_study(source: Path, ids: pd.Index) -> int:
     study_path = source
     if not source.is_dir():
         study_path = source.parent
-    if not (study_path / SPLIT).is_file():
+    if not (study_path / SPLIT_FILE).is_file():
         return 0
-    own_ids = read_table(Folder(study_path), SPLIT)["id"]
+    own_ids = read_table(Folder(study_path), SPLIT_FILE)["id"]
     return len(match_ids(ids, own_ids).pairs)

@@ -5,14 +5,14 @@ import zipfile
 from pathlib import Path
 
 from radnest.study.records.scorings import TEST_LOG
-from radnest.study.records.split import SPLIT
+from radnest.study.records.split import SPLIT_FILE
 from radnest.study.store.folder import STEPS, Folder
 from radnest.study.study import PROTOCOL_FILE
 
 
-def write_results(folder: Folder) -> Path:
+def write_results_zip(folder: Folder) -> Path:
     """Write the ZIP and give its path. It holds the records and the results, but no scans or sheets."""
-    names = [PROTOCOL_FILE, SPLIT, TEST_LOG]
+    names = [PROTOCOL_FILE, SPLIT_FILE, TEST_LOG]
     for step in STEPS:
         names += folder.files_of(step)
 

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from radnest.columns import readable_name
+from radnest.columns import FINAL_MODEL, readable_name
 from radnest.learning.dataset import Dataset
 from radnest.learning.importance import Importance, explain, shap_frame
 from radnest.learning.selection.consensus import SELECTORS
-from radnest.learning.validation.evaluation import FINAL_MODEL
 from radnest.model.frozen import FrozenModel, load_model
 from radnest.report.figures.importance import beeswarm_figure, stability_figure
-from radnest.report.figures.performance import comparison_figure, roc_figure
+from radnest.report.figures.performance import comparison_figure
 from radnest.report.figures.style import figure_files
+from radnest.report.figures.yes_no.roc import roc_figure
 from radnest.report.tables.characteristics import common_levels
-from radnest.report.verdict import drivers
+from radnest.report.verdict import describe_leading_features
 from radnest.study.parallel import Workers
 from radnest.study.steps.train import StudyTraining
 from radnest.study.store.keys import key_of
@@ -44,7 +44,7 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
 
     files = figure_files(_plan_figures(importance, model, training), patients.synthetic)
     files.update(_table_files(importance, patients.synthetic))
-    findings = drivers(importance.final_table, importance.table_3, model.card)
+    findings = describe_leading_features(importance.final_table, importance.table_3, model.card)
     return patients.folder.publish("explain", key(training), files, findings)
 
 
@@ -70,7 +70,7 @@ def _plan_figures(
 
     figures: dict[str, Callable[[], Any]] = {
         "roc": partial(roc_figure, final_predictions, final_performance),
-        "models": partial(comparison_figure, performance),
+        "models": partial(comparison_figure, performance, model.card.outcome_kind),
         "beeswarm": beeswarm_of(importance.final_shap),
         "stability": partial(stability_figure, importance.table_3, highest_stability),
     }

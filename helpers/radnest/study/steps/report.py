@@ -12,7 +12,7 @@ from radnest.measuring.scan import feature_image
 from radnest.measuring.sequences import sequence_prefixes
 from radnest.model.frozen import load_model
 from radnest.report.evidence import Evidence
-from radnest.report.figures.outlines import View
+from radnest.report.figures.feature_images import ImageWithMask
 from radnest.study.parallel import Workers
 from radnest.study.records.patients import ExclusionStage, Patients
 from radnest.study.records.scorings import read_scorings
@@ -51,7 +51,7 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
     from radnest.study.sharing.documents import document_files
 
     workers.say("Writing the report.")
-    document = study_report(gather(training, workers))
+    document = study_report(gather_evidence(training, workers))
     findings: list[str] = []
     for section in document.sections:
         findings += section.cautions
@@ -61,7 +61,7 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
     return training.patients.folder.publish("report", key(training), document_files(document), findings)
 
 
-def gather(training: StudyTraining, workers: Workers) -> Evidence:
+def gather_evidence(training: StudyTraining, workers: Workers) -> Evidence:
     """Gather all that the report is written from. The steps before this one must have run."""
     patients = training.patients
     folder = patients.folder
@@ -112,7 +112,7 @@ def _facts_by_row(training: StudyTraining) -> pd.DataFrame:
     return rows
 
 
-def _images_of_feature(patients: Patients, name: str, column: str) -> tuple[View, View]:
+def _images_of_feature(patients: Patients, name: str, column: str) -> tuple[ImageWithMask, ImageWithMask]:
     """Give the unfiltered image of a feature's region in one patient, and the one it was taken from."""
     protocol = patients.protocol
     label = ""

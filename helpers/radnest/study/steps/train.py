@@ -6,11 +6,11 @@ from functools import cached_property, partial
 
 import pandas as pd
 
-from radnest.columns import record_columns
+from radnest.columns import FINAL_MODEL, record_columns
 from radnest.errors import InputError
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.cost import advice_if_long, seconds_by_method
-from radnest.learning.validation.evaluation import FINAL_MODEL, Evaluation, evaluate
+from radnest.learning.validation.evaluation import Evaluation, evaluate
 from radnest.learning.validation.limits import refuse_unworkable
 from radnest.learning.validation.nested import ALGORITHM as FOLD_ALGORITHM
 from radnest.learning.validation.nested import Task, plan_tasks, run_task
@@ -20,7 +20,7 @@ from radnest.model.frozen import MODEL_FILE
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.protocol.keyed import keyed_settings
-from radnest.report.verdict import against_shuffles, verdict
+from radnest.report.verdict import describe_permutation_test, verdict
 from radnest.study.parallel import Crashed, Job, Workers
 from radnest.study.records.patients import Patients
 from radnest.study.records.scorings import log_scoring
@@ -224,7 +224,7 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
 
     kind = model.card.outcome_kind
     findings = verdict(model.card.validation, evaluation.comparisons, patients.synthetic, kind)
-    findings += against_shuffles(evaluation.further_tables.get("permutations"), kind)
+    findings += describe_permutation_test(evaluation.further_tables.get("permutations"), kind)
     findings += training.split.notes
     findings += evaluation.notes
     return patients.folder.publish("train", training.key, files, findings)

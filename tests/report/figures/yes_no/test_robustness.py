@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from radnest.report.figures.style import picture
+from radnest.report.figures.style import as_png
 from radnest.report.figures.yes_no.robustness import robustness_figure
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -20,4 +20,4 @@ def test_every_icc_is_drawn_and_a_changed_class_is_set_apart():
 @pytest.mark.parametrize("groups", [{}, {"Shape": np.array([np.nan])}])
 def test_it_is_drawn_even_if_no_icc_is_known(groups):
     predictions = pd.DataFrame({"probability_as_drawn": [0.2], "probability": [0.3]})
-    assert picture(robustness_figure(groups, [0.75], predictions, threshold=0.5), dpi=30)
+    assert as_png(robustness_figure(groups, [0.75], predictions, threshold=0.5), dpi=30)

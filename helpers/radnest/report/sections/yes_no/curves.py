@@ -6,19 +6,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from radnest.learning.validation.evaluation import FINAL_MODEL
+from radnest.columns import FINAL_MODEL
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
-from radnest.report.figures.models import models_roc_figure
-from radnest.report.figures.performance import roc_figure
-from radnest.report.figures.probabilities import (
-    Pairs,
+from radnest.report.figures.yes_no.probabilities import (
+    OutcomesAndPredictions,
     calibration_figure,
     calibration_groups,
     confusion_counts,
     confusion_figure,
     decision_figure,
 )
+from radnest.report.figures.yes_no.roc import models_roc_figure, roc_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.common import saved_picture
 from radnest.report.sections.kind import FiguresWithNumbers
@@ -34,9 +33,9 @@ _DecisionPanels = Mapping[str, tuple[np.ndarray, Mapping[str, np.ndarray]]]
 class _Predictions(NamedTuple):
     """What is drawn of one model. Each member goes by the name of a set of patients."""
 
-    probabilities: Pairs
+    probabilities: OutcomesAndPredictions
     """The outcomes, and one probability for each row."""
-    classes: Pairs
+    classes: OutcomesAndPredictions
     """The outcomes, and the predicted classes in each repeat."""
     with_baselines: _DecisionPanels
 
@@ -188,14 +187,14 @@ def _draw_probabilities(
     return FiguresWithNumbers([calibration, decisions, confusion], numbers)
 
 
-def _calibration_numbers(probabilities: Pairs) -> pd.DataFrame:
+def _calibration_numbers(probabilities: OutcomesAndPredictions) -> pd.DataFrame:
     tables = []
     for patients, (y, probability) in probabilities.items():
         tables.append(calibration_groups(y, probability).assign(patients=patients))
     return pd.concat(tables, ignore_index=True)
 
 
-def _confusion_numbers(classes: Pairs) -> pd.DataFrame:
+def _confusion_numbers(classes: OutcomesAndPredictions) -> pd.DataFrame:
     cells = pd.DataFrame({"outcome": [0, 0, 1, 1], "predicted": [0, 1, 0, 1]})
     tables = []
     for patients, (y, predicted) in classes.items():

@@ -13,11 +13,11 @@ from radnest.fitted.predictor import Predictor
 from radnest.fitted.scorers import Linear
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.figures.nomogram import nomogram_figure
+from radnest.report.figures.yes_no.nomogram import nomogram_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.common import includes_a_dose
 from radnest.report.sections.yes_no.terms import is_zero_or_one, stack_scores
-from radnest.report.tables.odds_and_survival import figures
+from radnest.report.words import three_digits
 from radnest.stats.nomogram import Nomogram, round_marks
 
 _PROSE = Prose(__name__)
@@ -121,9 +121,9 @@ def _formula_lines(score_name: str, member: Pipeline) -> list[tuple[str, ...]]:
         feature = readable_name(column)
         if level:
             feature += f": {level}"
-        weight = figures(scorer.coefficients[place])
-        mean = figures(encoder.centre[place])
-        sd = figures(encoder.scale[place])
+        weight = three_digits(scorer.coefficients[place])
+        mean = three_digits(encoder.centre[place])
+        sd = three_digits(encoder.scale[place])
         lines.append((score_name, feature, column, weight, mean, sd))
-    lines.append((score_name, "Intercept", "", figures(scorer.intercept), "", ""))
+    lines.append((score_name, "Intercept", "", three_digits(scorer.intercept), "", ""))
     return lines

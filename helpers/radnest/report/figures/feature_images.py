@@ -10,10 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from radnest.region import bounding_box, widened
-from radnest.report.figures.style import SMALL_TYPE, styled, wrapped
-from radnest.report.figures.yes_no.robustness import robustness_figure  # noqa: F401
+from radnest.report.figures.style import SMALL_TYPE, styled, wrap_label
 
-View = tuple[np.ndarray, np.ndarray, tuple[float, ...]]
+ImageWithMask = tuple[np.ndarray, np.ndarray, tuple[float, ...]]
 """An image, its region's mask and the spacing in mm, all in z, y, x order."""
 
 _MARGIN_VOXELS = 5
@@ -21,7 +20,9 @@ _COLOUR_PERCENTILES = [2, 98]
 
 
 @styled()
-def feature_images_figure(rows: Mapping[str, Sequence[tuple[View, View]]], titles: Sequence[str]) -> Figure:
+def feature_images_figure(
+    rows: Mapping[str, Sequence[tuple[ImageWithMask, ImageWithMask]]], titles: Sequence[str]
+) -> Figure:
     """Draw each feature's filtered image in colour over the unfiltered one, for a few patients.
 
     `rows` gives for each patient an (unfiltered, filtered) pair for each of the `titles`. The patients of a
@@ -35,22 +36,24 @@ def feature_images_figure(rows: Mapping[str, Sequence[tuple[View, View]]], title
         colours = _colour_scale([filtered for _, filtered in pairs])
         for axes, (unfiltered, filtered) in zip(column, pairs, strict=True):
             _draw_largest_slice(axes, unfiltered, filtered, colours)
-        column[0].set_title(wrapped(title, 27, lines=4), fontsize=7.5)
+        column[0].set_title(wrap_label(title, 27, lines=4), fontsize=7.5)
         bar = figure.colorbar(colours, ax=column, location="bottom", shrink=0.85, ticks=MaxNLocator(3))
         bar.ax.tick_params(labelsize=7)
     for axes, patient in zip(grid[:, 0], rows, strict=True):
-        axes.set_ylabel(wrapped(patient, 24), fontsize=SMALL_TYPE)
+        axes.set_ylabel(wrap_label(patient, 24), fontsize=SMALL_TYPE)
     return figure
 
 
-def _colour_scale(views: Sequence[View]) -> ScalarMappable:
+def _colour_scale(views: Sequence[ImageWithMask]) -> ScalarMappable:
     """Give a scale that covers all but the most extreme values inside the regions."""
     inside = np.concatenate([image[mask] for image, mask, _ in views])
     low, high = np.percentile(inside, _COLOUR_PERCENTILES)
     return ScalarMappable(Normalize(low, high), "viridis")
 
 
-def _draw_largest_slice(axes: Axes, unfiltered: View, filtered: View, colours: ScalarMappable) -> None:
+def _draw_largest_slice(
+    axes: Axes, unfiltered: ImageWithMask, filtered: ImageWithMask, colours: ScalarMappable
+) -> None:
     """Draw the axial slice with most of the region, cropped to the region and a margin."""
     background, _, _ = unfiltered
     image, mask, spacing = filtered

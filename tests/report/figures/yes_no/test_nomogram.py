@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from radnest.report.figures.nomogram import nomogram_figure
-from radnest.report.figures.style import picture
+from radnest.report.figures.style import as_png
+from radnest.report.figures.yes_no.nomogram import nomogram_figure
 from radnest.stats.nomogram import Nomogram
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -20,7 +20,7 @@ def test_crowded_levels_of_a_nomogram_are_all_legible():
     ages = np.arange(20, 91, 10)
     nomogram = Nomogram.of(-3, {"site": sites, "age": pd.Series(ages / 500, ages)})
     figure = nomogram_figure(nomogram, "Risk", {"site": "Falx", "age": 55})
-    picture(figure, dpi=100)
+    as_png(figure, dpi=100)
     (axes,) = figure.axes
     boxes = [text.get_window_extent() for text in axes.texts if text.get_text()]
     assert {*sites.index, "20", "90"} <= set(words(axes))

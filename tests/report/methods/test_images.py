@@ -1,7 +1,7 @@
 import pytest
 
 from radnest.protocol.files import load_preset
-from radnest.protocol.image_methods import image_methods
+from radnest.report.methods.images import image_methods
 
 
 @pytest.mark.parametrize(

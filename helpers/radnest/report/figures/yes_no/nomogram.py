@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from radnest.columns import readable_name
-from radnest.report.figures.style import GREY, RED, SMALL_TYPE, styled, wrapped
+from radnest.report.figures.style import GREY, RED, SMALL_TYPE, styled, wrap_label
 from radnest.report.words import with_true_minus
 from radnest.stats.nomogram import Nomogram
 
@@ -68,7 +68,7 @@ def nomogram_figure(nomogram: Nomogram, outcome: str, patient: Mapping[str, Any]
     # Faint lines lead the eye from each predictor up to its points.
     last_predictor_height = heights[len(nomogram.scales)]
     axes.vlines(_POINTS, 0, last_predictor_height + 0.4, color=GREY, linewidth=0.4, alpha=0.3, zorder=0)
-    axes.set_yticks(heights, [wrapped(scale.title, 28) for scale in scales])
+    axes.set_yticks(heights, [wrap_label(scale.title, 28) for scale in scales])
     axes.set(xlim=(-8, 106), ylim=(height - 0.5, -0.6), xticks=[], frame_on=False)
     axes.tick_params(length=0, pad=12)
     figure.set_size_inches(7.5, 0.3 + 0.52 * height)

@@ -1,4 +1,4 @@
-from radnest.report.tables.odds_and_survival import survival_table
+from radnest.report.tables.survival import survival_table
 from radnest.stats.survival import kaplan_meier
 
 

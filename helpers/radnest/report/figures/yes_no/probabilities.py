@@ -21,12 +21,12 @@ from radnest.report.figures.style import (
     curve_look,
     panel_grid,
     styled,
-    wrapped,
+    wrap_label,
 )
 from radnest.stats.decision_curve import THRESHOLDS, net_benefit, net_benefit_of_all
 from radnest.stats.intervals import exact_interval
 
-Pairs = Mapping[str, tuple[np.ndarray, np.ndarray]]
+OutcomesAndPredictions = Mapping[str, tuple[np.ndarray, np.ndarray]]
 """For each name, the outcomes (0 or 1) and what was predicted for them."""
 
 _PATIENTS_A_GROUP = 15
@@ -58,7 +58,7 @@ def calibration_groups(y: np.ndarray, probability: np.ndarray) -> pd.DataFrame:
 
 
 @styled()
-def calibration_figure(curves: Pairs) -> Figure:
+def calibration_figure(curves: OutcomesAndPredictions) -> Figure:
     """Draw each model's `calibration_groups`, above a histogram of its predicted probabilities."""
     figure = Figure(figsize=(4.0, 4.5))
     axes, below = figure.subplots(2, sharex=True, height_ratios=[5, 1])
@@ -113,7 +113,7 @@ def confusion_counts(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 
 
 @styled()
-def confusion_figure(panels: Pairs, labels: Sequence[str]) -> Figure:
+def confusion_figure(panels: OutcomesAndPredictions, labels: Sequence[str]) -> Figure:
     """Draw a confusion matrix for each name, from outcomes and predicted classes.
 
     `labels` are the words for 0 and 1.
@@ -124,12 +124,12 @@ def confusion_figure(panels: Pairs, labels: Sequence[str]) -> Figure:
     label_width = 16
     if columns == 3:
         label_width = 14
-    classes = [wrapped(name, label_width) for name in classes]
+    classes = [wrap_label(name, label_width) for name in classes]
 
     for number, (title, (y, predicted)) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(rows, columns, number)
         _draw_matrix(axes, confusion_counts(y, predicted), classes)
-        axes.set_title(wrapped(title, 32))
+        axes.set_title(wrap_label(title, 32))
         axes.set(xlabel=f"Predicted {outcome}".strip(), ylabel=f"Observed {outcome}".strip())
     return figure
 
@@ -142,7 +142,7 @@ def _split_labels(labels: Sequence[str]) -> tuple[str, list[str]]:
     outcome, _, first_class = labels[0].rpartition(": ")
     other_outcome, _, second_class = labels[1].rpartition(": ")
     if outcome and outcome == other_outcome:
-        return wrapped(outcome, 24, lines=1), [first_class, second_class]
+        return wrap_label(outcome, 24, lines=1), [first_class, second_class]
     return "", list(labels)
 
 

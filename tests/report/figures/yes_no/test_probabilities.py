@@ -3,8 +3,8 @@ import pytest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix
 
-from radnest.report.figures.probabilities import calibration_groups, confusion_counts, confusion_figure
-from radnest.report.figures.style import marked, picture
+from radnest.report.figures.style import as_png, mark_if_synthetic
+from radnest.report.figures.yes_no.probabilities import calibration_groups, confusion_counts, confusion_figure
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -42,8 +42,10 @@ def test_over_repeats_the_matrix_gives_the_tables_sensitivity():
 
 def test_no_words_of_confusion_matrices_overlap():
     panels = dict.fromkeys("abcde", (Y, PROBABILITY > 0.3))
-    figure = marked(confusion_figure(panels, ("brain_invasion: no", "brain_invasion: yes")), synthetic=True)
-    picture(figure, dpi=figure.dpi)
+    figure = mark_if_synthetic(
+        confusion_figure(panels, ("brain_invasion: no", "brain_invasion: yes")), synthetic=True
+    )
+    as_png(figure, dpi=figure.dpi)
     words = [*figure.texts]
     for axes in figure.axes:
         words += [axes.xaxis.label, axes.yaxis.label, *axes.get_xticklabels(), *axes.get_yticklabels()]

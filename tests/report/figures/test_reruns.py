@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from radnest.outcomes.yes_no.kind import YesNo
-from radnest.report.figures.models import permutation_figure, splits_figure
-from radnest.report.figures.style import picture
+from radnest.report.figures.reruns import permutation_figure, splits_figure
+from radnest.report.figures.style import as_png
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -14,7 +14,7 @@ def test_each_model_has_its_own_strip_and_the_picture_repeats():
     (axes,) = splits_figure(aucs, YesNo()).axes
     dots = np.concatenate([strip.get_offsets() for strip in axes.collections[:-1]])
     assert {x: round(y) for x, y in dots} == {0.6: 0, 0.7: 0, 0.8: 2, 0.9: 2}
-    assert picture(splits_figure(aucs, YesNo()), dpi=50) == picture(splits_figure(aucs, YesNo()), dpi=50)
+    assert as_png(splits_figure(aucs, YesNo()), dpi=50) == as_png(splits_figure(aucs, YesNo()), dpi=50)
 
 
 def test_every_shuffled_run_is_counted():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from radnest.report.figures.outlines import feature_images_figure
+from radnest.report.figures.feature_images import feature_images_figure
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 

@@ -4,10 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from radnest.report.tables.yes_no.odds_ratios import ratio_table  # noqa: F401
 from radnest.report.words import three_decimal_p
-from radnest.report.words import three_decimal_p as p_value  # noqa: F401
-from radnest.report.words import three_digits as figures  # noqa: F401
 from radnest.stats.intervals import Estimate
 from radnest.stats.survival import SurvivalComparison
 

@@ -24,7 +24,7 @@ _MOST_NAMES_LISTED = 40
 # Comparing names
 
 
-def plain(name: str) -> str:
+def normalise_name(name: str) -> str:
     """Give a name without its letter case, spaces, hyphens and underscores: `gtv1` for `GTV 1`."""
     lower_case = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"[\s_-]+", "", lower_case)
@@ -35,15 +35,15 @@ def _match_name(candidates: Sequence[_Candidate], wanted: str) -> list[_Candidat
 
     An exact name comes first, so that GammaPlan's `*Skull` is no wildcard where it exists.
     """
-    wanted = plain(wanted)
-    by_name = [candidate for candidate in candidates if plain(candidate.name) == wanted]
+    wanted = normalise_name(wanted)
+    by_name = [candidate for candidate in candidates if normalise_name(candidate.name) == wanted]
     if by_name:
         return by_name
-    by_alias = [candidate for candidate in candidates if wanted in map(plain, candidate.aliases)]
+    by_alias = [candidate for candidate in candidates if wanted in map(normalise_name, candidate.aliases)]
     if by_alias:
         return by_alias
     pattern = wanted.replace("[", "[[]")  # A square bracket stands for itself.
-    return [candidate for candidate in candidates if fnmatchcase(plain(candidate.name), pattern)]
+    return [candidate for candidate in candidates if fnmatchcase(normalise_name(candidate.name), pattern)]
 
 
 def words_of(name: str) -> set[str]:
@@ -134,11 +134,11 @@ def prefix_repeated_names(structures: Sequence[Structure]) -> list[Structure]:
 
     Such a structure still answers to its own name.
     """
-    names_in_files = {(plain(structure.name), structure.file) for structure in structures}
+    names_in_files = {(normalise_name(structure.name), structure.file) for structure in structures}
     file_counts = Counter(name for name, _ in names_in_files)
     distinct = []
     for structure in structures:
-        if file_counts[plain(structure.name)] == 1:
+        if file_counts[normalise_name(structure.name)] == 1:
             distinct.append(structure)
             continue
         long_name = f"{filenames.stem(structure.file)}: {structure.name}"
@@ -201,7 +201,7 @@ def _are_versions_of_one(structures: Sequence[Structure]) -> bool:
     names = set()
     for structure in structures:
         without_file_prefix = structure.name.rpartition(": ")[2]
-        names.add(plain(filenames.without_sequence_words(without_file_prefix)))
+        names.add(normalise_name(filenames.without_sequence_words(without_file_prefix)))
     return len(names) == 1
 
 
@@ -241,8 +241,8 @@ def _take_unnamed_mask(
         )
 
     remark = f"{mask.file} holds one unnamed outline, which was taken to be {wanted_names}."
-    structure_in_file_name = plain(filenames.structure_in_name(filenames.stem(mask.file)))
-    if structure_in_file_name and structure_in_file_name not in map(plain, wanted):
+    structure_in_file_name = normalise_name(filenames.structure_in_name(filenames.stem(mask.file)))
+    if structure_in_file_name and structure_in_file_name not in map(normalise_name, wanted):
         scan.flags.append(remark)
     else:
         scan.notes.append(remark)

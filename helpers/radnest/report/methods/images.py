@@ -1,11 +1,7 @@
 """The paragraph of a paper's Methods that says how images became features, written from the settings.
 
-Its sentences are in `templates/image_methods.txt`. This file gives the words for the lists within them.
+Its sentences are in `templates/images.txt`. This file gives the words for the lists within them.
 """
-
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from radnest.errors import listing
 from radnest.protocol.measuring import (
@@ -16,7 +12,9 @@ from radnest.protocol.measuring import (
     RegionName,
 )
 from radnest.protocol.whole import Protocol
+from radnest.report.prose import Prose
 
+_PROSE = Prose(__name__)
 _INTERPOLATORS = {"bspline": "cubic B-spline", "nearest": "nearest-neighbour"}
 """The words for those interpolators whose names do not read well as they are."""
 _SHAPE_CLASSES: dict[FeatureClass, str] = {"shape": "shape", "shape2D": "2D shape"}
@@ -34,7 +32,8 @@ def image_methods(protocol: Protocol) -> str:
     """Give the paragraph, which describes only what this protocol does."""
     preparation = protocol.preparation
     extraction = protocol.extraction
-    text = _template().render(
+    return _PROSE.write(
+        "paragraph",
         preparation=preparation,
         extraction=extraction,
         voxel_size=_describe_voxel_size(preparation),
@@ -45,15 +44,6 @@ def image_methods(protocol: Protocol) -> str:
         images=[_describe_image(name, extraction) for name in extraction.filters],
         grey_levels=_describe_grey_levels(extraction),
     )
-    return " ".join(text.split())
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(loader=PackageLoader("radnest.protocol"), undefined=StrictUndefined)
-    environment.filters["number"] = "{:g}".format
-    environment.filters["listing"] = listing
-    return environment.get_template("image_methods.txt")
 
 
 def _describe_voxel_size(settings: PreparationSettings) -> str:

@@ -5,18 +5,22 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from radnest.outcomes.kind import OutcomeKind
-from radnest.outcomes.yes_no.kind import YesNo
-from radnest.report.figures.performance import fold_means_figure  # noqa: F401
-from radnest.report.figures.style import BLUE, GREY, RED, REFERENCE_LINE, repeatable_jitter, styled, wrapped
-from radnest.report.figures.yes_no.roc import models_roc_figure  # noqa: F401
+from radnest.report.figures.style import (
+    BLUE,
+    GREY,
+    RED,
+    REFERENCE_LINE,
+    repeatable_jitter,
+    styled,
+    wrap_label,
+)
 
-_YES_NO = YesNo()
 _BIN_WIDTH = 0.02
 _SHOWN_BELOW_CHANCE = 0.3
 
 
 @styled()
-def splits_figure(values: pd.DataFrame, kind: OutcomeKind = _YES_NO) -> Figure:
+def splits_figure(values: pd.DataFrame, kind: OutcomeKind) -> Figure:
     """Draw each model's main measure in many random splits as dots, with a bar at their median.
 
     `values` is splits by models.
@@ -30,14 +34,14 @@ def splits_figure(values: pd.DataFrame, kind: OutcomeKind = _YES_NO) -> Figure:
         sns.stripplot(values, orient="y", jitter=0.2, size=3, color=BLUE, alpha=0.5, ax=axes)
     axes.vlines(values.median(), places - 0.33, places + 0.33, color="black", linewidth=1.5, zorder=4)
     axes.axvline(kind.chance, **REFERENCE_LINE)
-    axes.set_yticks(places, [wrapped(name, 30) for name in values])
+    axes.set_yticks(places, [wrap_label(name, 30) for name in values])
     axes.set(xlabel=f"{kind.measure_name} in the 30% held out", ylabel="", ylim=(len(places) - 0.5, -0.5))
     axes.set_xlim(right=1.01)
     return figure
 
 
 @styled()
-def permutation_figure(shuffled: np.ndarray, observed: float, kind: OutcomeKind = _YES_NO) -> Figure:
+def permutation_figure(shuffled: np.ndarray, observed: float, kind: OutcomeKind) -> Figure:
     """Draw a histogram of the main measure under shuffled outcomes, with a line at the real outcomes'."""
     import seaborn as sns
 
