@@ -68,7 +68,7 @@ def test_a_cell_merged_over_rows_holds_for_each(tmp_path):
     [
         b"PK\x03\x04 cut short",
         b"\xd0\xcf\x11\xe0 cut short",
-        gzip.compress(b"id,y\n" * 99)[:20],
+        gzip.compress(b"id,y\n" * 99, mtime=0)[:20],
         b"\x89PNG\r\n\x1a\n\0\0\0\r",
         b'id,y\nA,"1\nB,0\nC,1\n',
     ],
@@ -87,7 +87,7 @@ def test_an_absent_file_or_a_folder_is_refused(tmp_path):
 
 
 def test_limits_hold_after_unpacking(tmp_path, monkeypatch):
-    (tmp_path / "a.gz").write_bytes(gzip.compress(b"1,2\n" * 1000))
+    (tmp_path / "a.gz").write_bytes(gzip.compress(b"1,2\n" * 1000, mtime=0))
     monkeypatch.setattr(grids, "MAX_CELLS", 1000)
     with pytest.raises(InputError, match="limit of 1,000 cells"):
         load(tmp_path / "a.gz")
