@@ -23,7 +23,8 @@ from radnest.region import Region, bounding_box
 _UNFILTERED_CLASSES = ("shape", "shape2D", "fractal", "shape3D")
 # The classes that PyRadiomics does not have. Both need three dimensions.
 _ADDED_CLASSES = ("fractal", "shape3D")
-# PyRadiomics gives these features only when they are asked for by name, since they repeat others.
+# These features are given only when `extraction.only` names them. PyRadiomics does that with the first
+# four, which repeat others. A later feature belongs here too, so that stored studies keep their columns.
 _ONLY_ON_REQUEST = {"StandardDeviation", "Compactness1", "Compactness2", "SphericalDisproportion"}
 
 

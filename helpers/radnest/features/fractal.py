@@ -99,7 +99,7 @@ def _mean_count_over_grids(mask: np.ndarray, size: int) -> float:
     """
     is_touched = np.pad(mask, (0, size - 1))
     for axis in range(mask.ndim):
-        planes = np.moveaxis(is_touched, axis, 0)
+        planes = np.moveaxis(is_touched, axis, 0)  # A view: changing it changes `is_touched`.
         for _ in range(size - 1):
             planes[1:] |= planes[:-1]
     return float(np.count_nonzero(is_touched) / size**3)

@@ -10,6 +10,11 @@ from radnest.fitted.arrays import read_number
 from radnest.packing import State
 
 
+def predicted_class(prediction: np.ndarray, threshold: np.ndarray | float) -> np.ndarray:
+    """Give 1 where a prediction is at least the threshold, and 0 elsewhere."""
+    return (prediction >= threshold).astype(int)
+
+
 @dataclass(frozen=True)
 class Link(ABC):
     """A calibrated line through the score, followed by a function that belongs to the kind of outcome.
@@ -25,7 +30,11 @@ class Link(ABC):
     intercept: float
     slope: float
     reach: float | None = None
-    """If set, scores beyond it grow only logarithmically, so that an outlier does not get certainty."""
+    """If set, the score is first replaced by reach × arcsinh(score / reach).
+
+    That hardly changes a small score and grows only logarithmically for a large one, so that an outlier is
+    not predicted with certainty.
+    """
     threshold: float = np.nan
     """A patient whose prediction is at least this is put in class 1."""
 
@@ -41,7 +50,7 @@ class Link(ABC):
 
     def classify(self, prediction: np.ndarray) -> np.ndarray:
         """Give the predicted class, 0 or 1, for each prediction."""
-        return (prediction >= self.threshold).astype(int)
+        return predicted_class(prediction, self.threshold)
 
     def to_state(self) -> State:
         """Give the link as plain data."""

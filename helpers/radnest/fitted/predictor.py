@@ -58,8 +58,9 @@ class Predictor:
     def shap_values(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Give SHAP values in the link's scale, as rows by `columns`.
 
-        A row sums to its linear predictor less that of the mean score. The values are worked out for the
-        score. Where the link's line bends, each row is scaled by the slope of the chord between those two.
+        They are first worked out for the score s, and then add up to s − m, where m is the mean score of the
+        background. With L as the link's linear predictor, each row is multiplied by
+        (L(s) − L(m)) / (s − m), so that it adds up to L(s) − L(m).
         """
         values = pd.DataFrame(0.0, frame.index, self.columns)
         for member, weight in zip(self.members, self.weights, strict=True):

@@ -1,4 +1,22 @@
-"""Which models a protocol asks for, given the columns that a study has."""
+"""Which models a protocol asks for, given the columns that a study has.
+
+The terms, from small to large, with the default protocol as the example:
+
+- A *candidate* is one choice of a classifier's settings, such as ``{"c": 0.1}``.
+- A *learner* is a classifier with its columns, selection, scaling and candidates, such as "ridge regression
+  on all columns, clipped".
+- A *named model* is one that the protocol lists under `model.named`. Its *design* is a single learner, a grid
+  of learners, an extension of another model, or a stack of other models' scores. The default has none.
+- A *part* is a learner or a named model: whatever the engine fits as a whole. Once fitted, it has one
+  *member* for each pipeline, which means just one unless it is a stack.
+- A *blend* is one or more parts whose scores are averaged. The default's final model is the blend of a ridge
+  regression and ExtraTrees.
+- *Options* are the blends among which the inner folds choose. The default has only that one; under
+  `model.delivered: best`, each learner of Table 2 is an option.
+
+Table 2 and Table 3 are the main paper's: each classifier's performance on each feature set, and the features
+ranked by stability and SHAP value.
+"""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -71,7 +89,8 @@ class CandidateModels:
                 f"{data.full_feature_set}. Add the columns, or use the feature set called all."
             )
         baselines: dict[str, Options] = {}
-        if settings.baselines and planner.groups > {"clinical"}:
+        has_clinical_and_images = "clinical" in planner.groups and len(planner.groups) > 1
+        if settings.baselines and has_clinical_and_images:
             baselines["clinical"] = planner.clinical_baseline()
         if settings.baselines and data.columns("volume").count().item() > 2 * FEWEST_PATIENTS:
             baselines["volume"] = [[_VOLUME_ONLY]]

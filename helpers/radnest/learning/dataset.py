@@ -56,7 +56,11 @@ class Dataset:
         return feature_set({self.records[column].group for column in self.features})
 
     def columns(self, feature_set: str) -> pd.DataFrame:
-        """Give a feature set's columns, in the order of their names. The set "volume" is the volume alone."""
+        """Give a feature set's columns, in the order of their names.
+
+        A feature set is one or more groups of columns, such as "radiomics+clinical". The set "volume" is the
+        tumour's volume alone.
+        """
         if feature_set == "volume":
             return pd.DataFrame({"volume": self.volume}, self.features.index, dtype=float)
         groups = feature_set.split("+")
@@ -88,15 +92,19 @@ class Dataset:
     def shuffled(self, seed: int) -> Self:
         """Give the rows in an order that follows from their contents and the seed alone.
 
-        So renaming patients or sorting the sheet changes no result. The rows are first sorted by their
-        features and stratum. Rows that tie are sorted by volume, and then by what their patient's rows hold.
+        So renaming patients or sorting the sheet changes no result. Correcting a value may change the order,
+        and with it the folds, much as another seed would.
+
+        Before they are shuffled, the rows are sorted by their features and stratum. Equal rows are sorted by
+        volume, and then by a signature of all the rows of their patient.
         """
         strata_count = len(self.outcome_kind.labels)
         ranks = content_ranks(self.features) * strata_count + self.strata
         patients = self.patients
-        patients_rows = np.bincount(patients, (ranks + 1.0) ** 2)[patients]
+        # Any sum would do as a signature. Squares make it rare for two different sets of rows to tie.
+        signature_of_patient = np.bincount(patients, weights=(ranks + 1.0) ** 2)
         volume = self.columns("volume")["volume"]
-        order = np.lexsort((patients_rows, volume, ranks))  # The last key comes first.
+        order = np.lexsort((signature_of_patient[patients], volume, ranks))  # The last key comes first.
         return self.subset(self.features.index[np.random.default_rng(seed).permutation(order)])
 
 

@@ -75,17 +75,17 @@ class PartFitter:
         sd = float(np.nanstd(by_fold, ddof=1))
         rsd = sd / max(mean, 1e-12)
         # Trees that find no split give everyone one score, and so do exactly as well as chance in every fold.
-        learnt = all(np.ptp(tuned.scores[fold.repeat, fold.held_out]) > 0 for fold in self._inner.folds)
+        scores_vary = all(np.ptp(tuned.scores[fold.repeat, fold.held_out]) > 0 for fold in self._inner.folds)
         return {
             "sequence": cell.sequence or "",
             "region": cell.region or "",
             "selection": cell.selection,
             "classifier": cell.classifier,
-            "learnt": int(learnt),
+            "learnt": int(scores_vary),
             kind.measure: mean,
             "sd": sd,
             "rsd": rsd,
-            "stable": int(learnt and mean > kind.chance and rsd < max_rsd),
+            "stable": int(scores_vary and mean > kind.chance and rsd < max_rsd),
             "eligible": int(self._settings.may_be_final(cell.classifier)),
         }
 
@@ -95,6 +95,10 @@ def _fit_stack(inner: InnerFolds, sources: list[FittedPart], clinical: Learner) 
 
     It sees each source's out-of-fold scores only, since a source's own training rows would flatter it. The
     last member of the result holds the clinical terms, if there are any, and the intercept.
+
+    The stack's own inner scores reuse the folds that gave the sources' scores, so they are slightly
+    optimistic. They set only the link and the threshold; an outer fold's held-out rows have no part in any
+    of this, so the reported performance is not affected.
     """
     y = inner.y
     scores = np.empty((len(y), len(sources)), order="F")

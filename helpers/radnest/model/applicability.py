@@ -108,17 +108,19 @@ class Applicability(BaseModel, frozen=True):
                 ranges[name] = usual
         patients_lacking = rows.isna().groupby(patients).any().sum()
         strays_in_each_row = _is_far_out(rows, ranges).sum(axis=1)
+        # Allow as many strays as all but 2.5% of the training rows had, and at least 5% of the columns.
+        strays_allowed = max(int(np.quantile(strays_in_each_row, 0.975)), len(ranges) // 20)
         return cls(
             ranges=ranges,
             categories=categories,
             often_missing=list(rows.columns[patients_lacking >= FEWEST_PATIENTS]),
             key_columns=list(key_columns),
-            strays_allowed=max(int(np.quantile(strays_in_each_row, 0.975)), len(ranges) // 20),
+            strays_allowed=strays_allowed,
             voxel_mm=_voxel_ranges(voxels or {}),
         )
 
     def doubts(self, rows: pd.DataFrame) -> list[list[str]]:
-        """Give, for each row, the reasons why it is unlike the training patients. None means it is alike."""
+        """Give, for each row, the reasons why it is unlike the training patients. The list may be empty."""
         far_out = _is_far_out(rows, self.ranges)
         doubts = []
         for row, is_far in zip(rows.to_dict("records"), far_out.to_numpy(), strict=True):
@@ -141,7 +143,8 @@ class Applicability(BaseModel, frozen=True):
 
     def _doubts_about_numbers(self, row: Mapping[str, float], far_columns: list[str]) -> list[str]:
         far_key_columns = [name for name in far_columns if name in self.key_columns]
-        if len(far_columns) > self.strays_allowed and far_columns != far_key_columns:
+        all_are_key_columns = far_columns == far_key_columns  # Those get a sentence each, below.
+        if len(far_columns) > self.strays_allowed and not all_are_key_columns:
             names = _list_readably(far_columns)
             return [f"{len(far_columns)} values are far from those the model learnt from: {names}."]
         unusual = 0

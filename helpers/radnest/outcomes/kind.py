@@ -19,7 +19,9 @@ from radnest.stats.intervals import Estimate
 NESTED_INFLATION = 1.25
 """The factor by which nested validation's standard errors are widened.
 
-Folds share training rows, and the final model is yet another fit, so the usual errors are too small.
+Folds share training rows, and the final model is yet another fit, so the usual errors are too small. The
+factor is empirical: benchmarks/interval_coverage.py simulates the coverage that it gives, and
+docs/validation.md has the figures.
 """
 
 

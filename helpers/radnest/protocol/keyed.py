@@ -1,5 +1,8 @@
 """Which settings take part in the keys of stored work, so that adding a setting changes no key.
 
+A study stores each piece of work, such as a measured scan or a fitted fold, under a key: a hash of its inputs
+and its settings. The work is done again whenever its key changes.
+
 The settings listed below always take part. Any other setting takes part only while it differs from its
 field's default. So a new field's default must be what the package did before the field existed, and must
 never change; a better value for new studies belongs in the presets. Never add to the two lists.

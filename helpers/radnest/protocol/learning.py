@@ -154,7 +154,7 @@ class ModelSettings(Settings):
     @model_validator(mode="after")
     def _check_the_threshold_rule(self) -> Self:
         if self.min_specificity and self.min_sensitivity:
-            raise ValueError("a threshold can promise min_specificity or min_sensitivity, not both")
+            raise ValueError("a threshold can aim at min_specificity or min_sensitivity, not both")
         return self
 
     @model_validator(mode="after")
@@ -197,6 +197,11 @@ class ModelSettings(Settings):
             parts = self.blend
         elif self.delivered in self.named:
             parts = (self.named[self.delivered],)
+        elif self.delivered in CLASSIFIERS:
+            raise ValueError(
+                f"to make {self.delivered} the final model, set model.delivered to best and list it alone in "
+                "model.classifiers, or put it in model.blend"
+            )
         else:
             choices = listing(["blend", "best", *self.named], _MOST_NAMES_IN_A_MESSAGE)
             raise ValueError(f"there is no model called {self.delivered} to be the final one, only {choices}")

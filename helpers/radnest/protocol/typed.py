@@ -46,7 +46,7 @@ def typed_value(key: str, text: str) -> Any:
     A list may be written ``a, b`` or ``[a, b]``, and ``null`` stands for no value.
     """
     text = text.strip()
-    takes_a_list = isinstance(Protocol().flat().get(key), list)
+    takes_a_list = isinstance(Protocol().flat().get(key), list) or key.startswith("extraction.only.")
     if text == "" and takes_a_list:
         return []
     if text in ("", "null"):

@@ -102,6 +102,8 @@ def _describe_problem(problem: Mapping[str, Any]) -> str:
         return _describe_unknown_setting(".".join(location))
 
     reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
+    reason = reason.replace("a valid tuple", "a list, such as [a, b]")
+    reason = reason.replace("a valid dictionary", "names with values, such as {name: value}")
     key = ".".join(location[:2])  # The section and the setting. What follows is a place within the value.
     if not key:
         return f"The settings cannot be used: {reason}."

@@ -63,7 +63,7 @@ def _describe_comparison(comparison: pd.Series, beats_chance: bool, kind: Outcom
         return f"It was worse than {baseline} {figures}."
     if baseline_value <= kind.chance:
         return (
-            f"A model of {baseline} did not predict the outcome at all ({its_result}), "
+            f"A model of {baseline} did no better than chance ({its_result}), "
             "so the yardstick there is chance itself."
         )
     if comparison["difference_low"] > 0 and beats_chance:

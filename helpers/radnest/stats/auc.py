@@ -132,7 +132,9 @@ class Auc:
 
         The AUC is treated as a proportion among as many patients as would give DeLong's error, and gets
         Wilson's interval. A sample that happens to separate well also has too small an error, so that
-        number of patients is capped. `inflation` multiplies the error.
+        number is capped at the size of a balanced sample with the same information, 2 × `class_size`. The cap
+        is radnest's own, and benchmarks/interval_coverage.py checks the coverage.
+        `inflation` multiplies the error.
         """
         if self.error > _NEGLIGIBLE:
             binomial_variance = self.value * (1 - self.value)

@@ -19,7 +19,7 @@ _TINY = 1e-300
 def classification_metrics(
     y: np.ndarray, probability: np.ndarray, predicted: np.ndarray, patients: np.ndarray
 ) -> dict[str, Estimate]:
-    """Give the metrics of `from_cells`, and `brier`, each with a 95% interval.
+    """Give the metrics of `confusion_metrics`, and `brier`, each with a 95% interval.
 
     If every patient has one row, the plain proportions get exact intervals. Every other interval comes from
     a Bayesian bootstrap (Rubin 1981). Each draw weights whole patients, and adds half a patient to each cell

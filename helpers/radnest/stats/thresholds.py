@@ -11,9 +11,12 @@ def youden_threshold(
 ) -> float:
     """Give the threshold with the highest Youden index, which is sensitivity + specificity - 1.
 
-    The candidates are the midpoints between neighbouring scores. Of equally good ones, the middle one is
-    taken. If a minimum sensitivity or specificity is given, only candidates above it count; if there is
-    none, those that come nearest to it. A score that never varies is its own threshold.
+    The cuts that are tried are the midpoints between neighbouring scores, so "all yes" and "all no" are not
+    among them. Every row counts once, also where a patient has several. Of equally good cuts the middle one
+    is taken, and of two middle ones the higher. A score that never varies is its own threshold.
+
+    A minimum sensitivity or specificity must be exceeded, not merely reached, as in "specificity over 75%".
+    If no cut exceeds it, those that come nearest count.
     """
     distinct_scores = np.unique(score)
     if len(distinct_scores) == 1:

@@ -22,6 +22,7 @@ def test_tasks_cover_every_fold_of_every_feature_set():
 
 
 def test_held_out_rows_do_not_touch_what_a_fold_learns(monkeypatch):
+    # The rows' order follows from their contents. It is fixed here, so that both runs have the same folds.
     monkeypatch.setattr(Dataset, "shuffled", lambda self, seed: self)
     task, other = plan_tasks(DATA, quick())[0], synthetic(seed=1, effect=50)
     held = pd.Series(task.fold.held_out, DATA.features.index)

@@ -1,27 +1,5 @@
-import pandas as pd
-
-from radnest.outcomes.yes_no.kind import YesNo
 from radnest.report.tables.main_paper import measures_table, table_2
-
-
-class Concordance(YesNo):
-    measure = "c"
-    measure_name = "C-index"
-    chance = 0.25
-    measure_titles = table_2_headings = dict.fromkeys(["c"], "C-index")
-
-
-PERFORMANCE = pd.DataFrame(
-    {
-        "split": "nested",
-        "classifier": ["baseline", "logistic", "delivered"],
-        "feature_set": ["volume", "radiomics+clinical", "radiomics"],
-        "n": 50,
-        "c": [0.6, 0.7, 0.8],
-        "c_low": 0.5,
-        "c_high": 0.9,
-    }
-)
+from tests.report.another_kind import PERFORMANCE, Concordance
 
 
 def test_table_2_has_the_kinds_measures_with_the_final_model_first():

@@ -15,7 +15,7 @@ from pydicom.pixels import pixel_array
 
 from radnest.errors import InputError
 from radnest.imaging.files import limits
-from radnest.imaging.files.survey import FileRole
+from radnest.imaging.files.entries import FileRole
 from radnest.imaging.volumes.silence import silence_stderr
 
 _ROLE_BY_MODALITY: dict[str, FileRole] = {"RTSTRUCT": "mask", "SEG": "mask", "REG": "registration"}

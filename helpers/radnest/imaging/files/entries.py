@@ -6,9 +6,12 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Literal, Self
 
 from radnest.errors import InputError
+
+FileRole = Literal["scan", "mask", "registration"]
+"""What a file is to a study."""
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,13 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
-from typing import IO, Literal
+from typing import IO
 
 from radnest.errors import InputError
 from radnest.imaging.files import filenames
-from radnest.imaging.files.entries import FileEntry
+from radnest.imaging.files.entries import FileEntry, FileRole
 from radnest.imaging.files.sources import Source
 from radnest.imaging.files.walking import walk
-
-FileRole = Literal["scan", "mask", "registration"]
 
 _DICOM_PREAMBLE_BYTES = 128
 _DICOM_MARKER = b"DICM"

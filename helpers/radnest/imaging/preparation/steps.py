@@ -84,7 +84,7 @@ def regions_of_patch(patch: Patch, settings: PreparationSettings) -> dict[str, R
 def _field_of_view(scan: np.ndarray, tumour_box: Box, settings: PreparationSettings) -> Box:
     """Give the part of the scan that resampling may draw on.
 
-    Blank borders are left out, since the step at their edge would ring into a tumour that lies next to them.
+    Blank borders are left out, since a spline overshoots at their edge and would alter a tumour beside it.
     A phantom that is blank all around its tumour stays whole, and so does a scan whose corner is the anchor.
     """
     if settings.grid_anchor == "scan":

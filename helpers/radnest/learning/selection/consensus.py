@@ -1,4 +1,8 @@
-"""The main workflow's feature selection: three filters, and then a vote of five selectors."""
+"""The main workflow's feature selection: three filters, and then a vote of five selectors.
+
+The filters drop columns that hardly vary, those with an AUC near ½, and the weaker of two that are nearly
+the same.
+"""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -27,7 +31,7 @@ class Votes:
     """The result of one vote."""
 
     kept: np.ndarray
-    """The indices of the selected columns, ordered by votes and then by AUC. There is at least one."""
+    """The indices of the selected columns, ordered by votes and then by |AUC − ½|. There is at least one."""
     votes: np.ndarray
     """How many selectors chose each column."""
     by_selector: dict[str, np.ndarray]
@@ -44,7 +48,7 @@ def vote(
     `groups` names each row's patient, whose rows then stay in one fold while the penalties are tuned.
     """
     table = SelectionTable.checked(x, y, seed, groups)
-    strength = auc_distance(table.x, table.y)
+    strength = auc_distance(table.x, table.y)  # |AUC − ½|
     passed = apply_filters(table.x, strength, settings)
 
     by_selector = {name: np.zeros(len(strength), dtype=bool) for name in SELECTORS}

@@ -9,6 +9,7 @@ import pandas as pd
 
 from radnest.columns import FINAL_MODEL
 from radnest.errors import InputError
+from radnest.fitted.links import predicted_class
 from radnest.fitted.predictor import Predictor
 from radnest.learning.candidate_models import Options
 from radnest.learning.dataset import Dataset
@@ -74,7 +75,7 @@ def evaluate(
         return _ScoredModel(feature_set, classifier, splits)
 
     widest_set = max((part.features for part in final.parts), key=len)
-    own = score(widest_set, FINAL_MODEL, models.final_options)
+    scored_final = score(widest_set, FINAL_MODEL, models.final_options)
     named = {name: score(model.features, name, [[model]]) for name, model in models.other_named.items()}
     baselines = {name: score(name, "baseline", options) for name, options in models.baselines.items()}
     table_2 = []
@@ -87,18 +88,18 @@ def evaluate(
         else:
             table_2.append(score(learner.features, learner.classifier, [[learner]]))
     scored = {}
-    for model in [own, *named.values(), *table_2, *baselines.values()]:
+    for model in [scored_final, *named.values(), *table_2, *baselines.values()]:
         scored[model.feature_set, model.classifier] = model.splits
 
-    fold_predictions = _fold_predictions({FINAL_MODEL: own} | named | baselines, datasets)
+    fold_predictions = _fold_predictions({FINAL_MODEL: scored_final} | named | baselines, datasets)
     tables = further_tables(nested, shuffled_test, {name: splits[0] for name, splits in scored.items()})
     if named:
-        tables["model_comparisons"] = _comparisons(own, named, kind)
+        tables["model_comparisons"] = _comparisons(scored_final, named, kind)
     return Evaluation(
         performance=_performance(scored, unrun),
         predictions=_one_prediction_a_row(fold_predictions, ids, kind),
         fold_predictions=fold_predictions,
-        comparisons=_comparisons(own, baselines, kind),
+        comparisons=_comparisons(scored_final, baselines, kind),
         final_model=predictor,
         description=describe_final_model(final, nested),
         notes=training_notes(nested) + list(dict.fromkeys(row["note"] for row in unrun)),
@@ -166,11 +167,14 @@ def _fold_predictions(models: Mapping[str, _ScoredModel], datasets: list[Dataset
 
 
 def _one_prediction_a_row(fold_predictions: pd.DataFrame, ids: list[str], kind: OutcomeKind) -> pd.DataFrame:
-    """Give predictions.csv. Over the repeats, a row's mean prediction is set against its mean threshold."""
+    """Give predictions.csv. Over the repeats, a row's mean prediction is set against its mean threshold.
+
+    The thresholds themselves are in fold_predictions.csv.
+    """
     final = fold_predictions[fold_predictions["model"] == FINAL_MODEL]
     summaries = {"split": "first", "outcome": "first", kind.prediction_name: "mean", "threshold": "mean"}
     rows = final.groupby("id").agg(summaries).loc[ids].reset_index()
-    rows["predicted"] = (rows[kind.prediction_name] >= rows["threshold"]).astype(int)
+    rows["predicted"] = predicted_class(rows[kind.prediction_name].to_numpy(), rows["threshold"].to_numpy())
     return rows.drop(columns="threshold")
 
 

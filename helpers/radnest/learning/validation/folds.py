@@ -8,8 +8,10 @@ def draw_folds(
 ) -> np.ndarray:
     """Give each row's fold, from 0. For a yes/no outcome, `strata` is the outcome itself.
 
-    Patients are dealt out one by one, in random order but those with most rows first. Each goes to the fold
-    that holds least of their strata, a rare stratum counting for more; of equal folds, to the smallest.
+    Patients are dealt out one by one, in random order but those with most rows first. The aim is that
+    each fold gets the same fraction of each stratum, so the sum over folds and strata of (rows in the fold /
+    rows in the stratum)² is kept small. A patient goes to the fold where they add least to that sum, which is
+    the fold with the lowest `crowding`; of equal folds, to the smallest.
     """
     _, patients = np.unique(patients, return_inverse=True)
     rows_in_stratum = [np.bincount(patients, strata == stratum) for stratum in np.unique(strata)]

@@ -137,12 +137,13 @@ def run_task(task: Task, development: Dataset, protocol: Protocol) -> State:
             frame, y, patients, data.outcome_kind, protocol.validation, random, training_set_of
         )
         fitter = PartFitter(inner, protocol.model, whole_grid=task.fold.repeat == _FINAL_FIT)
-        learned = {}
+        by_part = {}
         for part in task.parts:
             key = part_key(part)
-            learned[key] = _record_part(fitter.fit(part), inner.whole, unseen, key in task.pipelines_kept)
+            by_part[key] = _record_part(fitter.fit(part), inner.whole, unseen, key in task.pipelines_kept)
         about_columns = _record_columns(task, frame, inner.whole)
-    return {"inner_folds": inner.fold_numbers.ravel(), "learners": learned, **about_columns}
+    # These names are those of stored folds. "learners" has a record for each part, by its key.
+    return {"inner_folds": inner.fold_numbers.ravel(), "learners": by_part, **about_columns}
 
 
 def _columns_for(part: Part, data: Dataset, protocol: Protocol) -> pd.DataFrame:

@@ -1,7 +1,8 @@
 """From the tasks' results to each outer fold's finished model, with its link and its threshold.
 
 Every choice here rests on inner-fold scores of the fold's own training rows. The rows that the fold holds
-out, and the test set, have no say.
+out, and the test set, have no say. (Like all development rows, held-out ones do bear on how the folds are
+drawn: see `Dataset.shuffled`.)
 """
 
 from collections.abc import Mapping, Sequence

@@ -161,11 +161,12 @@ def _first_test_date(rows: pd.DataFrame, fraction: float) -> pd.Timestamp:
     near_enough = from_then_on[from_then_on.between(fraction / 2, 2 * fraction)]
     if near_enough.empty:
         return pd.NaT
-    return (near_enough - fraction).abs().idxmin()
+    return (near_enough - fraction).abs().idxmin()  # Of two equally near dates, this is the later.
 
 
 def _fill_test_set_at_random(rows: pd.DataFrame, fraction: float, seed: int) -> pd.Series:
     """Draw new patients into the test set until it holds this fraction of each stratum. Give who is in it."""
+    # A patient whose rows differ counts in their highest stratum: for yes/no, as one with the event.
     patients = rows.groupby("patient").agg({"stratum": "max", "test": "any", "new": "all"})
     random = np.random.default_rng(seed)
     drawn = []

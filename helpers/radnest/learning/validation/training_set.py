@@ -172,7 +172,14 @@ class TrainingSet:
 
 
 def _emphasis(votes: np.ndarray) -> np.ndarray:
-    """Give stretches under which half a ridge's prior variance is spread evenly, half by squared votes."""
+    """Give the factor by which each column is stretched, so that a ridge penalises voted columns less.
+
+    Stretching a column by s multiplies the prior variance of its effect by s². Here
+
+        s² = ½ + ½ × votes² / mean(votes²),
+
+    which is 1 on average. So half of all the prior variance is spread evenly, and half by squared votes.
+    """
     if not votes.any():
         return np.ones(len(votes))
     return np.sqrt((1 + votes**2 / np.mean(votes**2)) / 2)

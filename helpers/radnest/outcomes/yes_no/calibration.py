@@ -37,11 +37,12 @@ def _fit_line(y: np.ndarray, score: np.ndarray, patients: np.ndarray, bounded: b
     """Fit log-odds = intercept + slope × score.
 
     The slope is positive, and near 0 without evidence. The intercept then makes the mean probability equal
-    the prevalence. Scores that are not `bounded` are first drawn in beyond twice their upper quartile.
+    the prevalence. Scores that are not `bounded` get a `reach` of twice the upper quartile of their sizes.
     """
     reach = None
-    if not bounded:
-        reach = 2 * float(np.quantile(np.abs(score), 0.75)) or None
+    upper_quartile = float(np.quantile(np.abs(score), 0.75))
+    if not bounded and upper_quartile > 0:
+        reach = 2 * upper_quartile
     score = LogisticLink(intercept=0, slope=1, reach=reach).linear_predictor(score)
 
     centre = score.mean()

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from radnest.fitted.links import predicted_class
 from radnest.outcomes.kind import HeldOutPredictions
 from radnest.stats.auc import Auc, auc
 from radnest.stats.calibration import calibration_intercept, calibration_slope
@@ -32,6 +33,7 @@ class YesNoPredictions(HeldOutPredictions):
     def metrics(self) -> dict[str, Estimate]:
         """Give the AUC as a mean over folds. The others pool each repeat's folds, and are then averaged."""
         by_repeat = [self._pooled_metrics(repeat) for repeat in range(len(self.prediction))]
+        # One repeat's probabilities are held fixed, so that only the folds' thresholds vary.
         sd_from_thresholds = threshold_spread(self.y, self.prediction[0], np.unique(self.threshold))
         metrics = {"auc": self.auc.interval(self.inflation)}
         for name in by_repeat[0]:
@@ -54,7 +56,7 @@ class YesNoPredictions(HeldOutPredictions):
     def fold_metrics(self, repeat: int, rows: np.ndarray) -> dict[str, float]:
         y = self.y[rows]
         probability = self.prediction[repeat, rows]
-        predicted = probability >= self.threshold[repeat, rows]
+        predicted = predicted_class(probability, self.threshold[repeat, rows])
         confusion_cells = np.bincount(2 * y + predicted, minlength=4).astype(float)
         from_confusion = confusion_metrics(confusion_cells)
         metrics = {"auc": auc(y, probability)}
@@ -67,7 +69,7 @@ class YesNoPredictions(HeldOutPredictions):
 
     def _pooled_metrics(self, repeat: int) -> dict[str, Estimate]:
         probability = self.prediction[repeat]
-        predicted = probability >= self.threshold[repeat]
+        predicted = predicted_class(probability, self.threshold[repeat])
         metrics = classification_metrics(self.y, probability, predicted, self.patients)
         metrics["calibration_slope"] = calibration_slope(self.y, probability, self.patients)
         metrics["calibration_intercept"] = calibration_intercept(self.y, probability, self.patients)
