@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from radnest.errors import InputError
-from tests.studies import QUICK, feature_table, opened, result
+from tests.studies import QUICK, feature_table, opened, result, table_study
 
 
 def frame_study(folder, frame):
@@ -65,3 +65,28 @@ def test_a_path_may_be_text(tmp_path, monkeypatch):
     assert study.inputs.scans == (study.inputs.second_masks,) == (str(tmp_path / "scans"),)
     study.remove_scans("scans")
     assert study.inputs.scans == ()
+
+
+@pytest.mark.parametrize(
+    "change", [lambda study: study.set({"seed": 5}), lambda study: study.exclude(3, "Motion")]
+)
+def test_results_of_other_settings_or_patients_are_not_given_as_the_present_ones(tmp_path, change):
+    study, _ = table_study(tmp_path / "study", feature_table().assign(id=range(70)))
+    study.run("train")
+    assert len(study.predictions()) == 70
+    change(study)
+    with pytest.raises(InputError, match="have changed since"):
+        study.performance()
+
+
+@pytest.mark.slow
+def test_a_report_that_is_redone_for_the_same_model_does_not_displace_an_earlier_models(tmp_path):
+    study, _ = table_study(tmp_path / "study", feature_table())
+    study.run()
+    first_report = (study.folder.path / "report.html").read_bytes()
+    study.set({"seed": 5})
+    study.run()
+    study.inputs = study.inputs.but(credit="Synthetic data")
+    study.run("train")
+    assert (study.folder.path / "previous/report.html").read_bytes() == first_report
+    assert (study.folder.path / "previous/same_model/report.html").is_file()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from radnest.cohort.writing import frame_as_csv
+from radnest.cohort.frames import frame_as_csv, refuse_unless_a_table
 from radnest.errors import InputError
 from radnest.model import predict
 from radnest.model.frozen import FrozenModel, load_model
@@ -140,4 +140,5 @@ def _as_file(table: str | Path | pd.DataFrame | None) -> Iterator[Path | None]:
             path.write_bytes(frame_as_csv(table))
             yield path
     else:
+        refuse_unless_a_table(table)
         yield Path(table).expanduser()

@@ -10,8 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from radnest.errors import InputError
-
 # An apostrophe is itself escaped, so that reading can always remove the first one.
 _NEEDS_QUOTE = re.compile(r"[=+@\t\r']|-(?!\d*\.?\d+(e[+-]?\d+)?$)", re.IGNORECASE)
 _LONGEST_SHEET_NAME = 31
@@ -25,27 +23,6 @@ def csv_text(frame: pd.DataFrame) -> str:
             safe.isetitem(position, frame.iloc[:, position].astype(object).map(_quoted))
     safe.columns = [_quoted(name) for name in frame.columns]
     return safe.to_csv(index=False, lineterminator="\n")
-
-
-def frame_as_csv(frame: pd.DataFrame) -> bytes:
-    """Write a data frame with every digit, and with its index if that says who the rows are.
-
-    A named index becomes a column. An unnamed index of text becomes the column `id`, if there is none.
-    """
-    if frame.columns.nlevels > 1:
-        raise InputError("The data frame has several rows of headers. Give each column one name.")
-    if frame.columns.has_duplicates:
-        repeated = frame.columns[frame.columns.duplicated()][0]
-        raise InputError(f"The data frame has two columns called {repeated}. Rename or remove one.")
-    if frame.index.names == [None] and frame.index.inferred_type == "string":
-        frame = frame.rename_axis("id")
-    index_columns = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    if index_columns:
-        frame = frame.reset_index(index_columns)
-    # The shortest text for a 32-bit number would be read back as a slightly different 64-bit one.
-    short_floats = frame.select_dtypes(["float16", "float32"]).columns
-    frame = frame.astype(dict.fromkeys(short_floats, float))
-    return frame.to_csv(index=False, lineterminator="\n").encode()
 
 
 def read_csv_text(text: str, text_columns: Collection[str] = ("id",), separator: str = ",") -> pd.DataFrame:

@@ -4,7 +4,7 @@ import datetime
 import math
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from radnest.protocol.section import Settings
 
@@ -59,6 +59,13 @@ class TableSettings(Settings):
     """The decimal mark, if no number in the sheet settles what 1,234 means."""
     alpha_beta_gy: float = Field(default=3.76, gt=0)
     """The α/β ratio with which the biologically effective dose is calculated."""
+
+    @field_validator("positive", mode="before")
+    @classmethod
+    def _accept_true_and_false(cls, given: object) -> object:
+        if isinstance(given, bool):
+            return str(given)
+        return given
 
 
 class EndpointSettings(Settings):

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from radnest.cohort.frames import refuse_unless_a_table
 from radnest.cohort.loading import Cohort, load_cohort
 from radnest.errors import InputError, listing
 from radnest.protocol import Protocol, from_yaml, to_yaml
@@ -41,6 +42,10 @@ class Study:
         self.inputs = read_inputs(self.folder)
         self.protocol = self._read_protocol()
         self._scan_record = ScanRecord.read(self.folder)
+
+    def __fspath__(self) -> str:
+        """Let a study stand wherever the path of its folder can, as in ``load_model(study)``."""
+        return str(self.folder.path)
 
     # Setting it up
 
@@ -95,16 +100,16 @@ class Study:
                 raise InputError(f"There is no folder or ZIP of outlines at {path}.")
         self.inputs = self.inputs.but(second_masks=place)
 
-    def exclude(self, patient: str, reason: str) -> None:
+    def exclude(self, patient: str | int, reason: str) -> None:
         """Leave a patient out. Their prepared scan and their side of the split are kept."""
         excluded = dict(self.inputs.excluded)
-        excluded[patient] = reason or "No reason was given."
+        excluded[str(patient)] = reason or "No reason was given."
         self.inputs = self.inputs.but(excluded=excluded)
 
-    def include(self, patient: str) -> None:
+    def include(self, patient: str | int) -> None:
         """Take back a patient who was left out with `exclude`."""
         excluded = dict(self.inputs.excluded)
-        excluded.pop(patient, None)
+        excluded.pop(str(patient), None)
         self.inputs = self.inputs.but(excluded=excluded)
 
     def save(self) -> None:
@@ -179,10 +184,15 @@ class Study:
         return self._read_result("results/importance.csv", "explain")
 
     def _read_result(self, name: str, step: str) -> pd.DataFrame:
+        """Read a step's result, unless there is none, or it was made from other settings or data."""
+        from radnest.study.steps.running import is_out_of_date
+
+        advice = f'Run the study as far as the step {step}: study.run("{step}").'
         if name not in self.folder.files_of(step):
+            raise InputError(f"{self.folder.path} has no finished {Path(name).name}. {advice}")
+        if is_out_of_date(self.patients(), step):
             raise InputError(
-                f"{self.folder.path} has no finished {Path(name).name}. "
-                f'Run the study as far as the step {step}: study.run("{step}").'
+                f"The settings or the data have changed since {Path(name).name} was made. {advice}"
             )
         return read_table(self.folder, name)
 
@@ -198,6 +208,7 @@ class Study:
             raise
 
     def _take_sheet(self, sheet: str | Path | pd.DataFrame, file_name_for_a_frame: str) -> KeptSheet:
+        refuse_unless_a_table(sheet)
         if isinstance(sheet, pd.DataFrame):
             return KeptSheet.of_frame(sheet, file_name_for_a_frame, self.folder)
         place = self.folder.place_of(sheet)

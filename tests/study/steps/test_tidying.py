@@ -110,3 +110,12 @@ def test_old_sheets_unfinished_files_and_damaged_batches_go(tmp_path):
     study.run("extract")
     assert list((tmp_path / "study/work/sheets").glob("*/*")) == [study.table_path]
     assert users_own.exists() and not any(path.exists() for path in leftovers)
+
+
+@pytest.mark.parametrize("deleted", ["T*.nii.gz", "mask*"])
+def test_deleting_only_the_scans_or_only_the_outlines_costs_nobody(study, tmp_path, deleted):
+    before = pieces(study, "prepared")
+    for path in [*tmp_path.glob(f"first/*/{deleted}"), *tmp_path.glob(f"later/P3/{deleted}")]:
+        path.unlink()
+    assert rerun(study) == {}
+    assert list(opened(study.folder.path)[0].features()["id"]) == IDS and pieces(study, "prepared") == before

@@ -118,9 +118,9 @@ def mask_words_in_every_name(names: Collection[str]) -> list[str]:
     """Give the words, such as the SEG of VS-SEG-001, that mark no outline because every name has them.
 
     They are in lower case, and a word that every name has twice is listed twice. The word that ends a name
-    such as P7_mask is not counted.
+    such as P7_mask is not counted. Names that all begin with "mask" are outlines without their scans.
     """
-    if len(names) <= 1:
+    if len(names) <= 1 or all(name.lower().startswith("mask") for name in names):
         return []
     counts_by_name = []
     for name in names:

@@ -31,6 +31,8 @@ class PairingResult:
     """The patients who have both a scan and an outline, in order of ID."""
     problems: dict[str, str] = field(default_factory=dict)
     """The patients without a usable pair, each with the reason."""
+    incomplete: set[str] = field(default_factory=set)
+    """Those of them whose only problem is that the scan or the outline is absent."""
     notes: list[str] = field(default_factory=list)
     identified: bool = False
     """Whether any DICOM header still names its patient."""
@@ -65,6 +67,7 @@ def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Pairing
             result.pairs.append(_make_pair(patient_id, group, root, survey))
         else:
             result.problems[patient_id] = _say_what_is_missing(group, root, survey)
+            result.incomplete.add(patient_id)
 
     # A file that could not be looked into is a patient's problem only if they have no pair without it.
     for path, reason in survey.refused.items():
@@ -73,6 +76,7 @@ def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Pairing
             result.notes.append(reason)
         else:
             result.problems[patient_id] = reason
+            result.incomplete.discard(patient_id)
     return result
 
 

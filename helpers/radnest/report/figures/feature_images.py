@@ -64,6 +64,7 @@ def _draw_largest_slice(
 
     aspect = spacing[1] / spacing[2]
     axes.imshow(background[largest][box], cmap="gray", aspect=aspect)
-    axes.imshow(overlay[box], cmap=colours.cmap, norm=colours.norm, aspect=aspect)
+    low, high = colours.get_clim()
+    axes.imshow(overlay[box], cmap=colours.cmap, vmin=low, vmax=high, aspect=aspect)
     axes.set(xticks=[], yticks=[], adjustable="datalim", facecolor="black")
     axes.spines[:].set_visible(False)

@@ -47,7 +47,7 @@ def to_grey(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
     its texture.
     """
     odd_step = (image.size // _SAMPLED_VOXELS) | 1  # An even step could land in the same few columns.
-    limits = []
+    limits: list[float] = []
     for values in (image.ravel()[::odd_step], image[mask]):
         known = values[np.isfinite(values)]
         if known.size:

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from radnest import __version__
-from radnest.cohort.writing import frame_as_csv
+from radnest.cohort.frames import frame_as_csv
 from radnest.errors import InputError
 from radnest.migrations.releases import is_newer_release
 from radnest.migrations.study import STUDY_FORMAT, upgrade_study

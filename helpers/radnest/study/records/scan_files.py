@@ -160,7 +160,10 @@ class ScanRecord(BaseModel):
             if files.digest and not files.are_there():
                 patients[name] = files
         for name, problem in found.problems.items():
-            patients[name] = PatientFiles(problem=problem)
+            # A user who frees space may delete the scan and keep its outline. The patient stays all the same.
+            was_partly_deleted = name in patients and name in found.incomplete
+            if not was_partly_deleted:
+                patients[name] = PatientFiles(problem=problem)
         patients.update(_inspect_pairs({pair.id: pair for pair in found.pairs}, workers))
         self.batches[place] = ScanBatch(stamp=stamp, patients=patients, notes=found.notes)
         return self.batches[place]

@@ -11,7 +11,7 @@ from radnest.study.parallel import Workers
 from radnest.study.records.patients import Patients
 from radnest.study.steps import explain, extract, prepare, report, robustness, train
 from radnest.study.steps.train import StudyTraining
-from radnest.study.store.folder import Findings
+from radnest.study.store.folder import Findings, Folder
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,7 @@ def run_steps(
     if "train" in steps or redraw_split:
         training.split.save(folder)
     keys = _present_keys(training)
-    for step, key in keys.items():
-        folder.retire_unless(step, key)
+    _retire_outdated_results(folder, keys)
 
     publishers = {
         "extract": partial(extract.publish, patients),
@@ -65,6 +64,25 @@ def run_steps(
     if "extract" in steps:
         findings["extract"] += extract.describe_unused_columns(patients)
     return FinishedRun(findings, training, started_at)
+
+
+def is_out_of_date(patients: Patients, step: str) -> bool:
+    """Tell whether a step's numbers were made from other settings or data than the present ones."""
+    if step == "extract":
+        return patients.folder.published_key("extract") != extract.key(patients)
+    return patients.folder.published_key("train") != StudyTraining(patients).key
+
+
+def _retire_outdated_results(folder: Folder, keys: dict[str, str]) -> None:
+    """Move the results that no longer stand to `previous/`, where they cannot mislead.
+
+    If the model still stands, they go to a folder within it, so that an earlier model keeps its own report.
+    """
+    destination = "previous"
+    if folder.published_key("train") == keys["train"]:
+        destination = "previous/same_model"
+    for step, key in keys.items():
+        folder.retire_unless(step, key, destination)
 
 
 def _process_scans(patients: Patients, steps: Sequence[str], redraw_split: bool, workers: Workers) -> None:

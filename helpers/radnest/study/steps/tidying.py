@@ -100,9 +100,15 @@ def _remove_replaced_scans(patients: Patients, record: ScanRecord) -> None:
             return False
         return not any(_all_exist(sources) for sources in sources_by_digest[digest])
 
+    nobody_could_need_another = (
+        bool(sources_by_digest)
+        and not any(map(were_deleted, sources_by_digest))
+        and all(map(patients.first_reader.has_images, patients.joined.files))
+    )
+
     def may_go(summary: State) -> bool:
         if "owner" not in summary:  # It could be anyone's.
-            return bool(sources_by_digest) and not any(map(were_deleted, sources_by_digest))
+            return nobody_could_need_another
         owner = summary["owner"]
         return _has_replacement(patients, owner) and not any(map(were_deleted, owner["digests"]))
 

@@ -123,8 +123,8 @@ class Folder:
         """Tell whether a step ever finished here, even if its results are out of date now."""
         return self.read_record(_manifest_name(step)) is not None
 
-    def retire_unless(self, step: str, key: str) -> None:
-        """Move results that were made for another key to `previous/`, where they cannot mislead."""
+    def retire_unless(self, step: str, key: str, destination: str = "previous") -> None:
+        """Move results that were made for another key to a folder where they cannot mislead."""
         manifest = self._read_manifest(step)
         if not manifest or manifest["key"] == key:
             return
@@ -132,7 +132,7 @@ class Folder:
             path = self.path / name
             is_inside = path.resolve().is_relative_to(self.path.resolve())  # The study may be a stranger's.
             if path.is_file() and is_inside:
-                self.write(f"previous/{name}", path.read_bytes())
+                self.write(f"{destination}/{name}", path.read_bytes())
                 path.unlink()
         self.write_record(_manifest_name(step), b"{}")
 
