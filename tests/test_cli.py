@@ -58,7 +58,7 @@ def test_help_imports_no_heavy_library():
     run = subprocess.run(command, capture_output=True, text=True, encoding="utf-8")
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "--test-share" in run.stdout
-    assert "typer" in imported and not imported & {"numpy", "pandas", "pydantic", "yaml"}
+    assert "typer" in imported and not imported & {"numpy", "pandas", "radnest.protocol", "yaml"}
 
 
 def test_a_test_patient_predicted_from_raw_files_gets_the_studys_probability(trained_folder, small_cohort):

@@ -85,7 +85,7 @@ def test_the_signal_is_found_and_the_frozen_model_gives_the_reported_predictions
     assert list(evaluation.predictions.probability[90:]) == pytest.approx(frozen.predict(rows), abs=1e-12)
     assert "image5" not in frozen.columns and not frozen.holds_patient_rows
     found = explain(results, DEVELOPMENT, TEST, protocol)
-    assert (found.table_3.feature[0], found.table_3.stability[0], found.logistic) == ("image0", 3, None)
+    assert (found.table_3.feature[0], found.table_3.stability[0], found.logistic_shap) == ("image0", 3, None)
     if frozen.link.reach is None:
         assert (
             np.ptp(frozen.link.linear_predictor(frozen.score(rows)) - frozen.shap_values(rows).sum(axis=1))
