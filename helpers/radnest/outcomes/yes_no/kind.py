@@ -1,4 +1,7 @@
-"""The yes/no outcome. Its `y` is 1 for a row with the event and 0 for one without."""
+"""The yes/no outcome. Its `y` is 1 for a row with the event and 0 for one without.
+
+Fitting and scoring are imported where they are used, since they need SciPy and a prediction does not.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,9 +12,6 @@ import pandas as pd
 from radnest.errors import counted
 from radnest.fitted.links import Link
 from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
-from radnest.outcomes.yes_no.calibration import fit_logistic_link
-from radnest.outcomes.yes_no.scores import YesNoPredictions
-from radnest.stats.auc import auc
 
 _MEASURE_TITLES = {
     "auc": "AUC",
@@ -68,6 +68,8 @@ class YesNo(OutcomeKind):
         return y
 
     def discrimination(self, y: np.ndarray, score: np.ndarray) -> float:
+        from radnest.stats.auc import auc
+
         return auc(y, score)
 
     def loss(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -85,6 +87,8 @@ class YesNo(OutcomeKind):
         min_sensitivity: float = 0,
         min_specificity: float = 0,
     ) -> Link:
+        from radnest.outcomes.yes_no.calibration import fit_logistic_link
+
         return fit_logistic_link(y, score, patients, bounded, min_sensitivity, min_specificity)
 
     def held_out(
@@ -96,6 +100,8 @@ class YesNo(OutcomeKind):
         threshold: np.ndarray,
         folds: np.ndarray,
     ) -> HeldOutPredictions:
+        from radnest.outcomes.yes_no.scores import YesNoPredictions
+
         return YesNoPredictions(split, y, patients, prediction, threshold, folds)
 
     def describe_counts(self, patients_by_stratum: Sequence[int]) -> str:
