@@ -4,6 +4,7 @@
 rest. Each command imports what it needs only when it runs, so that `--help` and `predict` start quickly.
 """
 
+import gc
 import sys
 from typing import Annotated
 
@@ -56,3 +57,5 @@ def main() -> None:
         file = error.filename or "A file"
         say(f"{file} could not be used: {error.strerror}. Finished work is kept.")
         sys.exit(_INPUT_REFUSED)
+    finally:
+        gc.freeze()  # The process ends here, so Python need not search its libraries for garbage.
