@@ -42,6 +42,7 @@ def test_the_file_holds_no_id_no_path_and_no_patients_value(trained_folder):
     [
         (lambda state: state.update(format_version=99), "newer radnest"),
         (lambda state: state.update(format="other"), "not a radnest model"),
+        (lambda state: state["protocol"]["model"]["candidates"].update(lda=[]), r"lacks \(lda\)"),
         (lambda state: state.pop("predictor"), "damaged"),
         (lambda state: state["row_check"]["prediction"].__iadd__(1e-6), "fails its own check cases"),
     ],

@@ -1,9 +1,12 @@
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
 
 from radnest.model.validation import Validation, ValidationEstimate
 from radnest.outcomes.yes_no.kind import YesNo
-from radnest.report.verdict import describe_direction, verdict
+from radnest.report.verdict import describe_direction, describe_leading_features, verdict
+from tests.learning.studies import synthetic
 
 
 def said(auc_low, volume_auc, difference_low, difference_high):
@@ -51,3 +54,9 @@ def test_a_test_set_needs_twenty_patients_of_each_outcome_and_not_twenty_lesions
     splits, outcomes = ["nested"] * 40 + ["test"] * 40, ([0] * 20 + [1] * 20) * 2
     rows = pd.DataFrame({"id": range(80), "split": splits, "outcome": outcomes, "probability": 0.5})
     assert Validation.of(YesNo(), performance, rows, rows["id"] // lesions_each).deciding.split == deciding
+
+
+def test_a_category_is_named_even_if_only_the_outer_folds_models_used_it():
+    card = SimpleNamespace(outcome_kind=YesNo(), validation=SimpleNamespace(beats_chance=True))
+    table = pd.DataFrame({"feature": ["sex"], "direction": 0.9, "stability": 1.0})
+    assert "Sex: “male” points to" in describe_leading_features(table, table, card, synthetic())[0]

@@ -114,6 +114,7 @@ class CandidateModels:
     @property
     def widest(self) -> Part:
         """A part whose tasks see every column that the final model may use."""
+        # The longest name of a feature set, such as "radiomics+clinical", has the most groups.
         return max(self.explained_parts, key=lambda part: len(part.features))
 
     @property

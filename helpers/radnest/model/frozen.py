@@ -9,7 +9,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, PlainSerializer, PlainValidator
 
 from radnest import __version__
-from radnest.errors import InputError
+from radnest.classifiers.registry import CLASSIFIERS
+from radnest.errors import InputError, listing
 from radnest.fitted.predictor import Predictor
 from radnest.migrations.model import MODEL_FORMAT, upgrade_model
 from radnest.migrations.releases import is_newer_release
@@ -142,6 +143,12 @@ def load_model(path: str | Path) -> FrozenModel:
     made_with = _made_with(state)
     if is_newer_release(made_with):
         raise _newer(path, f"{made_with}; this one is {__version__}")
+    unknown = _unknown_classifiers(state)
+    if unknown:
+        raise InputError(
+            f"{path.name} was made by a radnest with a classifier that this one lacks ({listing(unknown)}). "
+            "Use the same radnest as the model's author."
+        )
     raise InputError(f"{path.name} {problem}. {_GET_ANOTHER}")
 
 
@@ -172,3 +179,11 @@ def _made_with(state: State) -> str:
         return str(state["card"]["made_with"])
     except (KeyError, TypeError):
         return ""
+
+
+def _unknown_classifiers(state: State) -> list[str]:
+    """Give the classifiers that a model's protocol lists, and that are not registered here."""
+    try:
+        return [name for name in state["protocol"]["model"]["candidates"] if name not in CLASSIFIERS]
+    except (KeyError, TypeError):
+        return []

@@ -6,10 +6,12 @@ import pandas as pd
 
 from radnest.columns import DOSE_CAVEAT, is_dose, readable_name
 from radnest.errors import counted
+from radnest.learning.dataset import Dataset
 from radnest.learning.validation.reruns import permutation_p
 from radnest.model.frozen import ModelCard
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT, Validation
 from radnest.outcomes.kind import OutcomeKind
+from radnest.report.tables.characteristics import as_categories
 from radnest.report.words import estimate, rounded
 
 _BASELINES = {"volume": "tumour volume alone", "clinical": "the clinical predictors alone"}
@@ -107,7 +109,7 @@ def describe_direction(direction: float, target: str, categories: Sequence[str] 
 
 
 def describe_leading_features(
-    final_importance: pd.DataFrame, importance: pd.DataFrame, card: ModelCard
+    final_importance: pd.DataFrame, importance: pd.DataFrame, card: ModelCard, data: Dataset
 ) -> list[str]:
     """Name the features that the final model leans on most, and those that were selected most steadily.
 
@@ -116,8 +118,7 @@ def describe_leading_features(
     leading = final_importance.head(_FEATURES_NAMED)
     directions = []
     for feature, direction in zip(leading["feature"], leading["direction"], strict=True):
-        categories = card.applicability.categories.get(feature, ())
-        words = describe_direction(direction, card.outcome_kind.target, categories)
+        words = describe_direction(direction, card.outcome_kind.target, categories_of(data, feature))
         directions.append(f"{readable_name(feature)}: {words}")
     sentences = [f"The model leans most on these features. {'. '.join(directions)}."]
 
@@ -133,3 +134,15 @@ def describe_leading_features(
             "Since the model was no better than chance, these may well be accidents of this sample."
         )
     return sentences
+
+
+def categories_of(data: Dataset, name: str) -> list[str]:
+    """Give a predictor's categories, with 0 and 1 as no and yes. Any other numbers are a scale: no list."""
+    column = data.features[name]
+    is_scale = pd.api.types.is_numeric_dtype(column) and not set(column.dropna()) <= {0, 1}
+    if is_scale:
+        return []
+    categories = as_categories(column, pd.Series(data.patients, column.index))
+    if categories is None:
+        return []
+    return list(categories.dropna().unique())

@@ -3,6 +3,7 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from radnest.errors import InputError
@@ -119,3 +120,16 @@ def test_deleting_only_the_scans_or_only_the_outlines_costs_nobody(study, tmp_pa
         path.unlink()
     assert rerun(study) == {}
     assert list(opened(study.folder.path)[0].features()["id"]) == IDS and pieces(study, "prepared") == before
+
+
+def test_an_image_that_could_be_anyones_stays_while_a_patient_has_none(study, tmp_path):
+    """Format 1 does not say whose an image is, and can have forgotten a patient whose scan was deleted."""
+    store = Store(study.folder.path / "prepared")
+    with store.filling():
+        store.add({"anyones": {"volume_cm3": 1.0}, "anyones-images": {}})
+    study.use_table(pd.DataFrame({"id": [*IDS, "P5"], "y": [0, 1, 0, 1, 0]}))
+    study.run("prepare")
+    assert "anyones-images" in pieces(study, "prepared")
+    study.use_table(pd.DataFrame({"id": IDS, "y": [0, 1, 0, 1]}))
+    study.run("prepare")
+    assert "anyones-images" not in pieces(study, "prepared")

@@ -41,6 +41,9 @@ class TrainingSet:
 
     The order is: the ICC filter, ComBat, imputing and coding, selection, scaling, SMOTE, the classifier. The
     first three are fitted at once. The others are fitted when a learner first needs them, and then shared.
+
+    Coding turns the columns into *terms*: a number stays one term, and a categorical column gives a 0/1 term
+    for each category. A *place* is a term's position. `fragile` lists what the ICC filter dropped.
     """
 
     def __init__(

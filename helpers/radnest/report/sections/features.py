@@ -7,9 +7,8 @@ from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
 from radnest.report.sections.common import includes_a_dose, saved_picture
-from radnest.report.tables.characteristics import as_categories
 from radnest.report.tables.main_paper import table_3
-from radnest.report.verdict import describe_direction, describe_leading_features
+from radnest.report.verdict import categories_of, describe_direction, describe_leading_features
 from radnest.report.words import capital, rounded
 
 _PROSE = Prose(__name__)
@@ -21,7 +20,7 @@ def features(evidence: Evidence) -> Section:
     """Write which features the final model leans on, and how steadily features were selected."""
     final_importance = evidence.table("delivered_importance")
     importance = evidence.table("importance")
-    sentences = describe_leading_features(final_importance, importance, evidence.model.card)
+    sentences = describe_leading_features(final_importance, importance, evidence.model.card, evidence.data)
     blocks: list[Block] = [Paragraph(" ".join(sentences))]
     blocks += _shap_values(evidence, final_importance)
     blocks += _stability(evidence, importance)
@@ -68,20 +67,8 @@ def _lay_out(evidence: Evidence, leading: pd.DataFrame) -> pd.DataFrame:
     lines = []
     for row in leading.to_dict("records"):
         name = row["feature"]
-        categories = _categories_of(evidence, name)
+        categories = categories_of(evidence.data, name)
         direction = describe_direction(row["direction"], evidence.outcome_kind.target, categories)
         mean_shap = rounded(row["mean_abs_shap"], 3)
         lines.append((readable_name(name), name, row["family"], mean_shap, capital(direction)))
     return pd.DataFrame(lines, columns=["Feature", "Column", "Family", "Mean |SHAP|", "Direction"])
-
-
-def _categories_of(evidence: Evidence, name: str) -> list[str]:
-    """Give a predictor's categories, with 0 and 1 as no and yes. Any other numbers are a scale: no list."""
-    column = evidence.data.features[name]
-    is_scale = pd.api.types.is_numeric_dtype(column) and not set(column.dropna()) <= {0, 1}
-    if is_scale:
-        return []
-    categories = as_categories(column, evidence.patients)
-    if categories is None:
-        return []
-    return list(categories.dropna().unique())

@@ -103,7 +103,7 @@ def _remove_replaced_scans(patients: Patients, record: ScanRecord) -> None:
     nobody_could_need_another = (
         bool(sources_by_digest)
         and not any(map(were_deleted, sources_by_digest))
-        and all(map(patients.first_reader.has_images, patients.joined.files))
+        and all(map(patients.first_reader.has_images, patients.cohort.rows.index))
     )
 
     def may_go(summary: State) -> bool:
