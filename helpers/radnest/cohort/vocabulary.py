@@ -69,8 +69,12 @@ COLUMNS = {
     "total_max_dose_gy": Column("dose", "The maximum dose of all fractions together, in Gy.", hint=_MAX),
     "bed_gy": Column("dose", "The biologically effective dose, in Gy.", hint=r"^bed"),
     "sfed_gy": Column("dose", "The single-fraction equivalent dose, in Gy.", hint=r"^sfed"),
-    "coverage": Column("share", "The share of the tumour inside the prescription isodose.", hint=r"coverage"),
-    "selectivity": Column("share", "The share of the prescription isodose that is tumour.", hint=r"selectiv"),
+    "coverage": Column(
+        "share", "The fraction of the tumour inside the prescription isodose.", hint=r"coverage"
+    ),
+    "selectivity": Column(
+        "share", "The fraction of the prescription isodose that is tumour.", hint=r"selectiv"
+    ),
     "paddick_index": Column("share", "Coverage times selectivity.", hint=r"paddick|^pci$"),
     "initial_volume_cm3": Column(
         "volume", "The tumour's volume before treatment, in cm³.", hint=rf"{_BEFORE}.*vol|^vol"
