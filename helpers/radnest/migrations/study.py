@@ -6,7 +6,7 @@ work is found even for settings that the user returns to long after the upgrade.
 
 Format 1 differs from format 2 in three ways:
 
-- study.json did not name the release that wrote it.
+- study.json named neither the release that wrote it, nor the folder in which the study lay.
 - A prepared scan's key held the user's spellings of the structure and the sequence, where it now holds what
   those spellings choose from the patient's files.
 - Training had the algorithm number 2 only where a patient had several rows, and 1 elsewhere.
@@ -16,6 +16,7 @@ import typing
 from collections.abc import Callable, Container, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import combinations, islice
+from pathlib import Path, PureWindowsPath
 
 from radnest.imaging.inventory.choosing import normalise_name
 from radnest.packing import State
@@ -24,6 +25,7 @@ from radnest.protocol.scans import ScanSettings
 STUDY_FORMAT = 2
 
 _MOST_SUBSETS_TRIED = 1000
+_FOLDERS_SEARCHED_ABOVE_A_STUDY = 2
 
 
 class KnownFiles(typing.Protocol):
@@ -53,6 +55,23 @@ def _from_1_to_2(state: State) -> None:
 
 
 _UPGRADES = {1: _from_1_to_2}
+
+
+def guess_earlier_folder(places: Sequence[str], here: Path) -> str:
+    """Give the folder in which a study that is now `here` seems to have lain, or "" if nothing shows it.
+
+    `places` are the full paths of its files, the sheet first. The nearest folder above the study that holds
+    the end of the first path is taken for the one that was moved or copied. The longest such end counts.
+    """
+    if not places:
+        return ""
+    place = PureWindowsPath(places[0])  # This reads the paths of any system.
+    for holder in here.parents[:_FOLDERS_SEARCHED_ABOVE_A_STUDY]:
+        for earlier_holder in reversed(place.parents):
+            end = place.relative_to(earlier_holder).parts
+            if holder.joinpath(*end).exists():
+                return (earlier_holder / here.relative_to(holder)).as_posix()
+    return ""
 
 
 def training_key_in_use(

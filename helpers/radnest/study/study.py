@@ -9,23 +9,28 @@ import pandas as pd
 from radnest.cohort.frames import refuse_unless_a_table
 from radnest.cohort.loading import Cohort, load_cohort
 from radnest.errors import InputError, listing
-from radnest.protocol import Protocol, from_yaml, to_yaml
+from radnest.protocol import Protocol
 from radnest.protocol.files import with_preset
 from radnest.study.parallel import Workers
-from radnest.study.records.inputs import KeptSheet, read_inputs, refuse_if_newer, write_inputs
+from radnest.study.records.changes import ABSENT, Change, changes_between
+from radnest.study.records.inputs import Inputs, KeptSheet
 from radnest.study.records.joining import join_rows_to_scans
 from radnest.study.records.patients import Patients
-from radnest.study.records.scan_files import ScanRecord
+from radnest.study.records.setup import Setup
 from radnest.study.store.folder import STEPS, Findings, Folder
 from radnest.study.store.tables import read_table
 
-PROTOCOL_FILE = "protocol.yaml"
+_CHANGED_MEANWHILE = (
+    "The study was changed elsewhere while this run was at work. Those changes are kept, but these results "
+    "were made without them. Run the study again."
+)
 
 
 class Study:
     """A study lives in a folder, which need not exist yet.
 
-    Opening one computes and writes nothing. Changes stay in memory until `save` or `run`.
+    Opening one computes and writes nothing. Changes stay in memory until `save` or `run`, which apply
+    them to what is on disk at that moment. So several notebooks can have one study open.
 
         study = Study("my_study")
         study.use_table("features.csv")
@@ -39,9 +44,8 @@ class Study:
     def __init__(self, folder: str | Path, workers: Workers | None = None) -> None:
         self.folder = Folder(Path(folder).expanduser())
         self.workers = workers or Workers()
-        self.inputs = read_inputs(self.folder)
-        self.protocol = self._read_protocol()
-        self._scan_record = ScanRecord.read(self.folder)
+        self._setup = Setup(self.folder)
+        self._remarks_said: list[str] = []
 
     def __fspath__(self) -> str:
         """Let a study stand wherever the path of its folder can, as in ``load_model(study)``."""
@@ -49,26 +53,44 @@ class Study:
 
     # Setting it up
 
+    @property
+    def protocol(self) -> Protocol:
+        """The settings. Assigning others changes those in which they differ."""
+        return self._setup.protocol
+
+    @protocol.setter
+    def protocol(self, protocol: Protocol) -> None:
+        self._setup.change_protocol(protocol)
+
+    @property
+    def inputs(self) -> Inputs:
+        """The files, and the patients who are left out. Assigning others changes what differs."""
+        return self._setup.inputs
+
+    @inputs.setter
+    def inputs(self, inputs: Inputs) -> None:
+        self._setup.change_inputs(*changes_between(dict(self.inputs), dict(inputs)))
+
     def set(self, changes: Mapping[str, Any], preset: str | None = None) -> None:
         """Change settings, named as in ``{"validation.repeats": 1}``. A new preset keeps earlier changes."""
         protocol = self.protocol
         if preset:
             protocol = with_preset(protocol, preset)
-        self.protocol = protocol.changed(changes)
+        self._setup.change_protocol(protocol.changed(changes), names_set=changes)
 
     def use_table(self, table: str | Path | pd.DataFrame) -> None:
         """Give the study its sheet of patients: a CSV or Excel file, or a data frame.
 
         A data frame is written into the study's folder at once, as a CSV file with every digit.
         """
-        self.inputs = self.inputs.but(table=self._take_sheet(table, "table.csv"))
+        self._setup.change_inputs(Change(("table",), self._take_sheet(table, "table.csv")))
 
     def use_volumes(self, volumes: str | Path | pd.DataFrame | None) -> None:
         """Give the study a second sheet with serial volumes, a row for each scan. None takes it away."""
         sheet = None
         if isinstance(volumes, pd.DataFrame) or volumes:
             sheet = self._take_sheet(volumes, "volumes.csv")
-        self.inputs = self.inputs.but(volumes=sheet)
+        self._setup.change_inputs(Change(("volumes",), sheet))
 
     def add_scans(self, path: str | Path) -> None:
         """Add a batch of scans: a folder or a ZIP. Earlier batches stay, even if their files are gone.
@@ -76,52 +98,53 @@ class Study:
         A batch that was taken out can be added again without its files.
         """
         place = self.folder.place_of(path)
-        is_known = place in self.inputs.scans or place in self._scan_record.batches
+        is_known = place in self.inputs.scans or place in self._setup.scan_record.batches
         if not is_known and not self.folder.locate(place).exists():
             raise InputError(f"There is no folder or ZIP of scans at {path}.")
-        others = [other for other in self.inputs.scans if other != place]
-        self.inputs = self.inputs.but(scans=(*others, place))
+        self._setup.change_inputs(Change(("scans",), after=(place,), before=()))
 
     def remove_scans(self, path: str | Path) -> None:
         """Take a batch out of the study, by its path or as `inputs.scans` names it. No file is deleted."""
         place = str(path)
         if place not in self.inputs.scans:
             place = self.folder.place_of(path)
-        others = [other for other in self.inputs.scans if other != place]
-        self.inputs = self.inputs.but(scans=tuple(others))
+        self._setup.change_inputs(Change(("scans",), after=(), before=(place,)))
 
     def use_second_masks(self, path: str | Path | None) -> None:
         """Give the study a second reader's outlines, in place of any earlier ones. None takes them away."""
         place = ""
         if path:
             place = self.folder.place_of(path)
-            is_known = place == self.inputs.second_masks or place in self._scan_record.second_masks
+            is_known = place == self.inputs.second_masks or place in self._setup.scan_record.second_masks
             if not is_known and not self.folder.locate(place).exists():
                 raise InputError(f"There is no folder or ZIP of outlines at {path}.")
-        self.inputs = self.inputs.but(second_masks=place)
+        self._setup.change_inputs(Change(("second_masks",), place))
 
     def exclude(self, patient: str | int, reason: str) -> None:
         """Leave a patient out. Their prepared scan and their side of the split are kept."""
-        excluded = dict(self.inputs.excluded)
-        excluded[str(patient)] = reason or "No reason was given."
-        self.inputs = self.inputs.but(excluded=excluded)
+        self._setup.change_inputs(Change(("excluded", str(patient)), reason or "No reason was given."))
 
     def include(self, patient: str | int) -> None:
         """Take back a patient who was left out with `exclude`."""
-        excluded = dict(self.inputs.excluded)
-        excluded.pop(str(patient), None)
-        self.inputs = self.inputs.but(excluded=excluded)
+        self._setup.change_inputs(Change(("excluded", str(patient)), ABSENT))
 
     def save(self) -> None:
-        """Save the protocol and the inputs, without running anything."""
-        text = to_yaml(self.protocol)
-        if self.inputs.example == "synthetic":
-            text = "# A study of SYNTHETIC data.\n" + text
-        self.folder.write_record(PROTOCOL_FILE, text.encode())
-        self.inputs = write_inputs(self.folder, self.inputs)
-        self._scan_record.write(self.folder)
+        """Save the changes to the protocol and the inputs, without running anything."""
+        self._setup.save()
+
+    def catch_up(self) -> None:
+        """Take over what was saved elsewhere or edited by hand. Changes that are not yet saved stay."""
+        self._setup.catch_up()
+        for remark in self.remarks_on_files():
+            if remark not in self._remarks_said:
+                self.workers.say(remark)
+                self._remarks_said.append(remark)
 
     # Looking at its inputs
+
+    def remarks_on_files(self) -> list[str]:
+        """Say which files are read from a new place, and for which the study falls back on its own copy."""
+        return self._setup.remarks_on_files()
 
     @property
     def table_path(self) -> Path:
@@ -139,11 +162,13 @@ class Study:
 
     def cohort(self) -> Cohort:
         """Read the sheet: each row's outcome and predictors."""
+        self.catch_up()
         return load_cohort(self.table_path, self.protocol, bool(self.inputs.scans), self.volumes_path)
 
     def patients(self) -> Patients:
         """Join the sheet to the scans. Only files that are new or changed are looked at."""
-        joined = join_rows_to_scans(self.cohort(), self.inputs, self._scan_record, self.folder, self.workers)
+        cohort = self.cohort()
+        joined = join_rows_to_scans(cohort, self.inputs, self._setup.scan_record, self.folder, self.workers)
         return Patients(self.folder, self.protocol, self.inputs, joined)
 
     # Running it
@@ -160,9 +185,16 @@ class Study:
         if until not in STEPS:
             raise InputError(f"There is no step called {until}. The steps are {listing(STEPS)}.")
         steps = STEPS[: STEPS.index(until) + 1]
+        self._remarks_said = []
         with self.folder.lock():
-            run = run_steps(self.patients(), steps, redraw_split, self.workers, self.save)
-            remove_leftovers(run, self.inputs, self._scan_record)
+            patients = self.patients()
+            choices = self._setup.choices()
+            run = run_steps(patients, steps, redraw_split, self.workers, self.save)
+            self._setup.catch_up()
+            if self._setup.choices() == choices:
+                remove_leftovers(run, self._setup.scan_record)
+            else:
+                run.findings[until].append(_CHANGED_MEANWHILE)
         return run.findings
 
     # Its results
@@ -196,21 +228,10 @@ class Study:
             )
         return read_table(self.folder, name)
 
-    def _read_protocol(self) -> Protocol:
-        content = self.folder.read_record(PROTOCOL_FILE)
-        if not content:
-            return Protocol()
-        try:
-            return from_yaml(content, PROTOCOL_FILE)
-        except InputError:
-            # A later release may add a setting or a classifier without a new format.
-            refuse_if_newer(self.folder, self.inputs.made_with)
-            raise
-
     def _take_sheet(self, sheet: str | Path | pd.DataFrame, file_name_for_a_frame: str) -> KeptSheet:
         refuse_unless_a_table(sheet)
         if isinstance(sheet, pd.DataFrame):
-            return KeptSheet.of_frame(sheet, file_name_for_a_frame, self.folder)
+            return self._setup.keep_frame(sheet, file_name_for_a_frame)
         place = self.folder.place_of(sheet)
         if not self.folder.locate(place).is_file():
             raise InputError(f"There is no sheet at {sheet}.")

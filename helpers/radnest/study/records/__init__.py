@@ -1,6 +1,7 @@
 """This package holds what a study cannot compute again. A run reads it in this order:
 
-1. `inputs` is study.json: where the sheet and the scans lie, and whom the user left out.
+1. `inputs` is study.json: where the sheet and the scans lie, and whom the user left out. `setup` holds it
+   with the protocol. It applies this notebook's `changes` to what is on disk, and follows files on `moving`.
 2. `scan_files` remembers each patient's files and what they hold, also after they are deleted.
 3. `joining` pairs the sheet's rows with those files.
 4. `patients` says who takes part, and what is done for each. `scan_keys` gives it the keys of that work.

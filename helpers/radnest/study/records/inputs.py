@@ -1,7 +1,8 @@
 """This module keeps study.json: where a study's files came from, and whom the user left out."""
 
 import json
-from pathlib import Path
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from pathlib import Path, PureWindowsPath
 from typing import Self
 
 import pandas as pd
@@ -12,6 +13,7 @@ from radnest.cohort.frames import frame_as_csv
 from radnest.errors import InputError
 from radnest.migrations.releases import is_newer_release
 from radnest.migrations.study import STUDY_FORMAT, upgrade_study
+from radnest.study.records.changes import Change, with_changes
 from radnest.study.store.disk import read_if_there
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import checksum
@@ -39,7 +41,7 @@ class KeptSheet(BaseModel, frozen=True):
     @property
     def copy_place(self) -> str:
         """Where in the study's folder the copy lies."""
-        return f"{SHEET_COPIES}/{self.checksum}/{Path(self.place).name}"
+        return f"{SHEET_COPIES}/{self.checksum}/{PureWindowsPath(self.place).name}"
 
     def path(self, folder: Folder) -> Path:
         """Give the path of the original or, if that is gone, of the copy."""
@@ -54,7 +56,7 @@ class KeptSheet(BaseModel, frozen=True):
     def save_copy(self, folder: Folder) -> "KeptSheet":
         """Copy the sheet as it now stands into the study, and give it with that copy's checksum."""
         content = self.path(folder).read_bytes()
-        kept = KeptSheet(place=self.place, checksum=checksum(content))
+        kept = self.model_copy(update={"checksum": checksum(content)})
         folder.write(kept.copy_place, content)
         return kept
 
@@ -79,10 +81,61 @@ class Inputs(BaseModel, frozen=True):
     """The settings that the example made, which go when it no longer needs them."""
     credit: str = ""
     """Whose data these are, if they are a public example's."""
+    seen_from: dict[str, str] = {}
+    """For each place outside the study, where the study lay when that place was last found."""
 
     def but(self, **changes: object) -> Self:
         """Give a copy with these fields changed."""
         return self.model_copy(update=changes)
+
+    def changed(self, changes: Iterable[Change]) -> Self:
+        """Give a copy with these changes of single fields, entries and members."""
+        return self.but(**with_changes(dict(self), changes, _identify))
+
+    @property
+    def sheets(self) -> list[KeptSheet]:
+        """Every sheet, whichever field holds it."""
+        sheets = []
+        for _, value in self:
+            if isinstance(value, KeptSheet):
+                sheets.append(value)
+            elif isinstance(value, tuple):
+                sheets += [member for member in value if isinstance(member, KeptSheet)]
+        return sheets
+
+    @property
+    def outside_places(self) -> list[str]:
+        """The places of the sheets, scans and outlines that lie outside the study, in that order."""
+        places = [sheet.place for sheet in self.sheets]
+        places += [*self.scans, self.second_masks]
+        return [place for place in places if PureWindowsPath(place).root]  # This reads any system's paths.
+
+    def with_each_sheet(self, replace: Callable[[KeptSheet], KeptSheet]) -> Self:
+        """Give a copy in which every sheet is replaced, whichever field holds it."""
+        replaced: dict[str, object] = {}
+        for name, value in self:
+            if isinstance(value, KeptSheet):
+                replaced[name] = replace(value)
+            elif isinstance(value, tuple) and all(isinstance(member, KeptSheet) for member in value):
+                replaced[name] = tuple(replace(sheet) for sheet in value)
+        return self.but(**replaced)
+
+    def moved(self, new_places: Mapping[str, str]) -> Self:
+        """Give a copy in which the sheets, scans and outlines have their new places."""
+
+        def follow(place: str) -> str:
+            return new_places.get(place, place)
+
+        inputs = self.with_each_sheet(lambda sheet: sheet.model_copy(update={"place": follow(sheet.place)}))
+        scans = dict.fromkeys(follow(place) for place in self.scans)
+        return inputs.but(scans=tuple(scans), second_masks=follow(self.second_masks))
+
+
+def _identify(member: Hashable) -> Hashable:
+    """Tell the members of a tuple apart. A sheet stays the same sheet when its content is corrected."""
+    if isinstance(member, KeptSheet):
+        return member.place
+    return member
 
 
 def read_inputs(folder: Folder) -> Inputs:
@@ -110,13 +163,34 @@ def read_inputs(folder: Folder) -> Inputs:
 
 def write_inputs(folder: Folder, inputs: Inputs) -> Inputs:
     """Save study.json and a copy of each sheet. Give the inputs as they were saved."""
-    saved = inputs.but(made_with=__version__)
-    if inputs.table:
-        saved = saved.but(table=inputs.table.save_copy(folder))
-    if inputs.volumes:
-        saved = saved.but(volumes=inputs.volumes.save_copy(folder))
+    seen_from = {}
+    for place in inputs.outside_places:
+        if folder.locate(place).exists():
+            seen_from[place] = str(folder.full_path)
+        elif place in inputs.seen_from:
+            seen_from[place] = inputs.seen_from[place]  # The file may yet follow the study.
+    saved = inputs.with_each_sheet(lambda sheet: sheet.save_copy(folder))
+    saved = saved.but(made_with=__version__, seen_from=seen_from)
     folder.write_record(INPUTS_FILE, saved.model_dump_json(indent=1).encode())
     return saved
+
+
+def describe_missing_files(inputs: Inputs, folder: Folder) -> list[str]:
+    """Say for which sheets, and which scans outside its folder, the study falls back on what it has kept."""
+    sentences = []
+    for sheet in inputs.sheets:
+        if not folder.locate(sheet.place).is_file():
+            sentences.append(
+                f"The sheet {sheet.place} is no longer there, so the study uses its own copy, as it was when "
+                "last seen. If you have moved or corrected the sheet, give it to the study again."
+            )
+    for place in (*inputs.scans, inputs.second_masks):
+        if place in inputs.outside_places and not folder.locate(place).exists():
+            sentences.append(
+                f"{place} is no longer there, so the study uses the images that it prepared from it. If you "
+                "have moved or corrected those files, give them to the study again."
+            )
+    return sentences
 
 
 def refuse_if_newer(folder: Folder, made_with: str) -> None:

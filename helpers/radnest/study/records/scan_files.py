@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PrivateAttr, ValidationError
 
 from radnest.cohort.matching import id_finder
 from radnest.errors import InputError
@@ -106,6 +106,8 @@ class ScanRecord(BaseModel):
     """By the place of the folder or ZIP."""
     second_catalogues: dict[str, Catalogue | None] = {}
     """What a scan and a second outline offer together, by the key of both digests. None if refused."""
+    _on_disk: dict[str, State] = PrivateAttr(default_factory=dict)
+    """Each of those fields as it was last read or saved."""
 
     @classmethod
     def read(cls, folder: Folder) -> Self:
@@ -115,16 +117,32 @@ class ScanRecord(BaseModel):
         except ValidationError:
             return cls()
 
+    def catch_up(self, folder: Folder, new_places: Mapping[str, str]) -> None:
+        """Take over what is on disk now, but for the entries that this object has renewed and not saved.
+
+        What is known of a batch goes with it to its new place, since some of its files may be long deleted.
+        """
+        for name, saved_entries in self.read(folder):
+            earlier_entries = self._on_disk.get(name, {})
+            entries = dict(saved_entries)
+            for key, entry in getattr(self, name).items():
+                if key not in earlier_entries or entry != earlier_entries[key]:
+                    entries[key] = entry
+            setattr(self, name, entries)
+            self._on_disk[name] = saved_entries
+
+        for old, new in new_places.items():
+            if old in self.batches:
+                self.batches.setdefault(new, self.batches[old])
+            if old in self.second_masks:
+                self.second_masks.setdefault(new, self.second_masks[old])
+
     def write(self, folder: Folder) -> None:
-        """Save the record, with any batches that another open notebook has saved in the meantime."""
+        """Save the record, which must just have caught up with what is on disk."""
         if not self.batches and not self.named_in_sheet:
             return
-        on_disk = self.read(folder)
-        self.batches = on_disk.batches | self.batches
-        self.named_in_sheet = on_disk.named_in_sheet | self.named_in_sheet
-        self.second_masks = on_disk.second_masks | self.second_masks
-        self.second_catalogues = on_disk.second_catalogues | self.second_catalogues
         folder.write_record(_FILE, self.model_dump_json().encode())
+        self._on_disk = {name: dict(entries) for name, entries in self}
 
     def every_source(self) -> Iterator[tuple[str, tuple[Source, ...]]]:
         """Yield the digest of each usable pair and each second outline, with where its files lay."""
@@ -157,7 +175,7 @@ class ScanRecord(BaseModel):
 
         patients = {}
         for name, files in known.patients.items():
-            if files.digest and not files.are_there():
+            if files.digest and not all(_lies_in(path, source) for source in files.sources):
                 patients[name] = files
         for name, problem in found.problems.items():
             # A user who frees space may delete the scan and keep its outline. The patient stays all the same.
@@ -197,7 +215,10 @@ class ScanRecord(BaseModel):
                 return known
             raise InputError(f"The second reader's outlines at {path} are no longer there. Give them again.")
 
-        outlines = {name: outline for name, outline in known.patients.items() if not outline.source.exists()}
+        outlines = {}
+        for name, outline in known.patients.items():
+            if not _lies_in(path, outline.source):
+                outlines[name] = outline
         try:
             found, notes = find_outlines(path, id_finder(ids))
         except InputError:
@@ -232,6 +253,11 @@ class ScanRecord(BaseModel):
             elif not isinstance(result, Crashed):
                 self.second_catalogues[keys[name]] = None  # Preparing the outline will give the reason.
         return {name: self.second_catalogues.get(key) for name, key in keys.items()}
+
+
+def _lies_in(batch: Path, source: Source) -> bool:
+    """Tell whether files are still in a batch. Those of the batch that it was copied from do not count."""
+    return source.path.is_relative_to(batch) and source.exists()
 
 
 def _were_deleted(known: PatientFiles, pair: ScanOutlinePair) -> bool:

@@ -12,9 +12,10 @@ from radnest.model.bundled import member_of
 from radnest.model.frozen import MODEL_FILE, load_model
 from radnest.protocol import Protocol, from_yaml, to_yaml
 from radnest.report.pages.bundle_readme import bundle_readme
+from radnest.study.records.setup import PROTOCOL_FILE
 from radnest.study.store.disk import write_whole
 from radnest.study.store.folder import Folder
-from radnest.study.study import PROTOCOL_FILE, Study
+from radnest.study.study import Study
 
 _USUAL_NAME = "bundle.zip"
 _SUMMARY_TABLES = {

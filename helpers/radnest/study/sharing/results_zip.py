@@ -5,9 +5,9 @@ import zipfile
 from pathlib import Path
 
 from radnest.study.records.scorings import TEST_LOG
+from radnest.study.records.setup import PROTOCOL_FILE
 from radnest.study.records.split import SPLIT_FILE
 from radnest.study.store.folder import STEPS, Folder
-from radnest.study.study import PROTOCOL_FILE
 
 
 def write_results_zip(folder: Folder) -> Path:

@@ -13,7 +13,7 @@ from pathlib import Path
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
 from radnest.packing import State
-from radnest.study.records.inputs import SHEET_COPIES, Inputs
+from radnest.study.records.inputs import SHEET_COPIES, read_inputs
 from radnest.study.records.patients import Patients
 from radnest.study.records.scan_files import ScanRecord
 from radnest.study.steps.robustness import perturbation_key
@@ -25,16 +25,16 @@ from radnest.study.store.measurements import images_key, summary_keys
 _FOLDERS_THAT_STEPS_WRITE = ("prepared", "previous", "results", "work")
 
 
-def remove_leftovers(run: FinishedRun, inputs: Inputs, record: ScanRecord) -> None:
+def remove_leftovers(run: FinishedRun, record: ScanRecord) -> None:
     """Remove what the steps of this run no longer need. What belongs to later steps is left alone.
 
-    `inputs` are the study's as they were saved. The results are complete by now, so a full or read-only disk
-    only puts the tidying off until the next run.
+    The results are complete by now, so a full or read-only disk only puts the tidying off until the next run.
     """
     patients = run.training.patients
     with suppress(InputError, OSError):
         _remove_unfinished_files(patients.folder, run.started_at)
-        _remove_old_sheets(patients.folder, inputs)
+        with patients.folder.changing_records():
+            _remove_old_sheets(patients.folder)
         _remove_replaced_scans(patients, record)
         if "extract" in run.findings:
             patients.measured.keep_only(_feature_keys(patients))
@@ -54,13 +54,12 @@ def _remove_unfinished_files(folder: Folder, run_started_at: float) -> None:
             path.unlink()
 
 
-def _remove_old_sheets(folder: Folder, inputs: Inputs) -> None:
+def _remove_old_sheets(folder: Folder) -> None:
     """Delete the copies of sheets other than the present ones. Each copy has a folder of its own."""
     in_use = set()
-    for sheet in (inputs.table, inputs.volumes):
-        if sheet:
-            in_use.add(folder.locate(sheet.copy_place).parent)
-            in_use.add(folder.locate(sheet.place).parent)
+    for sheet in read_inputs(folder).sheets:
+        in_use.add(folder.locate(sheet.copy_place).parent)
+        in_use.add(folder.locate(sheet.place).parent)
     for path in folder.locate(SHEET_COPIES).glob("*"):
         if path.is_dir() and path not in in_use and _is_inside(path, folder):
             shutil.rmtree(path)

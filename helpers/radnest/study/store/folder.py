@@ -31,6 +31,13 @@ class Folder:
             raise InputError(f"{path} is a file. A study needs a folder: give a new name, and it is made.")
         self.path = path
 
+    @property
+    def full_path(self) -> Path:
+        """The folder's path from the root of its disk, without any `..`."""
+        if ".." in self.path.parts:
+            return self.path.resolve()
+        return self.path.absolute()
+
     def place_of(self, path: str | Path) -> str:
         """Give the text by which a path is remembered.
 
@@ -52,17 +59,26 @@ class Folder:
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Allow one run at a time. The lock lies on the local disk, since Drive may not support one."""
-        folder_hash = checksum(bytes(self.path.resolve()))
-        lock_path = Path(tempfile.gettempdir()) / f"radnest-{folder_hash}.lock"
+        """Allow one run at a time."""
         try:
-            held_lock = FileLock(lock_path).acquire(timeout=0)
+            held_lock = self._lock_file("lock").acquire(timeout=0)
         except Timeout:
             raise InputError(
                 f"Another run is at work on {self.path}. Wait for it to finish, or stop it, and try again."
             ) from None
         with held_lock:
             yield
+
+    @contextmanager
+    def changing_records(self) -> Iterator[None]:
+        """Let one process at a time read, change and save the records. That is brief, so another waits."""
+        with self._lock_file("records.lock"):
+            yield
+
+    def _lock_file(self, suffix: str) -> FileLock:
+        """Give a lock that lies on the local disk, since Drive may not support one."""
+        folder_hash = checksum(bytes(self.path.resolve()))
+        return FileLock(Path(tempfile.gettempdir()) / f"radnest-{folder_hash}.{suffix}")
 
     # Records
 

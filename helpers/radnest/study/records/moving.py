@@ -1,0 +1,67 @@
+"""This module finds a study's files again after the study was moved or copied, with them or without them.
+
+study.json gives the full path of each file outside the study, and where the study lay when that file was last
+seen. If the study lies elsewhere now, the same way that led from it to the file is followed from there.
+"""
+
+import ntpath
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+
+from radnest.migrations.study import guess_earlier_folder
+from radnest.study.records.inputs import INPUTS_FILE, Inputs
+from radnest.study.store.folder import Folder
+
+
+@dataclass
+class Moves:
+    """These are the files that went with a study."""
+
+    new_places: dict[str, str] = field(default_factory=dict)
+    """By the old place."""
+    remarks: list[str] = field(default_factory=list)
+
+
+def find_moves(inputs: Inputs, folder: Folder) -> Moves:
+    """Find the files that were moved or copied with the study.
+
+    A file that lies beside the study as it did before is the study's own. The exception is a study that was
+    moved away from a file which is still there: a file of that name beside its new place is another one.
+    """
+    here = folder.full_path
+    places = inputs.outside_places
+    guessed_folder = ""
+    if not inputs.seen_from:
+        guessed_folder = guess_earlier_folder(places, here)
+
+    moves = Moves()
+    for place in places:
+        earlier_folder = inputs.seen_from.get(place, guessed_folder)
+        if not earlier_folder or Path(earlier_folder).resolve() == here.resolve():
+            continue
+        old = folder.locate(place)
+        new = _same_way_from(here, earlier_folder, place)
+        if new is None or not new.exists() or new.resolve() == old.resolve():
+            continue
+        was_copied = (Path(earlier_folder) / INPUTS_FILE).is_file()
+        if old.exists() and not was_copied:
+            moves.remarks.append(
+                f"The study was moved, and goes on reading {place}. If you mean {new}, give it that instead."
+            )
+        else:
+            moves.new_places[place] = folder.place_of(new)
+            moves.remarks.append(f"The study was moved or copied. It now reads {new}, and not {place}.")
+    return moves
+
+
+def _same_way_from(here: Path, earlier_folder: str, place: str) -> Path | None:
+    """Follow from `here` the way that led from the earlier folder to the place, if there was one.
+
+    The earlier paths may be those of another system. `PureWindowsPath` reads both kinds.
+    """
+    start = PureWindowsPath(earlier_folder)
+    end = PureWindowsPath(ntpath.normpath(place))
+    for shared_folder, shared_folder_now in zip(start.parents, here.parents, strict=False):
+        if end.is_relative_to(shared_folder):
+            return shared_folder_now.joinpath(*end.relative_to(shared_folder).parts)
+    return None

@@ -1,0 +1,114 @@
+"""This module holds a study's protocol and inputs: what is on disk, with the changes not yet saved."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from radnest.errors import InputError
+from radnest.protocol import Protocol, from_yaml, to_yaml
+from radnest.study.records.changes import Change, changes_of_settings, with_changes
+from radnest.study.records.inputs import (
+    Inputs,
+    KeptSheet,
+    describe_missing_files,
+    read_inputs,
+    refuse_if_newer,
+    write_inputs,
+)
+from radnest.study.records.moving import find_moves
+from radnest.study.records.scan_files import ScanRecord
+from radnest.study.store.folder import Folder
+
+PROTOCOL_FILE = "protocol.yaml"
+
+
+class Setup:
+    """This is how a study is set up, as one `Study` object sees it."""
+
+    protocol: Protocol
+    inputs: Inputs
+
+    def __init__(self, folder: Folder) -> None:
+        self.scan_record = ScanRecord()
+        self._folder = folder
+        self._protocol_changes: list[Change] = []
+        self._input_changes: list[Change] = []
+        self._unsaved_frames: dict[str, bytes] = {}
+        self._remarks_on_moves: dict[str, None] = {}
+        self.catch_up()
+
+    def change_protocol(self, protocol: Protocol, names_set: Iterable[str] = ()) -> None:
+        """Go over to another protocol. The settings in `names_set` count as changed even if they seem not."""
+        before = self.protocol.model_dump(mode="json")
+        after = protocol.model_dump(mode="json")
+        self._protocol_changes += changes_of_settings(before, after, names_set)
+        self.protocol = protocol
+
+    def change_inputs(self, *changes: Change) -> None:
+        """Change the inputs."""
+        self._input_changes += changes
+        self.inputs = self.inputs.changed(changes)
+
+    def keep_frame(self, frame: pd.DataFrame, file_name: str) -> KeptSheet:
+        """Write a data frame into the study's folder, and hold on to it until the study is saved.
+
+        A run in another notebook knows nothing of that file yet, and may tidy it away.
+        """
+        sheet = KeptSheet.of_frame(frame, file_name, self._folder)
+        self._unsaved_frames[sheet.place] = sheet.path(self._folder).read_bytes()
+        return sheet
+
+    def catch_up(self) -> None:
+        """Read what is on disk now, and apply the unsaved changes to it."""
+        saved_inputs = read_inputs(self._folder)
+        saved_protocol = self._read_protocol(saved_inputs)
+        settings = with_changes(saved_protocol.model_dump(mode="json"), self._protocol_changes)
+        try:
+            self.protocol = Protocol.from_settings(settings)
+        except InputError as error:
+            raise InputError(f"Your changes do not fit those that were saved elsewhere. {error}") from None
+
+        moves = find_moves(saved_inputs, self._folder)
+        self._remarks_on_moves.update(dict.fromkeys(moves.remarks))
+        self.inputs = saved_inputs.moved(moves.new_places).changed(self._input_changes)
+        self.scan_record.catch_up(self._folder, moves.new_places)
+        for sheet in self.inputs.sheets:
+            if sheet.place in self._unsaved_frames:
+                self._folder.write(sheet.place, self._unsaved_frames[sheet.place])
+
+    def save(self) -> None:
+        """Apply the unsaved changes to what is on disk at this moment, and save that."""
+        with self._folder.changing_records():
+            self.catch_up()
+            self._write_protocol()
+            self._protocol_changes = []
+            self.scan_record.write(self._folder)
+            self.inputs = write_inputs(self._folder, self.inputs)
+            self._input_changes = []
+            self._unsaved_frames = {}
+
+    def choices(self) -> tuple[Protocol, Inputs]:
+        """Give all that the user chose, without what merely saving the study brings up to date."""
+        inputs = self.inputs.with_each_sheet(lambda sheet: sheet.model_copy(update={"checksum": ""}))
+        return self.protocol, inputs.but(made_with="", seen_from={})
+
+    def remarks_on_files(self) -> list[str]:
+        """Say which files are read from a new place, and which are missing."""
+        return [*self._remarks_on_moves, *describe_missing_files(self.inputs, self._folder)]
+
+    def _read_protocol(self, inputs: Inputs) -> Protocol:
+        content = self._folder.read_record(PROTOCOL_FILE)
+        if not content:
+            return Protocol()
+        try:
+            return from_yaml(content, PROTOCOL_FILE)
+        except InputError:
+            # A later release may add a setting or a classifier without a new format.
+            refuse_if_newer(self._folder, inputs.made_with)
+            raise
+
+    def _write_protocol(self) -> None:
+        text = to_yaml(self.protocol)
+        if self.inputs.example == "synthetic":
+            text = "# A study of SYNTHETIC data.\n" + text
+        self._folder.write_record(PROTOCOL_FILE, text.encode())
