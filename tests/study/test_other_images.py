@@ -130,10 +130,10 @@ def test_prediction_checks_the_models_sequences(original, tmp_path):
 
 
 def test_an_external_cohort_may_call_a_sequence_otherwise(original, folder, tmp_path):
-    for name in IDS[10:]:
-        shutil.rmtree(folder / "scans" / name)
-    for path in folder.glob("scans/*/T2.nii.gz"):
-        path.rename(path.with_name("tse.nii.gz"))
+    shutil.rmtree(folder / "scans")
+    for number, name in enumerate(IDS[:10], 41):  # Other patients, under the same IDs.
+        for kind, file_name in {"T1": "T1", "T2": "tse", "mask": "mask"}.items():
+            save(images(number)[kind], folder / f"scans/{name}/{file_name}.nii.gz")
     changes, workers = {"scans.sequence": ["T2=tse"]}, original.workers
     validate_externally(
         folder, tmp_path / "out", folder / "sheet.csv", folder / "scans", None, changes, workers
@@ -141,6 +141,17 @@ def test_an_external_cohort_may_call_a_sequence_otherwise(original, folder, tmp_
     assert pd.read_csv(tmp_path / "out/results/performance.csv").loc[
         0, ["n", "auc"]
     ].tolist() == pytest.approx([10, 1])
+
+
+def test_the_models_own_scans_are_refused_as_an_external_cohort_under_other_ids(original, folder, tmp_path):
+    for name in IDS[:10]:
+        shutil.copytree(folder / "scans" / name, tmp_path / "renamed" / f"Case{name}")
+    sheet = pd.read_csv(folder / "sheet.csv").head(10)
+    sheet.assign(id="Case" + sheet["id"]).to_csv(tmp_path / "renamed.csv", index=False)
+    with pytest.raises(InputError, match="10 of these 10 patients took part"):
+        validate_externally(
+            folder, tmp_path / "out", tmp_path / "renamed.csv", tmp_path / "renamed", workers=original.workers
+        )
 
 
 def test_a_patient_who_lacks_a_sequence_gets_the_reason(folder):

@@ -33,6 +33,8 @@ class Cohort:
     notes: list[str]
     outcome_kind: OutcomeKind
     recipe: State
+    ids_identify: bool = False
+    """Whether the IDs are hospital numbers or names, and so must not leave the study's folder."""
 
 
 def load_cohort(path: Path, protocol: Protocol, with_scans: bool, volumes: Path | None = None) -> Cohort:

@@ -17,6 +17,7 @@ from radnest.migrations.releases import is_newer_release
 from radnest.model.applicability import Applicability
 from radnest.model.bundled import MAX_BYTES, MAX_MEGABYTES, member_of
 from radnest.model.checks import image_check_doubts, passes_row_check
+from radnest.model.cohort_statistics import CohortStatistics
 from radnest.model.validation import Validation
 from radnest.outcomes.kind import OutcomeKind
 from radnest.outcomes.registry import outcome_kind_from_state
@@ -51,6 +52,8 @@ class ModelCard(BaseModel, frozen=True):
     """For each sequence's label, what the training patients' scans were commonly called."""
     validation: Validation
     applicability: Applicability
+    cohort_statistics: CohortStatistics | None = None
+    """What the model's own cohort is known by, if it is offered as an external one."""
     site_column: str | None = None
     """The header of the patient's site, for a model that evens out its sites' image features."""
     made_with: str = __version__

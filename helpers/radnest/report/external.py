@@ -43,8 +43,8 @@ class ExternalValidation:
     """The one row of performance.csv."""
     excluded: dict[str, int]
     """How many were left out, by reason."""
-    shared_ids: int
-    """How many of the IDs also occur in the model's own study."""
+    own_patients: int
+    """How many patients were left out because they took part in the model's own study."""
     synthetic: bool
 
     @property
@@ -107,8 +107,8 @@ def external_verdict(validation: ExternalValidation) -> list[str]:
         f"In its own study it had {validation.model.card.validation.deciding}.",
         validation.parts.describe_calibration(validation.measures),
     ]
-    if validation.shared_ids:
-        sentences.append(_PROSE.write("shared_ids", count=validation.shared_ids))
+    if validation.own_patients:
+        sentences.append(_PROSE.write("own_patients", count=validation.own_patients))
     if validation.fewest_in_a_stratum < ENOUGH_FOR_A_VERDICT:
         sentences.append(
             f"With fewer than {ENOUGH_FOR_A_VERDICT} patients of an outcome, all figures are rough."
@@ -135,7 +135,7 @@ def external_report(validation: ExternalValidation) -> Document:
 def _verdict(validation: ExternalValidation) -> Section:
     headline, *details = external_verdict(validation)
     tone: Tone = "doubt"
-    if validation.beats_chance and not validation.shared_ids:
+    if validation.beats_chance:
         tone = "good"
     how_to_read = validation.parts.prose.write("how_to_read_the_measure")
     blocks: list[Block] = [

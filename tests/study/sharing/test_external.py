@@ -1,3 +1,7 @@
+import shutil
+from pathlib import Path
+
+import pandas as pd
 import pytest
 from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 from typer.testing import CliRunner
@@ -86,8 +90,47 @@ def test_a_reversed_outcome_is_pointed_out(validate):
     assert "wrong way round" in validate(studies.sheet(60, 4, "Ext"), {"table.positive": "no"})
 
 
-def test_the_models_own_patients_are_pointed_out(validate):
-    assert "108 of the IDs also occur" in validate(studies.sheet())
+def test_the_models_own_patients_are_refused_under_any_ids(validate, study, tmp_path):
+    renamed = studies.sheet(prefix="Other").sample(frac=1, random_state=0).round(2)
+    for source in (study, study / "model.radnest"):
+        with pytest.raises(InputError, match=r"108 of these \d+ patients took part in the model's own study"):
+            validate(renamed, model=source)
+    with pytest.raises(InputError, match="20 of these 20 patients"):
+        validate(studies.sheet(prefix="Other").iloc[30:50])
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_model_on_its_own_refuses_its_cohort_by_the_statistics(validate, study, tmp_path):
+    alone = shutil.copy(study / "model.radnest", tmp_path)
+    with pytest.raises(InputError, match="the model's own cohort, or nearly so"):
+        validate(studies.sheet(prefix="Other").sample(frac=0.9, random_state=0).round(2), model=alone)
+    assert "better than chance" in validate(studies.sheet(seed=8), model=alone)
+
+
+def test_another_hospital_may_use_the_same_ids(validate):
+    assert "own study." not in validate(studies.sheet(seed=8))
+
+
+def test_a_few_shared_patients_are_left_out_with_their_other_lesions(validate, tmp_path):
+    others = studies.sheet(62, 4, "Ext").assign(lesion=1)
+    shared = studies.sheet(prefix="Other").iloc[30:33].assign(lesion=1)
+    others.loc[60:, "id"] = shared["id"].iloc[0]
+    others.loc[60:, "lesion"] = [2, 3]
+    verdict = validate(pd.concat([others, shared]))
+    assert "new cohort of 60 patients" in verdict
+    assert "leave out 3 patients who took part in the model's own study" in verdict
+    stages = result(tmp_path / "out", "predictions")["stage"]
+    assert (stages == "a part in the model's own study").sum() == 5
+
+
+def test_a_colleagues_model_in_a_studys_folder_may_be_validated_on_that_study(validate, study, tmp_path):
+    theirs = studies.sheet(seed=8)
+    folder = tmp_path / "theirs"
+    (folder / "uploads").mkdir(parents=True)
+    theirs.to_csv(folder / "features.csv", index=False)
+    shutil.copy(Path(__file__).parents[2] / "formats/v1/grade-grid.radnest", folder / "model.radnest")
+    uploaded = shutil.copy(study / "model.radnest", folder / "uploads")
+    assert "better than chance" in validate(theirs, model=uploaded)
 
 
 def test_a_patients_rows_count_as_one_patient(validate, tmp_path):

@@ -4,4 +4,5 @@
 - `results_zip` packs all results for their owner to take home. They name patients by their IDs.
 - `bundle` packs the protocol, the model and the summary tables for a colleague. It names nobody.
 - `external` validates a frozen model, such as a colleague's, on a new cohort.
+- `own_cohort` keeps the model's own patients out of that, and `same_patients` recognises them by value.
 """

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from radnest.cohort import identity
-from radnest.cohort.matching import match_ids
 from radnest.cohort.outcomes import read_outcomes
 from radnest.cohort.sheets import open_sheets, open_table
 from radnest.columns import FINAL_MODEL
@@ -26,12 +25,12 @@ from radnest.study.batch_prediction import predict_on_workers
 from radnest.study.parallel import Workers
 from radnest.study.records.inputs import INPUTS_FILE
 from radnest.study.records.patients import is_synthetic
-from radnest.study.records.split import SPLIT_FILE
 from radnest.study.sharing.bundle import for_another_sheet
 from radnest.study.sharing.documents import document_files
+from radnest.study.sharing.own_cohort import find_own_rows
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import key_of
-from radnest.study.store.tables import read_table, table_file
+from radnest.study.store.tables import table_file
 
 _STEP = "validate"
 _COLUMNS_ONLY_FOR_TRAINING = ("date", "site", "survival_time", "survival_event")
@@ -39,6 +38,7 @@ _COLUMNS_ONLY_FOR_TRAINING = ("date", "site", "survival_time", "survival_event")
 # The stages at which a row is left out. A row that is used has the stage "".
 _NO_OUTCOME = "no usable outcome"
 _NO_PREDICTION = "no usable scan or no row in the sheet"
+_OWN_PATIENT = "a part in the model's own study"
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,11 @@ def validate_externally(
     else:
         predictions = predict_table(adapted_model, table)
     rows = _join_predictions(sheet.rows, predictions, model)
+    _refuse_too_few(rows[rows["stage"] == ""], sheet.outcome_kind, _example_of_a_failure(rows))
+    own = _own_patients(source, model, rows[rows["stage"] == ""], predictions)
+    rows.loc[own.index, "stage"] = _OWN_PATIENT
     used = rows[rows["stage"] == ""]
-    _refuse_too_few(used, sheet.outcome_kind, _example_of_a_failure(rows))
+    _refuse_too_few(used, sheet.outcome_kind, " The model's own patients do not count.")
 
     synthetic = model.card.synthetic or is_synthetic(rows.index)
     y = sheet.outcome_kind.encode(used["outcome"])
@@ -96,7 +99,7 @@ def validate_externally(
         used.assign(outcome=y, predicted=used["predicted"].astype(int), split="external"),
         _score(used, y, model),
         rows.loc[rows["stage"] != "", "stage"].value_counts().to_dict(),
-        _count_ids_in_own_study(source, used.index),
+        own.nunique(),
         synthetic,
     )
     files = document_files(external_report(validation))
@@ -258,12 +261,16 @@ def _predictions_table(rows: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _count_ids_in_own_study(source: Path, ids: pd.Index) -> int:
-    """Count the IDs that the model's own study also has. A model holds none, so it must lie in its study."""
-    study_path = source
-    if not source.is_dir():
-        study_path = source.parent
-    if not (study_path / SPLIT_FILE).is_file():
-        return 0
-    own_ids = read_table(Folder(study_path), SPLIT_FILE)["id"]
-    return len(match_ids(ids, own_ids).pairs)
+def _own_patients(
+    source: Path, model: FrozenModel, usable: pd.DataFrame, predictions: list[Prediction]
+) -> pd.Series:
+    """Give, by row ID, a number for each patient who took part in the model's own study.
+
+    Raise InputError if that is most of them.
+    """
+    inputs = {prediction.id: prediction.row for prediction in predictions}
+    predictors = pd.concat([inputs[name] for name in usable.index]).set_axis(usable.index)
+    y = model.card.outcome_kind.encode(usable["outcome"])
+    patients = number_patients(usable.index, usable["group"])
+    own_rows = find_own_rows(source, model, predictors[model.predictor.columns], y, patients)
+    return pd.Series(patients, usable.index)[own_rows]

@@ -13,6 +13,7 @@ from radnest.learning.dataset import Dataset, number_patients
 from radnest.learning.validation.evaluation import Evaluation
 from radnest.model.applicability import Applicability
 from radnest.model.checks import make_image_check, make_row_check
+from radnest.model.cohort_statistics import CohortStatistics
 from radnest.model.frozen import FrozenModel, ModelCard
 from radnest.model.validation import Validation
 from radnest.packing import State
@@ -23,10 +24,13 @@ _KEY_FEATURES = 5
 _ROWS_EXPLAINED = 40
 
 
-def freeze_final_model(evaluation: Evaluation, development: Dataset, patients: Patients) -> FrozenModel:
+def freeze_final_model(
+    evaluation: Evaluation, development: Dataset, everyone: Dataset, patients: Patients
+) -> FrozenModel:
     """Give the final model with its card, its recipe for reading a sheet, and its check cases.
 
-    Only development patients decide which new patients the model is held to apply to.
+    Only development patients decide which new patients the model is held to apply to. `everyone`, which has
+    the test set too, only gives the statistics by which the model knows its own cohort.
     """
     predictor = evaluation.final_model
     protocol = patients.protocol
@@ -50,6 +54,7 @@ def freeze_final_model(evaluation: Evaluation, development: Dataset, patients: P
     sheet = patients.cohort.rows
     patient_of_row = pd.Series(number_patients(sheet.index, sheet["group"]), sheet.index)
     kind = development.outcome_kind
+    statistics = CohortStatistics.of(everyone.features[predictor.columns], everyone.y, everyone.patients)
     card = ModelCard(
         description=evaluation.description,
         outcome_kind=kind,
@@ -59,6 +64,7 @@ def freeze_final_model(evaluation: Evaluation, development: Dataset, patients: P
         sequences={label: _common_series_names(own) for label, own in acquisitions.items()},
         validation=Validation.of(kind, evaluation.performance, evaluation.predictions, patient_of_row),
         applicability=applicability,
+        cohort_statistics=statistics,
         site_column=site_column,
     )
     row_check = make_row_check(predictor, applicability)

@@ -209,7 +209,7 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
     results = training.results(workers, everything=True)
     evaluation = evaluate(results, training.development, training.test, patients.protocol)
     _log_test_score(training, evaluation)
-    model = freeze_final_model(evaluation, training.development, patients)
+    model = freeze_final_model(evaluation, training.development, training.everyone, patients)
 
     tables = {
         "performance": evaluation.performance,
