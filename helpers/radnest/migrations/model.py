@@ -1,5 +1,6 @@
 """Upgrading the contents of a model file. The file itself is never changed."""
 
+from radnest.imaging.files.filenames import kind_of_series
 from radnest.packing import State
 
 MODEL_FORMAT = 2
@@ -24,6 +25,16 @@ def _from_1_to_2(state: State) -> None:
     card["applicability"] = card.pop("experience")
     estimates = card["validation"]["estimates"]
     card["validation"]["estimates"] = [_estimate_from_1_to_2(estimate) for estimate in estimates]
+    _remove_free_text(state)
+
+
+def _remove_free_text(state: State) -> None:
+    """Format 1 held the names of the workbook's tabs and the series' whole names, which nothing needs."""
+    state["protocol"]["table"].update(sheet=None, volumes_sheet=None, day_zero=None)
+    sequences = state["card"].get("sequences", {})
+    for label, names in sequences.items():
+        kinds = {kind_of_series(name) for name in names}
+        sequences[label] = sorted(kinds - {""})
 
 
 def _estimate_from_1_to_2(old: State) -> State:

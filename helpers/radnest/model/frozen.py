@@ -49,7 +49,7 @@ class ModelCard(BaseModel, frozen=True):
     image_columns: list[str]
     """The predictors that come from the scan. The others come from a sheet or a form."""
     sequences: dict[str, list[str]] = {"": []}
-    """For each sequence's label, what the training patients' scans were commonly called."""
+    """For each sequence's label, the words, such as T1, that were common in the training scans' names."""
     validation: Validation
     applicability: Applicability
     cohort_statistics: CohortStatistics | None = None

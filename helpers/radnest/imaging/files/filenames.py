@@ -26,6 +26,7 @@ _DOCUMENT_SUFFIX = re.compile(
 
 _MASK = r"masks?|segs?|segmentations?|labels?(?:tr|ts|map)?|rois?|outlines?|contours?|rtstructs?|rtss|gt"
 _TARGET = r"[gcp]tv[pn]?|tv|tumou?rs?|lesions?"
+_REGION = r"brain|skull|rim|core|o?edema|necrosis|target|whole|enhancing"
 _SCAN = r"images?(?:tr|ts)?|imaging|imgs?|scans?|volumes?|dicoms?|nifti|mri?|anat|derivatives"
 _SEQUENCE = r"t[12]w?(?:ce|c|gd|n|f|fs)?|flair|adc|dwi|swi|ct|pet"
 _SEQUENCE_QUALIFIER = r"gd|ce|contrast|mprage"
@@ -44,6 +45,11 @@ def _whole_word(pattern: str) -> str:
 _MASK_WORD = re.compile(_whole_word(_MASK))
 _MASK_OR_TARGET_WORD = re.compile(_whole_word(f"{_MASK}|{_TARGET}"))
 _SEQUENCE_WORD = re.compile(_whole_word(_SEQUENCE) + r"(?![\dA-Z])")
+_SEQUENCE_OR_QUALIFIER_WORD = re.compile(_whole_word(f"{_SEQUENCE}|{_SEQUENCE_QUALIFIER}") + r"(?![\dA-Z])")
+_USUAL_WORD = re.compile(
+    _whole_word(f"{_MASK}|{_TARGET}|{_REGION}|{_SCAN}|{_SEQUENCE}|{_SEQUENCE_QUALIFIER}")
+)
+_FREE_TEXT = re.compile(r"[^\W\d_]{2}|[^\W\x00-\x7f]|\d{4}|\d\D\d+\D\d")  # A word, a long number or a date.
 _MASK_WORD_AT_END = re.compile(_whole_word(_MASK) + "$")
 _SCAN_WORD_AT_END = re.compile(r"(image|img|scan)$", re.IGNORECASE)
 _SCAN_WORD_AT_START = re.compile(r"^(?:images?|img|scan|volume)(?:[ _.-]+|(?=\d))", re.IGNORECASE)
@@ -165,6 +171,18 @@ def _find_mask_word(name: str, ignored_words: Collection[str]) -> re.Match[str] 
 def sequence_words(name: str) -> list[str]:
     """Give the words of a name that stand for a sequence or modality, such as T1, FLAIR or CT."""
     return _SEQUENCE_WORD.findall(name)
+
+
+def kind_of_series(name: str) -> str:
+    """Give a series' name without its free text: `T1 gd` from `Ax T1 gd Dr Smith`. It may be empty."""
+    if not sequence_words(name):
+        return ""
+    return " ".join(_SEQUENCE_OR_QUALIFIER_WORD.findall(name))
+
+
+def has_only_usual_words(name: str) -> bool:
+    """Tell whether a name says only what kind of outline or series it is, as `GTV_2` and `T1+C` do."""
+    return not _FREE_TEXT.search(_USUAL_WORD.sub(" ", name))
 
 
 def without_sequence_words(name: str) -> str:

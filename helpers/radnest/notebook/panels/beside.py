@@ -73,7 +73,7 @@ class Beside:
             part("heading", "What your run found"),
             said(findings["train"]),
             said(filter(None, remarks), "quiet"),
-            DownloadButton(write_results_zip(study.folder)),
+            DownloadButton(write_results_zip(study)),
         ]
 
     def _study(self, stage: Stage, preset: str) -> tuple[Study, str]:

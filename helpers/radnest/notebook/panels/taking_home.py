@@ -34,10 +34,12 @@ def report_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
 
 def download_panel(session: Session, stage: Stage, at_once: bool) -> list[widgets.Widget]:
     session.needs_findings("report")
-    archive = write_results_zip(session.study.folder)
+    archive = write_results_zip(session.study)
     if at_once and colab.on_colab() and not unattended():
         colab.download(archive)
-    words = "The ZIP holds the report, every table and figure, and the model. It names patients by their IDs."
+    words = (
+        "The ZIP holds the report, every table and figure, and the model. Patients appear by study ID only."
+    )
     return [said(words), DownloadButton(archive)]
 
 

@@ -53,7 +53,8 @@ def write_bundle(study: Study, path: str | Path | None = None) -> Path:
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("README.txt", bundle_readme(model, study.inputs.credit))
         archive.writestr(PROTOCOL_FILE, to_yaml(for_another_sheet(model.protocol)))
-        for name in [MODEL_FILE, *_summary_tables(folder)]:
+        archive.writestr(MODEL_FILE, model.to_bytes())
+        for name in _summary_tables(folder):
             archive.writestr(name, (folder.path / name).read_bytes())
     write_whole(target, stream.getvalue())
     return target

@@ -47,9 +47,9 @@ def find_own_rows(
                 f"{len(own_patients)} of these {patient_count} patients took part in the model's own study: "
                 f"their values are the same as there. {_ADVICE}"
             )
-        is_own = np.isin(patients, own_patients)
-        if overlap.is_mostly_copied and not is_own.any():
+        if overlap.is_mostly_copied:
             raise InputError(f"Most of these rows have the same values as the model's own study. {_ADVICE}")
+        is_own = np.isin(patients, own_patients)
 
     if chance_of_other_patients(model, predictors[~is_own], outcome[~is_own], patients[~is_own]) < TOO_CLOSE:
         raise InputError(

@@ -9,6 +9,7 @@ from radnest.cohort.cells import folded
 from radnest.fitted.predictor import Predictor
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.imaging.case import VOXEL_COLUMNS
+from radnest.imaging.files.filenames import kind_of_series
 from radnest.learning.dataset import Dataset, number_patients
 from radnest.learning.validation.evaluation import Evaluation
 from radnest.model.applicability import Applicability
@@ -18,6 +19,7 @@ from radnest.model.frozen import FrozenModel, ModelCard
 from radnest.model.validation import Validation
 from radnest.packing import State
 from radnest.study.records.patients import Patients
+from radnest.study.sharing.private_names import without_private_names
 
 # A model's key features are those with the largest mean absolute SHAP value in a sample of its rows.
 _KEY_FEATURES = 5
@@ -68,7 +70,8 @@ def freeze_final_model(
         site_column=site_column,
     )
     row_check = make_row_check(predictor, applicability)
-    return FrozenModel(card, protocol, predictor, recipe, row_check, image_check)
+    shared_protocol = without_private_names(protocol, patients)
+    return FrozenModel(card, shared_protocol, predictor, recipe, row_check, image_check)
 
 
 def _acquisitions_by_sequence(shuffled: Dataset, patients: Patients) -> dict[str, list[State]]:
@@ -99,6 +102,6 @@ def _describe_applicability(
 
 
 def _common_series_names(acquisitions: list[State]) -> list[str]:
-    """Give the names of series that are common enough to give no patient away."""
-    counts = Counter(acquisition.get("sequence") for acquisition in acquisitions)
+    """Give the kinds of series that are common enough to give no patient away, without any free text."""
+    counts = Counter(kind_of_series(acquisition.get("sequence", "")) for acquisition in acquisitions)
     return sorted(name for name, count in counts.items() if name and count >= FEWEST_PATIENTS)

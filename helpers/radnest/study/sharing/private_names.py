@@ -1,0 +1,72 @@
+"""This module takes the names that could identify someone out of a protocol that is to leave its study."""
+
+from collections.abc import Sequence
+
+from radnest.fitted.privacy import FEWEST_PATIENTS
+from radnest.imaging.files.filenames import has_only_usual_words
+from radnest.imaging.inventory.choosing import normalise_name
+from radnest.protocol import Protocol
+from radnest.protocol.scans import label_of
+from radnest.study.records.patients import Patients
+
+NamesByPatient = list[list[str]]
+"""For each patient, the names of the structures or of the series in their files."""
+
+
+def without_private_names(protocol: Protocol, patients: Patients) -> Protocol:
+    """Give the protocol without the names of the workbook's tabs, and without rare names from the scans.
+
+    A structure or a series that few patients have may be named after one of them, as in "GTV Smith". So a
+    spelling stays only if enough patients' files have it, or if it is made of usual words, as "GTV_2" is.
+    """
+    structures, series = _names_in_the_files(patients)
+    scans = protocol.scans
+    changes: dict[str, object] = {"table.sheet": None, "table.volumes_sheet": None, "table.day_zero": None}
+    for setting in ("structure", "brain", "rim"):
+        changes[f"scans.{setting}"] = _harmless(getattr(scans, setting), structures)
+    if not scans.wants_all:
+        changes["scans.sequence"] = _harmless_sequences(protocol, series)
+    return protocol.changed(changes)
+
+
+def _names_in_the_files(patients: Patients) -> tuple[NamesByPatient, NamesByPatient]:
+    """Give the names of the structures, and those of the series. A patient's lesions count together."""
+    groups = patients.cohort.rows["group"]
+    structures: dict[str, list[str]] = {}
+    series: dict[str, list[str]] = {}
+    for name, files in patients.joined.files.items():
+        patient = groups.get(name) or name
+        structures.setdefault(patient, []).extend(files.structures)
+        series.setdefault(patient, []).extend(files.sequences)
+    return list(structures.values()), list(series.values())
+
+
+def _harmless_sequences(protocol: Protocol, series: NamesByPatient) -> list[str]:
+    """Give the entries of `scans.sequence` with their harmless spellings. Each keeps its label."""
+    entries = []
+    for label, entry in zip(protocol.scans.labels, protocol.scans.sequence, strict=False):
+        (all_spellings,) = protocol.scans.of_sequence(label).sequence
+        spellings = all_spellings.split("|")
+        harmless = _harmless(spellings, series)
+        if harmless == spellings:
+            entries.append(entry)
+        elif label:
+            entries.append(f"{label_of(entry)}={'|'.join(harmless) or label}")
+        elif harmless:
+            entries.append("|".join(harmless))
+    return entries
+
+
+def _harmless(spellings: Sequence[str], names_by_patient: NamesByPatient) -> list[str]:
+    kept = []
+    for spelling in spellings:
+        patient_count = sum(_occurs_in(spelling, names) for names in names_by_patient)
+        if patient_count >= FEWEST_PATIENTS or has_only_usual_words(spelling):
+            kept.append(spelling)
+    return kept
+
+
+def _occurs_in(spelling: str, names: list[str]) -> bool:
+    """Tell whether all the text of a spelling, apart from any wildcards, is found in these names."""
+    text = normalise_name("|".join(names))
+    return all(part in text for part in normalise_name(spelling).split("*"))
