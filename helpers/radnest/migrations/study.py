@@ -61,16 +61,15 @@ def guess_earlier_folder(places: Sequence[str], here: Path) -> str:
     """Give the folder in which a study that is now `here` seems to have lain, or "" if nothing shows it.
 
     `places` are the full paths of its files, the sheet first. The nearest folder above the study that holds
-    the end of the first path is taken for the one that was moved or copied. The longest such end counts.
+    the end of such a path is taken for the one that was moved or copied. The longest such end counts.
     """
-    if not places:
-        return ""
-    place = PureWindowsPath(places[0])  # This reads the paths of any system.
-    for holder in here.parents[:_FOLDERS_SEARCHED_ABOVE_A_STUDY]:
-        for earlier_holder in reversed(place.parents):
-            end = place.relative_to(earlier_holder).parts
-            if holder.joinpath(*end).exists():
-                return (earlier_holder / here.relative_to(holder)).as_posix()
+    for text in places:
+        place = PureWindowsPath(text)  # This reads the paths of any system.
+        for holder in here.parents[:_FOLDERS_SEARCHED_ABOVE_A_STUDY]:
+            for earlier_holder in reversed(place.parents):
+                end = place.relative_to(earlier_holder).parts
+                if holder.joinpath(*end).exists():
+                    return (earlier_holder / here.relative_to(holder)).as_posix()
     return ""
 
 

@@ -20,6 +20,7 @@ from radnest.study.records.setup import Setup
 from radnest.study.store.folder import STEPS, Findings, Folder
 from radnest.study.store.tables import read_table
 
+_TABLES_OF_THE_STUDY = ("cohort.csv", "columns.csv", "features.csv", "split.csv", "test_log.csv")
 _CHANGED_MEANWHILE = (
     "The study was changed elsewhere while this run was at work. Those changes are kept, but these results "
     "were made without them. Run the study again."
@@ -131,6 +132,8 @@ class Study:
     def save(self) -> None:
         """Save the changes to the protocol and the inputs, without running anything."""
         self._setup.save()
+        for remark in self.folder.take_remarks():
+            self.workers.say(remark)
 
     def catch_up(self) -> None:
         """Take over what was saved elsewhere or edited by hand. Changes that are not yet saved stay."""
@@ -235,4 +238,8 @@ class Study:
         place = self.folder.place_of(sheet)
         if not self.folder.locate(place).is_file():
             raise InputError(f"There is no sheet at {sheet}.")
+        if place in _TABLES_OF_THE_STUDY or Path(place).parent == Path("results"):
+            raise InputError(
+                f"The study writes a file of its own at {sheet}. Give your sheet another name or folder."
+            )
         return KeptSheet(place=place)

@@ -89,3 +89,23 @@ def test_a_folder_from_windows_is_followed(old):
     record.write_text(text)
     write_sheet(old, [1, 1, 0, 0])
     assert run(old / "study")[0] == [1, 1, 0, 0]
+
+
+def test_paths_in_the_sheet_follow_a_move_unless_they_are_full_ones(tmp_path):
+    old = tmp_path / "old"
+    write_patients(old / "scans", IDS)
+    folders = [old / "scans/P1", "scans/P2", "scans/P3", "scans/P4"]
+    sheet = pd.DataFrame({"id": IDS, "y": [0, 1, 0, 1]})
+    sheet["scan"] = [f"{folder}/T1.nii.gz" for folder in folders]
+    sheet["mask"] = [f"{folder}/mask_GTV.nii.gz" for folder in folders]
+    sheet.to_csv(old / "sheet.csv", index=False)
+    study, _ = opened(old / "study", {"table.outcome": "y", "extraction.classes": ["firstorder"]})
+    study.use_table(old / "sheet.csv")
+    study.run("extract")
+
+    new = old.rename(tmp_path / "new")
+    save(np.roll(blob(), 1, axis=1), new / "scans/P2/mask_GTV.nii.gz")
+    study, watch = opened(new / "study")
+    study.run("extract")
+    assert watch.jobs["Preparing"] == 1
+    assert "no longer there for P1, so" in " ".join(watch.said)

@@ -137,3 +137,22 @@ for number in range(15):
     processes = [subprocess.Popen([sys.executable, "-c", script, folder, letter]) for letter in "AB"]
     assert [process.wait() for process in processes] == [0, 0]
     assert len(Study(folder).inputs.excluded) == 30
+
+
+def test_comments_in_the_protocol_are_not_lost(folder):
+    protocol = folder / "protocol.yaml"
+    opened(folder, {"table.leave_out": ["Lesion #"]})[0].save()
+    commented = protocol.read_text().replace("seed: 0", "seed: 3  # As agreed")
+    protocol.write_text(commented)
+    Study(folder).save()
+    assert protocol.read_text() == commented
+    for repeats in (2, 3):
+        opened(folder, {"validation.repeats": repeats})[0].save()
+    assert [path.read_text() for path in folder.glob("protocol_edited_*")] == [commented]
+    assert (Study(folder).protocol.seed, Study(folder).protocol.validation.repeats) == (3, 3)
+
+
+def test_a_sheet_is_refused_where_the_study_would_write_over_it(folder):
+    feature_table().to_csv(folder / "features.csv")
+    with pytest.raises(InputError, match="another name"):
+        Study(folder).use_table(folder / "features.csv")

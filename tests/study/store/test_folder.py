@@ -39,3 +39,29 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch, number, words
 def test_a_second_run_is_turned_away(tmp_path):
     with Folder(tmp_path).lock(), pytest.raises(InputError, match="Another run"), Folder(tmp_path).lock():
         pass
+
+
+def test_results_under_the_same_key_replace_the_earlier_ones_but_not_the_users(tmp_path):
+    folder = Folder(tmp_path)
+    folder.publish("validate", "key", {"a.csv": b"1\n", "b.csv": b"1\n", "c.csv": b"1\n"}, [])
+    (tmp_path / "a.csv").write_bytes(b"Edited\n")
+    (tmp_path / "d.csv").write_bytes(b"Mine\n")
+    findings = folder.publish(
+        "validate", "key", {"a.csv": b"2\n", "c.csv": b"2\n", "d.csv": b"2\n"}, ["Fine."]
+    )
+    contents = [path.read_bytes() for path in sorted(tmp_path.glob("*.csv"))]
+    assert contents == [b"2\n", b"Edited\n", b"2\n", b"2\n", b"Mine\n"]
+    assert [sentence.split()[0] for sentence in findings] == ["Fine.", "a.csv", "d.csv"]
+    assert folder.published("validate") == ["Fine."]
+
+
+def test_an_edited_table_among_the_records_is_kept_when_it_is_written_anew(tmp_path):
+    folder = Folder(tmp_path)
+    folder.write_record("split.csv", b"id\nP1\n")
+    folder.write_record("split.csv", b"id\nP2\n")
+    (tmp_path / "split.csv").write_bytes(b"id;note\nP2;Mine\n")
+    folder.write_record("split.csv", b"id\nP2\n")
+    assert [path.read_bytes() for path in sorted(tmp_path.glob("*.csv"))] == [
+        b"id\nP2\n",
+        b"id;note\nP2;Mine\n",
+    ]

@@ -50,7 +50,7 @@ def copy_under_preset(source: Study, preset: str) -> Study:
 
 def ids_in_test_set(study: Study) -> list[str]:
     """Give the IDs in a study's test set. A study that has not been split yet has none."""
-    if not (study.folder.path / SPLIT_FILE).is_file():
+    if study.folder.read_record(SPLIT_FILE) is None:
         return []
     split = read_table(study.folder, SPLIT_FILE)
     return list(split.loc[split["split"] == "test", "id"])

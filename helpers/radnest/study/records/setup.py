@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import pandas as pd
+import yaml
 
 from radnest.errors import InputError
 from radnest.protocol import Protocol, from_yaml, to_yaml
@@ -20,6 +21,7 @@ from radnest.study.records.scan_files import ScanRecord
 from radnest.study.store.folder import Folder
 
 PROTOCOL_FILE = "protocol.yaml"
+_SYNTHETIC_MARK = "# A study of SYNTHETIC data."
 
 
 class Setup:
@@ -108,7 +110,24 @@ class Setup:
             raise
 
     def _write_protocol(self) -> None:
+        """Write every setting out. A file that already says the same stays, with the user's comments."""
         text = to_yaml(self.protocol)
         if self.inputs.example == "synthetic":
-            text = "# A study of SYNTHETIC data.\n" + text
-        self._folder.write_record(PROTOCOL_FILE, text.encode())
+            text = f"{_SYNTHETIC_MARK}\n{text}"
+        content = text.encode()
+        present = self._folder.read_record(PROTOCOL_FILE) or b""
+        if _has_comments(present):
+            if yaml.safe_load(present) == yaml.safe_load(content):
+                content = present
+            elif (self._folder.path / PROTOCOL_FILE).is_file():
+                self._folder.keep_edited_file(PROTOCOL_FILE)
+        self._folder.write_record(PROTOCOL_FILE, content)
+
+
+def _has_comments(content: bytes) -> bool:
+    """Tell whether a protocol file holds a comment of the user's. A # within a header's name is none."""
+    content = content.replace(_SYNTHETIC_MARK.encode(), b"")
+    if b"#" not in content:
+        return False
+    in_settings = yaml.safe_dump(yaml.safe_load(content)).count("#")
+    return content.count(b"#") > in_settings

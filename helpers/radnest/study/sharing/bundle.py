@@ -13,7 +13,7 @@ from radnest.model.frozen import MODEL_FILE, load_model
 from radnest.protocol import Protocol, from_yaml, to_yaml
 from radnest.report.pages.bundle_readme import bundle_readme
 from radnest.study.records.setup import PROTOCOL_FILE
-from radnest.study.store.disk import write_whole
+from radnest.study.store.disk import read_if_there, write_whole
 from radnest.study.store.folder import Folder
 from radnest.study.study import Study
 
@@ -23,7 +23,7 @@ _SUMMARY_TABLES = {
     "explain": ("importance.csv", "delivered_importance.csv"),
     "report": ("table*.csv", "tables.xlsx"),
 }
-"""Only what is named here is shared, and only if that step wrote it."""
+"""Only what is named here is shared, and only as that step wrote it: an edit may name a patient."""
 _SETTINGS_OF_ONE_FILE = (
     "sheet",
     "header_row",
@@ -39,7 +39,8 @@ _SETTINGS_OF_ONE_FILE = (
 def write_bundle(study: Study, path: str | Path | None = None) -> Path:
     """Write the bundle and give its path. `path` is a ZIP's or a folder's; by default it is the study's."""
     folder = study.folder
-    if folder.published("train") is None:
+    model_file = folder.read_result(MODEL_FILE)
+    if folder.published("train") is None or model_file != read_if_there(folder.path / MODEL_FILE):
         raise InputError(f"{folder.path} holds no finished model to share. Run the study first.")
     target = _check_target(Path(path or folder.path))
     model = load_model(folder.path)
@@ -55,7 +56,7 @@ def write_bundle(study: Study, path: str | Path | None = None) -> Path:
         archive.writestr(PROTOCOL_FILE, to_yaml(for_another_sheet(model.protocol)))
         archive.writestr(MODEL_FILE, model.to_bytes())
         for name in _summary_tables(folder):
-            archive.writestr(name, (folder.path / name).read_bytes())
+            archive.writestr(name, folder.read_result(name) or b"")
     write_whole(target, stream.getvalue())
     return target
 

@@ -42,7 +42,7 @@ def write_results_zip(study: Study) -> Path:
     tables_of_patients = {}
     for step in STEPS:
         for name in folder.files_of(step):
-            content = (folder.path / name).read_bytes()
+            content = folder.read_result(name) or b""
             if name.endswith(".csv") and b"id" in content.splitlines()[0].split(b","):
                 tables_of_patients[name] = read_table(folder, name)
             elif name == MODEL_FILE:

@@ -8,5 +8,6 @@
 5. `report` writes the report.
 
 From `extract` on, each step has a `key` for all that its results depend on, and a function `publish` that
-makes and saves them. After a successful run, `tidying` removes the stored work that nothing refers to.
+makes and saves them. `retiring` first moves those with another key out of the way. After a successful run,
+`tidying` removes the stored work that nothing refers to.
 """

@@ -19,7 +19,6 @@ from radnest.study.records.scorings import read_scorings
 from radnest.study.steps import explain
 from radnest.study.steps.cohort_table import cohort_table
 from radnest.study.steps.train import StudyTraining
-from radnest.study.store.disk import read_if_there
 from radnest.study.store.keys import key_of
 from radnest.study.store.tables import read_table
 
@@ -31,10 +30,10 @@ def key(training: StudyTraining) -> str:
     """Give the key of the report. Any other step's table may find its way into the report, so each counts."""
     patients = training.patients
     tables = {}
-    for path in (patients.folder.path / "results").glob("*.csv"):
-        is_the_reports_own = path.name.startswith("table")
-        if not is_the_reports_own:
-            tables[path.name] = path.read_bytes()
+    for step in ("train", "explain"):
+        for name, file_checksum in patients.folder.checksums(step).items():
+            if name.endswith(".csv"):
+                tables[name.removeprefix("results/")] = file_checksum
     records = [
         _count_exclusions(patients),
         read_scorings(patients),
@@ -69,12 +68,12 @@ def gather_evidence(training: StudyTraining, workers: Workers) -> Evidence:
     @cache
     def read_result(name: str) -> pd.DataFrame | None:
         place = f"results/{name}.csv"
-        if not (folder.path / place).is_file():
+        if folder.read_result(place) is None:
             return None
         return read_table(folder, place)
 
     def read_figure(name: str) -> bytes | None:
-        return read_if_there(folder.path / f"results/{name}.png")
+        return folder.read_result(f"results/{name}.png")
 
     images = None
     if patients.with_scans:

@@ -9,7 +9,9 @@ from radnest.errors import InputError, listing
 from radnest.model.frozen import MODEL_FILE
 from radnest.study.parallel import Workers
 from radnest.study.records.patients import Patients
+from radnest.study.records.scorings import restore_log
 from radnest.study.steps import explain, extract, prepare, report, robustness, train
+from radnest.study.steps.retiring import retire_outdated_results
 from radnest.study.steps.train import StudyTraining
 from radnest.study.store.folder import Findings, Folder
 
@@ -50,7 +52,7 @@ def run_steps(
     if "train" in steps or redraw_split:
         training.split.save(folder)
     keys = _present_keys(training)
-    _retire_outdated_results(folder, keys)
+    remarks = _put_results_in_order(folder, keys, workers)
 
     publishers = {
         "extract": partial(extract.publish, patients),
@@ -63,6 +65,7 @@ def run_steps(
         findings[step] = folder.published(step, keys[step]) or publishers[step]()
     if "extract" in steps:
         findings["extract"] += extract.describe_unused_columns(patients)
+    findings[steps[-1]] += remarks
     return FinishedRun(findings, training, started_at)
 
 
@@ -73,16 +76,18 @@ def is_out_of_date(patients: Patients, step: str) -> bool:
     return patients.folder.published_key("train") != StudyTraining(patients).key
 
 
-def _retire_outdated_results(folder: Folder, keys: dict[str, str]) -> None:
-    """Move the results that no longer stand to `previous/`, where they cannot mislead.
-
-    If the model still stands, they go to a folder within it, so that an earlier model keeps its own report.
-    """
-    destination = "previous"
-    if folder.published_key("train") == keys["train"]:
-        destination = "previous/same_model"
-    for step, key in keys.items():
-        folder.retire_unless(step, key, destination)
+def _put_results_in_order(folder: Folder, keys: dict[str, str], workers: Workers) -> list[str]:
+    """Retire the results that are out of date, and restore the others. Say what became of edited files."""
+    try:
+        retire_outdated_results(folder, keys)
+        for step in keys:
+            folder.restore(step)
+        restore_log(folder)
+    finally:
+        remarks = folder.take_remarks()
+        for remark in remarks:
+            workers.say(remark)
+    return remarks
 
 
 def _process_scans(patients: Patients, steps: Sequence[str], redraw_split: bool, workers: Workers) -> None:
@@ -102,6 +107,7 @@ def _process_scans(patients: Patients, steps: Sequence[str], redraw_split: bool,
     for sentence in patients.joined.describe() + patients.cohort.notes:
         workers.say(sentence)
 
+    _say_if_named_files_are_gone(patients, workers)
     prepare.refuse_if_files_are_gone(patients)
     refuse_too_few_patients()
     prepare.prepare_scans(patients, workers)
@@ -111,6 +117,20 @@ def _process_scans(patients: Patients, steps: Sequence[str], redraw_split: bool,
     if "train" in steps:
         development_ids = StudyTraining(patients, redraw_split).development_ids
         robustness.perturb_outlines(patients, development_ids, workers)
+
+
+def _say_if_named_files_are_gone(patients: Patients, workers: Workers) -> None:
+    """Name the rows whose own paths lead nowhere now, as full paths do after a move."""
+    paths = patients.cohort.rows["scan"].fillna("")
+    gone = []
+    for name, files in patients.joined.files.items():
+        if paths[name] and files.digest and not files.are_there():
+            gone.append(name)
+    if gone:
+        workers.say(
+            f"The files that the sheet names are no longer there for {listing(gone)}, so the study uses the "
+            "images that it prepared from them. If you have moved or corrected them, mend the sheet's paths."
+        )
 
 
 def _present_keys(training: StudyTraining) -> dict[str, str]:

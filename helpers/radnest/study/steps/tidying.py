@@ -8,7 +8,6 @@ import shutil
 from collections import defaultdict
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
@@ -50,7 +49,7 @@ def _remove_unfinished_files(folder: Folder, run_started_at: float) -> None:
     for name in _FOLDERS_THAT_STEPS_WRITE:
         paths += (folder.path / name).rglob(UNFINISHED_FILES)
     for path in paths:
-        if path.stat().st_mtime < run_started_at and _is_inside(path, folder):
+        if path.stat().st_mtime < run_started_at and folder.holds(path):
             path.unlink()
 
 
@@ -61,13 +60,8 @@ def _remove_old_sheets(folder: Folder) -> None:
         in_use.add(folder.locate(sheet.copy_place).parent)
         in_use.add(folder.locate(sheet.place).parent)
     for path in folder.locate(SHEET_COPIES).glob("*"):
-        if path.is_dir() and path not in in_use and _is_inside(path, folder):
+        if path.is_dir() and path not in in_use and folder.holds(path):
             shutil.rmtree(path)
-
-
-def _is_inside(path: Path, folder: Folder) -> bool:
-    """Tell whether a path really lies in the study, and is not reached through a link."""
-    return path.resolve().is_relative_to(folder.path.resolve())
 
 
 def _feature_keys(patients: Patients) -> set[str]:

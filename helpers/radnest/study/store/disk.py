@@ -29,11 +29,33 @@ def write_whole(path: Path, content: bytes) -> None:
         raise InputError(f"{path} could not be saved. {_advice(error)} Finished work is kept.") from None
 
 
+def move(path: Path, new_path: Path) -> None:
+    """Give a file another name or folder on the same disk, in one step."""
+    try:
+        new_path.parent.mkdir(parents=True, exist_ok=True)
+        path.replace(new_path)
+    except OSError as error:
+        raise InputError(f"{path} could not be moved. {_advice(error)} Finished work is kept.") from None
+
+
+def remove(path: Path) -> None:
+    """Delete a file that is to be replaced, if it is there."""
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} could not be replaced. {_advice(error)} Finished work is kept.") from None
+
+
 def read_if_there(path: Path) -> bytes | None:
     """Give a file's content, or None if there is no such file."""
     if not path.is_file():
         return None
-    return path.read_bytes()
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None  # A run in another notebook has just moved it.
+    except OSError as error:
+        raise InputError(f"{path} could not be read. {_advice(error)}") from None
 
 
 def flush_to_disk(path: Path) -> None:

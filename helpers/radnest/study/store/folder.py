@@ -1,26 +1,35 @@
 """This module reads and writes the files of a study folder, which are of two kinds.
 
 A *record* cannot be computed again, so it has a spare copy. A step's *results* can. They are vouched for by
-the step's manifest, which holds their key, each file's checksum, and the step's findings.
+the step's manifest, which holds their key, each file's checksum, and the step's findings. They have a
+spare copy too, so that the user can edit any of them while the study goes on from what it wrote.
 """
 
+import io
 import json
 import tempfile
+import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock, Timeout
 
 from radnest.errors import InputError
+from radnest.model.bundled import member_of
 from radnest.packing import DamagedError, State, pack, unpack
-from radnest.study.store.disk import read_if_there, write_whole
+from radnest.study.store.disk import read_if_there, remove, write_whole
+from radnest.study.store.edits import is_damaged, set_aside
 from radnest.study.store.keys import checksum
 
 STEPS = ("prepare", "extract", "train", "explain", "report")
 Findings = dict[str, list[str]]
 """For each step that was asked for, a few plain sentences on what it found."""
+
+_RESULTS_ZIPS = "work/*_results.zip"
+_RETIRED_FILES = "work/previous.json"
+"""For each step and each folder of retired results, the checksums of the files that were put there."""
 
 
 class Folder:
@@ -30,6 +39,8 @@ class Folder:
         if path.is_file():
             raise InputError(f"{path} is a file. A study needs a folder: give a new name, and it is made.")
         self.path = path
+        self.remarks: list[str] = []
+        """What was done with the user's files, and has not been told yet."""
 
     @property
     def full_path(self) -> Path:
@@ -80,10 +91,25 @@ class Folder:
         folder_hash = checksum(bytes(self.path.resolve()))
         return FileLock(Path(tempfile.gettempdir()) / f"radnest-{folder_hash}.{suffix}")
 
+    def keep_edited_file(self, name: str) -> None:
+        """Rename a file that the user has edited, so that a new one can be written beside it."""
+        new_name = set_aside(self.path / name).relative_to(self.path).as_posix()
+        self.remarks.append(
+            f"{name} was edited outside radnest. That version is kept as {new_name}, and is not updated."
+        )
+
+    def take_remarks(self) -> list[str]:
+        """Give the remarks that have not been told yet, and forget them."""
+        remarks = self.remarks
+        self.remarks = []
+        return remarks
+
     # Records
 
     def write_record(self, name: str, content: bytes) -> None:
-        """Save a file that cannot be computed again, with a spare copy."""
+        """Save a file that cannot be computed again, with a spare copy. An edited table is kept."""
+        if name.endswith(".csv"):
+            self._keep_if_edited(name, read_if_there(self.path / name), self.read_spare(name), content)
         spare = pack({"content": np.frombuffer(content, np.uint8)})
         self.write(_spare_name(name), spare)
         self.write(name, content)
@@ -91,49 +117,76 @@ class Folder:
     def read_record(self, name: str) -> bytes | None:
         """Give a record as it stands, edits included. If it is lost or cut short, give its spare copy."""
         content = read_if_there(self.path / name)
-        packed_spare = read_if_there(self.path / _spare_name(name)) or b""
-        try:
-            spare: bytes = unpack(packed_spare)["content"].tobytes()
-        except DamagedError:
-            return content
-        if content is None or spare.startswith(content):
+        spare = self.read_spare(name)
+        if spare is not None and (content is None or spare.startswith(content)):
             return spare
         return content
+
+    def read_spare(self, name: str) -> bytes | None:
+        """Give a record as radnest last wrote it, or None if its spare copy is lost or damaged."""
+        packed_spare = read_if_there(self.path / _spare_name(name)) or b""
+        try:
+            return bytes(unpack(packed_spare)["content"].tobytes())
+        except DamagedError:
+            return None
 
     # Results
 
     def publish(self, step: str, key: str, files: Mapping[str, bytes], findings: list[str]) -> list[str]:
-        """Save a step's results, and last of all the manifest that vouches for them. Give the findings."""
-        checksums = {}
+        """Save a step's results in place of its earlier ones. Give the findings, with any `remarks`.
+
+        The earlier files go before any new one comes, so a failure never leaves those of two runs side by
+        side. The spare copy and the manifest come next, so that the next run knows every file that it finds.
+        """
+        manifest = {"key": key, "files": _checksums_of(files), "findings": findings}
+        if manifest != self._read_manifest(step):
+            self._remove_results_zips()
+        self._make_room(step, files, self.checksums(step))
+        self._write_spare_results(step, files)
+        self.write_record(_manifest_name(step), json.dumps(manifest, indent=1).encode())
         for name, content in files.items():
             self.write(name, content)
-            checksums[name] = checksum(content)
-        manifest = {"key": key, "files": checksums, "findings": findings}
-        self.write_record(_manifest_name(step), json.dumps(manifest, indent=1).encode())
-        return findings
+        return findings + self.take_remarks()
 
     def published(self, step: str, key: str | None = None) -> list[str] | None:
-        """Give a step's findings, if all its files are whole and were made for the key, if one is given."""
+        """Give a step's findings, if `read_result` has all its files, made for the key if one is given."""
         manifest = self._read_manifest(step)
         if not manifest:
             return None
         if key is not None and key != manifest["key"]:
             return None
-        for name, expected in manifest["files"].items():
-            content = read_if_there(self.path / name) or b""
-            if checksum(content) != expected:
-                return None
+        if len(self._originals(step)) < len(manifest["files"]):
+            return None
         return list(manifest["findings"])
 
     def published_key(self, step: str) -> str | None:
         """Give the key for which a step's results were made, or None if it has none."""
         return self._read_manifest(step).get("key")
 
+    def checksums(self, step: str) -> dict[str, str]:
+        """Give the checksum of each file that a step wrote, by its name."""
+        return dict(self._read_manifest(step).get("files", {}))
+
     def files_of(self, step: str) -> list[str]:
-        """Give the names of a step's result files, or none unless all are whole."""
-        if self.published(step) is None:
-            return []
-        return list(self._read_manifest(step)["files"])
+        """Give the names of those of a step's files that `read_result` has. On disk they may be edited."""
+        return list(self._originals(step))
+
+    def read_result(self, name: str) -> bytes | None:
+        """Give a result file as its step wrote it, whatever was done to it since, or else None."""
+        for step in STEPS:
+            expected = self.checksums(step).get(name)
+            if expected:
+                return self._original(step, name, expected)
+        return None
+
+    def restore(self, step: str) -> None:
+        """Put back those of a step's files that were lost, damaged or edited. An edited one is kept too."""
+        files = self._originals_inside(step)
+        self._make_room(step, files, _checksums_of(files))
+        for name, content in files.items():
+            self.write(name, content)
+        if files and not (self.path / _spare_results_name(step)).is_file():
+            self._write_spare_results(step, files)
 
     def has_run(self, step: str) -> bool:
         """Tell whether a step ever finished here, even if its results are out of date now."""
@@ -144,17 +197,101 @@ class Folder:
         manifest = self._read_manifest(step)
         if not manifest or manifest["key"] == key:
             return
-        for name in manifest["files"]:
-            path = self.path / name
-            is_inside = path.resolve().is_relative_to(self.path.resolve())  # The study may be a stranger's.
-            if path.is_file() and is_inside:
-                self.write(f"{destination}/{name}", path.read_bytes())
-                path.unlink()
+        self._remove_results_zips()
+        files = {}
+        for name, content in self._originals_inside(step).items():
+            files[f"{destination}/{name}"] = content
+
+        retired = self._read_json(_RETIRED_FILES)
+        group = f"{destination}: {step}"
+        if group not in retired:
+            for name in files:
+                if (self.path / name).is_file():  # Nothing tells whether it was edited.
+                    set_aside(self.path / name, "older")
+        self._make_room(step, files, retired.get(group, {}))
+        retired[group] = _checksums_of(files)
+        self.write_record(_RETIRED_FILES, json.dumps(retired, indent=1).encode())
+        for name, content in files.items():
+            self.write(name, content)
+
+        self._make_room(step, {}, manifest["files"])
         self.write_record(_manifest_name(step), b"{}")
+        remove(self.path / _spare_results_name(step))
+
+    def holds(self, path: Path) -> bool:
+        """Tell whether a path really lies in the folder, and does not lead out of it by a link or by `..`."""
+        return path.resolve().is_relative_to(self.path.resolve())
+
+    def _make_room(self, step: str, new_files: Mapping[str, bytes], earlier: Mapping[str, str]) -> None:
+        """Clear away the earlier files, given with their checksums, and whatever has a new file's name.
+
+        A file that already has its new content stays. One that radnest did not write so is set aside.
+        """
+        for name in {**earlier, **new_files}:
+            path = self.path / name
+            if name not in new_files and not self.holds(path):
+                continue  # The manifest may be a stranger's.
+            content = read_if_there(path)
+            if content is None or content == new_files.get(name):
+                continue
+            if checksum(content) != earlier.get(name):
+                self._keep_if_edited(name, content, self._spare_result(step, name), new_files.get(name))
+            remove(path)
+
+    def _keep_if_edited(self, name: str, content: bytes | None, old: bytes | None, new: bytes | None) -> None:
+        """Set a file aside unless it holds radnest's old or new content, whole or damaged."""
+        if content is None or content in (old, new):
+            return
+        if not is_damaged(name, content, old or new or b""):
+            self.keep_edited_file(name)
+
+    def _originals(self, step: str) -> dict[str, bytes]:
+        """Give a step's files as it wrote them. One that is whole in neither of its places is left out."""
+        files = {}
+        for name, expected in self.checksums(step).items():
+            content = self._original(step, name, expected)
+            if content is not None:
+                files[name] = content
+        return files
+
+    def _originals_inside(self, step: str) -> dict[str, bytes]:
+        """Give those that are safe to write, although the manifest may be a stranger's."""
+        files = self._originals(step)
+        return {name: content for name, content in files.items() if self.holds(self.path / name)}
+
+    def _original(self, step: str, name: str, expected: str) -> bytes | None:
+        content = read_if_there(self.path / name)
+        if content is not None and checksum(content) == expected:
+            return content
+        content = self._spare_result(step, name)
+        if content is not None and checksum(content) == expected:
+            return content
+        return None
+
+    def _spare_result(self, step: str, name: str) -> bytes | None:
+        with suppress(InputError, OSError, ValueError):
+            return member_of(self.path / _spare_results_name(step), name)
+        return None
+
+    def _write_spare_results(self, step: str, files: Mapping[str, bytes]) -> None:
+        stream = io.BytesIO()
+        with zipfile.ZipFile(stream, "w") as archive:
+            for name, content in files.items():
+                archive.writestr(zipfile.ZipInfo(name), content)
+        self.write(_spare_results_name(step), stream.getvalue())
+
+    def _remove_results_zips(self) -> None:
+        """Delete the ZIP that was packed for a download, since the results in it are about to change."""
+        for path in self.path.glob(_RESULTS_ZIPS):
+            if self.holds(path):
+                remove(path)
 
     def _read_manifest(self, step: str) -> State:
         """Give a step's manifest. It is empty if it is lost or damaged, or if the results were retired."""
-        content = self.read_record(_manifest_name(step)) or b"{}"
+        return self._read_json(_manifest_name(step))
+
+    def _read_json(self, name: str) -> State:
+        content = self.read_record(name) or b"{}"
         try:
             return dict(json.loads(content))
         except ValueError:
@@ -163,6 +300,14 @@ class Folder:
 
 def _spare_name(name: str) -> str:
     return f"work/spare/{name}.zip"
+
+
+def _spare_results_name(step: str) -> str:
+    return f"work/spare/{step}-results.zip"
+
+
+def _checksums_of(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: checksum(content) for name, content in files.items()}
 
 
 def _manifest_name(step: str) -> str:
