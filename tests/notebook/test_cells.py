@@ -279,3 +279,12 @@ def test_the_first_cell_imports_nothing_that_only_the_work_needs():
     assert not {"sklearn", "numba", "matplotlib", "scipy.ndimage", "scipy.spatial", "scipy.stats"} & set(
         loaded
     )
+
+
+def test_two_open_notebooks_keep_each_others_choices(small_cohort):
+    first = first_notebook(table=small_cohort.table)
+    second = first_notebook()
+    second.beside("sex").value = False
+    first.study.save()  # As another panel does, which leaves the columns as they were drawn.
+    first.beside("age").value = False
+    assert Study(first.study.folder.path).protocol.table.leave_out == ("sex", "age")

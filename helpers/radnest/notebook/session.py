@@ -10,6 +10,8 @@ from radnest.notebook import colab
 from radnest.notebook.form import Form
 from radnest.notebook.software import keep_copy
 from radnest.notebook.stages import Stage, Stages, Waiting, unattended
+from radnest.protocol import Protocol
+from radnest.study.records.inputs import Inputs
 from radnest.study.records.patients import Patients
 from radnest.study.store.disk import read_if_there, write_whole
 from radnest.study.store.folder import STEPS, Findings
@@ -24,7 +26,7 @@ NOTEBOOKS = dict(
 class Session:
     def __init__(self, form: Form, starts_studies: bool) -> None:
         self.form, self.starts_studies = form, starts_studies
-        self.stages = Stages()
+        self.stages = Stages(self._protocol)
         self.root = colab.study_root(form.use_drive)
         self.workers = self.stages.workers(form.cores)
         self.redraw_split = form.redraw_split
@@ -32,6 +34,7 @@ class Session:
         """Of the steps that have run on the present choices."""
         self._study: Study | None = None
         self._patients: Patients | None = None
+        self._setup_of_patients: tuple[Protocol, Inputs] | None = None
         self._wanted = self._from_form()
         self._form_is_due = True
 
@@ -78,7 +81,7 @@ class Session:
     def choose(self, stage: Stage, changes: Mapping[str, Any], preset: str | None = None) -> None:
         """Save a panel's choice in the protocol, and bring the notebook up to date."""
         try:
-            self.study.set(changes, preset)
+            self.study.set(changes, preset, stage.shown)
             if preset:
                 self._supply_example(self.study)
             self.changed(stage)
@@ -91,11 +94,16 @@ class Session:
         stage.changed(itself)
 
     def patients(self, afresh: bool = False) -> Patients:
-        if self._patients is None or afresh:
+        """Give the study's patients. They are worked out again if any notebook has changed the study."""
+        self.study.catch_up()
+        setup = (self.study.protocol, self.study.inputs)
+        if self._patients is None or afresh or setup != self._setup_of_patients:
             self._patients = self.study.patients()
+            self._setup_of_patients = setup
         return self._patients
 
     def needs_sheet(self) -> None:
+        self.study.catch_up()
         if self.study.inputs.table is None:
             raise Waiting("Waiting for your sheet of patients. Add it above, and this part fills itself in.")
 
@@ -119,6 +127,11 @@ class Session:
         self.findings = self.study.run(until, self.redraw_split)
         self.redraw_split, self._patients = False, None
         return self.findings
+
+    def _protocol(self) -> Protocol | None:
+        if self._study is None:
+            return None
+        return self._study.protocol
 
     def _supply_example(self, study: Study) -> None:
         """Other settings may call for another outcome, more sequences or a second reader."""

@@ -16,6 +16,7 @@ from tqdm.notebook import tqdm
 from radnest.errors import InputError
 from radnest.notebook import colab
 from radnest.notebook.controls import button, said
+from radnest.protocol import Protocol
 from radnest.study.parallel import BAR_FORMAT, Workers
 
 Draw = Callable[["Stage"], Sequence[widgets.Widget]]
@@ -44,7 +45,8 @@ def unattended() -> bool:
 
 
 class Stages:
-    def __init__(self) -> None:
+    def __init__(self, protocol: Callable[[], Protocol | None] = lambda: None) -> None:
+        self._protocol = protocol
         self.may_work = False
         """Whether long work may start. Changing a choice turns it off; a button turns it on."""
         self._stages: dict[str, Stage] = {}
@@ -97,6 +99,7 @@ class Stages:
             stage.draw()
         finally:
             self._drawing = None
+            stage.shown = self._protocol()
 
 
 class Stage:
@@ -104,6 +107,8 @@ class Stage:
         self.stages, self._draw = stages, draw
         self.box = widgets.VBox(layout={"max_width": "980px"})
         self.refusal = ""
+        self.shown: Protocol | None = None
+        """The study's protocol when this was last drawn. Another notebook may have changed it since."""
         self.memory: dict[str, Any] = {}
         """What a panel wants to find again when it is next drawn, such as the page shown."""
 

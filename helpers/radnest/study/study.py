@@ -61,7 +61,7 @@ class Study:
 
     @protocol.setter
     def protocol(self, protocol: Protocol) -> None:
-        self._setup.change_protocol(protocol)
+        self._setup.change_protocol(self.protocol, protocol)
 
     @property
     def inputs(self) -> Inputs:
@@ -72,12 +72,20 @@ class Study:
     def inputs(self, inputs: Inputs) -> None:
         self._setup.change_inputs(*changes_between(dict(self.inputs), dict(inputs)))
 
-    def set(self, changes: Mapping[str, Any], preset: str | None = None) -> None:
-        """Change settings, named as in ``{"validation.repeats": 1}``. A new preset keeps earlier changes."""
-        protocol = self.protocol
+    def set(
+        self, changes: Mapping[str, Any], preset: str | None = None, shown: Protocol | None = None
+    ) -> None:
+        """Change settings, named as in ``{"validation.repeats": 1}``. A new preset keeps earlier changes.
+
+        `shown` is the protocol that a form showed, if its values were worked out from that. Entries that have
+        come since are then kept.
+        """
+        before = after = self.protocol
         if preset:
-            protocol = with_preset(protocol, preset)
-        self._setup.change_protocol(protocol.changed(changes), names_set=changes)
+            after = with_preset(before, preset)
+        elif shown:
+            before = after = shown
+        self._setup.change_protocol(before, after.changed(changes), names_set=changes)
 
     def use_table(self, table: str | Path | pd.DataFrame) -> None:
         """Give the study its sheet of patients: a CSV or Excel file, or a data frame.
@@ -191,8 +199,10 @@ class Study:
         self._remarks_said = []
         with self.folder.lock():
             patients = self.patients()
+            remarks = self.remarks_on_files()
             choices = self._setup.choices()
             run = run_steps(patients, steps, redraw_split, self.workers, self.save)
+            run.findings[until] += remarks
             self._setup.catch_up()
             if self._setup.choices() == choices:
                 remove_leftovers(run, self._setup.scan_record)

@@ -106,6 +106,5 @@ def test_paths_in_the_sheet_follow_a_move_unless_they_are_full_ones(tmp_path):
     new = old.rename(tmp_path / "new")
     save(np.roll(blob(), 1, axis=1), new / "scans/P2/mask_GTV.nii.gz")
     study, watch = opened(new / "study")
-    study.run("extract")
+    assert "no longer there for P1, so" in " ".join(study.run("extract")["extract"])
     assert watch.jobs["Preparing"] == 1
-    assert "no longer there for P1, so" in " ".join(watch.said)

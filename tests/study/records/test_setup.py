@@ -156,3 +156,15 @@ def test_a_sheet_is_refused_where_the_study_would_write_over_it(folder):
     feature_table().to_csv(folder / "features.csv")
     with pytest.raises(InputError, match="another name"):
         Study(folder).use_table(folder / "features.csv")
+
+
+def test_a_form_that_shows_old_settings_removes_no_newer_entry(folder, both):
+    first, second = both
+    shown = first.protocol
+    second.set({"table.leave_out": ["a"], "table.units.a": "Gy"})
+    second.save()
+    first.catch_up()
+    first.set({"table.leave_out": ["b"], "table.units": {"b": "mm3"}}, shown=shown)
+    first.save()
+    table = Study(folder).protocol.table
+    assert (table.leave_out, table.units) == (("a", "b"), {"a": "Gy", "b": "mm3"})

@@ -60,6 +60,7 @@ def files_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     )
     batches.children = _batches(session, stage)
     return [
+        *(said(remark, "doubt") for remark in study.remarks_on_files()),
         FileInput("The sheet of patients (Excel or CSV)", uploads, taking(use_table), table),
         row(
             said("No sheet yet? Fill in ours:"),

@@ -22,6 +22,16 @@ class Moves:
     remarks: list[str] = field(default_factory=list)
 
 
+def with_earlier_folder(inputs: Inputs, folder: Folder) -> Inputs:
+    """Give the inputs with a guess at where the study lay, if they do not say."""
+    if inputs.seen_from:
+        return inputs
+    earlier_folder = guess_earlier_folder(inputs.outside_places, folder.full_path)
+    if not earlier_folder:
+        return inputs
+    return inputs.but(seen_from=dict.fromkeys(inputs.outside_places, earlier_folder))
+
+
 def find_moves(inputs: Inputs, folder: Folder) -> Moves:
     """Find the files that were moved or copied with the study.
 
@@ -29,14 +39,9 @@ def find_moves(inputs: Inputs, folder: Folder) -> Moves:
     moved away from a file which is still there: a file of that name beside its new place is another one.
     """
     here = folder.full_path
-    places = inputs.outside_places
-    guessed_folder = ""
-    if not inputs.seen_from:
-        guessed_folder = guess_earlier_folder(places, here)
-
     moves = Moves()
-    for place in places:
-        earlier_folder = inputs.seen_from.get(place, guessed_folder)
+    for place in inputs.outside_places:
+        earlier_folder = inputs.seen_from.get(place)
         if not earlier_folder or Path(earlier_folder).resolve() == here.resolve():
             continue
         old = folder.locate(place)

@@ -16,7 +16,7 @@ from radnest.study.records.inputs import (
     refuse_if_newer,
     write_inputs,
 )
-from radnest.study.records.moving import find_moves
+from radnest.study.records.moving import find_moves, with_earlier_folder
 from radnest.study.records.scan_files import ScanRecord
 from radnest.study.store.folder import Folder
 
@@ -39,12 +39,16 @@ class Setup:
         self._remarks_on_moves: dict[str, None] = {}
         self.catch_up()
 
-    def change_protocol(self, protocol: Protocol, names_set: Iterable[str] = ()) -> None:
-        """Go over to another protocol. The settings in `names_set` count as changed even if they seem not."""
-        before = self.protocol.model_dump(mode="json")
-        after = protocol.model_dump(mode="json")
-        self._protocol_changes += changes_of_settings(before, after, names_set)
-        self.protocol = protocol
+    def change_protocol(self, before: Protocol, after: Protocol, names_set: Iterable[str] = ()) -> None:
+        """Make the changes that lead from one protocol to the other. Those in `names_set` always count."""
+        changes = changes_of_settings(
+            before.model_dump(mode="json"), after.model_dump(mode="json"), names_set
+        )
+        if before == self.protocol:
+            self.protocol = after
+        else:
+            self.protocol = _with_changed_settings(self.protocol, changes)
+        self._protocol_changes += changes
 
     def change_inputs(self, *changes: Change) -> None:
         """Change the inputs."""
@@ -62,13 +66,9 @@ class Setup:
 
     def catch_up(self) -> None:
         """Read what is on disk now, and apply the unsaved changes to it."""
-        saved_inputs = read_inputs(self._folder)
+        saved_inputs = with_earlier_folder(read_inputs(self._folder), self._folder)
         saved_protocol = self._read_protocol(saved_inputs)
-        settings = with_changes(saved_protocol.model_dump(mode="json"), self._protocol_changes)
-        try:
-            self.protocol = Protocol.from_settings(settings)
-        except InputError as error:
-            raise InputError(f"Your changes do not fit those that were saved elsewhere. {error}") from None
+        self.protocol = _with_changed_settings(saved_protocol, self._protocol_changes)
 
         moves = find_moves(saved_inputs, self._folder)
         self._remarks_on_moves.update(dict.fromkeys(moves.remarks))
@@ -122,6 +122,14 @@ class Setup:
             elif (self._folder.path / PROTOCOL_FILE).is_file():
                 self._folder.keep_edited_file(PROTOCOL_FILE)
         self._folder.write_record(PROTOCOL_FILE, content)
+
+
+def _with_changed_settings(protocol: Protocol, changes: list[Change]) -> Protocol:
+    settings = with_changes(protocol.model_dump(mode="json"), changes)
+    try:
+        return Protocol.from_settings(settings)
+    except InputError as error:
+        raise InputError(f"Your changes do not fit those that were saved elsewhere. {error}") from None
 
 
 def _has_comments(content: bytes) -> bool:

@@ -65,7 +65,7 @@ def run_steps(
         findings[step] = folder.published(step, keys[step]) or publishers[step]()
     if "extract" in steps:
         findings["extract"] += extract.describe_unused_columns(patients)
-    findings[steps[-1]] += remarks
+    findings[steps[-1]] += remarks + _describe_missing_named_files(patients)
     return FinishedRun(findings, training, started_at)
 
 
@@ -107,7 +107,6 @@ def _process_scans(patients: Patients, steps: Sequence[str], redraw_split: bool,
     for sentence in patients.joined.describe() + patients.cohort.notes:
         workers.say(sentence)
 
-    _say_if_named_files_are_gone(patients, workers)
     prepare.refuse_if_files_are_gone(patients)
     refuse_too_few_patients()
     prepare.prepare_scans(patients, workers)
@@ -119,18 +118,19 @@ def _process_scans(patients: Patients, steps: Sequence[str], redraw_split: bool,
         robustness.perturb_outlines(patients, development_ids, workers)
 
 
-def _say_if_named_files_are_gone(patients: Patients, workers: Workers) -> None:
+def _describe_missing_named_files(patients: Patients) -> list[str]:
     """Name the rows whose own paths lead nowhere now, as full paths do after a move."""
     paths = patients.cohort.rows["scan"].fillna("")
     gone = []
     for name, files in patients.joined.files.items():
         if paths[name] and files.digest and not files.are_there():
             gone.append(name)
-    if gone:
-        workers.say(
-            f"The files that the sheet names are no longer there for {listing(gone)}, so the study uses the "
-            "images that it prepared from them. If you have moved or corrected them, mend the sheet's paths."
-        )
+    if not gone:
+        return []
+    return [
+        f"The files that the sheet names are no longer there for {listing(gone)}, so the study uses the "
+        "images that it prepared from them. If you have moved or corrected them, mend the sheet's paths."
+    ]
 
 
 def _present_keys(training: StudyTraining) -> dict[str, str]:
