@@ -205,9 +205,10 @@ class Folder:
         retired = self._read_json(_RETIRED_FILES)
         group = f"{destination}: {step}"
         if group not in retired:
-            for name in files:
-                if (self.path / name).is_file():  # Nothing tells whether it was edited.
-                    set_aside(self.path / name, "older")
+            for name in manifest["files"]:
+                path = self.path / destination / name
+                if path.is_file() and self.holds(path):  # Nothing tells whether it was edited.
+                    set_aside(path, "older")
         self._make_room(step, files, retired.get(group, {}))
         retired[group] = _checksums_of(files)
         self.write_record(_RETIRED_FILES, json.dumps(retired, indent=1).encode())
