@@ -26,7 +26,9 @@ def old(tmp_path, request):
     study.run("extract")
     if request.param == "format 1":
         state = json.loads((old / "study/study.json").read_text())
-        del state["seen_from"], state["made_with"]
+        del state["made_with"]
+        for name in ("work/seen_from.json", "work/spare/work/seen_from.json.zip"):
+            (old / "study" / name).unlink()
         (old / "study/study.json").write_text(json.dumps(state | {"format_version": 1}))
     return old
 
@@ -84,9 +86,8 @@ def test_a_sheet_that_follows_the_study_later_is_found(old, tmp_path):
 
 
 def test_a_folder_from_windows_is_followed(old):
-    record = old / "study/study.json"
-    text = record.read_text().replace(str(old), "D:/Work").replace("/", "\\\\")
-    record.write_text(text)
+    for record in (old / "study/study.json", *old.glob("study/work/seen_from.json")):
+        record.write_text(record.read_text().replace(str(old), "D:/Work").replace("/", "\\\\"))
     write_sheet(old, [1, 1, 0, 0])
     assert run(old / "study")[0] == [1, 1, 0, 0]
 

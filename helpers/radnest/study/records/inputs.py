@@ -81,8 +81,6 @@ class Inputs(BaseModel, frozen=True):
     """The settings that the example made, which go when it no longer needs them."""
     credit: str = ""
     """Whose data these are, if they are a public example's."""
-    seen_from: dict[str, str] = {}
-    """For each place outside the study, where the study lay when that place was last found."""
 
     def but(self, **changes: object) -> Self:
         """Give a copy with these fields changed."""
@@ -163,14 +161,8 @@ def read_inputs(folder: Folder) -> Inputs:
 
 def write_inputs(folder: Folder, inputs: Inputs) -> Inputs:
     """Save study.json and a copy of each sheet. Give the inputs as they were saved."""
-    seen_from = {}
-    for place in inputs.outside_places:
-        if folder.locate(place).exists():
-            seen_from[place] = str(folder.full_path)
-        elif place in inputs.seen_from:
-            seen_from[place] = inputs.seen_from[place]  # The file may yet follow the study.
     saved = inputs.with_each_sheet(lambda sheet: sheet.save_copy(folder))
-    saved = saved.but(made_with=__version__, seen_from=seen_from)
+    saved = saved.but(made_with=__version__)
     folder.write_record(INPUTS_FILE, saved.model_dump_json(indent=1).encode())
     return saved
 

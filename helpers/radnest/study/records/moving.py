@@ -1,16 +1,21 @@
 """This module finds a study's files again after the study was moved or copied, with them or without them.
 
-study.json gives the full path of each file outside the study, and where the study lay when that file was last
-seen. If the study lies elsewhere now, the same way that led from it to the file is followed from there.
+study.json gives the full path of each file outside the study. A further record says where the study lay when
+that file was last seen. If it lies elsewhere now, the same way to the file is followed from there.
 """
 
+import json
 import ntpath
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
+from pydantic import TypeAdapter, ValidationError
+
 from radnest.migrations.study import guess_earlier_folder
 from radnest.study.records.inputs import INPUTS_FILE, Inputs
 from radnest.study.store.folder import Folder
+
+_FILE = "work/seen_from.json"
 
 
 @dataclass
@@ -22,17 +27,28 @@ class Moves:
     remarks: list[str] = field(default_factory=list)
 
 
-def with_earlier_folder(inputs: Inputs, folder: Folder) -> Inputs:
-    """Give the inputs with a guess at where the study lay, if they do not say."""
-    if inputs.seen_from:
-        return inputs
-    earlier_folder = guess_earlier_folder(inputs.outside_places, folder.full_path)
-    if not earlier_folder:
-        return inputs
-    return inputs.but(seen_from=dict.fromkeys(inputs.outside_places, earlier_folder))
+def read_earlier_folders(inputs: Inputs, folder: Folder) -> dict[str, str]:
+    """Give, for each place outside the study, where the study lay then. Without a record, it is a guess."""
+    try:
+        return TypeAdapter(dict[str, str]).validate_json(folder.read_record(_FILE) or b"")
+    except ValidationError:
+        guess = guess_earlier_folder(inputs.outside_places, folder.full_path)
+        return dict.fromkeys(inputs.outside_places, guess)
 
 
-def find_moves(inputs: Inputs, folder: Folder) -> Moves:
+def write_earlier_folders(inputs: Inputs, folder: Folder, earlier_folders: dict[str, str]) -> None:
+    """Note where the study lies now. A missing file keeps its earlier folder, since it may yet follow."""
+    seen_from = {}
+    for place in inputs.outside_places:
+        if folder.locate(place).exists():
+            seen_from[place] = str(folder.full_path)
+        else:
+            seen_from[place] = earlier_folders.get(place, "")
+    if seen_from:
+        folder.write_record(_FILE, json.dumps(seen_from, indent=1).encode())
+
+
+def find_moves(inputs: Inputs, folder: Folder, earlier_folders: dict[str, str]) -> Moves:
     """Find the files that were moved or copied with the study.
 
     A file that lies beside the study as it did before is the study's own. The exception is a study that was
@@ -41,7 +57,7 @@ def find_moves(inputs: Inputs, folder: Folder) -> Moves:
     here = folder.full_path
     moves = Moves()
     for place in inputs.outside_places:
-        earlier_folder = inputs.seen_from.get(place)
+        earlier_folder = earlier_folders.get(place)
         if not earlier_folder or Path(earlier_folder).resolve() == here.resolve():
             continue
         old = folder.locate(place)

@@ -16,7 +16,7 @@ from radnest.study.records.inputs import (
     refuse_if_newer,
     write_inputs,
 )
-from radnest.study.records.moving import find_moves, with_earlier_folder
+from radnest.study.records.moving import find_moves, read_earlier_folders, write_earlier_folders
 from radnest.study.records.scan_files import ScanRecord
 from radnest.study.store.folder import Folder
 
@@ -29,6 +29,7 @@ class Setup:
 
     protocol: Protocol
     inputs: Inputs
+    _earlier_folders: dict[str, str]
 
     def __init__(self, folder: Folder) -> None:
         self.scan_record = ScanRecord()
@@ -66,11 +67,12 @@ class Setup:
 
     def catch_up(self) -> None:
         """Read what is on disk now, and apply the unsaved changes to it."""
-        saved_inputs = with_earlier_folder(read_inputs(self._folder), self._folder)
+        saved_inputs = read_inputs(self._folder)
         saved_protocol = self._read_protocol(saved_inputs)
         self.protocol = _with_changed_settings(saved_protocol, self._protocol_changes)
 
-        moves = find_moves(saved_inputs, self._folder)
+        self._earlier_folders = read_earlier_folders(saved_inputs, self._folder)
+        moves = find_moves(saved_inputs, self._folder, self._earlier_folders)
         self._remarks_on_moves.update(dict.fromkeys(moves.remarks))
         self.inputs = saved_inputs.moved(moves.new_places).changed(self._input_changes)
         self.scan_record.catch_up(self._folder, moves.new_places)
@@ -88,11 +90,12 @@ class Setup:
             self.inputs = write_inputs(self._folder, self.inputs)
             self._input_changes = []
             self._unsaved_frames = {}
+            write_earlier_folders(self.inputs, self._folder, self._earlier_folders)
 
     def choices(self) -> tuple[Protocol, Inputs]:
         """Give all that the user chose, without what merely saving the study brings up to date."""
         inputs = self.inputs.with_each_sheet(lambda sheet: sheet.model_copy(update={"checksum": ""}))
-        return self.protocol, inputs.but(made_with="", seen_from={})
+        return self.protocol, inputs.but(made_with="")
 
     def remarks_on_files(self) -> list[str]:
         """Say which files are read from a new place, and which are missing."""
