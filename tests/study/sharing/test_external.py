@@ -11,9 +11,12 @@ from radnest.errors import InputError
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_table
 from radnest.study.sharing import external
+from radnest.study.sharing.bundle import write_bundle
 from radnest.study.sharing.external import validate_externally
+from radnest.study.study import Study
 from tests.report import studies
 from tests.report.studies import HTML_OUTCOME, page, result
+from tests.studies import radnest
 
 pytestmark = pytest.mark.slow
 
@@ -98,6 +101,15 @@ def test_the_models_own_patients_are_refused_under_any_ids(validate, study, tmp_
     with pytest.raises(InputError, match="20 of these 20 patients"):
         validate(studies.sheet(prefix="Other").iloc[30:50])
     assert not (tmp_path / "out").exists()
+
+
+def test_the_command_refuses_the_own_cohort_of_a_bundle_in_its_study(study, tmp_path):
+    copy = shutil.copytree(study, tmp_path / "study")
+    studies.sheet(prefix="Other").to_csv(tmp_path / "new.csv", index=False)
+    arguments = ["validate", write_bundle(Study(copy)), tmp_path / "out", "--table", tmp_path / "new.csv"]
+    finished = radnest(*arguments)
+    assert finished.returncode == 2
+    assert "108 of these 110 patients took part" in " ".join(finished.stderr.split())
 
 
 def test_a_model_on_its_own_refuses_its_cohort_by_the_statistics(validate, study, tmp_path):

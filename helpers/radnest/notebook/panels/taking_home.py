@@ -11,6 +11,7 @@ from radnest.notebook.stages import Stage, unattended
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.study.sharing.bundle import write_bundle
 from radnest.study.sharing.results_zip import write_results_zip
+from radnest.study.sharing.study_ids import KEY_FILE
 from radnest.study.store.folder import STEPS
 
 
@@ -40,7 +41,15 @@ def download_panel(session: Session, stage: Stage, at_once: bool) -> list[widget
     words = (
         "The ZIP holds the report, every table and figure, and the model. Patients appear by study ID only."
     )
-    return [said(words), DownloadButton(archive)]
+    parts = [said(words), DownloadButton(archive)]
+    key = session.study.folder.path / KEY_FILE
+    if key.is_file():
+        advice = (
+            f"Your sheet's IDs could identify patients, so the ZIP has study IDs instead. {KEY_FILE} says who "
+            "is who. It is not in the ZIP: keep it with your sheet, and share it with nobody."
+        )
+        parts += [said(advice), DownloadButton(key)]
+    return parts
 
 
 def bundle_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
