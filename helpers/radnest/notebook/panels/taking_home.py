@@ -45,8 +45,8 @@ def download_panel(session: Session, stage: Stage, at_once: bool) -> list[widget
     key = session.study.folder.path / KEY_FILE
     if key.is_file():
         advice = (
-            f"Your sheet's IDs could identify patients, so the ZIP has study IDs instead. {KEY_FILE} says who "
-            "is who. It is not in the ZIP: keep it with your sheet, and share it with nobody."
+            f"Your sheet's IDs could identify patients, so the ZIP has study IDs instead. {KEY_FILE} says "
+            "who is who. It is not in the ZIP: keep it with your sheet, and share it with nobody."
         )
         parts += [said(advice), DownloadButton(key)]
     return parts

@@ -83,6 +83,6 @@ def _features_of_own_study(source: Path, model: FrozenModel) -> pd.DataFrame | N
         try:
             if load_model(path).card.validation == model.card.validation:
                 return read_table(Folder(path), _FEATURES_FILE).set_index("id")
-        except (InputError, ValueError, KeyError):
-            continue  # The files are damaged, or were saved anew by a spreadsheet.
+        except (InputError, KeyError):
+            continue  # The files are damaged, so the model's statistics must do.
     return None

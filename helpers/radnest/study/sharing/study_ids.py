@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from radnest.cohort.matching import match_ids
-from radnest.cohort.writing import csv_text, read_csv_text
+from radnest.cohort.writing import csv_text
 from radnest.errors import InputError
 from radnest.study.records.patients import Patients
 from radnest.study.store.folder import Folder
+from radnest.study.store.tables import read_resaved_table
 
 KEY_FILE = "study_ids.csv"
 _COLUMNS = ("id", "study_id")
@@ -86,11 +87,7 @@ def _read_key(folder: Folder) -> dict[str, str]:
     if not content:
         return {}
     try:
-        text = content.decode("utf-8-sig")
-        separator = ","
-        if ";" in text.partition("\n")[0]:
-            separator = ";"
-        table = read_csv_text(text, _COLUMNS, separator)
+        table = read_resaved_table(content, _COLUMNS)
         return dict(zip(table["id"], table["study_id"], strict=True))
     except (ValueError, KeyError):
         raise InputError(
