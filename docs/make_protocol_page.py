@@ -3,7 +3,7 @@
 import ast
 import inspect
 import json
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from radnest.protocol import Protocol
+from radnest.protocol.cohort import ColumnStatement
 from radnest.protocol.models import Extension, Grid, Learner, Stack
 from radnest.protocol.section import Settings
 
@@ -44,6 +45,7 @@ def page() -> str:
     for name, field in Protocol.model_fields.items():
         if _is_a_section(field):
             parts.append(_chapter(f"`{name}`", type(field.default)))
+    parts.append(_chapter("One entry of `table.dictionary`", ColumnStatement))
     for design in (Learner, Grid, Extension, Stack):
         parts.append(_chapter(f"One model: {design.__name__.lower()}", design))
     return "\n".join(parts)
@@ -58,7 +60,9 @@ def _chapter(heading: str, settings: type[Settings]) -> str:
 
 
 def _table(settings: type[Settings]) -> str:
-    docstrings = _field_docstrings(settings)
+    docstrings: dict[str, str] = {}
+    for base in takewhile(lambda base: base is not Settings, settings.__mro__):
+        docstrings = _field_docstrings(base) | docstrings
     lines = ["| Setting | Default | Meaning |", "|---|---|---|"]
     for name, field in settings.model_fields.items():
         if _is_a_section(field):

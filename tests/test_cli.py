@@ -28,19 +28,20 @@ def printed(run):
         ),
         (
             "run",
-            "table outcome scans* volumes id positive date group site predictors structure* sequence* brain "
-            "rim second-masks no-second-masks exclude* include* preset protocol test-share repeats seed "
-            "until redraw-split jobs scheduler set*",
+            "table* column* keep-rows* outcome scans* volumes id positive date group site predictors "
+            "structure* sequence* brain rim second-masks no-second-masks exclude* include* preset protocol "
+            "test-share repeats seed until redraw-split jobs scheduler set*",
         ),
         ("measure", "structure* sequence* brain rim preset params set*"),
         (
             "predict",
-            "scan mask scans table patient structure* sequence* brain rim perturbations jobs scheduler",
+            "scan mask scans table* column* keep-rows* patient structure* sequence* brain rim perturbations "
+            "jobs scheduler",
         ),
         (
             "validate",
-            "table scans outcome positive volumes id group structure* sequence* brain rim set* jobs "
-            "scheduler",
+            "table* column* keep-rows* scans outcome positive volumes id group structure* sequence* brain "
+            "rim set* jobs scheduler",
         ),
     ],
 )

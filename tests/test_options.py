@@ -16,7 +16,7 @@ DECLARED = [value for value in vars(options).values() if isinstance(value, optio
 def test_every_option_with_a_setting_is_listed_and_its_setting_exists():
     assert {option for option in DECLARED if option.setting} == set(options.SETTING_OPTIONS)
     assert {option.setting for option in options.SETTING_OPTIONS} <= Protocol().flat().keys()
-    assert len({option.name for option in DECLARED}) == len(DECLARED)
+    assert len({option.name for option in DECLARED}) == len(DECLARED) - 1  # TABLES is TABLE, repeatable.
 
 
 @pytest.mark.parametrize("option", options.SETTING_OPTIONS, ids=lambda option: option.name)

@@ -95,6 +95,27 @@ def image_group(column: str) -> FeatureGroup | None:
     return "radiomics"
 
 
+def is_short_feature_name(column: str) -> bool:
+    """Tell whether a column has the name of one of PyRadiomics' features, without its image and class."""
+    return bool(_SHORT_FEATURE_NAME.fullmatch(column))
+
+
+def feature_source(column: str) -> tuple[str, str]:
+    """Give what stands before and after the standard part of an image feature's name.
+
+    ``post_original_shape_MeshVolume_t1c`` gives ``post_`` and ``_t1c``.
+    """
+    name = _parse(column)
+    if name is None:
+        return "", ""
+    if name.feature_class in _ADDED_CLASSES:
+        return name.prefix, ""
+    image = _FILTERED_IMAGE.search(name.prefix)
+    before = column[: image.start() if image else column.index(f"{name.feature_class}_", len(name.prefix))]
+    standard_feature = re.split(r"[_ .]", name.feature)[0]
+    return before, name.feature.removeprefix(standard_feature)
+
+
 def feature_family(column: str) -> str:
     """Give the family of an image feature. It is Other if the name is not of a known form."""
     name = _parse(column)
@@ -155,6 +176,19 @@ _SHAPE_FEATURE = re.compile(
     r"(mesh|voxel)?volume|surface(area|volumeratio)|sphericity|sphericaldisproportion|compactness|elongation"
     r"|flatness|maximum[23]ddiameter|(major|minor|least)axis",
     re.IGNORECASE,
+)
+_FILTERED_IMAGE = re.compile(
+    r"original|wavelet|log(arithm|.sigma)|square|exponential|gradient|lbp", re.IGNORECASE
+)
+_SHORT_FEATURE_NAME = re.compile(
+    r"[19]0Percentile|(Total)?Energy|Entropy|InterquartileRange|Kurtosis|Maximum|Mean|Median|Minimum|Range"
+    r"|(Robust)?MeanAbsoluteDeviation|RootMeanSquared|Skewness|Uniformity|Variance"
+    r"|Elongation|Flatness|(Least|Major|Minor)AxisLength|Maximum[23]DDiameter(Column|Row|Slice)?"
+    r"|(Mesh|Voxel)Volume|Sphericity|Surface(Area|VolumeRatio)"
+    r"|Autocorrelation|Cluster(Prominence|Shade|Tendency)|Contrast|Correlation|Id[mn]|Idmn|Imc[12]|MCC"
+    r"|MaximumProbability|SumSquares|Busyness|Coarseness|Complexity|Strength"
+    r"|(Joint|Difference|Sum|Inverse|GrayLevel|Run|Zone|Dependence)(Average|Energy|Entropy|Variance|Percentage)"
+    r"|[A-Za-z]+(Emphasis|NonUniformity(Normalized)?)"
 )
 
 

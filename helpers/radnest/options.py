@@ -9,7 +9,7 @@ and in each notebook's source that should offer it.
 This module uses the standard library alone, so that `radnest --help` starts at once.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
@@ -41,6 +41,11 @@ class UserOption:
 # The study's files
 
 TABLE = UserOption("table", "The sheet of patients, or a table of ready-made features.", "FILE", Path)
+TABLES = replace(
+    TABLE,
+    help="The sheet of patients, or a table of ready-made features. Several are joined by ID.",
+    repeatable=True,
+)
 VOLUMES = UserOption("volumes", "A second sheet of serial volumes, with a row for each scan.", "FILE", Path)
 SCANS = UserOption("scans", "A folder or ZIP of scans and outlines.", "FOLDER_OR_ZIP", Path)
 SECOND_MASKS = UserOption(
@@ -85,6 +90,20 @@ PREDICTORS = UserOption(
     "Further columns to use, separated by commas, or `all`.",
     "all|COLUMN,...",
     setting="table.predictors",
+)
+COLUMN = UserOption(
+    "column",
+    'Say what a column is: "Ki67: predictor", "Location: category", "Location: 2=1", "Volume: mm3".',
+    '"HEADER: WHAT"',
+    repeatable=True,
+    form_help="What columns are, as `Location: category; Location: 2=1; Volume: mm3`.",
+)
+KEEP_ROWS = UserOption(
+    "keep_rows",
+    "Read only the rows that have this value.",
+    "COLUMN=VALUE",
+    repeatable=True,
+    form_help="The rows to read, as `Structure=GTV-1`, separated by semicolons.",
 )
 
 # What things are called in the scans' files

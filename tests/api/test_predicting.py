@@ -36,10 +36,8 @@ def test_reliable_holds_real_booleans(table_model, tmp_path):
 
 
 def test_a_message_names_the_data_frame_and_no_temporary_file(table_model):
-    new = feature_table().head(2).astype({"original_glcm_F0": object})
-    new.loc[0, "original_glcm_F0"] = "high"
-    with pytest.raises(radnest.InputError, match="the data frame"):
-        radnest.predict_table(table_model, new)
+    with pytest.raises(radnest.InputError, match=r"^the data frame has no column 'Code'"):
+        radnest.predict_table(table_model, feature_table().head(2), settings={"table.id": "Code"})
 
 
 def test_scans_give_the_table_that_the_command_prints(trained_folder, small_cohort):

@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from radnest.cohort.new_patients import fields_for, read_new_patients
+from radnest.cohort.columns.form_fields import fields_for
+from radnest.cohort.new_patients import read_new_patients
 from radnest.columns import CLINICAL
 from radnest.errors import InputError
 from radnest.packing import pack, unpack

@@ -12,8 +12,10 @@ import pytest
 
 from radnest.errors import InputError
 from radnest.migrations.study import STUDY_FORMAT, training_key_in_use
+from radnest.protocol import Protocol
 from radnest.study.store import folder as folder_module
 from radnest.study.store.batches import Store
+from tests.cohort.builders import load_text
 from tests.studies import every_file, opened
 
 KEPT = ["features.csv", "split.csv", "test_log.csv", "cohort.csv", "model.radnest", "results/outlines.csv"]
@@ -85,8 +87,14 @@ def test_a_run_that_is_killed_while_it_upgrades_loses_nothing(folder, monkeypatc
     assert watch.jobs == {} and contents(folder) == before
 
 
-def test_a_model_of_algorithm_1_stands_only_where_each_patient_has_one_row():
-    assert training_key_in_use(str, 2, has_groups=False, stored_key="1") == "1"
-    assert training_key_in_use(str, 2, has_groups=True, stored_key="1") == "2"
-    assert training_key_in_use(str, 2, has_groups=False, stored_key="other") == "2"
-    assert training_key_in_use(str, 3, has_groups=False, stored_key="1") == "3"
+@pytest.mark.parametrize(
+    ("second_id", "stored", "in_use"),
+    [("B", "1", "1"), ("B", "2", "2"), ("A", "1", "new"), ("A", "2", "2"), ("B", "other", "new")],
+)
+def test_a_model_of_algorithm_1_stands_only_where_each_patient_has_one_row(
+    tmp_path, second_id, stored, in_use
+):
+    cohort = load_text(tmp_path, f"id,y,age\nA,1,50\n{second_id},0,60\n", outcome="y")
+    assert (
+        training_key_in_use("new", lambda algorithm, _: str(algorithm), cohort, Protocol(), stored) == in_use
+    )

@@ -59,7 +59,7 @@ def test_a_study_is_set_up_with_clicks_alone(own_files):
     assert "Waiting for your sheet" in page.text("prepare")
     page.give("files", 0, own_files[0])
     page.give("files", 1, own_files[1])
-    assert "No column of patient IDs" in page.text("columns")
+    assert "The sheet can be read" in page.text("columns")
     page.pick("Patient ID", "Code")
     page.pick("Outcome", "Result")
     page.pick("The event to predict", "good")
@@ -199,7 +199,7 @@ def test_a_colleague_validates_the_model_and_repeats_the_study_with_clicks(tmp_p
     page = first_notebook()
     page.press("I want to repeat")
     page.give("files", 2, theirs.folder.path / "bundle.zip")
-    assert Study(page.study.folder.path).protocol == theirs.protocol
+    assert Study(page.study.folder.path).protocol == theirs.protocol.changed({"table.proposed": {}})
 
 
 def test_on_colab_the_study_goes_to_drive_and_the_results_are_downloaded(colab, tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from radnest.cohort.new_patients import fields_for
+from radnest.cohort.columns.form_fields import fields_for
 from radnest.errors import InputError
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_table

@@ -16,13 +16,21 @@ if TYPE_CHECKING:
 ModelArgument = Annotated[Path, Argument(help="A model.radnest file, or a study or bundle that holds one.")]
 
 _MOST_COLUMNS_LISTED = 40
+_HOW_TO_READ = replace(options.SETTINGS, help="How to read the sheet (table.*).")
+_COLUMN_OF_A_NEW_SHEET = replace(
+    options.COLUMN, help='Say what a column is: "Alter: age", "Volume: mm3", "Ki67: x100", "Sex: 1=male".'
+)
 
 
 @with_options(
     options.SCAN,
     options.MASK,
     replace(options.SCANS, help="Several patients' scans and outlines."),
-    options.TABLE,
+    options.TABLES,
+    options.ID,
+    _COLUMN_OF_A_NEW_SHEET,
+    options.KEEP_ROWS,
+    _HOW_TO_READ,
     options.PATIENT,
     *options.SCAN_NAME_OPTIONS,
     options.PERTURBATIONS,
@@ -35,7 +43,11 @@ def predict(
     scan: Path | None,
     mask: Path | None,
     scans: Path | None,
-    table: Path | None,
+    table: list[Path] | None,
+    id: str | None,
+    column: list[str] | None,
+    keep_rows: list[str] | None,
+    settings: list[str] | None,
     patient: str | None,
     perturbations: int,
     jobs: int | None,
@@ -43,19 +55,20 @@ def predict(
     **names_in_files: Any,
 ) -> None:
     """Print new patients' probabilities as CSV. Given only the model, say what it needs."""
-    from radnest.api.predicting import predict_batch, predict_patient, tabulate_predictions
+    from radnest.api.predicting import new_sheets, predict_batch, predict_patient, tabulate_predictions
     from radnest.cohort.writing import csv_text
     from radnest.model.frozen import load_model
     from radnest.model.predict import predict_table
 
     _check_scan_options(scan, mask, scans)
     frozen = load_model(model).reading(**names_in_files)
+    sheets = new_sheets(frozen, table or [], column or [], _reading_changes({"id": id}, keep_rows, settings))
     if scan:
-        predictions = [predict_patient(frozen, scan, mask or scan, table, patient, perturbations)]
+        predictions = [predict_patient(frozen, scan, mask or scan, sheets, patient, perturbations)]
     elif scans:
-        predictions = predict_batch(frozen, scans, table, perturbations, jobs, scheduler)
-    elif table:
-        predictions = predict_table(frozen, table)
+        predictions = predict_batch(frozen, scans, sheets, perturbations, jobs, scheduler)
+    elif sheets:
+        predictions = predict_table(frozen, sheets)
     else:
         raise InputError(f"Nothing to predict from. This model needs {_describe_needs(frozen)}.")
 
@@ -69,7 +82,9 @@ def predict(
 
 
 @with_options(
-    replace(options.TABLE, help="The new patients, with their outcomes.", required=True),
+    replace(
+        options.TABLES, help="The new patients, with their outcomes. Several are joined by ID.", required=True
+    ),
     options.SCANS,
     replace(options.OUTCOME, help="The column with a yes/no outcome. Without it, as in the model's study."),
     options.POSITIVE,
@@ -77,7 +92,9 @@ def predict(
     options.ID,
     options.GROUP,
     *options.SCAN_NAME_OPTIONS,
-    replace(options.SETTINGS, help="How to read the sheet (table.*)."),
+    _COLUMN_OF_A_NEW_SHEET,
+    options.KEEP_ROWS,
+    _HOW_TO_READ,
     options.JOBS,
     options.SCHEDULER,
 )
@@ -85,7 +102,9 @@ def validate(
     model: ModelArgument,
     folder: Annotated[Path, Argument(help="Where the results go. It is made if need be.")],
     *,
-    table: Path,
+    table: list[Path],
+    column: list[str] | None,
+    keep_rows: list[str] | None,
     scans: Path | None,
     volumes: Path | None,
     settings: list[str] | None,
@@ -94,15 +113,27 @@ def validate(
     **setting_options: Any,
 ) -> None:
     """Test a frozen model on a new cohort with known outcomes. Nothing is refitted."""
-    from radnest.protocol.typed import option_changes, typed_changes
     from radnest.study.parallel import Workers
     from radnest.study.sharing.external import validate_externally
 
-    changes = option_changes(setting_options) | typed_changes(settings or ())
+    changes = _reading_changes(setting_options, keep_rows, settings)
     workers = Workers(jobs, scheduler=scheduler)
-    verdict = validate_externally(model, folder, table, scans, volumes, changes, workers)
+    verdict = validate_externally(model, folder, table, scans, volumes, changes, workers, column or [])
     say(*verdict)
     say(f"The results are in {folder}.")
+
+
+def _reading_changes(
+    setting_options: dict[str, Any], keep_rows: list[str] | None, settings: list[str] | None
+) -> dict[str, Any]:
+    """Give the settings that the options stand for."""
+    from radnest.cohort.columns.statements import rows_to_keep
+    from radnest.protocol.typed import option_changes, typed_changes
+
+    changes = option_changes(setting_options) | typed_changes(settings or ())
+    if keep_rows:
+        changes["table.keep_rows"] = rows_to_keep(keep_rows)
+    return changes
 
 
 def _check_scan_options(scan: Path | None, mask: Path | None, scans: Path | None) -> None:
@@ -139,7 +170,7 @@ def _describe_needs(model: "FrozenModel") -> str:
 
 def _describe_needed_sheet(model: "FrozenModel") -> str:
     """Say which columns the model needs in a sheet, or give "" if it needs none."""
-    from radnest.cohort.new_patients import fields_for
+    from radnest.cohort.columns.form_fields import fields_for
 
     columns = [field.name for field in fields_for(model.recipe, model.sheet_columns)]
     if not columns:

@@ -49,10 +49,12 @@ def demo(
 
 
 @with_options(
-    options.TABLE,
+    options.TABLES,
     replace(options.SCANS, help="Add a batch of scans and outlines.", repeatable=True),
     options.VOLUMES,
     *options.COLUMN_OPTIONS,
+    options.COLUMN,
+    options.KEEP_ROWS,
     *options.SCAN_NAME_OPTIONS,
     options.SECOND_MASKS,
     options.NO_SECOND_MASKS,

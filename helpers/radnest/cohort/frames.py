@@ -5,7 +5,7 @@ import re
 
 import pandas as pd
 
-from radnest.cohort.vocabulary import recognised
+from radnest.cohort.columns.template import recognised
 from radnest.errors import InputError
 
 _LIKE_THOUSANDS = re.compile(r"-?\d{1,3}\.\d{3}")

@@ -1,113 +1,202 @@
-"""From the clinical sheet to outcomes and predictors."""
+"""This module takes a study's sheets in, and gives its outcomes, its predictors and its dictionary."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from radnest.cohort import clinical, identity
-from radnest.cohort.giveaways import refuse_giveaways
-from radnest.cohort.outcomes import read_outcomes
-from radnest.cohort.predictors import choose_predictors, resolve
-from radnest.cohort.recipe import Recipe
+from radnest.cohort.columns import derived
+from radnest.cohort.columns.dictionary import ColumnMeaning
+from radnest.cohort.columns.leakage_checks import LeakageFindings, check_for_leakage
+from radnest.cohort.columns.predictors import read_predictors
+from radnest.cohort.columns.proposing import propose_dictionary
+from radnest.cohort.columns.recipe import Recipe, columns_for_a_model
+from radnest.cohort.columns.values import Learnt, find_unit, read_answers, read_column, read_template_column
+from radnest.cohort.counting import count_rows
+from radnest.cohort.endpoints.outcomes import read_outcomes
+from radnest.cohort.log import OpenQuestionsError, Question
+from radnest.cohort.patients.grouping import find_patients
+from radnest.cohort.patients.id_column import identifies_people
+from radnest.cohort.patients.identity import RowNames, ask_about_rows_for_structures
+from radnest.cohort.patients.matching import first_spelling
+from radnest.cohort.reading.tables import as_frame
 from radnest.cohort.sheets import Sheet, open_sheets
-from radnest.cohort.tables import as_frame
 from radnest.columns import FeatureGroup
 from radnest.errors import InputError, listing
 from radnest.outcomes.kind import OutcomeKind
 from radnest.outcomes.yes_no.kind import YesNo
-from radnest.packing import State
 from radnest.protocol.whole import Protocol
+
+_MOST_HEADERS_LISTED = 20
 
 
 @dataclass(frozen=True)
 class Cohort:
+    """This is all that a study takes from its sheets."""
+
     rows: pd.DataFrame
-    """By row ID. Unknown text is empty, an unknown number NaN, an unknown date NaT."""
+    """Each row's outcome and other facts, by its name. What is unknown is empty, NaN or NaT."""
     predictors: pd.DataFrame
-    """On the same index: float64, or object for categories."""
+    """The predictors, on the same index. They are float64, or object for categories."""
     kinds: dict[str, FeatureGroup]
-    left_out: dict[str, str]
-    """The reason for each column that is not a predictor."""
-    notes: list[str]
     outcome_kind: OutcomeKind
-    recipe: State
+    names: RowNames
+    patients: list[str]
+    """A name for each row's patient."""
+    follow_up: pd.DataFrame
+    """The volumes and months behind each row's outcome: the fields of `endpoints.rules.Result`."""
+    dictionary: list[ColumnMeaning]
+    recipe: Recipe
+    leakage: LeakageFindings
+    notes: list[str]
+    questions: list[Question]
+    """What must be settled before the cohort can be used. `load_cohort` gives no cohort that has any."""
     ids_identify: bool = False
-    """Whether the IDs are hospital numbers or names, and so must not leave the study's folder."""
+    """Whether the IDs are hospital numbers or names, and not codes that were made for the study."""
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """The reason for each column that is not a predictor."""
+        unused = [meaning for meaning in self.dictionary if meaning.role != "predictor"]
+        return {meaning.header or meaning.name: meaning.reason for meaning in unused}
 
 
-def load_cohort(path: Path, protocol: Protocol, with_scans: bool, volumes: Path | None = None) -> Cohort:
-    """`volumes` is a second file with serial volumes, a row a scan."""
-    sheet, serial = open_sheets(path, protocol.table, volumes)
-    sheet, notes = identity.identified(sheet)
-    label = sheet.table.label
+def load_cohort(
+    paths: Path | Sequence[Path], protocol: Protocol, with_scans: bool, volumes: Path | None = None
+) -> Cohort:
+    """Read a study's sheet, or several that are joined by ID. Raise OpenQuestionsError if any are open.
+
+    `volumes` is a further file with serial volumes, a row for each scan.
+    """
+    cohort = draft_cohort(paths, protocol, with_scans, volumes)
+    if cohort.questions:
+        raise OpenQuestionsError(cohort.questions)
+    return cohort
+
+
+def draft_cohort(
+    paths: Path | Sequence[Path], protocol: Protocol, with_scans: bool, volumes: Path | None = None
+) -> Cohort:
+    """Read as `load_cohort` does, but give the cohort with its open questions, to show them."""
+    sheet, serial = open_sheets(paths, protocol.table, volumes, needs_ids=with_scans)
+    log = sheet.log
     with_scans = with_scans or (sheet.has("scan") and sheet.has("mask"))
     if with_scans and not sheet.has("id") and not sheet.has("scan"):
-        raise InputError(
-            f"No column of patient IDs was found in {label}, so its rows cannot be matched to the scans. "
-            f"Name it in table.id (--id). The columns are {listing(sheet.table.headers, 20)}."
+        log.ask(
+            "",
+            f"No column of patient IDs was found in {sheet.table.label}, so its rows cannot be matched to "
+            "the scans. Name it in table.id (--id). The columns are "
+            f"{listing(sheet.table.headers, _MOST_HEADERS_LISTED)}.",
         )
-    index = identity.row_ids(sheet)
-    groups, group_notes = identity.groups(sheet)
+
+    names = RowNames.of(sheet)
+    ask_about_rows_for_structures(sheet, names)
+    grouping = find_patients(sheet, names)
     outcomes = read_outcomes(sheet, serial, protocol.endpoint)
-    results, copies = outcomes.results, identity.copies(sheet)
-    rows = as_frame(
-        {
-            "outcome": np.where(copies, np.nan, results["outcome"]),
-            "date": _treatment_dates(sheet),
-            "group": groups,
-            "reason": np.where(copies, "a copy of an earlier row", results["reason"]).tolist(),
-            "follow_up_months": results["follow_up_months"].to_numpy(),
-            "volume_change": results["volume_change"].to_numpy(),
-            "scan": sheet.texts("scan"),
-            "mask": sheet.texts("mask"),
-            **_site_and_survival(sheet),
-        },
-        index,
-    )
-    with_scans = with_scans or bool(((rows["scan"] != "") & (rows["mask"] != "")).any())
-    chosen = choose_predictors(sheet, results["baseline_cm3"].to_numpy(), with_scans)
+    follow_up = outcomes.results.set_axis(names.index)
+
+    proposed = propose_dictionary(sheet, grouping.headers)
+    chosen = read_predictors(sheet, proposed, follow_up["baseline_cm3"].to_numpy(), with_scans)
+    predictors = as_frame(chosen.values, names.index)
     if not chosen.values and not with_scans:
-        raise InputError(
-            f"No column of {label} is a predictor, and no scans were given. Name the columns that were known "
-            "before treatment in table.predictors (--predictors), or give all for ready-made features."
+        log.ask(
+            "",
+            f"No column of {sheet.table.label} is a predictor, and no scans were given. Name the columns "
+            "that were known before treatment in table.predictors (--predictors), or give all for ready-made "
+            "features.",
         )
-    predictors = as_frame(chosen.values, index)
-    vouched = [
-        resolve(sheet, name, "table.known_before_treatment") for name in protocol.table.known_before_treatment
-    ]
-    refuse_giveaways(predictors.drop(columns=vouched, errors="ignore"), rows["outcome"], label)
-    notes += group_notes + outcomes.notes
-    notes += [
-        f"Check {listing(index[who])}: {words}." for words, who in clinical.doubts(chosen.values).items()
-    ]
-    recipe = Recipe.of(sheet, chosen, groups).model_dump()
-    return Cohort(rows, predictors, chosen.kinds, chosen.left_out, notes, YesNo(outcomes.labels), recipe)
+    for words, rows in derived.likely_slips(chosen.values).items():
+        log.notes.append(f"Check {listing(names.index[rows])}: {words}.")
+
+    counted = count_rows(sheet, names, grouping, outcomes, None if with_scans else predictors)
+    facts = {
+        "outcome": counted.outcome,
+        "date": _treatment_dates(sheet),
+        "group": grouping.groups,
+        "reason": counted.reasons,
+        "follow_up_months": follow_up["follow_up_months"].to_numpy(),
+        "volume_change": follow_up["volume_change"].to_numpy(),
+        "scan": sheet.texts("scan"),
+        "mask": sheet.texts("mask"),
+        "site": _sites(sheet),
+        **_survival(sheet),
+    }
+    dictionary = _with_outcome_values(chosen.dictionary, outcomes.counts_as)
+    leakage = check_for_leakage(sheet, dictionary, predictors, counted.outcome, grouping.patients)
+    recipe = Recipe(
+        columns=columns_for_a_model(
+            sheet, dictionary, chosen.given, predictors, pd.Series(grouping.patients, names.index)
+        ),
+        alpha_beta_gy=protocol.table.alpha_beta_gy,
+        given=tuple(chosen.given),
+        from_mask=chosen.from_mask,
+    )
+    return Cohort(
+        rows=as_frame(facts, names.index),
+        predictors=predictors,
+        kinds=chosen.groups,
+        outcome_kind=YesNo(outcomes.labels),
+        names=names,
+        patients=grouping.patients,
+        follow_up=follow_up,
+        dictionary=dictionary,
+        recipe=recipe,
+        leakage=leakage,
+        notes=log.notes + log.describe_odd_cells(),
+        questions=log.questions,
+        ids_identify=sheet.has("id") and identifies_people(sheet.column("id")),
+    )
+
+
+def _with_outcome_values(dictionary: list[ColumnMeaning], counts_as: dict[str, str]) -> list[ColumnMeaning]:
+    completed = []
+    for meaning in dictionary:
+        if meaning.role == "outcome":
+            meaning = meaning.model_copy(update={"values": counts_as, "kind": "yes/no"})
+        completed.append(meaning)
+    return completed
 
 
 def _treatment_dates(sheet: Sheet) -> np.ndarray:
+    """Give the dates by which the split is made."""
     header = sheet.role("date")
-    dates = (sheet.dates_under(header) if header else sheet.dates("treatment_date")).astype("datetime64[ns]")
-    # Days counted from each patient's own first scan do not say who was treated last.
-    hidden = sheet.settings.day_zero and not header
-    return np.full_like(dates, "NaT") if hidden else dates
+    if header:
+        dates = read_column(sheet, ColumnMeaning(header=header, name=header, role="date", kind="date"))
+    else:
+        dates = read_template_column(sheet, "treatment_date")
+    if sheet.settings.day_zero and not header:
+        # Days that are counted from each patient's own first scan do not say who was treated last.
+        dates = np.full_like(dates, "NaT")
+    return dates.astype("datetime64[ns]")
 
 
-def _site_and_survival(sheet: Sheet) -> dict[str, np.ndarray | list[str]]:
-    site, time, event = map(sheet.role, ("site", "survival_time", "survival_event"))
+def _sites(sheet: Sheet) -> list[str]:
+    header = sheet.role("site")
+    if header is None:
+        return [""] * len(sheet)
+    return first_spelling(sheet.table[header].texts)
+
+
+def _survival(sheet: Sheet) -> dict[str, np.ndarray]:
+    """Give the months to death or last contact, and whether they ended in the event."""
+    time = sheet.role("survival_time")
+    event = sheet.role("survival_event")
+    months = events = np.full(len(sheet), np.nan)
     if bool(time) != bool(event):
         raise InputError(
             "Survival needs both table.survival_time and table.survival_event. Set the other too."
         )
-    unknown = np.full(len(sheet.table), np.nan)
-    months = sheet.measured(time, "survival_time", "months") if time else unknown
-    if time and (months < 0).any():
-        raise sheet.table.refusal(
-            time, int((months < 0).argmax()), "is below zero. Correct it, or empty the cell"
-        )
-    return {
-        "site": identity.first_spelling(sheet.table.texts(site)) if site else [""] * len(unknown),
-        "survival_months": months,
-        "survival_event": sheet.table.answers(event) if event else unknown,
-    }
+    if time and event:
+        events = read_answers(sheet.table[event], sheet.log)
+        with sheet.log.going_on(time):
+            unit = find_unit(sheet, time, "survival_time", "time")
+            meaning = ColumnMeaning(header=time, name="", role="after-treatment", kind="number", unit=unit)
+            months = read_column(sheet, meaning, Learnt(unit="months"))
+            negative = np.flatnonzero(months < 0).tolist()
+            sheet.log.reject_cells(
+                sheet.table[time], negative, "is below zero", "Correct it, or empty the cell"
+            )
+            months[negative] = np.nan
+    return {"survival_months": months, "survival_event": events}

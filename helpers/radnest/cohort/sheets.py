@@ -1,203 +1,250 @@
-"""A table whose columns are known by the template's names, and read in the template's units."""
+"""This module opens the user's files as one sheet, whose columns are also known by the template's names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from radnest.cohort import cells
-from radnest.cohort.dates import read_dates
-from radnest.cohort.grids import CellGrid, read_grids
-from radnest.cohort.tables import Table, find_header_row, to_table
-from radnest.cohort.vocabulary import (
-    COLUMNS,
-    UNIT_SPELLINGS,
-    UNITS,
-    VOLUME_COLUMNS,
-    Column,
-    header_key,
-    names_patients,
-    recognised,
-    stated_unit,
-)
+from radnest.cohort.columns.template import COLUMNS, VOLUME_COLUMNS, TemplateColumn, recognised
+from radnest.cohort.log import ReadingLog
+from radnest.cohort.patients.id_column import id_candidates
+from radnest.cohort.patients.several_files import PatientTable, join_tables
+from radnest.cohort.reading.cells import value_key
+from radnest.cohort.reading.files import CellGrid, read_grids
+from radnest.cohort.reading.headers import header_key
+from radnest.cohort.reading.layout import Recognise, choose_grid, to_table
+from radnest.cohort.reading.tables import SheetColumn, Table, no_such_column
+from radnest.columns import CLINICAL
 from radnest.errors import InputError, listing
-from radnest.protocol.cohort import TableSettings
+from radnest.protocol.cohort import ColumnStatement, TableSettings
 
-_ROLES = ("id", "outcome", "date", "group", "site", "survival_time", "survival_event")
-_HIGHEST_DOSE_GY = 250
+ROLE_SETTINGS = ("outcome", "date", "group", "site", "survival_time", "survival_event")
+"""These settings each name one column."""
+_SERIAL_VOLUMES_SHEET = "volumes"
+_NOTHING_SAID = ColumnStatement()
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """This is the table of patients, or that of serial volumes, with what the user said of it."""
+
     table: Table
     settings: TableSettings
     headers: dict[str, str]
     """The user's header for each of the template's columns that is there."""
+    statements: dict[str, ColumnStatement]
+    """What `table.dictionary` says, by the header or by the name of a derived predictor."""
+    is_in_every_file: np.ndarray
+    log: ReadingLog
+
+    def __len__(self) -> int:
+        return len(self.table)
 
     def has(self, name: str) -> bool:
-        return name in self.headers and not self.table.is_empty(self.headers[name])
+        """Tell whether one of the template's columns is there, with at least one value."""
+        return name in self.headers and not self.column(name).is_empty
+
+    def column(self, name: str) -> SheetColumn:
+        """Give one of the template's columns."""
+        return self.table[self.headers[name]]
+
+    def texts(self, name: str) -> list[str]:
+        """Give the cells of one of the template's columns, which are empty if it is not there."""
+        if not self.has(name):
+            return [""] * len(self)
+        return self.column(name).texts
 
     def role(self, setting: str) -> str | None:
-        """The header that a setting such as `outcome` names."""
+        """Give the header that a setting such as `outcome` names."""
         name = getattr(self.settings, setting)
         if not name:
             return None
         return self.table.find(name) or self.headers.get(name) or self.table.require(name, f"table.{setting}")
 
-    def texts(self, name: str) -> list[str]:
-        return self.table.texts(self.headers[name]) if self.has(name) else [""] * len(self.table)
+    def statement(self, header: str) -> ColumnStatement:
+        """Give what the user said of a column."""
+        return self.statements.get(header, _NOTHING_SAID)
 
-    def dates(self, name: str) -> np.ndarray:
-        if not self.has(name):
-            return np.full(len(self.table), "NaT", dtype="datetime64[D]")
-        return self.dates_under(self.headers[name])
+    def name_of(self, header: str) -> str:
+        """Give the template's name for a column that has one, and else its header."""
+        return self._names.get(header, header)
 
-    def dates_under(self, header: str) -> np.ndarray:
-        related = [theirs for ours, theirs in self.headers.items() if ours.endswith("_date")]
-        return read_dates(self.table, header, self.settings, related)
+    def names_in(self, setting: str, listed: Iterable[str]) -> set[str]:
+        """Give the names of the columns that a setting lists by header or by the template's name."""
+        names = set()
+        for entry in listed:
+            if entry in CLINICAL:
+                names.add(entry)
+            else:
+                names.add(self.name_of(self.table.require(entry, f"table.{setting}")))
+        return names
 
-    def numbers(self, name: str) -> np.ndarray:
-        """A quantity in the template's unit, or yes and no as 1 and 0. NaN where missing."""
-        if not self.has(name):
-            return np.full(len(self.table), np.nan)
-        header, holds = self.headers[name], (COLUMNS | VOLUME_COLUMNS)[name].holds
-        if holds == "yes/no":
-            return self.table.answers(header)
-        if holds in UNITS:
-            values = self.measured(header, name, holds, assumed=next(iter(UNITS[holds])))
-        else:
-            values = self.table.numbers(header, UNIT_SPELLINGS["years"] if name == "age" else ())
-        if holds == "share":
-            values = np.array([cells.hundredth(value) if value > 10 else value for value in values])
-        for wrong, problem in _checks(values, name, holds):
-            if wrong.any():
-                raise self.table.refusal(header, int(wrong.argmax()), problem)
-        return values
-
-    def measured(self, header: str, name: str, holds: str, assumed: str | None = None) -> np.ndarray:
-        """A column converted from the unit that its header, or else `table.units`, gives."""
-        unit = stated_unit(header, holds) or self.settings.units.get(name) or assumed
-        if unit not in UNITS[holds]:
-            raise InputError(
-                f"The unit of the column '{header}' in {self.table.label} is not known. "
-                f"Set table.units.{name} to one of {listing(UNITS[holds])}."
-            )
-        return self.table.numbers(header, UNIT_SPELLINGS[unit]) / UNITS[holds][unit]
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {header: name for name, header in self.headers.items()}
 
 
-def open_table(path: Path, settings: TableSettings) -> Table:
-    """The patients' table in a file."""
-    return _patients_table(read_grids(path), path, settings)
+@dataclass(frozen=True)
+class OpenedFiles:
+    """These are the sheets of the user's files. Each file is read once."""
+
+    paths: Sequence[Path]
+    grids: list[dict[str, CellGrid]]
+
+    @classmethod
+    def of(cls, paths: Path | Sequence[Path]) -> "OpenedFiles":
+        """Read one file or several."""
+        if isinstance(paths, Path):
+            paths = [paths]
+        return cls(paths, [read_grids(path) for path in paths])
+
+    def tables(self, settings: TableSettings, log: ReadingLog, expected: Iterable[str] = ()) -> list[Table]:
+        """Give each file's table of patients. The settings on where it lies are those of the first file.
+
+        `expected` are further headers by which the row of headers can be known.
+        """
+        named = [settings.id, *settings.columns.values(), *settings.keep_rows]
+        named += [getattr(settings, setting) for setting in ROLE_SETTINGS]
+        recognise = _recogniser([*filter(None, named), *expected])
+        serial = header_key(settings.volumes_sheet or _SERIAL_VOLUMES_SHEET)
+
+        tables: list[Table] = []
+        for path, grids in zip(self.paths, self.grids, strict=True):
+            layout = settings
+            if tables:
+                has_the_sheet = header_key(settings.sheet or "") in map(header_key, grids)
+                layout = TableSettings(sheet=settings.sheet if has_the_sheet else None)
+            if not layout.sheet and len(grids) > 1:
+                grids = {title: grid for title, grid in grids.items() if header_key(title) != serial}
+            grid = choose_grid(grids, path, recognise, layout.sheet, "table.sheet")
+            table, notes = to_table(grid, recognise, settings.decimal, layout.header_row, layout.header_rows)
+            tables.append(table)
+            log.notes += notes
+        return tables
+
+    def serial_volumes(self, patients: Sheet, volumes: Path | None) -> Sheet | None:
+        """Give the serial volumes: from their own file, or from a sheet of the first workbook."""
+        settings = patients.settings
+        path = volumes or self.paths[0]
+        grids = read_grids(volumes) if volumes else self.grids[0]
+        title = settings.volumes_sheet
+        if not title and _SERIAL_VOLUMES_SHEET in map(header_key, grids):
+            title = _SERIAL_VOLUMES_SHEET
+        if not title and not volumes:
+            return None
+
+        recognise = _recogniser(settings.volumes_columns.values())
+        grid = choose_grid(grids, path, recognise, title, "table.volumes_sheet")
+        is_the_patients_own = patients.table.label.startswith(grid.label)
+        has_only_headers = sum(map(any, grid.rows)) < 2
+        if not volumes and (is_the_patients_own or has_only_headers):
+            return None
+        table, notes = to_table(grid, recognise, settings.decimal)
+        patients.log.notes += notes
+
+        confirmed = dict(settings.volumes_columns)
+        if "id" not in confirmed:
+            as_for_patients = TableSettings(id=patients.headers.get("id"), columns=confirmed)
+            candidates = id_candidates(table, as_for_patients, needed=True)
+            confirmed["id"] = next(iter(candidates), "")
+        headers = _map_headers(table, confirmed, VOLUME_COLUMNS, "table.volumes_columns", patients.log)
+        rows = PatientTable.of(table, headers.get("id"), patients.log)
+        return Sheet(rows.table, settings, headers, {}, rows.is_in_every_file, patients.log)
 
 
-def open_sheets(path: Path, settings: TableSettings, volumes: Path | None) -> tuple[Sheet, Sheet | None]:
-    """The patients, and their serial volumes if there are any."""
-    grids = read_grids(path)
-    sheet = as_sheet(_patients_table(grids, path, settings), settings)
-    expected = list(settings.volumes_columns.values())
-    if volumes:
-        others = read_grids(volumes)
-        name = settings.volumes_sheet or _volumes_name(others)
-        grid = choose_grid(others, volumes, expected, name, "table.volumes_sheet")
-    elif name := settings.volumes_sheet or _volumes_name(grids):
-        grid = choose_grid(grids, path, expected, name, "table.volumes_sheet")
-        if grid.label == sheet.table.label or sum(map(any, grid.rows)) < 2:
-            return sheet, None
-    else:
-        return sheet, None
-    table = replace(to_table(grid, expected), decimal=settings.decimal)
-    headers = map_headers(table, settings.volumes_columns, VOLUME_COLUMNS, "table.volumes_columns")
-    return sheet, Sheet(table, settings, headers)
+def open_sheets(
+    paths: Path | Sequence[Path],
+    settings: TableSettings,
+    volumes: Path | None = None,
+    needs_ids: bool = False,
+) -> tuple[Sheet, Sheet | None]:
+    """Give the patients, and their serial volumes if there are any."""
+    files = OpenedFiles.of(paths)
+    log = ReadingLog()
+    rows = join_tables(files.tables(settings, log), settings, needs_ids, log)
+    sheet = as_sheet(rows, settings, log)
+    return sheet, files.serial_volumes(sheet, volumes)
 
 
-def as_sheet(table: Table, settings: TableSettings) -> Sheet:
-    confirmed = dict(settings.columns)
-    if settings.id:
-        confirmed["id"] = table.require(settings.id, "table.id")
-    outcome, group = (table.find(name) if name else None for name in (settings.outcome, settings.group))
-    ids = [header for header in table.headers if recognised(header) == "id" and header != outcome]
-    # The patient's column beats a bare "ID", which may only number a patient's lesions.
-    ids.sort(key=lambda header: (table.is_empty(header), header == group, _id_rank(header)))
-    if not settings.id and "id" not in confirmed:
-        confirmed["id"] = next((header for header in ids if header not in confirmed.values()), "")
-    headers = map_headers(table, confirmed, COLUMNS, "table.columns")
+def as_sheet(rows: PatientTable, settings: TableSettings, log: ReadingLog) -> Sheet:
+    """Find the template's columns in a table, and apply what the user said of single values."""
+    table = rows.table
+    confirmed = settings.columns | {"id": rows.id_header or ""}
+    headers = _map_headers(table, confirmed, COLUMNS, "table.columns", log)
     if settings.date and "treatment_date" not in headers:
         headers["treatment_date"] = table.require(settings.date, "table.date")
-    return Sheet(table, settings, headers)
+
+    statements = _statements_by_header(table, headers, settings.dictionary)
+    columns = dict(table.columns)
+    for header, statement in statements.items():
+        if statement.values and header in columns:
+            counts_as = {value_key(value): meaning for value, meaning in statement.values.items()}
+            columns[header] = replace(columns[header], counts_as=counts_as)
+    return Sheet(replace(table, columns=columns), settings, headers, statements, rows.is_in_every_file, log)
 
 
-def map_headers(
-    table: Table, confirmed: Mapping[str, str], columns: Mapping[str, Column], setting: str
+def _recogniser(expected: Iterable[str]) -> Recognise:
+    keys = set(map(header_key, expected))
+
+    def recognise(text: str) -> str | None:
+        if header_key(text) in keys:
+            return header_key(text)
+        return recognised(text)
+
+    return recognise
+
+
+def _map_headers(
+    table: Table,
+    confirmed: Mapping[str, str],
+    template: Mapping[str, TemplateColumn],
+    setting: str,
+    log: ReadingLog,
 ) -> dict[str, str]:
-    """The confirmed headers, and those that leave no doubt. An empty confirmation says "not there"."""
-    if unknown := [name for name in confirmed if name not in columns]:
-        raise InputError(f"{setting} names {listing(unknown)}, but its keys are {listing(columns, 40)}.")
+    """Give the confirmed headers, and those that leave no doubt. An empty confirmation says "not there"."""
+    unknown = [name for name in confirmed if name not in template]
+    if unknown:
+        raise InputError(f"{setting} names {listing(unknown)}, but its keys are {listing(template, 40)}.")
     found = {name: table.require(header, f"{setting}.{name}") for name, header in confirmed.items() if header}
+
     candidates: dict[str, list[str]] = {}
     for header in table.headers:
-        name = recognised(header)
-        if name and name in columns and name not in confirmed and header not in found.values():
+        name = recognised(header) or ""
+        if name in template and name not in confirmed and header not in found.values():
             candidates.setdefault(name, []).append(header)
     for name, headers in candidates.items():
-        if name == "id":
-            headers = [min(headers, key=_id_rank)]
-        if len(headers) > 1 or headers[0] in table.repeated:
-            raise InputError(
-                f"{table.label} has more than one column for {name}: {listing(headers)}. "
-                f"Rename one, or name the right one in {setting}.{name}."
-            )
         found[name] = headers[0]
+        if headers[0] in table.repeated:
+            headers.append(f"{headers[0]} [2]")
+        if len(headers) > 1:
+            log.ask(
+                headers[0],
+                f"{table.label} has more than one column for {name}: {listing(headers)}. "
+                f"Rename one, or name the right one in {setting}.{name}.",
+                [name],
+            )
     return found
 
 
-def _id_rank(header: str) -> int:
-    return 0 if names_patients(header) else 1 if header_key(header) == "id" else 2
-
-
-def _checks(values: np.ndarray, name: str, holds: str) -> list[tuple[np.ndarray, str]]:
-    checks = [(values < 0, "is below zero. Correct it, or empty the cell")] if holds != "number" else []
-    if holds == "dose" and name != "bed_gy":
-        advice = f"If the column is in cGy, say so in its header or set table.units.{name} to cGy"
-        checks.append((values > _HIGHEST_DOSE_GY, f"is too high for a dose in Gy. {advice}"))
-    if holds == "share":
-        checks.append((values > 1, "is not a share. Type it as 0.96 or 96%"))
-    if name == "fractions":
-        checks.append(((values < 1) | (values % 1 > 0), "is not a whole number of fractions. Correct it"))
-    return checks
-
-
-def _patients_table(grids: dict[str, CellGrid], path: Path, settings: TableSettings) -> Table:
-    expected = [*settings.columns.values(), *filter(None, (getattr(settings, role) for role in _ROLES))]
-    if not settings.sheet and len(grids) > 1:
-        serial = header_key(settings.volumes_sheet or "volumes")
-        grids = {name: grid for name, grid in grids.items() if header_key(name) != serial}
-    grid = choose_grid(grids, path, expected, settings.sheet, "table.sheet")
-    table = to_table(grid, expected, settings.header_row, settings.header_rows)
-    return replace(table, decimal=settings.decimal)
-
-
-def _volumes_name(grids: dict[str, CellGrid]) -> str | None:
-    return next((name for name in grids if header_key(name) == "volumes"), None)
-
-
-def choose_grid(
-    grids: dict[str, CellGrid], path: Path, expected: list[str], name: str | None = None, setting: str = ""
-) -> CellGrid:
-    """The sheet of that name, or else the only one with headers that are ours or `expected`."""
-    if name and "" not in grids:
-        for title, grid in grids.items():
-            if header_key(title) == header_key(name):
-                return grid
-        raise InputError(f"{path.name} has no sheet '{name}' ({setting}). Its sheets are {listing(grids)}.")
-    filled = {title: grid for title, grid in grids.items() if any(map(any, grid.rows))}
-    if not filled:
-        raise InputError(f"{path.name} is empty. Fill in a row for each patient, under a row of headers.")
-    if len(filled) > 1:
-        filled = {
-            title: grid for title, grid in filled.items() if find_header_row(grid, expected)[1] > 1
-        } or filled
-    if len(filled) > 1:
-        advice = f"Name the right one in {setting}" if setting else "Save the right one as a file of its own"
-        raise InputError(f"{path.name} has several sheets: {listing(filled)}. {advice}.")
-    return next(iter(filled.values()))
+def _statements_by_header(
+    table: Table, headers: Mapping[str, str], dictionary: Mapping[str, ColumnStatement]
+) -> dict[str, ColumnStatement]:
+    """Find the columns that each entry is about. An entry for one column wins over a pattern."""
+    by_pattern = {}
+    by_name = {}
+    for name, statement in dictionary.items():
+        header = table.find(name) or headers.get(name)
+        if "*" in name and name not in table.columns:
+            pattern = name.casefold().replace("[", "[[]")
+            for header in table.headers:
+                if fnmatchcase(header.casefold(), pattern):
+                    by_pattern[header] = statement
+        elif header or name in CLINICAL:
+            by_name[header or name] = statement
+        elif statement.role in (None, "predictor", "before-treatment") and statement != _NOTHING_SAID:
+            # A column that was to be kept out may be gone from the sheet, but a slip of the hand must show.
+            raise no_such_column(name, "table.dictionary", table.label, table.headers)
+    return by_pattern | by_name

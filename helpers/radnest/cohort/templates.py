@@ -9,7 +9,7 @@ from openpyxl.comments import Comment
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from radnest.cohort.vocabulary import COLUMNS, VOLUME_COLUMNS
+from radnest.cohort.columns.template import EVERY_COLUMN
 
 _BEFORE = (
     *("age", "sex", "fractions", "margin_dose_per_fraction_gy", "max_dose_per_fraction_gy"),
@@ -20,7 +20,6 @@ CLINICAL_SHEET = ("id", "treatment_date", *_BEFORE, *_AFTER)
 NEW_PATIENTS = ("id", *_BEFORE)
 SERIAL_VOLUMES = ("id", "scan_date", "volume_cm3")
 
-_ALL = COLUMNS | VOLUME_COLUMNS
 _ROWS = 2000
 _EXAMPLES = {
     "id": "M014",
@@ -107,7 +106,7 @@ def _book(sheets: dict[str, tuple[str, ...]], advice: tuple[str, ...]) -> Workbo
     notes = book.create_sheet("Notes")
     notes.append(["Column", "What to enter", "Made-up example"])
     for name in dict.fromkeys(name for names in sheets.values() for name in names):
-        notes.append([name, _ALL[name].meaning, _EXAMPLES[name]])
+        notes.append([name, EVERY_COLUMN[name].meaning, _EXAMPLES[name]])
     notes.append([])
     for line in advice:
         notes.append([None, line])
@@ -121,26 +120,26 @@ def _add_column(sheet: Any, position: int, name: str) -> None:
     cell = sheet.cell(1, position, name)
     cell.font, cell.alignment = Font(bold=True), Alignment(horizontal="center")
     cell.fill = PatternFill("solid", fgColor="FCE8D0" if name in _AFTER else "DCE9F5")
-    cell.comment = Comment(_ALL[name].meaning, "radnest", height=90, width=280)
+    cell.comment = Comment(EVERY_COLUMN[name].meaning, "radnest", height=90, width=280)
     column = sheet.column_dimensions[cell.column_letter]
     column.width = max(len(name) + 4, 12)
     # As text, an ID keeps its leading zeros.
-    column.number_format = {"text": "@", "date": "yyyy-mm-dd"}.get(_ALL[name].holds, "General")
+    column.number_format = {"text": "@", "date": "yyyy-mm-dd"}.get(EVERY_COLUMN[name].holds, "General")
     if rule := _rule(name):
         rule.allow_blank = rule.showErrorMessage = True
-        rule.error = f"{_ALL[name].meaning} For example: {_EXAMPLES[name]}."
+        rule.error = f"{EVERY_COLUMN[name].meaning} For example: {_EXAMPLES[name]}."
         rule.add(f"{cell.column_letter}2:{cell.column_letter}{_ROWS}")
         sheet.add_data_validation(rule)
 
 
 def _rule(name: str) -> DataValidation | None:
-    holds = _ALL[name].holds
+    holds = EVERY_COLUMN[name].holds
     if name == "sex" or holds == "yes/no":
         return DataValidation(type="list", formula1='"female,male"' if name == "sex" else '"yes,no"')
     ranges = {
         "date": ("date", 18_264, 73_050),
         "count": ("whole", 1, 50),
-        "number": ("decimal", 0, 120),
+        "age": ("decimal", 0, 120),
         "dose": ("decimal", 0, 250),
         "share": ("decimal", 0, 100),
         "volume": ("decimal", 0, 5000),

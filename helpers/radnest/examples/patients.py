@@ -10,7 +10,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from radnest.cohort.follow_up import DAYS_A_MONTH
+from radnest.cohort.reading.units import DAYS_A_MONTH
 
 SheetCells = dict[str, object]
 """Some of one patient's cells in the sheet, by column. None is an empty cell."""

@@ -1,6 +1,6 @@
 """The rows that the engine learns from."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -89,6 +89,21 @@ class Dataset:
             replicates=replicates,
         )
 
+    def renamed(self, new_name: Callable[[str], str]) -> Self:
+        """Give the rows and their patients under other names."""
+        groups = self.groups
+        if groups is not None:
+            groups = groups.map(new_name).rename(new_name)
+        return replace(
+            self,
+            features=self.features.rename(new_name),
+            outcome=self.outcome.rename(new_name),
+            groups=groups,
+            volume=_rename(self.volume, new_name),
+            sites=_rename(self.sites, new_name),
+            replicates=tuple(other.rename(new_name) for other in self.replicates),
+        )
+
     def shuffled(self, seed: int) -> Self:
         """Give the rows in an order that follows from their contents and the seed alone.
 
@@ -137,6 +152,12 @@ def content_ranks(features: pd.DataFrame) -> np.ndarray:
         if len(distinct) == len(features):
             break
     return ranks
+
+
+def _rename(column: pd.Series | None, new_name: Callable[[str], str]) -> pd.Series | None:
+    if column is None:
+        return None
+    return column.rename(new_name)
 
 
 def _take(column: pd.Series | None, index: pd.Index) -> pd.Series | None:

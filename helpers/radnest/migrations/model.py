@@ -1,5 +1,7 @@
 """Upgrading the contents of a model file. The file itself is never changed."""
 
+from radnest.cohort.reading.headers import stated_unit
+from radnest.cohort.reading.units import UNITS
 from radnest.imaging.files.filenames import kind_of_series
 from radnest.packing import State
 
@@ -26,6 +28,27 @@ def _from_1_to_2(state: State) -> None:
     estimates = card["validation"]["estimates"]
     card["validation"]["estimates"] = [_estimate_from_1_to_2(estimate) for estimate in estimates]
     _remove_free_text(state)
+    state["recipe"] = _recipe_from_1_to_2(state["recipe"])
+
+
+def _recipe_from_1_to_2(old: State) -> State:
+    """Gather each column's header, unit and categories, which format 1 listed apart, in a dictionary."""
+    columns: dict[str, State] = {}
+    for name in [*old["headers"], *old["categories"], *old["yes_no"]]:
+        header = old["headers"].get(name, name)
+        role = name if name in ("id", "lesion") else "predictor"
+        columns[name] = {"name": name, "header": header, "role": role, "kind": "number"}
+    for name, header in old["headers"].items():
+        if name in old["units"]:
+            columns[name]["unit"] = (
+                stated_unit(header, UNITS[old["units"][name]].quantity) or old["units"][name]
+            )
+    for name, categories in old["categories"].items():
+        columns[name].update(kind="category", categories=categories)
+    for name in old["yes_no"]:
+        columns[name]["kind"] = "yes/no"
+    unchanged = {name: old[name] for name in ("alpha_beta_gy", "given", "from_mask")}
+    return {"columns": list(columns.values()), **unchanged}
 
 
 def _remove_free_text(state: State) -> None:

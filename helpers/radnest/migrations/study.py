@@ -9,7 +9,8 @@ Format 1 differs from format 2 in three ways:
 - study.json named neither the release that wrote it, nor the folder in which the study lay.
 - A prepared scan's key held the user's spellings of the structure and the sequence, where it now holds what
   those spellings choose from the patient's files.
-- Training had the algorithm number 2 only where a patient had several rows, and 1 elsewhere.
+- Training had the algorithm number 2 only where a patient had several rows, and 1 elsewhere. Its key held
+  a recipe of headers, units and categories, where it now holds the dictionary of columns.
 """
 
 import typing
@@ -18,8 +19,10 @@ from fnmatch import fnmatchcase
 from itertools import combinations, islice
 from pathlib import Path, PureWindowsPath
 
+from radnest.cohort.loading import Cohort
 from radnest.imaging.inventory.choosing import normalise_name
 from radnest.packing import State
+from radnest.protocol import Protocol
 from radnest.protocol.scans import ScanSettings
 
 STUDY_FORMAT = 2
@@ -74,18 +77,51 @@ def guess_earlier_folder(places: Sequence[str], here: Path) -> str:
 
 
 def training_key_in_use(
-    key_for: Callable[[int], str], algorithm: int, has_groups: bool, stored_key: str | None
+    key: str,
+    key_for: Callable[[int, object], str],
+    cohort: Cohort,
+    protocol: Protocol,
+    stored_key: str | None,
 ) -> str:
     """Give the key of the training step: the stored one if format 1 gave it to this very training.
 
-    `key_for` gives the key for an algorithm number. Algorithms 1 and 2 give the same results unless a
-    patient has several rows.
+    `key_for` gives the key for an algorithm number and a reading of the sheet. A verdict of format 1 has no
+    warnings, so it does not stand where there is something to warn of.
     """
-    key = key_for(algorithm)
-    may_be_of_format_1 = algorithm == 2 and not has_groups and stored_key not in (None, key)
-    if may_be_of_format_1 and stored_key == key_for(1):
-        return str(stored_key)
+    if stored_key in (None, key) or cohort.leakage.warnings:
+        return key
+    algorithms = [2]
+    if len(set(cohort.patients)) == len(cohort.patients):
+        algorithms.append(1)
+    recipe = _recipe_in_format_1(cohort, protocol)
+    for algorithm in algorithms:
+        if stored_key == key_for(algorithm, recipe):
+            return str(stored_key)
     return key
+
+
+def _recipe_in_format_1(cohort: Cohort, protocol: Protocol) -> State:
+    recipe = cohort.recipe
+    headers = {}
+    for meaning in recipe.columns:
+        if meaning.name in ("id", "lesion", *recipe.given):
+            headers[meaning.name] = meaning.header
+    categories = {}
+    yes_no = []
+    for name, column in cohort.predictors.items():
+        if column.dtype == object:
+            categories[name] = list(recipe.meaning(name).categories)
+        elif set(column.dropna()) == {0, 1}:
+            yes_no.append(name)
+    return {
+        "headers": headers,
+        "units": protocol.table.units,
+        "alpha_beta_gy": recipe.alpha_beta_gy,
+        "given": list(recipe.given),
+        "from_mask": recipe.from_mask,
+        "categories": categories,
+        "yes_no": yes_no,
+    }
 
 
 def preparation_key_in_use(

@@ -17,6 +17,15 @@ _VOXEL_FACTOR = 1.5
 """A voxel's side may be this many times shorter or longer than the usual ones."""
 _MANY_FEATURES = 20
 """With at least this many features, it is a cause for doubt if most lie outside their usual range."""
+_TIMES_SMALLER = 5
+_TIMES_SMALLER_BESIDE_ZEROS = 30
+"""A value is out of scale if it is this many times smaller than the usual positive ones."""
+_OTHER_SCALES = {
+    1000: "such as mm³ and cm³",
+    100: "such as a percentage and a fraction",
+    12: "such as months and years",
+    10: "such as mm and cm",
+}
 
 
 class Range(BaseModel, frozen=True):
@@ -59,6 +68,34 @@ class Range(BaseModel, frozen=True):
             factor = (self.low + length) / self.low
             return self.low / factor, self.high * factor
         return self.low - length, self.high + length
+
+    def is_far(self, values: np.ndarray) -> np.ndarray:
+        """Tell which values lie beyond the limits, or are many times smaller than the usual positive ones."""
+        lowest, highest = self.limits
+        return (values < lowest) | (values > highest) | self._is_too_small(values)
+
+    def other_scale(self, value: float) -> tuple[float, str] | None:
+        """Give the factor that would bring a far value among the usual ones, and units that differ so."""
+        middle = abs(self.lower_third + self.upper_third) / 2 or abs(self.high)
+        if not value or not middle:
+            return None
+        factors: dict[float, str] = {}
+        for ratio, example in _OTHER_SCALES.items():
+            factors[ratio] = factors[1 / ratio] = example
+        best = min(factors, key=lambda factor: abs(np.log(abs(value) * factor / middle)))
+        if self.is_far(np.array(value * best)):
+            return None
+        return best, factors[best]
+
+    def _is_too_small(self, values: np.ndarray) -> np.ndarray:
+        positive = [value for value in (self.low, self.lower_third, self.upper_third, self.high) if value > 0]
+        if self.low < 0 or not positive:
+            return np.zeros_like(values, bool)
+        smallest = positive[0]
+        times = _TIMES_SMALLER if self.low > 0 else _TIMES_SMALLER_BESIDE_ZEROS
+        is_tiny = values < smallest / max(times, self.high / smallest)
+        zero_is_usual = self.low < 1  # As for a count, or for a no among many a yes.
+        return is_tiny & (values > 0 if zero_is_usual else values >= 0)
 
     def in_words(self, digits: int) -> str:
         """Give "0.5 to 1.2", or one number if both ends round to it."""
@@ -119,6 +156,11 @@ class Applicability(BaseModel, frozen=True):
             voxel_mm=_voxel_ranges(voxels or {}),
         )
 
+    @property
+    def usual(self) -> dict[str, tuple[float, float]]:
+        """The two ends of each column's usual values."""
+        return {name: (usual.low, usual.high) for name, usual in self.ranges.items()}
+
     def doubts(self, rows: pd.DataFrame) -> list[list[str]]:
         """Give, for each row, the reasons why it is unlike the training patients. The list may be empty."""
         far_out = _is_far_out(rows, self.ranges)
@@ -146,17 +188,29 @@ class Applicability(BaseModel, frozen=True):
         all_are_key_columns = far_columns == far_key_columns  # Those get a sentence each, below.
         if len(far_columns) > self.strays_allowed and not all_are_key_columns:
             names = _list_readably(far_columns)
-            return [f"{len(far_columns)} values are far from those the model learnt from: {names}."]
+            sentence = f"{len(far_columns)} values are far from those the model learnt from: {names}."
+            return [sentence + self._likely_cause(far_columns[0], row, readable_name(far_columns[0]))]
         unusual = 0
         for name, usual in self.ranges.items():
             if row[name] < usual.low or row[name] > usual.high:
                 unusual += 1
         if len(self.ranges) >= _MANY_FEATURES and unusual > len(self.ranges) / 2:
             return ["Most features are unusual for the patients that the model learnt from."]
-        return [
-            f"{readable_name(name)} is {row[name]:.4g}, far from the usual {self.ranges[name].in_words(3)}."
-            for name in far_key_columns
-        ]
+
+        doubts = []
+        for name in far_key_columns:
+            usual_values = self.ranges[name].in_words(3)
+            sentence = f"{readable_name(name)} is {row[name]:.4g}, far from the usual {usual_values}."
+            doubts.append(sentence + self._likely_cause(name, row, "It"))
+        return doubts
+
+    def _likely_cause(self, name: str, row: Mapping[str, float], subject: str) -> str:
+        scale = self.ranges[name].other_scale(row[name])
+        if scale is None:
+            return ""
+        factor, example = scale
+        fitting = _significant(row[name] * factor, 4)
+        return f" {subject} may be on another scale or in another unit, {example}: {fitting:g} would fit."
 
     def _doubts_about_gaps(self, row: Mapping[str, object]) -> list[str]:
         doubts = []
@@ -184,8 +238,10 @@ def _voxel_ranges(voxels: Mapping[str, Sequence[Sequence[float]]]) -> dict[str, 
 def _is_far_out(rows: pd.DataFrame, ranges: Mapping[str, Range]) -> pd.DataFrame:
     """Tell, for each row and each column that has a range, whether the value lies beyond its limits."""
     values = rows[list(ranges)].to_numpy(float)
-    limits = np.array([usual.limits for usual in ranges.values()]).reshape(-1, 2)
-    return pd.DataFrame((values < limits[:, 0]) | (values > limits[:, 1]), columns=list(ranges))
+    is_far = np.zeros(values.shape, bool)
+    for place, usual in enumerate(ranges.values()):
+        is_far[:, place] = usual.is_far(values[:, place])
+    return pd.DataFrame(is_far, columns=list(ranges))
 
 
 def _significant(value: float, digits: int) -> float:

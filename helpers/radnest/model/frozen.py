@@ -10,6 +10,7 @@ from pydantic import BaseModel, PlainSerializer, PlainValidator
 
 from radnest import __version__
 from radnest.classifiers.registry import CLASSIFIERS
+from radnest.cohort.columns.recipe import Recipe
 from radnest.errors import InputError, listing
 from radnest.fitted.predictor import Predictor
 from radnest.migrations.model import MODEL_FORMAT, upgrade_model
@@ -66,7 +67,7 @@ class FrozenModel:
     card: ModelCard
     protocol: Protocol
     predictor: Predictor
-    recipe: State
+    recipe: Recipe
     """How the sheet's columns were read and derived."""
     row_check: State
     image_check: State | None
@@ -110,7 +111,7 @@ class FrozenModel:
                 "format_version": MODEL_FORMAT,
                 "card": self.card.model_dump(mode="json"),
                 "protocol": self.protocol.model_dump(mode="json"),
-                "recipe": self.recipe,
+                "recipe": self.recipe.model_dump(mode="json"),
                 "predictor": self.predictor.to_state(),
                 "row_check": self.row_check,
                 "image_check": self.image_check,
@@ -133,7 +134,7 @@ def load_model(path: str | Path) -> FrozenModel:
             card=ModelCard.model_validate(state["card"]),
             protocol=Protocol.model_validate(state["protocol"]),
             predictor=Predictor.from_state(state["predictor"]),
-            recipe=state["recipe"],
+            recipe=Recipe.model_validate(state["recipe"]),
             row_check=state["row_check"],
             image_check=state["image_check"],
         )

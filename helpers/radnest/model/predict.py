@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from radnest.cohort.matching import loose_id, match_ids
-from radnest.cohort.new_patients import NewPatients, read_new_patients
-from radnest.cohort.volumes import with_mask_volumes
+from radnest.cohort.columns.mask_volumes import with_mask_volumes
+from radnest.cohort.new_patients import NewPatients, NewValues
+from radnest.cohort.patients.matching import loose_id
 from radnest.errors import InputError, listing
 from radnest.fitted.harmoniser import SITE
 from radnest.model.frozen import FrozenModel
+from radnest.model.new_values import only_row, read_for_model
 from radnest.model.prediction import Prediction
 
 # The imaging modules are imported where they are used, so that a prediction from a table starts quickly.
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from radnest.imaging.files.pairing import ScanOutlinePair
     from radnest.model.scans import MeasuredScan
 
-Values = Path | Mapping[str, object] | None
-"""A sheet, or one patient's values by name."""
+Values = NewValues | NewPatients | None
+"""A sheet, or several, or one patient's values by name, or patients who have been read already."""
 Job = Callable[[], Prediction]
 Runner = Callable[[Mapping[str, Job]], Iterable[tuple[str, Prediction]]]
 """A function that does each patient's job, in any order."""
@@ -30,18 +31,22 @@ Finish = Callable[[FrozenModel, Prediction], Prediction]
 """A function that says what is kept of a prediction. The images of thousands would not fit in memory."""
 
 
-def predict_table(model: FrozenModel, values: Path | Mapping[str, object]) -> list[Prediction]:
+def predict_table(model: FrozenModel, values: NewValues | NewPatients) -> list[Prediction]:
     """Predict for each row of a table that holds all the model's predictors, image features included."""
-    sheet = _read_sheet(model, values, with_scans=False)
-    absent = sheet.predictors.columns[sheet.predictors.isna().all()]
+    patients = read_for_model(model, values, with_scans=False)
+    absent = [name for name in model.predictor.columns if name not in patients.headers]
+    absent = [name for name in absent if patients.predictors[name].isna().all()]
     image_columns = set(model.card.image_columns)
     if image_columns and image_columns <= set(absent):
         raise InputError(
             "This model predicts from a scan and its outline. Give those (--scan and --mask, or --scans)."
         )
     if len(absent) > len(model.predictor.columns) / 2:
-        raise InputError(f"Most of what this model needs is missing: {listing(absent, 5)}.")
-    return _predict_rows(model, sheet.predictors, sheet.notes)
+        raise InputError(
+            f"Most of what this model needs is missing: {listing(absent, 5)}. If your sheet has them under "
+            f'other headers, say so, as in --column "YOUR HEADER: {absent[0]}".'
+        )
+    return _predict_rows(model, patients.predictors, patients)
 
 
 def predict_one(
@@ -49,21 +54,16 @@ def predict_one(
 ) -> Prediction:
     """Predict for one patient from a scan and its outline.
 
-    Where the sheet has several rows, `patient` picks one, or else the name of the scan's file or folder does.
+    `patient` picks the row of the sheet, or else the name of the scan's file or folder does.
     """
     from radnest.imaging.files.sources import Source
     from radnest.model.scans import measure_scan, possible_ids
 
-    sheet = _read_sheet(model, values, with_scans=True)
-    if patient:
-        row = _find_row(sheet, [patient], must_match=sheet.has_ids)
-        name = patient
-    else:
-        candidates = possible_ids(scan)
-        row = _find_row(sheet, candidates, must_match=False)
-        name = row if sheet.has_ids else candidates[0]
+    patients = read_for_model(model, values or {}, with_scans=True)
+    row = _find_row(patients, scan, patient)
+    name = patient or (row if patients.names.has_ids else possible_ids(scan)[0])
     measured = measure_scan(model, Source.at(scan), Source.at(mask))
-    return _predict_from_scan(model, _one_row(sheet, row, name), measured)
+    return _predict_from_scan(model, only_row(patients, row, name), measured)
 
 
 def without_images(model: FrozenModel, prediction: Prediction) -> Prediction:
@@ -79,84 +79,78 @@ def _run_in_turn(jobs: Mapping[str, Job]) -> Iterable[tuple[str, Prediction]]:
 def predict_scans(
     model: FrozenModel,
     scans: Path,
-    values: Path | None = None,
+    values: Values = None,
     run: Runner = _run_in_turn,
     finish: Finish = without_images,
 ) -> list[Prediction]:
     """Predict for everyone in a folder or ZIP, and in the sheet. Anyone left out gets the reason."""
     from radnest.imaging.files.pairing import find_patients
 
-    sheet = _read_sheet(model, values, with_scans=True)
-    sheet_ids = list(sheet.predictors.index)
-    found = find_patients(scans, sheet_ids if sheet.has_ids else ())
+    no_values = read_for_model(model, {}, with_scans=True)
+    patients = read_for_model(model, values or no_values, with_scans=True)
+    names = patients.names
+    found = find_patients(scans, names.possible_scan_names if names.has_ids else ())
     scan_ids = [pair.id for pair in found.pairs] + list(found.problems)
+    row_of_scan = {}
     if values:
-        row_of_scan = _match_scans_to_rows(sheet, scan_ids)
-    else:
-        row_of_scan = dict.fromkeys(scan_ids, sheet_ids[0])  # Without a sheet there is one empty row.
+        row_of_scan = _match_scans_to_rows(patients, scan_ids)
 
     _ = model.installation_doubts  # This is worked out once here, and sent to each worker with the model.
     predictions = {name: Prediction(name, doubts=[problem]) for name, problem in found.problems.items()}
     jobs = {}
     for pair in found.pairs:
-        if pair.id not in row_of_scan and model.sheet_columns:
+        if pair.id in row_of_scan:
+            row = only_row(patients, row_of_scan[pair.id], pair.id)
+        elif values and model.sheet_columns:
             predictions[pair.id] = Prediction(pair.id, doubts=["The sheet has no row with this ID."])
             continue
-        row = _one_row(sheet, row_of_scan.get(pair.id, sheet_ids[0]), pair.id)
+        else:
+            row = only_row(no_values, no_values.names.index[0], pair.id)
         jobs[pair.id] = partial(_predict_pair, model, row, pair, finish)
-    for name, prediction in run(jobs):
-        if values and sheet.has_ids:
-            prediction = replace(prediction, id=row_of_scan.get(name, name))
-        predictions[name] = prediction
+    predictions.update(run(jobs))
 
-    in_order = [predictions[name] for name in scan_ids]
+    in_order = []
+    for name in scan_ids:
+        if names.has_ids:
+            in_order.append(replace(predictions[name], id=row_of_scan.get(name, name)))
+        else:
+            in_order.append(predictions[name])
     if values:
-        for name in sheet.predictors.index.difference(list(row_of_scan.values()), sort=False):
+        for name in names.index.difference(list(row_of_scan.values()), sort=False):
             in_order.append(Prediction(name, doubts=["No scan has this ID."]))
     return in_order
 
 
-def _read_sheet(model: FrozenModel, values: Values, with_scans: bool) -> NewPatients:
-    if with_scans and not model.card.from_scans:
-        raise InputError(
-            "This model was trained on a table of ready-made features, so it cannot measure a scan. "
-            "Give a table with the same columns (--table)."
-        )
-    needed = model.sheet_columns if with_scans else model.table_columns
-    rarely_missing = set(model.predictor.columns) - set(model.card.applicability.often_missing)
-    return read_new_patients(values or {}, model.recipe, needed, gaps_reported=rarely_missing)
+def _find_row(patients: NewPatients, scan: Path, patient: str | None) -> str:
+    """Give the row of the scan's patient. A sheet's only row is not taken if the scan names someone else."""
+    from radnest.model.scans import names_another_patient, possible_ids
 
-
-def _find_row(sheet: NewPatients, names: list[str], must_match: bool) -> str:
-    """Give the row that has the first of these names as its ID, or else the only row that there is."""
-    ids = list(sheet.predictors.index)
-    for name in names:
-        for row in match_ids(ids, [name]).pairs:
+    names = patients.names
+    candidates = [patient] if patient else possible_ids(scan)
+    for candidate in candidates:
+        for row in names.match_scans([candidate]).scan_of_row:
             return row
-    if len(ids) == 1 and not must_match:
-        return ids[0]
+    if len(names.index) == 1:
+        could_be_theirs = not patient and not names_another_patient(scan, names.ids[0])
+        if could_be_theirs or not names.has_ids:
+            return names.index[0]
     raise InputError(
-        f"The sheet has no row for {names[0]}; it has {listing(ids, 5)}. Say whose scan this is (--patient)."
+        f"The sheet has no row for {patient or scan.name}; it has {listing(names.index, 5)}. "
+        "Say whose scan this is (--patient)."
     )
 
 
-def _match_scans_to_rows(sheet: NewPatients, scan_ids: list[str]) -> dict[str, str]:
-    ids = list(sheet.predictors.index)
-    if len(ids) == len(scan_ids) == 1 and not sheet.has_ids:
-        return {scan_ids[0]: ids[0]}
-    scan_of_row = match_ids(ids, scan_ids).pairs
+def _match_scans_to_rows(patients: NewPatients, scan_ids: list[str]) -> dict[str, str]:
+    names = patients.names
+    if len(names.index) == len(scan_ids) == 1 and not names.has_ids:
+        return {scan_ids[0]: names.index[0]}
+    scan_of_row = names.match_scans(scan_ids).scan_of_row
     if not scan_of_row:
         raise InputError(
-            f"No ID in the sheet ({listing(ids, 4)}) matches a scan ({listing(scan_ids, 4)}). "
+            f"No ID in the sheet ({listing(names.index, 4)}) matches a scan ({listing(scan_ids, 4)}). "
             "Name each patient's folder by the ID in the sheet."
         )
     return {scan: row for row, scan in scan_of_row.items()}
-
-
-def _one_row(sheet: NewPatients, row: str, name: str) -> NewPatients:
-    """Give the sheet with this row alone, under the ID `name`."""
-    predictors = sheet.predictors.loc[[row]].set_axis([name])
-    return replace(sheet, predictors=predictors, notes={name: sheet.notes[row]})
 
 
 def _predict_pair(
@@ -178,19 +172,17 @@ def _predict_from_scan(model: FrozenModel, row: NewPatients, scan: "MeasuredScan
     clinical, contradictions = with_mask_volumes(row.predictors, volume, model.recipe)
     features = pd.DataFrame([scan.measurement.features], [name]).reindex(columns=model.card.image_columns)
     scan_doubts = scan.doubts + [sentence for sentence in contradictions.values() if sentence]
-    (prediction,) = _predict_rows(model, pd.concat([clinical, features], axis=1), row.notes, scan_doubts)
+    (prediction,) = _predict_rows(model, pd.concat([clinical, features], axis=1), row, scan_doubts)
     flags = [flag for flag in scan.measurement.flags if flag not in prediction.doubts]
     return replace(prediction, notes=prediction.notes + flags, scanned=scan)
 
 
 def _predict_rows(
-    model: FrozenModel, rows: pd.DataFrame, notes: Mapping[str, list[str]], scan_doubts: Iterable[str] = ()
+    model: FrozenModel, rows: pd.DataFrame, patients: NewPatients, scan_doubts: Iterable[str] = ()
 ) -> list[Prediction]:
     """Predict for rows that hold every column that the model needs, and gather the doubts about each."""
-    common_doubts = []
-    if not model.card.validation.beats_chance:
-        common_doubts.append(f"The model did no better than chance: {model.card.validation.deciding}.")
-    common_doubts.extend(scan_doubts)
+    validation = model.card.validation
+    common_doubts = [*validation.doubts, *scan_doubts]
     unlike_training = model.card.applicability.doubts(rows[model.predictor.columns])
     inputs, site_doubts = _with_known_sites(model, rows)
     values = model.predictor.predict(inputs)
@@ -202,8 +194,8 @@ def _predict_rows(
             id=name,
             probability=float(values[place]),
             predicted=int(classes[place]),
-            doubts=common_doubts + unlike_training[place] + site_doubts.get(name, []),
-            notes=list(notes[name]),
+            doubts=common_doubts + patients.doubts[name] + unlike_training[place] + site_doubts.get(name, []),
+            notes=patients.notes[name] + validation.warnings,
             row=inputs.iloc[[place]],
         )
         predictions.append(prediction)

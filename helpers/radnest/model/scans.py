@@ -1,5 +1,6 @@
 """Measuring a new patient's scan as the model's own patients were measured."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +46,23 @@ def possible_ids(scan: Path) -> list[str]:
     stem = filenames.stem(path.name)
     names = [filenames.patient_in_scan_name(stem), path.parent.name, stem, path.parent.parent.name]
     return [name for name in dict.fromkeys(names) if name]
+
+
+def names_another_patient(scan: Path, patient: str) -> bool:
+    """Tell whether a scan's file or folder is named after someone, and so not after this patient.
+
+    A name such as ``M014`` is someone's. So is a plain word, but only if the patient's own ID is such a word.
+    """
+    path = scan.absolute()
+    names = [filenames.patient_in_scan_name(filenames.stem(path.name)), path.parent.name]
+    for name in filter(None, names):
+        if filenames.has_only_usual_words(name) and not name.isdigit():
+            continue
+        is_a_code = re.fullmatch(r"([^\W\d_]{1,12}[ _.-]?){0,3}\d+([ _.-]\w{1,8}){0,3}", name)
+        is_a_name_like_theirs = name.istitle() and patient.istitle() and not re.search(r"\d", name + patient)
+        if is_a_code or is_a_name_like_theirs:
+            return True
+    return False
 
 
 def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:

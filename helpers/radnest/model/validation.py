@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from radnest.cohort.columns.leakage_checks import LeakageFindings
 from radnest.columns import FINAL_MODEL
 from radnest.outcomes.kind import OutcomeKind
 
@@ -59,6 +60,10 @@ class Validation(BaseModel, frozen=True):
     """The nested estimate, and then the test set's if that could give one."""
     quartiles: list[list[float]]
     """For each stratum, the rounded quartiles of the out-of-fold predictions."""
+    warnings: list[str] = []
+    """What makes the figures doubtful: predictors that were kept although they look like leaks, and sites."""
+    site_alone: float | None = None
+    """The measure that knowing the site alone reaches, where the outcome differs between sites."""
 
     @classmethod
     def of(
@@ -100,7 +105,33 @@ class Validation(BaseModel, frozen=True):
             return self.estimates[-1]
         return self.estimates[0]
 
+    def with_leakage(self, leakage: LeakageFindings) -> Self:
+        """Give the figures with what the checks of the sheet found."""
+        site_alone = leakage.site.auc if leakage.site else None
+        return self.model_copy(update={"warnings": leakage.warnings, "site_alone": site_alone})
+
+    @property
+    def may_rest_on_the_site(self) -> bool:
+        """Whether the estimate lies above chance, but is not shown to lie above that of the site alone."""
+        return self.site_alone is not None and self.deciding.chance < self.deciding.low <= self.site_alone
+
     @property
     def beats_chance(self) -> bool:
-        """Whether the whole interval of the deciding estimate lies above chance."""
-        return self.deciding.low > self.deciding.chance
+        """Whether the whole interval of the deciding estimate lies above chance, and the site is not why."""
+        return self.deciding.low > self.deciding.chance and not self.may_rest_on_the_site
+
+    @property
+    def doubts(self) -> list[str]:
+        """The reasons why none of the model's predictions can be relied on."""
+        if self.may_rest_on_the_site:
+            return [f"The model was {self.shortfall}: {self.deciding}."]
+        if not self.beats_chance:
+            return [f"The model did no better than chance: {self.deciding}."]
+        return []
+
+    @property
+    def shortfall(self) -> str:
+        """For a model that does not beat chance, words that follow "was", or "is"."""
+        if self.may_rest_on_the_site:
+            return "not shown to do better than knowing the site alone"
+        return "no better than chance"

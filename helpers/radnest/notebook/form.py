@@ -28,6 +28,8 @@ _OPTIONS_IN_FORMS = (
     options.TABLE,
     options.VOLUMES,
     *options.SETTING_OPTIONS,
+    options.COLUMN,
+    options.KEEP_ROWS,
     options.EXCLUDE,
     options.REDRAW_SPLIT,
     options.SETTINGS,
@@ -36,7 +38,13 @@ _OPTIONS_IN_FORMS = (
     options.MASK,
     options.PATIENT,
 )
-_SEPARATED_BY_SEMICOLONS = (options.EXCLUDE.name, options.SETTINGS.name)
+_SEPARATED_BY_SEMICOLONS = (
+    options.TABLE.name,
+    options.COLUMN.name,
+    options.KEEP_ROWS.name,
+    options.EXCLUDE.name,
+    options.SETTINGS.name,
+)
 """One entry of these fields may itself hold commas."""
 
 
@@ -101,6 +109,14 @@ class Form(_OptionFields, frozen=True, str_strip_whitespace=True):
             raise InputError(f"In the form, jobs must be a number of cores, such as 2, not {self.jobs}.")
         return int(self.jobs)
 
+    @property
+    def tables(self) -> list[Path]:
+        """The sheets. Several are separated by semicolons, unless the whole text is the name of one file."""
+        whole = path_of(self.table)
+        if whole and whole.is_file():
+            return [whole]
+        return [path for path in map(path_of, split_entries(self.table, ";")) if path]
+
     def apply_to(self, study: Study) -> None:
         """Change a study as the filled-in fields say."""
         batches = []
@@ -117,7 +133,9 @@ class Form(_OptionFields, frozen=True, str_strip_whitespace=True):
             self.preset,
             protocol=path_of(self.protocol),
             settings=assignments,
-            table=path_of(self.table),
+            table=self.tables,
+            column=split_entries(self.column, ";"),
+            keep_rows=split_entries(self.keep_rows, ";"),
             volumes=path_of(self.volumes),
             scans=batches,
             second_masks=path_of(self.second_masks),

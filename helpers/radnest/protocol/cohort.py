@@ -2,13 +2,77 @@
 
 import datetime
 import math
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, field_validator, model_serializer, model_validator
 
 from radnest.protocol.section import Settings
 
-Unit = Literal["Gy", "cGy", "cm3", "mm3", "days", "months", "years"]
+Unit = Literal["Gy", "cGy", "cm3", "mm3", "days", "weeks", "months", "years", "mm", "cm", "%"]
+ColumnKind = Literal["number", "category", "yes/no", "date", "text", "empty"]
+ColumnRole = Literal[
+    "id",
+    "patient",
+    "lesion",
+    "outcome",
+    "date",
+    "site",
+    "path",
+    "predictor",
+    "after-treatment",
+    "identifier",
+    "row-number",
+    "unused",
+]
+StatedRole = Literal["predictor", "before-treatment", "after-treatment", "identifier", "unused"]
+StatedKind = Literal["number", "category", "yes/no"]
+
+
+class _ColumnEntry(Settings):
+    """This is an entry about one column. It is written without the fields that say nothing."""
+
+    unit: Unit | None = None
+    """The unit in which the sheet gives the numbers."""
+    values: dict[str, str] = Field(default_factory=dict)
+    """What single values count as, as in `{2: convexity, 999: unknown}`."""
+
+    @field_validator("values", mode="before")
+    @classmethod
+    def _accept_yes_and_no(cls, given: Any) -> Any:
+        """Turn true and false back into the words yes and no, as which they stood in the YAML file."""
+        if not isinstance(given, dict):
+            return given
+        return {_in_words(value): _in_words(counts_as) for value, counts_as in given.items()}
+
+    @model_serializer(mode="wrap")
+    def _without_empty_fields(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in serialise(self).items() if value}
+
+
+def _in_words(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value
+
+
+class ColumnStatement(_ColumnEntry):
+    """This is what you say of one column. Whatever you leave out is proposed from the sheet."""
+
+    role: StatedRole | None = None
+    """What the column is used as. `before-treatment` is a predictor that is kept although it looks like a
+    leak."""
+    kind: StatedKind | None = None
+    """What kind of values it holds. Numbers that are codes become categories with `category`."""
+    factor: float | None = Field(default=None, gt=0)
+    """A number by which its values are multiplied, for a scale that has no unit."""
+
+
+class ColumnProposal(_ColumnEntry):
+    """This is how one column was read."""
+
+    role: ColumnRole
+    kind: ColumnKind
+    reason: str = ""
 
 
 class TableSettings(Settings):
@@ -59,6 +123,34 @@ class TableSettings(Settings):
     """The decimal mark, if no number in the sheet settles what 1,234 means."""
     alpha_beta_gy: float = Field(default=3.76, gt=0)
     """The α/β ratio with which the biologically effective dose is calculated."""
+    keep_rows: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The rows to read, by the values that they have in a column, as in `Structure: [GTV-1]`."""
+    find_patients: bool = True
+    """Whether to look for rows of one patient beyond what `id` and `group` say."""
+    dictionary: dict[str, ColumnStatement] = Field(default_factory=dict)
+    """What you say of single columns, by header. A `*` in a header stands for any text."""
+    proposed: dict[str, ColumnProposal] = Field(default_factory=dict)
+    """How the last run read each column, apart from plain image features. Each run writes it, so make your
+    changes in `dictionary`. A column that it calls an ID, a patient or an identifier stays one."""
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _accept_no_header(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {name: "" if header is None else header for name, header in given.items()}
+
+    @field_validator("keep_rows", mode="before")
+    @classmethod
+    def _accept_a_single_value(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given or {}
+        rules = {}
+        for header, values in given.items():
+            if not isinstance(values, list | tuple):
+                values = [values]
+            rules[header] = [_in_words(value) for value in values]
+        return rules
 
     @field_validator("positive", mode="before")
     @classmethod

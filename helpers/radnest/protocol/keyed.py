@@ -11,6 +11,7 @@ never change; a better value for new studies belongs in the presets. Never add t
 from typing import Any
 
 from radnest.classifiers.registry import CLASSIFIERS
+from radnest.protocol.cohort import TableSettings
 from radnest.protocol.learning import ModelSettings
 from radnest.protocol.section import Settings
 
@@ -106,6 +107,8 @@ def _left_out(value: Any) -> dict[Any, Any]:
         for name, field in type(value).model_fields.items():
             if name not in always and parts[name] == field.get_default(call_default_factory=True):
                 left_out[name] = True
+    if isinstance(value, TableSettings):
+        left_out["proposed"] = True  # It records a reading, whose results are in the keys themselves.
     if isinstance(value, ModelSettings):
         left_out["candidates"] = _later_classifiers_at_default(value)
     return left_out

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from radnest.columns import readable_name
 from radnest.errors import counted
 from radnest.learning.dataset import number_patients
 from radnest.model.frozen import FrozenModel
@@ -27,6 +28,8 @@ from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.tables.main_paper import measures_table
 
 _PROSE = Prose(__name__)
+_FEW_DOUBTFUL = 0.25
+"""A verdict is not shown as good if more than this fraction of the rows had doubtful inputs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,8 @@ class ExternalValidation:
     """How many were left out, by reason."""
     own_patients: int
     """How many patients were left out because they took part in the model's own study."""
+    absent_columns: list[str]
+    """The model's columns that the new cohort does not have."""
     synthetic: bool
 
     @property
@@ -107,6 +112,11 @@ def external_verdict(validation: ExternalValidation) -> list[str]:
         f"In its own study it had {validation.model.card.validation.deciding}.",
         validation.parts.describe_calibration(validation.measures),
     ]
+    if validation.absent_columns:
+        sentences.append(
+            _PROSE.write("absent_columns", names=list(map(readable_name, validation.absent_columns)))
+        )
+    sentences += validation.model.card.validation.warnings
     if validation.own_patients:
         sentences.append(_PROSE.write("own_patients", count=validation.own_patients))
     if validation.fewest_in_a_stratum < ENOUGH_FOR_A_VERDICT:
@@ -135,7 +145,8 @@ def external_report(validation: ExternalValidation) -> Document:
 def _verdict(validation: ExternalValidation) -> Section:
     headline, *details = external_verdict(validation)
     tone: Tone = "doubt"
-    if validation.beats_chance:
+    inputs_fit = not validation.absent_columns and validation.predictions["doubtful"].mean() <= _FEW_DOUBTFUL
+    if validation.beats_chance and inputs_fit and not validation.model.card.validation.warnings:
         tone = "good"
     how_to_read = validation.parts.prose.write("how_to_read_the_measure")
     blocks: list[Block] = [

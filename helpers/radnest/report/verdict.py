@@ -35,9 +35,10 @@ def verdict(
         sentences.append(f"The model predicts the outcome better than chance: {deciding}.")
     else:
         sentences.append(
-            f"The model was no better than chance, as far as these patients can show: {deciding}. "
+            f"The model was {validation.shortfall}, as far as these patients can show: {deciding}. "
             "Its predictions are marked as unreliable."
         )
+    sentences += validation.warnings
 
     for other in validation.estimates:
         if other is deciding:
@@ -131,7 +132,7 @@ def describe_leading_features(
         sentences.append(DOSE_CAVEAT)
     if not card.validation.beats_chance:
         sentences.append(
-            "Since the model was no better than chance, these may well be accidents of this sample."
+            f"Since the model was {card.validation.shortfall}, these may well be accidents of this sample."
         )
     return sentences
 

@@ -1,18 +1,23 @@
 """This module holds the `Study`: a folder with a protocol, inputs, and the results of its steps."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from radnest.cohort.columns.dictionary import as_proposals, dictionary_table
+from radnest.cohort.columns.statements import with_statement
 from radnest.cohort.frames import refuse_unless_a_table
-from radnest.cohort.loading import Cohort, load_cohort
+from radnest.cohort.loading import Cohort, draft_cohort, load_cohort
 from radnest.errors import InputError, listing
 from radnest.protocol import Protocol
 from radnest.protocol.files import with_preset
 from radnest.study.parallel import Workers
 from radnest.study.records.changes import ABSENT, Change, changes_between
+from radnest.study.records.columns_file import COLUMNS_FILE, statements_from_edits
+from radnest.study.records.exclusions import UserExclusions
 from radnest.study.records.inputs import Inputs, KeptSheet
 from radnest.study.records.joining import join_rows_to_scans
 from radnest.study.records.patients import Patients
@@ -87,12 +92,26 @@ class Study:
             before = after = shown
         self._setup.change_protocol(before, after.changed(changes), names_set=changes)
 
-    def use_table(self, table: str | Path | pd.DataFrame) -> None:
+    def set_column(self, header: str, *statements: str) -> None:
+        """Say what a column is, as in ``set_column("Location", "category", "2=1")``.
+
+        A statement is a role, a kind, a unit, a factor such as "x100", what a value counts as
+        ("999=unknown"), or one of the template's names.
+        """
+        settings = self.protocol.table
+        for statement in statements:
+            settings = with_statement(settings, header, statement)
+        self.protocol = self.protocol.model_copy(update={"table": settings})
+
+    def use_table(self, table: str | Path | pd.DataFrame, *further: str | Path | pd.DataFrame) -> None:
         """Give the study its sheet of patients: a CSV or Excel file, or a data frame.
 
-        A data frame is written into the study's folder at once, as a CSV file with every digit.
+        Several are joined by ID. They replace the sheets that the study had. A data frame is written into the
+        study's folder at once, as a CSV file with every digit.
         """
-        self._setup.change_inputs(Change(("table",), self._take_sheet(table, "table.csv")))
+        first = self._take_sheet(table, "table.csv")
+        others = [self._take_sheet(sheet, f"table_{number}.csv") for number, sheet in enumerate(further, 2)]
+        self._setup.change_inputs(Change(("table",), first), Change(("further_tables",), tuple(others)))
 
     def use_volumes(self, volumes: str | Path | pd.DataFrame | None) -> None:
         """Give the study a second sheet with serial volumes, a row for each scan. None takes it away."""
@@ -130,12 +149,19 @@ class Study:
         self._setup.change_inputs(Change(("second_masks",), place))
 
     def exclude(self, patient: str | int, reason: str) -> None:
-        """Leave a patient out. Their prepared scan and their side of the split are kept."""
-        self._setup.change_inputs(Change(("excluded", str(patient)), reason or "No reason was given."))
+        """Leave out a patient, or one lesion. Their prepared scan and their side of the split are kept."""
+        reason = reason or "No reason was given."
+        changes = [Change(("excluded", str(patient)), reason)]
+        with suppress(InputError):  # The sheet may be given, or mended, later.
+            changes = self.exclusions().changes_to_exclude(str(patient), reason)
+        self._setup.change_inputs(*changes)
 
     def include(self, patient: str | int) -> None:
         """Take back a patient who was left out with `exclude`."""
-        self._setup.change_inputs(Change(("excluded", str(patient)), ABSENT))
+        changes = [Change((record, str(patient)), ABSENT) for record in ("excluded", "excluded_rows")]
+        with suppress(InputError):
+            changes = self.exclusions().changes_to_include(str(patient))
+        self._setup.change_inputs(*changes)
 
     def save(self) -> None:
         """Save the changes to the protocol and the inputs, without running anything."""
@@ -165,6 +191,11 @@ class Study:
         return self.inputs.table.path(self.folder)
 
     @property
+    def table_paths(self) -> list[Path]:
+        """That path, and those of the sheets that are joined to it."""
+        return [self.table_path, *(sheet.path(self.folder) for sheet in self.inputs.further_tables)]
+
+    @property
     def volumes_path(self) -> Path | None:
         """The same for the sheet of serial volumes, if there is one."""
         if self.inputs.volumes is None:
@@ -172,9 +203,23 @@ class Study:
         return self.inputs.volumes.path(self.folder)
 
     def cohort(self) -> Cohort:
-        """Read the sheet: each row's outcome and predictors."""
+        """Read the sheet: each row's outcome and predictors. Raise InputError if a question is open."""
         self.catch_up()
-        return load_cohort(self.table_path, self.protocol, bool(self.inputs.scans), self.volumes_path)
+        return load_cohort(self.table_paths, self.protocol, bool(self.inputs.scans), self.volumes_path)
+
+    def draft(self) -> Cohort:
+        """Read the sheet as far as that can be done, and give it with its open `questions`."""
+        self.catch_up()
+        return draft_cohort(self.table_paths, self.protocol, bool(self.inputs.scans), self.volumes_path)
+
+    def columns(self) -> pd.DataFrame:
+        """Give the dictionary of columns, as columns.csv shows it. Nothing need have been run."""
+        return dictionary_table(self.draft().dictionary)
+
+    def exclusions(self) -> UserExclusions:
+        """Give the rows that were left out with `exclude`, under their present names."""
+        cohort = self.draft()
+        return UserExclusions(self.inputs, cohort)
 
     def patients(self) -> Patients:
         """Join the sheet to the scans. Only files that are new or changed are looked at."""
@@ -198,8 +243,10 @@ class Study:
         steps = STEPS[: STEPS.index(until) + 1]
         self._remarks_said = []
         with self.folder.lock():
+            self._take_edits_of_columns_file()
             patients = self.patients()
             remarks = self.remarks_on_files()
+            self._record_the_reading(patients)
             choices = self._setup.choices()
             run = run_steps(patients, steps, redraw_split, self.workers, self.save)
             run.findings[until] += remarks
@@ -209,6 +256,17 @@ class Study:
             else:
                 run.findings[until].append(_CHANGED_MEANWHILE)
         return run.findings
+
+    def _take_edits_of_columns_file(self) -> None:
+        self.catch_up()
+        for header, statement in statements_from_edits(self.folder):
+            self.set_column(header, statement)
+            self.workers.say(f"Taken over from your {COLUMNS_FILE}: {header}: {statement}.")
+
+    def _record_the_reading(self, patients: Patients) -> None:
+        """Note how the columns were read, and which rows the exclusions are about, for the next save."""
+        self.protocol = self.protocol.changed({"table.proposed": as_proposals(patients.cohort.dictionary)})
+        self._setup.change_inputs(*patients.by_the_user.changes_to_refresh_marks())
 
     # Its results
 

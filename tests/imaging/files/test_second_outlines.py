@@ -1,6 +1,6 @@
 import pytest
 
-from radnest.cohort.matching import id_finder
+from radnest.cohort.patients.matching import id_finder
 from radnest.errors import InputError
 from radnest.imaging.files.second_outlines import find_outlines
 from tests.imaging.scan_files import zipped

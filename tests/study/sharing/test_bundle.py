@@ -82,7 +82,9 @@ def test_a_colleague_repeats_the_study_on_another_cohort(study, bundle, tmp_path
     theirs = tmp_path / "theirs"
     options = ["--table", tmp_path / "theirs.csv", "--outcome", "Growth", "--until", "train", "--jobs", 1]
     radnest("run", theirs, "--protocol", bundle, *options)
-    expected = study.protocol.changed({"table.outcome": "Growth", "table.decimal": None})
+    expected = study.protocol.changed(
+        {"table.outcome": "Growth", "table.decimal": None, "table.proposed": {}}
+    )
     assert load_model(theirs).protocol == expected
     assert len(studies.result(theirs, "predictions")) == 70
 

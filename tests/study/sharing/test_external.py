@@ -161,7 +161,7 @@ def test_refusals(validate, study):
         (lambda: validate(table.assign(**{HTML_OUTCOME: "no"})), "at least 5 of each"),
         (lambda: validate(table.drop(columns=HTML_OUTCOME)), "table.outcome"),
         (lambda: validate(table, {"extraction.bin_width": 5}), "frozen model"),
-        (lambda: validate(table[["id", HTML_OUTCOME, "age"]]), "missing"),
+        (lambda: validate(table[["id", HTML_OUTCOME, "age"]]), "does not seem to have"),
     ]:
         with pytest.raises(InputError, match=words):
             attempt()

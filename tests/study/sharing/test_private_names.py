@@ -15,7 +15,9 @@ def patients():
     own = PatientFiles(structures=["GTV Smith"], sequences=["Smith mpr", "Smith tse"])
     files = {f"P{number}": usual for number in range(5)} | {f"S_{number}": own for number in range(5)}
     rows = pd.DataFrame({"group": [""] * 5 + ["S"] * 5}, list(files))
-    return SimpleNamespace(cohort=SimpleNamespace(rows=rows), joined=SimpleNamespace(files=files))
+    return SimpleNamespace(
+        cohort=SimpleNamespace(rows=rows, dictionary=[]), joined=SimpleNamespace(files=files)
+    )
 
 
 @pytest.mark.parametrize(

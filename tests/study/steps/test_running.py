@@ -144,7 +144,8 @@ def test_one_patients_many_lesions_put_no_value_of_theirs_in_the_model(tmp_path)
     study, _ = table_study(tmp_path / "study", table, settings)
     study.run("train")
     model = load_model(study.folder.path)
-    assert model.recipe["categories"] == {"primary": ["breast", "lung"]}
+    assert model.recipe.meaning("primary").categories == ("breast", "lung")
+    assert "thymus" not in model.recipe.model_dump_json() + model.protocol.model_dump_json()
     assert "thymus" not in model.card.model_dump_json()
 
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from pydantic import Field
 from scipy.special import boxcox
 
-from radnest.cohort.endpoints import limit
+from radnest.cohort.endpoints.rules import limit
 from radnest.lessons.experiments.experiment import Experiment, seed_slider, slider
 from radnest.protocol.cohort import EndpointSettings
 from radnest.report.figures.style import BLUE, GREY, ORANGE, styled

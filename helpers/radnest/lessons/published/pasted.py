@@ -2,7 +2,7 @@
 
 import re
 
-from radnest.cohort.cells import number as cell_number
+from radnest.cohort.reading.cells import number as cell_number
 from radnest.errors import InputError, counted
 from radnest.lessons.published.matrices import METRIC_LABELS
 from radnest.lessons.published.printed_numbers import NUMBER, PrintedNumber, first_number, read_numbers

@@ -3,7 +3,7 @@
 from radnest.errors import InputError
 from radnest.protocol import Protocol
 from radnest.protocol.files import load_preset
-from radnest.study.records.split import SPLIT_FILE
+from radnest.study.records.sides import SPLIT_FILE
 from radnest.study.store.tables import read_table
 from radnest.study.study import Study
 
@@ -27,10 +27,10 @@ def copy_under_preset(source: Study, preset: str) -> Study:
     copy.set(_settings_of_cohort(source.protocol))
 
     # The source's paths may be relative to its own folder, so each is given to the copy anew.
-    copy.inputs = source.inputs.but(table=None, volumes=None, scans=(), second_masks="")
+    copy.inputs = source.inputs.but(table=None, further_tables=(), volumes=None, scans=(), second_masks="")
     if source.inputs.second_masks:
         copy.use_second_masks(source.folder.locate(source.inputs.second_masks))
-    copy.use_table(source.table_path)
+    copy.use_table(*source.table_paths)
     copy.use_volumes(source.volumes_path)
     scans = []
     for stored_path in source.inputs.scans:

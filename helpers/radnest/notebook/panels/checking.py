@@ -73,14 +73,14 @@ def _with_button(session: Session, stage: Stage, card: GalleryCard) -> widgets.W
     study, reason = session.study, text("Why? It goes into the flow diagram", width="250px")
 
     def change() -> None:
-        if card.id in study.inputs.excluded:
+        if card.id in study.exclusions().reasons:
             study.include(card.id)
         else:
             study.exclude(card.id, reason.value.strip())
         study.save()
         stage.stages.draw_again("prepare", stage)
 
-    if card.id in study.inputs.excluded:
+    if card.id in study.exclusions().reasons:
         return widgets.VBox([part("card", card), button("Take back in", change)])
     return widgets.VBox(
         [part("card", card), *([] if card.left_out else [row(reason, button("Leave out", change))])]

@@ -45,7 +45,7 @@ def columns_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     parts = [part("preview", top_rows(path, settings.sheet, rows=(settings.header_row or 1) + 4))]
     parts += _layout(sheet_names(path), settings, choose)
     try:
-        columns = describe_columns(path, settings)
+        columns = describe_columns(study.table_paths, settings)
     except InputError as error:
         return [*parts, _refusal(stage, error), *_starting_over(settings, choose)]
     try:
@@ -126,7 +126,9 @@ def _starting_over(settings: TableSettings, choose: Choose) -> list[widgets.Widg
 
 
 def _roles(columns: Sequence[ColumnSummary], settings: TableSettings, choose: Choose) -> list[widgets.Widget]:
-    plain = [column for column in columns if not image_group(column.header) and column.type != "empty"]
+    plain = [
+        column for column in columns if not image_group(column.header) and column.meaning.kind != "empty"
+    ]
 
     def role(name: str, otherwise: str, among: Sequence[ColumnSummary], **also: Any) -> widgets.Widget:
         options = {None: otherwise} | {column.header: column.header for column in among}
@@ -135,7 +137,9 @@ def _roles(columns: Sequence[ColumnSummary], settings: TableSettings, choose: Ch
     def found(name: str, otherwise: str) -> str:
         return next((f"(found: {column.header})" for column in plain if column.read_as == name), otherwise)
 
-    two_valued = [column for column in plain if column.type in ("yes/no", "category") or column.distinct <= 5]
+    two_valued = [
+        column for column in plain if column.meaning.kind in ("yes/no", "category") or column.distinct <= 5
+    ]
     parts = [
         heading("Patients and outcome"),
         role("id", found("id", "(choose)"), plain),
@@ -155,23 +159,29 @@ def _roles(columns: Sequence[ColumnSummary], settings: TableSettings, choose: Ch
 def _predictors(
     columns: Sequence[ColumnSummary], settings: TableSettings, choose: Choose
 ) -> list[widgets.Widget]:
-    offered = [column for column in columns if column.use != "never" and not image_group(column.header)]
+    offered = [
+        column for column in columns if column.meaning.entry != "never" and not image_group(column.header)
+    ]
     everything = settings.predictors == "all"
     named = [] if everything else list(settings.predictors)
 
     def is_used(column: ColumnSummary) -> bool:
         enters = (
-            column.use == "automatic" or column.header in named or (everything and column.use == "optional")
+            column.meaning.entry == "automatic"
+            or column.header in named
+            or (everything and column.meaning.entry == "optional")
         )
         return enters and column.header not in settings.leave_out
 
     def ticked(column: ColumnSummary) -> Callable[[bool], None]:
         def change(on: bool) -> None:
             left_out = [name for name in settings.leave_out if name != column.header]
-            if column.use == "automatic" or (everything and column.use == "optional"):
+            if column.meaning.entry == "automatic" or (everything and column.meaning.entry == "optional"):
                 choose({"leave_out": left_out + [column.header] * (not on)})
                 return
-            others = [c.header for c in offered if c.use != "automatic" and is_used(c) and c is not column]
+            others = [
+                c.header for c in offered if c.meaning.entry != "automatic" and is_used(c) and c is not column
+            ]
             choose({"predictors": others + [column.header] * on, "leave_out": left_out})
 
         return change
@@ -184,7 +194,8 @@ def _predictors(
         return [*parts, tick(label, everything, lambda on: choose({"predictors": "all" if on else []}))]
     ticks = [
         tick(
-            column.header + (f" ({column.reason.partition(';')[0]})" if column.reason else ""),
+            column.header
+            + (f" ({column.meaning.reason.partition(';')[0]})" if column.meaning.entry == "doubtful" else ""),
             is_used(column),
             ticked(column),
         )

@@ -5,8 +5,8 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from radnest.cohort.endpoints import limit
-from radnest.cohort.inspection import endpoint_table
+from radnest.cohort.counting import A_COPY
+from radnest.cohort.endpoints.rules import limit
 from radnest.errors import InputError
 from radnest.notebook.controls import choice, part, said, slider
 from radnest.notebook.session import Session
@@ -44,8 +44,8 @@ def endpoint_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
 
     parts = _controls(settings, choose)
     try:
-        volumes = study.volumes_path
-        table = endpoint_table(study.table_path, study.protocol, volumes)
+        cohort = study.cohort()
+        table = cohort.follow_up[cohort.rows["reason"] != A_COPY]
     except InputError:
         if settings.kind == "log-rate":
             raise Waiting(

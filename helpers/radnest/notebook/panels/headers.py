@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from radnest.cohort.columns.template import COLUMNS, VOLUME_COLUMNS, TemplateColumn
 from radnest.cohort.inspection import (
     ColumnSummary,
     Suggestion,
@@ -14,7 +15,8 @@ from radnest.cohort.inspection import (
     suggest_volumes_columns,
     volumes_headers,
 )
-from radnest.cohort.vocabulary import COLUMNS, UNITS, VOLUME_COLUMNS, Column, stated_unit
+from radnest.cohort.reading.headers import stated_unit
+from radnest.cohort.reading.units import units_of
 from radnest.columns import CLINICAL, image_group
 from radnest.errors import InputError
 from radnest.notebook.controls import button, choice, heading, row, said, tick
@@ -49,7 +51,7 @@ class _Matching:
     def suggestions(self, name: str) -> list[str]:
         return [one.header for one in self.suggested if name in one.names]
 
-    def line(self, name: str, column: Column, found: str | None) -> widgets.Widget:
+    def line(self, name: str, column: TemplateColumn, found: str | None) -> widgets.Widget:
         likely, header = self.suggestions(name), self.confirmed.get(name)
         unset = (
             f"(found: {found})"
@@ -66,9 +68,9 @@ class _Matching:
             self.choose({self.setting: kept | ({name: chosen} if chosen else {})})
 
         controls = [choice(WORDS.get(name, name.replace("_", " ").capitalize()), options, header, confirm)]
-        if header and column.holds in UNITS and not stated_unit(header, column.holds):
-            usual = next(iter(UNITS[column.holds]))
-            units = {unit: f"in {unit.replace('3', '³')}" for unit in UNITS[column.holds]}
+        if header and units_of(column.holds) and not stated_unit(header, column.holds):
+            usual = next(iter(units_of(column.holds)))
+            units = {unit: f"in {unit.replace('3', '³')}" for unit in units_of(column.holds)}
             controls.append(
                 choice(
                     "",
@@ -98,7 +100,7 @@ def header_matching(
 ) -> list[widgets.Widget]:
     """A column is offered if it is matched, may be among the headers, or is named by the `problem`."""
     study = session.study
-    path, settings = study.table_path, study.protocol.table
+    path, settings = study.table_paths, study.protocol.table
     headers = [column.header for column in columns if not image_group(column.header)]
     found = {column.read_as: column.header for column in columns if column.read_as}
     matching = _Matching(
@@ -130,8 +132,8 @@ def header_matching(
 def _serial_volumes(study: Study, choose: Callable[[dict[str, Any]], None]) -> list[widgets.Widget]:
     settings = study.protocol.table
     try:
-        headers = volumes_headers(study.table_path, settings, study.volumes_path)
-        suggested = suggest_volumes_columns(study.table_path, settings, study.volumes_path)
+        headers = volumes_headers(study.table_paths, settings, study.volumes_path)
+        suggested = suggest_volumes_columns(study.table_paths, settings, study.volumes_path)
     except InputError:  # Reading the whole sheet says why, further down.
         return []
     serial = _Matching(

@@ -10,7 +10,7 @@ import ipywidgets as widgets
 import pandas as pd
 from tqdm import tqdm
 
-from radnest.cohort.new_patients import fields_for
+from radnest.cohort.columns.form_fields import fields_for
 from radnest.cohort.writing import csv_text, workbook_bytes
 from radnest.errors import InputError
 from radnest.examples.studies import new_patients_of

@@ -130,7 +130,7 @@ def _count_by_group(evidence: Evidence) -> str:
 
 def _predictors(evidence: Evidence) -> Paragraph:
     features = evidence.data.features
-    given_in_the_sheet = set(evidence.model.recipe.get("given", ()))
+    given_in_the_sheet = set(evidence.model.recipe.given)
     derived_doses = _EQUIVALENT_DOSES.intersection(evidence.clinical) - given_in_the_sheet
     text = _PROSE.write(
         "predictors",

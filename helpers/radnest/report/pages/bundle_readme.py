@@ -2,7 +2,7 @@
 
 import textwrap
 
-from radnest.cohort.new_patients import fields_for
+from radnest.cohort.columns.form_fields import fields_for
 from radnest.model.frozen import FrozenModel
 from radnest.model.prediction import RESEARCH_ONLY
 from radnest.report.figures.style import SYNTHETIC

@@ -132,7 +132,7 @@ def _characteristics(evidence: Evidence) -> dict[str, pd.Series]:
     for name in evidence.clinical[:_MOST_PREDICTORS]:
         columns[readable_name(name)] = features[name]
     # The limits of the size classes are known only if radnest derived the classes itself.
-    if "size_class" in features and "size_class" not in evidence.model.recipe.get("given", ()):
+    if "size_class" in features and "size_class" not in evidence.model.recipe.given:
         columns[readable_name("size_class")] = features["size_class"].map(_SIZE_CLASSES)
     columns[evidence.volume_name] = evidence.data.volume
     columns["Site"] = evidence.fact("site")

@@ -22,7 +22,7 @@ def summary(evidence: Evidence, results: Sequence[Section]) -> Section:
     # The document itself warns of synthetic data, on every page.
     headline, *details = verdict(validation, evidence.table("comparisons"), synthetic=False, kind=kind)
     tone: Tone = "doubt"
-    if validation.beats_chance:
+    if validation.beats_chance and not validation.warnings:
         tone = "good"
 
     performance = evidence.table("performance")

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from radnest import __version__
 from radnest.cohort.frames import frame_as_csv
+from radnest.cohort.recognition import RowMarks
 from radnest.errors import InputError
 from radnest.migrations.releases import is_newer_release
 from radnest.migrations.study import STUDY_FORMAT, upgrade_study
@@ -61,6 +62,14 @@ class KeptSheet(BaseModel, frozen=True):
         return kept
 
 
+class ExcludedRows(BaseModel, frozen=True):
+    """These are the rows that one exclusion was about, as they were last seen."""
+
+    rows: tuple[RowMarks, ...]
+    whole_patient: bool
+    """Whether the user named the patient, so that any further lesions are left out too."""
+
+
 class Inputs(BaseModel, frozen=True):
     """These are the contents of study.json."""
 
@@ -68,6 +77,8 @@ class Inputs(BaseModel, frozen=True):
     made_with: str = __version__
     """The release that last saved the study."""
     table: KeptSheet | None = None
+    further_tables: tuple[KeptSheet, ...] = ()
+    """The sheets that are joined to `table` by ID."""
     volumes: KeptSheet | None = None
     scans: tuple[str, ...] = ()
     """Each batch's folder or ZIP. Where two hold the same patient, the later one counts."""
@@ -75,6 +86,8 @@ class Inputs(BaseModel, frozen=True):
     """A folder or ZIP with a second reader's outlines."""
     excluded: dict[str, str] = {}
     """The patients whom the user left out, and why."""
+    excluded_rows: dict[str, ExcludedRows] = {}
+    """For each entry of `excluded`, the marks by which its rows are known again."""
     example: str = ""
     """The name of the example that this study runs on, if it does."""
     example_changes: dict[str, object] = {}

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from radnest.cohort.loading import Cohort
-from radnest.cohort.matching import match_ids
 from radnest.errors import InputError, counted, listing
 from radnest.imaging.files.pairing import ScanOutlinePair
 from radnest.imaging.files.sources import Source
@@ -79,12 +78,14 @@ def join_rows_to_scans(
     batch_notes: list[str] = []
     if ids_to_match:
         for place in inputs.scans:
-            batch = record.look_at_batch(place, folder.locate(place), ids, workers)
+            batch = record.look_at_batch(
+                place, folder.locate(place), cohort.names.possible_scan_names, workers
+            )
             scans.update(batch.patients)
             batch_notes += batch.notes
 
-    matching = match_ids(ids_to_match, list(scans))
-    files = {row_id: scans[scan_id] for row_id, scan_id in matching.pairs.items()}
+    matching = cohort.names.match_scans(scans, ids_to_match)
+    files = {row_id: scans[scan_id] for row_id, scan_id in matching.scan_of_row.items()}
     files.update(record.look_at_named_files(named_pairs, workers))
     if not files:
         some_rows = listing(ids_to_match, _IDS_SHOWN_AS_EXAMPLES)
@@ -104,7 +105,7 @@ def join_rows_to_scans(
         cohort,
         with_scans=True,
         files=files,
-        only_in_scans={name: scans[name] for name in matching.only_in_scans if name not in named_pairs},
+        only_in_scans={name: scans[name] for name in matching.scans_without_a_row if name not in named_pairs},
         notes=list(dict.fromkeys(batch_notes)) + matching.notes + second.notes,
         second_outlines=second_outlines,
         second_catalogues=record.catalogue_second_outlines(files, second_outlines, workers),
@@ -117,8 +118,8 @@ def _pairs_named_in_sheet(cohort: Cohort, inputs: Inputs, folder: Folder) -> dic
     A path may start from a batch of scans, the latest first, or from the sheet's own folder.
     """
     starts = [folder.locate(place) for place in reversed(inputs.scans)]
-    if inputs.table:
-        starts.append(folder.locate(inputs.table.place).parent)
+    for sheet in filter(None, [inputs.table, *inputs.further_tables]):
+        starts.append(folder.locate(sheet.place).parent)
 
     pairs = {}
     for name, scan, mask in cohort.rows[["scan", "mask"]].fillna("").itertuples():

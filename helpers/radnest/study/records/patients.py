@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from radnest.cohort.counting import A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE
+from radnest.errors import counted
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.measuring.scan import EXTRACT_ALGORITHM
 from radnest.measuring.sequences import with_sequences_named
 from radnest.packing import State
 from radnest.protocol import Protocol
+from radnest.study.records.exclusions import UserExclusions
 from radnest.study.records.inputs import Inputs
 from radnest.study.records.joining import JoinedCohort
 from radnest.study.records.scan_keys import ScanKeyMaker
@@ -28,6 +31,8 @@ class ExclusionStage(StrEnum):
     """This says where a patient left the study. The stages are in the order of the flow diagram."""
 
     NO_ROW = "no row in the sheet"
+    NOT_JOINED = "no row in one of the joined files"
+    COPY = "a repeated row"
     NO_OUTCOME = "no usable outcome"
     NO_SCAN = "no scan"
     BY_USER = "left out by the investigator"
@@ -51,6 +56,7 @@ class Patients:
         self.joined = joined
         self.cohort = joined.cohort
         self.with_scans = joined.with_scans
+        self.by_the_user = UserExclusions(inputs, joined.cohort)
         self._protocol_as_given = protocol
 
     @cached_property
@@ -82,6 +88,14 @@ class Patients:
                 exclusions[name] = exclusion
         return exclusions
 
+    def count(self, names: list[str]) -> str:
+        """Say how many these rows are: "40 patients", or "99 cases from 33 patients"."""
+        patient_of = dict(zip(self.cohort.rows.index, self.cohort.patients, strict=True))
+        patients = len({patient_of[name] for name in names})
+        if patients == len(names):
+            return counted(patients, "patient")
+        return f"{len(names):,} cases from {counted(patients, 'patient')}"
+
     def scan_problem(self, name: str) -> str:
         """Give the reason why the patient's files cannot be used, or "" if none is known."""
         if name not in self.joined.files:
@@ -89,12 +103,16 @@ class Patients:
         return self.joined.files[name].problem or self.first_reader.problem(name)
 
     def _exclusion(self, name: str, sheet_reason: str) -> Exclusion | None:
+        if sheet_reason == NOT_IN_EVERY_FILE:
+            return Exclusion(ExclusionStage.NOT_JOINED, sheet_reason)
+        if sheet_reason in (A_COPY, A_COPY_UNDER_ANOTHER_ID):
+            return Exclusion(ExclusionStage.COPY, sheet_reason)
         if sheet_reason:
             return Exclusion(ExclusionStage.NO_OUTCOME, sheet_reason)
         if self.with_scans and name not in self.joined.files:
             return Exclusion(ExclusionStage.NO_SCAN, "No scan with this ID was found.")
-        if name in self.inputs.excluded:
-            return Exclusion(ExclusionStage.BY_USER, self.inputs.excluded[name])
+        if name in self.by_the_user.reasons:
+            return Exclusion(ExclusionStage.BY_USER, self.by_the_user.reasons[name])
         problem = self.scan_problem(name)
         if problem:
             return Exclusion(ExclusionStage.UNUSABLE, problem)

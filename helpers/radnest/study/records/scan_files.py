@@ -12,7 +12,7 @@ from typing import Self
 
 from pydantic import BaseModel, PrivateAttr, ValidationError
 
-from radnest.cohort.matching import id_finder
+from radnest.cohort.patients.matching import id_finder
 from radnest.errors import InputError
 from radnest.imaging.files.pairing import PairingResult, ScanOutlinePair, find_patients
 from radnest.imaging.files.second_outlines import find_outlines

@@ -1,23 +1,21 @@
-"""This module keeps split.csv, which says who is in the test set.
+"""This module says who is in a study's test set.
 
 The split is drawn once. After that nobody changes sides, and newcomers are placed by the same rule. The rule
 is stored too, in words such as "the latest 15%", so that a change of it is noticed.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from radnest.cohort.writing import csv_text, read_csv_text
 from radnest.errors import InputError, listing
 from radnest.learning.dataset import number_patients
 from radnest.learning.validation.split import Split, draw_split, extend_split, split_by_site
 from radnest.protocol import Protocol
 from radnest.study.records.patients import Patients
 from radnest.study.records.scorings import read_scorings
-from radnest.study.store.folder import Folder
+from radnest.study.records.sides import StoredSides, read_sides, write_sides
 
-SPLIT_FILE = "split.csv"
 _RULE_FILE = "work/split-rule.txt"
 _MOST_SITES_IN_A_RULE = 100
 _GROWTH_WORTH_A_NOTE = 2
@@ -33,16 +31,21 @@ class StudySplit:
     return to their side."""
     notes: list[str]
     rule: str
+    stored: StoredSides
+    """What was known of the rows before."""
 
     def side(self, side: str, among: list[str]) -> list[str]:
         """Give those of the IDs that are on this side."""
         return [name for name in among if self.assignment[name] == side]
 
-    def save(self, folder: Folder) -> None:
+    def first_name(self, name: str) -> str:
+        """Give what a row was called when it first got its side."""
+        return self.stored.first_names.get(name, name)
+
+    def save(self, patients: Patients) -> None:
         """Save the split and its rule among the study's records."""
-        table = self.assignment.rename_axis("id").rename("split").reset_index()
-        folder.write_record(SPLIT_FILE, csv_text(table).encode())
-        folder.write_record(_RULE_FILE, self.rule.encode())
+        write_sides(patients.folder, patients.cohort, self.assignment, self.stored)
+        patients.folder.write_record(_RULE_FILE, self.rule.encode())
 
 
 def split_for(patients: Patients, redraw: bool = False) -> StudySplit:
@@ -55,12 +58,13 @@ def split_for(patients: Patients, redraw: bool = False) -> StudySplit:
         )
     rows = patients.cohort.rows.loc[patients.included()]
     rule = _describe_rule(protocol, has_dates=rows["date"].notna().any())
+    stored = StoredSides.none()
     if not redraw:
-        stored = _read_stored_split(patients.folder)
-        if stored is not None and _still_stands(stored, rule, rows, patients):
+        stored = read_sides(patients.folder, patients.cohort, patients.with_scans)
+        if _still_stands(stored, rule, rows, patients):
             return _place_newcomers(stored, rule, rows, patients)
     drawn = _draw(rows, patients)
-    return StudySplit(drawn.assignment, drawn.notes, rule)
+    return StudySplit(drawn.assignment, drawn.notes, rule, replace(stored, gone=[]))
 
 
 def _draw(rows: pd.DataFrame, patients: Patients) -> Split:
@@ -71,12 +75,12 @@ def _draw(rows: pd.DataFrame, patients: Patients) -> Split:
     return draw_split(kind, rows["outcome"], rows["date"], rows["group"], protocol)
 
 
-def _still_stands(stored: pd.Series, rule: str, rows: pd.DataFrame, patients: Patients) -> bool:
+def _still_stands(stored: StoredSides, rule: str, rows: pd.DataFrame, patients: Patients) -> bool:
     """Tell whether the stored split is to be kept. Refuse to replace a test set that has been scored."""
-    is_placed = rows.index.isin(stored.index)
+    is_placed = rows.index.isin(stored.sides.index)
     if not is_placed.any():
         return False
-    has_test_set = (stored == "test").any()
+    has_test_set = (stored.sides == "test").any() or any(row.side == "test" for row in stored.gone)
     stored_rule = (patients.folder.read_record(_RULE_FILE) or b"").decode() or rule
     if stored_rule != rule:
         if has_test_set and len(read_scorings(patients)):
@@ -96,14 +100,16 @@ def _still_stands(stored: pd.Series, rule: str, rows: pd.DataFrame, patients: Pa
     return settings.test_share is None and bool(is_placed.all())
 
 
-def _place_newcomers(stored: pd.Series, rule: str, rows: pd.DataFrame, patients: Patients) -> StudySplit:
+def _place_newcomers(stored: StoredSides, rule: str, rows: pd.DataFrame, patients: Patients) -> StudySplit:
     """Extend the stored split. It is described as a new one would be, if that would be the very same."""
     protocol = patients.protocol
     kind = patients.cohort.outcome_kind
-    assignment = extend_split(stored, kind, rows["outcome"], rows["date"], rows["group"], protocol).assignment
+    assignment = extend_split(
+        stored.sides, kind, rows["outcome"], rows["date"], rows["group"], protocol
+    ).assignment
     fresh = _draw(rows, patients)
     if fresh.assignment.to_dict() == assignment.to_dict():
-        return StudySplit(assignment, fresh.notes, rule)
+        return StudySplit(assignment, fresh.notes, rule, stored)
 
     # Under a split by date, everyone who was treated later joins the test set, so it can grow and grow.
     notes = ["The split is the one stored in split.csv."]
@@ -116,7 +122,7 @@ def _place_newcomers(stored: pd.Series, rule: str, rows: pd.DataFrame, patients:
             f"Its test set now holds {fraction:.0%} of the patients, where {intended:.0%} was meant. To "
             "train on more of them, draw the split again (--redraw-split)."
         )
-    return StudySplit(assignment, notes, rule)
+    return StudySplit(assignment, notes, rule, stored)
 
 
 def _describe_rule(protocol: Protocol, has_dates: bool) -> str:
@@ -130,26 +136,3 @@ def _describe_rule(protocol: Protocol, has_dates: bool) -> str:
     if has_dates:
         return f"the latest {percentage:g}%"
     return f"a random {percentage:g}%"
-
-
-def _read_stored_split(folder: Folder) -> pd.Series | None:
-    """Read split.csv, which the user may have edited in a spreadsheet. Give None if there is none."""
-    content = folder.read_record(SPLIT_FILE)
-    if content is None:
-        return None
-    try:
-        text = content.decode("utf-8-sig")
-        header, _, _ = text.partition("\n")
-        separator = ","
-        if ";" in header:
-            separator = ";"  # Excel saves it so in much of Europe.
-        table = read_csv_text(text, ("id", "split"), separator)
-        stored = table.set_index("id")["split"].str.strip().str.lower()
-        if stored.index.is_unique and stored.isin(["development", "test"]).all():
-            return stored
-    except (ValueError, KeyError, StopIteration):
-        pass
-    raise InputError(
-        f"{folder.path / SPLIT_FILE} should have the columns id and split, with development or test "
-        "once for each patient. Mend it, or delete it to get the study's own copy back."
-    )

@@ -32,6 +32,7 @@ _SETTINGS_OF_ONE_FILE = (
     "date_order",
     "day_zero",
     "decimal",
+    "proposed",
 )
 """These describe the author's own sheet, and could make another be misread without a word."""
 

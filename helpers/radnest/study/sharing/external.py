@@ -1,6 +1,6 @@
 """This module validates a frozen model externally: its predictions for a new cohort meet what happened."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -8,24 +8,28 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from radnest.cohort import identity
-from radnest.cohort.outcomes import read_outcomes
-from radnest.cohort.sheets import open_sheets, open_table
+from radnest.cohort.columns.statements import with_statements
+from radnest.cohort.counting import count_rows
+from radnest.cohort.endpoints.outcomes import read_outcomes
+from radnest.cohort.new_patients import NewPatients, NewSheets
+from radnest.cohort.patients.grouping import find_patients
+from radnest.cohort.patients.identity import ask_about_rows_for_structures
 from radnest.columns import FINAL_MODEL
 from radnest.errors import InputError, counted, listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.dataset import number_patients
 from radnest.model.frozen import FrozenModel, load_model
+from radnest.model.new_values import ask_where_the_cohort_does_not_fit, read_for_model
 from radnest.model.predict import predict_scans, predict_table
 from radnest.model.prediction import Prediction
 from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
+from radnest.protocol.cohort import TableSettings
 from radnest.report.external import ExternalValidation, external_report, external_verdict
 from radnest.study.batch_prediction import predict_on_workers
 from radnest.study.parallel import Workers
 from radnest.study.records.inputs import INPUTS_FILE
 from radnest.study.records.patients import is_synthetic
-from radnest.study.sharing.bundle import for_another_sheet
 from radnest.study.sharing.documents import document_files
 from radnest.study.sharing.own_cohort import find_own_rows
 from radnest.study.store.folder import Folder
@@ -33,7 +37,6 @@ from radnest.study.store.keys import key_of
 from radnest.study.store.tables import table_file
 
 _STEP = "validate"
-_COLUMNS_ONLY_FOR_TRAINING = ("date", "site", "survival_time", "survival_event")
 
 # The stages at which a row is left out. A row that is used has the stage "".
 _NO_OUTCOME = "no usable outcome"
@@ -43,47 +46,56 @@ _OWN_PATIENT = "a part in the model's own study"
 
 @dataclass(frozen=True)
 class _NewSheet:
-    """This is what the new cohort's sheet says, apart from its predictors."""
+    """This is what the new cohort's sheet says."""
 
     rows: pd.DataFrame
     """Each row's `outcome` and its patient (`group`), by ID."""
     outcome_kind: OutcomeKind
     """The model's kind of outcome, in this sheet's words."""
-    headers: dict[str, str]
+    patients: NewPatients
     notes: list[str]
 
 
 def validate_externally(
     source: str | Path,
     results: str | Path,
-    table: str | Path,
+    table: str | Path | Sequence[str | Path],
     scans: str | Path | None = None,
     volumes: str | Path | None = None,
     changes: Mapping[str, object] | None = None,
     workers: Workers | None = None,
+    columns: Iterable[str] = (),
 ) -> list[str]:
     """Apply a model to a new cohort, write the results and a report, and give the verdict.
 
     `source` is a model, a bundle or a study's folder, and `results` is the folder to write to. `table`,
-    `scans` and `volumes` are the new cohort's files. `changes` are settings that say how to read them.
+    `scans` and `volumes` are the new cohort's files. `changes` are settings that say how to read them, and
+    `columns` are statements such as ``Alter: age``. Several tables are joined by ID.
     """
     source = Path(source)
-    table = Path(table)
+    tables = [table] if isinstance(table, str | Path) else table
     workers = workers or Workers()
     folder = _folder_for_results(Path(results))
     model = load_model(source)
 
-    protocol = _protocol_for_new_files(model.protocol, table, changes or {})
-    sheet = _read_new_sheet(table, volumes, protocol, model.card.outcome_kind)
+    protocol = _protocol_for_new_files(model.protocol, changes or {})
+    settings = with_statements(protocol.table, columns, model.table_columns)
+    _refuse_an_unnamed_event(model.protocol.table, settings, changes or {})
+    sheets = NewSheets(list(map(Path, tables)), settings, True, Path(volumes) if volumes else None)
+    sheet = _read_new_sheet(sheets, model, with_scans=bool(scans))
     for note in sheet.notes:
         workers.say(note)
     _refuse_too_few(sheet.rows, sheet.outcome_kind)
 
-    adapted_model = _adapt_to_new_files(model, protocol, sheet.headers)
+    adapted_model = replace(
+        model, protocol=protocol.model_copy(update={"table": sheet.patients.sheet.settings})
+    )
     if scans:
-        predictions = predict_scans(adapted_model, Path(scans), table, partial(predict_on_workers, workers))
+        predictions = predict_scans(
+            adapted_model, Path(scans), sheet.patients, partial(predict_on_workers, workers)
+        )
     else:
-        predictions = predict_table(adapted_model, table)
+        predictions = predict_table(adapted_model, sheet.patients)
     rows = _join_predictions(sheet.rows, predictions, model)
     _refuse_too_few(rows[rows["stage"] == ""], sheet.outcome_kind, _example_of_a_failure(rows))
     own = _own_patients(source, model, rows[rows["stage"] == ""], predictions)
@@ -100,6 +112,7 @@ def validate_externally(
         _score(used, y, model),
         rows.loc[rows["stage"] != "", "stage"].value_counts().to_dict(),
         own.nunique(),
+        list(sheet.patients.absent),
         synthetic,
     )
     files = document_files(external_report(validation))
@@ -124,75 +137,48 @@ def _folder_for_results(path: Path) -> Folder:
 # Reading the new cohort
 
 
-def _protocol_for_new_files(trained: Protocol, table: Path, changes: Mapping[str, object]) -> Protocol:
-    """Give the model's protocol with the changes, and without the headers that the new sheet lacks."""
-    _refuse_unsafe_changes(trained, changes)
-    changes = dict(changes)
-    if "scans.sequence" in changes:
-        entries = trained.changed(changes).scans.sequence
-        changes["scans.sequence"] = trained.scans.with_other_spellings(entries)
-    protocol = for_another_sheet(trained)
-    protocol = protocol.changed({f"table.{name}": None for name in _COLUMNS_ONLY_FOR_TRAINING})
-    new_table = open_table(table, protocol.changed(changes).table)
-
-    earlier = trained.table
-    columns = {}
-    units = dict(earlier.units)
-    for name, header in earlier.columns.items():
-        if not header or new_table.find(header):
-            columns[name] = header
-        else:
-            units.pop(name, None)  # The unit was that of the header which is not there.
-    adjustments: dict[str, object] = {"table.columns": columns, "table.units": units}
-    for name, role_header in (("id", earlier.id), ("group", earlier.group)):
-        if not role_header or not new_table.find(role_header):
-            adjustments[f"table.{name}"] = None
-    return protocol.changed(adjustments).changed(changes)
-
-
-def _refuse_unsafe_changes(trained: Protocol, changes: Mapping[str, object]) -> None:
-    """Refuse a change to the model itself, and another outcome column whose event is not named."""
+def _protocol_for_new_files(trained: Protocol, changes: Mapping[str, object]) -> Protocol:
+    """Give the model's protocol with the changes. Of its sheet's settings, only the outcome's are kept."""
     for key in changes:
         only_says_how_to_read = key.startswith(("table.", "scans.")) and "alpha_beta" not in key
         if not only_says_how_to_read:
             raise InputError(f"{key} is part of the frozen model, and cannot change in a validation.")
+    changes = dict(changes)
+    if "scans.sequence" in changes:
+        entries = trained.changed(changes).scans.sequence
+        changes["scans.sequence"] = trained.scans.with_other_spellings(entries)
+    kept = trained.table.model_dump(include={"outcome", "positive", "volumes_columns", "alpha_beta_gy"})
+    return trained.changed({"table": kept}).changed(changes)
 
-    earlier = trained.table
-    is_another_column = changes.get("table.outcome", earlier.outcome) != earlier.outcome
-    if earlier.positive and is_another_column and "table.positive" not in changes:
+
+def _refuse_an_unnamed_event(
+    earlier: TableSettings, new: TableSettings, changes: Mapping[str, object]
+) -> None:
+    if earlier.positive and new.outcome != earlier.outcome and "table.positive" not in changes:
         raise InputError(
             f"The model predicts '{earlier.positive}' in the column '{earlier.outcome}'. Say which value "
-            f"of '{changes['table.outcome']}' means the same (--positive)."
+            f"of '{new.outcome}' means the same (--positive)."
         )
 
 
-def _read_new_sheet(
-    table: Path, volumes: str | Path | None, protocol: Protocol, kind: OutcomeKind
-) -> _NewSheet:
-    volumes_path = None
-    if volumes:
-        volumes_path = Path(volumes)
-    sheet, serial_volumes = open_sheets(table, protocol.table, volumes_path)
-    sheet, notes = identity.identified(sheet)
-    groups, group_notes = identity.groups(sheet)
-    outcomes = read_outcomes(sheet, serial_volumes, protocol.endpoint)
-    outcome = np.where(
-        identity.copies(sheet), np.nan, outcomes.results["outcome"]
-    )  # A copied row counts once.
+def _read_new_sheet(sheets: NewSheets, model: FrozenModel, with_scans: bool) -> _NewSheet:
+    """Read the cohort through the steps that a study's goes through, and ask all open questions at once."""
+    patients = read_for_model(model, sheets, with_scans)
+    sheet = patients.sheet
+    names = patients.names
+    ask_about_rows_for_structures(sheet, names)
+    grouping = find_patients(sheet, names)
+    outcomes = read_outcomes(sheet, patients.serial_volumes, model.protocol.endpoint)
+    ask_where_the_cohort_does_not_fit(patients, model, sheets.settings)
+    sheet.log.raise_questions()
+
+    counted_rows = count_rows(sheet, names, grouping, outcomes, None if with_scans else patients.predictors)
     return _NewSheet(
-        rows=pd.DataFrame({"outcome": outcome, "group": groups}, identity.row_ids(sheet)),
-        outcome_kind=replace(kind, labels=outcomes.labels),
-        headers=sheet.headers,
-        notes=notes + group_notes + outcomes.notes,
+        rows=pd.DataFrame({"outcome": counted_rows.outcome, "group": grouping.groups}, names.index),
+        outcome_kind=replace(model.card.outcome_kind, labels=outcomes.labels),
+        patients=patients,
+        notes=sheet.log.notes + sheet.log.describe_odd_cells(),
     )
-
-
-def _adapt_to_new_files(model: FrozenModel, protocol: Protocol, headers: dict[str, str]) -> FrozenModel:
-    """Give the same model, told under which headers and in which units the new sheet has its columns."""
-    recipe = dict(model.recipe)
-    recipe["headers"] = model.recipe["headers"] | headers
-    recipe["units"] = model.recipe["units"] | dict(protocol.table.units)
-    return replace(model, protocol=protocol, recipe=recipe)
 
 
 def _refuse_too_few(rows: pd.DataFrame, kind: OutcomeKind, example: str = "") -> None:
@@ -224,10 +210,7 @@ def _example_of_a_failure(rows: pd.DataFrame) -> str:
 
 def _join_predictions(rows: pd.DataFrame, predictions: list[Prediction], model: FrozenModel) -> pd.DataFrame:
     """Add each row's prediction, and the `stage` at which it is left out, if it is."""
-    # A model that was no better than chance gives everyone one doubt, which says nothing of the patient.
-    doubts_about_everyone = 0
-    if not model.card.validation.beats_chance:
-        doubts_about_everyone = 1
+    doubts_about_everyone = len(model.card.validation.doubts)  # Those say nothing of the patient.
     records = []
     for prediction in predictions:
         is_doubtful = len(prediction.doubts) > doubts_about_everyone

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from radnest.cohort.matching import match_ids
+from radnest.cohort.patients.matching import match_ids
 from radnest.errors import InputError
 from radnest.migrations.model_cohort import chance_by_quantiles
 from radnest.model.frozen import MODEL_FILE, FrozenModel, load_model

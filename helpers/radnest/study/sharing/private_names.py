@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from radnest.cohort.reading.headers import header_key
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.imaging.files.filenames import has_only_usual_words
 from radnest.imaging.inventory.choosing import normalise_name
@@ -22,11 +23,28 @@ def without_private_names(protocol: Protocol, patients: Patients) -> Protocol:
     structures, series = _names_in_the_files(patients)
     scans = protocol.scans
     changes: dict[str, object] = {"table.sheet": None, "table.volumes_sheet": None, "table.day_zero": None}
+    changes.update(_without_private_columns(protocol, patients))
     for setting in ("structure", "brain", "rim"):
         changes[f"scans.{setting}"] = _harmless(getattr(scans, setting), structures)
     if not scans.wants_all:
         changes["scans.sequence"] = _harmless_sequences(protocol, series)
     return protocol.changed(changes)
+
+
+def _without_private_columns(protocol: Protocol, patients: Patients) -> dict[str, object]:
+    """Give the changes that drop what was said and found of identifiers, and rows that were picked by one."""
+    private = set()
+    for meaning in patients.cohort.dictionary:
+        if meaning.role in ("id", "patient", "identifier", "path"):
+            private.add(header_key(meaning.header))
+    table = protocol.table.model_dump(mode="json")
+    changes: dict[str, object] = {"table.proposed": {}}
+    for setting in ("dictionary", "keep_rows"):
+        entries = table[setting].items()
+        changes[f"table.{setting}"] = {
+            name: entry for name, entry in entries if header_key(name) not in private
+        }
+    return changes
 
 
 def _names_in_the_files(patients: Patients) -> tuple[NamesByPatient, NamesByPatient]:

@@ -17,7 +17,7 @@ from radnest.report.tables.characteristics import common_levels
 from radnest.study.records.patients import ExclusionStage, Patients
 from radnest.study.records.scorings import TEST_LOG, read_scorings
 from radnest.study.records.setup import PROTOCOL_FILE
-from radnest.study.records.split import SPLIT_FILE
+from radnest.study.records.sides import SPLIT_FILE
 from radnest.study.sharing.private_names import without_private_names
 from radnest.study.sharing.study_ids import needs_study_ids, study_ids
 from radnest.study.steps.prepare import GALLERY

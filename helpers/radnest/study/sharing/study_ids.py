@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from radnest.cohort.matching import match_ids
+from radnest.cohort.patients.matching import match_ids
 from radnest.cohort.writing import csv_text
 from radnest.errors import InputError
 from radnest.study.records.patients import Patients

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from radnest.cohort.volumes import with_mask_volumes
+from radnest.cohort.columns.mask_volumes import with_mask_volumes
 from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.measuring.scan import count_grey_levels, grey_level_flags
 from radnest.measuring.sequences import join_remarks, labelled_remark, sequence_prefixes

@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from radnest.cohort.volumes import with_mask_volumes
+from radnest.cohort.columns.mask_volumes import with_mask_volumes
 from radnest.columns import FeatureGroup, image_group, record_columns
 from radnest.errors import InputError, counted, listing
 from radnest.learning.dataset import Dataset
@@ -146,7 +146,9 @@ def publish(patients: Patients) -> list[str]:
     data = build_dataset(patients)
     table = data.features.rename_axis("id").reset_index()
     files = {"features.csv": table_file(table, patients.synthetic)}
-    return patients.folder.publish("extract", key(patients), files, _findings(data))
+    return patients.folder.publish(
+        "extract", key(patients), files, _findings(data, patients.count(list(data.features.index)))
+    )
 
 
 def describe_unused_columns(patients: Patients) -> list[str]:
@@ -154,14 +156,14 @@ def describe_unused_columns(patients: Patients) -> list[str]:
     unused = [f"{column} ({reason})" for column, reason in patients.cohort.left_out.items()]
     if not unused:
         return []
-    return [f"Not used as predictors: {listing(unused, _MOST_UNUSED_COLUMNS_LISTED)}."]
+    return [f"Not used as predictors: {listing(unused, _MOST_UNUSED_COLUMNS_LISTED)}. See columns.csv."]
 
 
-def _findings(data: Dataset) -> list[str]:
+def _findings(data: Dataset, size: str) -> list[str]:
     counts = Counter(data.records[name].group for name in data.features)
     by_group = [f"{counts[group]:,} {words}" for group, words in _GROUP_WORDS.items() if counts[group]]
     features = counted(data.features.shape[1], "feature")
-    sentences = [f"features.csv has {features} for each of {len(data):,} patients ({'; '.join(by_group)})."]
+    sentences = [f"features.csv has {features} for each of {size} ({'; '.join(by_group)})."]
 
     incomplete = int(data.features.isna().any(axis=1).sum())
     if incomplete:

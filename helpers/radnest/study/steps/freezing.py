@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from radnest.cohort.cells import folded
+from radnest.cohort.reading.cells import folded
 from radnest.fitted.predictor import Predictor
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.imaging.case import VOXEL_COLUMNS
@@ -51,12 +51,13 @@ def freeze_final_model(
     if predictor.sites and protocol.table.site:
         site_column = protocol.table.site
         known_sites = sorted(folded(site) for site in predictor.sites)
-        recipe = recipe | {"categories": recipe["categories"] | {site_column: known_sites}}
+        recipe = recipe.with_sites(site_column, known_sites)
 
     sheet = patients.cohort.rows
     patient_of_row = pd.Series(number_patients(sheet.index, sheet["group"]), sheet.index)
     kind = development.outcome_kind
     statistics = CohortStatistics.of(everyone.features[predictor.columns], everyone.y, everyone.patients)
+    validation = Validation.of(kind, evaluation.performance, evaluation.predictions, patient_of_row)
     card = ModelCard(
         description=evaluation.description,
         outcome_kind=kind,
@@ -64,7 +65,7 @@ def freeze_final_model(
         from_scans=patients.with_scans,
         image_columns=image_columns,
         sequences={label: _common_series_names(own) for label, own in acquisitions.items()},
-        validation=Validation.of(kind, evaluation.performance, evaluation.predictions, patient_of_row),
+        validation=validation.with_leakage(patients.cohort.leakage),
         applicability=applicability,
         cohort_statistics=statistics,
         site_column=site_column,

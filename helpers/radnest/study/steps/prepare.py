@@ -195,7 +195,7 @@ def _findings(patients: Patients, cards: list[GalleryCard]) -> list[str]:
     included = patients.included()
     kind = patients.cohort.outcome_kind
     outcomes = kind.describe_outcomes(kind.encode(patients.cohort.rows["outcome"][included]))
-    sentences = [f"{counted(len(included), 'patient')} can be used: {outcomes}."]
+    sentences = [f"{patients.count(included)} can be used: {outcomes}."]
     sentences += _describe_exclusions(patients)
 
     labels = patients.protocol.scans.labels

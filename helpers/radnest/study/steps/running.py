@@ -8,6 +8,7 @@ from functools import partial
 from radnest.errors import InputError, listing
 from radnest.model.frozen import MODEL_FILE
 from radnest.study.parallel import Workers
+from radnest.study.records.columns_file import write_columns_file
 from radnest.study.records.patients import Patients
 from radnest.study.records.scorings import restore_log
 from radnest.study.steps import explain, extract, prepare, report, robustness, train
@@ -38,19 +39,24 @@ def run_steps(
     started_at = time.time()
     folder = patients.folder
     has_results = folder.published("extract") is not None or (folder.path / MODEL_FILE).exists()
-    if not has_results:
+
+    def save_with_columns() -> None:
         save()
+        write_columns_file(folder, patients.cohort.dictionary)
+
+    if not has_results:
+        save_with_columns()
     try:
         _process_scans(patients, steps, redraw_split, workers)
     except InputError:
         if not has_results:
             prepare.publish(patients)  # cohort.csv gives every patient's reason.
         raise
-    save()
+    save_with_columns()
 
     training = StudyTraining(patients, redraw_split)
     if "train" in steps or redraw_split:
-        training.split.save(folder)
+        training.split.save(patients)
     keys = _present_keys(training)
     remarks = _put_results_in_order(folder, keys, workers)
 
@@ -101,10 +107,10 @@ def _process_scans(patients: Patients, steps: Sequence[str], redraw_split: bool,
         if "train" in steps:
             StudyTraining(patients, redraw_split).refuse_too_few()
 
-    unknown = [name for name in patients.inputs.excluded if name not in patients.cohort.rows.index]
+    unknown = patients.by_the_user.not_in_the_sheet
     if unknown:
         workers.say(f"To be left out, but not in the sheet: {listing(unknown)}.")
-    for sentence in patients.joined.describe() + patients.cohort.notes:
+    for sentence in patients.joined.describe() + patients.cohort.notes + patients.cohort.leakage.warnings:
         workers.say(sentence)
 
     prepare.refuse_if_files_are_gone(patients)

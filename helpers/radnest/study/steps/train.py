@@ -126,13 +126,15 @@ class StudyTraining:
         outlines = self.outlines
         other_features = {"source": outlines.source, "features": outlines.features, "dice": outlines.dice}
         measured = [extract.key(patients), other_features]
-        meanings = [cohort.outcome_kind.labels, cohort.recipe]
 
-        def key_for(algorithm: int) -> str:
+        def key_for(algorithm: int, reading: object) -> str:
+            meanings = [cohort.outcome_kind.labels, reading]
             return key_of(algorithm, FOLD_ALGORITHM, measured, rows, sides, meanings, patients.protocol)
 
-        has_groups = (rows["group"] != "").any()
-        return training_key_in_use(key_for, _ALGORITHM, has_groups, patients.folder.published_key("train"))
+        key = key_for(_ALGORITHM, [cohort.recipe.model_dump(mode="json"), cohort.leakage.warnings])
+        return training_key_in_use(
+            key, key_for, cohort, patients.protocol, patients.folder.published_key("train")
+        )
 
     # The folds
 
@@ -236,8 +238,10 @@ def _log_test_score(training: StudyTraining, evaluation: Evaluation) -> None:
     performance = evaluation.performance
     is_final_on_test_set = (performance["classifier"] == FINAL_MODEL) & (performance["split"] == "test")
     score = performance.loc[is_final_on_test_set, training.test.outcome_kind.measure].item()
-    data_key = key_of(_contents_of(training.everyone))
-    log_scoring(training.patients, list(training.test.features.index), data_key, score)
+    # Saving the sheet with other IDs makes neither another test set nor other data.
+    first_name = training.split.first_name
+    data_key = key_of(_contents_of(training.everyone.renamed(first_name)))
+    log_scoring(training.patients, list(map(first_name, training.test.features.index)), data_key, score)
 
 
 def _contents_of(data: Dataset) -> list[object]:

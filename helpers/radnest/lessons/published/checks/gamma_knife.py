@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from radnest.cohort.clinical import DOSE, N, derive
+from radnest.cohort.columns.derived import DOSE, FRACTIONS, derive
 from radnest.lessons.published.checks.common import (
     MATRIX_METHOD,
     check_claim,
@@ -110,7 +110,7 @@ def _equivalent_doses(paper: Paper, schedules: list[str]) -> dict[str, np.ndarra
         count, dose = read_numbers(schedule)
         fractions.append(count.value)
         doses_per_fraction.append(dose.value)
-    given = {N: np.array(fractions), DOSE: np.array(doses_per_fraction)}
+    given = {FRACTIONS: np.array(fractions), DOSE: np.array(doses_per_fraction)}
     return derive(given, float(paper.text["alpha/beta"]), own=())
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from radnest.cohort.endpoints import labels, limit
+from radnest.cohort.endpoints.rules import labels, limit
 from radnest.protocol.cohort import EndpointSettings
 from radnest.report.figures.style import BLUE, GREY, ORANGE, styled
 

@@ -1,0 +1,166 @@
+"""This module says what a header's words suggest, in the languages that sheets are commonly kept in.
+
+A cue only ever keeps a column out, keeps rows together, or raises a question. It never lets a column in.
+The patterns are matched against the header's words, in lower case, without accents, and with single spaces.
+"""
+
+import re
+from functools import lru_cache
+
+from radnest.cohort.reading.cells import without_accents
+from radnest.cohort.reading.headers import header_words
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
+_AFTER_TREATMENT = _any_of(
+    # Outcomes and follow-up
+    r"follow|surviv|death|recurr|relaps|progress|salvage|(?<!p)retreat|respon[sd]|outcome|shrink|radionecro",
+    r"vital|local ?control|failure|toxicit|complicat|adverse|residual|remission|regress|mortal|deceased",
+    r"\b(last|final|after|fu|fup|os|pfs|dfs|surv|dead|died|alive|event|censor(ed)?)\d*\b",
+    r"\b(change|delta|rano|recist|reduction|end of treatment|eot)\d*\b|\b(time|days|months) to\b",
+    # "Post" also stands for "with contrast", and begins words of anatomy.
+    r"(?<!t1 )(?<!t1w )(?<!dce )\bpost"
+    r"(?! ?(contrast|kontrast|gd|gad|km|ce\b|t1|erior|ero|meno|fossa|code|al))",
+    # A time since treatment
+    r"\d ?(months?|mos?|mths?|years?|yrs?|weeks?|wks?)\b|\b(month|year|week|wk) ?\d|\b\d+ ?[my]\b",
+    r"vol\w* ?\d+ ?[my]\b|(?<!3d )\bm(3|6|9|12|18|24|36)\b",
+    r"\d ?(monat|jahr|woche|mois|ans?\b|mes\b|meses|mesi|anos?\b|anni|maand|jaar|manader|miesi|мес)",
+    # German, Dutch and the Nordic languages
+    r"\bnach(sorge|beob|kontr|unters|behandl|\b)|verlauf|kontroll|rezidiv|uberleb|ueberleb|verstorb|ansprech",
+    r"\b(tod|letzte[rsn]?|endvolumen|laatste|recidief|overleden|efter|etter)\b|^na | na (behandel|bestral)",
+    r"overlev|uppfolj|oppfølg|opfølg|\bcontrole\b|restvolum|resttumor|\bfolge",
+    # French, Spanish, Portuguese and Italian
+    r"\b(apres|suivi|deces|dernier|derniere|despues|tras|apos|depois|dopo|finale|ultim[oa]|obito|muerte)\b",
+    r"recidiv|rechute|recaida|survie|reponse|respuesta|resposta|risposta|seguim|progresi|superviv|sobrevi",
+    r"sopravviv|decesso|fallec|\bcontrollo\b|\bde control\b|\bpos (op|trat|radio|rt|srs)|evolu[ct]i",
+    # Polish, Turkish, Russian, Greek, Chinese, Japanese and Korean
+    r"\bpo (lecz|oper|radio)|wznow|przezy|sonras|takip|\bnuks|после|рецидив|выжив|контрол|наблюд|μετα\b",
+    r"术后|術後|疗后|療後|射後|随访|追跡|复发|再発|生存|死亡|末次|最終",
+    r"个月|[かヶカ]月|수술 ?후|치료 ?후|재발|추적",
+)
+_BEFORE_TREATMENT = re.compile(r"\b(pre|baseline|initial|before|prior|vor|avant|antes|prima)")
+_DATE = _any_of(
+    r"\b(date|dob|birth|born|begin|start|end|yob)\b|birth(day|date|year)|datum\b|geburt|\bgeb\b|geboorte",
+    r"\b(fecha|ddn|tarihi?)\b|naissance|nacimiento|nascita|nascimento|urodzen|dogum|fodelse|fødsel",
+    r"дата|рожден|出生|生日|生年|日期|생년",
+)
+_IDENTIFIER = _any_of(
+    r"\b(id|uid|mrn|ssn|name|surname|initials|accession|unnamed|phone|telephone|postcode|zip)\b",
+    r"^(index|no|nr|row|n°|serial|(s|sl|sr|serial|row|lfd) ?(no|nr|number))$",
+)
+_BOOKKEEPING = re.compile(r"^(dataset|subset|set|fold|partition|(\w+ )?split|train test)$")
+_SITE = _any_of(
+    r"\b(site|cent(re|er|ro|rum)|hospital|institut\w*|clinic|scanner|manufacturer|vendor|machine|batch)\b",
+    r"klinik|zentrum|krankenhaus|standort|gerat|hersteller|hopital|ospedale|ziekenhuis|sjukhus|szpital",
+    r"hastane|merkez|больниц|клиник|центр|医院|病院|施設|中心|병원|siemens|philips",
+)
+_ANATOMICAL_SITE = re.compile(r"tumou?r|primary|lesion|metasta|disease|anatom|cancer|biopsy|stay|mass\b")
+_SIZE = re.compile(r"vol|diam|size|durchmesser|taille|tamano|объем|体积|体積|\b(cm3|mm3|cc|ml)\b")
+_PLAIN_SIZE = re.compile(
+    r"(tumou?r)?(vol|volum\w*|diam\w*|size|durchmesser|taille|tamano)|cm3?|mm3?|cc|ml|in|of|de|max\w*|total|mass"
+    r"|tumou?r\w*|lesion|gtv|ptv|target|o?edema|odem\w*"
+)
+_MEASUREMENT = re.compile(r"count|energy|area|voxel|pixel|intensit|cells|platelet|thrombo|leuko|cost|dose")
+_STRUCTURE = re.compile(
+    r"struct|struktur|\b(roi|voi|organ|region|segment|contour|sequence|modality|timepoint|reader|phase)"
+)
+
+_PERSON = (
+    r"patient(en|e|s)?|pat|pt|subject|subj|participant|proband(en)?|person|paciente|paziente|pacjenta?"
+    r"|hasta|пациента?|患者|病人|환자"
+)
+_RECORD = (
+    r"hospital|hosp|medical ?record|record|chart|file|unit|nhs|case|fall|akten?|dossier|historia( clinica)?"
+    r"|cartella|prontuario|krankenhaus|klinik|住院|病历|病案|カルテ|истории( болезни)?"
+)
+_LABEL = r"u?id|identifi\w+|no|nr|num|number|nummer|numero|n|code|codigo|codice|key|номер|编号|号|番号|번호"
+_NAME = (
+    r"(last |first |family |full |sur|nach|vor)?name|nom|prenom|nombre|apellidos?|nome|cognome|naam|nazwisko"
+    r"|фио|фамилия|姓名|氏名|성명"
+)
+_FILLER = re.compile(r"\b(unique|anon\w*|pseudo\w*|study|of|the|de|du|del|do|di)\b")
+_NAMES_A_PERSON = _any_of(
+    rf"^(({_LABEL}|{_NAME}) ?)?({_PERSON})( ?({_LABEL}|{_NAME}))?$",
+    rf"^({_RECORD}) ?({_LABEL})$|^({_LABEL}) ?({_RECORD})$",
+    rf"^({_NAME}|mrn|uhid|nhc|ipp|bsn|pesel|cpr|ssn|pid|prontuario|historia clinica)$",
+)
+_BARE_ID = re.compile(r"^(\w+ )?(id|code|kennung|identifiant|identificador|codigo|codice|pseudonym|编号)$")
+
+
+@lru_cache(maxsize=65536)
+def _words(header: str) -> str:
+    return without_accents(" ".join(header_words(header)))
+
+
+def says_after_treatment(header: str) -> bool:
+    """Tell whether a header speaks of follow-up, an outcome, or a time since treatment."""
+    return bool(_AFTER_TREATMENT.search(_words(header)))
+
+
+def says_date(header: str) -> bool:
+    """Tell whether a header speaks of a date, such as that of birth."""
+    return bool(_DATE.search(_words(header)))
+
+
+def says_identifier(header: str) -> bool:
+    """Tell whether a header speaks of anything that names a row or a person."""
+    return bool(_IDENTIFIER.search(_words(header))) or says_patient(header)
+
+
+def says_patient(header: str) -> bool:
+    """Tell whether a header names people: by a code, a hospital number or a name."""
+    words = " ".join(_FILLER.sub("", _words(header)).split())
+    return words != "pt" and bool(_NAMES_A_PERSON.search(words))  # Alone, pT is a tumour's stage.
+
+
+def says_personal_name(header: str) -> bool:
+    """Tell whether a header speaks of people's names."""
+    return says_patient(header) and bool(re.search(rf"\b({_NAME})\b|name$", _words(header)))
+
+
+def says_hospital_number(header: str) -> bool:
+    """Tell whether a header speaks of the numbers under which a hospital or a state knows people."""
+    words = _words(header)
+    is_of_the_study = re.match(r"(case|record) ?(id|no|number)$", words)
+    named = re.search(rf"({_RECORD}|\b(mrn|uhid|nhc|ipp|bsn|pesel|cpr|ssn)\b)", words)
+    return says_patient(header) and bool(named) and not is_of_the_study
+
+
+def says_id(header: str) -> bool:
+    """Tell whether a header may stand over the rows' IDs."""
+    return says_patient(header) or bool(_BARE_ID.search(_words(header)))
+
+
+def says_bookkeeping(header: str) -> bool:
+    """Tell whether a header speaks of an earlier analysis, such as its split into training and test."""
+    return bool(_BOOKKEEPING.search(_words(header)))
+
+
+def says_site(text: str) -> bool:
+    """Tell whether a header or a value speaks of a hospital or a scanner, and not of a place in the body."""
+    words = _words(text)
+    return bool(_SITE.search(words)) and not _ANATOMICAL_SITE.search(words)
+
+
+def says_size(header: str) -> bool:
+    """Tell whether a header speaks of a volume or a diameter."""
+    return bool(_SIZE.search(_words(header)))
+
+
+def says_measurement(header: str) -> bool:
+    """Tell whether a header speaks of something that is measured or counted in large whole numbers."""
+    return says_size(header) or bool(_MEASUREMENT.search(_words(header)))
+
+
+def says_structure(header: str) -> bool:
+    """Tell whether a header says what was measured in each row, such as the structure or the sequence."""
+    return bool(_STRUCTURE.search(_words(header)))
+
+
+def says_later_size(header: str) -> bool:
+    """Tell whether a header speaks of a size with some further mark, which might be that of a later scan."""
+    other_words = [word for word in _words(header).split() if not _PLAIN_SIZE.fullmatch(word)]
+    return says_size(header) and bool(other_words) and not _BEFORE_TREATMENT.search(_words(header))

@@ -1,0 +1,287 @@
+"""This module reads a column's values by its meaning. Studies and new patients alike are read through it."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from radnest.cohort.columns.dictionary import ColumnMeaning
+from radnest.cohort.columns.template import EVERY_COLUMN, TEMPLATE_UNITS, TemplateColumn
+from radnest.cohort.columns.value_cues import shares_one_word
+from radnest.cohort.log import ReadingLog
+from radnest.cohort.reading import cells
+from radnest.cohort.reading.dates import read_dates
+from radnest.cohort.reading.headers import stated_unit
+from radnest.cohort.reading.tables import SheetColumn
+from radnest.cohort.reading.units import are_convertible, converted, unit_spelt, units_of
+from radnest.cohort.sheets import Sheet
+from radnest.errors import InputError, listing
+from radnest.protocol.cohort import ColumnKind
+
+CODES_FOR_UNKNOWN = frozenset(
+    [-1, -9, -88, -99, -888, -999, -9999, -99999, 99, 777, 888, 999, 8888, 9999, 99999, 999999, 99.9, 999.9]
+)
+_FEWEST_VALUES_BESIDE_A_CODE = 2
+_HIGHEST_DOSE_GY = 250
+_HIGHEST_AGE = 120
+_LOWEST_PERCENTAGE = 10
+"""A coverage or selectivity above this is a percentage. One between 1 and this is neither, and so a slip."""
+
+_KINDS: dict[str, ColumnKind] = {"text": "text", "date": "date", "yes/no": "yes/no", "category": "category"}
+_SEXES = dict.fromkeys(["f", "w", "woman"], "female") | dict.fromkeys(["m", "man"], "male")
+_SEXES_IN_OTHER_LANGUAGES = {
+    "female": "weiblich frau femme feminin mujer femenino feminino mulher femmina donna v vrouw k kvinna "
+    "kvinne kobieta kadın ж жен женскии 女 女性 여 여성",
+    "male": "mannlich maennlich mann h homme masculin hombre varon masculino homem maschio uomo "
+    "mezczyzna erkek м муж мужскои 男 男性 남 남성",
+}
+_SEX_BY_KEY = {}
+for _sex, _words in _SEXES_IN_OTHER_LANGUAGES.items():
+    _SEX_BY_KEY.update(dict.fromkeys(_words.split(), _sex))
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """This is what a model knows of a column, and so what a new patient's values must be brought to."""
+
+    unit: str | None = None
+    categories: tuple[str, ...] = ()
+    usual: tuple[float, float] | None = None
+    """The range in which most of the study's values lay."""
+
+
+_NOTHING_LEARNT = Learnt()
+
+
+def read_column(sheet: Sheet, meaning: ColumnMeaning, learnt: Learnt = _NOTHING_LEARNT) -> np.ndarray:
+    """Give numbers with NaN for unknown, yes and no as 1 and 0, categories with None, or days with NaT.
+
+    One of the template's columns comes in the template's unit. Odd cells go into the sheet's log.
+    """
+    column = sheet.table[meaning.header]
+    if meaning.kind == "date":
+        related = [sheet.column(name) for name in sheet.headers if name.endswith("_date")]
+        return read_dates(column, related, sheet.settings, sheet.log)
+    if meaning.kind == "category":
+        return _read_categories(column, meaning.name == "sex", learnt.categories)
+    if meaning.kind == "yes/no":
+        return read_answers(column, sheet.log)
+
+    is_the_templates = sheet.headers.get(meaning.name) == meaning.header
+    if is_the_templates:
+        return _read_quantity(column, meaning, EVERY_COLUMN[meaning.name], learnt, sheet.log)
+    values = _read_numbers(column, meaning, learnt, sheet.log)
+    if meaning.unit and learnt.unit and are_convertible(meaning.unit, learnt.unit):
+        return converted(values, meaning.unit, learnt.unit)
+    return values
+
+
+def template_meaning(sheet: Sheet, name: str) -> ColumnMeaning:
+    """Give the kind and the unit of one of the template's columns. Its role is for the caller to say."""
+    header = sheet.headers[name]
+    template = EVERY_COLUMN[name]
+    statement = sheet.statement(header)
+    kind = _KINDS.get(template.holds, "number")
+    if statement.kind not in (None, kind):
+        raise InputError(
+            f"The column '{header}' is read as the template's {name}, whose kind is {kind}. "
+            f"To use it as a {statement.kind}, give it another header."
+        )
+    unit = None
+    if template.holds in TEMPLATE_UNITS:
+        unit = find_unit(sheet, header, name, template.quantity, assumed=TEMPLATE_UNITS[template.holds])
+    return ColumnMeaning(
+        header=header, name=name, role="unused", kind=kind, unit=unit, factor=statement.factor
+    )
+
+
+def read_template_column(sheet: Sheet, name: str) -> np.ndarray:
+    """Read one of the template's columns of numbers, answers or dates. If it is absent, all are unknown."""
+    if sheet.has(name):
+        return read_column(sheet, template_meaning(sheet, name))
+    if EVERY_COLUMN[name].holds == "date":
+        return np.full(len(sheet), "NaT", dtype="datetime64[D]")
+    return np.full(len(sheet), np.nan)
+
+
+def find_unit(sheet: Sheet, header: str, name: str, quantity: str, assumed: str | None = None) -> str:
+    """Give a column's unit: the one that the user stated, or its header's, or else the assumed one."""
+    unit = sheet.statement(header).unit or stated_unit(header, quantity) or sheet.settings.units.get(name)
+    unit = unit or assumed
+    if unit is None or unit not in units_of(quantity):
+        raise InputError(
+            f"The unit of the column '{header}' in {sheet.table.label} is not known. "
+            f"Set table.units.{name} to one of {listing(units_of(quantity))}."
+        )
+    return unit
+
+
+def read_answers(column: SheetColumn, log: ReadingLog) -> np.ndarray:
+    """Give 1 for yes, 0 for no, and NaN for anything else."""
+    answers = np.array([cells.answer(text) for text in column.texts], dtype=float)
+    others = [row for row, text in enumerate(column.texts) if text and np.isnan(answers[row])]
+    advice = f'Say what each value counts as, as in --column "{column.header}: VALUE=yes"'
+    log.reject_cells(column, others, "is neither yes nor no", advice)
+    return answers
+
+
+# Categories
+
+
+def _read_categories(column: SheetColumn, is_sex: bool, known: tuple[str, ...]) -> np.ndarray:
+    """Give each category in lower case and in one spelling: a model's own, or else the commonest."""
+    texts = list(map(cells.folded, column.texts))
+    if is_sex:
+        sexes = _SEXES
+        if "h" in texts and "f" not in texts:
+            sexes = {"h": "male", "m": "female"}  # These are the Spanish hombre and mujer.
+        texts = [sexes.get(text, text) for text in texts]
+
+    def key_of(text: str) -> object:
+        if is_sex:
+            return _SEX_BY_KEY.get(cells.value_key(text), text)
+        answer = cells.answer(text)
+        if answer is not None and len(text) > 1:  # One letter or digit may as well be a code.
+            return answer
+        return cells.value_key(text)
+
+    counts = Counter(filter(None, texts))
+    spelling_by_key: dict[object, str] = {}
+    for text in [*known, *sorted(counts, key=lambda text: (-counts[text], text))]:
+        spelling_by_key.setdefault(key_of(text), text)
+    spelling = {text: text if text in known else spelling_by_key[key_of(text)] for text in counts}
+    return np.array([spelling.get(text) for text in texts], dtype=object)
+
+
+# Numbers
+
+
+def _read_quantity(
+    column: SheetColumn, meaning: ColumnMeaning, template: TemplateColumn, learnt: Learnt, log: ReadingLog
+) -> np.ndarray:
+    """Read one of the template's numbers in the template's unit, without those that it cannot be."""
+    unit = TEMPLATE_UNITS.get(template.holds)
+    if template.holds == "share":
+        learnt = Learnt(usual=(0, 1))
+    elif meaning.unit != unit:
+        learnt = _NOTHING_LEARNT  # Its range is in another unit than the cells.
+    values = _read_numbers(column, meaning, learnt, log)
+    if meaning.unit and unit:
+        values = converted(values, meaning.unit, unit)
+    if template.holds == "share":
+        values = np.array(
+            [cells.hundredth(value) if value > _LOWEST_PERCENTAGE else value for value in values]
+        )
+
+    checks = [(values < 0, "is below zero", "Correct it, or empty the cell")]
+    if template.holds == "dose" and meaning.name != "bed_gy":
+        advice = f"If the column is in cGy, say so in its header or set table.units.{meaning.name} to cGy"
+        checks.append((values > _HIGHEST_DOSE_GY, "is too high for a dose in Gy", advice))
+    if template.holds == "age":
+        advice = f'If the column is in months or days, say so, as in --column "{column.header}: months"'
+        checks.append((values > _HIGHEST_AGE, "is too high for an age in years", advice))
+    if template.holds == "share":
+        checks.append((values > 1, "is not a fraction or a percentage", "Type it as 0.96 or 96%"))
+    if meaning.name == "fractions":
+        checks.append(((values == 0) | (values % 1 > 0), "is not a whole number of fractions", "Correct it"))
+    for is_impossible, problem, advice in checks:
+        log.reject_cells(column, np.flatnonzero(is_impossible).tolist(), problem, advice)
+        values = np.where(is_impossible, np.nan, values)
+    return values
+
+
+def _read_numbers(column: SheetColumn, meaning: ColumnMeaning, learnt: Learnt, log: ReadingLog) -> np.ndarray:
+    """Give the numbers in the column's own unit."""
+    numbers = column.numbers
+    values = numbers.values.copy()
+    if numbers.ambiguous:
+        rows = list(numbers.ambiguous)
+        advice = "Retype it, or set table.decimal to point or comma"
+        log.ask_about_cells(column, rows, f"could mean {numbers.ambiguous[rows[0]]}", advice)
+    log.mark_readings(column, numbers.limits, "is read as the limit itself")
+
+    is_a_code = _are_codes_for_unknown(column, learnt.usual)
+    log.mark_codes(
+        column, np.flatnonzero(is_a_code), "is taken for a code, as it lies far from all other values"
+    )
+    values[is_a_code] = np.nan
+
+    unusable = list(numbers.unread)
+    if numbers.suffixes:
+        unusable += _apply_units_in_cells(values, column, meaning.unit, learnt.usual, log)
+    values[unusable] = np.nan
+    advice = f'Type numbers alone, or make it a category with --column "{column.header}: category"'
+    log.reject_cells(column, sorted(unusable), "is not a number", advice)
+
+    model_learnt_fractions = learnt.usual is not None and learnt.usual[1] <= 1
+    if meaning.unit == "%" and model_learnt_fractions and (values > 1).any():
+        is_bare = np.isin(np.arange(len(values)), list(numbers.suffixes), invert=True)
+        values[is_bare] = list(map(cells.hundredth, values[is_bare]))
+    if meaning.factor:
+        values *= meaning.factor
+    return values
+
+
+def _apply_units_in_cells(
+    values: np.ndarray,
+    column: SheetColumn,
+    unit: str | None,
+    usual: tuple[float, float] | None,
+    log: ReadingLog,
+) -> list[int]:
+    """Bring numbers that name their own unit to the column's, in place. Give the rows that fail."""
+    suffixes = column.numbers.suffixes
+    bare = np.delete(values, list(suffixes))
+    bare = bare[bare > 0]
+    if usual is None and len(bare):
+        usual = (float(bare.min()), float(bare.max()))
+    counts_in_percent = usual is not None and usual[1] > 1
+    strange_words = {row: text for row, text in suffixes.items() if not unit_spelt(text.strip())}
+
+    unusable = []
+    for row, text in suffixes.items():
+        own_unit = unit_spelt(text.strip())
+        if own_unit == "%" and unit in (None, "%"):
+            if not counts_in_percent:
+                values[row] = cells.hundredth(values[row])
+        elif own_unit and unit and are_convertible(own_unit, unit):
+            values[row] = converted(values[row], own_unit, unit)
+            if own_unit != unit:
+                log.mark_readings(column, [row], f"is converted to {unit}")
+        elif unit or not (own_unit or shares_one_word(strange_words)):
+            unusable.append(row)
+        elif usual is None or usual[0] / 3 <= values[row] <= usual[1] * 3:
+            log.mark_readings(column, [row], "is read as the number alone")
+        else:
+            unusable.append(row)  # The column's unit is not known, and this one is probably another.
+    return unusable
+
+
+def _are_codes_for_unknown(column: SheetColumn, usual: tuple[float, float] | None) -> np.ndarray:
+    """Tell which cells hold a number such as 999 or −99 that stands for "unknown".
+
+    It must lie further from the other values than twice their range, or be the only kind of negative value.
+    """
+    values = column.numbers.values
+    known = column.numbers.known
+    is_a_code = np.zeros(len(values), bool)
+    if not len(known) or not CODES_FOR_UNKNOWN & {known.min(), known.max()}:
+        return is_a_code
+    others = np.unique(known[np.isin(known, list(CODES_FOR_UNKNOWN), invert=True)])
+    if usual:
+        others = np.union1d(others, usual)
+    if len(others) < _FEWEST_VALUES_BESIDE_A_CODE:
+        return is_a_code
+
+    lowest = others[0]
+    highest = others[-1]
+    margin = 2 * (highest - lowest)
+    for code in CODES_FOR_UNKNOWN.intersection(known):
+        if code == -1:  # This may also be the next value below 0 on a scale.
+            stands_apart = lowest > 1
+        else:
+            stands_apart = code > highest + margin or code < min(lowest - margin, 0) or code < 0 <= lowest
+        is_confirmed = f"{code:g}" in column.counts_as.values()
+        if stands_apart and not is_confirmed:
+            is_a_code |= values == code
+    return is_a_code

@@ -1,0 +1,328 @@
+"""This module finds the rows that are one patient's, so that they stay together in every split and interval.
+
+Keeping rows together is the safe reading, so it is taken without a question, and the user is told. Rows are
+one patient's if they share an ID, or a value in another column that names patients, or the first part of an
+ID such as ``P7_L2``, or all but equal measurements.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from radnest.cohort.columns import header_cues, value_cues
+from radnest.cohort.patients.id_column import MOST_ROWS_A_PATIENT, names_patients
+from radnest.cohort.patients.identity import LESION_WORD, RowNames
+from radnest.cohort.patients.likeness import RankedRows, are_alike_within, find_twins
+from radnest.cohort.patients.matching import first_spelling, loose_id
+from radnest.cohort.reading.dates import looks_like_dates
+from radnest.cohort.reading.tables import SheetColumn
+from radnest.cohort.sheets import Sheet
+from radnest.columns import image_group
+from radnest.errors import InputError, counted, listing
+
+Keys = Sequence[str | float | None]
+"""Something for each row, such that rows with an equal key may be one patient's. None is no key."""
+
+_FEWEST_PATIENTS = 8
+_MOST_COLUMNS_COMPARED = 64
+_MOST_COLUMNS_TRIED = 40
+_FEWEST_VALUES_OF_A_MEASUREMENT = 8
+_MOST_PARTS_OF_AN_ID = 5
+_USUAL_LESIONS_A_PATIENT = 6
+_LONGEST_COURSE_YEARS = 15
+_EXAMPLES = 4
+_SEPARATOR = re.compile(r"[\W_]+")
+_PLACEHOLDER = re.compile(r"0+|9{3,}|x+|none")
+_TO_UNDO = "If that is wrong, set table.find_patients to false."
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """This says whose each row is."""
+
+    patients: list[str]
+    """A name for each row's patient."""
+    headers: list[str]
+    """The columns, besides the IDs, that were found to name patients."""
+    twins: list[tuple[int, int]]
+    """The pairs of rows that nothing but their all but equal values shows to be one patient's."""
+
+    @property
+    def groups(self) -> list[str]:
+        """Each row's patient, as the engine takes it: all are empty if every row is another patient."""
+        if len(set(self.patients)) == len(self.patients):
+            return [""] * len(self.patients)
+        return self.patients
+
+
+def find_patients(sheet: Sheet, names: RowNames) -> Grouping:
+    """Find each row's patient, and say in the sheet's log how."""
+    patients = _patients_as_stated(sheet, names)
+    headers = []
+    twins = []
+    if sheet.settings.find_patients and sheet.settings.columns.get("id") != "":
+        search = _Search(sheet, names)
+        for header, keys in search.certain_links():
+            patients = _link(patients, keys, header, sheet)
+            headers.append(header)
+        if len(set(patients)) == len(patients):
+            for header, keys in search.links_shown_by_likeness():
+                patients = _link(patients, keys, header, sheet)
+                headers.append(header)
+                break
+        twins = [(one, other) for one, other in find_twins(search.rows) if patients[one] != patients[other]]
+        patients = _link_twins(patients, twins, names, sheet)
+
+    if not names.has_ids:
+        sheet.log.notes.append("No column of IDs was found, so the rows are named by their places.")
+    rows_of = Counter(patients)
+    if len(rows_of) < len(patients):
+        with_several = sum(count > 1 for count in rows_of.values())
+        sheet.log.notes.append(
+            f"The sheet's {len(patients):,} rows are of {counted(len(rows_of), 'patient')}. It has several "
+            f"rows for {counted(with_several, 'patient')}, which stay together in every split."
+        )
+    return Grouping(patients, [header for header in headers if header != sheet.headers.get("id")], twins)
+
+
+def _patients_as_stated(sheet: Sheet, names: RowNames) -> list[str]:
+    """Give each row's patient by its ID, or by the column of patients where the IDs are those of lesions."""
+    ids = first_spelling(names.ids)
+    others = [header for header in sheet.table.headers if header != sheet.headers.get("id")]
+    header = sheet.role("group") or next(filter(names_patients, others), None)
+    if header is None:
+        return ids
+    patient_of: dict[str, str] = {}
+    for name, patient in zip(ids, first_spelling(sheet.table[header].texts), strict=True):
+        if patient and patient_of.setdefault(name, patient) != patient:
+            raise InputError(
+                f"In {sheet.table.label} the ID {name} stands under both {patient_of[name]} and {patient} in "
+                f"the column '{header}', so its rows could fall on both sides of a split. "
+                "Correct the sheet, or name the column of patients in table.id."
+            )
+    return [patient_of.get(name, name) for name in ids]
+
+
+def _merged(patients: list[str], pairs: Sequence[tuple[int, int]]) -> list[str]:
+    """Give the patients after the two rows of each pair have become one patient's."""
+    merged_into: dict[str, str] = {}
+
+    def present_name(patient: str) -> str:
+        while patient in merged_into:
+            patient = merged_into[patient]
+        return patient
+
+    for one, other in pairs:
+        kept, gone = sorted([present_name(patients[one]), present_name(patients[other])])
+        if kept != gone:
+            merged_into[gone] = kept
+    return list(map(present_name, patients))
+
+
+def _link(patients: list[str], keys: Keys, header: str, sheet: Sheet) -> list[str]:
+    first_row_with: dict[object, int] = {}
+    pairs = [(first_row_with.setdefault(key, row), row) for row, key in enumerate(keys) if key is not None]
+    linked = _merged(patients, pairs)
+    if linked != patients and header == sheet.headers.get("id"):
+        one, other = next(pair for pair in pairs if patients[pair[0]] != patients[pair[1]])
+        ids = sheet.table[header].typed
+        sheet.log.notes.append(
+            f"IDs such as {ids[one]} and {ids[other]} are taken as one patient's. {_TO_UNDO}"
+        )
+    elif linked != patients:
+        sheet.log.notes.append(f"Rows with the same '{header}' are taken as one patient's. {_TO_UNDO}")
+    return linked
+
+
+def _link_twins(
+    patients: list[str], twins: list[tuple[int, int]], names: RowNames, sheet: Sheet
+) -> list[str]:
+    if twins:
+        pairs = listing([f"{names.index[one]} with {names.index[other]}" for one, other in twins], _EXAMPLES)
+        sheet.log.notes.append(
+            f"Some rows have equal or all but equal values, and are taken as one patient's: {pairs}. "
+            f"{_TO_UNDO}"
+        )
+    return _merged(patients, twins)
+
+
+@dataclass(frozen=True)
+class _Search:
+    """This looks through a sheet for whatever else names the patient."""
+
+    sheet: Sheet
+    names: RowNames
+
+    def certain_links(self) -> Iterator[tuple[str, Keys]]:
+        """Yield the keys that name patients by their header or by their form, with their column's header."""
+        for column in self._columns_with_repeats:
+            keys = _keys_in(column)
+            earlier = self.sheet.settings.proposed.get(column.header)
+            is_known = header_cues.says_patient(column.header) or (earlier and earlier.role == "patient")
+            if is_known or (_has_the_form_of_ids(column) and not self._is_contradicted(keys)):
+                yield column.header, keys
+        for stems, are_surely_lesions in self._stems_of_ids():
+            if are_surely_lesions and not self._is_contradicted(stems):
+                yield self.sheet.headers["id"], stems
+                break
+
+    def links_shown_by_likeness(self) -> Iterator[tuple[str, Keys]]:
+        """Yield the keys whose rows are as alike as one patient's lesions are, the likeliest first."""
+        candidates = [(self.sheet.headers["id"], stems) for stems, _ in self._stems_of_ids()]
+        candidates += [(column.header, _keys_in(column)) for column in self._columns_with_repeats]
+        candidates.sort(key=lambda candidate: -len(set(candidate[1])))  # A coarser key mixes patients.
+        measured = list(self._measurements)
+        for header, keys in candidates:
+            rows = self.rows
+            if header in measured:
+                rows = rows.without(measured.index(header))
+            if are_alike_within(keys, rows) and not self._is_contradicted(keys):
+                yield header, keys
+
+    @cached_property
+    def rows(self) -> RankedRows:
+        """The rows' measurements."""
+        return RankedRows.of(list(self._measurements.values()), len(self.sheet))
+
+    @cached_property
+    def _measurements(self) -> dict[str, np.ndarray]:
+        """Some columns of numbers or dates with many values. The sheet's order has no say in which."""
+        not_measured = {self.sheet.headers.get("id"), self.sheet.role("outcome"), self.sheet.role("group")}
+        headers = []
+        measurements = {}
+        for header, column in self.sheet.table.columns.items():
+            if header in not_measured:
+                continue
+            if len(column.numbers.known) > len(self.sheet) / 2:
+                headers.append(header)
+            elif len(set(column.filled)) > len(self.sheet) / 4 + 1 and looks_like_dates(column.filled):
+                codes, _ = pd.factorize(np.array([text or None for text in column.texts]), sort=True)
+                measurements[header] = np.where(codes < 0, np.nan, codes)
+        every_nth = -(-len(headers) // _MOST_COLUMNS_COMPARED) or 1
+        for header in sorted(headers)[::every_nth]:
+            column = self.sheet.table[header]
+            is_assigned = value_cues.looks_like_row_numbers(column) or value_cues.looks_like_hospital_numbers(
+                column
+            )
+            is_a_label = column.numbers.are_whole and header_cues.says_identifier(header)
+            has_many_values = len(np.unique(column.numbers.known)) >= _FEWEST_VALUES_OF_A_MEASUREMENT
+            if has_many_values and not is_assigned and not is_a_label:
+                measurements[header] = column.numbers.values
+        return measurements
+
+    @cached_property
+    def _columns_with_repeats(self) -> list[SheetColumn]:
+        """The columns of texts or whole numbers that have no other role, and whose many values repeat."""
+        sheet = self.sheet
+        taken: set[str | None] = {
+            header for name, header in sheet.headers.items() if name != "treatment_date"
+        }
+        taken.update(map(sheet.role, ("outcome", "group", "site", "survival_time")))
+        if sheet.settings.predictors != "all":
+            taken.update(map(sheet.table.find, sheet.settings.predictors))
+
+        columns = []
+        for header, column in sheet.table.columns.items():
+            is_fractional = column.numbers.are_plain and not column.numbers.are_whole
+            is_settled = sheet.statement(header).role not in (None, "identifier")
+            if header in taken or is_fractional or is_settled or image_group(header):
+                continue
+            if _could_name_patients(_keys_in(column), header_cues.says_patient(header)):
+                columns.append(column)
+        columns.sort(key=lambda column: not header_cues.says_patient(column.header))
+        return columns[:_MOST_COLUMNS_TRIED]
+
+    def _stems_of_ids(self) -> Iterator[tuple[Keys, bool]]:
+        """Yield the ways to cut the IDs into a patient and a rest, and whether that rest is surely a lesion.
+
+        It is not, where IDs such as ``03-017`` or ``2019-4`` count the patients of a hospital or a year.
+        """
+        if not self.names.has_ids:
+            return
+        ids = list(dict.fromkeys(self.names.ids))
+        cuts = [[_cut_at_separator(name, nth) for name in ids] for nth in range(_MOST_PARTS_OF_AN_ID)]
+        cuts.append(list(map(_cut_before_closing_letter, ids)))
+        for parts in cuts:
+            stems = [loose_id(stem) for stem, _ in parts]
+            rests = [rest for _, rest in parts if rest]
+            name_lesions = all(re.match(rf"({LESION_WORD}) \d\d?\b", loose_id(rest)) for rest in rests)
+            if not rests or not _could_name_patients(stems, is_named_so=name_lesions):
+                continue
+            are_running_numbers = all(re.match(r"\d{3,5}(?!\d)", rest) for rest in rests)
+            are_years = all(re.search(r"\b(19|20)\d\d$", stem) for stem in stems)
+            are_few_each = np.median(list(Counter(stems).values())) <= _USUAL_LESIONS_A_PATIENT
+            are_lesions = name_lesions or bool(are_few_each and not are_running_numbers and not are_years)
+            stem_of = dict(zip(ids, stems, strict=True))
+            yield [stem_of[name] for name in self.names.ids], are_lesions
+
+    def _is_contradicted(self, keys: Keys) -> bool:
+        """Tell whether rows with one key often differ in sex, or in age by more than a course of illness."""
+        sexes = pd.Series([text[:1].casefold() or None for text in self.sheet.texts("sex")], dtype=object)
+        ages = pd.Series(np.nan, sexes.index)
+        if self.sheet.has("age"):
+            ages = pd.Series(self.sheet.column("age").numbers.values)
+        by_key = pd.DataFrame({"sex": sexes, "age": ages}).groupby(pd.Series(keys))
+        differ = (by_key["sex"].nunique() > 1) | (
+            by_key["age"].max() - by_key["age"].min() > _LONGEST_COURSE_YEARS
+        )
+        return bool(differ[by_key.size() > 1].mean() > 1 / 4)
+
+
+def _keys_in(column: SheetColumn) -> Keys:
+    """Give a column's values as keys, without those that only stand in for a missing one."""
+    keys: list[str | float | None] = []
+    for text, number in zip(column.texts, column.numbers.values, strict=True):
+        if not text or _PLACEHOLDER.fullmatch(text.casefold()):
+            keys.append(None)
+        elif column.numbers.are_plain:
+            keys.append(float(number))
+        else:
+            keys.append(loose_id(text))
+    return keys
+
+
+def _could_name_patients(keys: Keys, is_named_so: bool) -> bool:
+    """Tell whether there are many keys, of which some repeat and none fills a quarter of the rows."""
+    rows_with = Counter(key for key in keys if key is not None)
+    fewest = 2 if is_named_so else _FEWEST_PATIENTS
+    if not fewest <= len(rows_with) < rows_with.total():
+        return False
+    one_is_common = max(rows_with.values()) > max(len(keys) / 4, MOST_ROWS_A_PATIENT)
+    return rows_with.total() <= MOST_ROWS_A_PATIENT * len(rows_with) and not one_is_common
+
+
+def _has_the_form_of_ids(column: SheetColumn) -> bool:
+    """Tell whether the values are hospital numbers, codes, or running numbers such as 1, 1, 2, 3, 3."""
+    if not column.numbers.are_plain:
+        return value_cues.looks_like_numbered_codes(column)
+    if value_cues.looks_like_dates_as_numbers(column, ages=None):
+        return False  # Different patients share a date by chance.
+    values = column.numbers.known
+    if value_cues.looks_like_hospital_numbers(column):
+        # Five digits may also be a day number, which repeats by chance. A patient's rows stand together.
+        repeats = len(values) - len(np.unique(values))
+        return bool(np.median(values) >= 100_000 or (np.diff(values) == 0).sum() > repeats / 2)
+    steps = np.diff(values)
+    counts_up = (steps >= 0).all() and (steps <= 1).mean() > 0.9 and values[0] % 100 <= 1
+    return bool(counts_up and np.median(np.unique(values, return_counts=True)[1]) <= _USUAL_LESIONS_A_PATIENT)
+
+
+def _cut_at_separator(name: str, nth: int) -> tuple[str, str]:
+    """Cut an ID at a separator, counted from 0. One that has fewer stays whole."""
+    separators = list(_SEPARATOR.finditer(name))
+    if nth >= len(separators) or separators[nth].start() == 0:
+        return name, ""
+    return name[: separators[nth].start()], name[separators[nth].end() :]
+
+
+def _cut_before_closing_letter(name: str) -> tuple[str, str]:
+    """Cut ``P07b`` or ``P07L2`` after the patient's number."""
+    match = re.fullmatch(r"([^\W\d]*[ _.-]?\d+)([a-h]|(l|les|lesion|m|met|t)\d\d?)", name, re.IGNORECASE)
+    if match:
+        return match[1], match[2]
+    return name, ""

@@ -1,0 +1,83 @@
+"""This module finds the column that holds a table's IDs."""
+
+from radnest.cohort.columns import header_cues, value_cues
+from radnest.cohort.columns.template import recognised
+from radnest.cohort.reading.headers import header_key
+from radnest.cohort.reading.tables import SheetColumn, Table
+from radnest.columns import image_group
+from radnest.protocol.cohort import TableSettings
+
+MOST_ROWS_A_PATIENT = 12
+"""A column whose values each stand in more rows than this, on average, does not name patients."""
+_FEWEST_CODES = 3
+_NEARLY_ALL = 0.95
+
+
+def id_candidates(table: Table, settings: TableSettings, needed: bool) -> list[str]:
+    """Give the headers that may stand over the IDs, the likeliest first.
+
+    Hospital numbers and names under a header that is not the template's are candidates only if IDs are
+    `needed`, as for matching scans. Elsewhere the rows are better named by their places.
+    """
+    named = settings.id or settings.columns.get("id")
+    if named is not None and (not named or table.find(named)):
+        return list(filter(None, [named and table.find(named)]))
+
+    taken = [settings.outcome, settings.site, settings.date, *settings.columns.values(), *settings.dictionary]
+    taken_headers = {table.find(name) for name in taken if name}
+    free = [header for header in table.headers if header not in taken_headers and not image_group(header)]
+    group = table.find(settings.group or "")
+
+    def rank(header: str) -> tuple[bool, bool, bool, bool]:
+        """Put the patient's column before a bare "ID", which may only number a patient's lesions."""
+        return table[header].is_empty, header == group, not names_patients(header), header_key(header) != "id"
+
+    candidates = [header for header in free if _was_the_id(header, settings)]
+    candidates += sorted((header for header in free if recognised(header) == "id"), key=rank)
+
+    others = [header for header in free if header != group and _could_be_ids(table, header)]
+    others.sort(key=lambda header: not header_cues.says_id(header))
+    candidates += [header for header in others if not identifies_people(table[header])]
+    if needed:
+        candidates += others
+    return list(dict.fromkeys(candidates))
+
+
+def names_patients(header: str) -> bool:
+    """Tell whether a header of the template's is for IDs of people, and not of lesions or scans."""
+    return recognised(header) == "id" and header_key(header).startswith(("pat", "subj", "partic"))
+
+
+def identifies_people(column: SheetColumn) -> bool:
+    """Tell whether a column holds hospital numbers or names, and not codes that were made for a study."""
+    if header_cues.says_hospital_number(column.header) or header_cues.says_personal_name(column.header):
+        return True
+    if column.numbers.are_plain:
+        return value_cues.looks_like_hospital_numbers(column)
+    return value_cues.looks_like_personal_names(column) or value_cues.have_long_numbers(column)
+
+
+def _was_the_id(header: str, settings: TableSettings) -> bool:
+    return header in settings.proposed and settings.proposed[header].role == "id"
+
+
+def _could_be_ids(table: Table, header: str) -> bool:
+    """Tell whether a column is filled in every row, and its header or its values look like IDs."""
+    column = table[header]
+    if recognised(header) or (column.numbers.are_plain and not column.numbers.are_whole):
+        return False
+    if len(column.filled) < len(table):
+        return False
+    distinct = len(set(column.filled))
+    are_many = distinct >= len(table) / MOST_ROWS_A_PATIENT
+    nearly_all_differ = distinct >= _NEARLY_ALL * len(table)
+    if header_cues.says_patient(header):
+        return are_many
+    if header_cues.says_id(header):
+        return nearly_all_differ
+    is_first = header == table.headers[0]
+    if distinct < _FEWEST_CODES:
+        return is_first and nearly_all_differ and value_cues.looks_like_codes(column)
+    if nearly_all_differ:
+        return value_cues.looks_like_codes(column) or value_cues.looks_like_hospital_numbers(column)
+    return is_first and are_many and value_cues.looks_like_numbered_codes(column)

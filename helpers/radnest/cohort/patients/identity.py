@@ -1,0 +1,161 @@
+"""This module names each row, and finds the rows that are repeated or that are not tumours at all."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from radnest.cohort.columns import header_cues
+from radnest.cohort.patients.matching import first_spelling, loose_id, match_ids
+from radnest.cohort.reading.tables import SheetColumn
+from radnest.cohort.sheets import Sheet
+from radnest.errors import listing
+
+LESION_WORD = r"l|les|lesion|m|met|t|tu|tumou?r|gtv[pn]?|ptv|roi|target|[a-z]"
+"""What may stand before the number of a lesion."""
+_MOST_PATIENTS = 0.8
+_ROWS_THAT_SUGGEST_STRUCTURES = 3
+
+
+@dataclass(frozen=True)
+class RowNames:
+    """This says what each row of a sheet is called."""
+
+    index: pd.Index
+    """A name of its own for each row: ``P1``; ``P1_2`` for lesion 2 if any patient has several rows; and
+    ``P1#2`` for a second row that nothing else tells apart."""
+    ids: list[str]
+    """What the column of IDs holds. Without one, the rows are ``row-1``, ``row-2`` and so on."""
+    lesions: list[str]
+    has_ids: bool
+
+    @classmethod
+    def of(cls, sheet: Sheet) -> "RowNames":
+        """Name the rows of a sheet."""
+        ids = [f"row-{number}" for number in range(1, len(sheet) + 1)]
+        if sheet.has("id"):
+            ids = list(sheet.column("id").typed)
+        lesions = sheet.texts("lesion")
+        names = ids
+        if len(set(ids)) < len(ids):
+            names = list(map(with_lesion, ids, lesions))
+        return cls(pd.Index(_made_unique(names), dtype=object, name="id"), ids, lesions, sheet.has("id"))
+
+    def match_scans(self, scan_ids: Iterable[str], rows: Iterable[str] | None = None) -> "RowsAndScans":
+        """Find the scan of each row, or of each of the given rows.
+
+        A row's name depends on whether other patients have several lesions, and its scan must not. So a scan
+        may be named with the lesion's number or, if the patient has no other row that it could be of,
+        without.
+        """
+        waiting = list(self.index if rows is None else rows)
+        free_scans = list(scan_ids)
+        position = {name: place for place, name in enumerate(self.index)}
+        pairs = {}
+        notes = []
+        for way in ("with the lesion", "as the row", "as the patient"):
+            rows_by_name = defaultdict(list)
+            for row in waiting:
+                place = position[row]
+                name = {
+                    "with the lesion": with_lesion(self.ids[place], self.lesions[place]),
+                    "as the row": row,
+                    "as the patient": self.ids[place],
+                }[way]
+                rows_by_name[name].append(row)
+            matching = match_ids([name for name, own in rows_by_name.items() if len(own) == 1], free_scans)
+            for name, scan in matching.pairs.items():
+                pairs[rows_by_name[name][0]] = scan
+            notes += matching.notes
+            waiting = [row for row in waiting if row not in pairs]
+            free_scans = matching.only_in_scans
+        in_order = {row: pairs[row] for row in self.index if row in pairs}
+        return RowsAndScans(in_order, free_scans, notes)
+
+    @property
+    def possible_scan_names(self) -> list[str]:
+        """Every name that a scan of one of the rows may have."""
+        return list(dict.fromkeys([*self.index, *map(with_lesion, self.ids, self.lesions), *self.ids]))
+
+
+@dataclass(frozen=True)
+class RowsAndScans:
+    """This pairs rows with scans."""
+
+    scan_of_row: dict[str, str]
+    scans_without_a_row: list[str]
+    notes: list[str]
+
+
+def with_lesion(patient: str, lesion: str) -> str:
+    """Give ``P1_2`` for a patient's lesion 2, and ``P1`` if the lesion has no number."""
+    if lesion:
+        return f"{patient}_{lesion}"
+    return patient
+
+
+def _made_unique(names: list[str]) -> list[str]:
+    taken = set()
+    unique = []
+    for name in names:
+        candidate = name
+        count = 1
+        while candidate in taken:
+            count += 1
+            candidate = f"{name}#{count}"
+        taken.add(candidate)
+        unique.append(candidate)
+    return unique
+
+
+def copied_rows(sheet: Sheet, names: RowNames) -> np.ndarray:
+    """Tell which rows repeat an earlier row, ID and all."""
+    is_a_copy = np.zeros(len(sheet), dtype=bool)
+    times = Counter(names.ids)
+    seen = set()
+    for row, name in enumerate(names.ids):
+        if times[name] > 1:
+            content = tuple(column.typed[row] for column in sheet.table.columns.values())
+            is_a_copy[row] = content in seen
+            seen.add(content)
+    return is_a_copy
+
+
+def ask_about_rows_for_structures(sheet: Sheet, names: RowNames) -> None:
+    """Ask which rows to keep if a patient's rows are organs, sequences or readers, and not lesions."""
+    patients = first_spelling(names.ids)
+    if len(set(patients)) == len(patients) or sheet.has("lesion"):
+        return
+    picked_by = list(map(sheet.table.find, sheet.settings.keep_rows))
+    for header, column in sheet.table.columns.items():
+        is_settled = header in picked_by or header in sheet.statements or header == sheet.role("outcome")
+        if is_settled or column.numbers.are_plain or not _tells_structures_apart(column, patients):
+            continue
+        values = [value for value, _ in Counter(column.filled).most_common()]
+        tumours = [value for value in values if re.search(r"gtv|tumou?r|lesion|target", value, re.IGNORECASE)]
+        example = (tumours or values)[0]
+        sheet.log.ask(
+            header,
+            f"{column.source.label} has a row for each '{header}' of a patient: {listing(values, 6)}. Say "
+            f'which rows to keep, as in --keep-rows "{header}={example}". If each row is a tumour, say '
+            f'--column "{header}: lesion".',
+            ["lesion"],
+        )
+
+
+def _tells_structures_apart(column: SheetColumn, patients: list[str]) -> bool:
+    """Tell whether the same few texts come once each for most patients."""
+    pairs = {(patient, text) for patient, text in zip(patients, column.texts, strict=True) if text}
+    patients_with = Counter(text for _, text in pairs)
+    patient_count = len(set(patients))
+    if len(pairs) < _MOST_PATIENTS * len(patients) or len(pairs) <= patient_count:
+        return False
+    if max(patients_with.values()) < _MOST_PATIENTS * patient_count:
+        return False
+    are_lesions = all(re.fullmatch(rf"({LESION_WORD})( \d+)?", loose_id(text)) for text in patients_with)
+    if header_cues.says_structure(column.header):
+        return not are_lesions or not re.search(r"struct|roi|voi", column.header, re.IGNORECASE)
+    return not are_lesions and len(patients) >= _ROWS_THAT_SUGGEST_STRUCTURES * patient_count
