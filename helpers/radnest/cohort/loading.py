@@ -81,6 +81,11 @@ def draft_cohort(
 ) -> Cohort:
     """Read as `load_cohort` does, but give the cohort with its open questions, to show them."""
     sheet, serial = open_sheets(paths, protocol.table, volumes, needs_ids=with_scans)
+    return cohort_in(sheet, serial, protocol, with_scans)
+
+
+def cohort_in(sheet: Sheet, serial: Sheet | None, protocol: Protocol, with_scans: bool) -> Cohort:
+    """Give the cohort of sheets that are open already, with its open questions."""
     log = sheet.log
     with_scans = with_scans or (sheet.has("scan") and sheet.has("mask"))
     if with_scans and not sheet.has("id") and not sheet.has("scan"):

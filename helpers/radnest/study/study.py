@@ -113,6 +113,14 @@ class Study:
         others = [self._take_sheet(sheet, f"table_{number}.csv") for number, sheet in enumerate(further, 2)]
         self._setup.change_inputs(Change(("table",), first), Change(("further_tables",), tuple(others)))
 
+    def add_table(self, path: str | Path) -> None:
+        """Add a further sheet, which is joined by ID to those that the study has."""
+        sheet = self._take_sheet(path, "")
+        if self.inputs.table is None or sheet.place == self.inputs.table.place:
+            self._setup.change_inputs(Change(("table",), sheet))
+        else:
+            self._setup.change_inputs(Change(("further_tables",), after=(sheet,), before=()))
+
     def use_volumes(self, volumes: str | Path | pd.DataFrame | None) -> None:
         """Give the study a second sheet with serial volumes, a row for each scan. None takes it away."""
         sheet = None
