@@ -3,7 +3,9 @@
 import csv
 import datetime
 
+import numpy as np
 import openpyxl
+import pandas as pd
 
 from radnest.cohort.loading import load_cohort
 from radnest.cohort.templates import CLINICAL_SHEET, write_templates
@@ -71,3 +73,38 @@ def load(path, with_scans=False, volumes=None, endpoint=None, **table):
 def load_text(folder, text, **settings):
     (folder / "sheet.csv").write_text(text, encoding="utf-8")
     return load(folder / "sheet.csv", **settings)
+
+
+FEATURES = [
+    f"original_firstorder_{name}" for name in ["Mean", "Median", "Energy", "Entropy", "Range", "Variance"]
+]
+
+
+def noise_table(rows=100, seed=0):
+    """IDs, six image features, and an outcome `y` that has nothing to do with them."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(random.normal(10, 2, (rows, len(FEATURES))).round(3), columns=FEATURES)
+    table.insert(0, "id", [f"S{number:03}" for number in range(rows)])
+    return table.assign(y=random.permutation(np.arange(rows) % 2))
+
+
+def lesion_table(patients=40, seed=0, spread=0.6):
+    """One to four similar rows for each patient, under IDs that do not tell. Also each row's patient."""
+    random = np.random.default_rng(seed)
+    owner = np.repeat(np.arange(patients), random.integers(1, 5, patients))
+    table = noise_table(patients, seed).iloc[owner].reset_index(drop=True)
+    table[FEATURES] = (table[FEATURES] + random.normal(0, spread, (len(owner), len(FEATURES)))).round(3)
+    return table.assign(id=[f"S{number:03}" for number in range(len(owner))]), owner
+
+
+def load_frame(folder, table, **settings):
+    table.to_csv(folder / "sheet.csv", index=False)
+    return load(folder / "sheet.csv", **{"outcome": "y"} | settings)
+
+
+def meaning_of(cohort, header):
+    return next(meaning for meaning in cohort.dictionary if header in (meaning.header, meaning.name))
+
+
+def says(cohort, words):
+    return any(words in note for note in cohort.notes)

@@ -20,6 +20,7 @@ def test_feature_tables_are_read_exactly(shared, name):
     table = pd.read_csv(path, dtype=object).set_index("ID").map(float)
     cohort = load(path, outcome="Target", predictors="all")
     assert cohort.rows["outcome"].to_dict() == table.pop("Target").to_dict()
+    assert len(set(cohort.patients)) == len(table) and not cohort.leakage.warnings
     features = table[[column for column in table if not column.startswith("diagnostics_")]]
     assert list(cohort.predictors) == [column.strip() for column in features]
     np.testing.assert_array_equal(cohort.predictors, features)
@@ -98,3 +99,26 @@ def test_the_synthetic_cohorts_sheet(tmp_path):
     cohort = load_cohort(made.table, Protocol(), with_scans=True)
     assert cohort.predictors.shape == (2, 14)
     assert cohort.rows["date"].notna().all()
+
+
+def test_the_head_and_neck_files_join_unedited(shared):
+    paths = sorted((shared / "data/hn1_survival").glob("*.csv"))
+    with pytest.raises(InputError, match='--keep-rows "Structure=GTV-1"'):
+        load(paths, outcome="event_overall_survival")
+    cohort = load(paths, outcome="event_overall_survival", keep_rows={"Structure": "GTV-1"})
+    clinical, features = (pd.read_csv(path, float_precision="round_trip") for path in paths)
+    features = features[features["Structure"] == "GTV-1"].set_index("id").iloc[:, 2:]
+    assert cohort.rows["outcome"].to_dict() == clinical.set_index("id")["event_overall_survival"].to_dict()
+    assert list(cohort.predictors) == list(features)
+    np.testing.assert_array_equal(cohort.predictors, features.loc[cohort.rows.index])
+
+
+def test_the_glioma_files_join_although_their_ids_differ_by_a_word(shared):
+    paths = sorted((shared / "data/tcga_lgg_survival").glob("*.csv"))
+    features, clinical = map(pd.read_csv, paths)
+    both = features.merge(clinical.assign(PatientID="Glioma-" + clinical["Tumor"]))
+    cohort = load(paths, outcome="death01", predictors="all")
+    assert (
+        cohort.rows["outcome"].dropna().to_dict() == both.set_index("PatientID")["death01"].dropna().to_dict()
+    )
+    assert len(set(cohort.patients)) == len(cohort.rows)

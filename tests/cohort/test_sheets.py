@@ -6,7 +6,9 @@ from tests.cohort.builders import FILLED, load, load_text, write_xlsx
 
 
 def test_a_dose_is_never_guessed(tmp_path):
-    text = "id,y,fractions,Margin dose,Margin dose per fraction\nA,1,3,2100,700\n"
+    text = "id,y,fractions,Margin dose,Margin dose per fraction\n" + "".join(
+        f"{name},1,3,2100,700\n" for name in "ABC"
+    )
     cohort = load_text(tmp_path, text, outcome="y")
     assert list(cohort.predictors) == ["hypofractionated", "fractions"]
     assert "margin_dose_per_fraction_gy or total_margin_dose_gy" in cohort.left_out["Margin dose"]
@@ -31,15 +33,15 @@ def test_units_in_headers_and_cells(tmp_path):
 @pytest.mark.parametrize(
     ("header", "cell", "problem"),
     [
-        ("coverage", "1.4", "is not a share"),
+        ("coverage", "1.4", "is not a fraction"),
         ("fractions", "0", "is not a whole number"),
         ("initial_volume_cm3", "-1", "is below zero"),
-        ("initial_volume_cm3", "800 mm3", "is not a number"),
+        ("initial_volume_cm3", "800 Gy", "is not a number"),
     ],
 )
-def test_impossible_values_are_named(tmp_path, header, cell, problem):
+def test_a_column_of_impossible_values_is_asked_about(tmp_path, header, cell, problem):
     with pytest.raises(InputError, match=f"row 2, column '{header}': '{cell}' {problem}"):
-        load_text(tmp_path, f"id,y,{header}\nA,1,{cell}\n", outcome="y")
+        load_text(tmp_path, f"id,y,{header}\nA,1,{cell}\nB,1,{cell}\nC,0,{cell}\n", outcome="y")
 
 
 def test_two_columns_for_one_meaning_are_asked_about(tmp_path):

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from radnest.cohort.columns.derived import derive, size_class
 from radnest.columns import CLINICAL
-from radnest.errors import InputError
 from tests.cohort.builders import FILLED, load, load_text, write_csv
 
 
@@ -52,8 +51,9 @@ def test_one_fraction_is_not_assumed(tmp_path):
 
 def test_a_total_typed_as_a_dose_per_fraction_is_caught(tmp_path):
     text = "id,y,fractions,margin_dose_per_fraction_gy,total_margin_dose_gy\nA,1,5,25,{}\n"
-    with pytest.raises(InputError, match="is not the number of fractions times"):
-        load_text(tmp_path, text.format(25), outcome="y")
+    cohort = load_text(tmp_path, text.format(25), outcome="y")
+    assert "is not the number of fractions times" in cohort.notes[0]
+    assert cohort.predictors.filter(like="_gy").isna().all(axis=None)
     assert "may be the total dose" in load_text(tmp_path, text.format(""), outcome="y").notes[0]
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from radnest.errors import InputError
-from tests.cohort.builders import FILLED, load, load_text, write_csv
+from tests.cohort.builders import FILLED, load, load_text, meaning_of, says, write_csv
 
 
 def ready(tmp_path, cells, **settings):
@@ -16,7 +16,7 @@ def test_yes_and_no_in_any_spelling(tmp_path):
     assert rows["reason"].tolist() == [""] * 10 + ["no outcome"]
 
 
-@pytest.mark.parametrize("cells", [["Shrank", "Grew"], ["2", "1"], ["yes", "no", "maybe"]])
+@pytest.mark.parametrize("cells", [["Shrank", "Grew"], ["2", "1"], ["Shrank", "Grew", "Stable"]])
 def test_for_other_words_the_user_names_the_event(tmp_path, cells):
     with pytest.raises(InputError, match="--positive"):
         ready(tmp_path, cells)
@@ -68,3 +68,54 @@ def test_velocity_from_the_sheet(tmp_path):
 def test_without_an_outcome_the_message_suggests_headers(tmp_path):
     with pytest.raises(InputError, match=r"--outcome.*'Final vol' for last_volume_cm3"):
         load_text(tmp_path, "id,age,Final vol\nA,50,3\n")
+
+
+@pytest.mark.parametrize("positive", [None, "yes"])
+@pytest.mark.parametrize(
+    "word",
+    [
+        *("lost to follow-up", "LTFU", "not assessed", "N/E", "pending", "no follow-up", "maybe", "99", "-1"),
+        *("verzogen", "perdu de vue", "pérdida de seguimiento", "perso al follow-up", "失访", "9"),
+    ],
+)
+def test_words_for_not_known_are_no_outcome(tmp_path, word, positive):
+    cohort = ready(tmp_path, ["yes", "no", word, "no"], positive=positive)
+    np.testing.assert_array_equal(cohort.rows["outcome"], [1, 0, np.nan, 0])
+    assert meaning_of(cohort, "y").values == {"yes": "event", "no": "no event", word: "unknown"}
+    assert says(cohort, f"'{word}' (1) as unknown")
+
+
+@pytest.mark.parametrize(
+    ("cells", "positive", "unclear"),
+    [
+        (["yes", "no", "kadonnut"], "yes", "kadonnut"),
+        (["yes", "no", "progression"], "yes", "progression"),
+        (["Progress", "Stabil", "flyttet"], "Progress", "flyttet"),
+    ],
+)
+def test_a_word_that_is_not_understood_is_asked_about(tmp_path, cells, positive, unclear):
+    with pytest.raises(InputError, match=f"not clear what '{unclear}' should count as"):
+        ready(tmp_path, cells, positive=positive)
+    for counts_as, value in (("unknown", np.nan), ("no", 0), (positive, 1)):
+        dictionary = {"y": {"values": {unclear: counts_as}}}
+        outcome = ready(tmp_path, cells, positive=positive, dictionary=dictionary).rows["outcome"]
+        np.testing.assert_array_equal(outcome, [1, 0, value])
+
+
+@pytest.mark.parametrize(
+    ("cells", "positive"),
+    [
+        (["1", "-1", "-1"], "1"),
+        (["3", "1", "2"], "3"),
+        (["PD", "SD", "PR"], "pd"),
+        (["Ja", "Nein", "nein"], None),
+    ],
+)
+def test_other_classes_are_no_event(tmp_path, cells, positive):
+    assert ready(tmp_path, cells, positive=positive).rows["outcome"].tolist() == [1, 0, 0]
+
+
+def test_a_salvage_date_that_cannot_be_read_does_not_pass_for_none(tmp_path):
+    rows = [FILLED[0], [*FILLED[1][:-2], "spring 2017", None], FILLED[2]]
+    cohort = load(write_csv(tmp_path / "a.csv", rows))
+    assert cohort.rows["reason"].tolist() == ["salvage_date cannot be read", ""]

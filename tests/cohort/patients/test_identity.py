@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from radnest.errors import InputError
-from tests.cohort.builders import load_text
+from tests.cohort.builders import load_frame, load_text, noise_table
 
 
 def groups(tmp_path, text, **settings):
@@ -50,12 +51,43 @@ def test_a_table_without_ids_is_numbered_unless_scans_must_be_matched(tmp_path):
         groups(tmp_path, "age,y\n50,1\n", with_scans=True)
 
 
-def test_repeats_under_an_unknown_header_do_not_pass_unnoticed(tmp_path):
+def test_ids_are_found_under_an_unknown_header(tmp_path):
     text = "Nummer,y,age\n" + "".join(f"GK{row // 2},{row % 2},50\n" for row in range(12))
-    with pytest.raises(InputError, match=r"'Nummer'.*looks like patient IDs"):
-        groups(tmp_path, text)
-    assert len(set(groups(tmp_path, text, id="Nummer").values())) == 6
+    assert len(set(groups(tmp_path, text).values())) == 6
     assert set(groups(tmp_path, text, columns={"id": ""}).values()) == {""}
+
+
+def test_ids_that_excel_rounded_are_refused(tmp_path):
+    with pytest.raises(InputError, match="last digits Excel has dropped"):
+        groups(tmp_path, "id,y,age\n1.23457E+11,1,50\n1.23457E+11,0,60\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "spelling", "identifies"),
+    [
+        ("MRN", "{n}", True),
+        ("id", "{long}", True),
+        ("Patient", "K-{long}", True),
+        ("Patient", "Name{letters}, Given", True),
+        ("id", "M{n:03}", False),
+        ("Case ID", "19{n:03}", False),
+    ],
+)
+def test_ids_that_identify_people_are_told_from_study_codes(tmp_path, header, spelling, identifies):
+    numbers = np.random.default_rng(0).integers(10**6, 10**7, 26)
+    ids = [spelling.format(n=n, long=numbers[n], letters=chr(97 + n)) for n in range(26)]
+    cohort = load_frame(tmp_path, noise_table(26).assign(id=ids).rename(columns={"id": header}))
+    assert cohort.ids_identify == identifies
+
+
+@pytest.mark.parametrize("header", ["Structure", "Kontur"])
+def test_rows_for_each_structure_are_not_taken_for_lesions(tmp_path, header):
+    table = noise_table(60).assign(id=np.arange(60) // 3, **{header: ["Brainstem", "GTV", "Chiasm"] * 20})
+    with pytest.raises(InputError, match=f'--keep-rows "{header}=GTV"'):
+        load_frame(tmp_path, table)
+    assert len(load_frame(tmp_path, table, keep_rows={header: "gtv"}).rows) == 20
+    assert load_frame(tmp_path, table, columns={"lesion": header}).rows.index[1] == "0_GTV"
+    assert len(load_frame(tmp_path, table.assign(**{header: ["GTV-1", "GTV-2", "GTV-3"] * 20})).rows) == 60
 
 
 def test_rows_without_an_id_are_listed(tmp_path):

@@ -58,6 +58,8 @@ def numbers(tmp_path, cells, **settings):
         (["1.234", "2,5"], [1234, 2.5]),
         (["1.234", "7"], [1.234, 7]),
         (["1.234,5", "1 234,5", "−0,125"], [1234.5, 1234.5, -0.125]),
+        (["４．５", "٤٫٥", "１２", "४२"], [4.5, 4.5, 12, 42]),
+        (["18%", "12", "7"], [18, 12, 7]),
         (["96%", "0.96", "96.1 %"], [0.96, 0.96, 0.961]),
         (["n/a", "-", "?", "", "#DIV/0!", "inf", "3"], [np.nan] * 6 + [3]),
     ],
@@ -76,8 +78,9 @@ def test_an_ambiguous_comma_is_asked_about(tmp_path):
 
 
 def test_a_slip_among_numbers_does_not_turn_them_into_categories(tmp_path):
-    with pytest.raises(InputError, match="row 10, column 'x': '1O' is not a number"):
-        numbers(tmp_path, [*range(8), "1O"])
+    np.testing.assert_array_equal(
+        numbers(tmp_path, [3, 1, 4, 1, 5, 9, 2, 6, "1O"]), [3, 1, 4, 1, 5, 9, 2, 6, np.nan]
+    )
 
 
 def test_a_row_split_by_an_unquoted_comma_is_refused(tmp_path):
@@ -92,7 +95,7 @@ def test_a_misspelt_column_gets_the_nearest_header(tmp_path):
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
 def test_floats_are_read_exactly(value):
-    assert Table.of_one({"x": value}).numbers("x")[0] == value
+    assert Table.of_one({"x": value})["x"].numbers.values[0] == value
 
 
 def test_an_answer_that_reads_total_is_no_totals_row(tmp_path):

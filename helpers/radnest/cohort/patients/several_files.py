@@ -15,6 +15,8 @@ from radnest.cohort.log import ReadingLog
 from radnest.cohort.patients.id_column import id_candidates
 from radnest.cohort.patients.matching import loose_id, match_ids
 from radnest.cohort.reading import cells
+from radnest.cohort.reading.files import spelt
+from radnest.cohort.reading.numbers import NumberStyle
 from radnest.cohort.reading.tables import NO_ROW, SheetColumn, Table, no_such_column
 from radnest.errors import InputError, counted, listing
 from radnest.protocol.cohort import TableSettings
@@ -281,9 +283,23 @@ def _stack(left: PatientTable, right: PatientTable) -> PatientTable:
     columns = dict(left.table.columns)
     for header, below in right.table.columns.items():
         above = columns[left.table.find(header) or header]
+        if above.source.style != below.source.style:
+            above = _with_decimal_points(above)
+            below = _with_decimal_points(below)
         typed = np.concatenate([above.typed, below.typed])
         columns[above.header] = replace(above, typed=typed, lines=np.concatenate([above.lines, below.lines]))
     table = Table(f"{left.table.label} with {right.table.label}", columns, left.table.repeated)
     return PatientTable(
         table, left.id_header, np.concatenate([left.is_in_every_file, right.is_in_every_file])
+    )
+
+
+def _with_decimal_points(column: SheetColumn) -> SheetColumn:
+    """Spell the numbers as a workbook does, so that they can stand beside those of another file."""
+    typed = column.typed.copy()
+    for row, value in enumerate(column.numbers.values):
+        if re.fullmatch(r"-?\d*[.,][\d.,]+", typed[row]) and not np.isnan(value):
+            typed[row] = spelt(float(value))
+    return replace(
+        column, typed=typed, source=replace(column.source, style=NumberStyle(has_true_numbers=True))
     )
