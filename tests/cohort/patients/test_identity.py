@@ -70,7 +70,7 @@ def test_ids_that_excel_rounded_are_refused(tmp_path):
         ("Patient", "K-{long}", True),
         ("Patient", "Name{letters}, Given", True),
         ("id", "M{n:03}", False),
-        ("Case ID", "19{n:03}", False),
+        ("Case ID", "2019{n:03}", False),
     ],
 )
 def test_ids_that_identify_people_are_told_from_study_codes(tmp_path, header, spelling, identifies):

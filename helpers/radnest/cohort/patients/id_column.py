@@ -53,7 +53,9 @@ def identifies_people(column: SheetColumn) -> bool:
     if header_cues.says_hospital_number(column.header) or header_cues.says_personal_name(column.header):
         return True
     if column.numbers.are_plain:
-        return value_cues.looks_like_hospital_numbers(column)
+        return value_cues.looks_like_hospital_numbers(column) and not value_cues.looks_like_row_numbers(
+            column
+        )
     return value_cues.looks_like_personal_names(column) or value_cues.have_long_numbers(column)
 
 
