@@ -178,3 +178,9 @@ def test_all_open_questions_are_asked_at_once(tmp_path):
     assert {question.column for question in refusal.value.questions} == {
         "total_margin_dose_gy", "treatment_date", "Sarake", "y"
     }  # fmt: skip
+
+
+@pytest.mark.parametrize("header", ["Remarks", "Bemerkungen", "Observaciones"])
+def test_remarks_are_no_predictor_even_if_they_repeat(tmp_path, header):
+    table = noise_table().assign(**{header: ["", "ask the ward", "scan repeated", ""] * 25})
+    assert header not in load_frame(tmp_path, table, predictors="all").predictors

@@ -102,3 +102,10 @@ def test_the_outcome_or_the_group_is_not_taken_for_the_id(tmp_path):
     ]
     text = "Patient,ID,y,age\nA,L1,1,50\nA,L2,0,50\n"
     assert groups(tmp_path, text, group="Patient") == {"L1": "A", "L2": "A"}
+
+
+def test_the_texture_feature_called_id_is_not_the_id(tmp_path):
+    table = noise_table().rename(columns={"id": "ID"})
+    table.insert(0, "Id", np.random.default_rng(0).random(100))
+    cohort = load_frame(tmp_path, table, predictors="all")
+    assert list(cohort.rows.index) == list(table["ID"]) and "Id" in cohort.predictors

@@ -51,6 +51,10 @@ _IDENTIFIER = _any_of(
     r"\b(id|uid|mrn|ssn|name|surname|initials|accession|unnamed|phone|telephone|postcode|zip)\b",
     r"^(index|no|nr|row|n°|serial|(s|sl|sr|serial|row|lfd) ?(no|nr|number))$",
 )
+_FREE_TEXT = _any_of(
+    r"\b(comment\w*|remarks?|notes?|bemerkung\w*|kommentar\w*|anmerkung\w*|notiz\w*|remarques?|coment\w*)\b",
+    r"observa[ct]\w+|opmerking|примечан|коммент|备注|備考|비고",
+)
 _BOOKKEEPING = re.compile(r"^(dataset|subset|set|fold|partition|(\w+ )?split|train test)$")
 _SITE = _any_of(
     r"\b(site|cent(re|er|ro|rum)|hospital|institut\w*|clinic|scanner|manufacturer|vendor|machine|batch)\b",
@@ -132,6 +136,11 @@ def says_hospital_number(header: str) -> bool:
 def says_id(header: str) -> bool:
     """Tell whether a header may stand over the rows' IDs."""
     return says_patient(header) or bool(_BARE_ID.search(_words(header)))
+
+
+def says_free_text(header: str) -> bool:
+    """Tell whether a header speaks of remarks."""
+    return bool(_FREE_TEXT.search(_words(header)))
 
 
 def says_bookkeeping(header: str) -> bool:

@@ -188,6 +188,8 @@ class _Proposer:
             return _Finding("identifier", "its header suggests an identifier")
         if header_cues.says_date(header):
             return _Finding("identifier", "its header suggests a date")
+        if header_cues.says_free_text(header) and not column.numbers.are_plain:
+            return _Finding("identifier", "its header suggests free text")
         if header_cues.says_bookkeeping(header):
             return _Finding("unused", "belongs to an earlier analysis")
         return None

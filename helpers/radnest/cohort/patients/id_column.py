@@ -9,6 +9,7 @@ from radnest.protocol.cohort import TableSettings
 
 MOST_ROWS_A_PATIENT = 12
 """A column whose values each stand in more rows than this, on average, does not name patients."""
+_DECIMALS_OF_AN_ID = 4
 _FEWEST_CODES = 3
 _NEARLY_ALL = 0.95
 
@@ -33,7 +34,9 @@ def id_candidates(table: Table, settings: TableSettings, needed: bool) -> list[s
         return table[header].is_empty, header == group, not names_patients(header), header_key(header) != "id"
 
     candidates = [header for header in free if _was_the_id(header, settings)]
-    candidates += sorted((header for header in free if recognised(header) == "id"), key=rank)
+    by_header = [header for header in free if recognised(header) == "id"]
+    # "Id" is also the name of a texture feature.
+    candidates += sorted((header for header in by_header if not _is_measured(table[header])), key=rank)
 
     others = [header for header in free if header != group and _could_be_ids(table, header)]
     others.sort(key=lambda header: not header_cues.says_id(header))
@@ -57,6 +60,12 @@ def identifies_people(column: SheetColumn) -> bool:
             column
         )
     return value_cues.looks_like_personal_names(column) or value_cues.have_long_numbers(column)
+
+
+def _is_measured(column: SheetColumn) -> bool:
+    """Tell whether a column holds numbers with many decimals, and not IDs such as 12.1 for a first lesion."""
+    known = column.numbers.known
+    return column.numbers.are_plain and bool((known != known.round(_DECIMALS_OF_AN_ID)).any())
 
 
 def _was_the_id(header: str, settings: TableSettings) -> bool:
