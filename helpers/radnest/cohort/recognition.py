@@ -1,201 +1,315 @@
-"""This module recognises a row that was seen before, whatever has since happened to its name or its place.
+"""This module recognises the rows that were seen before, whatever has happened to their names or places.
 
-A row's name is no identity. Excel saves 005 as 5, P1 becomes P1_1 once any patient has a second lesion, and
-rows without IDs are named by their places. So a record about a row also keeps some of the row's values.
+All the rows of the earlier sheet are looked for together. Each then takes its own row, and so none is left
+for a look-alike whose row was deleted.
 """
 
-import re
+import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
-import pandas as pd
-from pydantic import BaseModel
 
+from radnest.cohort.agreement import Agreement
 from radnest.cohort.loading import Cohort
-from radnest.cohort.patients.identity import LESION_WORD, with_lesion
+from radnest.cohort.patients.identity import with_lesion
 from radnest.cohort.patients.matching import loose_id, match_ids
+from radnest.cohort.row_marks import RowMarks, marks_of, patient_keys
 
-_VALUES_KEPT = 12
-_ROWS_THAT_SHOW_VARIETY = 200
-_MOST_COLUMNS_CONSIDERED = 200
-_FEWEST_VALUES = 3
-_MOST_VALUES = 0.7
 _CHANCE_MATCHES_ALLOWED = 1e-3
 
 
-class RowMarks(BaseModel, frozen=True):
-    """These are the marks by which a row is known again."""
+@dataclass(frozen=True)
+class Recognised:
+    """This says what has become of one known row."""
 
-    name: str
-    """What the row was called. A record that the user wrote has nothing more."""
-    id: str | None = None
-    """What the column of IDs held, or "" if there was none."""
-    lesion: str = ""
-    patient: str = ""
-    values: dict[str, str] = {}
-    """Some of its predictors, rounded so that saving the sheet with fewer digits changes nothing."""
+    place: int | None
+    """Its place in the sheet, or None if it is gone. No place is given twice."""
+    marks: RowMarks
+    """The marks by which to look for it next time."""
+    has_another_id: bool = False
 
 
-def marks_of(cohort: Cohort) -> list[RowMarks]:
-    """Give the marks of each row."""
-    considered = cohort.predictors[sorted(cohort.predictors)[:_MOST_COLUMNS_CONSIDERED]]
-    variety = considered.head(_ROWS_THAT_SHOW_VARIETY).nunique()
-    most_varied = variety.sort_values(ascending=False, kind="stable").index[:_VALUES_KEPT]
-    texts = {column: _rounded(cohort.predictors[column]) for column in most_varied}
+@dataclass(frozen=True)
+class PresentRows:
+    """These are the rows of the sheet as it is now."""
 
-    names = cohort.names
-    marks = []
-    for row, name in enumerate(names.index):
-        values = {column: texts[column][row] for column in most_varied}
-        if names.has_ids:
-            own = RowMarks(
-                name=name,
-                id=names.ids[row],
-                lesion=names.lesions[row],
-                patient=cohort.patients[row],
-                values=values,
-            )
-        else:
-            own = RowMarks(name=name, id="", values=values)
-        marks.append(own)
-    return marks
+    cohort: Cohort
+    with_scans: bool
+    scan_of_row: Mapping[str, str] = field(default_factory=dict)
+    """The checksum of each row's scan and outline, where that is known."""
+
+    @cached_property
+    def marks(self) -> list[RowMarks]:
+        """The marks of each row."""
+        return marks_of(self.cohort, self.scan_of_row)
+
+    @cached_property
+    def rows_of_patient(self) -> dict[str, list[int]]:
+        """The places of each patient's rows."""
+        rows = defaultdict(list)
+        for row, patient in enumerate(self.cohort.patients):
+            rows[patient].append(row)
+        return dict(rows)
+
+    @cached_property
+    def rows_with_key(self) -> dict[str, list[int]]:
+        """The places of the rows that have each of the `patient_keys`."""
+        rows = defaultdict(list)
+        for row, marks in enumerate(self.marks):
+            for key in patient_keys(marks):
+                rows[key].append(row)
+        return dict(rows)
+
+    def recognise(
+        self, known: Sequence[RowMarks], taken: Collection[int] = (), have_new_ids: bool = False
+    ) -> list[Recognised]:
+        """Say what has become of each known row.
+
+        Where IDs and values disagree, the values decide in a table of features, since they are all that a
+        model sees of a patient. With scans the IDs decide, unless most scans now go by other IDs.
+
+        If other rows were looked for before, `taken` gives their places, and `have_new_ids` says whether most
+        of them were found under other IDs.
+        """
+        if not known:
+            return []
+        search = _Recognition(known, self, taken, have_new_ids)
+        search.pair_unchanged_rows()
+        if search.is_unfinished():
+            if self.with_scans:
+                search.pair_renamed_scans()
+                search.pair_by_id("any")
+            search.pair_by_id("all")
+            search.pair_by_values("all", by_chance_too=search.were_ids_changed())
+            search.pair_by_id("most")
+            search.pair_by_values("all", by_chance_too=search.have_most_new_ids())
+            search.pair_by_values("most", by_chance_too=search.have_most_new_ids())
+            search.pair_by_id("any")
+            search.pair_by_name()
+        return search.results()
 
 
-def recognise(known: Sequence[RowMarks], cohort: Cohort, with_scans: bool) -> list[int | None]:
-    """Give the present place of each known row, or None for one that is gone. No place is given twice.
+@dataclass(frozen=True)
+class _Match:
+    """This is the row that suits a known one best."""
 
-    Where IDs and values disagree, the values decide in a table of features, since they are all that a model
-    sees of a patient. With scans, the IDs decide, since the scans go by them.
-    """
-    search = _Recognition(known, cohort)
-    search.pair_by_id(must_agree=True)
-    if with_scans:
-        search.pair_by_id(must_agree=False)
-    search.pair_by_values(must_be_telling=True)
-    search.pair_by_id(must_agree=False)
-    search.pair_by_values(must_be_telling=False)
-    search.pair_by_name()
-    return search.places
-
-
-def patient_keys(marks: RowMarks) -> set[str]:
-    """Give keys that the rows of one patient share, even if they were never in the sheet together."""
-    if marks.id == "" or (marks.id is None and re.fullmatch(r"row-\d+", marks.name)):
-        return set()
-    own_id = loose_id(marks.id or marks.name.partition("#")[0])
-    without_lesion = re.sub(rf"(?<=\d) ({LESION_WORD}) \d\d?$", "", own_id)
-    return {own_id, without_lesion, loose_id(marks.patient)} - {""}
-
-
-def _rounded(column: pd.Series) -> list[str]:
-    if column.dtype == object:
-        return [text or "" for text in column]
-    return ["" if np.isnan(value) else f"{value:.4g}" for value in column]
+    row: int
+    differences: int
 
 
 class _Recognition:
-    """This pairs known rows with present ones, in several passes from the surest to the least sure."""
+    """This pairs known rows with present ones, in several passes from the surest to the least sure.
 
-    def __init__(self, known: Sequence[RowMarks], cohort: Cohort) -> None:
-        self.places: list[int | None] = [None] * len(known)
+    A known row goes by its `number`. `agreeing` says how many values must agree: "all", "most" or "any".
+    """
+
+    def __init__(
+        self, known: Sequence[RowMarks], present: PresentRows, taken: Collection[int], have_new_ids: bool
+    ) -> None:
         self._known = known
-        self._names = cohort.names
-        self._is_free = np.ones(len(cohort.rows), bool)
+        self._present = present.marks
+        self._cohort = present.cohort
+        self._has_ids = present.cohort.names.has_ids
+        self._places: dict[int, int] = {}
+        self._is_free = np.ones(len(self._present), bool)
+        self._is_free[list(taken)] = False
+        self._others_have_new_ids = have_new_ids
+        self._last_seen = sum(not marks.has_left for marks in known)
 
-        # Each value is replaced by a code. Its surprise is −ln of the chance that another row has it too.
-        columns = {column for marks in known for column in marks.values if column in cohort.predictors}
-        self._codes: dict[str, np.ndarray] = {}
-        self._code_of: dict[str, dict[str, int]] = {}
-        self._surprise: dict[str, np.ndarray] = {}
-        for column in columns:
-            codes, texts = pd.factorize(np.array(_rounded(cohort.predictors[column]), object))
-            self._codes[column] = codes
-            self._code_of[column] = {text: code for code, text in enumerate(texts)}
-            self._surprise[column] = np.log(len(codes) / np.bincount(codes))
+    @cached_property
+    def _agreement(self) -> Agreement:
+        return Agreement(self._known, self._cohort)
 
-    def pair_by_id(self, must_agree: bool) -> None:
-        """Pair rows with the same ID and lesion. If the values must agree too, the best agreement wins."""
-        if not self._names.has_ids:
+    def is_unfinished(self) -> bool:
+        """Tell whether there are both known rows and present ones that are not yet paired."""
+        return len(self._places) < len(self._known) and bool(self._is_free.any())
+
+    def results(self) -> list[Recognised]:
+        """Give each known row's place. One that is gone loses its ID if that has passed to somebody else."""
+        passed_on = {loose_id(self._present[row].id or "") for row in self._renamed_rows()}
+        all_have_new_ids = self.have_most_new_ids()
+        results = []
+        for number, marks in enumerate(self._known):
+            if number in self._places:
+                row = self._places[number]
+                results.append(Recognised(row, self._present[row], self._has_another_id(number, row)))
+                continue
+            changes: dict[str, object] = {"has_left": True}
+            if marks.id and (all_have_new_ids or loose_id(marks.id) in passed_on):
+                changes.update(id="", patient="")
+            results.append(Recognised(None, marks.model_copy(update=changes)))
+        return results
+
+    # The passes
+
+    def pair_unchanged_rows(self) -> None:
+        """Pair the rows at once if the sheet is as it was, or has only been sorted."""
+        number_of = {marks.name: number for number, marks in enumerate(self._known) if not marks.has_left}
+        pairs = {}
+        for row, marks in enumerate(self._present):
+            number = number_of.get(marks.name)
+            if number is None or self._known[number] != marks:
+                return
+            pairs[number] = row
+        for number, row in pairs.items():
+            self._take(number, row)
+
+    def pair_renamed_scans(self) -> None:
+        """Pair rows by their scans, if most scans go by other IDs now. A few were mixed up, and put right."""
+        row_of_scan = {marks.scan: row for row, marks in enumerate(self._present) if marks.scan}
+        pairs = {}
+        for number, marks in enumerate(self._known):
+            if marks.scan in row_of_scan:
+                pairs[number] = row_of_scan.pop(marks.scan)
+        renamed = [number for number, row in pairs.items() if self._has_another_id(number, row)]
+        most_are_renamed = self._are_most(len(renamed))
+        for number, row in pairs.items():
+            if most_are_renamed or self._known[number].id == "":
+                self._take(number, row)
+
+    def pair_by_id(self, agreeing: str) -> None:
+        """Pair rows with the same ID, and with the same lesion if both name one."""
+        if not self._has_ids or self.have_most_new_ids():
             return
-        rows_with = defaultdict(list)
-        for row, (own_id, lesion) in enumerate(zip(self._names.ids, self._names.lesions, strict=True)):
-            rows_with[loose_id(own_id), loose_id(lesion)].append(row)
+        rows_with_id = defaultdict(list)
+        for row, marks in enumerate(self._present):
+            rows_with_id[loose_id(marks.id or "")].append(row)
 
-        def best_row(marks: RowMarks) -> tuple[float, int] | None:
-            rows = np.array(rows_with[loose_id(marks.id or ""), loose_id(marks.lesion)], int)
-            rows = rows[self._is_free[rows]]
-            if not len(rows):
+        def best_match(number: int, may_lack_lesion: bool) -> _Match | None:
+            marks = self._known[number]
+            if not marks.id:
                 return None
-            agreement, _ = self._compare(marks, rows)
-            if must_agree and agreement.max() < 1:
-                return None
-            return agreement.max(), rows[agreement.argmax()]
+            rows = []
+            for row in rows_with_id[loose_id(marks.id)]:
+                lesions = {loose_id(marks.lesion), loose_id(self._present[row].lesion)}
+                if len(lesions) == 1 or (may_lack_lesion and "" in lesions):
+                    rows.append(row)
+            return self._best_of(number, np.array(rows, int), agreeing)
 
-        self._pair(best_row)
+        self._pair(partial(best_match, may_lack_lesion=False))
+        self._pair(partial(best_match, may_lack_lesion=True))
 
-    def pair_by_values(self, must_be_telling: bool) -> None:
-        """Pair rows whose values mostly agree: beyond chance, or else only where there are no IDs."""
-        least_surprise = np.log(len(self._is_free) / _CHANCE_MATCHES_ALLOWED)
+    def pair_by_values(self, agreeing: str, by_chance_too: bool) -> None:
+        """Pair rows by their values. Against their IDs, that takes more agreement than chance would give."""
+        if not self._agreement.has_predictors:
+            return
+        least_surprise = math.log(len(self._present) / _CHANCE_MATCHES_ALLOWED)
+        known_ids = {loose_id(marks.id) for marks in self._known if marks.id and not marks.has_left}
 
-        def best_row(marks: RowMarks) -> tuple[float, int] | None:
-            rows = np.flatnonzero(self._is_free)
-            both_have_ids = marks.id and self._names.has_ids
-            if not len(rows) or not self._compared_columns(marks) or (both_have_ids and not must_be_telling):
-                return None
-            agreement, surprise = self._compare(marks, rows)
-            best = agreement.argmax()
-            if must_be_telling:
-                has_enough = len(self._compared_columns(marks)) >= _FEWEST_VALUES
-                fits = has_enough and surprise[best] >= least_surprise and agreement[best] >= _MOST_VALUES
-            else:
-                fits = agreement[best] >= _MOST_VALUES
-            return (agreement[best], rows[best]) if fits else None
+        def best_match(number: int) -> _Match | None:
+            marks = self._known[number]
+            match = self._best_by_values(number, agreeing)
+            if match is None or self._agreement.surprise(number, match.row) >= least_surprise:
+                return match
+            if marks.has_left and match.differences:
+                return None  # A newcomer may well be much like somebody who left.
+            if by_chance_too or not marks.id or not self._has_ids:
+                return match
+            # A row that has one patient's ID, but all of another's values, has been renumbered.
+            own_id = loose_id(self._present[match.row].id or "")
+            is_renumbered = own_id in known_ids and own_id != loose_id(marks.id) and not marks.has_left
+            if is_renumbered and not match.differences:
+                return match
+            return None
 
-        self._pair(best_row)
+        self._pair(best_match)
 
     def pair_by_name(self) -> None:
-        """Pair the rows of which nothing but a name can be compared."""
-        for present_names in (self._names.index, map(with_lesion, self._names.ids, self._names.lesions)):
+        """Pair the rows of which nothing but a name can be compared.
+
+        So it is for rows without IDs if the sheet is as long as it was, and most have wholly other values.
+        """
+        are_in_place = self._last_seen == len(self._present) and not self._are_most(len(self._places))
+        names = self._cohort.names
+        for present_names in (names.index, map(with_lesion, names.ids, names.lesions)):
             free_rows = {name: row for row, name in enumerate(present_names) if self._is_free[row]}
             waiting: dict[str, int] = {}
-            for number, marks in enumerate(self._known):
-                has_only_a_name = marks.id is None or (not marks.id and not self._compared_columns(marks))
-                if self.places[number] is None and has_only_a_name:
+            for number in self._waiting():
+                marks = self._known[number]
+                if marks.id is None or (marks.id == "" and are_in_place and not marks.has_left):
                     waiting.setdefault(marks.name, number)
             for name, present_name in match_ids(waiting, free_rows).pairs.items():
                 self._take(waiting[name], free_rows[present_name])
 
-    def _pair(self, best_row: Callable[[RowMarks], tuple[float, int] | None]) -> None:
-        """Give each waiting row its best free row. Those with the closest agreement choose first."""
-        agreements = {}
-        for number, marks in enumerate(self._known):
-            best = best_row(marks) if self.places[number] is None else None
-            if best:
-                agreements[number] = best
-        for number in sorted(agreements, key=lambda number: -agreements[number][0]):
-            best = agreements[number]
-            if not self._is_free[best[1]]:
-                best = best_row(self._known[number])
-            if best:
-                self._take(number, best[1])
+    # Whether the IDs still hold
+
+    def were_ids_changed(self) -> bool:
+        """Tell whether so many of the waiting rows stand under other IDs that chance cannot explain it."""
+        if not self._agreement.has_predictors or not self.is_unfinished():
+            return False
+        waiting = [number for number in self._waiting() if not self._known[number].has_left]
+        free_rows = self._is_free.sum()
+        found = 0
+        surprise = 0.0
+        for number in waiting:
+            match = self._best_by_values(number, "all")
+            if match:
+                found += 1
+                surprise += max(self._agreement.surprise(number, match.row) - math.log(free_rows), 0)
+        is_beyond_chance = surprise >= -math.log(_CHANCE_MATCHES_ALLOWED)
+        return self._are_most(found) or (is_beyond_chance and found > 1 and found > len(waiting) / 2)
+
+    def have_most_new_ids(self) -> bool:
+        """Tell whether most rows have been found under other IDs than they had."""
+        return self._others_have_new_ids or self._are_most(len(self._renamed_rows()))
+
+    def _renamed_rows(self) -> list[int]:
+        return [row for number, row in self._places.items() if self._has_another_id(number, row)]
+
+    def _has_another_id(self, number: int, row: int) -> bool:
+        earlier = self._known[number].id
+        present = self._present[row].id
+        return bool(earlier and present and loose_id(earlier) != loose_id(present))
+
+    def _are_most(self, count: int) -> bool:
+        return count > max(min(self._last_seen, len(self._present)) / 2, 1)
+
+    # Choosing
+
+    def _best_by_values(self, number: int, agreeing: str) -> _Match | None:
+        rows = self._agreement.candidates(number, self._differences_allowed(number, agreeing))
+        return self._best_of(number, rows, agreeing)
+
+    def _best_of(self, number: int, rows: np.ndarray, agreeing: str) -> _Match | None:
+        """Give the free row that differs least, and of equal ones the first, unless it differs too much."""
+        rows = rows[self._is_free[rows]]
+        if not len(rows):
+            return None
+        differences = self._agreement.differences(number, rows)
+        fewest = int(differences.min())
+        if fewest > self._differences_allowed(number, agreeing):
+            return None
+        return _Match(int(rows[differences == fewest].min()), fewest)
+
+    def _differences_allowed(self, number: int, agreeing: str) -> int:
+        if agreeing == "all":
+            return 0
+        if agreeing == "most":
+            return int(self._agreement.may_differ[number])
+        return int(self._agreement.compared[number])
+
+    def _pair(self, best_match: Callable[[int], _Match | None]) -> None:
+        """Give each waiting row its best free row. The closest choose first, and before those who left."""
+        if not self.is_unfinished():
+            return
+        matches = {}
+        for number in self._waiting():
+            match = best_match(number)
+            if match:
+                matches[number] = match
+        for number in sorted(matches, key=lambda own: (matches[own].differences, self._known[own].has_left)):
+            match = matches[number]
+            if not self._is_free[match.row]:
+                match = best_match(number)
+            if match:
+                self._take(number, match.row)
+
+    def _waiting(self) -> list[int]:
+        return [number for number in range(len(self._known)) if number not in self._places]
 
     def _take(self, number: int, row: int) -> None:
-        self.places[number] = int(row)
+        self._places[number] = row
         self._is_free[row] = False
-
-    def _compared_columns(self, marks: RowMarks) -> list[str]:
-        return [column for column in marks.values if column in self._codes]
-
-    def _compare(self, marks: RowMarks, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Give, for each of these rows, the fraction of the marks' values that it has, and their surprise."""
-        columns = self._compared_columns(marks)
-        agreeing = np.zeros(len(rows))
-        surprise = np.zeros(len(rows))
-        for column in columns:
-            code = self._code_of[column].get(marks.values[column])
-            if code is not None:
-                has_it = self._codes[column][rows] == code
-                agreeing += has_it
-                surprise += has_it * self._surprise[column][code]
-        return agreeing / max(len(columns), 1), surprise

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from radnest.cohort.patients.matching import loose_id
 from radnest.errors import listing
 from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.imaging.files import filenames
@@ -14,6 +15,13 @@ from radnest.measuring.scan import Measurement, brain_mask_flags
 from radnest.measuring.sequences import extract_sequences, join_remarks, prepare_sequences
 from radnest.model.frozen import FrozenModel
 from radnest.region import Region
+
+_PLAIN_NAME = re.compile(
+    r"(new|my)?[ _-]?(patients?|case|scans?|images?|series|dicom|nifti|data|desktop|documents|downloads)",
+    re.IGNORECASE,
+)
+_PATIENT_CODE = re.compile(r"([^\W\d_]{0,4}|[A-Z _-]+|(?i:patient|subject))[ _.-]?\d+[A-Z\d]*([ _.-]\w+)*")
+_YEAR_OR_DAY = re.compile(r"20\d\d([_.-]\d\d){0,2}")
 
 
 @dataclass(frozen=True)
@@ -51,18 +59,41 @@ def possible_ids(scan: Path) -> list[str]:
 def names_another_patient(scan: Path, patient: str) -> bool:
     """Tell whether a scan's file or folder is named after someone, and so not after this patient.
 
-    A name such as ``M014`` is someone's. So is a plain word, but only if the patient's own ID is such a word.
+    The file's name counts first. If it is a plain one, so does the nearest folder that is not named after a
+    kind of series. A folder needs more to count, since it may be the user's own, such as ``project2025``.
     """
     path = scan.absolute()
-    names = [filenames.patient_in_scan_name(filenames.stem(path.name)), path.parent.name]
-    for name in filter(None, names):
-        if filenames.has_only_usual_words(name) and not name.isdigit():
-            continue
-        is_a_code = re.fullmatch(r"([^\W\d_]{1,12}[ _.-]?){0,3}\d+([ _.-]\w{1,8}){0,3}", name)
-        is_a_name_like_theirs = name.istitle() and patient.istitle() and not re.search(r"\d", name + patient)
-        if is_a_code or is_a_name_like_theirs:
-            return True
+    name = filenames.patient_in_scan_name(filenames.stem(path.name))
+    if _begins_with_id(name, patient):
+        return False
+    if not _is_a_plain_name(name) and (re.search(r"\d", name) or _has_the_form_of(name, patient)):
+        return True
+    for folder in path.parents:
+        if _begins_with_id(folder.name, patient):
+            return False
+        if not _is_a_plain_name(folder.name):
+            is_a_code = _PATIENT_CODE.fullmatch(folder.name) and not _YEAR_OR_DAY.fullmatch(folder.name)
+            return bool(is_a_code) or _has_the_form_of(folder.name, patient)
     return False
+
+
+def _is_a_plain_name(name: str) -> bool:
+    """Tell whether a name says only what kind of file it is, as ``T1`` and ``new_patient`` do."""
+    if re.search(r"\d", filenames.without_sequence_words(name)):
+        return False
+    return filenames.has_only_usual_words(name) or bool(_PLAIN_NAME.fullmatch(name))
+
+
+def _begins_with_id(name: str, patient: str) -> bool:
+    """Tell whether a name is this ID and mere words, as ``P7_baseline`` is. ``P7_2`` is not."""
+    return bool(re.fullmatch(rf"{re.escape(loose_id(patient))}( [^\W\d]{{3,}})*", loose_id(name)))
+
+
+def _has_the_form_of(name: str, patient: str) -> bool:
+    """Tell whether a name looks like this ID: the same but for its numbers, or a word written as it is."""
+    if re.search(r"\d", name + patient):
+        return re.sub(r"\d+", "0", loose_id(name)) == re.sub(r"\d+", "0", loose_id(patient))
+    return (name.istitle() and patient.istitle()) or (name.isupper() and patient.isupper())
 
 
 def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:

@@ -17,7 +17,7 @@ from radnest.protocol.files import with_preset
 from radnest.study.parallel import Workers
 from radnest.study.records.changes import ABSENT, Change, changes_between
 from radnest.study.records.columns_file import COLUMNS_FILE, statements_from_edits
-from radnest.study.records.exclusions import UserExclusions
+from radnest.study.records.exclusions import LastReading, UserExclusions
 from radnest.study.records.inputs import Inputs, KeptSheet
 from radnest.study.records.joining import join_rows_to_scans
 from radnest.study.records.patients import Patients
@@ -51,6 +51,7 @@ class Study:
         self.folder = Folder(Path(folder).expanduser())
         self.workers = workers or Workers()
         self._setup = Setup(self.folder)
+        self._last_reading = LastReading(self.folder)
         self._remarks_said: list[str] = []
 
     def __fspath__(self) -> str:
@@ -226,8 +227,10 @@ class Study:
 
     def exclusions(self) -> UserExclusions:
         """Give the rows that were left out with `exclude`, under their present names."""
-        cohort = self.draft()
-        return UserExclusions(self.inputs, cohort)
+        self.catch_up()
+        with_scans = bool(self.inputs.scans)
+        finder = self._last_reading.finder(self.table_paths, self.protocol, with_scans, self.volumes_path)
+        return UserExclusions(self.inputs, finder)
 
     def patients(self) -> Patients:
         """Join the sheet to the scans. Only files that are new or changed are looked at."""

@@ -107,7 +107,8 @@ def extend_split(
     if len(on_both_sides):
         raise InputError(
             f"The patients of {listing(on_both_sides)} have rows in both the development set and the test "
-            "set, which would flatter the model. Draw the split again (--redraw-split)."
+            "set, which would flatter the model. Give each patient's rows one side in split.csv, or "
+            "draw the split again (--redraw-split)."
         )
 
     first_test_date = rows.loc[rows["test"], "date"].min()

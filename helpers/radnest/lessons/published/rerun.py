@@ -3,8 +3,7 @@
 from radnest.errors import InputError
 from radnest.protocol import Protocol
 from radnest.protocol.files import load_preset
-from radnest.study.records.sides import SPLIT_FILE
-from radnest.study.store.tables import read_table
+from radnest.study.records.sides import SPLIT_FILE, read_sides
 from radnest.study.study import Study
 
 _FOLDER = "published_workflows"
@@ -43,17 +42,21 @@ def copy_under_preset(source: Study, preset: str) -> Study:
         scans.append(str(path))
     copy.inputs = copy.inputs.but(scans=tuple(scans))
 
+    # The exclusions are made anew too, since the marks of the source's earlier sheets lie in its own folder.
+    copy.inputs = copy.inputs.but(excluded={}, excluded_rows={})
+    for name, reason in source.exclusions().reasons.items():
+        copy.exclude(name, reason)
     for patient in ids_in_test_set(source):
         copy.exclude(patient, "In the main study's test set.")
     return copy
 
 
 def ids_in_test_set(study: Study) -> list[str]:
-    """Give the IDs in a study's test set. A study that has not been split yet has none."""
+    """Give the present names of a study's test rows. A study that has not been split yet has none."""
     if study.folder.read_record(SPLIT_FILE) is None:
         return []
-    split = read_table(study.folder, SPLIT_FILE)
-    return list(split.loc[split["split"] == "test", "id"])
+    sides = read_sides(study.folder, study.patients().present).sides
+    return list(sides.index[sides == "test"])
 
 
 def _settings_of_cohort(protocol: Protocol) -> dict[str, object]:

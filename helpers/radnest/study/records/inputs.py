@@ -10,11 +10,11 @@ from pydantic import BaseModel
 
 from radnest import __version__
 from radnest.cohort.frames import frame_as_csv
-from radnest.cohort.recognition import RowMarks
+from radnest.cohort.row_marks import RowMarks
 from radnest.errors import InputError
 from radnest.migrations.releases import is_newer_release
 from radnest.migrations.study import STUDY_FORMAT, upgrade_study
-from radnest.study.records.changes import Change, with_changes
+from radnest.study.records.changes import ABSENT, Change, with_changes
 from radnest.study.store.disk import read_if_there
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import checksum
@@ -68,6 +68,12 @@ class ExcludedRows(BaseModel, frozen=True):
     rows: tuple[RowMarks, ...]
     whole_patient: bool
     """Whether the user named the patient, so that any further lesions are left out too."""
+    sheet: str = ""
+    """The checksum under which the marks of all the sheet's rows lie, as they were at that time."""
+
+    def __deepcopy__(self, memo: object = None) -> Self:
+        """Give these very marks, since nothing changes them and there may be many."""
+        return self
 
 
 class Inputs(BaseModel, frozen=True):
@@ -101,7 +107,30 @@ class Inputs(BaseModel, frozen=True):
 
     def changed(self, changes: Iterable[Change]) -> Self:
         """Give a copy with these changes of single fields, entries and members."""
-        return self.but(**with_changes(dict(self), changes, _identify))
+        changes = list(changes)
+        return self.but(**with_changes(dict(self), self._making_room_for(changes) + changes, _identify))
+
+    def _making_room_for(self, changes: list[Change]) -> list[Change]:
+        """Give changes that rename an exclusion whose name a new one takes, as one from elsewhere may.
+
+        If the sheet was edited in between, the same name stands for two patients, and both must stay out.
+        """
+        first_changes: dict[str, Change] = {}
+        for change in changes:
+            if change.path[0] == "excluded_rows" and len(change.path) == 2:
+                first_changes.setdefault(change.path[1], change)
+        moves = []
+        for entry, change in first_changes.items():
+            present = self.excluded_rows.get(entry)
+            if change.before is not ABSENT or not present or entry not in self.excluded:
+                continue
+            if present.rows != change.after.rows:
+                free_entry = entry
+                while free_entry in self.excluded or free_entry in first_changes:
+                    free_entry += "*"
+                moves.append(Change(("excluded", free_entry), self.excluded[entry]))
+                moves.append(Change(("excluded_rows", free_entry), present))
+        return moves
 
     @property
     def sheets(self) -> list[KeptSheet]:

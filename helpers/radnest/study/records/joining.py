@@ -1,9 +1,11 @@
 """This module joins the sheet's rows to the scans, before any long work begins."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from radnest.cohort.loading import Cohort
+from radnest.cohort.patients.matching import match_ids
 from radnest.errors import InputError, counted, listing
 from radnest.imaging.files.pairing import ScanOutlinePair
 from radnest.imaging.files.sources import Source
@@ -11,6 +13,7 @@ from radnest.imaging.inventory.catalogue import Catalogue
 from radnest.study.parallel import Workers
 from radnest.study.records.inputs import Inputs
 from radnest.study.records.scan_files import PatientFiles, ScanRecord, SecondOutline, SecondOutlineBatch
+from radnest.study.records.sides import scans_as_last_seen
 from radnest.study.store.folder import Folder
 
 _MOST_IDS_LISTED = 20
@@ -84,8 +87,13 @@ def join_rows_to_scans(
             scans.update(batch.patients)
             batch_notes += batch.notes
 
-    matching = cohort.names.match_scans(scans, ids_to_match)
-    files = {row_id: scans[scan_id] for row_id, scan_id in matching.scan_of_row.items()}
+    kept = _scans_that_stay_with_their_rows(cohort, scans, ids_to_match, folder)
+    matching = cohort.names.match_scans(
+        [name for name in scans if name not in kept.values()],
+        [name for name in ids_to_match if name not in kept],
+    )
+    scan_of_row = kept | matching.scan_of_row
+    files = {name: scans[scan_of_row[name]] for name in ids if name in scan_of_row}
     files.update(record.look_at_named_files(named_pairs, workers))
     if not files:
         some_rows = listing(ids_to_match, _IDS_SHOWN_AS_EXAMPLES)
@@ -98,8 +106,11 @@ def join_rows_to_scans(
 
     second = SecondOutlineBatch()
     if inputs.second_masks:
-        second = record.look_at_second_outlines(inputs.second_masks, folder.locate(inputs.second_masks), ids)
-    second_outlines = {name: outline for name, outline in second.patients.items() if name in files}
+        names = cohort.names.possible_scan_names
+        second = record.look_at_second_outlines(
+            inputs.second_masks, folder.locate(inputs.second_masks), names
+        )
+    second_outlines = _second_outline_of_each_row(cohort, scan_of_row, second, list(files))
 
     return JoinedCohort(
         cohort,
@@ -110,6 +121,41 @@ def join_rows_to_scans(
         second_outlines=second_outlines,
         second_catalogues=record.catalogue_second_outlines(files, second_outlines, workers),
     )
+
+
+def _scans_that_stay_with_their_rows(
+    cohort: Cohort, scans: dict[str, PatientFiles], rows: list[str], folder: Folder
+) -> dict[str, str]:
+    """Give the row that had a scan before, if the scan is named after a patient who now has several rows.
+
+    Its name no longer says which lesion it shows, but the study remembers that.
+    """
+    own_ids = dict(zip(cohort.rows.index, cohort.names.ids, strict=True))
+    rows_with_id = Counter(cohort.names.ids)
+    with_several = [own_id for own_id, count in rows_with_id.items() if count > 1]
+    scan_of_patient = match_ids(with_several, scans).pairs
+    if not scan_of_patient:
+        return {}
+    last_seen = scans_as_last_seen(folder, cohort)
+    kept: dict[str, str] = {}
+    for row in rows:
+        scan = scan_of_patient.get(own_ids[row])
+        if scan and scans[scan].digest == last_seen.get(row) and scan not in kept.values():
+            kept[row] = scan
+    return kept
+
+
+def _second_outline_of_each_row(
+    cohort: Cohort, scan_of_row: dict[str, str], second: SecondOutlineBatch, rows: list[str]
+) -> dict[str, SecondOutline]:
+    """Give each row the second outline that is named as its scan is, or else as a scan of it could be."""
+    as_the_scan = match_ids(scan_of_row.values(), second.patients)
+    name_of_row = {
+        row: as_the_scan.pairs[scan] for row, scan in scan_of_row.items() if scan in as_the_scan.pairs
+    }
+    waiting = [row for row in cohort.rows.index if row not in name_of_row]
+    name_of_row |= cohort.names.match_scans(as_the_scan.only_in_scans, waiting).scan_of_row
+    return {row: second.patients[name_of_row[row]] for row in rows if row in name_of_row}
 
 
 def _pairs_named_in_sheet(cohort: Cohort, inputs: Inputs, folder: Folder) -> dict[str, ScanOutlinePair]:

@@ -6,13 +6,14 @@ from enum import StrEnum
 from functools import cached_property
 
 from radnest.cohort.counting import A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE
+from radnest.cohort.recognition import PresentRows
 from radnest.errors import counted
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.measuring.scan import EXTRACT_ALGORITHM
 from radnest.measuring.sequences import with_sequences_named
 from radnest.packing import State
 from radnest.protocol import Protocol
-from radnest.study.records.exclusions import UserExclusions
+from radnest.study.records.exclusions import RowFinder, UserExclusions
 from radnest.study.records.inputs import Inputs
 from radnest.study.records.joining import JoinedCohort
 from radnest.study.records.scan_keys import ScanKeyMaker
@@ -56,7 +57,9 @@ class Patients:
         self.joined = joined
         self.cohort = joined.cohort
         self.with_scans = joined.with_scans
-        self.by_the_user = UserExclusions(inputs, joined.cohort)
+        scan_of_row = {name: files.digest for name, files in joined.files.items()}
+        self.present = PresentRows(joined.cohort, joined.with_scans, scan_of_row)
+        self.by_the_user = UserExclusions(inputs, RowFinder(self.present, folder))
         self._protocol_as_given = protocol
 
     @cached_property

@@ -1,6 +1,7 @@
 """This module holds a study's protocol and inputs: what is on disk, with the changes not yet saved."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import pandas as pd
 import yaml
@@ -106,7 +107,7 @@ class Setup:
         if not content:
             return Protocol()
         try:
-            return from_yaml(content, PROTOCOL_FILE)
+            return _parse_protocol(content)
         except InputError:
             # A later release may add a setting or a classifier without a new format.
             refuse_if_newer(self._folder, inputs.made_with)
@@ -125,6 +126,12 @@ class Setup:
             elif (self._folder.path / PROTOCOL_FILE).is_file():
                 self._folder.keep_edited_file(PROTOCOL_FILE)
         self._folder.write_record(PROTOCOL_FILE, content)
+
+
+@lru_cache(maxsize=4)
+def _parse_protocol(content: bytes) -> Protocol:
+    """Read a protocol file. That is slow, and an unchanged one is read before every look at the study."""
+    return from_yaml(content, PROTOCOL_FILE)
 
 
 def _with_changed_settings(protocol: Protocol, changes: list[Change]) -> Protocol:

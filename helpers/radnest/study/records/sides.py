@@ -4,7 +4,6 @@ split.csv shows the sides under the rows' present names, and the user may edit i
 record, which also remembers those who have left the sheet.
 """
 
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -14,7 +13,8 @@ from pydantic import BaseModel, ValidationError
 
 from radnest.cohort.loading import Cohort
 from radnest.cohort.patients.matching import match_ids
-from radnest.cohort.recognition import RowMarks, marks_of, patient_keys, recognise
+from radnest.cohort.recognition import PresentRows
+from radnest.cohort.row_marks import RowMarks, patient_keys
 from radnest.cohort.writing import csv_text
 from radnest.errors import InputError
 from radnest.study.store.folder import Folder
@@ -26,13 +26,15 @@ _FULL_RECORD = "work/sides.json"
 
 
 class PlacedRow(BaseModel, frozen=True):
-    """This is a row that was given a side."""
+    """This is a row that the sheet had when the split was saved."""
 
     marks: RowMarks
-    side: Literal["development", "test"]
+    side: Literal["development", "test"] | None
+    """A row that has not yet taken part has none. It is kept so that it is not mistaken for another."""
     first_name: str
     """What the row was called when it was placed. The log of scorings goes by this."""
-    is_in_the_sheet: bool = True
+    first_patient: str = ""
+    """What its patient was called then."""
 
 
 class _FullRecord(BaseModel):
@@ -48,87 +50,117 @@ class StoredSides:
     sides: pd.Series
     """The side of each row that was seen before, or whose patient was, by the row's present name."""
     first_names: dict[str, str]
+    first_patients: dict[str, str]
     gone: list[PlacedRow]
 
     @classmethod
     def none(cls) -> "StoredSides":
         """Give the sides of a study that has no split yet."""
-        return cls(pd.Series(dtype=object, name="split"), {}, [])
+        return cls(pd.Series(dtype=object, name="split"), {}, {}, [])
 
 
-def read_sides(folder: Folder, cohort: Cohort, with_scans: bool) -> StoredSides:
+def read_sides(folder: Folder, present: PresentRows) -> StoredSides:
     """Find the stored rows in the sheet. A further lesion gets the side of its patient."""
     placed = _read_placed_rows(folder)
-    places = recognise([row.marks for row in placed], cohort, with_scans)
-    names = cohort.rows.index
+    found = {}
+    gone = []
+    for row, result in zip(placed, present.recognise([row.marks for row in placed]), strict=True):
+        if row.side is None:
+            continue
+        if result.place is None:
+            gone.append(row.model_copy(update={"marks": result.marks}))
+        else:
+            found[result.place] = row
+
+    patients = present.cohort.patients
+    side_of_patient = {}
+    for row in gone:
+        for key in sorted(patient_keys(row.marks)):
+            for place in present.rows_with_key.get(key, ()):
+                side_of_patient[patients[place]] = row.side
+    for place, row in found.items():
+        side_of_patient[patients[place]] = row.side
+
     sides = {}
     first_names = {}
-    gone = []
-    side_of_patient = {}
-    side_of_key = {}
-    for row, place in zip(placed, places, strict=True):
-        if place is None:
-            gone.append(row.model_copy(update={"is_in_the_sheet": False}))
-            side_of_key.update(dict.fromkeys(patient_keys(row.marks), row.side))
-        else:
-            sides[names[place]] = row.side
-            first_names[names[place]] = row.first_name
-            side_of_patient[cohort.patients[place]] = row.side
-
-    if placed and len(sides) < len(names):
-        keys_of_patient: dict[str, set[str]] = defaultdict(set)
-        for patient, marks in zip(cohort.patients, marks_of(cohort), strict=True):
-            keys_of_patient[patient] |= patient_keys(marks)
-        for name, patient in zip(names, cohort.patients, strict=True):
-            earlier_sides = [
-                side_of_key[key] for key in sorted(keys_of_patient[patient]) if key in side_of_key
-            ]
-            side = side_of_patient.get(patient) or next(iter(earlier_sides), None)
-            if side and name not in sides:
-                sides[name] = side
-
+    first_patients = {}
     taken = {row.first_name for row in placed}
-    for name in names.difference(list(first_names), sort=False):
+    for place, name in enumerate(present.cohort.rows.index):
+        if place in found:
+            sides[name] = found[place].side
+            first_names[name] = found[place].first_name
+            first_patients[name] = found[place].first_patient or patients[place]
+            continue
+        if patients[place] in side_of_patient:
+            sides[name] = side_of_patient[patients[place]]
         first_names[name] = name
         while first_names[name] in taken:  # Another row once had this name.
             first_names[name] += "*"
-    return StoredSides(pd.Series(sides, dtype=object, name="split"), first_names, gone)
+        first_patients[name] = patients[place]
+    return StoredSides(pd.Series(sides, dtype=object, name="split"), first_names, first_patients, gone)
 
 
-def write_sides(folder: Folder, cohort: Cohort, assignment: pd.Series, stored: StoredSides) -> None:
-    """Save the sides of the sheet's rows, and keep those of the rows that are gone."""
-    marks = {row.name: row for row in marks_of(cohort)}
+def scans_as_last_seen(folder: Folder, cohort: Cohort) -> dict[str, str]:
+    """Give the checksum of the scan that each row had when the split was saved, by its present name."""
+    known = [row.marks for row in _read_full_record(folder).rows]
+    scans = {}
+    for marks, result in zip(known, PresentRows(cohort, with_scans=True).recognise(known), strict=True):
+        if marks.scan and result.place is not None:
+            scans[result.marks.name] = marks.scan
+    return scans
+
+
+def write_sides(folder: Folder, present: PresentRows, assignment: pd.Series, stored: StoredSides) -> None:
+    """Save the sides of the sheet's rows, and keep those of the rows that are gone.
+
+    The full record comes first, so a run that is killed between the writes leaves either split whole.
+    """
     rows = []
-    for name, side in assignment.items():
-        rows.append(PlacedRow(marks=marks[name], side=side, first_name=stored.first_names.get(name, name)))
+    for marks, patient in zip(present.marks, present.cohort.patients, strict=True):
+        if marks.name in assignment:
+            placed = PlacedRow(
+                marks=marks,
+                side=assignment[marks.name],
+                first_name=stored.first_names.get(marks.name, marks.name),
+                first_patient=stored.first_patients.get(marks.name, patient),
+            )
+            rows.append(placed)
+        else:
+            rows.append(PlacedRow(marks=marks, side=None, first_name=""))
     record = _FullRecord(rows=rows + stored.gone)
     table = assignment.rename_axis("id").rename("split").reset_index()
     content = csv_text(table).encode()
 
     earlier = folder.read_record(SPLIT_FILE)
-    if earlier and earlier != content:
-        in_between = record.model_copy(update={"outdated_file": checksum(earlier)})
+    if earlier != content:
+        in_between = record.model_copy(update={"outdated_file": checksum(earlier or b"")})
         folder.write_record(_FULL_RECORD, in_between.model_dump_json().encode())
     folder.write_record(SPLIT_FILE, content)
     folder.write_record(_FULL_RECORD, record.model_dump_json().encode())
 
 
+def _read_full_record(folder: Folder) -> _FullRecord:
+    for content in (folder.read_record(_FULL_RECORD), folder.read_spare(_FULL_RECORD)):
+        with suppress(ValidationError):
+            return _FullRecord.model_validate_json(content or b"")
+    return _FullRecord()  # split.csv still gives the sides by name.
+
+
 def _read_placed_rows(folder: Folder) -> list[PlacedRow]:
     """Give the full record, with the sides that split.csv gives wherever it names a row."""
-    record = _FullRecord()
-    with suppress(ValidationError):  # If it is lost, split.csv still gives the sides by name.
-        record = _FullRecord.model_validate_json(folder.read_record(_FULL_RECORD) or b"")
+    record = _read_full_record(folder)
     content = folder.read_record(SPLIT_FILE)
     if content is None or checksum(content) == record.outdated_file:
         return record.rows
 
     in_the_file = _parse_split_file(content, folder)
-    listed = [row.marks.name for row in record.rows if row.is_in_the_sheet]
+    listed = [row.marks.name for row in record.rows if not row.marks.has_left]
     matching = match_ids(listed, in_the_file.index)
     rows = []
     for row in record.rows:
-        if row.is_in_the_sheet and row.marks.name in matching.pairs:
-            row = row.model_copy(update={"side": in_the_file[matching.pairs[row.marks.name]]})
+        if not row.marks.has_left and row.marks.name in matching.pairs:
+            side = in_the_file[matching.pairs[row.marks.name]]
+            row = row.model_copy(update={"side": side, "first_name": row.first_name or row.marks.name})
         rows.append(row)
     for name in matching.only_in_scans:
         rows.append(PlacedRow(marks=RowMarks(name=name), side=in_the_file[name], first_name=name))

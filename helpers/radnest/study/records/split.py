@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from radnest.errors import InputError, listing
-from radnest.learning.dataset import number_patients
+from radnest.learning.dataset import Dataset, number_patients
 from radnest.learning.validation.split import Split, draw_split, extend_split, split_by_site
 from radnest.protocol import Protocol
 from radnest.study.records.patients import Patients
@@ -42,9 +42,18 @@ class StudySplit:
         """Give what a row was called when it first got its side."""
         return self.stored.first_names.get(name, name)
 
+    def as_first_named(self, data: Dataset) -> Dataset:
+        """Give the data with its rows and patients named as they were at first."""
+        renamed = data.renamed(self.first_name)
+        if data.groups is None:
+            return renamed
+        first_patients = [self.stored.first_patients.get(name, group) for name, group in data.groups.items()]
+        groups = pd.Series(first_patients, data.groups.index).groupby(data.groups).transform("min")
+        return replace(renamed, groups=data.groups.mask(data.groups != "", groups).rename(self.first_name))
+
     def save(self, patients: Patients) -> None:
         """Save the split and its rule among the study's records."""
-        write_sides(patients.folder, patients.cohort, self.assignment, self.stored)
+        write_sides(patients.folder, patients.present, self.assignment, self.stored)
         patients.folder.write_record(_RULE_FILE, self.rule.encode())
 
 
@@ -60,11 +69,18 @@ def split_for(patients: Patients, redraw: bool = False) -> StudySplit:
     rule = _describe_rule(protocol, has_dates=rows["date"].notna().any())
     stored = StoredSides.none()
     if not redraw:
-        stored = read_sides(patients.folder, patients.cohort, patients.with_scans)
+        stored = read_sides(patients.folder, patients.present)
         if _still_stands(stored, rule, rows, patients):
             return _place_newcomers(stored, rule, rows, patients)
     drawn = _draw(rows, patients)
-    return StudySplit(drawn.assignment, drawn.notes, rule, replace(stored, gone=[]))
+    # If this is a sheet of other patients altogether, the earlier ones may yet come back to their sides.
+    if len(stored.sides) or _stored_rule(patients) != rule:
+        stored = replace(stored, gone=[])
+    return StudySplit(drawn.assignment, drawn.notes, rule, stored)
+
+
+def _stored_rule(patients: Patients) -> str:
+    return (patients.folder.read_record(_RULE_FILE) or b"").decode()
 
 
 def _draw(rows: pd.DataFrame, patients: Patients) -> Split:
@@ -78,10 +94,10 @@ def _draw(rows: pd.DataFrame, patients: Patients) -> Split:
 def _still_stands(stored: StoredSides, rule: str, rows: pd.DataFrame, patients: Patients) -> bool:
     """Tell whether the stored split is to be kept. Refuse to replace a test set that has been scored."""
     is_placed = rows.index.isin(stored.sides.index)
-    if not is_placed.any():
+    if stored.sides.empty:
         return False
     has_test_set = (stored.sides == "test").any() or any(row.side == "test" for row in stored.gone)
-    stored_rule = (patients.folder.read_record(_RULE_FILE) or b"").decode() or rule
+    stored_rule = _stored_rule(patients) or rule
     if stored_rule != rule:
         if has_test_set and len(read_scorings(patients)):
             raise InputError(

@@ -12,6 +12,7 @@ from functools import cache
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
 from radnest.packing import State
+from radnest.study.records.earlier_rows import remove_unused_rows
 from radnest.study.records.inputs import SHEET_COPIES, read_inputs
 from radnest.study.records.patients import Patients
 from radnest.study.records.scan_files import ScanRecord
@@ -34,6 +35,8 @@ def remove_leftovers(run: FinishedRun, record: ScanRecord) -> None:
         _remove_unfinished_files(patients.folder, run.started_at)
         with patients.folder.changing_records():
             _remove_old_sheets(patients.folder)
+            exclusions = read_inputs(patients.folder).excluded_rows.values()
+            remove_unused_rows(patients.folder, {exclusion.sheet for exclusion in exclusions})
         _remove_replaced_scans(patients, record)
         if "extract" in run.findings:
             patients.measured.keep_only(_feature_keys(patients))

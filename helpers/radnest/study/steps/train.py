@@ -240,7 +240,7 @@ def _log_test_score(training: StudyTraining, evaluation: Evaluation) -> None:
     score = performance.loc[is_final_on_test_set, training.test.outcome_kind.measure].item()
     # Saving the sheet with other IDs makes neither another test set nor other data.
     first_name = training.split.first_name
-    data_key = key_of(_contents_of(training.everyone.renamed(first_name)))
+    data_key = key_of(_contents_of(training.split.as_first_named(training.everyone)))
     log_scoring(training.patients, list(map(first_name, training.test.features.index)), data_key, score)
 
 
