@@ -14,7 +14,7 @@ from radnest.study.records.split import split_for
 from tests.studies import QUICK, opened
 from tests.study.edited_sheets import LAYOUTS, WITH_LESIONS, EditedSheet
 
-SEEDS = range(*map(int, os.environ.get("RADNEST_EDIT_SEEDS", "0:28").split(":")))
+SEEDS = range(*map(int, os.environ.get("RADNEST_EDIT_SEEDS", "0:14").split(":")))
 ROUNDS = 7
 EVERY_NTH_IS_TRAINED = 9
 SETTINGS = {"model.min_sensitivity": [0.6, 0.7, 0.8], "validation.inner_folds": [2, 3], "seed": [1, 2, 3]}

@@ -42,7 +42,7 @@ def test_second_lesions_arrive_with_their_scans(study, tmp_path):
     jobs = rerun(study)
     patients = study.patients()
     assert patients.included() == ["P1_2", "P1_1", "P2_1", "P4_1"]
-    assert jobs == {}
+    assert jobs == {"Preparing": 2, "Measuring": 1}  # The two new scans, of which one is left out.
     assert list(patients.joined.second_outlines) == ["P1_1", "P2_1"]
     sides = split_for(patients).assignment[patients.included()]
     assert sides.tolist() == ["test", "test", "development", "test"]
