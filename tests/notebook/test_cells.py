@@ -75,7 +75,10 @@ def test_a_study_is_set_up_with_clicks_alone(own_files):
     saved = Study(page.study.folder.path).protocol.table
     assert (saved.id, saved.outcome, saved.positive) == ("Code", "Result", "good")
     assert saved.columns == {"age": "Alter", "margin_dose_per_fraction_gy": "Margin dose"}
-    assert (saved.predictors, saved.leave_out) == (("<b>Grade</b>",), ("sex",))
+    assert {header: said.role for header, said in saved.dictionary.items()} == {
+        "<b>Grade</b>": "predictor",
+        "sex": "unused",
+    }
     assert not any("<b>Grade" in widget.value for widget in page.all(widgets.HTML))
 
     page.all(widgets.Text, "gallery")[0].value = "Motion"
@@ -191,7 +194,7 @@ def test_a_colleague_validates_the_model_and_repeats_the_study_with_clicks(tmp_p
     page.press("Test the model")
     assert "no column" in page.text("validation").lower()
     page.pick("Outcome", "Result")
-    page.pick("The event is", "good")
+    page.pick("The event to predict", "good")
     page.press("Test the model")
     auc = roc_auc_score(mine["Result"] == "good", load_model(theirs.folder.path).predictor.predict(mine))
     assert f"AUC {auc:.2f}" in page.text("validation")
@@ -287,4 +290,4 @@ def test_two_open_notebooks_keep_each_others_choices(small_cohort):
     second.beside("sex").value = False
     first.study.save()  # As another panel does, which leaves the columns as they were drawn.
     first.beside("age").value = False
-    assert Study(first.study.folder.path).protocol.table.leave_out == ("sex", "age")
+    assert {"sex", "age"} <= set(Study(first.study.folder.path).cohort().left_out)

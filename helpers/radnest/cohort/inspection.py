@@ -1,47 +1,87 @@
-"""This module takes quick looks into a file, for the panels in which a user says where its table lies."""
+"""This module reads sheets as far as that can be done, for the panels in which a user says what they hold.
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+Nothing here raises InputError. Whatever stops the reading becomes a question, beside all that was read.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from radnest.cohort.columns.dictionary import ColumnMeaning
 from radnest.cohort.columns.proposing import propose_dictionary
-from radnest.cohort.columns.template import (
-    COLUMNS,
-    TEMPLATE_UNITS,
-    VOLUME_COLUMNS,
-    TemplateColumn,
-    suggestions,
-)
-from radnest.cohort.reading.files import read_grids
+from radnest.cohort.columns.template import TEMPLATE_UNITS, TemplateColumn, suggestions
+from radnest.cohort.loading import Cohort, cohort_in
+from radnest.cohort.log import OpenQuestionsError, Question, ReadingLog
+from radnest.cohort.patients.several_files import join_tables
 from radnest.cohort.reading.headers import stated_unit
-from radnest.cohort.reading.units import units_of
-from radnest.cohort.sheets import Sheet, open_sheets
+from radnest.cohort.reading.tables import SheetColumn, Table
+from radnest.cohort.sheets import OpenedFiles, Sheet, as_sheet
 from radnest.columns import image_group
+from radnest.errors import InputError
 from radnest.protocol.cohort import TableSettings
+from radnest.protocol.whole import Protocol
 
-_VALUES_SHOWN = 20
 
+@dataclass
+class Inspection:
+    """This is what one reading of some sheets has found. Fields that it did not get to stay empty."""
 
-@dataclass(frozen=True)
-class ColumnSummary:
-    """This is a column's meaning, with a look at its values."""
+    settings: TableSettings
+    files: OpenedFiles | None = None
+    tables: list[Table] = field(default_factory=list)
+    """Each file's table, before any rows are picked or joined."""
+    notes_on_files: list[str] = field(default_factory=list)
+    """Which rows were read, how the files were joined, and who is in only one of them."""
+    sheet: Sheet | None = None
+    serial_volumes: Sheet | None = None
+    dictionary: list[ColumnMeaning] = field(default_factory=list)
+    cohort: Cohort | None = None
+    questions: list[Question] = field(default_factory=list)
 
-    meaning: ColumnMeaning
-    values: tuple[str, ...]
-    """The commonest values, at most 20."""
-    distinct: int
-    missing: int
-    read_as: str | None
-    """The template's column that it stands for."""
+    @contextmanager
+    def as_far_as_possible(self) -> Iterator[None]:
+        """Turn whatever stops a part of the reading into questions."""
+        try:
+            yield
+        except OpenQuestionsError as error:
+            self.questions += error.questions
+        except InputError as error:
+            self.questions.append(Question("", str(error)))
 
     @property
-    def header(self) -> str:
-        """The column's header."""
-        return self.meaning.header
+    def columns(self) -> dict[str, SheetColumn]:
+        """The columns by header: the joined sheet's, or else those of the single files."""
+        if self.sheet is not None:
+            return self.sheet.table.columns
+        return self.columns_of_all_rows
+
+    @property
+    def columns_of_all_rows(self) -> dict[str, SheetColumn]:
+        """The files' columns by header, with the rows that are not kept too."""
+        columns: dict[str, SheetColumn] = {}
+        for table in self.tables:
+            for header, column in table.columns.items():
+                columns.setdefault(header, column)
+        return columns
+
+    @property
+    def sheet_names(self) -> list[str]:
+        """The names of the first workbook's sheets. A CSV file has none."""
+        if self.files is None:
+            return []
+        return [name for name in self.files.grids[0] if name]
+
+    def top_rows(self, count: int) -> pd.DataFrame:
+        """Give the first file's first rows as they stand, numbered from 1, to choose the row of headers."""
+        if self.files is None:
+            return pd.DataFrame()
+        grids = self.files.grids[0]
+        first_sheet = next(iter(grids.values()))
+        top = grids.get(self.settings.sheet or "", first_sheet).rows[:count]
+        return pd.DataFrame(top, index=range(1, len(top) + 1), dtype=object).fillna("")
 
 
 @dataclass(frozen=True)
@@ -51,80 +91,55 @@ class Suggestion:
     header: str
     names: tuple[str, ...]
     """What it may be. Of several, such as a total dose and one per fraction, none is preferred."""
-    units: tuple[str, ...]
-    """The units to choose from, if the header gives none."""
+    lacks_a_unit: bool
 
 
-def sheet_names(path: Path) -> list[str]:
-    """Give the names of a workbook's sheets. A CSV file has none."""
-    return [name for name in read_grids(path) if name]
+def inspect_files(paths: Sequence[Path], settings: TableSettings, expected: Iterable[str] = ()) -> Inspection:
+    """Find each file's table. `expected` are headers by which the row of headers can be known."""
+    found = Inspection(settings)
+    log = ReadingLog()
+    with found.as_far_as_possible():
+        found.files = OpenedFiles.of(paths)
+        found.tables = found.files.tables(settings, log, expected)
+    found.notes_on_files = log.notes
+    return found
 
 
-def top_rows(path: Path, sheet: str | None = None, rows: int = 20) -> pd.DataFrame:
-    """Give the first rows as they stand, numbered from 1, for choosing the row of headers."""
-    grids = read_grids(path)
-    first_sheet = next(iter(grids.values()))
-    top = grids.get(sheet or "", first_sheet).rows[:rows]
-    return pd.DataFrame(top, index=range(1, len(top) + 1), dtype=object).fillna("")
+def inspect_study(
+    paths: Sequence[Path], protocol: Protocol, with_scans: bool, volumes: Path | None = None
+) -> Inspection:
+    """Read a study's sheets as `draft_cohort` does, and keep what each step of that has found."""
+    settings = protocol.table
+    found = inspect_files(paths, settings)
+    if found.files is None or found.questions:
+        return found
+
+    log = ReadingLog(notes=list(found.notes_on_files))
+    with found.as_far_as_possible():
+        rows = join_tables(found.tables, settings, with_scans, log)
+        found.notes_on_files = list(log.notes)
+        found.sheet = as_sheet(rows, settings, log)
+        found.serial_volumes = found.files.serial_volumes(found.sheet, volumes)
+        found.cohort = cohort_in(found.sheet, found.serial_volumes, protocol, with_scans)
+        found.dictionary = found.cohort.dictionary
+    if found.sheet is not None and found.cohort is None:
+        with suppress(InputError):  # The reason is among the questions already.
+            found.dictionary = propose_dictionary(found.sheet)
+    found.questions += log.questions
+    return found
 
 
-def describe_columns(paths: Path | Sequence[Path], settings: TableSettings) -> list[ColumnSummary]:
-    """Describe each column. No outcome need be named."""
-    sheet, _ = open_sheets(paths, settings)
-    template_names = {header: name for name, header in sheet.headers.items()}
-    summaries = []
-    for meaning in propose_dictionary(sheet):
-        rows_with = Counter(sheet.table[meaning.header].filled)
-        commonest = tuple(value for value, _ in rows_with.most_common(_VALUES_SHOWN))
-        missing = len(sheet) - rows_with.total()
-        summaries.append(
-            ColumnSummary(meaning, commonest, len(rows_with), missing, template_names.get(meaning.header))
-        )
-    return summaries
-
-
-def suggest_columns(paths: Path | Sequence[Path], settings: TableSettings) -> list[Suggestion]:
-    """Give the candidates for `table.columns`, among the headers that are not yet understood."""
-    sheet, _ = open_sheets(paths, settings)
-    return _suggest(sheet, COLUMNS)
-
-
-def suggest_volumes_columns(
-    paths: Path | Sequence[Path], settings: TableSettings, volumes: Path | None = None
-) -> list[Suggestion]:
-    """Give the candidates for `table.volumes_columns`."""
-    _, serial = open_sheets(paths, settings, volumes)
-    if serial is None:
-        return []
-    return _suggest(serial, VOLUME_COLUMNS)
-
-
-def volumes_headers(
-    paths: Path | Sequence[Path], settings: TableSettings, volumes: Path | None = None
-) -> dict[str, str | None]:
-    """Give each header of the serial volumes, with the template's column that it is read as."""
-    _, serial = open_sheets(paths, settings, volumes)
-    if serial is None:
-        return {}
-    template_names = {header: name for name, header in serial.headers.items()}
-    return {header: template_names.get(header) for header in serial.table.headers}
-
-
-def _suggest(sheet: Sheet, template: dict[str, TemplateColumn]) -> list[Suggestion]:
+def suggest_columns(sheet: Sheet, template: Mapping[str, TemplateColumn]) -> list[Suggestion]:
+    """Give the candidates for the template's columns, among the headers that are not yet understood."""
     found = []
     for header in sheet.table.headers:
         if header in sheet.headers.values() or image_group(header):
             continue
-        names = [name for name in suggestions(header, template) if name not in sheet.headers]
+        names = [name for name in suggestions(header, dict(template)) if name not in sheet.headers]
         if not names:
             continue
         column = template[names[0]]
-        units = []
-        if (
-            column.holds in TEMPLATE_UNITS
-            and column.holds != "age"
-            and not stated_unit(header, column.quantity)
-        ):
-            units = units_of(column.quantity)
-        found.append(Suggestion(header, tuple(names), tuple(units)))
+        needs_a_unit = column.holds in TEMPLATE_UNITS and column.holds != "age"
+        lacks_a_unit = needs_a_unit and not stated_unit(header, column.quantity)
+        found.append(Suggestion(header, tuple(names), lacks_a_unit))
     return found

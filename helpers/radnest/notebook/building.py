@@ -109,7 +109,7 @@ def _build_cell(notebook: str, piece: str, repository: str) -> NotebookCell:
 
 def _code_cell(code: str, holds_parameters: bool = False) -> NotebookCell:
     """Give a code cell. papermill puts its own values after the cell that `holds_parameters`."""
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = {"scrolled": False}  # Jupyter would squeeze a long panel into a small window.
     if code.startswith("#@title"):
         metadata["cellView"] = "form"  # This folds the code away on Colab, and the next line in Jupyter.
         metadata["jupyter"] = {"source_hidden": True}

@@ -51,6 +51,25 @@ def choice(label: str, options: dict[Any, str], value: Any, choose: Callable[[An
     return made
 
 
+def named_choice(
+    label: str, options: dict[Any, str], value: Any, choose: Callable[[Any], None]
+) -> widgets.HBox:
+    """Give a `choice` whose label holds the user's own words, which ipywidgets 7 would read as HTML."""
+    made = choice("", options, value, choose)
+    made.layout.width = "322px"
+    words = widgets.Label(label, layout={"width": "234px", "justify_content": "flex-end", "display": "flex"})
+    box = row(words, made)
+    box.add_class("radnest-named")
+    return box
+
+
+def card(*parts: widgets.Widget, tone: Literal["details", "question"] = "details") -> widgets.VBox:
+    """Give a box that sets some controls off from the rest."""
+    box = widgets.VBox(parts)
+    box.add_class(f"radnest-{tone}")
+    return box
+
+
 def tick(label: str, value: bool, choose: Callable[[bool], None]) -> widgets.Widget:
     """ipywidgets 7 reads a checkbox's own description as HTML, so the words stand beside it."""
     made = widgets.Checkbox(value, indent=False, layout={"width": "26px", "overflow": "hidden"})

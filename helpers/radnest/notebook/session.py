@@ -1,9 +1,10 @@
 """Which study a notebook works on, and handing it over to the next notebook."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from radnest.cohort.inspection import Inspection, inspect_study
 from radnest.errors import InputError
 from radnest.examples.studies import use_example
 from radnest.notebook import colab
@@ -11,10 +12,12 @@ from radnest.notebook.form import Form
 from radnest.notebook.software import keep_copy
 from radnest.notebook.stages import Stage, Stages, Waiting, unattended
 from radnest.protocol import Protocol
+from radnest.protocol.cohort import TableSettings
 from radnest.study.records.inputs import Inputs
 from radnest.study.records.patients import Patients
 from radnest.study.store.disk import read_if_there, write_whole
 from radnest.study.store.folder import STEPS, Findings
+from radnest.study.store.keys import checksum
 from radnest.study.study import Study
 
 OWN_STUDY = "my_study"
@@ -35,6 +38,10 @@ class Session:
         self._study: Study | None = None
         self._patients: Patients | None = None
         self._setup_of_patients: tuple[Protocol, Inputs] | None = None
+        self._inspection: Inspection | None = None
+        self._inspected: object = None
+        self.refresh_files: Callable[[], None] = lambda: None
+        """Brings the panel of files up to date. Drawing it again would end an upload that is under way."""
         self._wanted = self._from_form()
         self._form_is_due = True
 
@@ -58,6 +65,7 @@ class Session:
     def open(self, apply_form: bool = True) -> Study:
         name, example = self._wanted
         self._study = self._patients = None
+        self.refresh_files = lambda: None
         study = Study(self.root / Path(name).expanduser(), self.workers)
         example = study.inputs.example or ("" if study.inputs.table else example)
         applies = self._form_is_due and apply_form
@@ -91,7 +99,37 @@ class Session:
     def changed(self, stage: Stage, itself: bool = True) -> None:
         self._patients = None
         self.study.save()
+        self.refresh_files()
         stage.changed(itself)
+
+    def choose_table(
+        self, stage: Stage, shown: TableSettings, changed: TableSettings, itself: bool = True
+    ) -> None:
+        """Save those settings of the sheet in which `changed` differs from what a panel showed."""
+        changes = {}
+        for name, value in changed.model_dump(mode="json").items():
+            if getattr(changed, name) != getattr(shown, name):
+                changes[f"table.{name}"] = value
+        try:
+            self.study.set(changes, shown=self.study.protocol.model_copy(update={"table": shown}))
+            self.changed(stage, itself)
+        except InputError as error:
+            stage.add(stage.refuse(error))
+
+    def inspection(self) -> Inspection:
+        """Give the reading of the study's sheets. All panels share one, until a setting or a file changes."""
+        self.needs_sheet()
+        study = self.study
+        paths = study.table_paths
+        with_scans = bool(study.inputs.scans)
+        contents = [
+            (path, checksum(path.read_bytes())) for path in filter(None, [*paths, study.volumes_path])
+        ]
+        wanted = (study.protocol, with_scans, len(paths), contents)
+        if self._inspection is None or wanted != self._inspected:
+            self._inspection = inspect_study(paths, study.protocol, with_scans, study.volumes_path)
+            self._inspected = wanted
+        return self._inspection
 
     def patients(self, afresh: bool = False) -> Patients:
         """Give the study's patients. They are worked out again if any notebook has changed the study."""

@@ -109,6 +109,8 @@ class Stage:
         self.refusal = ""
         self.shown: Protocol | None = None
         """The study's protocol when this was last drawn. Another notebook may have changed it since."""
+        self.stays_in_view = False
+        """Whether the old drawing stays until the new one is ready, so that the page does not jump."""
         self.memory: dict[str, Any] = {}
         """What a panel wants to find again when it is next drawn, such as the page shown."""
 
@@ -116,7 +118,9 @@ class Stage:
         self.box.children += (part,)
 
     def draw(self) -> None:
-        earlier, self.box.children, self.refusal = self.box.children, (), ""
+        earlier, self.refusal = self.box.children, ""
+        if not self.stays_in_view:
+            self.box.children = ()
         try:
             self.box.children = tuple(self._draw(self))
         except Waiting as waiting:

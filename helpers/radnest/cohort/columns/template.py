@@ -123,10 +123,10 @@ COLUMNS = {
         "time", "Months from treatment to that scan.", hint=rf"{_AFTER}.*month"
     ),
     "salvage_date": TemplateColumn(
-        "date", "The day of further treatment, if any.", hint=r"(salvage|retreat).*date"
+        "date", "The day of further treatment, if any.", hint=r"(salvage|(?<!p)retreat).*date"
     ),
     "salvage_for_growth": TemplateColumn(
-        "yes/no", "Whether that treatment was for growth.", hint=r"salvage|retreat"
+        "yes/no", "Whether that treatment was for growth.", hint=r"salvage|(?<!p)retreat"
     ),
     "new_lesions": TemplateColumn(
         "count", "The number of new metastases since treatment.", hint=r"new(les|met)"

@@ -1,9 +1,10 @@
 """Reading the user's own patients for the lesson on leakage. Nothing is written."""
 
+from collections import Counter
 from pathlib import Path
 
-from radnest.cohort.inspection import describe_columns
 from radnest.cohort.loading import load_cohort
+from radnest.cohort.sheets import open_sheets
 from radnest.columns import record_columns
 from radnest.errors import InputError, listing
 from radnest.learning.dataset import Dataset
@@ -29,9 +30,11 @@ def outcome_columns(table: Path) -> dict[str, str]:
     Which of the two that is changes no AUC.
     """
     event_by_column = {}
-    for column in describe_columns(table, Protocol().table):
-        if column.distinct == 2:
-            event_by_column[column.header] = column.values[-1]
+    sheet, _ = open_sheets(table, Protocol().table)
+    for header, column in sheet.table.columns.items():
+        rows_with = Counter(column.filled)
+        if len(rows_with) == 2:
+            event_by_column[header], _ = rows_with.most_common()[-1]
     if not event_by_column:
         raise InputError(f"{table.name} needs an outcome column with two values, such as yes and no.")
     return event_by_column

@@ -7,6 +7,7 @@ from radnest.notebook.controls import Tone, button, heading, part, row, said, te
 from radnest.notebook.panels.files import freeing_space
 from radnest.notebook.panels.pairs import needs_confirmation
 from radnest.notebook.session import Session
+from radnest.notebook.sheets.wording import plain
 from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.viewer import SliceViewer
 from radnest.report.pages.gallery import GalleryCard, scan_summary
@@ -24,7 +25,7 @@ def prepare_panel(session: Session, stage: Stage, what_next: str) -> list[widget
     summary = scan_summary(cohort_table(session.patients()))
     exclusions = session.patients().exclusions().values()
     tone: Tone = "doubt" if any(one.stage is ExclusionStage.UNUSABLE for one in exclusions) else "good"
-    parts = [said(findings, tone), *([part("table", summary)] if len(summary) else [])]
+    parts = [said(map(plain, findings), tone), *([part("table", summary)] if len(summary) else [])]
     return [*parts, *freeing_space(session, stage), said(what_next, "note")]
 
 

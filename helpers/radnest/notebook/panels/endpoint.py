@@ -7,7 +7,6 @@ import ipywidgets as widgets
 
 from radnest.cohort.counting import A_COPY
 from radnest.cohort.endpoints.rules import limit
-from radnest.errors import InputError
 from radnest.notebook.controls import choice, part, said, slider
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
@@ -31,11 +30,7 @@ def endpoint_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     session.needs_sheet()
     study = session.study
     if study.protocol.table.outcome:
-        return [
-            said(
-                f"The outcome is the column {study.protocol.table.outcome}, so there is nothing to set here."
-            )
-        ]
+        return []
     settings = study.protocol.endpoint
 
     def choose(**changes: Any) -> None:
@@ -43,15 +38,13 @@ def endpoint_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
         session.choose(counts, {f"endpoint.{name}": value for name, value in changes.items()})
 
     parts = _controls(settings, choose)
-    try:
-        cohort = study.cohort()
-        table = cohort.follow_up[cohort.rows["reason"] != A_COPY]
-    except InputError:
+    inspection = session.inspection()
+    cohort = inspection.cohort
+    if cohort is None or inspection.questions:
         if settings.kind == "log-rate":
-            raise Waiting(
-                "Waiting for an outcome column, or the follow-up's columns, to be chosen above."
-            ) from None
+            raise Waiting("Waiting for the questions above to be answered.")
         return [*parts, said("The sheet lacks the columns for this outcome: see the message above.", "note")]
+    table = cohort.follow_up[cohort.rows["reason"] != A_COPY]
     if table["volume_change"].notna().any():
         figure = mark_if_synthetic(endpoint_figure(table, settings), is_synthetic(table.index))
         parts.append(

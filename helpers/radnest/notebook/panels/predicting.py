@@ -28,7 +28,9 @@ from radnest.model.prediction import Prediction, prediction_table
 from radnest.notebook.controls import button, choice, heading, labelled, part, row, said, text
 from radnest.notebook.form import path_of
 from radnest.notebook.session import Session
-from radnest.notebook.stages import Stage, Waiting
+from radnest.notebook.sheets.new_columns import NewColumns
+from radnest.notebook.sheets.wording import plain
+from radnest.notebook.stages import Stage, Waiting, unattended
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.notebook.widgets.file_input import FileInput
 from radnest.report.pages.prediction import batch_table, model_summary, prediction_page, prediction_view
@@ -160,7 +162,7 @@ class Predicting:
             *files,
             *lines,
             labelled("Patient", name),
-            button("Predict", lambda: _fill(result, predicted), main=True),
+            button("Predict", lambda: fill(result, predicted), main=True),
             result,
         ]
 
@@ -171,9 +173,14 @@ class Predicting:
             given = new_patients_of(self.session.study)
         result = widgets.VBox()
 
-        def outdated(_: Path) -> None:
+        def outdated() -> None:
             result.children = ()
 
+        def new_files(_: Path | None = None) -> None:
+            outdated()
+            columns.show(table.value)
+
+        columns = NewColumns(model, with_outcomes=False, on_change=outdated)
         used_sheets: list[Path | None] = []
 
         def new_scans(path: Path) -> None:
@@ -181,19 +188,21 @@ class Predicting:
             if table.value in used_sheets:
                 table.clear()
             used_sheets.clear()
-            outdated(path)
+            new_files(path)
 
         scans = FileInput("Their scans and outlines (a folder or ZIP)", self.folder, new_scans, given[0])
-        table = FileInput("Their sheet, a row a patient", self.folder, outdated, given[1])
+        table = FileInput("Their sheet, a row a patient", self.folder, new_files, given[1])
+        new_files()
 
         def predicted() -> list[widgets.Widget]:
             shows_example = is_example and scans.value == given[0]
+            sheets = columns.sheets if table.value else None
             if scans.value:
                 finish = _with_images if shows_example else without_images
                 run = partial(_counting, result, self.session.workers)
-                found = predict_scans(model, scans.value, table.value, run, finish)
-            elif table.value:
-                found = predict_table(model, table.value)
+                found = predict_scans(model, scans.value, sheets, run, finish)
+            elif sheets:
+                found = predict_table(model, sheets)
             else:
                 raise InputError("Give the patients' files first.")
             if scans.value:
@@ -202,12 +211,17 @@ class Predicting:
             path.write_text(csv_text(prediction_table(model, found)), encoding="utf-8")
             first = next((one for one in found if one.predicted is not None), None)
             example = self._shown(first, first.id) if first and shows_example else []
-            return [part("long_table", batch_table(model, found)), DownloadButton(path), *example]
+            shown = batch_table(model, found)
+            remarks = shown.columns[-1]
+            shown[remarks] = shown[remarks].map(plain)
+            return [part("long_table", shown), DownloadButton(path), *example]
 
         if any(given):
             result.children = predicted()
         files = [*[scans] * model.card.from_scans, table, *self._empty_sheet()]
-        return [*files, button("Predict for all", lambda: _fill(result, predicted), main=True), result]
+        if not unattended():
+            files.append(columns)
+        return [*files, button("Predict for all", lambda: fill(result, predicted), main=True), result]
 
     def _empty_sheet(self) -> list[widgets.Widget]:
         """Whoever was sent the model has never seen the study's sheet."""
@@ -216,7 +230,7 @@ class Predicting:
             return []
         path = Path(tempfile.mkdtemp(dir=self.folder)) / "new_patients.xlsx"
         path.write_bytes(workbook_bytes({"Patients": pd.DataFrame(columns=["id", *names])}))
-        return [row(said("Use the study's own headers, or fill in this sheet:"), DownloadButton(path))]
+        return [row(said("Give your own sheet, or fill in this one:"), DownloadButton(path))]
 
     def _as_in_form(self) -> FrozenModel:
         return self.model.reading(
@@ -230,12 +244,13 @@ class Predicting:
         return [part("prediction", view), DownloadButton(sheet)]
 
 
-def _fill(box: widgets.VBox, work: Callable[[], list[widgets.Widget]]) -> None:
+def fill(box: widgets.VBox, work: Callable[[], list[widgets.Widget]]) -> None:
+    """Put what some work gives into a box, or else why it failed."""
     box.children = (said("Working…"),)
     try:
         box.children = work()
     except InputError as error:
-        box.children = (said(str(error), "problem"),)
+        box.children = (said(plain(str(error)), "problem"),)
     except Exception as error:  # An error in a button's callback would otherwise be shown nowhere.
         box.children = (said(f"No prediction could be made ({type(error).__name__}: {error}).", "problem"),)
 

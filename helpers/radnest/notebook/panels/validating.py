@@ -5,74 +5,63 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
-from radnest.cohort.inspection import describe_columns
+from radnest.cohort.new_patients import NewSheets
 from radnest.errors import InputError
-from radnest.notebook.controls import button, choice, row, said
-from radnest.notebook.panels.predicting import Predicting
+from radnest.notebook.controls import button, row, said
+from radnest.notebook.panels.predicting import Predicting, fill
+from radnest.notebook.sheets.new_columns import NewColumns
 from radnest.notebook.stages import Stage
 from radnest.notebook.widgets.download import DownloadButton
 from radnest.notebook.widgets.file_input import FileInput
-from radnest.protocol.cohort import TableSettings
 from radnest.study.sharing.external import validate_externally
 
 
 def validation_panel(predicting: Predicting, stage: Stage) -> list[widgets.Widget]:
-    model, memory, folder = predicting.model, stage.memory, predicting.folder
-    if not memory.get("opened"):
-        return [button("Test the model on my patients", lambda: _remember(stage, opened=True))]
-    parts: list[widgets.Widget] = [
-        FileInput(
-            "Their sheet, with outcomes", folder, lambda path: _new_sheet(stage, path), memory.get("table")
-        )
-    ]
+    """Take a cohort's files, match its columns to the model's, and give the verdict and the report."""
+    model = predicting.model
+
+    def unfold() -> None:
+        stage.memory["opened"] = True
+        stage.redraw()
+
+    if not stage.memory.get("opened"):
+        return [button("Test the model on my patients", unfold)]
+    result = widgets.VBox()
+
+    def outdated() -> None:
+        result.children = ()
+
+    def new_files(_: Path) -> None:
+        outdated()
+        columns.show(table.value)
+
+    columns = NewColumns(model, with_outcomes=True, on_change=outdated)
+    table = FileInput("Their sheet, with outcomes", predicting.folder, new_files)
+    scans = FileInput("Their scans and outlines (a folder or ZIP)", predicting.folder, new_files)
+
+    def validated() -> list[widgets.Widget]:
+        if table.value is None or columns.sheets is None:
+            raise InputError("Give the patients' sheet first.")
+        if columns.has_questions:
+            raise InputError("Answer the questions above first.")
+        return _validated(predicting, columns.sheets, scans.value)
+
+    files = [table]
     if model.card.from_scans:
-        words = "Their scans and outlines (a folder or ZIP)"
-        parts.append(FileInput(words, folder, lambda path: _remember(stage, scans=path), memory.get("scans")))
-    if "table" not in memory:
-        return parts
-    try:
-        parts += _columns(stage)
-        if memory.pop("asked", False):
-            parts += _validated(predicting, stage)
-    except InputError as error:
-        parts.append(stage.refuse(error))
-    return [*parts, button("Test the model", lambda: _remember(stage, asked=True), main=True)]
+        files.append(scans)
+    return [*files, columns, button("Test the model", lambda: fill(result, validated), main=True), result]
 
 
-def _remember(stage: Stage, **choices: object) -> None:
-    stage.memory.update(choices)
-    stage.redraw()
+def _validated(predicting: Predicting, sheets: NewSheets, scans: Path | None) -> list[widgets.Widget]:
+    settings = sheets.settings
+    stated = settings.model_dump(mode="json", exclude_defaults=True)
+    stated["outcome"] = settings.outcome
+    if settings.outcome in (None, predicting.model.protocol.table.outcome):
+        stated["positive"] = settings.positive  # Under another header, the event must be named anew.
+    changes = {f"table.{name}": value for name, value in stated.items()}
 
-
-def _new_sheet(stage: Stage, path: Path) -> None:
-    _remember(stage, table=path, id=None, outcome=None, positive=None)
-
-
-def _columns(stage: Stage) -> list[widgets.Widget]:
-    memory = stage.memory
-    columns = {column.header: column for column in describe_columns(memory["table"], TableSettings())}
-    usual: dict[str | None, str] = {None: "(as in the model's study)"}
-    headers = usual | {header: header for header in columns}
-    parts = [
-        choice("Patient ID", headers, memory["id"], lambda name: _remember(stage, id=name)),
-        choice(
-            "Outcome", headers, memory["outcome"], lambda name: _remember(stage, outcome=name, positive=None)
-        ),
-    ]
-    if memory["outcome"]:
-        values = usual | {value: value for value in columns[memory["outcome"]].values}
-        parts.append(
-            choice("The event is", values, memory["positive"], lambda one: _remember(stage, positive=one))
-        )
-    return parts
-
-
-def _validated(predicting: Predicting, stage: Stage) -> list[widgets.Widget]:
-    memory, results = stage.memory, Path(tempfile.mkdtemp(dir=predicting.folder))
-    changes = {f"table.{name}": memory[name] for name in ("id", "outcome", "positive") if memory[name]}
+    results = Path(tempfile.mkdtemp(dir=predicting.folder))
     workers = predicting.session.workers
-    verdict = validate_externally(
-        predicting.path, results, memory["table"], memory.get("scans"), None, changes, workers
-    )
+    verdict = validate_externally(predicting.path, results, sheets.paths, scans, None, changes, workers)
     files = ("report.html", "report.docx", "results/predictions.csv")
     return [said(verdict, "note"), row(*(DownloadButton(results / name) for name in files))]

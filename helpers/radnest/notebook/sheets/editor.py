@@ -1,0 +1,90 @@
+"""This module holds what a panel's controls share: a reading of the sheet, and ways to change it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from radnest.cohort.columns.proposing import short_feature_names
+from radnest.cohort.columns.statements import with_statement
+from radnest.cohort.inspection import Inspection
+from radnest.columns import image_group
+from radnest.protocol.cohort import ColumnStatement, TableSettings
+
+
+@dataclass
+class SheetEditor:
+    """This lasts for one drawing of a panel."""
+
+    inspection: Inspection
+    save: Callable[[TableSettings], None]
+    """A function that keeps the changed settings, and draws the panel again."""
+    redraw: Callable[[], None]
+    memory: dict[str, Any]
+    """What outlasts a drawing but is no setting, such as which column is unfolded."""
+    _placed: set[str] = field(default_factory=set)
+
+    @property
+    def settings(self) -> TableSettings:
+        """The settings by which the sheet was read."""
+        return self.inspection.settings
+
+    @cached_property
+    def image_features(self) -> frozenset[str]:
+        """The headers of the image features."""
+        headers = frozenset(filter(image_group, self.inspection.columns))
+        if self.inspection.sheet is None:
+            return headers
+        return headers | short_feature_names(self.inspection.sheet)
+
+    @cached_property
+    def other_headers(self) -> list[str]:
+        """The headers that are not those of image features."""
+        return [header for header in self.inspection.columns if header not in self.image_features]
+
+    def statement(self, header: str) -> ColumnStatement:
+        """Give what the user has said of this very column."""
+        return self.settings.dictionary.get(header, ColumnStatement())
+
+    def change(self, settings: TableSettings) -> None:
+        """Put other settings in place of these, in a way that can be undone."""
+        self.memory["last change"] = (self.settings, settings)
+        self.save(settings)
+
+    def change_settings(self, **changes: Any) -> None:
+        """Change some settings, by their names."""
+        self.change(TableSettings.model_validate(self.settings.model_dump() | changes))
+
+    def say(self, header: str, said: str) -> None:
+        """Make a statement about a column, such as "category" or "999=unknown"."""
+        self.change(with_statement(self.settings, header, said))
+
+    def restate(self, header: str, **fields: Any) -> None:
+        """Replace fields of what was said of a column. None takes a field back."""
+        dictionary = dict(self.settings.dictionary)
+        dictionary[header] = self.statement(header).model_copy(update=fields)
+        if dictionary[header] == ColumnStatement():
+            del dictionary[header]
+        self.change(self.settings.model_copy(update={"dictionary": dictionary}))
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether there is a change to take back. There is none once another was made elsewhere."""
+        _, after = self.memory.get("last change", (None, None))
+        return after == self.settings
+
+    def undo(self) -> None:
+        """Take the last change back."""
+        before, _ = self.memory.pop("last change")
+        self.save(before)
+
+    def remember(self, key: str, value: Any) -> None:
+        """Note something about the view, and draw it again."""
+        self.memory[key] = value
+        self.redraw()
+
+    def place(self, control: str) -> bool:
+        """Tell whether a control is yet to be shown. One that stands beside a question is not shown again."""
+        is_new = control not in self._placed
+        self._placed.add(control)
+        return is_new
