@@ -35,6 +35,21 @@ def test_a_scan_is_never_given_another_patients_row(model, small_cohort, files):
         predict_one(model, *files, small_cohort.new_table)
 
 
+def test_a_sheets_only_row_goes_to_a_plainly_named_scan_but_not_to_another_patients(
+    model, small_cohort, files, tmp_path
+):
+    row = pd.read_csv(small_cohort.new_table, dtype=str).iloc[[1]]
+    row.to_csv(tmp_path / "one.csv", index=False)
+    scan, mask = files
+    for folder in ("new_patient", "M014"):
+        (tmp_path / folder).mkdir()
+        sitk.WriteImage(sitk.ReadImage(scan), tmp_path / folder / "scan.nii.gz")
+    plain = predict_one(model, tmp_path / "new_patient/scan.nii.gz", mask, tmp_path / "one.csv")
+    assert plain.id == "SYNTHETIC-NEW-2"
+    with pytest.raises(InputError, match="--patient"):
+        predict_one(model, tmp_path / "M014/scan.nii.gz", mask, tmp_path / "one.csv")
+
+
 def test_absent_clinical_values_are_named(model, files):
     prediction = predict_one(model, *files)
     assert 0 < prediction.probability < 1 and "Missing, and filled in" in " ".join(prediction.doubts)

@@ -43,6 +43,11 @@ def test_saving_005_as_5_makes_no_second_test_set_and_no_second_scoring(tmp_path
     assert study.predictions().set_index("id").to_dict() == before.set_index("id").to_dict()
     assert len(read_scorings(study.patients())) == 1
 
+    resave(study, table, float_format="%.2f")  # These are other data, but the test set is the same.
+    study.run("train")
+    log = read_scorings(study.patients())
+    assert (len(log), log["test_set"].nunique()) == (2, 1)
+
 
 def test_without_ids_deleting_the_first_row_moves_nobody(tmp_path):
     table = feature_table().drop(columns="id")
@@ -69,6 +74,19 @@ def test_equal_rows_without_ids_keep_their_sides_by_their_order_and_outcome(tmp_
     sides = place(study)
     resave(study, table.sort_values("y", kind="stable"))
     assert place(study) == sides[::2] + sides[1::2]
+
+
+def test_a_patient_who_is_moved_by_hand_takes_along_a_lesion_that_is_away(tmp_path):
+    table = with_lesions()
+    study, _ = table_study(tmp_path / "study", table, ASKED_FOR)
+    side = place(study)[0]
+    other_side = {"test": "development", "development": "test"}[side]
+    resave(study, table[1:])
+    place(study)
+    path = study.folder.path / "split.csv"
+    path.write_text(path.read_text().replace(f"001_2,{side}", f"001_2,{other_side}"))
+    resave(study, table)
+    assert place(study)[:2] == [other_side, other_side]
 
 
 def test_a_split_outlasts_a_run_on_the_wrong_sheet(tmp_path):

@@ -34,7 +34,7 @@ class PlacedRow(BaseModel, frozen=True):
     first_name: str
     """What the row was called when it was placed. The log of scorings goes by this."""
     first_patient: str = ""
-    """What its patient was called then."""
+    """What its patient was called when the first of their rows was placed."""
 
 
 class _FullRecord(BaseModel):
@@ -73,31 +73,36 @@ def read_sides(folder: Folder, present: PresentRows) -> StoredSides:
             found[result.place] = row
 
     patients = present.cohort.patients
-    side_of_patient = {}
+    earlier_row_of_patient = {}
     for row in gone:
         for key in sorted(patient_keys(row.marks)):
             for place in present.rows_with_key.get(key, ()):
-                side_of_patient[patients[place]] = row.side
+                earlier_row_of_patient[patients[place]] = row
     for place, row in found.items():
-        side_of_patient[patients[place]] = row.side
+        earlier_row_of_patient[patients[place]] = row
 
     sides = {}
     first_names = {}
     first_patients = {}
-    taken = {row.first_name for row in placed}
+    taken_names = {row.first_name for row in placed if row.side}
+    taken_patients = {row.first_patient for row in placed if row.side}
     for place, name in enumerate(present.cohort.rows.index):
+        first_names[name] = _unused(name, taken_names)
+        first_patients[name] = _unused(patients[place], taken_patients)
         if place in found:
-            sides[name] = found[place].side
             first_names[name] = found[place].first_name
-            first_patients[name] = found[place].first_patient or patients[place]
-            continue
-        if patients[place] in side_of_patient:
-            sides[name] = side_of_patient[patients[place]]
-        first_names[name] = name
-        while first_names[name] in taken:  # Another row once had this name.
-            first_names[name] += "*"
-        first_patients[name] = patients[place]
+        earlier = found.get(place) or earlier_row_of_patient.get(patients[place])
+        if earlier:
+            sides[name] = earlier.side
+            first_patients[name] = earlier.first_patient or first_patients[name]
     return StoredSides(pd.Series(sides, dtype=object, name="split"), first_names, first_patients, gone)
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    """Give this name, with a star if somebody else once had it."""
+    while name in taken:
+        name += "*"
+    return name
 
 
 def scans_as_last_seen(folder: Folder, cohort: Cohort) -> dict[str, str]:
@@ -117,16 +122,13 @@ def write_sides(folder: Folder, present: PresentRows, assignment: pd.Series, sto
     """
     rows = []
     for marks, patient in zip(present.marks, present.cohort.patients, strict=True):
-        if marks.name in assignment:
-            placed = PlacedRow(
-                marks=marks,
-                side=assignment[marks.name],
-                first_name=stored.first_names.get(marks.name, marks.name),
-                first_patient=stored.first_patients.get(marks.name, patient),
-            )
-            rows.append(placed)
-        else:
-            rows.append(PlacedRow(marks=marks, side=None, first_name=""))
+        placed = PlacedRow(
+            marks=marks,
+            side=assignment.get(marks.name),
+            first_name=stored.first_names.get(marks.name, marks.name),
+            first_patient=stored.first_patients.get(marks.name, patient),
+        )
+        rows.append(placed)
     record = _FullRecord(rows=rows + stored.gone)
     table = assignment.rename_axis("id").rename("split").reset_index()
     content = csv_text(table).encode()
@@ -156,12 +158,22 @@ def _read_placed_rows(folder: Folder) -> list[PlacedRow]:
     in_the_file = _parse_split_file(content, folder)
     listed = [row.marks.name for row in record.rows if not row.marks.has_left]
     matching = match_ids(listed, in_the_file.index)
+    side_of_row = {name: in_the_file[spelling] for name, spelling in matching.pairs.items()}
+    moved_patients = {}
+    for row in record.rows:
+        if (
+            row.first_patient
+            and not row.marks.has_left
+            and side_of_row.get(row.marks.name, row.side) != row.side
+        ):
+            moved_patients[row.first_patient] = side_of_row[row.marks.name]
+
     rows = []
     for row in record.rows:
-        if not row.marks.has_left and row.marks.name in matching.pairs:
-            side = in_the_file[matching.pairs[row.marks.name]]
-            row = row.model_copy(update={"side": side, "first_name": row.first_name or row.marks.name})
-        rows.append(row)
+        side = side_of_row.get(row.marks.name, row.side)
+        if row.marks.has_left:  # The file does not show it, so it goes where the user put its patient.
+            side = moved_patients.get(row.first_patient, row.side)
+        rows.append(row.model_copy(update={"side": side}))
     for name in matching.only_in_scans:
         rows.append(PlacedRow(marks=RowMarks(name=name), side=in_the_file[name], first_name=name))
     return rows
