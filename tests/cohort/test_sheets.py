@@ -34,6 +34,7 @@ def test_units_in_headers_and_cells(tmp_path):
     ("header", "cell", "problem"),
     [
         ("coverage", "1.4", "is not a fraction"),
+        ("age", "720", "is too high for an age"),
         ("fractions", "0", "is not a whole number"),
         ("initial_volume_cm3", "-1", "is below zero"),
         ("initial_volume_cm3", "800 Gy", "is not a number"),

@@ -149,3 +149,39 @@ def test_a_colleagues_sheet_gives_the_right_auc_or_every_question_at_once(model,
     answers = ["Ki67: x100", "sex: 1=male", "sex: 2=female"]
     assert validate(theirs, *answers, "Lage: Location")[0] == pytest.approx(right)
     assert "has no Location" in validate(theirs, *answers, "Location: absent")[1]
+
+
+@pytest.fixture(scope="module")
+def model_with_codes(tmp_path_factory):
+    table = with_codes(clinic())
+    table.loc[0, ["Sexo", "y"]] = ["see Xq 01.02.1950", "died, Xq 4471123"]
+    dictionary = {"Sexo": {"values": {table["Sexo"][0]: "F"}}, "y": {"values": {table["y"][0]: "yes"}}}
+    study, _ = trained(tmp_path_factory.mktemp("codes"), table, predictors="all", dictionary=dictionary)
+    return load_model(study)
+
+
+def with_codes(table):
+    oedema = np.where(table.pop("Oedema (mm3)") > 8000, "yes", "no")
+    return table.assign(Oedema=oedema, y=table["y"].astype(object)).rename(
+        columns={"Ki67": "CRP (mg/L)", "sex": "Sexo"}
+    )
+
+
+def test_what_was_said_of_one_patients_cell_stays_in_the_study(model_with_codes):
+    assert "Xq" not in model_with_codes.protocol.model_dump_json() + model_with_codes.recipe.model_dump_json()
+
+
+def test_a_column_in_other_codes_or_units_is_converted_or_doubted_as_a_whole(model_with_codes):
+    def predict(table, *statements):
+        return radnest.predict_table(model_with_codes, table, columns=statements)
+
+    new = with_codes(clinic(20, seed=3))
+    right = predict(new)
+    assert right["reliable"].all()
+    pd.testing.assert_frame_equal(predict(new.assign(Sexo=new["Sexo"].map({"M": "H", "F": "M"}))), right)
+    assert not predict(new.assign(Oedema=new["Oedema"].map({"no": 1, "yes": 2})))["reliable"].any()
+
+    decilitres = new.assign(**{"CRP (mg/dL)": new.pop("CRP (mg/L)") / 10})
+    assert predict(decilitres[:1], "CRP (mg/dL): CRP (mg/L)")["note"][0].count("is in another unit") == 1
+    converted = predict(decilitres, "CRP (mg/dL): CRP (mg/L)", "CRP (mg/dL): x10")
+    pd.testing.assert_frame_equal(converted, right)

@@ -12,7 +12,7 @@ from radnest.cohort.columns.dictionary import ColumnMeaning
 from radnest.cohort.columns.leakage_checks import LeakageFindings, check_for_leakage
 from radnest.cohort.columns.predictors import read_predictors
 from radnest.cohort.columns.proposing import propose_dictionary
-from radnest.cohort.columns.recipe import Recipe, columns_for_a_model
+from radnest.cohort.columns.recipe import Recipe, columns_for_a_model, harmless_values
 from radnest.cohort.columns.values import Learnt, find_unit, read_answers, read_column, read_template_column
 from radnest.cohort.counting import count_rows
 from radnest.cohort.endpoints.outcomes import read_outcomes
@@ -49,6 +49,8 @@ class Cohort:
     """The volumes and months behind each row's outcome: the fields of `endpoints.rules.Result`."""
     dictionary: list[ColumnMeaning]
     recipe: Recipe
+    harmless_values: set[str]
+    """The values in `table.dictionary` that may leave the study, since they point to no one patient."""
     leakage: LeakageFindings
     notes: list[str]
     questions: list[Question]
@@ -130,10 +132,15 @@ def cohort_in(sheet: Sheet, serial: Sheet | None, protocol: Protocol, with_scans
     }
     dictionary = _with_outcome_values(chosen.dictionary, outcomes.counts_as)
     leakage = check_for_leakage(sheet, dictionary, predictors, counted.outcome, grouping.patients)
+    patients = pd.Series(grouping.patients, names.index)
+    harmless: set[str] = set()
+    rare: set[str] = set()
+    for header in sheet.statements.keys() & sheet.table.columns.keys():
+        own = harmless_values(sheet, header, patients)
+        harmless.update(own)
+        rare.update(sheet.statement(header).values.keys() - own.keys())
     recipe = Recipe(
-        columns=columns_for_a_model(
-            sheet, dictionary, chosen.given, predictors, pd.Series(grouping.patients, names.index)
-        ),
+        columns=columns_for_a_model(sheet, dictionary, chosen.given, predictors, patients),
         alpha_beta_gy=protocol.table.alpha_beta_gy,
         given=tuple(chosen.given),
         from_mask=chosen.from_mask,
@@ -148,6 +155,7 @@ def cohort_in(sheet: Sheet, serial: Sheet | None, protocol: Protocol, with_scans
         follow_up=follow_up,
         dictionary=dictionary,
         recipe=recipe,
+        harmless_values=harmless - rare,
         leakage=leakage,
         notes=log.notes + log.describe_odd_cells(),
         questions=log.questions,

@@ -93,13 +93,21 @@ class ReadingLog:
         if self.questions:
             raise OpenQuestionsError(self.questions)
 
-    def reject_cells(self, column: SheetColumn, rows: Sequence[int], problem: str, advice: str) -> None:
-        """Note cells that cannot be used. If most are like that, the column was misunderstood, so ask."""
-        are_most = len(rows) >= _FEWEST_CELLS_FOR_A_QUESTION and len(rows) > len(column.filled) / 2
-        if are_most:
-            self.ask_about_cells(column, rows, problem, advice)
-        else:
+    def reject_cells(
+        self, column: SheetColumn, rows: Sequence[int], problem: str, advice: str, most: float = 1 / 2
+    ) -> None:
+        """Note cells that cannot be used. If over the fraction `most` are, the column was misunderstood.
+
+        Then the user is asked. In a batch of predictions, its other cells are not trusted either.
+        """
+        if len(rows) < _FEWEST_CELLS_FOR_A_QUESTION or len(rows) <= most * len(column.filled):
             self._mark(column, rows, problem, "unusable")
+            return
+        filled_rows = [row for row, text in enumerate(column.texts) if text]
+        if not self.asks_about_cells:
+            beside = f"stands in a column where {column.quote(rows[0])} {problem}. {advice}"
+            self._mark(column, filled_rows, beside, "unusable")
+        self.ask_about_cells(column, rows, problem, advice)
 
     def ask_about_cells(self, column: SheetColumn, rows: Sequence[int], problem: str, advice: str) -> None:
         """Ask about the first of some cells that have the same problem."""

@@ -151,7 +151,7 @@ class OpenedFiles:
             candidates = id_candidates(table, as_for_patients, needed=True)
             confirmed["id"] = next(iter(candidates), "")
         headers = _map_headers(table, confirmed, VOLUME_COLUMNS, "table.volumes_columns", patients.log)
-        rows = PatientTable.of(table, headers.get("id"), patients.log)
+        rows = PatientTable.of(table, headers.get("id"), patients.log, ids_head_blocks=True)
         return Sheet(rows.table, settings, headers, {}, rows.is_in_every_file, patients.log)
 
 
@@ -179,11 +179,22 @@ def as_sheet(rows: PatientTable, settings: TableSettings, log: ReadingLog) -> Sh
 
     statements = _statements_by_header(table, headers, settings.dictionary)
     columns = dict(table.columns)
+    for header, column in columns.items():
+        if not column.numbers.are_plain and "+" in column.typed:
+            statements[header] = _with_signs(statements.get(header, _NOTHING_SAID), set(column.filled))
     for header, statement in statements.items():
         if statement.values and header in columns:
             counts_as = {value_key(value): meaning for value, meaning in statement.values.items()}
             columns[header] = replace(columns[header], counts_as=counts_as)
     return Sheet(replace(table, columns=columns), settings, headers, statements, rows.is_in_every_file, log)
+
+
+def _with_signs(statement: ColumnStatement, values: set[str]) -> ColumnStatement:
+    """Say that beside a plus, a minus means "no" and not "unknown"."""
+    signs = dict.fromkeys(["-", "–"], "negative")
+    if values <= {"+", "−"}:
+        signs = {"+": "yes", "-": "no", "–": "no"}
+    return statement.model_copy(update={"values": signs | statement.values})
 
 
 def _recogniser(expected: Iterable[str]) -> Recognise:

@@ -1,16 +1,13 @@
-"""Reading new patients' values for a model, and checking that a whole cohort's fit it."""
+"""This module reads new patients' values for a model, and adds the doubts that only the model can raise."""
 
 from dataclasses import replace
 
-import numpy as np
-
 from radnest.cohort.columns.derived import SIZE_CLASS, VOLUME
-from radnest.cohort.new_patients import Needs, NewPatients, NewValues, read_new_patients
+from radnest.cohort.new_patients import Needs, NewPatients, NewSheets, NewValues, read_new_patients
 from radnest.errors import InputError, listing
 from radnest.model.frozen import FrozenModel
+from radnest.model.misfits import ask_about_absent_columns, misfitting_columns
 from radnest.protocol.cohort import TableSettings
-
-_MOST = 0.5
 
 
 def read_for_model(model: FrozenModel, values: NewValues | NewPatients, with_scans: bool) -> NewPatients:
@@ -26,6 +23,13 @@ def read_for_model(model: FrozenModel, values: NewValues | NewPatients, with_sca
     needs = Needs(names, model.recipe, model.card.applicability.usual, model.protocol.table)
     patients = read_new_patients(values, needs)
     _remark_on_gaps(patients, model, with_scans)
+    if isinstance(values, NewSheets) and values.with_outcomes:
+        ask_about_absent_columns(patients, model, values.settings)
+        patients.sheet.log.questions += misfitting_columns(patients, model, values.settings, True).values()
+    elif isinstance(values, NewSheets):
+        _doubt_whole_columns(patients, model, values.settings)
+    else:
+        _doubt_whole_columns(patients, model, TableSettings())
     return patients
 
 
@@ -61,92 +65,8 @@ def _remark_on_gaps(patients: NewPatients, model: FrozenModel, with_scans: bool)
                 )
 
 
-# A whole cohort
-
-
-def ask_where_the_cohort_does_not_fit(
-    patients: NewPatients, model: FrozenModel, stated: TableSettings
-) -> None:
-    """Ask about each column that is absent, on another scale, or in other codes. The sheet's log gets those.
-
-    Any of them would give a wrong measure of the model. `stated` is what the user has said of this sheet.
-    """
-    log = patients.sheet.log
-    image_columns = set(model.card.image_columns)
-    lacks_the_scans = bool(image_columns) and image_columns <= set(patients.absent)  # Predicting says so.
-    for name, similar in patients.absent.items():
-        if stated.columns.get(name) != "" and not lacks_the_scans:
-            guess = (
-                f" Perhaps it is {listing(map(repr, similar), 3).replace(' and ', ' or ')}."
-                if similar
-                else ""
-            )
-            log.ask(
-                name,
-                f"The model needs {name}, which {patients.sheet.table.label} does not seem to have.{guess} "
-                f'Say which column it is, as in --column "{next(iter(similar), "YOUR HEADER")}: {name}". If '
-                f'there is none, say --column "{name}: absent", and the verdict will name it.',
-                ["absent"],
-            )
-
-    for name, header in patients.headers.items():
-        if name not in patients.predictors or name == model.card.site_column:
-            continue
-        values = patients.predictors[name].dropna().to_numpy()
-        if not len(values):
-            continue
-        if values.dtype == object:
-            _ask_about_categories(patients, model, name, header, values)
-        elif not _has_a_stated_scale(patients, stated, name, header):
-            _ask_about_scale(patients, model, name, header, values)
-
-
-def _has_a_stated_scale(patients: NewPatients, stated: TableSettings, name: str, header: str) -> bool:
-    if name in stated.units:
-        return True
-    for key, statement in stated.dictionary.items():
-        is_about_it = key == name or patients.sheet.table.find(key) == header
-        if "*" in key:
-            is_about_it = patients.sheet.statement(header).factor is not None
-        if is_about_it and (statement.unit or statement.factor):
-            return True
-    return False
-
-
-def _ask_about_scale(
-    patients: NewPatients, model: FrozenModel, name: str, header: str, values: np.ndarray
-) -> None:
-    usual = model.card.applicability.ranges.get(name)
-    if usual is None or usual.is_far(values).mean() <= _MOST:
-        return
-    median = float(np.median(values))
-    scale = usual.other_scale(median)
-    answers = ["x1"]
-    advice = f'Give its unit or a factor, as in --column "{header}: mm3" or "{header}: x100".'
-    if scale:
-        factor, example = scale
-        answers.insert(0, f"x{factor:g}")
-        advice = f'If it is on another scale, {example}, say --column "{header}: {answers[0]}".'
-    patients.sheet.log.ask(
-        header,
-        f"Most values under '{header}' (median {median:.3g}) are far from those that the model learnt from "
-        f'({usual.in_words(3)}). {advice} If they are right as they are, say --column "{header}: x1".',
-        answers,
-    )
-
-
-def _ask_about_categories(
-    patients: NewPatients, model: FrozenModel, name: str, header: str, values: np.ndarray
-) -> None:
-    known = model.card.applicability.categories.get(name, [])
-    confirmed = set(map(str.casefold, patients.sheet.statement(header).values.values()))
-    unseen = [value for value in values if value not in known and value not in confirmed]
-    if known and len(unseen) > _MOST / 2 * len(values):
-        first = min(unseen)
-        patients.sheet.log.ask(
-            header,
-            f"Under '{header}', the model does not know {listing(sorted(set(unseen)))}. It knows "
-            f'{listing(known)}. Say what each stands for, as in --column "{header}: {first}={known[0]}", or '
-            f'"{header}: {first}={first}" if it truly is another category.',
-            [f"{first}={category}" for category in [*known, first]],
-        )
+def _doubt_whole_columns(patients: NewPatients, model: FrozenModel, stated: TableSettings) -> None:
+    """Doubt every value of a column that does not fit, also those that happen to look usual."""
+    for name, question in misfitting_columns(patients, model, stated, is_a_cohort=False).items():
+        for row in patients.predictors.index[patients.predictors[name].notna()]:
+            patients.doubts[row].append(question.text)

@@ -115,8 +115,8 @@ class TableSettings(Settings):
     """The sheet with serial volumes, one row for each scan. When empty, a sheet called Volumes is used."""
     volumes_columns: dict[str, str] = Field(default_factory=dict)
     """Your own headers for `id`, `lesion`, `scan_date` and `volume_cm3` in the sheet of serial volumes."""
-    date_order: Literal["day-first", "month-first"] | None = None
-    """How to read 03/04/2020, if no date in the sheet settles it."""
+    date_order: Literal["day-first", "month-first", "year-first"] | None = None
+    """How to read 03/04/2020 or 03/04/20, if no date in the sheet settles it."""
     day_zero: datetime.date | None = None
     """For a sheet whose dates are hidden as numbers of days, the date from which those days are counted."""
     decimal: Literal["point", "comma"] | None = None

@@ -64,7 +64,8 @@ def test_some_columns_cannot_be_asked_for(tmp_path, name):
 
 def test_predictors_and_recipe_do_not_depend_on_outcomes(tmp_path):
     one, other = (
-        cohort(tmp_path, outcome, predictors="all") for outcome in (lambda n: n < 3, lambda n: n % 2 or "")
+        cohort(tmp_path, outcome, predictors="all")
+        for outcome in (lambda n: n < 3, lambda n: ("", 1, 0)[n % 3])
     )
     pd.testing.assert_frame_equal(one.predictors, other.predictors)
     assert (one.recipe, one.left_out) == (other.recipe, other.left_out)
@@ -122,6 +123,10 @@ def test_numbers_that_measure_nothing_are_known_by_their_values(tmp_path, values
         ("Volumen", RANDOM.integers(10**4, 10**5, 100)),
         ("pretreatment Hb", RANDOM.normal(size=100)),
         ("Posterior fossa", RANDOM.integers(0, 2, 100)),
+        ("Sex (1=M, 2=F)", RANDOM.integers(1, 3, 100)),
+        ("Symptoms > 6 months", RANDOM.integers(0, 2, 100)),
+        ("Birth weight (g)", RANDOM.integers(2500, 4500, 100)),
+        ("TTP_original_glcm_Id", RANDOM.normal(size=100)),
         ("pT", RANDOM.integers(1, 5, 100)),
         ("T1_post_original_glcm_Id", RANDOM.normal(size=100)),
         ("lbp-3D-m3_glcm_Id", RANDOM.normal(size=100)),
@@ -139,7 +144,7 @@ def test_measurements_are_not_taken_for_something_else(tmp_path, header, values)
         *("post_original_shape_MeshVolume", "original_shape_MeshVolume_6m", "m12_original_glcm_Id"),
         *("delta_original_glcm_Id", "Verlauf_original_shape_Flatness", "Volumen nach 6 Monaten"),
         *("Kontrollvolumen", "Volume après traitement", "Tamaño después", "Volume dopo RT", "术后体积"),
-        *("объем после лечения", "Residual tumour", "PostTx KPS", "Rezidiv"),
+        *("объем после лечения", "Residual tumour", "PostTx KPS", "Rezidiv", "RFS", "Re-SRS", "mRS90"),
     ],
 )
 def test_a_column_from_after_treatment_enters_only_by_name_and_is_then_named(tmp_path, header):
@@ -184,3 +189,15 @@ def test_all_open_questions_are_asked_at_once(tmp_path):
 def test_remarks_are_no_predictor_even_if_they_repeat(tmp_path, header):
     table = noise_table().assign(**{header: ["", "ask the ward", "scan repeated", ""] * 25})
     assert header not in load_frame(tmp_path, table, predictors="all").predictors
+
+
+@pytest.mark.parametrize("settings", [{}, {"header_rows": 2}])
+def test_a_heading_over_the_headers_can_mark_columns_as_follow_up(tmp_path, settings):
+    rows = [
+        ["", "Before treatment", "", "Follow-up", ""],
+        ["id", "age", "Hb", "Diameter", "y"],
+        ["A", 50, 13.5, 2.5, 1],
+    ]
+    outcome = "Follow-up y" if settings else "y"
+    found = load(write_csv(tmp_path / "a.csv", rows), outcome=outcome, predictors="all", **settings)
+    assert found.predictors.to_numpy().tolist() == [[50, 13.5]]

@@ -1,8 +1,9 @@
 import numpy as np
+import openpyxl
 import pytest
 
 from radnest.errors import InputError
-from tests.cohort.builders import load_frame, meaning_of, noise_table, says
+from tests.cohort.builders import load, load_frame, meaning_of, noise_table, says
 
 USUAL = [52, 61, 47, 70, 66, 58, 73, 41, 61]
 NAN = np.nan
@@ -47,6 +48,9 @@ def test_one_odd_cell_costs_at_most_itself(tmp_path, header, cell, value, is_not
         ("age", ["50", "18 months", "130"], [50, 1.5, NAN]),
         ("coverage", ["0.9", "95", "97%", "1.4"], [0.9, 0.95, 0.97, NAN]),
         ("fractions", ["1", "3 fx", "0", "2.5"], [1, 3, NAN, NAN]),
+        ("CRP (mg/L)", ["7.7 mg/l", "0.77 mg/dL", "3"], [7.7, NAN, 3]),
+        ("Ki67 (%)", ["16%", "1", "8%"], [16, 1, 8]),
+        ("Receptor", ["+", "-", "", "-"], [1, 0, NAN, 0]),
         ("Grade", [1, 2, 3, 99], [1, 2, 3, NAN]),
         ("Score", [-1, 0, 1, 2], [-1, 0, 1, 2]),
     ],
@@ -80,6 +84,7 @@ def test_codes_become_categories_and_categories_are_merged(tmp_path):
     ("header", "cells", "categories"),
     [
         ("x", ["Skull base", "skull-base", "SKULL BASE", "Convexité", "convexite"], [0, 0, 0, 1, 1]),
+        ("x", ["++", "-", "+"], [0, 1, 2]),
         ("x", ["ER+", "ER-", "er+"], [0, 1, 0]),
         ("x", ["<65", ">=65", "<65"], [0, 1, 0]),
         ("x", ["1", "2a", "2b"], [0, 1, 2]),
@@ -95,3 +100,13 @@ def test_spellings_of_one_category_are_one_and_no_others(tmp_path, header, cells
 def test_a_statement_about_a_column_that_is_not_there_is_refused(tmp_path):
     with pytest.raises(InputError, match="no column 'Locaton'"):
         load_frame(tmp_path, noise_table().assign(Location=1), dictionary={"Locaton": {"kind": "category"}})
+
+
+def test_cells_that_excel_shows_as_percentages_are_on_the_scale_of_typed_ones(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "y", "Ki67", "coverage"], ["A", 1, 0.09, 0.961], ["B", 0, 23, 0.9]):
+        book.active.append(row)
+    book.active["C2"].number_format = book.active["D2"].number_format = "0.0%"
+    book.save(tmp_path / "a.xlsx")
+    predictors = load(tmp_path / "a.xlsx", outcome="y", predictors="all").predictors
+    assert predictors.to_dict("list") == {"coverage": [0.961, 0.9], "Ki67": [9, 23]}

@@ -53,3 +53,12 @@ def test_a_volume_without_a_unit_must_be_confirmed(tmp_path):
         sheet, volumes=volumes, volumes_columns={"volume_cm3": "Volume"}, units={"volume_cm3": "mm3"}
     )
     assert cohort.predictors.at["007", "initial_volume_cm3"] == 0.01
+
+
+@pytest.mark.parametrize(("last", "outcome"), [("1", "1.0"), ("CR", "nan")])
+def test_ids_may_head_blocks_and_no_earlier_scan_stands_in_for_an_unread_one(tmp_path, last, outcome):
+    sheet = write_csv(
+        tmp_path / "a.csv", [["id", "treatment_date", "initial_volume_cm3"], ["A", "2015-01-01", 10]]
+    )
+    scans = [["id", "scan_date", "volume_cm3"], ["A", "2016-06-01", 10], ["", "2019-01-01", last]]
+    assert str(load(sheet, volumes=write_csv(tmp_path / "v.csv", scans)).rows.at["A", "outcome"]) == outcome

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from radnest.cohort.columns.statements import with_statements
 from radnest.errors import InputError
+from radnest.protocol.cohort import TableSettings
 from tests.cohort.builders import FILLED, load, load_text, meaning_of, says, write_csv
 
 
@@ -90,6 +92,10 @@ def test_words_for_not_known_are_no_outcome(tmp_path, word, positive):
     [
         (["yes", "no", "kadonnut"], "yes", "kadonnut"),
         (["yes", "no", "progression"], "yes", "progression"),
+        (["Recurrence", "No recurrence", "Local recurrence"], "Recurrence", "Local recurrence"),
+        (["Recurrence", "Stable", "Relapsed"], "Recurrence", "Relapsed"),
+        (["Dead", "Alive", "Died"], "Dead", "Died"),
+        (["Rezidiv", "kein Rezidiv", "kein CT"], "Rezidiv", "kein CT"),
         (["Progress", "Stabil", "flyttet"], "Progress", "flyttet"),
     ],
 )
@@ -107,6 +113,11 @@ def test_a_word_that_is_not_understood_is_asked_about(tmp_path, cells, positive,
     [
         (["1", "-1", "-1"], "1"),
         (["3", "1", "2"], "3"),
+        (["+", "-", "-"], None),
+        (["+", "-", "-"], "+"),
+        (["pos", "neg", "NEG"], None),
+        (["Recurrence", "recurrence-free", "Stable disease"], "recurrence"),
+        (["Grade 3", "Grade 1", "Grade 2"], "grade 3"),
         (["PD", "SD", "PR"], "pd"),
         (["Ja", "Nein", "nein"], None),
     ],
@@ -119,3 +130,14 @@ def test_a_salvage_date_that_cannot_be_read_does_not_pass_for_none(tmp_path):
     rows = [FILLED[0], [*FILLED[1][:-2], "spring 2017", None], FILLED[2]]
     cohort = load(write_csv(tmp_path / "a.csv", rows))
     assert cohort.rows["reason"].tolist() == ["salvage_date cannot be read", ""]
+
+
+def test_an_outcome_of_crosses_and_empty_cells_is_asked_about(tmp_path):
+    with pytest.raises(InputError, match='--column "y: empty=no"'):
+        ready(tmp_path, ["x", "", ""], positive="x")
+    dictionary = with_statements(TableSettings(), ["y: empty=no"]).dictionary
+    assert ready(tmp_path, ["x", "", ""], positive="x", dictionary=dictionary).rows["outcome"].tolist() == [
+        1,
+        0,
+        0,
+    ]

@@ -53,12 +53,27 @@ def test_any_other_column_of_patients_is_found_by_the_likeness_of_its_rows(tmp_p
 
 @pytest.mark.parametrize(
     "spelling",
-    ["P{p:02}_L{n}", "{p}-{n}", "GK.{p}_{n}_LtFrontal", "P{p}{letter}", "M{p}met{n}", "A-{p} lesion {n}"],
+    [
+        "P{p:02}_L{n}",
+        "{p}-{n}",
+        "GK.{p}_{n}_LtFrontal",
+        "P{p}{letter}",
+        "L{n}_P{p:03}",
+        "{p}{latin}",
+        "P{p}{circled}",
+        "M{p}met{n}",
+        "A-{p} lesion {n}",
+    ],
 )
 def test_the_patient_is_found_within_the_id(tmp_path, spelling):
     table, owner = lesion_table(spread=20)
     counts = pd.Series(owner).groupby(owner).cumcount()
-    ids = [spelling.format(p=p, n=n + 1, letter="abcd"[n]) for p, n in zip(owner, counts, strict=True)]
+    ids = [
+        spelling.format(
+            p=p, n=n + 1, letter="abcd"[n], latin=["", "bis", "ter", "quater"][n], circled="①②③④"[n]
+        )
+        for p, n in zip(owner, counts, strict=True)
+    ]
     assert patients_found(load_frame(tmp_path, table.assign(id=ids))) == list(owner)
 
 
@@ -134,3 +149,36 @@ def test_the_search_can_be_turned_off(tmp_path):
     table, owner = lesion_table()
     cohort = load_frame(tmp_path, table.assign(MRN=LONG_NUMBERS[owner]), find_patients=False)
     assert len(set(cohort.patients)) == len(table)
+
+
+def test_lesion_numbers_within_plain_numbers_are_found_by_likeness(tmp_path):
+    table, owner = lesion_table()
+    ids = 10100 + 100 * owner + pd.Series(owner).groupby(owner).cumcount()
+    assert patients_found(load_frame(tmp_path, table.assign(id=ids))) == list(owner)
+
+
+def test_lesions_are_found_by_age_and_sex_where_nothing_names_the_patient(tmp_path):
+    table, owner = lesion_table()
+    cohort = load_frame(
+        tmp_path, table.assign(age=30 + SHUFFLED[owner] % 50, sex=np.array(["F", "M"])[owner % 2])
+    )
+    assert patients_found(cohort) == list(owner) and "age" in cohort.predictors
+
+
+def test_strangers_who_share_a_surname_a_code_or_a_number_stay_apart(tmp_path):
+    random = np.random.default_rng(0)
+    table = noise_table().assign(age=random.integers(20, 90, 100), sex=random.choice(["F", "M"], 100))
+    for shared in (
+        {"Surname": [f"Family{chr(97 + n)}" for n in random.integers(0, 26, 100)]},
+        {"Patient code": random.choice(["C70", "C71", "D32"], 100)},
+        {"id": np.arange(100) % 50, "Hospital": ["North"] * 50 + ["South"] * 50},
+    ):
+        assert len(set(load_frame(tmp_path, table.assign(**shared)).patients)) == 100
+
+
+@pytest.mark.parametrize("mark", ['"', "idem", "〃", ""])
+def test_a_ditto_mark_or_a_gap_beside_a_lesion_repeats_the_id(tmp_path, mark):
+    table, owner = lesion_table(spread=20)
+    lesion = pd.Series(owner).groupby(owner).cumcount() + 1
+    ids = [f"P{patient}" if number == 1 else mark for patient, number in zip(owner, lesion, strict=True)]
+    assert patients_found(load_frame(tmp_path, table.assign(id=ids, lesion=lesion))) == list(owner)

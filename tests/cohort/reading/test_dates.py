@@ -126,3 +126,11 @@ def test_mixed_orders_are_refused(tmp_path):
 
 def test_days_are_counted_from_day_zero():
     assert read("-31", day_zero="2000-02-01") == datetime.date(2000, 1, 1)
+
+
+def test_a_short_year_that_comes_first_is_known_by_the_dates_that_would_lie_in_the_future():
+    dates = [datetime.date(2012, 10, 31), datetime.date(2015, 1, 30), datetime.date(2019, 3, 4)]
+    if datetime.date.today().year < 2030:
+        assert read_all([date.strftime("%y.%m.%d") for date in dates]) == dates
+    assert read("19/03/04", date_order="year-first") == dates[2]
+    assert read_all([date.strftime("%d.%m.%y") for date in dates]) == dates

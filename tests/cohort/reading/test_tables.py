@@ -106,3 +106,9 @@ def test_an_answer_that_reads_total_is_no_totals_row(tmp_path):
 def test_commas_in_a_title_and_in_numbers_do_not_make_the_separator(tmp_path):
     text = "Meningiomas, all\nid;y;age;Volume, cc\nA;1;50,5;1,5\nB;0;60;2,5\n"
     assert load_text(tmp_path, text, outcome="y").predictors["age"].tolist() == [50.5, 60]
+
+
+def test_examples_excluded_patients_and_summaries_are_no_patients(tmp_path):
+    text = "id,y,age\nBeispiel,1,50\nA,1,61\nB,0,72\nExcluded patients,,\nC,1,40\nSecond series,,\nD,0,55\n"
+    cohort = load_text(tmp_path, text + "Mittelwert,0.4,60\nMax,1,72\n", outcome="y")
+    assert list(cohort.rows["outcome"].dropna().index) == ["A", "B", "D"]

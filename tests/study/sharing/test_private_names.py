@@ -16,7 +16,8 @@ def patients():
     files = {f"P{number}": usual for number in range(5)} | {f"S_{number}": own for number in range(5)}
     rows = pd.DataFrame({"group": [""] * 5 + ["S"] * 5}, list(files))
     return SimpleNamespace(
-        cohort=SimpleNamespace(rows=rows, dictionary=[]), joined=SimpleNamespace(files=files)
+        cohort=SimpleNamespace(rows=rows, dictionary=[], harmless_values=set()),
+        joined=SimpleNamespace(files=files),
     )
 
 

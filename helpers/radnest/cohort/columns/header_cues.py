@@ -24,10 +24,6 @@ _AFTER_TREATMENT = _any_of(
     # "Post" also stands for "with contrast", and begins words of anatomy.
     r"(?<!t1 )(?<!t1w )(?<!dce )\bpost"
     r"(?! ?(contrast|kontrast|gd|gad|km|ce\b|t1|erior|ero|meno|fossa|code|al))",
-    # A time since treatment
-    r"\d ?(months?|mos?|mths?|years?|yrs?|weeks?|wks?)\b|\b(month|year|week|wk) ?\d|\b\d+ ?[my]\b",
-    r"vol\w* ?\d+ ?[my]\b|(?<!3d )\bm(3|6|9|12|18|24|36)\b",
-    r"\d ?(monat|jahr|woche|mois|ans?\b|mes\b|meses|mesi|anos?\b|anni|maand|jaar|manader|miesi|мес)",
     # German, Dutch and the Nordic languages
     r"\bnach(sorge|beob|kontr|unters|behandl|\b)|verlauf|kontroll|rezidiv|uberleb|ueberleb|verstorb|ansprech",
     r"\b(tod|letzte[rsn]?|endvolumen|laatste|recidief|overleden|efter|etter)\b|^na | na (behandel|bestral)",
@@ -41,6 +37,18 @@ _AFTER_TREATMENT = _any_of(
     r"术后|術後|疗后|療後|射後|随访|追跡|复发|再発|生存|死亡|末次|最終",
     r"个月|[かヶカ]月|수술 ?후|치료 ?후|재발|추적",
 )
+_TIME_SINCE_TREATMENT = _any_of(
+    r"\d ?(months?|mos?|mths?|years?|yrs?|weeks?|wks?)\b|\b(month|year|week|wk) ?\d|\b\d+ ?[my]\b",
+    r"vol\w* ?\d+ ?[my]\b|(?<!3d )\bm(3|6|9|12|18|24|36)\b",
+    r"\d ?(monat|jahr|woche|mois|ans?\b|mes\b|meses|mesi|anos?\b|anni|maand|jaar|manader|miesi|мес)",
+)
+_TIME_BEFORE_TREATMENT = re.compile(r"symptom|history|duration|dauer|before|prior|\b(pre|vor|age|aged)\b")
+_SHORT_FOR_AN_OUTCOME = re.compile(
+    r"^(\w+ )?(rfs|lrfs|dmfs|efs|css|dss|ttp|lrc?|lc|pcr|exitus|nadir|mrs ?(90|3m))( \w+)?$"
+    r"|\bre ?(srs|gk|rt|op|operation|irradiation|surgery)\b|discharge"
+)
+_LEGEND = re.compile(r"[(\[][^)\]]*=[^)\]]*[)\]]")
+_MEASURED_AT_A_DATE = re.compile(r"\b(age|weight|alter|gewicht|births|number)\b")
 _BEFORE_TREATMENT = re.compile(r"\b(pre|baseline|initial|before|prior|vor|avant|antes|prima)")
 _DATE = _any_of(
     r"\b(date|dob|birth|born|begin|start|end|yob)\b|birth(day|date|year)|datum\b|geburt|\bgeb\b|geboorte",
@@ -96,17 +104,21 @@ _BARE_ID = re.compile(r"^(\w+ )?(id|code|kennung|identifiant|identificador|codig
 
 @lru_cache(maxsize=65536)
 def _words(header: str) -> str:
-    return without_accents(" ".join(header_words(header)))
+    """Give a header's words, without a legend such as ``(1=M, 2=F)``."""
+    return without_accents(" ".join(header_words(_LEGEND.sub("", header))))
 
 
 def says_after_treatment(header: str) -> bool:
     """Tell whether a header speaks of follow-up, an outcome, or a time since treatment."""
-    return bool(_AFTER_TREATMENT.search(_words(header)))
+    words = _words(header)
+    if _TIME_SINCE_TREATMENT.search(words) and not _TIME_BEFORE_TREATMENT.search(words):
+        return True
+    return bool(_AFTER_TREATMENT.search(words) or _SHORT_FOR_AN_OUTCOME.search(words))
 
 
 def says_date(header: str) -> bool:
     """Tell whether a header speaks of a date, such as that of birth."""
-    return bool(_DATE.search(_words(header)))
+    return bool(_DATE.search(_words(header))) and not _MEASURED_AT_A_DATE.search(_words(header))
 
 
 def says_identifier(header: str) -> bool:

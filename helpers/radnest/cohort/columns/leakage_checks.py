@@ -16,9 +16,10 @@ import numpy as np
 import pandas as pd
 
 from radnest.cohort.columns import header_cues
+from radnest.cohort.columns.association import auc_either_way, event_rates, p_of_independence
 from radnest.cohort.columns.derived import ingredients
 from radnest.cohort.columns.dictionary import ColumnMeaning
-from radnest.cohort.reading.cells import value_key
+from radnest.cohort.columns.site_check import SiteConfounding, find_confounding_site
 from radnest.cohort.reading.headers import header_words
 from radnest.cohort.sheets import Sheet
 from radnest.columns import feature_source, image_group
@@ -29,34 +30,15 @@ _FALSE_ALARMS_ABOUT_GAPS = 5e-3
 _AUC_OF_A_COPY = 0.99
 _AUC_OF_A_COPY_IN_CATEGORIES = 0.95
 _AUC_OF_A_SUSPECT = 0.72
-_AUC_OF_A_SITE_THAT_IS_THE_OUTCOME = 0.8
 _AUC_WORTH_A_NOTE = 0.92
 _LEAD_OVER_ALL_OTHERS = 0.08
 _LEAST_DIFFERENCE_IN_GAPS = 0.15
 _MOST_CODES = 5
-_MOST_SITES = 20
 _NAMES_LISTED = 4
 _SEQUENCE_OR_REGION = re.compile(
     r"t[12](w|c|ce|gd|wi|e)?|flair|adc|dwi|swi|dce|mri?|ct|cect|pet|suv|ce|rim|edge|2d|tumou?r|o?edema|peri\w*"
     r"|core|necro\w*|enhancing|gtv|ptv|roi|whole|pre|baseline"
 )
-
-
-@dataclass(frozen=True)
-class SiteConfounding:
-    """The outcome differs so much between sites that knowing the site alone predicts it."""
-
-    header: str
-    auc: float
-
-    def __str__(self) -> str:
-        finding = "The outcome differs between sites"
-        if self.auc >= _AUC_OF_A_SITE_THAT_IS_THE_OUTCOME:
-            finding = "Site and outcome cannot be told apart"
-        return (
-            f"{finding}: the column '{self.header}' alone gives an AUC of {self.auc:.2f}. A model may learn "
-            "to recognise the hospital or the scanner, and nothing about the tumour."
-        )
 
 
 @dataclass
@@ -106,7 +88,7 @@ def check_for_leakage(
                 checks.ask_about(suspect)
         if not suspects:
             sheet.log.notes += checks.describe_a_lone_strong_predictor()
-        findings.site = checks.confounding_site(is_known)
+        findings.site = find_confounding_site(sheet, dictionary, outcome, rows_a_patient)
 
     for why, names in kept.items():
         findings.cautions.append(
@@ -165,7 +147,7 @@ class _Checks:
             gaps = is_missing[names[0]].to_numpy()
             with_event = gaps[self.event].mean()
             without_event = gaps[~self.event].mean()
-            p = _p_of_independence(gaps.astype(int), self.event, self.rows_a_patient)
+            p = p_of_independence(gaps.astype(int), self.event, self.rows_a_patient)
             is_large = abs(with_event - without_event) >= _LEAST_DIFFERENCE_IN_GAPS
             if is_large and p < _FALSE_ALARMS_ABOUT_GAPS / len(names_by_gaps):
                 finding = (
@@ -221,16 +203,6 @@ class _Checks:
             f"'{best}' alone has an AUC of {self._aucs[best]:.2f}, far above the other predictors. "
             "Check that it was known before treatment."
         ]
-
-    def confounding_site(self, is_known: np.ndarray) -> SiteConfounding | None:
-        """Find the column of hospitals or scanners that best predicts the outcome, beyond chance."""
-        found = []
-        for header in self._possible_sites():
-            texts = np.array([value_key(text) for text in self.sheet.table[header].texts])[is_known]
-            codes, _ = pd.factorize(texts)
-            if _p_of_independence(codes, self.event, self.rows_a_patient) < _FALSE_ALARMS_ABOUT_GAPS:
-                found.append(SiteConfounding(header, _auc(_event_rates(codes, self.event), self.event)))
-        return max(found, key=lambda site: site.auc, default=None)
 
     # Asking
 
@@ -297,8 +269,8 @@ class _Checks:
                 codes, categories = pd.factorize(values)
                 if len(categories) > max(2, len(values) // 5):
                     continue
-                values = _event_rates(codes, event)
-            aucs[name] = _auc(values, event)
+                values = event_rates(codes, event)
+            aucs[name] = auc_either_way(values, event)
         return aucs
 
     def _stands_out(self, best: str, family: list[str], least_auc: float) -> bool:
@@ -313,61 +285,6 @@ class _Checks:
         p = 2 * NormalDist().cdf(-(auc - 0.5) / math.sqrt(variance_by_chance))
         return p < _FALSE_ALARMS / len(family)
 
-    def _possible_sites(self) -> list[str]:
-        """Give the column that was named as the site, and those whose header or values speak of one."""
-        headers = []
-        for meaning in self.meanings.values():
-            if meaning.role == "site":
-                headers.append(meaning.header)
-                continue
-            is_settled = meaning.header in self.sheet.statements or meaning.role in (
-                "outcome",
-                "after-treatment",
-            )
-            if is_settled or not meaning.header or image_group(meaning.header):
-                continue
-            column = self.sheet.table[meaning.header]
-            if column.numbers.are_plain and not header_cues.says_site(meaning.header):
-                continue
-            values = set(column.filled)
-            named_so = header_cues.says_site(meaning.header) or any(map(header_cues.says_site, values))
-            if named_so and 2 <= len(values) <= _MOST_SITES:
-                headers.append(meaning.header)
-        return headers
-
 
 def _quoted(names: Sequence[str]) -> str:
     return listing([f"'{name}'" for name in names], _NAMES_LISTED)
-
-
-def _event_rates(codes: np.ndarray, event: np.ndarray) -> np.ndarray:
-    """Give, for each row, the fraction of events among the rows of its category."""
-    rates = np.bincount(codes, event) / np.maximum(np.bincount(codes), 1)
-    return rates[codes]
-
-
-def _auc(scores: np.ndarray, event: np.ndarray) -> float:
-    """Give the AUC, or one minus it if that is larger."""
-    with_event = np.sort(scores[event])
-    without = np.sort(scores[~event])
-    lower = np.searchsorted(without, with_event, "left")
-    lower_or_equal = np.searchsorted(without, with_event, "right")
-    auc = float((lower + lower_or_equal).mean() / 2 / len(without))
-    return max(auc, 1 - auc)
-
-
-def _p_of_independence(codes: np.ndarray, event: np.ndarray, rows_a_patient: float) -> float:
-    """Give the p value of Pearson's χ² test, counting each patient once.
-
-    Yates' correction keeps it from being too small where a category has few rows.
-    """
-    from scipy.special import chdtrc
-
-    rows = np.bincount(codes) / rows_a_patient
-    events = np.bincount(codes, event) / rows_a_patient
-    if len(rows) < 2:
-        return 1.0
-    rate = event.mean()
-    excess = np.maximum(np.abs(events - rows * rate) - 0.5, 0)
-    statistic = (excess**2 / (rows * rate * (1 - rate))).sum()
-    return float(chdtrc(len(rows) - 1, statistic))

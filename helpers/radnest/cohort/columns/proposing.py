@@ -179,6 +179,8 @@ class _Proposer:
             return self._assigned_numbers[header]
         if header_cues.says_after_treatment(header):
             return _Finding("after-treatment", f"its header suggests follow-up; {_HOW_TO_CHOOSE}")
+        if header_cues.says_after_treatment(column.band):
+            return _Finding("after-treatment", f"the heading above it suggests follow-up; {_HOW_TO_CHOOSE}")
         if image_group(header):
             return None
         if not column.has_header:

@@ -8,8 +8,11 @@ from pydantic import BaseModel
 
 from radnest.cohort.columns.derived import DERIVATIONS, DOSE, OWN_SCALE
 from radnest.cohort.columns.dictionary import ColumnMeaning
+from radnest.cohort.reading.cells import value_key
 from radnest.cohort.sheets import Sheet
 from radnest.fitted.privacy import FEWEST_PATIENTS
+
+_LONGEST_CODE = 4
 
 
 class Recipe(BaseModel, frozen=True, extra="forbid"):
@@ -65,7 +68,7 @@ def columns_for_a_model(
     predictors: pd.DataFrame,
     patients: pd.Series,
 ) -> tuple[ColumnMeaning, ...]:
-    """Give the entries that new patients are read by. Of the values, only the user's own statements stay.
+    """Give the entries that new patients are read by. Of the values, only harmless statements stay.
 
     `patients` names each row's patient, for the categories that enough of them have.
     """
@@ -79,6 +82,21 @@ def columns_for_a_model(
         if meaning.kind == "category" and meaning.name in predictors:
             patients_with = patients.groupby(predictors[meaning.name]).nunique()
             categories = tuple(sorted(patients_with.index[patients_with >= FEWEST_PATIENTS]))
-        own_values = sheet.statement(meaning.header).values
+        own_values = harmless_values(sheet, meaning.header, patients)
         kept.append(meaning.model_copy(update={"values": own_values, "categories": categories, "reason": ""}))
     return tuple(kept)
+
+
+def harmless_values(sheet: Sheet, header: str, patients: pd.Series) -> dict[str, str]:
+    """Give what the user said of a column's short codes and common values. A rare text may name someone."""
+    stated = sheet.statement(header).values
+    if not stated:
+        return {}
+    keys = pd.Series(map(value_key, sheet.table[header].typed), patients.index)
+    patients_with = patients.groupby(keys).nunique()
+    harmless = {}
+    for value, counts_as in stated.items():
+        is_a_short_code = len(value) <= _LONGEST_CODE and not (len(value) > 1 and value.isalpha())
+        if is_a_short_code or patients_with.get(value_key(value), 0) >= FEWEST_PATIENTS:
+            harmless[value] = counts_as
+    return harmless

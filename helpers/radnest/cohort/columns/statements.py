@@ -46,6 +46,8 @@ def with_statement(
     factor = _FACTOR.fullmatch(said)
     if "=" in said:
         value, _, counts_as = said.rpartition("=")
+        if value.strip().casefold() in ("empty", "blank"):
+            value = ""
         entry.setdefault("values", {})[value.strip()] = counts_as.strip() or "unknown"
     elif word in get_args(StatedRole):
         _take_its_roles_away(table, header)

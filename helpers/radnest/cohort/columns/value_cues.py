@@ -9,7 +9,7 @@ import pandas as pd
 from radnest.cohort.columns import header_cues
 from radnest.cohort.reading import cells
 from radnest.cohort.reading.dates import looks_like_dates
-from radnest.cohort.reading.headers import closing_unit
+from radnest.cohort.reading.headers import bracketed_unit, closing_unit
 from radnest.cohort.reading.tables import SheetColumn
 from radnest.cohort.reading.units import unit_spelt
 from radnest.protocol.cohort import ColumnKind
@@ -58,7 +58,7 @@ def _are_mostly_numbers(column: SheetColumn) -> bool:
     numbers = column.numbers
     strange_suffixes = {row: text for row, text in numbers.suffixes.items() if not unit_spelt(text.strip())}
     odd_rows = {*numbers.unread, *numbers.limits}
-    if not shares_one_word(strange_suffixes):
+    if not shares_one_word(strange_suffixes) and not bracketed_unit(column.header):
         odd_rows.update(strange_suffixes)
     if not odd_rows:
         return True

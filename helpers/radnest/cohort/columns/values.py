@@ -1,17 +1,18 @@
 """This module reads a column's values by its meaning. Studies and new patients alike are read through it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from radnest.cohort.columns.dictionary import ColumnMeaning
-from radnest.cohort.columns.template import EVERY_COLUMN, TEMPLATE_UNITS, TemplateColumn
+from radnest.cohort.columns.template import EVERY_COLUMN, TEMPLATE_UNITS, TemplateColumn, suggestions
 from radnest.cohort.columns.value_cues import shares_one_word
 from radnest.cohort.log import ReadingLog
 from radnest.cohort.reading import cells
 from radnest.cohort.reading.dates import read_dates
-from radnest.cohort.reading.headers import stated_unit
+from radnest.cohort.reading.headers import bracketed_unit, stated_unit
 from radnest.cohort.reading.tables import SheetColumn
 from radnest.cohort.reading.units import are_convertible, converted, unit_spelt, units_of
 from radnest.cohort.sheets import Sheet
@@ -24,19 +25,20 @@ CODES_FOR_UNKNOWN = frozenset(
 _FEWEST_VALUES_BESIDE_A_CODE = 2
 _HIGHEST_DOSE_GY = 250
 _HIGHEST_AGE = 120
+_LONGEST_FOLLOW_UP_MONTHS = 600
 _LOWEST_PERCENTAGE = 10
 """A coverage or selectivity above this is a percentage. One between 1 and this is neither, and so a slip."""
 
 _KINDS: dict[str, ColumnKind] = {"text": "text", "date": "date", "yes/no": "yes/no", "category": "category"}
-_SEXES = dict.fromkeys(["f", "w", "woman"], "female") | dict.fromkeys(["m", "man"], "male")
-_SEXES_IN_OTHER_LANGUAGES = {
-    "female": "weiblich frau femme feminin mujer femenino feminino mulher femmina donna v vrouw k kvinna "
-    "kvinne kobieta kadın ж жен женскии 女 女性 여 여성",
-    "male": "mannlich maennlich mann h homme masculin hombre varon masculino homem maschio uomo "
+_SHORT_FOR_A_SEX = ("f", "w", "woman", "m", "man", "h")
+_SEXES = {
+    "female": "f w woman weiblich frau femme feminin mujer femenino feminino mulher femmina donna v vrouw k "
+    "kvinna kvinne kobieta kadın ж жен женскии 女 女性 여 여성",
+    "male": "m man mannlich maennlich mann h homme masculin hombre varon masculino homem maschio uomo "
     "mezczyzna erkek м муж мужскои 男 男性 남 남성",
 }
 _SEX_BY_KEY = {}
-for _sex, _words in _SEXES_IN_OTHER_LANGUAGES.items():
+for _sex, _words in _SEXES.items():
     _SEX_BY_KEY.update(dict.fromkeys(_words.split(), _sex))
 
 
@@ -63,7 +65,7 @@ def read_column(sheet: Sheet, meaning: ColumnMeaning, learnt: Learnt = _NOTHING_
         related = [sheet.column(name) for name in sheet.headers if name.endswith("_date")]
         return read_dates(column, related, sheet.settings, sheet.log)
     if meaning.kind == "category":
-        return _read_categories(column, meaning.name == "sex", learnt.categories)
+        return _read_categories(column, meaning, learnt.categories)
     if meaning.kind == "yes/no":
         return read_answers(column, sheet.log)
 
@@ -121,36 +123,53 @@ def read_answers(column: SheetColumn, log: ReadingLog) -> np.ndarray:
     answers = np.array([cells.answer(text) for text in column.texts], dtype=float)
     others = [row for row, text in enumerate(column.texts) if text and np.isnan(answers[row])]
     advice = f'Say what each value counts as, as in --column "{column.header}: VALUE=yes"'
-    log.reject_cells(column, others, "is neither yes nor no", advice)
+    log.reject_cells(column, others, "is neither yes nor no", advice, most=1 / 4)
     return answers
 
 
 # Categories
 
 
-def _read_categories(column: SheetColumn, is_sex: bool, known: tuple[str, ...]) -> np.ndarray:
+def _read_categories(column: SheetColumn, meaning: ColumnMeaning, known: tuple[str, ...]) -> np.ndarray:
     """Give each category in lower case and in one spelling: a model's own, or else the commonest."""
     texts = list(map(cells.folded, column.texts))
-    if is_sex:
-        sexes = _SEXES
-        if "h" in texts and "f" not in texts:
-            sexes = {"h": "male", "m": "female"}  # These are the Spanish hombre and mujer.
-        texts = [sexes.get(text, text) for text in texts]
-
-    def key_of(text: str) -> object:
-        if is_sex:
-            return _SEX_BY_KEY.get(cells.value_key(text), text)
-        answer = cells.answer(text)
-        if answer is not None and len(text) > 1:  # One letter or digit may as well be a code.
-            return answer
-        return cells.value_key(text)
+    is_sex = suggestions(meaning.name) == ["sex"]
+    if meaning.name == "sex":
+        sexes = _sexes_among(texts)
+        texts = [sexes[text] if text in _SHORT_FOR_A_SEX else text for text in texts]
 
     counts = Counter(filter(None, texts))
+    commonest_first = sorted(counts, key=lambda text: (-counts[text], text))
+    own_keys = _category_keys(commonest_first, is_sex)
+    known_keys = _category_keys(known, is_sex)
     spelling_by_key: dict[object, str] = {}
-    for text in [*known, *sorted(counts, key=lambda text: (-counts[text], text))]:
-        spelling_by_key.setdefault(key_of(text), text)
-    spelling = {text: text if text in known else spelling_by_key[key_of(text)] for text in counts}
+    for text, key in [*known_keys.items(), *own_keys.items()]:
+        spelling_by_key.setdefault(key, text)
+
+    spelling = {}
+    for text, key in own_keys.items():
+        spelling[text] = text if known_keys.get(text) == key else spelling_by_key[key]
     return np.array([spelling.get(text) for text in texts], dtype=object)
+
+
+def _category_keys(texts: Sequence[str], is_sex: bool) -> dict[str, object]:
+    """Give, for each text, a key that all spellings of its category share."""
+    if is_sex:
+        return dict(_sexes_among(texts))
+    keys: dict[str, object] = {}
+    for text in texts:
+        keys[text] = cells.value_key(text)
+        if cells.answer(text) is not None and len(text) > 1:  # One letter or digit may as well be a code.
+            keys[text] = cells.answer(text)
+    return keys
+
+
+def _sexes_among(texts: Sequence[str]) -> dict[str, str]:
+    """Give "female" or "male" for each text that says so, and any other text as it is."""
+    sexes = {text: _SEX_BY_KEY.get(cells.value_key(text), text) for text in texts}
+    if "m" in sexes and "h" in sexes and "f" not in sexes:
+        sexes["m"] = "female"  # These are the Spanish mujer and hombre.
+    return sexes
 
 
 # Numbers
@@ -180,6 +199,9 @@ def _read_quantity(
     if template.holds == "age":
         advice = f'If the column is in months or days, say so, as in --column "{column.header}: months"'
         checks.append((values > _HIGHEST_AGE, "is too high for an age in years", advice))
+    if template.holds == "time":
+        advice = f'If the column is in days, say so with --column "{column.header}: days"'
+        checks.append((values > _LONGEST_FOLLOW_UP_MONTHS, "is too long for a follow-up in months", advice))
     if template.holds == "share":
         checks.append((values > 1, "is not a fraction or a percentage", "Type it as 0.96 or 96%"))
     if meaning.name == "fractions":
@@ -210,7 +232,9 @@ def _read_numbers(column: SheetColumn, meaning: ColumnMeaning, learnt: Learnt, l
     if numbers.suffixes:
         unusable += _apply_units_in_cells(values, column, meaning.unit, learnt.usual, log)
     values[unusable] = np.nan
-    advice = f'Type numbers alone, or make it a category with --column "{column.header}: category"'
+    advice = (
+        f'Type numbers alone, or say what each value counts as, as in --column "{column.header}: VALUE=1"'
+    )
     log.reject_cells(column, sorted(unusable), "is not a number", advice)
 
     model_learnt_fractions = learnt.usual is not None and learnt.usual[1] <= 1
@@ -233,9 +257,13 @@ def _apply_units_in_cells(
     suffixes = column.numbers.suffixes
     bare = np.delete(values, list(suffixes))
     bare = bare[bare > 0]
+    from_a_model = usual is not None
     if usual is None and len(bare):
         usual = (float(bare.min()), float(bare.max()))
     counts_in_percent = usual is not None and usual[1] > 1
+    if unit == "%" and len(bare) and (bare % 1 == 0).all() and not from_a_model:
+        counts_in_percent = True
+    own_unit_text = bracketed_unit(column.header)
     strange_words = {row: text for row, text in suffixes.items() if not unit_spelt(text.strip())}
 
     unusable = []
@@ -248,6 +276,9 @@ def _apply_units_in_cells(
             values[row] = converted(values[row], own_unit, unit)
             if own_unit != unit:
                 log.mark_readings(column, [row], f"is converted to {unit}")
+        elif own_unit_text:
+            if cells.folded(text) != own_unit_text:
+                unusable.append(row)
         elif unit or not (own_unit or shares_one_word(strange_words)):
             unusable.append(row)
         elif usual is None or usual[0] / 3 <= values[row] <= usual[1] * 3:

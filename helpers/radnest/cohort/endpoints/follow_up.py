@@ -63,12 +63,21 @@ def _add_serial_volumes(courses: list[Course], sheet: Sheet, serial: Sheet, base
     dates = read_template_column(serial, "scan_date")
     volumes = read_template_column(serial, "volume_cm3")
     treated = read_template_column(sheet, "treatment_date")
+    unreadable = set()
+    for cell in serial.log.odd_cells():
+        if cell.fate == "unusable" and cell.column in (
+            serial.column("scan_date"),
+            serial.column("volume_cm3"),
+        ):
+            unreadable.add(cell.row)
     is_used = np.zeros(len(serial), dtype=bool)
     for course, start, rows in zip(courses, treated, _serial_rows_of_each(sheet, serial), strict=True):
         if rows is None:
             course.problem = "the serial volumes do not say which of the patient's lesions they belong to"
             continue
         is_used[rows] = True
+        if unreadable.intersection(rows):  # An earlier scan must not stand in for it.
+            course.problem = "a serial volume or its date cannot be read"
         volume_by_day: dict[float, float] = {}
         for day, volume in zip((dates[rows] - start) / _A_DAY, volumes[rows], strict=True):
             if not np.isnan(day + volume) and volume_by_day.setdefault(day, volume) != volume:

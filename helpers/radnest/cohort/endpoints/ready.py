@@ -18,7 +18,8 @@ _NOT_KNOWN = re.compile(
     r"|\b(not|non|un|in) ?(assess|evalu|done|known|record|follow|report|determ|applic|avail|yet)"
     r"|^(ne|nd|nk|nr|tbd|x|u)$"
     r"|unbekannt|unklar|verzogen|ausstehend|keine (angabe|daten|nachsorge)|nicht (bekannt|beurteil|erhoben)"
-    r"|\bperd|\bpers[oa]\b|inconnu|desconoc|desconhec|sconosc|non noto|(sin|sem) (da[td]o|segui)|pendiente"
+    r"|\bperd|\bpers[oa]\b|inconnu|desconoc|desconhec|sconosc|non noto|(sin|sem) (da[td]o|segui)|"
+    r"no consta|no show|kein mrt|pendiente"
     r"|onbekend|verloren|okand|ukjent|ukendt|nieznan|brak dan|bilinm"
     r"|неизвест|выбыл|потерян|失访|失訪|不明|未知|미상"
 )
@@ -26,10 +27,19 @@ _KNOWN_STATE = re.compile(
     r"stab|estab|regre|remiss|progre|respon|respu|ansprech|shr[aiu]n|gr[eo]w|larger|smaller|increase|decrease"
     r"|unchanged|control|fail|recur|recidiv|rezidiv|relap|necro|metasta|local|distant|alive|dead|died|free"
     r"|partial|complete|minor|good|poor|fair|low|high|intermed|mild|moder|severe|benign|malign|atypi|anaplas"
-    r"|\b(no|none|kein\w*|sin|sans)\b|negativ|positiv|^(cr|pr|mr|sd|pd|ned|censored)$"
+    r"|\bno (change|evidence|event)|^(none|neg|pos)$|negativ|positiv|^(cr|pr|mr|sd|pd|ned|censored)$"
     r"|^(who |grade? ?|g|stage |class )*([ivx]{1,4}|\d\d?)[abc]?$"
 )
 """These words describe something that was seen, so a patient who has one is not merely unknown."""
+_NEGATION = re.compile(r"\b(no|non|not|none|without|kein\w*|ohne|sin|sans|sem|senza|geen|un)\b|free|frei|^un")
+_NEAR_SYNONYMS = (
+    re.compile(r"recur|relap|re[cz]idiv|rechute|recaida|progre|fail|gr[eo]w|larger|increase"),
+    re.compile(r"dead|died|death|decease|verstorb|\btot\b|exitus|deces|fallec|muert|mort"),
+    re.compile(r"respon|respu|ansprech|shr[aiu]n|regre|remiss|smaller|decrease|^(cr|pr)$"),
+)
+_WORDS_OF_A_SCALE = {"grade", "stage", "class", "disease", "tumour", "tumor", "score"}
+_LETTERS_OF_A_STEM = 5
+_SIGNS = {"pos": "yes", "positive": "yes", "positiv": "yes", "neg": "no", "negative": "no", "negativ": "no"}
 _LARGEST_CLASS = 8
 
 
@@ -55,6 +65,9 @@ def read_ready_outcomes(sheet: Sheet, header: str) -> ReadyOutcomes:
     event = "yes"
     if positive is not None:
         event = _key(column.counts_as.get(cells.value_key(positive), positive))
+    elif sorted(_SIGNS.get(key, key) for key in spelling) == ["no", "yes"]:
+        event = next(key for key in spelling if _SIGNS.get(key, key) == "yes")
+        positive = spelling[event]
     known = [key for key, text in spelling.items() if key == event or not _says_not_known(text, spelling)]
     found = listing(sorted(spelling.values()))
     if positive is None and not set(known) <= {"yes", "no"}:
@@ -66,6 +79,11 @@ def read_ready_outcomes(sheet: Sheet, header: str) -> ReadyOutcomes:
         raise InputError(f"{where} never holds '{positive}' (table.positive). It holds {found}.")
 
     others = [key for key in known if key != event]
+    if not others and len(column.filled) < len(sheet) / 1.25:
+        raise InputError(
+            f"{where} holds only {found} and empty cells. If an empty cell means no, say "
+            f'--column "{header}: empty=no". Otherwise fill in who did not have the event.'
+        )
     _ask_about_unclear_words(
         sheet, header, {key: spelling[key] for key in others}, spelling.get(event, event)
     )
@@ -110,12 +128,27 @@ def _says_not_known(text: str, spelling: dict[str, str]) -> bool:
     if number == -1:  # Beside 1 alone, this is how some programs write "no".
         return "no" in spelling and "yes" in spelling
     others = [cells.number(other, "point") or 0 for other in spelling.values() if other != text]
-    is_a_code = number in CODES_FOR_UNKNOWN or number == 9
-    return is_a_code and all(other < _LARGEST_CLASS or other in CODES_FOR_UNKNOWN for other in others)
+    return _is_a_code(number) and all(other < _LARGEST_CLASS or _is_a_code(other) for other in others)
+
+
+def _is_a_code(number: float) -> bool:
+    return number in CODES_FOR_UNKNOWN or number in (9, 77, 88, 97, 98)
+
+
+def _is_clearly_no_event(text: str, event: str) -> bool:
+    """Tell whether a value denies the event, or names another state. A near synonym of it does neither."""
+    value = _plain(text)
+    event = _plain(event)
+    stems = [word[:_LETTERS_OF_A_STEM] for word in event.split() if word not in _WORDS_OF_A_SCALE]
+    shares_a_stem = any(len(stem) == _LETTERS_OF_A_STEM and stem in value for stem in stems)
+    is_a_synonym = any(words.search(value) and words.search(event) for words in _NEAR_SYNONYMS)
+    if shares_a_stem or is_a_synonym:
+        return bool(_NEGATION.search(value)) != bool(_NEGATION.search(event))
+    return bool(_KNOWN_STATE.search(value))
 
 
 def _ask_about_unclear_words(sheet: Sheet, header: str, others: dict[str, str], event: str) -> None:
-    """Ask about words that may mean "not known" as well as "no", if the event has several alternatives."""
+    """Ask about words that may mean the event or "not known" as well as "no", if there are several."""
     if len(others) < 2:
         return
     stated = {_key(value) for value in sheet.table[header].counts_as.values()}
@@ -123,7 +156,7 @@ def _ask_about_unclear_words(sheet: Sheet, header: str, others: dict[str, str], 
     for key, text in others.items():
         # Beside a plain yes and no, a third word such as "progression" is as likely to be a kind of yes.
         is_a_third_word = "no" in others and _key(event) == "yes" and cells.number(text, "point") is None
-        is_clear = _KNOWN_STATE.search(_plain(text)) and not is_a_third_word
+        is_clear = _is_clearly_no_event(text, event) and not is_a_third_word
         if key not in ("yes", "no", *stated) and not is_clear:
             unclear.append(text)
     if unclear:

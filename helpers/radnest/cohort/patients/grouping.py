@@ -15,8 +15,10 @@ import numpy as np
 import pandas as pd
 
 from radnest.cohort.columns import header_cues, value_cues
+from radnest.cohort.columns.template import suggestions
 from radnest.cohort.patients.id_column import MOST_ROWS_A_PATIENT, names_patients
-from radnest.cohort.patients.identity import LESION_WORD, RowNames
+from radnest.cohort.patients.id_parts import USUAL_LESIONS_A_PATIENT, IdStems, stems_of_ids
+from radnest.cohort.patients.identity import RowNames
 from radnest.cohort.patients.likeness import RankedRows, are_alike_within, find_twins
 from radnest.cohort.patients.matching import first_spelling, loose_id
 from radnest.cohort.reading.dates import looks_like_dates
@@ -32,11 +34,8 @@ _FEWEST_PATIENTS = 8
 _MOST_COLUMNS_COMPARED = 64
 _MOST_COLUMNS_TRIED = 40
 _FEWEST_VALUES_OF_A_MEASUREMENT = 8
-_MOST_PARTS_OF_AN_ID = 5
-_USUAL_LESIONS_A_PATIENT = 6
 _LONGEST_COURSE_YEARS = 15
 _EXAMPLES = 4
-_SEPARATOR = re.compile(r"[\W_]+")
 _PLACEHOLDER = re.compile(r"0+|9{3,}|x+|none")
 _TO_UNDO = "If that is wrong, set table.find_patients to false."
 
@@ -67,13 +66,15 @@ def find_patients(sheet: Sheet, names: RowNames) -> Grouping:
     twins = []
     if sheet.settings.find_patients and sheet.settings.columns.get("id") != "":
         search = _Search(sheet, names)
+        patients = search.apart_by_site(patients)
         for header, keys in search.certain_links():
             patients = _link(patients, keys, header, sheet)
             headers.append(header)
         if len(set(patients)) == len(patients):
             for header, keys in search.links_shown_by_likeness():
                 patients = _link(patients, keys, header, sheet)
-                headers.append(header)
+                if suggestions(header) != ["age"]:
+                    headers.append(header)
                 break
         twins = [(one, other) for one, other in find_twins(search.rows) if patients[one] != patients[other]]
         patients = _link_twins(patients, twins, names, sheet)
@@ -93,8 +94,8 @@ def find_patients(sheet: Sheet, names: RowNames) -> Grouping:
 def _patients_as_stated(sheet: Sheet, names: RowNames) -> list[str]:
     """Give each row's patient by its ID, or by the column of patients where the IDs are those of lesions."""
     ids = first_spelling(names.ids)
-    others = [header for header in sheet.table.headers if header != sheet.headers.get("id")]
-    header = sheet.role("group") or next(filter(names_patients, others), None)
+    others = [column for header, column in sheet.table.columns.items() if header != sheet.headers.get("id")]
+    header = sheet.role("group") or next((column.header for column in others if names_patients(column)), None)
     if header is None:
         return ids
     patient_of: dict[str, str] = {}
@@ -158,23 +159,42 @@ class _Search:
     sheet: Sheet
     names: RowNames
 
+    def apart_by_site(self, patients: list[str]) -> list[str]:
+        """Part the rows of one ID if they are plainly different people, whose hospitals each count from 1."""
+        if len(set(patients)) == len(patients) or not self._is_contradicted(patients):
+            return patients
+        for header, column in self.sheet.table.columns.items():
+            if header == self.sheet.role("site") or header_cues.says_site(header):
+                within_site = [
+                    f"{site} {patient}" for site, patient in zip(column.texts, patients, strict=True)
+                ]
+                if not self._is_contradicted(within_site):
+                    self.sheet.log.notes.append(f"The same ID under another '{header}' is another patient's.")
+                    return within_site
+        self.sheet.log.notes.append(
+            "Rows with the same ID often differ in sex or age. If they are different people, correct the IDs."
+        )
+        return patients
+
     def certain_links(self) -> Iterator[tuple[str, Keys]]:
         """Yield the keys that name patients by their header or by their form, with their column's header."""
         for column in self._columns_with_repeats:
             keys = _keys_in(column)
             earlier = self.sheet.settings.proposed.get(column.header)
-            is_known = header_cues.says_patient(column.header) or (earlier and earlier.role == "patient")
-            if is_known or (_has_the_form_of_ids(column) and not self._is_contradicted(keys)):
+            looks_like_it = _is_named_for_patients(column) or _has_the_form_of_ids(column)
+            if (earlier and earlier.role == "patient") or (looks_like_it and not self._is_contradicted(keys)):
                 yield column.header, keys
-        for stems, are_surely_lesions in self._stems_of_ids():
-            if are_surely_lesions and not self._is_contradicted(stems):
-                yield self.sheet.headers["id"], stems
+        for stems in self._stems_of_ids:
+            if stems.are_surely_patients and not self._is_contradicted(stems.of_rows):
+                yield self.sheet.headers["id"], stems.of_rows
                 break
 
     def links_shown_by_likeness(self) -> Iterator[tuple[str, Keys]]:
         """Yield the keys whose rows are as alike as one patient's lesions are, the likeliest first."""
-        candidates = [(self.sheet.headers["id"], stems) for stems, _ in self._stems_of_ids()]
+        candidates: list[tuple[str, Keys]] = []
+        candidates += [(self.sheet.headers["id"], stems.of_rows) for stems in self._stems_of_ids]
         candidates += [(column.header, _keys_in(column)) for column in self._columns_with_repeats]
+        candidates += self._ages_and_sexes()
         candidates.sort(key=lambda candidate: -len(set(candidate[1])))  # A coarser key mixes patients.
         measured = list(self._measurements)
         for header, keys in candidates:
@@ -237,28 +257,21 @@ class _Search:
         columns.sort(key=lambda column: not header_cues.says_patient(column.header))
         return columns[:_MOST_COLUMNS_TRIED]
 
-    def _stems_of_ids(self) -> Iterator[tuple[Keys, bool]]:
-        """Yield the ways to cut the IDs into a patient and a rest, and whether that rest is surely a lesion.
-
-        It is not, where IDs such as ``03-017`` or ``2019-4`` count the patients of a hospital or a year.
-        """
+    @cached_property
+    def _stems_of_ids(self) -> list[IdStems]:
         if not self.names.has_ids:
-            return
-        ids = list(dict.fromkeys(self.names.ids))
-        cuts = [[_cut_at_separator(name, nth) for name in ids] for nth in range(_MOST_PARTS_OF_AN_ID)]
-        cuts.append(list(map(_cut_before_closing_letter, ids)))
-        for parts in cuts:
-            stems = [loose_id(stem) for stem, _ in parts]
-            rests = [rest for _, rest in parts if rest]
-            name_lesions = all(re.match(rf"({LESION_WORD}) \d\d?\b", loose_id(rest)) for rest in rests)
-            if not rests or not _could_name_patients(stems, is_named_so=name_lesions):
-                continue
-            are_running_numbers = all(re.match(r"\d{3,5}(?!\d)", rest) for rest in rests)
-            are_years = all(re.search(r"\b(19|20)\d\d$", stem) for stem in stems)
-            are_few_each = np.median(list(Counter(stems).values())) <= _USUAL_LESIONS_A_PATIENT
-            are_lesions = name_lesions or bool(are_few_each and not are_running_numbers and not are_years)
-            stem_of = dict(zip(ids, stems, strict=True))
-            yield [stem_of[name] for name in self.names.ids], are_lesions
+            return []
+        found = stems_of_ids(self.names.ids)
+        return [one for one in found if _could_name_patients(one.of_distinct_ids, one.rests_name_lesions)]
+
+    def _ages_and_sexes(self) -> list[tuple[str, Keys]]:
+        """Give keys for a sheet that names no patients: runs of equal age and sex, and those values."""
+        if not self.sheet.has("age"):
+            return []
+        values = pd.Series(self.sheet.texts("age")) + " " + pd.Series(self.sheet.texts("sex"))
+        runs = (values != values.shift()).cumsum()
+        keys_by_age = [f"{value} {run}" for value, run in zip(values, runs, strict=True)]
+        return [(self.sheet.headers["age"], keys) for keys in (keys_by_age, list(values))]
 
     def _is_contradicted(self, keys: Keys) -> bool:
         """Tell whether rows with one key often differ in sex, or in age by more than a course of illness."""
@@ -296,6 +309,13 @@ def _could_name_patients(keys: Keys, is_named_so: bool) -> bool:
     return rows_with.total() <= MOST_ROWS_A_PATIENT * len(rows_with) and not one_is_common
 
 
+def _is_named_for_patients(column: SheetColumn) -> bool:
+    """Tell whether a header names patients. A lone surname or given name is shared by strangers."""
+    if header_cues.says_personal_name(column.header):
+        return sum(" " in text for text in column.filled) > len(column.filled) / 2
+    return header_cues.says_patient(column.header)
+
+
 def _has_the_form_of_ids(column: SheetColumn) -> bool:
     """Tell whether the values are hospital numbers, codes, or running numbers such as 1, 1, 2, 3, 3."""
     if not column.numbers.are_plain:
@@ -309,20 +329,4 @@ def _has_the_form_of_ids(column: SheetColumn) -> bool:
         return bool(np.median(values) >= 100_000 or (np.diff(values) == 0).sum() > repeats / 2)
     steps = np.diff(values)
     counts_up = (steps >= 0).all() and (steps <= 1).mean() > 0.9 and values[0] % 100 <= 1
-    return bool(counts_up and np.median(np.unique(values, return_counts=True)[1]) <= _USUAL_LESIONS_A_PATIENT)
-
-
-def _cut_at_separator(name: str, nth: int) -> tuple[str, str]:
-    """Cut an ID at a separator, counted from 0. One that has fewer stays whole."""
-    separators = list(_SEPARATOR.finditer(name))
-    if nth >= len(separators) or separators[nth].start() == 0:
-        return name, ""
-    return name[: separators[nth].start()], name[separators[nth].end() :]
-
-
-def _cut_before_closing_letter(name: str) -> tuple[str, str]:
-    """Cut ``P07b`` or ``P07L2`` after the patient's number."""
-    match = re.fullmatch(r"([^\W\d]*[ _.-]?\d+)([a-h]|(l|les|lesion|m|met|t)\d\d?)", name, re.IGNORECASE)
-    if match:
-        return match[1], match[2]
-    return name, ""
+    return bool(counts_up and np.median(np.unique(values, return_counts=True)[1]) <= USUAL_LESIONS_A_PATIENT)

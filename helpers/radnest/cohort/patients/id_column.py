@@ -29,9 +29,11 @@ def id_candidates(table: Table, settings: TableSettings, needed: bool) -> list[s
     free = [header for header in table.headers if header not in taken_headers and not image_group(header)]
     group = table.find(settings.group or "")
 
-    def rank(header: str) -> tuple[bool, bool, bool, bool]:
+    def rank(header: str) -> tuple[bool, ...]:
         """Put the patient's column before a bare "ID", which may only number a patient's lesions."""
-        return table[header].is_empty, header == group, not names_patients(header), header_key(header) != "id"
+        column = table[header]
+        is_unfit = column.is_empty or not _has_many_values(column)
+        return is_unfit, header == group, not names_patients(column), header_key(header) != "id"
 
     candidates = [header for header in free if _was_the_id(header, settings)]
     by_header = [header for header in free if recognised(header) == "id"]
@@ -46,9 +48,14 @@ def id_candidates(table: Table, settings: TableSettings, needed: bool) -> list[s
     return list(dict.fromkeys(candidates))
 
 
-def names_patients(header: str) -> bool:
-    """Tell whether a header of the template's is for IDs of people, and not of lesions or scans."""
-    return recognised(header) == "id" and header_key(header).startswith(("pat", "subj", "partic"))
+def names_patients(column: SheetColumn) -> bool:
+    """Tell whether a column has one of the template's headers for people, and not for lesions or scans."""
+    is_for_people = header_key(column.header).startswith(("pat", "subj", "partic"))
+    return is_for_people and recognised(column.header) == "id" and _has_many_values(column)
+
+
+def _has_many_values(column: SheetColumn) -> bool:
+    return len(set(column.filled)) >= len(column.filled) / MOST_ROWS_A_PATIENT
 
 
 def identifies_people(column: SheetColumn) -> bool:
@@ -80,9 +87,9 @@ def _could_be_ids(table: Table, header: str) -> bool:
     if len(column.filled) < len(table):
         return False
     distinct = len(set(column.filled))
-    are_many = distinct >= len(table) / MOST_ROWS_A_PATIENT
+    are_many = _has_many_values(column)
     nearly_all_differ = distinct >= _NEARLY_ALL * len(table)
-    if header_cues.says_patient(header):
+    if header_cues.says_patient(header) and not header_cues.says_personal_name(header):
         return are_many
     if header_cues.says_id(header):
         return nearly_all_differ

@@ -40,8 +40,11 @@ class PatientTable:
         return list(self.table[self.id_header or ""].typed)
 
     @classmethod
-    def of(cls, table: Table, id_header: str | None, log: ReadingLog) -> Self:
-        """Leave out the rows that have no ID. A column of IDs that is wholly empty counts as none."""
+    def of(cls, table: Table, id_header: str | None, log: ReadingLog, ids_head_blocks: bool = False) -> Self:
+        """Leave out the rows that have no ID. A column of IDs that is wholly empty counts as none.
+
+        Where a patient has several rows, as for their scans or lesions, the ID may stand only in the first.
+        """
         if id_header is None or table[id_header].is_empty:
             return cls(table, None, np.ones(len(table), bool))
         column = table[id_header]
@@ -50,6 +53,17 @@ class PatientTable:
                 problem = "is an ID whose last digits Excel has dropped. Save the original sheet as .xlsx"
                 raise InputError(column.describe(row, problem))
         has_id = column.typed != ""
+        lesions = _lesions(table, TableSettings()) or [""] * len(table)
+        continues_a_block = ~has_id & (ids_head_blocks | (np.array(lesions) != ""))
+        named = column.typed[has_id]
+        if continues_a_block.any() and has_id[0] and len(set(named)) == len(named):
+            row_with_the_id = np.maximum.accumulate(np.where(has_id, np.arange(len(table)), 0))
+            column = replace(
+                column, typed=np.where(continues_a_block, column.typed[row_with_the_id], column.typed)
+            )
+            table = replace(table, columns=table.columns | {id_header: column})
+            has_id |= continues_a_block
+            log.notes.append(f"In {table.label}, a row without an ID belongs to the patient above it.")
         if not has_id.all():
             lines = listing(column.lines[~has_id])
             log.notes.append(f"Rows of {table.label} without an ID were not read: {lines}.")
@@ -163,6 +177,13 @@ def _join_two(
             f"{right.table.label} has the same columns for other patients, so its rows were added."
         )
         return _stack(left, right)
+    differing = [header for header in right.table.headers if not left.table.find(header)]
+    if not our_id_for and 0 < len(differing) <= len(right.table.headers) / 3:
+        raise InputError(
+            f"{right.table.label} seems to hold other patients than {left.table.label}, but its columns are "
+            f"not quite the same ({listing(differing)}). To put one below the other, give both the "
+            "same headers and units. To join them by ID, spell the IDs alike."
+        )
     if not our_id_for:
         raise InputError(
             f"No ID in {left.table.label} matches one in {right.table.label}. The first has "

@@ -15,6 +15,7 @@ from radnest.cohort.reading.tables import SheetColumn
 from radnest.protocol.cohort import TableSettings
 
 _YEAR_LAST = re.compile(r"(\d{1,2})[./ -] ?(\d{1,2})[./ -] ?(\d{4}|\d{2})(?!\d)")
+_SHORT_YEAR_FIRST = re.compile(r"^(\d\d)[./-] ?(\d\d?)[./-] ?(\d\d?)(?!\d)\.?")
 _CONVERTED = re.compile(r"\d{4}-\d\d-\d\d|\d{5}([.,]\d+)?$")
 """A date that Excel has understood reaches us in this form, or as a day number."""
 _DAY_NUMBER = re.compile(r"(-?\d{1,5})([.,]\d+)?")
@@ -61,6 +62,11 @@ def read_dates(
     """
     texts = list(map(with_plain_digits, column.texts))
     days = np.full(len(texts), "NaT", dtype="datetime64[D]")
+    if settings.date_order == "year-first" or (
+        not settings.date_order and _has_the_year_first([column, *related])
+    ):
+        log.notes.append(f"Dates such as 19.03.25 under '{column.header}' are read with the year first.")
+        texts = [_SHORT_YEAR_FIRST.sub(r"20\1-\2-\3", text) for text in texts]
     order = _find_order(column, texts, related, settings, log)
     if order is None:
         return days
@@ -72,7 +78,9 @@ def read_dates(
             days[row] = calendar.date(text)
 
     unread = [row for row, text in enumerate(texts) if text and np.isnat(days[row])]
-    advice = "Write it as 2020-03-25, or set table.day_zero if the column counts days"
+    advice = "Write it as 2020-03-25"
+    if column.numbers.are_plain:
+        advice += ", or set table.day_zero if the column counts days"
     log.reject_cells(column, unread, "is not a whole date", advice)
     if not settings.day_zero:
         _drop_placeholders(days, column, log)
@@ -172,6 +180,16 @@ def _find_order(
             log.ask(column.header, column.describe(row, problem))
             return None
     return "day-first"
+
+
+def _has_the_year_first(columns: Sequence[SheetColumn]) -> bool:
+    """Tell whether dates such as 12.10.28 would lie in the future unless the year comes first."""
+    matches = [_SHORT_YEAR_FIRST.match(text) for column in columns for text in column.filled]
+    parts = np.array([list(map(int, match.groups())) for match in matches if match]).reshape(-1, 3)
+    first, middle, last = parts.T
+    this_year = datetime.date.today().year % 100
+    can_be_year_first = (first <= this_year).all() and (middle <= _MONTHS_A_YEAR).all() and (last <= 31).all()
+    return bool(can_be_year_first and (last > 0).all() and len(set(map(tuple, parts[last > this_year]))) > 1)
 
 
 def _orders_shown_by(texts: Iterable[str]) -> set[str]:

@@ -24,6 +24,7 @@ _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _GZIP = b"\x1f\x8b"
 _LARGEST_EXACT_WHOLE_NUMBER = 1e16
+_MOST_CELLS_WITH_FORMATS = 200_000
 _LINES_THAT_SHOW_THE_SEPARATOR = 100
 
 _OLD_EXCEL_COUNTS_FROM_1904 = b"\x22\x00\x02\x00\x01\x00"
@@ -110,7 +111,37 @@ def _read_workbook(content: bytes, name: str) -> dict[str, CellGrid]:
             grids[about.name] = CellGrid(f"{name} (sheet {about.name})", rows, True, counts_from_1904)
     except calamine.CalamineError as error:
         raise _unreadable(name, error) from None
+    if _has_percent_formats(content):
+        _spell_percentages(grids, content)
     return grids
+
+
+def _has_percent_formats(content: bytes) -> bool:
+    if not content.startswith(_ZIP):
+        return False
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    if "xl/styles.xml" not in archive.namelist():
+        return False
+    return bool(re.search(rb'numFmtId="(9|10)"|formatCode="[^"]*%', archive.read("xl/styles.xml")))
+
+
+def _spell_percentages(grids: dict[str, CellGrid], content: bytes) -> None:
+    """Write 18% where Excel shows that and stores 0.18, so that it is not taken as a hundredth of a typed 18.
+
+    The fast reader does not give a cell's format, so a slow one looks at the sheets that are not too large.
+    """
+    from openpyxl import load_workbook
+
+    with warnings.catch_warnings(action="ignore"):
+        book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        for title, grid in grids.items():
+            if not grid.rows or len(grid.rows) * len(grid.rows[0]) > _MOST_CELLS_WITH_FORMATS:
+                continue
+            for row in book[title].iter_rows(max_row=len(grid.rows), max_col=len(grid.rows[0])):
+                for cell in row:
+                    is_a_number = type(cell.value) in (int, float)
+                    if is_a_number and "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or ""):
+                        grid.rows[cell.row - 1][cell.column - 1] = f"{cell.value * 100:.15g}%"
 
 
 def _fill_merged_cells(rows: list[list[str]], ranges: Any) -> None:

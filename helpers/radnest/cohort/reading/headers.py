@@ -50,3 +50,11 @@ def closing_unit(header: str) -> str | None:
     if len(words) < 2 or words[-1] == "y":  # That may as well be a coordinate.
         return None
     return unit_spelt(words[-1])
+
+
+def bracketed_unit(header: str) -> str:
+    """Give a unit in brackets that we cannot convert, such as ``mg/l`` for ``CRP (mg/L)``, or else ""."""
+    match = re.search(r"[(\[]\s*([^\s()\[\]=]+/[^\s()\[\]=]+|[mµμnpk]?g|lbs?|in|m)\s*[)\]]\s*$", header)
+    if match is None or _HINT_ON_TYPING.search(header) or re.fullmatch(r"[^\W\d]{2,}/[^\W\d]{4,}", match[1]):
+        return ""
+    return unicodedata.normalize("NFKC", match[1]).casefold()

@@ -1,5 +1,6 @@
 """This module finds the table in a sheet: its headers, and the rows that are patients."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -20,7 +21,14 @@ _ROWS_SEARCHED = 50
 _CELLS_SEARCHED_AT_EACH_END = 50
 _ROWS_THAT_SHOW_THE_STYLE = 200
 _COLUMNS_THAT_SHOW_THE_STYLE = 100
-_SUMMARY_WORDS = {"total", "totals", "sum", "mean", "average", "median"}
+_SUMMARY_WORDS = re.compile(
+    r"totals?|sum|mean|average|median|sd|std|min|max|count|n|summe|gesamt|mittelwert|moyenne|somme|media|promedio"
+    r"|mediana|totale|gemiddelde|totaal|итого|среднее|合计|合計|平均值?|평균|합계"
+)
+_EXAMPLE = re.compile(r"(example|e\.g\.|beispiel|exemple|ejemplo|esempio|exemplo|voorbeeld|例|示例)\W*\d?")
+_SET_ASIDE = re.compile(r"exclu|ausgeschl|ausschluss|esclus|uitgesloten|not included|исключ|排除|除外")
+_DITTO = {'"', "''", "〃", "„", "“", "”", "idem", "dito", "ditto", "同上"}
+_COLUMNS_SEARCHED_FOR_DITTO = 50
 _RULING = "-=_`|+"
 
 
@@ -63,6 +71,8 @@ def to_table(
         start = header_row - 1
     else:
         start, _ = _find_header_row(grid, recognise)
+        if _is_mostly_values(grid.rows[start + 1 : start + 2]):  # The further rows of headers lie above.
+            start = max(start - header_rows + 1, 0)
     end = start + header_rows
     head = grid.rows[start:end]
     width = max(map(len, head), default=0)
@@ -71,7 +81,7 @@ def to_table(
     for line, row in enumerate(grid.rows[end:], end + 1):
         if any(text.strip(_RULING) for text in row) and row not in head:
             body[line] = row
-    notes = _drop_footnotes(body, width)
+    notes = _drop_rows_set_aside(body, width) + _drop_footnotes(body, width)
     if not body:
         raise InputError(f"{grid.label} has no rows under its headers. Fill in a row for each patient.")
 
@@ -84,13 +94,17 @@ def to_table(
                 "or set table.header_row if the headers are elsewhere."
             )
         texts[position, : len(row)] = row[:width]
+    _repeat_for_ditto_marks(texts)
 
     sample = texts[:_ROWS_THAT_SHOW_THE_STYLE, :_COLUMNS_THAT_SHOW_THE_STYLE].ravel()
     source = SourceFile(grid.label, style_of(sample, grid.from_workbook, decimal), grid.counts_from_1904)
-    return _name_columns(_join_headers(head, width), texts, np.array(list(body)), source), notes
+    names = _join_headers(head, width)
+    return _name_columns(names, _bands(grid, start, width), texts, np.array(list(body)), source), notes
 
 
-def _name_columns(names: list[str], texts: np.ndarray, lines: np.ndarray, source: SourceFile) -> Table:
+def _name_columns(
+    names: list[str], bands: list[str], texts: np.ndarray, lines: np.ndarray, source: SourceFile
+) -> Table:
     """Give each column a header of its own, and drop those with neither a header nor a value."""
     columns = {}
     times_seen: Counter[str] = Counter()
@@ -101,7 +115,7 @@ def _name_columns(names: list[str], texts: np.ndarray, lines: np.ndarray, source
         times_seen[header] += 1
         if times_seen[header] > 1:
             header = f"{header} [{times_seen[header]}]"
-        columns[header] = SheetColumn(header, texts[:, position], lines, source, has_header=bool(name))
+        columns[header] = SheetColumn(header, texts[:, position], lines, source, bool(name), bands[position])
     repeated = frozenset(header for header, count in times_seen.items() if count > 1)
     return Table(source.label, columns, repeated)
 
@@ -143,6 +157,51 @@ def _join_headers(head: list[list[str]], width: int) -> list[str]:
     return names
 
 
+def _is_mostly_values(rows: list[list[str]]) -> bool:
+    """Tell whether rows hold numbers, as a patient's row does and a row of headers does not."""
+    filled = [text for row in rows for text in row if text]
+    return sum(cells.number(text, "point") is not None for text in filled) > len(filled) / 4
+
+
+def _bands(grid: CellGrid, header_row: int, width: int) -> list[str]:
+    """Give the heading that stands over each header, such as "Follow-up". It reaches right to the next one.
+
+    A text at the far left is the sheet's title, and no heading.
+    """
+    bands = [""] * width
+    if header_row == 0:
+        return bands
+    first_header = next((column for column, text in enumerate(grid.rows[header_row]) if text), 0)
+    for column, text in enumerate(grid.rows[header_row - 1][:width]):
+        if text and column > first_header:
+            bands[column:] = [text] * (width - column)
+    return bands
+
+
+def _repeat_for_ditto_marks(texts: np.ndarray) -> None:
+    """Put the value from the row above in place of each ditto mark."""
+    for column in texts.T[:_COLUMNS_SEARCHED_FOR_DITTO]:
+        for row in range(1, len(column)):
+            if column[row].casefold() in _DITTO:
+                column[row] = column[row - 1]
+
+
+def _drop_rows_set_aside(body: dict[int, list[str]], width: int) -> list[str]:
+    """Remove made-up example rows, and the rows under a heading such as "Excluded patients"."""
+    dropped = []
+    is_set_aside = False
+    for line, row in list(body.items()):
+        first = next(filter(None, row)).casefold()
+        if width > 2 and row.count("") == len(row) - 1 and not re.search(r"\d", first):
+            is_set_aside = bool(_SET_ASIDE.search(first))
+        if is_set_aside or _EXAMPLE.fullmatch(first):
+            dropped.append(line)
+            del body[line]
+    if not dropped:
+        return []
+    return [f"Rows marked as examples or as excluded, and not read: {listing(dropped)}."]
+
+
 def _drop_footnotes(body: dict[int, list[str]], width: int) -> list[str]:
     """Remove the totals and lone remarks that follow the table, and give a note if there were any."""
     dropped = []
@@ -151,7 +210,7 @@ def _drop_footnotes(body: dict[int, list[str]], width: int) -> list[str]:
         stands_apart = line - 1 not in body
         is_remark = not others and width > 1 and (first.count(" ") > 1 or stands_apart)
         # "Total" may also be an answer, as for the extent of a resection. Then other rows have it too.
-        is_summary = first.casefold().rstrip(":") in _SUMMARY_WORDS
+        is_summary = bool(_SUMMARY_WORDS.fullmatch(first.casefold().rstrip(":：")))
         if is_summary:
             is_summary = sum(first in row for row in body.values()) == 1
         if not (is_remark or is_summary):

@@ -41,6 +41,8 @@ class SheetColumn:
     """Each cell's row number, as the user's spreadsheet program shows it."""
     source: SourceFile
     has_header: bool = True
+    band: str = ""
+    """The heading over a group of headers, such as "Follow-up"."""
     counts_as: Mapping[str, str] = field(default_factory=dict)
     """The values that the user said count as others, by their `cells.value_key`."""
 

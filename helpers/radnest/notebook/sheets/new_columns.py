@@ -16,7 +16,8 @@ from radnest.cohort.new_patients import NewPatients, NewSheets
 from radnest.cohort.patients.identity import ask_about_rows_for_structures
 from radnest.columns import image_group
 from radnest.model.frozen import FrozenModel
-from radnest.model.new_values import ask_where_the_cohort_does_not_fit, read_for_model
+from radnest.model.misfits import ask_about_absent_columns, misfitting_columns
+from radnest.model.new_values import read_for_model
 from radnest.notebook.controls import button, card, heading, named_choice, row, said
 from radnest.notebook.sheets.editor import SheetEditor
 from radnest.notebook.sheets.headers import header_lines
@@ -102,10 +103,12 @@ def _read(model: FrozenModel, sheets: NewSheets) -> _Reading:
         patients = reading.patients = read_for_model(model, sheets, with_scans)
         sheet = found.sheet = patients.sheet
         ask_about_rows_for_structures(sheet, patients.names)
-        ask_where_the_cohort_does_not_fit(patients, model, sheets.settings)
         if sheets.with_outcomes:
             outcomes = read_outcomes(sheet, patients.serial_volumes, model.protocol.endpoint)
             reading.outcome_counts_as = outcomes.counts_as
+        else:  # A prediction would go on without these answers, but its results would be unreliable.
+            ask_about_absent_columns(patients, model, sheets.settings)
+            sheet.log.questions += misfitting_columns(patients, model, sheets.settings, False).values()
     if found.sheet is not None:
         found.questions += found.sheet.log.questions
     return reading

@@ -19,7 +19,7 @@ from radnest.errors import InputError, counted, listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.dataset import number_patients
 from radnest.model.frozen import FrozenModel, load_model
-from radnest.model.new_values import ask_where_the_cohort_does_not_fit, read_for_model
+from radnest.model.new_values import read_for_model
 from radnest.model.predict import predict_scans, predict_table
 from radnest.model.prediction import Prediction
 from radnest.outcomes.kind import OutcomeKind
@@ -169,7 +169,6 @@ def _read_new_sheet(sheets: NewSheets, model: FrozenModel, with_scans: bool) -> 
     ask_about_rows_for_structures(sheet, names)
     grouping = find_patients(sheet, names)
     outcomes = read_outcomes(sheet, patients.serial_volumes, model.protocol.endpoint)
-    ask_where_the_cohort_does_not_fit(patients, model, sheets.settings)
     sheet.log.raise_questions()
 
     counted_rows = count_rows(sheet, names, grouping, outcomes, None if with_scans else patients.predictors)

@@ -39,6 +39,9 @@ def _without_private_columns(protocol: Protocol, patients: Patients) -> dict[str
             private.add(header_key(meaning.header))
     table = protocol.table.model_dump(mode="json")
     changes: dict[str, object] = {"table.proposed": {}}
+    for entry in table["dictionary"].values():
+        values = entry.get("values", {}).items()
+        entry["values"] = {value: said for value, said in values if value in patients.cohort.harmless_values}
     for setting in ("dictionary", "keep_rows"):
         entries = table[setting].items()
         changes[f"table.{setting}"] = {
