@@ -25,7 +25,7 @@ def header_lines(editor: SheetEditor, names: Iterable[str]) -> list[widgets.Widg
     """Give a list of headers for each of these columns of the template, unless it is shown already."""
     if editor.inspection.sheet is None:
         return []
-    matching = _Matching(editor, editor.inspection.sheet, "columns", COLUMNS)
+    matching = _HeaderLines(editor, editor.inspection.sheet, "columns", COLUMNS)
     lines = []
     for name in names:
         if name in _SETTING_FOR:
@@ -39,7 +39,7 @@ def header_matching(editor: SheetEditor) -> list[widgets.Widget]:
     """Give the section on headers. It offers the columns that are matched, or may be among the headers."""
     if editor.inspection.sheet is None:
         return []
-    matching = _Matching(editor, editor.inspection.sheet, "columns", COLUMNS)
+    matching = _HeaderLines(editor, editor.inspection.sheet, "columns", COLUMNS)
     shows_all = editor.memory.get("all headers", False)
     offered = []
     for name in COLUMNS:
@@ -62,12 +62,12 @@ def serial_volume_lines(editor: SheetEditor) -> list[widgets.Widget]:
     serial = editor.inspection.serial_volumes
     if serial is None or not editor.place("volumes_columns"):
         return []
-    matching = _Matching(editor, serial, "volumes_columns", VOLUME_COLUMNS)
+    matching = _HeaderLines(editor, serial, "volumes_columns", VOLUME_COLUMNS)
     return [heading("Headers of the serial volumes"), *map(matching.line, VOLUME_COLUMNS)]
 
 
 @dataclass(frozen=True)
-class _Matching:
+class _HeaderLines:
     editor: SheetEditor
     sheet: Sheet
     setting: str

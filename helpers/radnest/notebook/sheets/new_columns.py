@@ -79,7 +79,7 @@ class NewColumns(widgets.VBox):
         reading = _read(self._model, self.sheets)
         self.has_questions = bool(reading.inspection.questions)
         editor = SheetEditor(reading.inspection, self._save, self._draw, self._memory)
-        self.children = _Matching(editor, self._model, reading).parts(self._with_outcomes)
+        self.children = _HeaderLines(editor, self._model, reading).parts(self._with_outcomes)
 
 
 @dataclass
@@ -115,7 +115,7 @@ def _read(model: FrozenModel, sheets: NewSheets) -> _Reading:
 
 
 @dataclass(frozen=True)
-class _Matching:
+class _HeaderLines:
     editor: SheetEditor
     model: FrozenModel
     reading: _Reading
