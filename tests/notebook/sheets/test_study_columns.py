@@ -4,8 +4,10 @@ from pathlib import Path
 import ipywidgets as widgets
 import numpy as np
 import pandas as pd
+import pytest
 
 from radnest.cohort import sheets
+from radnest.notebook.stages import Stopped
 from radnest.study.study import Study
 from tests.notebook.clicking import Page
 
@@ -153,6 +155,7 @@ def test_a_further_sheet_with_a_row_for_each_structure_is_joined_and_taken_out()
     page.pick("Keep only the rows with", "GTV-1 (79 rows)")
     assert "Only in sheet.csv, and left out: P000 and P079." in page.text("files")
     assert "Only in features.csv, and left out: X1." in page.text("files")
+    assert "0 without an outcome; 4 predictors. Not counted: 3 rows (not in every" in page.text("columns")
     assert saved(page).rows["outcome"].notna().sum() == 78 and page.beside("GTV-1").value
 
     page.give("files", 0, Path("sheet.csv").resolve())
@@ -186,3 +189,23 @@ def test_a_change_reads_the_sheet_once_and_an_edited_file_is_read_again(monkeypa
     patients().head(50).to_csv("sheet.csv", index=False)
     page.named(widgets.Button, "Done").click()
     assert "read: 25" in page.text("columns")
+
+
+def test_an_unattended_run_shows_the_dictionary_or_stops_with_the_option_to_give(monkeypatch):
+    for module in ("stages", "panels.columns"):
+        monkeypatch.setattr(f"radnest.notebook.{module}.unattended", lambda: True)
+    table = patients(Location=np.repeat([1, 2, 3, 4], ROWS // 4))
+    table[["id", "Location", "Result"]].to_csv("clinical.csv", index=False)
+    features = table.drop(columns=["Location", "Result"])
+    pd.concat([features.assign(Structure=name) for name in ("GTV", "Cord")]).to_csv(
+        "features.csv", index=False
+    )
+    form = {"table": ["clinical.csv", "features.csv"], "outcome": "Result"}
+    with pytest.raises(Stopped, match='--keep-rows "Structure=GTV"'):
+        Page("start", **form).cells.columns()
+
+    column = ["Location: category", "Location: predictor"]
+    page = Page("start", **form, keep_rows=["Structure=GTV"], column=column)
+    page.cells.files(), page.cells.columns()
+    assert "80 rows in both" in page.text("files")
+    assert re.search(r"Location 1, 2, 3… Predictor you chose it.* Category none", page.text("columns"))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from radnest.cohort.columns.dictionary import ColumnMeaning
 from radnest.cohort.columns.statements import with_statement
+from radnest.cohort.columns.template import COLUMNS
 from radnest.cohort.reading.tables import SheetColumn
 from radnest.errors import counted, listing
 from radnest.notebook.controls import button, card, choice, heading, part, row, said, tick
@@ -143,12 +144,14 @@ def _column_row(editor: SheetEditor, meaning: ColumnMeaning) -> list[widgets.Wid
     else:
         fold = button("Change", partial(editor.remember, "unfolded", header))
     fold.tooltip = f"Change the column {header}"
-    has_controls_above = meaning.role in ("id", "date", "path") or header == outcome_header(editor)
-    if has_controls_above:
+    is_set_elsewhere = meaning.role in ("id", "date", "path") or header == outcome_header(editor)
+    if meaning.kind == "date" and meaning.name in COLUMNS:
+        is_set_elsewhere = True
+    if is_set_elsewhere:
         fold.layout.visibility = "hidden"
 
     line = _table_row(name, _facts(editor, meaning), fold)
-    if is_unfolded and not has_controls_above:
+    if is_unfolded and not is_set_elsewhere:
         return [line, card(*column_controls(editor, header))]
     return [line]
 
@@ -183,7 +186,7 @@ def _facts(editor: SheetEditor, meaning: ColumnMeaning) -> ColumnFacts:
     distinct = list(dict.fromkeys(column.filled))
     values = ", ".join(distinct[:_VALUES_SHOWN])
     if len(distinct) > _VALUES_SHOWN:
-        values += ", …"
+        values += "…"
     if _is_private(editor, meaning):
         values = "(not shown)"
     missing = _count_missing(editor, column, meaning)

@@ -61,7 +61,9 @@ class NewColumns(widgets.VBox):
             settings = TableSettings()
             if self._with_outcomes:
                 study = self._model.protocol.table
-                settings = TableSettings(outcome=study.outcome, positive=study.positive)
+                settings = TableSettings(
+                    outcome=study.outcome, positive=study.positive, volumes_columns=study.volumes_columns
+                )
             self.sheets = NewSheets([path], settings, self._with_outcomes)
             self._memory = {}
         self._draw()

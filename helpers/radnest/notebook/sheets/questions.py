@@ -85,9 +85,11 @@ def _words_and_controls(
             buttons.append(button(words, partial(editor.say, question.column, answer)))
     if buttons:
         controls.append(row(*buttons))
-    if not controls and question.column:
+    may_need_a_unit = "x1" in question.answers
+    if question.column and (may_need_a_unit or not controls):
         controls += column_controls(question.column)
-    if editor.inspection.cohort is None and not question.column:
+    is_stuck = editor.inspection.cohort is None and (editor.inspection.sheet is None or not controls)
+    if is_stuck and not question.column:
         controls += _ways_back(editor)
     return [said(_finding(question)), *controls]
 

@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from radnest.cohort.columns.statements import with_statement
+from radnest.cohort.columns.template import COLUMNS
 from radnest.errors import counted
 from radnest.notebook.controls import choice, tick
 from radnest.notebook.sheets.editor import SheetEditor
@@ -60,7 +61,11 @@ def _column_for(
     options: dict[str | None, str] = {None: unset}
     for header in editor.other_headers if headers is None else headers:
         options[header] = header
-    return [choice(label, options, getattr(editor.settings, name), choose)]
+    stated = getattr(editor.settings, name)
+    is_in_a_file = any(table.find(stated or "") for table in editor.inspection.tables)
+    if stated and not (is_in_a_file or stated in options or stated in COLUMNS):
+        options[stated] = f"(choose: there is no column {stated})"
+    return [choice(label, options, stated, choose)]
 
 
 def _found(editor: SheetEditor, name: str, otherwise: str) -> str:

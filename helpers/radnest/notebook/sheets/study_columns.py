@@ -4,6 +4,7 @@ from functools import partial
 
 import ipywidgets as widgets
 
+from radnest.cohort.counting import A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE
 from radnest.cohort.loading import Cohort
 from radnest.errors import counted
 from radnest.notebook.controls import button, heading, part, said
@@ -61,10 +62,15 @@ def _verdict(editor: SheetEditor) -> list[widgets.Widget]:
 def _counts(cohort: Cohort) -> widgets.Widget:
     outcome = cohort.rows["outcome"]
     without, event = cohort.outcome_kind.labels
+    reasons = cohort.rows["reason"]
+    is_set_aside = reasons.isin([A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE])
+    unknown = (outcome.isna() & ~is_set_aside).sum()
     found = (
         f"The sheet can be read: {(outcome == 1).sum()} “{event}”, {(outcome == 0).sum()} “{without}” and "
-        f"{outcome.isna().sum()} without an outcome; {counted(cohort.predictors.shape[1], 'predictor')}."
+        f"{unknown} without an outcome; {counted(cohort.predictors.shape[1], 'predictor')}."
     )
+    for reason, count in reasons[is_set_aside].value_counts().items():
+        found += f" Not counted: {counted(count, 'row')} ({reason})."
     if outcome.nunique() < 2:
         return said([found, "A model needs patients with each outcome."], "doubt")
     return said(found, "good")
