@@ -110,6 +110,10 @@ def test_the_head_and_neck_files_join_unedited(shared):
     features = features[features["Structure"] == "GTV-1"].set_index("id").iloc[:, 2:]
     assert cohort.rows["outcome"].to_dict() == clinical.set_index("id")["event_overall_survival"].to_dict()
     assert list(cohort.predictors) == list(features)
+    everything = load(
+        paths, outcome="event_overall_survival", keep_rows={"Structure": "GTV-1"}, predictors="all"
+    )
+    assert list(everything.predictors) == [*clinical.columns[2:18], *features]
     np.testing.assert_array_equal(cohort.predictors, features.loc[cohort.rows.index])
 
 

@@ -201,3 +201,15 @@ def test_a_heading_over_the_headers_can_mark_columns_as_follow_up(tmp_path, sett
     outcome = "Follow-up y" if settings else "y"
     found = load(write_csv(tmp_path / "a.csv", rows), outcome=outcome, predictors="all", **settings)
     assert found.predictors.to_numpy().tolist() == [[50, 13.5]]
+
+
+def test_the_time_to_an_event_is_known_by_the_follow_up_that_it_goes_with(tmp_path):
+    followed = RANDOM.integers(100, 3000, 100)
+    table = noise_table().assign(
+        event_metastases=RANDOM.integers(0, 2, 100),
+        metastases_in_days=RANDOM.integers(100, 3000, 100),
+        survival_days=followed,
+        Aika=np.minimum(followed, RANDOM.integers(100, 6000, 100)),
+        headache_days=RANDOM.integers(100, 3000, 100),
+    )
+    assert list(load_frame(tmp_path, table, predictors="all").predictors) == [*FEATURES, "headache_days"]

@@ -15,9 +15,9 @@ from radnest.cohort.columns import header_cues, value_cues
 from radnest.cohort.columns.dictionary import ColumnMeaning, Entry
 from radnest.cohort.columns.template import BEFORE_TREATMENT, recognised, suggestions
 from radnest.cohort.columns.values import template_meaning
-from radnest.cohort.reading.headers import closing_unit
+from radnest.cohort.reading.headers import closing_unit, header_words
 from radnest.cohort.reading.tables import SheetColumn
-from radnest.cohort.reading.units import unit_spelt
+from radnest.cohort.reading.units import unit_spelt, units_of
 from radnest.cohort.sheets import Sheet
 from radnest.columns import CLINICAL, image_group, is_short_feature_name
 from radnest.protocol.cohort import ColumnKind, ColumnRole
@@ -25,6 +25,8 @@ from radnest.protocol.cohort import ColumnKind, ColumnRole
 _FEWEST_SHORT_FEATURE_NAMES = 10
 _MOST_COLUMNS_OF_ASSIGNED_NUMBERS = 10
 """If more columns look like row numbers or hospital numbers, they are ranks or counts of some kind."""
+_MOST_FOLLOW_UP_COLUMNS = 20
+_FEWEST_EQUAL_VALUES = 15
 _HOW_TO_CHOOSE = "if it was known before treatment, tick it or name it in --predictors"
 
 
@@ -183,6 +185,8 @@ class _Proposer:
             return _Finding("after-treatment", f"the heading above it suggests follow-up; {_HOW_TO_CHOOSE}")
         if image_group(header):
             return None
+        if self._goes_with_the_follow_up(column):
+            return _Finding("after-treatment", f"it goes with a column of follow-up; {_HOW_TO_CHOOSE}")
         if not column.has_header:
             return _Finding("unused", "has no header")
         is_measured = column.numbers.are_plain and not column.numbers.are_whole  # As under "GLCM ID".
@@ -195,6 +199,22 @@ class _Proposer:
         if header_cues.says_bookkeeping(header):
             return _Finding("unused", "belongs to an earlier analysis")
         return None
+
+    def _goes_with_the_follow_up(self, column: SheetColumn) -> bool:
+        """Tell whether a column is the time to an event that another column names, or repeats a follow-up.
+
+        Times to different events are equal for all patients who were last seen without any.
+        """
+        words = set(header_words(column.header)) - {"in", "time"}
+        unit = closing_unit(column.header)
+        subject = {word for word in words if not unit_spelt(word)}
+        for other in self._follow_up_columns:
+            if unit in units_of("time") and subject and subject <= set(header_words(other.header)):
+                return True
+            equal = column.numbers.values[column.numbers.values == other.numbers.values]
+            if len(np.unique(equal)) >= max(len(self.sheet) / 4, _FEWEST_EQUAL_VALUES):
+                return True
+        return False
 
     def _caution_for_a_named_column(self, header: str, suspicion: _Finding | None) -> str:
         """Give the caution for the verdict. A row number or an identifier needs more than being listed."""
@@ -277,6 +297,16 @@ class _Proposer:
             if header_for_it:
                 roles[header_for_it] = finding
         return roles
+
+    @cached_property
+    def _follow_up_columns(self) -> list[SheetColumn]:
+        """The outcome, and some of the columns whose headers speak of follow-up."""
+        columns = []
+        for header, column in self.sheet.table.columns.items():
+            is_later = header_cues.says_after_treatment(header) and not image_group(header)
+            if header == self.sheet.role("outcome") or (is_later and not header_cues.says_size(header)):
+                columns.append(column)
+        return columns[:_MOST_FOLLOW_UP_COLUMNS]
 
     @cached_property
     def _listed(self) -> set[str]:
