@@ -4,6 +4,7 @@ The ZIP holds the data as JSON, and each array as a ``.npy`` file. In the JSON, 
 ``{"__array__": the name of its file}``. Studies and models are stored this way, so it must not change.
 """
 
+import hashlib
 import io
 import json
 import zipfile
@@ -18,6 +19,7 @@ State = dict[str, Any]
 _JSON_FILE = "contents.json"
 _ARRAY_KEY = "__array__"
 _FASTEST_COMPRESSION = 1
+_HEX_DIGITS = 32
 _MEGABYTE = 1024**2
 _MAX_UNPACKED_BYTES = 2048 * _MEGABYTE
 # What the readers of ZIP, JSON and arrays raise when their input is damaged.
@@ -26,6 +28,11 @@ _READING_ERRORS = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeErr
 
 class DamagedError(ValueError):
     """The bytes are not the whole of something that `pack` made."""
+
+
+def checksum(content: bytes) -> str:
+    """Give the first half of the content's SHA-256 hash."""
+    return hashlib.sha256(content).hexdigest()[:_HEX_DIGITS]
 
 
 def pack(state: State) -> bytes:

@@ -61,7 +61,7 @@ def predict(
     from radnest.model.predict import predict_table
 
     _check_scan_options(scan, mask, scans)
-    frozen = load_model(model).reading(**names_in_files)
+    frozen = load_model(model, say).reading(**names_in_files)
     sheets = new_sheets(frozen, table or [], column or [], _reading_changes({"id": id}, keep_rows, settings))
     if scan:
         predictions = [predict_patient(frozen, scan, mask or scan, sheets, patient, perturbations)]

@@ -172,7 +172,8 @@ def open_sheets(
 def as_sheet(rows: PatientTable, settings: TableSettings, log: ReadingLog) -> Sheet:
     """Find the template's columns in a table, and apply what the user said of single values."""
     table = rows.table
-    confirmed = settings.columns | {"id": rows.id_header or ""}
+    unrecognised = filter(None, map(recognised, settings.kept_readings.get("unrecognised", ())))
+    confirmed = dict.fromkeys(unrecognised, "") | settings.columns | {"id": rows.id_header or ""}
     headers = _map_headers(table, confirmed, COLUMNS, "table.columns", log)
     if settings.date and "treatment_date" not in headers:
         headers["treatment_date"] = table.require(settings.date, "table.date")

@@ -8,10 +8,11 @@ from radnest.packing import State
 MODEL_FORMAT = 2
 
 
-def upgrade_model(state: State) -> None:
-    """Bring a model's contents to the present format, one version at a time."""
+def upgrade_model(state: State, checksum: str) -> None:
+    """Bring a model's contents to the present format, one version at a time. `checksum` is its file's."""
     for version in range(state["format_version"], MODEL_FORMAT):
         _UPGRADES[version](state)
+        state["card"]["upgraded_from"] = checksum
     state["format_version"] = MODEL_FORMAT
 
 

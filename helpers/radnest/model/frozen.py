@@ -1,6 +1,7 @@
 """The frozen model and its file: the whole path from a raw scan to a prediction, as plain data."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +14,11 @@ from radnest.classifiers.registry import CLASSIFIERS
 from radnest.cohort.columns.recipe import Recipe
 from radnest.errors import InputError, listing
 from radnest.fitted.predictor import Predictor
+from radnest.migrations.earlier_results import EarlierResults
 from radnest.migrations.model import MODEL_FORMAT, upgrade_model
+from radnest.migrations.model_review import review_model
 from radnest.migrations.releases import is_newer_release
+from radnest.migrations.study_review import review_beside
 from radnest.model.applicability import Applicability
 from radnest.model.bundled import MAX_BYTES, MAX_MEGABYTES, member_of
 from radnest.model.checks import image_check_doubts, passes_row_check
@@ -22,7 +26,7 @@ from radnest.model.cohort_statistics import CohortStatistics
 from radnest.model.validation import Validation
 from radnest.outcomes.kind import OutcomeKind
 from radnest.outcomes.registry import outcome_kind_from_state
-from radnest.packing import DamagedError, State, pack, unpack
+from radnest.packing import DamagedError, State, checksum, pack, unpack
 from radnest.protocol import Protocol
 from radnest.protocol.typed import option_changes
 
@@ -58,6 +62,8 @@ class ModelCard(BaseModel, frozen=True):
     site_column: str | None = None
     """The header of the patient's site, for a model that evens out its sites' image features."""
     made_with: str = __version__
+    upgraded_from: str = ""
+    """For a model that was stored in an earlier format, the checksum of that file."""
 
 
 @dataclass(frozen=True)
@@ -119,17 +125,44 @@ class FrozenModel:
         )
 
 
-def load_model(path: str | Path) -> FrozenModel:
-    """Open a model file, or the one in a study folder or a bundle. No code in the file is ever run."""
+def load_model(path: str | Path, say: Callable[[str], None] | None = None) -> FrozenModel:
+    """Open a model file, or the one in a study folder or a bundle. No code in the file is ever run.
+
+    If an earlier release made the model on a misreading, `say` is told so. Without it, that is a warning.
+    """
     path = Path(path).expanduser()
     if path.is_dir():
         path = path / MODEL_FILE
-    state = _read_contents(path)
+    model, is_upgraded = _read_model(path)
+    review = EarlierResults(misreadings=tuple(model.card.validation.misreadings))
+    if is_upgraded:
+        row_count = sum(estimate.rows for estimate in model.card.validation.estimates)
+        in_its_study = review_beside(path, model.card.upgraded_from)
+        review = in_its_study or review_model(model.predictor, model.protocol.table, row_count)
+        validation = model.card.validation.with_review(review)
+        model = replace(model, card=model.card.model_copy(update={"validation": validation}))
+    for paragraph in review.describe_model():
+        if say:
+            say(paragraph)
+        else:
+            warnings.warn(paragraph, stacklevel=2)
+    return model
+
+
+def load_quietly(path: str | Path) -> FrozenModel:
+    """Open a model as `load_model` does, for a caller that has told the user of any misreading."""
+    return load_model(path, say=lambda _: None)
+
+
+def _read_model(path: Path) -> tuple[FrozenModel, bool]:
+    """Give the model, and whether its file is in an earlier format."""
+    content = _read_file(path)
+    state = _unpack_model(content, path)
     version = state.get("format_version")
     if isinstance(version, int) and version > MODEL_FORMAT:
         raise _newer(path, f"model format {version}; this one reads up to {MODEL_FORMAT}")
     try:
-        upgrade_model(state)
+        upgrade_model(state, checksum(content))
         model = FrozenModel(
             card=ModelCard.model_validate(state["card"]),
             protocol=Protocol.model_validate(state["protocol"]),
@@ -139,7 +172,7 @@ def load_model(path: str | Path) -> FrozenModel:
             image_check=state["image_check"],
         )
         if passes_row_check(model.row_check, model.predictor):
-            return model
+            return model, version != MODEL_FORMAT
         problem = "fails its own check cases, so its predictions would be wrong"
     except (KeyError, ValueError, TypeError, IndexError, AttributeError):
         problem = "is damaged: parts of the model are missing or altered"
@@ -156,12 +189,15 @@ def load_model(path: str | Path) -> FrozenModel:
     raise InputError(f"{path.name} {problem}. {_GET_ANOTHER}")
 
 
-def _read_contents(path: Path) -> State:
+def _read_file(path: Path) -> bytes:
     if not path.is_file():
         raise InputError(f"There is no model at {path}. Training a study writes one, called {MODEL_FILE}.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path.name} is larger than a model can be ({MAX_MEGABYTES} MB).")
-    content = member_of(path, MODEL_FILE) or path.read_bytes()
+    return member_of(path, MODEL_FILE) or path.read_bytes()
+
+
+def _unpack_model(content: bytes, path: Path) -> State:
     try:
         state = unpack(content, MAX_BYTES)
     except DamagedError as error:

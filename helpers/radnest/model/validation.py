@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from radnest.cohort.columns.leakage_checks import LeakageFindings
 from radnest.columns import FINAL_MODEL
+from radnest.migrations.earlier_results import EarlierResults
 from radnest.outcomes.kind import OutcomeKind
 
 ENOUGH_FOR_A_VERDICT = 20
@@ -64,6 +65,8 @@ class Validation(BaseModel, frozen=True):
     """What makes the figures doubtful: predictors that were kept although they look like leaks, and sites."""
     site_alone: float | None = None
     """The measure that knowing the site alone reaches, where the outcome differs between sites."""
+    misreadings: list[str] = []
+    """What an earlier release got wrong in the model's sheet. Each is a reason not to rely on the model."""
 
     @classmethod
     def of(
@@ -110,6 +113,24 @@ class Validation(BaseModel, frozen=True):
         site_alone = leakage.site.auc if leakage.site else None
         return self.model_copy(update={"warnings": leakage.warnings, "site_alone": site_alone})
 
+    def with_review(self, review: EarlierResults) -> Self:
+        """Give the figures of an earlier release with what this one finds."""
+        misreadings = list(review.misreadings)
+        warnings = list(filter(None, [review.site, *review.cautions]))
+        findings = {"misreadings": misreadings, "warnings": warnings, "site_alone": review.site_alone}
+        return self.model_copy(update=findings)
+
+    @property
+    def caveats(self) -> list[str]:
+        """All that must be said wherever the figures are."""
+        return self._doubts_from_misreadings + self.warnings
+
+    @property
+    def _doubts_from_misreadings(self) -> list[str]:
+        if not self.misreadings:
+            return []
+        return [" ".join(["The model rests on a misreading by an earlier release.", *self.misreadings])]
+
     @property
     def may_rest_on_the_site(self) -> bool:
         """Whether the estimate lies above chance, but is not shown to lie above that of the site alone."""
@@ -123,11 +144,12 @@ class Validation(BaseModel, frozen=True):
     @property
     def doubts(self) -> list[str]:
         """The reasons why none of the model's predictions can be relied on."""
+        doubts = self._doubts_from_misreadings
         if self.may_rest_on_the_site:
-            return [f"The model was {self.shortfall}: {self.deciding}."]
-        if not self.beats_chance:
-            return [f"The model did no better than chance: {self.deciding}."]
-        return []
+            doubts.append(f"The model was {self.shortfall}: {self.deciding}.")
+        elif not self.beats_chance:
+            doubts.append(f"The model did no better than chance: {self.deciding}.")
+        return doubts
 
     @property
     def shortfall(self) -> str:

@@ -26,6 +26,7 @@ ColumnRole = Literal[
 ]
 StatedRole = Literal["predictor", "before-treatment", "after-treatment", "identifier", "unused"]
 StatedKind = Literal["number", "category", "yes/no"]
+KeptReadings = dict[Literal["unrecognised", "unused", "as_spelt"], tuple[str, ...]]
 
 
 class _ColumnEntry(Settings):
@@ -132,6 +133,10 @@ class TableSettings(Settings):
     proposed: dict[str, ColumnProposal] = Field(default_factory=dict)
     """How the last run read each column, apart from plain image features. Each run writes it, so make your
     changes in `dictionary`. A column that it calls an ID, a patient or an identifier stays one."""
+    kept_readings: KeptReadings = Field(default_factory=dict)
+    """The headers that a study of an earlier release goes on reading as it did: not taken for IDs, template
+    columns or image features (`unrecognised`), not used unless named (`unused`), or with each spelling as a
+    category of its own (`as_spelt`). Delete a header here to have it read as in a new study."""
 
     @field_validator("columns", mode="before")
     @classmethod

@@ -108,7 +108,8 @@ def _left_out(value: Any) -> dict[Any, Any]:
             if name not in always and parts[name] == field.get_default(call_default_factory=True):
                 left_out[name] = True
     if isinstance(value, TableSettings):
-        left_out["proposed"] = True  # It records a reading, whose results are in the keys themselves.
+        # These record a reading, whose results are in the keys themselves.
+        left_out.update(proposed=True, kept_readings=True)
     if isinstance(value, ModelSettings):
         left_out["candidates"] = _later_classifiers_at_default(value)
     return left_out

@@ -116,7 +116,7 @@ def external_verdict(validation: ExternalValidation) -> list[str]:
         sentences.append(
             _PROSE.write("absent_columns", names=list(map(readable_name, validation.absent_columns)))
         )
-    sentences += validation.model.card.validation.warnings
+    sentences += validation.model.card.validation.caveats
     if validation.own_patients:
         sentences.append(_PROSE.write("own_patients", count=validation.own_patients))
     if validation.fewest_in_a_stratum < ENOUGH_FOR_A_VERDICT:
@@ -146,7 +146,7 @@ def _verdict(validation: ExternalValidation) -> Section:
     headline, *details = external_verdict(validation)
     tone: Tone = "doubt"
     inputs_fit = not validation.absent_columns and validation.predictions["doubtful"].mean() <= _FEW_DOUBTFUL
-    if validation.beats_chance and inputs_fit and not validation.model.card.validation.warnings:
+    if validation.beats_chance and inputs_fit and not validation.model.card.validation.caveats:
         tone = "good"
     how_to_read = validation.parts.prose.write("how_to_read_the_measure")
     blocks: list[Block] = [

@@ -2,16 +2,20 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from radnest.cohort.columns.dictionary import as_proposals, dictionary_table
+from radnest.cohort.columns.leakage_checks import LeakageFindings
 from radnest.cohort.columns.statements import with_statement
 from radnest.cohort.frames import refuse_unless_a_table
 from radnest.cohort.loading import Cohort, draft_cohort, load_cohort
 from radnest.errors import InputError, listing
+from radnest.migrations.earlier_results import EarlierResults
+from radnest.model.frozen import MODEL_FILE
 from radnest.protocol import Protocol
 from radnest.protocol.files import with_preset
 from radnest.study.parallel import Workers
@@ -20,6 +24,7 @@ from radnest.study.records.columns_file import COLUMNS_FILE, statements_from_edi
 from radnest.study.records.exclusions import LastReading, UserExclusions
 from radnest.study.records.inputs import Inputs, KeptSheet
 from radnest.study.records.joining import join_rows_to_scans
+from radnest.study.records.last_run import LastRun
 from radnest.study.records.patients import Patients
 from radnest.study.records.setup import Setup
 from radnest.study.store.folder import STEPS, Findings, Folder
@@ -53,6 +58,7 @@ class Study:
         self._setup = Setup(self.folder)
         self._last_reading = LastReading(self.folder)
         self._remarks_said: list[str] = []
+        self._say_once(self.misreadings())
 
     def __fspath__(self) -> str:
         """Let a study stand wherever the path of its folder can, as in ``load_model(study)``."""
@@ -181,12 +187,32 @@ class Study:
     def catch_up(self) -> None:
         """Take over what was saved elsewhere or edited by hand. Changes that are not yet saved stay."""
         self._setup.catch_up()
-        for remark in self.remarks_on_files():
+        self._say_once(self.remarks_on_files())
+
+    def _say_once(self, remarks: list[str]) -> None:
+        for remark in remarks:
             if remark not in self._remarks_said:
                 self.workers.say(remark)
                 self._remarks_said.append(remark)
 
     # Looking at its inputs
+
+    @property
+    def earlier_results(self) -> EarlierResults | None:
+        """What was found of an earlier release's results, for as long as the study holds those."""
+        review = self.inputs.earlier_results
+        if review is None:
+            return None
+        if review.model:
+            are_there = self.folder.checksums("train").get(MODEL_FILE) == review.model
+        else:
+            are_there = LastRun.read(self.folder) is None
+        return review if are_there else None
+
+    def misreadings(self) -> list[str]:
+        """Say what an earlier release misread when it made the stored results, and what to do about it."""
+        review = self.earlier_results
+        return review.describe_study() if review else []
 
     def remarks_on_files(self) -> list[str]:
         """Say which files are read from a new place, and for which the study falls back on its own copy."""
@@ -234,7 +260,10 @@ class Study:
 
     def patients(self) -> Patients:
         """Join the sheet to the scans. Only files that are new or changed are looked at."""
-        cohort = self.cohort()
+        return self.patients_of(self.cohort())
+
+    def patients_of(self, cohort: Cohort) -> Patients:
+        """Do the same for a cohort that has been read, such as a `draft`."""
         joined = join_rows_to_scans(cohort, self.inputs, self._setup.scan_record, self.folder, self.workers)
         return Patients(self.folder, self.protocol, self.inputs, joined)
 
@@ -254,12 +283,19 @@ class Study:
         steps = STEPS[: STEPS.index(until) + 1]
         self._remarks_said = []
         with self.folder.lock():
+            self._say_what_is_replaced()
             self._take_edits_of_columns_file()
             patients = self.patients()
             remarks = self.remarks_on_files()
             self._record_the_reading(patients)
             choices = self._setup.choices()
-            run = run_steps(patients, steps, redraw_split, self.workers, self.save)
+            last_run = LastRun.of(self.protocol, patients)
+
+            def save() -> None:
+                self.save()
+                last_run.write(self.folder)
+
+            run = run_steps(patients, steps, redraw_split, self.workers, save)
             run.findings[until] += remarks
             self._setup.catch_up()
             if self._setup.choices() == choices:
@@ -267,6 +303,11 @@ class Study:
             else:
                 run.findings[until].append(_CHANGED_MEANWHILE)
         return run.findings
+
+    def _say_what_is_replaced(self) -> None:
+        review = self.earlier_results
+        if review:
+            self._say_once(review.describe_run())
 
     def _take_edits_of_columns_file(self) -> None:
         self.catch_up()
@@ -304,11 +345,18 @@ class Study:
         advice = f'Run the study as far as the step {step}: study.run("{step}").'
         if name not in self.folder.files_of(step):
             raise InputError(f"{self.folder.path} has no finished {Path(name).name}. {advice}")
-        if is_out_of_date(self.patients(), step):
+        if not self.misreadings() and is_out_of_date(self._patients_for_stored_results(), step):
             raise InputError(
                 f"The settings or the data have changed since {Path(name).name} was made. {advice}"
             )
         return read_table(self.folder, name)
+
+    def _patients_for_stored_results(self) -> Patients:
+        """An earlier release's numbers stand, although its verdict lacks the cautions that one now has."""
+        cohort = self.cohort()
+        if self.earlier_results:
+            cohort = replace(cohort, leakage=LeakageFindings())
+        return self.patients_of(cohort)
 
     def _take_sheet(self, sheet: str | Path | pd.DataFrame, file_name_for_a_frame: str) -> KeptSheet:
         refuse_unless_a_table(sheet)

@@ -71,6 +71,7 @@ def propose_dictionary(sheet: Sheet, patient_headers: Collection[str] = ()) -> l
 def short_feature_names(sheet: Sheet) -> set[str]:
     """Give the headers such as ``Sphericity``, if there are so many that they must be image features."""
     headers = set(filter(is_short_feature_name, sheet.table.headers))
+    headers.difference_update(sheet.settings.kept_readings.get("unrecognised", ()))
     if len(headers) < _FEWEST_SHORT_FEATURE_NAMES:
         return set()
     return headers
@@ -142,6 +143,8 @@ class _Proposer:
             return "predictor", "you chose it", entry, self._caution_for_a_named_column(header, suspicion)
         if suspicion:
             return suspicion.role, suspicion.reason, entry, ""
+        if header in self.sheet.settings.kept_readings.get("unused", ()):
+            return "unused", f"not a predictor when the study was made; {_HOW_TO_CHOOSE}", entry, ""
         if entry == "automatic":
             return "predictor", "an image feature", entry, ""
         if self.sheet.settings.predictors == "all":

@@ -65,7 +65,10 @@ def read_column(sheet: Sheet, meaning: ColumnMeaning, learnt: Learnt = _NOTHING_
         related = [sheet.column(name) for name in sheet.headers if name.endswith("_date")]
         return read_dates(column, related, sheet.settings, sheet.log)
     if meaning.kind == "category":
-        return _read_categories(column, meaning, learnt.categories)
+        known = learnt.categories
+        if not known and meaning.header in sheet.settings.kept_readings.get("as_spelt", ()):
+            known = tuple(map(cells.folded, column.filled))
+        return _read_categories(column, meaning, known)
     if meaning.kind == "yes/no":
         return read_answers(column, sheet.log)
 

@@ -25,6 +25,8 @@ def id_candidates(table: Table, settings: TableSettings, needed: bool) -> list[s
         return list(filter(None, [named and table.find(named)]))
 
     taken = [settings.outcome, settings.site, settings.date, *settings.columns.values(), *settings.dictionary]
+    if not needed:
+        taken += settings.kept_readings.get("unrecognised", ())
     taken_headers = {table.find(name) for name in taken if name}
     free = [header for header in table.headers if header not in taken_headers and not image_group(header)]
     group = table.find(settings.group or "")

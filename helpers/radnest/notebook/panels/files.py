@@ -77,7 +77,7 @@ def files_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     session.refresh_files = refresh
     refresh()
     return [
-        *(said(remark, "doubt") for remark in study.remarks_on_files()),
+        *(said(remark, "doubt") for remark in study.misreadings() + study.remarks_on_files()),
         FileInput("The sheet of patients (Excel or CSV)", uploads, taking(use_table), table),
         row(
             said("No sheet yet? Fill in ours:"),

@@ -80,7 +80,7 @@ class Predicting:
         title = heading(f"The model in {self.path.name}")
         return [
             title,
-            said(model_summary(self._model), "good" if self._model.card.validation.beats_chance else "doubt"),
+            said(model_summary(self._model), "doubt" if self._model.card.validation.doubts else "good"),
             other,
             *back,
         ]

@@ -12,6 +12,7 @@ from radnest import __version__
 from radnest.cohort.frames import frame_as_csv
 from radnest.cohort.row_marks import RowMarks
 from radnest.errors import InputError
+from radnest.migrations.earlier_results import EarlierResults
 from radnest.migrations.releases import is_newer_release
 from radnest.migrations.study import STUDY_FORMAT, upgrade_study
 from radnest.study.records.changes import ABSENT, Change, with_changes
@@ -100,6 +101,8 @@ class Inputs(BaseModel, frozen=True):
     """The settings that the example made, which go when it no longer needs them."""
     credit: str = ""
     """Whose data these are, if they are a public example's."""
+    earlier_results: EarlierResults | None = None
+    """What was found of the results that an earlier release made."""
 
     def but(self, **changes: object) -> Self:
         """Give a copy with these fields changed."""

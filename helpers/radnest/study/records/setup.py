@@ -7,6 +7,7 @@ import pandas as pd
 import yaml
 
 from radnest.errors import InputError
+from radnest.migrations.study_review import review_study
 from radnest.protocol import Protocol, from_yaml, to_yaml
 from radnest.study.records.changes import Change, changes_of_settings, with_changes
 from radnest.study.records.inputs import (
@@ -40,6 +41,7 @@ class Setup:
         self._unsaved_frames: dict[str, bytes] = {}
         self._remarks_on_moves: dict[str, None] = {}
         self.catch_up()
+        self._review_earlier_results()
 
     def change_protocol(self, before: Protocol, after: Protocol, names_set: Iterable[str] = ()) -> None:
         """Make the changes that lead from one protocol to the other. Those in `names_set` always count."""
@@ -101,6 +103,14 @@ class Setup:
     def remarks_on_files(self) -> list[str]:
         """Say which files are read from a new place, and which are missing."""
         return [*self._remarks_on_moves, *describe_missing_files(self.inputs, self._folder)]
+
+    def _review_earlier_results(self) -> None:
+        """Note what is found of a study in an earlier format, as changes that the next save keeps."""
+        review = review_study(self._folder.path, self._folder.read_record)
+        if review:
+            self.change_inputs(Change(("earlier_results",), review))
+            keeping = self.protocol.changed({"table.kept_readings": review.kept_readings})
+            self.change_protocol(self.protocol, keeping)
 
     def _read_protocol(self, inputs: Inputs) -> Protocol:
         content = self._folder.read_record(PROTOCOL_FILE)

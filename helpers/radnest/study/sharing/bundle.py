@@ -9,10 +9,11 @@ from pathlib import Path
 
 from radnest.errors import InputError
 from radnest.model.bundled import member_of
-from radnest.model.frozen import MODEL_FILE, load_model
+from radnest.model.frozen import MODEL_FILE, load_quietly
 from radnest.protocol import Protocol, from_yaml, to_yaml
 from radnest.report.pages.bundle_readme import bundle_readme
 from radnest.study.records.setup import PROTOCOL_FILE
+from radnest.study.sharing.readiness import make_ready_to_share, model_to_share
 from radnest.study.store.disk import read_if_there, write_whole
 from radnest.study.store.folder import Folder
 from radnest.study.study import Study
@@ -33,6 +34,7 @@ _SETTINGS_OF_ONE_FILE = (
     "day_zero",
     "decimal",
     "proposed",
+    "kept_readings",
 )
 """These describe the author's own sheet, and could make another be misread without a word."""
 
@@ -40,11 +42,12 @@ _SETTINGS_OF_ONE_FILE = (
 def write_bundle(study: Study, path: str | Path | None = None) -> Path:
     """Write the bundle and give its path. `path` is a ZIP's or a folder's; by default it is the study's."""
     folder = study.folder
+    make_ready_to_share(study)
     model_file = folder.read_result(MODEL_FILE)
     if folder.published("train") is None or model_file != read_if_there(folder.path / MODEL_FILE):
         raise InputError(f"{folder.path} holds no finished model to share. Run the study first.")
     target = _check_target(Path(path or folder.path))
-    model = load_model(folder.path)
+    model = model_to_share(study)
     if model.predictor.holds_patient_rows:
         raise InputError(
             "This model is made of its patients' rows (model.may_hold_patient_rows), so sharing it would "
@@ -80,7 +83,7 @@ def read_shared_protocol(path: str | Path) -> Protocol:
     in_bundle = member_of(path, PROTOCOL_FILE)
     if in_bundle:
         return from_yaml(in_bundle, path.name)
-    return for_another_sheet(load_model(path).protocol)
+    return for_another_sheet(load_quietly(path).protocol)
 
 
 def _check_target(path: Path) -> Path:

@@ -76,7 +76,7 @@ def validate_externally(
     tables = [table] if isinstance(table, str | Path) else table
     workers = workers or Workers()
     folder = _folder_for_results(Path(results))
-    model = load_model(source)
+    model = load_model(source, workers.say)
 
     protocol = _protocol_for_new_files(model.protocol, changes or {})
     settings = with_statements(protocol.table, columns, model.table_columns)

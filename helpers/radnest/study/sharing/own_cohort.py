@@ -12,7 +12,7 @@ import pandas as pd
 from radnest.cohort.patients.matching import match_ids
 from radnest.errors import InputError
 from radnest.migrations.model_cohort import chance_by_quantiles
-from radnest.model.frozen import MODEL_FILE, FrozenModel, load_model
+from radnest.model.frozen import MODEL_FILE, FrozenModel, load_quietly
 from radnest.study.sharing.same_patients import find_overlap
 from radnest.study.store.folder import Folder
 from radnest.study.store.tables import read_table
@@ -81,7 +81,7 @@ def _features_of_own_study(source: Path, model: FrozenModel) -> pd.DataFrame | N
         if not (path / _FEATURES_FILE).is_file() or not (path / MODEL_FILE).is_file():
             continue
         try:
-            if load_model(path).card.validation == model.card.validation:
+            if load_quietly(path).card.validation.estimates == model.card.validation.estimates:
                 return read_table(Folder(path), _FEATURES_FILE).set_index("id")
         except (InputError, KeyError):
             continue  # The files are damaged, so the model's statistics must do.

@@ -2,6 +2,11 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
+
+from radnest.cohort.columns.dictionary import ColumnMeaning, dictionary_table
+from radnest.cohort.columns.header_cues import says_after_treatment
+from radnest.cohort.loading import Cohort
 from radnest.cohort.reading.headers import header_key
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.imaging.files.filenames import has_only_usual_words
@@ -31,17 +36,38 @@ def without_private_names(protocol: Protocol, patients: Patients) -> Protocol:
     return protocol.changed(changes)
 
 
+def shareable_columns(cohort: Cohort) -> pd.DataFrame:
+    """Give columns.csv without the columns that identify, and with only the common categories."""
+    shown = []
+    for meaning in cohort.dictionary:
+        if not _is_private(meaning):
+            shown.append(meaning.model_copy(update={"values": _common_values(meaning, cohort)}))
+    return dictionary_table(shown)
+
+
+def _common_values(meaning: ColumnMeaning, cohort: Cohort) -> dict[str, str]:
+    """Give the common categories as they are read. A spelling of one may be a single patient's."""
+    categories = cohort.recipe.meaning(meaning.name).categories
+    return {category: category for category in categories}
+
+
+def _is_private(meaning: ColumnMeaning) -> bool:
+    """Tell whether a column identifies people. The user may have left it out without saying why."""
+    if meaning.role in ("id", "patient", "identifier", "path"):
+        return True
+    stays_out_by_itself = meaning.role == "unused" and meaning.entry == "doubtful"
+    return stays_out_by_itself and not says_after_treatment(meaning.header)
+
+
 def _without_private_columns(protocol: Protocol, patients: Patients) -> dict[str, object]:
     """Give the changes that drop what was said and found of identifiers, and rows that were picked by one."""
-    private = set()
-    for meaning in patients.cohort.dictionary:
-        if meaning.role in ("id", "patient", "identifier", "path"):
-            private.add(header_key(meaning.header))
+    private = {header_key(meaning.header) for meaning in patients.cohort.dictionary if _is_private(meaning)}
     table = protocol.table.model_dump(mode="json")
-    changes: dict[str, object] = {"table.proposed": {}}
     for entry in table["dictionary"].values():
         values = entry.get("values", {}).items()
         entry["values"] = {value: said for value, said in values if value in patients.cohort.harmless_values}
+    changes: dict[str, object] = {"table.proposed": {}, "table.kept_readings": {}}
+    changes["table.leave_out"] = [name for name in table["leave_out"] if header_key(name) not in private]
     for setting in ("dictionary", "keep_rows"):
         entries = table[setting].items()
         changes[f"table.{setting}"] = {

@@ -11,14 +11,15 @@ from pathlib import Path
 import pandas as pd
 
 from radnest.learning.dataset import number_patients
-from radnest.model.frozen import MODEL_FILE, load_model
-from radnest.protocol import to_yaml
+from radnest.model.frozen import MODEL_FILE
 from radnest.report.tables.characteristics import common_levels
+from radnest.study.records.columns_file import COLUMNS_FILE
+from radnest.study.records.last_run import LastRun
 from radnest.study.records.patients import ExclusionStage, Patients
 from radnest.study.records.scorings import TEST_LOG, read_scorings
 from radnest.study.records.setup import PROTOCOL_FILE
 from radnest.study.records.sides import SPLIT_FILE
-from radnest.study.sharing.private_names import without_private_names
+from radnest.study.sharing.readiness import make_ready_to_share, model_to_share
 from radnest.study.sharing.study_ids import needs_study_ids, study_ids
 from radnest.study.steps.prepare import GALLERY
 from radnest.study.store.folder import STEPS
@@ -37,8 +38,12 @@ _LOG_COLUMNS = ("time", "preset", "protocol", "test_set", "data", "n")
 def write_results_zip(study: Study) -> Path:
     """Write the ZIP and give its path. It holds the records and the results, but no scans or sheets."""
     folder = study.folder
-    patients = study.patients()
-    files = {PROTOCOL_FILE: to_yaml(without_private_names(study.protocol, patients)).encode()}
+    make_ready_to_share(study)
+    patients = study.patients_of(study.draft())
+    last_run = LastRun.read(folder) or _as_far_as_known(study, patients)
+    files = {PROTOCOL_FILE: last_run.protocol.encode(), COLUMNS_FILE: last_run.columns.encode()}
+    for paragraph in study.misreadings():
+        files["READ_THIS_FIRST.txt"] = paragraph.encode()
     tables_of_patients = {}
     for step in STEPS:
         for name in folder.files_of(step):
@@ -46,11 +51,11 @@ def write_results_zip(study: Study) -> Path:
             if name.endswith(".csv") and b"id" in content.splitlines()[0].split(b","):
                 tables_of_patients[name] = read_table(folder, name)
             elif name == MODEL_FILE:
-                files[name] = load_model(folder.path).to_bytes()  # An earlier release's is upgraded.
+                files[name] = model_to_share(study).to_bytes()
             elif name != GALLERY:
                 files[name] = content
 
-    for name, table in _without_identifiers(tables_of_patients, patients).items():
+    for name, table in _without_identifiers(tables_of_patients, patients, last_run).items():
         files[name] = table_file(table, patients.synthetic)
     log = read_scorings(patients)
     if len(log):
@@ -66,7 +71,17 @@ def write_results_zip(study: Study) -> Path:
     return folder.path / place
 
 
-def _without_identifiers(tables: dict[str, pd.DataFrame], patients: Patients) -> dict[str, pd.DataFrame]:
+def _as_far_as_known(study: Study, patients: Patients) -> LastRun:
+    """Describe a run that left no record of itself. Its model, if it made one, holds its protocol."""
+    protocol = study.protocol
+    if MODEL_FILE in study.folder.files_of("train"):
+        protocol = model_to_share(study).protocol
+    return LastRun.of(protocol, patients)
+
+
+def _without_identifiers(
+    tables: dict[str, pd.DataFrame], patients: Patients, last_run: LastRun
+) -> dict[str, pd.DataFrame]:
     """Give the tables that have a column of IDs, by their files' names, as they may leave the study."""
     tables = dict(tables)
     if _COHORT in tables:
@@ -78,7 +93,7 @@ def _without_identifiers(tables: dict[str, pd.DataFrame], patients: Patients) ->
         tables[SPLIT_FILE] = tables[_PREDICTIONS][["id", "split"]].replace(
             {"split": {"nested": "development"}}
         )
-    if not needs_study_ids(patients):
+    if not (last_run.ids_identify or needs_study_ids(patients)):
         return tables
 
     all_ids: list[str] = []
@@ -108,6 +123,7 @@ def _without_rare_categories(features: pd.DataFrame, patients: Patients) -> pd.D
     """Join the categories that few patients have, as the report does."""
     patient_of_row = pd.Series(number_patients(pd.Index(features["id"]), patients.cohort.rows["group"]))
     categorical = set(patients.cohort.predictors.select_dtypes(exclude="number"))
+    categorical.update(features.drop(columns="id").select_dtypes(exclude="number"))
     shown = features.copy()
     for column in categorical.intersection(features):
         shown[column] = common_levels(features[column].astype(object), patient_of_row)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from radnest.errors import InputError
 from radnest.model.bundled import member_of
-from radnest.model.frozen import MODEL_FILE
+from radnest.model.frozen import MODEL_FILE, load_quietly
 from radnest.study.store.disk import move, read_if_there
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import checksum
@@ -45,10 +45,18 @@ def _retire_bundles(folder: Folder, model_stands: bool) -> None:
             )
 
 
+def _first_checksum(path: Path) -> str:
+    """Give the checksum that a bundle's model had in its study, if it was upgraded on its way out."""
+    try:
+        return load_quietly(path).card.upgraded_from
+    except InputError:
+        return ""
+
+
 def _model_in(path: Path) -> str | None:
     """Give the checksum of a bundle's model, or None if the file is not a whole bundle."""
     with suppress(InputError):
         model = member_of(path, MODEL_FILE)
         if model:
-            return checksum(model)
+            return _first_checksum(path) or checksum(model)
     return None

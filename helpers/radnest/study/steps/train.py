@@ -132,6 +132,8 @@ class StudyTraining:
             return key_of(algorithm, FOLD_ALGORITHM, measured, rows, sides, meanings, patients.protocol)
 
         key = key_for(_ALGORITHM, [cohort.recipe.model_dump(mode="json"), cohort.leakage.warnings])
+        if patients.inputs.earlier_results and patients.inputs.earlier_results.faults:
+            return key
         return training_key_in_use(
             key, key_for, cohort, patients.protocol, patients.folder.published_key("train")
         )

@@ -34,6 +34,17 @@ def is_damaged(name: str, content: bytes, original: bytes) -> bool:
     return False
 
 
+def is_cut_short(name: str, content: bytes, original: bytes) -> bool:
+    """Tell whether a record is only the start of what was written.
+
+    Settings that end with a whole line are not: the user has deleted the last ones, to get their defaults.
+    """
+    if not original.startswith(content):
+        return False
+    ends_with_a_whole_line = content.endswith(b"\n") or original[len(content) :].startswith(b"\n")
+    return not (name.endswith(".yaml") and ends_with_a_whole_line)
+
+
 def set_aside(path: Path, word: str = "edited") -> Path:
     """Give a file a name that no run writes to, such as `report_edited_2025-03-14.docx`."""
     stem = f"{path.stem}_{word}_{date.fromtimestamp(path.stat().st_mtime)}"

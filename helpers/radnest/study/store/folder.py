@@ -20,7 +20,7 @@ from radnest.errors import InputError
 from radnest.model.bundled import member_of
 from radnest.packing import DamagedError, State, pack, unpack
 from radnest.study.store.disk import read_if_there, remove, write_whole
-from radnest.study.store.edits import is_damaged, set_aside
+from radnest.study.store.edits import is_cut_short, is_damaged, set_aside
 from radnest.study.store.keys import checksum
 
 STEPS = ("prepare", "extract", "train", "explain", "report")
@@ -118,7 +118,7 @@ class Folder:
         """Give a record as it stands, edits included. If it is lost or cut short, give its spare copy."""
         content = read_if_there(self.path / name)
         spare = self.read_spare(name)
-        if spare is not None and (content is None or spare.startswith(content)):
+        if spare is not None and (content is None or is_cut_short(name, content, spare)):
             return spare
         return content
 

@@ -3,17 +3,15 @@
 Stored studies are full of keys, so the way in which one is computed must never change.
 """
 
-import hashlib
 import json
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from radnest.packing import checksum as checksum
 from radnest.protocol.keyed import keyed_settings
 from radnest.protocol.section import Settings
-
-_HEX_DIGITS = 32
 
 
 def key_of(*parts: Any) -> str:
@@ -23,11 +21,6 @@ def key_of(*parts: Any) -> str:
     """
     text = json.dumps(parts, default=_as_plain_data, sort_keys=True)
     return checksum(text.encode())
-
-
-def checksum(content: bytes) -> str:
-    """Give the first half of the content's SHA-256 hash."""
-    return hashlib.sha256(content).hexdigest()[:_HEX_DIGITS]
 
 
 def _as_plain_data(value: Any) -> Any:
