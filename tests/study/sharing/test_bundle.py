@@ -114,6 +114,6 @@ def test_refusals(study, bundle, tmp_path):
 
 def test_a_model_made_of_patients_rows_is_not_shared(study, tmp_path, monkeypatch):
     model = replace(load_model(study.folder.path), predictor=SimpleNamespace(holds_patient_rows=True))
-    monkeypatch.setattr(bundling, "load_model", lambda path: model)
+    monkeypatch.setattr(bundling, "model_to_share", lambda path: model)
     with pytest.raises(InputError, match="rows"):
         write_bundle(study, tmp_path)
