@@ -51,9 +51,7 @@ class EarlierResults(BaseModel, frozen=True):
         """Say why a run is about to replace the results."""
         if not self.faults:
             return []
-        return [
-            " ".join(["This run replaces the results of release 0.2.0, which are unsound.", *self.faults])
-        ]
+        return [" ".join(["This run is to replace the unsound results of release 0.2.0.", *self.faults])]
 
     def describe_model(self) -> list[str]:
         """Say the same of the model."""

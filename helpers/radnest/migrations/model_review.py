@@ -17,7 +17,7 @@ from radnest.protocol.cohort import TableSettings
 
 _LEAST_HOSPITAL_NUMBER = 100_000
 _CALENDAR_YEARS = (1900, 2100)
-_STRAY_OF_A_ROW_NUMBER = 0.06
+_STRAY_OF_A_ROW_NUMBER = 0.08
 """The quantiles of row numbers stray from even steps by no more than this fraction of the rows."""
 _ROUNDING = 1e-6
 

@@ -34,14 +34,8 @@ _SWAPPED_DATES = "had day and month swapped"
 
 def review_study(folder: Path, read: ReadFile) -> EarlierResults | None:
     """Review a study of format 1. Give None for any other, and for one whose files allow no review."""
-    try:
-        inputs = json.loads(read("study.json") or b"{}")
-        if inputs.get("format_version") != 1 or not inputs["table"]:
-            return None
-        stored = StoredReading.of(folder, inputs, read)
-    except (InputError, OSError, ValueError, KeyError, TypeError):
-        return None
-    if stored.rows.index.empty and stored.features.index.empty:
+    stored = _stored_reading(folder, read)
+    if stored is None or (stored.rows.index.empty and stored.features.index.empty):
         return None
     try:
         return _review(stored)
@@ -65,6 +59,28 @@ def review_beside(model_path: Path, model: str) -> EarlierResults | None:
             review = EarlierResults.model_validate(saved) if saved else review_study(folder, read)
             if review and review.model == model:
                 return review
+    return None
+
+
+def cohort_as_stored(folder: Path, read: ReadFile, review: EarlierResults | None) -> Cohort | None:
+    """Give the rows by whose names a study of format 1 knows its split and its exclusions, or else None.
+
+    They are those of its own copy of the sheet, since the original may have been edited since.
+    """
+    if review is None:
+        return None
+    stored = _stored_reading(folder, read)
+    with suppress(InputError):
+        if stored:
+            return stored.read_anew(kept_readings=review.kept_readings)
+    return None
+
+
+def _stored_reading(folder: Path, read: ReadFile) -> StoredReading | None:
+    with suppress(InputError, OSError, ValueError, KeyError, TypeError):
+        inputs = json.loads(read("study.json") or b"{}")
+        if inputs.get("format_version") == 1 and inputs["table"]:
+            return StoredReading.of(folder, inputs, read)
     return None
 
 

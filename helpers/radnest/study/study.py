@@ -165,6 +165,7 @@ class Study:
 
     def exclude(self, patient: str | int, reason: str) -> None:
         """Leave out a patient, or one lesion. Their prepared scan and their side of the split are kept."""
+        self._setup.mark_earlier_rows()
         reason = reason or "No reason was given."
         changes = [Change(("excluded", str(patient)), reason)]
         with suppress(InputError):  # The sheet may be given, or mended, later.
@@ -173,6 +174,7 @@ class Study:
 
     def include(self, patient: str | int) -> None:
         """Take back a patient who was left out with `exclude`."""
+        self._setup.mark_earlier_rows()
         changes = [Change((record, str(patient)), ABSENT) for record in ("excluded", "excluded_rows")]
         with suppress(InputError):
             changes = self.exclusions().changes_to_include(str(patient))
@@ -284,6 +286,7 @@ class Study:
         self._remarks_said = []
         with self.folder.lock():
             self._say_what_is_replaced()
+            self._setup.mark_earlier_rows()
             self._take_edits_of_columns_file()
             patients = self.patients()
             remarks = self.remarks_on_files()

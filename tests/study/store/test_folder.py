@@ -65,3 +65,14 @@ def test_an_edited_table_among_the_records_is_kept_when_it_is_written_anew(tmp_p
         b"id\nP2\n",
         b"id;note\nP2;Mine\n",
     ]
+
+
+@pytest.mark.parametrize(
+    ("left", "read"),
+    [(b"a: 1\n", b"a: 1\n"), (b"a: 1", b"a: 1"), (b"a: 1\nb: 2", b"a: 1\nb: 23\n"), (b"", b"a: 1\nb: 23\n")],
+)
+def test_settings_without_their_last_lines_are_edited_and_not_cut(tmp_path, left, read):
+    folder = Folder(tmp_path)
+    folder.write_record("protocol.yaml", b"a: 1\nb: 23\n")
+    (tmp_path / "protocol.yaml").write_bytes(left)
+    assert folder.read_record("protocol.yaml") == read

@@ -6,10 +6,12 @@ from functools import lru_cache
 import pandas as pd
 import yaml
 
+from radnest.cohort.recognition import PresentRows
 from radnest.errors import InputError
-from radnest.migrations.study_review import review_study
+from radnest.migrations.study_review import cohort_as_stored, review_study
 from radnest.protocol import Protocol, from_yaml, to_yaml
 from radnest.study.records.changes import Change, changes_of_settings, with_changes
+from radnest.study.records.exclusions import RowFinder, UserExclusions
 from radnest.study.records.inputs import (
     Inputs,
     KeptSheet,
@@ -20,6 +22,7 @@ from radnest.study.records.inputs import (
 )
 from radnest.study.records.moving import find_moves, read_earlier_folders, write_earlier_folders
 from radnest.study.records.scan_files import ScanRecord
+from radnest.study.records.sides import SPLIT_FILE, read_sides, write_sides
 from radnest.study.store.folder import Folder
 
 PROTOCOL_FILE = "protocol.yaml"
@@ -87,6 +90,7 @@ class Setup:
         """Apply the unsaved changes to what is on disk at this moment, and save that."""
         with self._folder.changing_records():
             self.catch_up()
+            self.mark_earlier_rows()
             self._write_protocol()
             self._protocol_changes = []
             self.scan_record.write(self._folder)
@@ -103,6 +107,24 @@ class Setup:
     def remarks_on_files(self) -> list[str]:
         """Say which files are read from a new place, and which are missing."""
         return [*self._remarks_on_moves, *describe_missing_files(self.inputs, self._folder)]
+
+    def mark_earlier_rows(self) -> None:
+        """Store the marks by which an earlier format's split and exclusions are known after an edit."""
+        folder = self._folder
+        cohort = cohort_as_stored(folder.path, folder.read_record, self.inputs.earlier_results)
+        if cohort is None:
+            return
+        present = PresentRows(cohort, bool(self.inputs.scans))
+        if folder.read_record(SPLIT_FILE):
+            stored = read_sides(folder, present)
+            write_sides(folder, present, stored.sides, stored)
+
+        unmarked = {}
+        for entry, reason in read_inputs(folder).excluded.items():
+            if entry in self.inputs.excluded and entry not in self.inputs.excluded_rows:
+                unmarked[entry] = reason
+        exclusions = UserExclusions(Inputs(excluded=unmarked), RowFinder(present, folder))
+        self.change_inputs(*exclusions.changes_to_refresh_marks())
 
     def _review_earlier_results(self) -> None:
         """Note what is found of a study in an earlier format, as changes that the next save keeps."""
