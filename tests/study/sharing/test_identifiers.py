@@ -118,8 +118,8 @@ def study(tmp_path_factory):
 
 @pytest.fixture
 def ids_identify(monkeypatch):
-    read_cohort = Study.cohort
-    monkeypatch.setattr(Study, "cohort", lambda study: replace(read_cohort(study), ids_identify=True))
+    read_cohort = Study.draft
+    monkeypatch.setattr(Study, "draft", lambda study: replace(read_cohort(study), ids_identify=True))
 
 
 def table_in(archive, name):
