@@ -39,7 +39,8 @@ class Trial:
         self.studies = [first, opened(self.folder)[0]]
         self.sides = {}
         self.rows_out = set()
-        self.people_out = set()
+        self.people_out = {}
+        """For each person who is left out whole, the rows that the study has seen of them since."""
         self.story = [f"{layout}, fine: {self.sheet.is_fine}"]
 
     def play_a_round(self):
@@ -71,6 +72,15 @@ class Trial:
     def is_out(self, row):
         return row in self.rows_out or row.person in self.people_out
 
+    def note_lesions_of(self, person):
+        self.people_out.setdefault(person, set()).update(
+            row for row in self.sheet.rows if row.person is person
+        )
+
+    def names_the_patient(self, row, name):
+        is_their_only_row = [other.person for other in self.sheet.rows].count(row.person) == 1
+        return is_their_only_row and name == self.sheet.patient_id(row.person)
+
     def pick_row(self, study, rows):
         """Give one of the rows, of a person whom the other object has not just dealt with, and its name."""
         row = self.sheet.pick([row for row in rows if row.person not in self.handled])
@@ -80,9 +90,8 @@ class Trial:
     def exclude_row(self, study):
         row, name = self.pick_row(study, self.sheet.rows)
         study.exclude(name, "motion")
-        is_their_only_row = [other.person for other in self.sheet.rows].count(row.person) == 1
-        if is_their_only_row and name == self.sheet.patient_id(row.person):
-            self.people_out.add(row.person)
+        if self.names_the_patient(row, name):
+            self.note_lesions_of(row.person)
         else:
             self.rows_out.add(row)
 
@@ -92,7 +101,7 @@ class Trial:
             return
         row, _ = self.pick_row(study, self.sheet.rows)
         study.exclude(self.sheet.patient_id(row.person), "withdrew")
-        self.people_out.add(row.person)
+        self.note_lesions_of(row.person)
 
     def include(self, study):
         rows = [row for row in self.sheet.rows if self.is_out(row) and row.person not in self.handled]
@@ -101,9 +110,10 @@ class Trial:
         row, name = self.pick_row(study, rows)
         study.include(name)
         if row.person in self.people_out:
-            self.people_out.remove(row.person)
-            self.rows_out |= {other for other in self.seen if other.person is row.person}
-            self.rows_out |= {other for other in self.sheet.rows if other.person is row.person}
+            self.note_lesions_of(row.person)
+            lesions = self.people_out.pop(row.person)
+            if not self.names_the_patient(row, name):
+                self.rows_out |= lesions
         self.rows_out.discard(row)
 
     def set(self, study):
@@ -133,7 +143,8 @@ class Trial:
         story = " ".join(self.story)
 
         rows = dict(zip(patients.cohort.rows.index, self.sheet.rows, strict=True))
-        self.seen = set(self.sheet.ever)
+        for person in self.people_out:
+            self.note_lesions_of(person)
         self.person_in_split_file = {name: row.person for name, row in rows.items()}
         left_out = {name for name, row in rows.items() if self.is_out(row)}
         assert set(rows) - set(patients.included()) == left_out, story

@@ -6,6 +6,7 @@ digits changes nothing.
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
 import numpy as np
@@ -23,32 +24,22 @@ _UNSEEN = 1e300
 """These two stand for an empty cell and for a text that no row has, so that all values are numbers."""
 
 
-class Agreement:
-    """This compares known rows, which go by their `number`, with present ones, which go by their `row`."""
+@dataclass(frozen=True)
+class _Comparison:
+    """This compares the known rows' values in one column with the present ones."""
 
-    def __init__(self, known: Sequence[RowMarks], cohort: Cohort) -> None:
-        columns = _present_columns(known, cohort)
-        self.has_predictors = any(name not in FACTS for name in columns)
-        """Whether any predictor can be compared. The outcome and the date alone tell too little."""
+    present: np.ndarray
+    known: np.ndarray
+    """NaN stands for a row whose marks lack the column."""
+    tolerance: np.ndarray
+    order: np.ndarray
+    """The present rows, sorted by value. Those that agree with a known row stand from start to stop."""
+    start: np.ndarray
+    stop: np.ndarray
 
-        # Each array is rows by columns. NaN stands for a column that a known row's marks lack.
-        self._present = np.empty((len(cohort.rows), len(columns)))
-        self._known = np.empty((len(known), len(columns)))
-        self._tolerance = np.empty(self._known.shape)
-        # In a column's sorted order, the rows that agree with a known one stand from `start` to `stop`.
-        self._order = np.empty(self._present.shape, int)
-        self._start = np.empty(self._known.shape, int)
-        self._stop = np.empty(self._known.shape, int)
-        for place, (name, column) in enumerate(columns.items()):
-            self._add_column(place, [marks.values.get(name) for marks in known], column)
-
-        self.compared: np.ndarray = (~np.isnan(self._known)).sum(axis=1)
-        """For each known row, how many of its values can be compared."""
-        may_differ = np.floor((1 - _MOST_VALUES) * self.compared).astype(int)
-        self.may_differ: np.ndarray = np.maximum(may_differ, self.compared >= _FEWEST_VALUES_TO_FORGIVE_ONE)
-        """For each known row, in how many values a row may differ and still agree in most."""
-
-    def _add_column(self, place: int, known_texts: list[str | None], column: pd.Series) -> None:
+    @classmethod
+    def of(cls, known_texts: list[str | None], column: pd.Series) -> "_Comparison":
+        """Compare the texts in the marks with a column of the sheet."""
         present_texts = as_texts(column)
         codes = None
         if not pd.api.types.is_numeric_dtype(column):
@@ -60,12 +51,50 @@ class Agreement:
         in_order = present[order]
         next_higher = order[np.searchsorted(in_order, known).clip(max=len(order) - 1)]
         tolerance = _ROUNDING * np.maximum(known_steps, present_steps[next_higher])
-        self._present[:, place] = present
-        self._known[:, place] = known
-        self._tolerance[:, place] = tolerance
-        self._order[:, place] = order
-        self._start[:, place] = np.searchsorted(in_order, known - tolerance, side="left")
-        self._stop[:, place] = np.searchsorted(in_order, known + tolerance, side="right")
+        start = np.searchsorted(in_order, known - tolerance, side="left")
+        stop = np.searchsorted(in_order, known + tolerance, side="right")
+        return cls(present, known, tolerance, order, start, stop)
+
+    def fraction_found(self) -> float:
+        """Give the fraction of the known values that the column holds, each as often as it was known."""
+        is_known = ~np.isnan(self.known)
+        spans = Counter(zip(self.start[is_known], self.stop[is_known], strict=True))
+        found = sum(min(count, stop - start) for (start, stop), count in spans.items())
+        return float(found / is_known.sum())
+
+
+class Agreement:
+    """This compares known rows, which go by their `number`, with present ones, which go by their `row`."""
+
+    def __init__(self, known: Sequence[RowMarks], cohort: Cohort) -> None:
+        comparisons, self._new_names = _compare_columns(known, cohort)
+
+        def side_by_side(part: str, rows: int) -> np.ndarray:
+            columns = [getattr(comparison, part) for comparison in comparisons.values()]
+            return np.array(columns).reshape(len(columns), rows).T.copy()
+
+        # Each array is rows by columns.
+        self._present = side_by_side("present", len(cohort.rows))
+        self._order = side_by_side("order", len(cohort.rows))
+        self._known = side_by_side("known", len(known))
+        self._tolerance = side_by_side("tolerance", len(known))
+        self._start = side_by_side("start", len(known))
+        self._stop = side_by_side("stop", len(known))
+
+        is_predictor = np.array([name not in FACTS for name in comparisons], bool)
+        comparable = (~np.isnan(self._known[:, is_predictor])).sum(axis=1)
+        noted = np.array([len(marks.values.keys() - FACTS) for marks in known])
+        self.has_predictors: np.ndarray = comparable >= np.clip(noted / 2, 1, _FEWEST_VALUES_TO_FORGIVE_ONE)
+        """For each known row, whether enough of its predictors are left for its values to tell anything."""
+        self.compared: np.ndarray = (~np.isnan(self._known)).sum(axis=1)
+        """For each known row, how many of its values can be compared."""
+        may_differ = np.floor((1 - _MOST_VALUES) * self.compared).astype(int)
+        self.may_differ: np.ndarray = np.maximum(may_differ, self.compared >= _FEWEST_VALUES_TO_FORGIVE_ONE)
+        """For each known row, in how many values a row may differ and still agree in most."""
+
+    def under_present_names(self, values: dict[str, str]) -> dict[str, str]:
+        """Give a known row's values under the names that their columns have now."""
+        return {self._new_names.get(name, name): text for name, text in values.items()}
 
     def differences(self, number: int, rows: np.ndarray) -> np.ndarray:
         """Give, for each of these rows, in how many values it differs from the known one."""
@@ -109,26 +138,26 @@ def _as_numbers(texts: Sequence[str | None], codes: dict[str, int] | None) -> tu
     return numbers, steps
 
 
-def _present_columns(known: Sequence[RowMarks], cohort: Cohort) -> dict[str, pd.Series]:
-    """Give the present column for each name in the marks. One that was renamed is found by its values."""
+def _compare_columns(
+    known: Sequence[RowMarks], cohort: Cohort
+) -> tuple[dict[str, _Comparison], dict[str, str]]:
+    """Compare each column that the marks name. Also give the new names of those that were renamed."""
     names = sorted({name for marks in known for name in marks.values})
     considered = columns_for_marks(cohort)
-    columns = {}
-    for name in names:
-        if name in cohort.predictors:
-            columns[name] = cohort.predictors[name]
-        elif name in FACTS and considered[name].notna().any():
-            columns[name] = considered[name]
-
-    lost = [name for name in names if name not in columns and name not in FACTS]
-    if not lost:
-        return columns
     unclaimed = considered.columns.difference([*names, *FACTS])
-    values_of = {other: Counter(as_texts(considered[other])) for other in unclaimed}
-    for name in lost:
-        values = Counter(marks.values[name] for marks in known if name in marks.values)
-        shared = {other: (values & own).total() for other, own in values_of.items()}
-        likeliest = max(shared, key=shared.__getitem__, default=None)
-        if likeliest is not None and shared[likeliest] >= _MOST_VALUES * values.total():
-            columns[name] = considered[likeliest]
-    return columns
+    comparisons = {}
+    new_names = {}
+    for name in names:
+        texts = [marks.values.get(name) for marks in known]
+        if name in FACTS:
+            if considered[name].notna().any():
+                comparisons[name] = _Comparison.of(texts, considered[name])
+        elif name in cohort.predictors:
+            comparisons[name] = _Comparison.of(texts, cohort.predictors[name])
+        elif len(unclaimed):
+            found = {other: _Comparison.of(texts, considered[other]).fraction_found() for other in unclaimed}
+            likeliest = max(found, key=found.__getitem__)
+            if found[likeliest] >= _MOST_VALUES:
+                comparisons[name] = _Comparison.of(texts, considered[likeliest])
+                new_names[name] = likeliest
+    return comparisons, new_names

@@ -6,7 +6,7 @@ for a look-alike whose row was deleted.
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -29,7 +29,6 @@ class Recognised:
     """Its place in the sheet, or None if it is gone. No place is given twice."""
     marks: RowMarks
     """The marks by which to look for it next time."""
-    has_another_id: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,30 +62,25 @@ class PresentRows:
                 rows[key].append(row)
         return dict(rows)
 
-    def recognise(
-        self, known: Sequence[RowMarks], taken: Collection[int] = (), have_new_ids: bool = False
-    ) -> list[Recognised]:
+    def recognise(self, known: Sequence[RowMarks]) -> list[Recognised]:
         """Say what has become of each known row.
 
         Where IDs and values disagree, the values decide in a table of features, since they are all that a
         model sees of a patient. With scans the IDs decide, unless most scans now go by other IDs.
-
-        If other rows were looked for before, `taken` gives their places, and `have_new_ids` says whether most
-        of them were found under other IDs.
         """
         if not known:
             return []
-        search = _Recognition(known, self, taken, have_new_ids)
+        search = _Recognition(known, self)
         search.pair_unchanged_rows()
         if search.is_unfinished():
             if self.with_scans:
                 search.pair_renamed_scans()
                 search.pair_by_id("any")
             search.pair_by_id("all")
-            search.pair_by_values("all", by_chance_too=search.were_ids_changed())
+            ids_were_changed = search.were_ids_changed()
+            search.pair_by_values("all", by_chance_too=ids_were_changed)
             search.pair_by_id("most")
-            search.pair_by_values("all", by_chance_too=search.have_most_new_ids())
-            search.pair_by_values("most", by_chance_too=search.have_most_new_ids())
+            search.pair_by_values("most", by_chance_too=ids_were_changed)
             search.pair_by_id("any")
             search.pair_by_name()
         return search.results()
@@ -106,17 +100,14 @@ class _Recognition:
     A known row goes by its `number`. `agreeing` says how many values must agree: "all", "most" or "any".
     """
 
-    def __init__(
-        self, known: Sequence[RowMarks], present: PresentRows, taken: Collection[int], have_new_ids: bool
-    ) -> None:
+    def __init__(self, known: Sequence[RowMarks], present: PresentRows) -> None:
         self._known = known
         self._present = present.marks
         self._cohort = present.cohort
         self._has_ids = present.cohort.names.has_ids
         self._places: dict[int, int] = {}
         self._is_free = np.ones(len(self._present), bool)
-        self._is_free[list(taken)] = False
-        self._others_have_new_ids = have_new_ids
+        self._is_unchanged = False
         self._last_seen = sum(not marks.has_left for marks in known)
 
     @cached_property
@@ -135,9 +126,11 @@ class _Recognition:
         for number, marks in enumerate(self._known):
             if number in self._places:
                 row = self._places[number]
-                results.append(Recognised(row, self._present[row], self._has_another_id(number, row)))
+                results.append(Recognised(row, self._present[row]))
                 continue
             changes: dict[str, object] = {"has_left": True}
+            if not self._is_unchanged:
+                changes["values"] = self._agreement.under_present_names(marks.values)
             if marks.id and (all_have_new_ids or loose_id(marks.id) in passed_on):
                 changes.update(id="", patient="")
             results.append(Recognised(None, marks.model_copy(update=changes)))
@@ -154,6 +147,7 @@ class _Recognition:
             if number is None or self._known[number] != marks:
                 return
             pairs[number] = row
+        self._is_unchanged = True
         for number, row in pairs.items():
             self._take(number, row)
 
@@ -194,8 +188,6 @@ class _Recognition:
 
     def pair_by_values(self, agreeing: str, by_chance_too: bool) -> None:
         """Pair rows by their values. Against their IDs, that takes more agreement than chance would give."""
-        if not self._agreement.has_predictors:
-            return
         least_surprise = math.log(len(self._present) / _CHANCE_MATCHES_ALLOWED)
         known_ids = {loose_id(marks.id) for marks in self._known if marks.id and not marks.has_left}
 
@@ -208,10 +200,10 @@ class _Recognition:
                 return None  # A newcomer may well be much like somebody who left.
             if by_chance_too or not marks.id or not self._has_ids:
                 return match
-            # A row that has one patient's ID, but all of another's values, has been renumbered.
+            # The IDs have had their turn, so a row with one known ID and another's values was renumbered.
             own_id = loose_id(self._present[match.row].id or "")
             is_renumbered = own_id in known_ids and own_id != loose_id(marks.id) and not marks.has_left
-            if is_renumbered and not match.differences:
+            if is_renumbered and agreeing == "most":
                 return match
             return None
 
@@ -238,7 +230,7 @@ class _Recognition:
 
     def were_ids_changed(self) -> bool:
         """Tell whether so many of the waiting rows stand under other IDs that chance cannot explain it."""
-        if not self._agreement.has_predictors or not self.is_unfinished():
+        if not self.is_unfinished():
             return False
         waiting = [number for number in self._waiting() if not self._known[number].has_left]
         free_rows = self._is_free.sum()
@@ -254,7 +246,7 @@ class _Recognition:
 
     def have_most_new_ids(self) -> bool:
         """Tell whether most rows have been found under other IDs than they had."""
-        return self._others_have_new_ids or self._are_most(len(self._renamed_rows()))
+        return self._are_most(len(self._renamed_rows()))
 
     def _renamed_rows(self) -> list[int]:
         return [row for number, row in self._places.items() if self._has_another_id(number, row)]
@@ -270,6 +262,8 @@ class _Recognition:
     # Choosing
 
     def _best_by_values(self, number: int, agreeing: str) -> _Match | None:
+        if not self._agreement.has_predictors[number]:
+            return None
         rows = self._agreement.candidates(number, self._differences_allowed(number, agreeing))
         return self._best_of(number, rows, agreeing)
 

@@ -47,6 +47,16 @@ def test_a_patient_who_was_entered_twice_stays_out_when_the_other_id_comes_to_co
     assert not {"P099", "P105"} & set(study.patients().included())
 
 
+def test_taking_one_lesion_back_leaves_out_the_patients_others_even_those_that_are_away(tmp_path):
+    table = feature_table(72).assign(id=[f"P{number // 3}" for number in range(72)], lesion=[1, 2, 3] * 24)
+    study, _ = table_study(tmp_path / "study", table)
+    study.exclude("P0", "withdrew")
+    table[1:].to_csv(study.table_path, index=False)
+    study.include("P0_2")
+    table.to_csv(study.table_path, index=False)
+    assert study.exclusions().reasons == {"P0_1": "withdrew", "P0_3": "withdrew"}
+
+
 def test_without_the_list_of_the_earlier_rows_an_exclusion_is_found_by_its_own_marks(tmp_path):
     table = feature_table().drop(columns="id")
     study, _ = table_study(tmp_path / "study", table)

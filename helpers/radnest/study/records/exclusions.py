@@ -29,22 +29,22 @@ class _Found:
     gone: list[RowMarks]
 
 
-@dataclass(frozen=True)
 class _EarlierSheet:
-    """This says what has become of each row of an earlier sheet, by the name that the row had there."""
+    """This says what has become of each row of an earlier sheet."""
 
-    rows: dict[str, Recognised]
-
-    @cached_property
-    def has_new_ids(self) -> bool:
-        """Whether most of them go by other IDs now."""
-        renamed = sum(row.has_another_id for row in self.rows.values())
-        return renamed > len(self.places) / 2
-
-    @cached_property
-    def places(self) -> set[int]:
+    def __init__(self, earlier: list[RowMarks], results: list[Recognised]) -> None:
+        self.places = {result.place for result in results if result.place is not None}
         """The present places of those that are still there."""
-        return {row.place for row in self.rows.values() if row.place is not None}
+        self._by_name = defaultdict(list)
+        for marks, result in zip(earlier, results, strict=True):
+            self._by_name[marks.name].append((marks, result))
+
+    def result_for(self, wanted: RowMarks) -> Recognised | None:
+        """Say what has become of the row with these marks, or give None if that sheet did not have it."""
+        for marks, result in self._by_name.get(wanted.name, ()):
+            if marks == wanted:
+                return result
+        return None
 
 
 class RowFinder:
@@ -58,10 +58,11 @@ class RowFinder:
     @cached_property
     def saved_as(self) -> str:
         """The checksum under which the marks of the present rows lie. They are saved when it is asked for."""
-        key = write_rows(self._folder, self.present.marks)
-        rows = {marks.name: Recognised(row, marks) for row, marks in enumerate(self.present.marks)}
-        self._recognised[key] = _EarlierSheet(rows)
-        return key
+        return self.save_with([])
+
+    def save_with(self, gone: list[RowMarks]) -> str:
+        """Save the marks of the present rows together with some that are gone, and give their checksum."""
+        return write_rows(self._folder, self.present.marks + gone)
 
     def rows_called(self, name: str) -> list[int]:
         """Give the row of this name, or else all rows of the patient whom it names."""
@@ -74,10 +75,9 @@ class RowFinder:
     def find_again(self, known: ExcludedRows) -> _Found:
         """Find an exclusion's rows. If it is of a whole patient, any further lesions are among them."""
         earlier = self._recognise_earlier_sheet(known.sheet)
-        listed = [marks for marks in known.rows if marks.name in earlier.rows and not marks.has_left]
-        results = [earlier.rows[marks.name] for marks in listed]
-        unlisted = [marks for marks in known.rows if marks not in listed]
-        results += self.present.recognise(unlisted, earlier.places, earlier.has_new_ids)
+        results = []
+        for marks in known.rows:
+            results.append(earlier.result_for(marks) or self.present.recognise([marks])[0])
 
         rows = {result.place for result in results if result.place is not None}
         if known.whole_patient:
@@ -103,10 +103,7 @@ class RowFinder:
     def _recognise_earlier_sheet(self, key: str) -> _EarlierSheet:
         if key not in self._recognised:
             earlier = read_rows(self._folder, key)
-            names = [marks.name for marks in earlier]
-            self._recognised[key] = _EarlierSheet(
-                dict(zip(names, self.present.recognise(earlier), strict=True))
-            )
+            self._recognised[key] = _EarlierSheet(earlier, self.present.recognise(earlier))
         return self._recognised[key]
 
     @cached_property
@@ -180,28 +177,45 @@ class UserExclusions:
 
     def changes_to_include(self, name: str) -> list[Change]:
         """Give the changes that take back the row or the patient of this name, and nobody else."""
-        rows = set(self.rows_called(name))
+        rows = self.rows_called(name)
+        is_whole_patient = bool(rows) and self.finder.is_whole_patient(name, rows)
         changes = []
         for entry, reason in self.inputs.excluded.items():
-            own_rows = set(self._find(entry).rows)
-            is_about_somebody_absent = entry == name and not own_rows and not rows
-            if own_rows & rows or is_about_somebody_absent:
+            found = self._find(entry)
+            is_about_somebody_absent = entry == name and not found.rows and not rows
+            if set(rows).isdisjoint(found.rows) and not is_about_somebody_absent:
+                continue
+            if (
+                rows and found.gone and not is_whole_patient
+            ):  # The entry stays, for the lesions that are away.
+                away = ExcludedRows(
+                    rows=tuple(found.gone), whole_patient=False, sheet=self.finder.save_with(found.gone)
+                )
+                changes.append(Change(("excluded_rows", entry), away))
+            else:
                 changes += [Change(("excluded", entry), ABSENT), Change(("excluded_rows", entry), ABSENT)]
-                for row in sorted(own_rows - rows):
-                    changes += self.changes_to_exclude(self._name_of(row), reason)
+            for row in sorted(set(found.rows) - set(rows)):
+                changes += self.changes_to_exclude(self._name_of(row), reason)
         return changes
 
     def changes_to_refresh_marks(self) -> list[Change]:
         """Give the changes that note each excluded row as it is now, so that later edits do not add up."""
+        if not self.inputs.excluded:
+            return []
+        found_for = {entry: self._find(entry) for entry in self.inputs.excluded}
+        gone = []
+        for found in found_for.values():
+            gone += [marks for marks in found.gone if marks not in gone]
+        sheet = self.finder.save_with(gone)
+
         changes = []
-        for entry in self.inputs.excluded:
-            found = self._find(entry)
+        for entry, found in found_for.items():
             earlier = self.inputs.excluded_rows.get(entry)
             if earlier is None:
                 changes += self._changes_to_mark(entry, entry, found.rows)
                 continue
             rows = [self.finder.present.marks[row] for row in found.rows] + found.gone
-            present = earlier.model_copy(update={"rows": tuple(rows), "sheet": self.finder.saved_as})
+            present = earlier.model_copy(update={"rows": tuple(rows), "sheet": sheet})
             if present != earlier:
                 changes.append(Change(("excluded_rows", entry), present))
         return changes
