@@ -24,3 +24,16 @@ def test_study_ids_outlast_new_rows_lost_rows_and_other_spellings(tmp_path):
     assert second["p4"] == first["P004"] and second["P010"] == first["P010"]
     assert second["P021"] == first["P020"] + "_2"
     assert len(set(second.values())) == 28 and first["P000"] not in second.values()
+
+
+def test_study_ids_follow_their_rows_through_a_second_lesion_and_renumbering(tmp_path):
+    def codes(table):
+        patients = table_study(tmp_path / "study", table)[0].patients()
+        return list(study_ids(patients.cohort.rows.index, patients).values())
+
+    table = feature_table(30).assign(lesion=1)
+    first = codes(table)
+    second_lesion = feature_table(1, seed=1).assign(lesion=2)
+    assert codes(pd.concat([table, second_lesion])) == [*first, f"{first[0]}_2"]
+    assert codes(table[1:].assign(id=table["id"].to_numpy()[:-1])) == first[1:]
+    assert codes(table) == first

@@ -5,11 +5,14 @@ nothing of a name or a hospital number. Once given, a study ID never changes and
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter, ValidationError
 
-from radnest.cohort.patients.matching import match_ids
+from radnest.cohort.patients.matching import loose_id, match_ids
+from radnest.cohort.row_marks import RowMarks
 from radnest.cohort.writing import csv_text
 from radnest.errors import InputError
 from radnest.study.records.patients import Patients
@@ -17,6 +20,9 @@ from radnest.study.store.folder import Folder
 from radnest.study.store.tables import read_resaved_table
 
 KEY_FILE = "study_ids.csv"
+_MARKS_FILE = "work/study-id-rows.json"
+"""For each study ID, the marks by which its row is known again."""
+_MARKS = TypeAdapter(dict[str, RowMarks])
 _COLUMNS = ("id", "study_id")
 _BEFORE_THE_LESION = "_"
 
@@ -33,7 +39,7 @@ def study_ids(ids: Iterable[str], patients: Patients) -> dict[str, str]:
     """
     ids = list(dict.fromkeys(ids))
     stored = _read_key(patients.folder)
-    key = dict(stored)
+    key, marks_of_the_absent = _under_present_names(stored, patients)
     for name, earlier_spelling in match_ids(ids, key).pairs.items():
         key[name] = key[earlier_spelling]
 
@@ -58,7 +64,38 @@ def study_ids(ids: Iterable[str], patients: Patients) -> dict[str, str]:
     if key != stored:
         table = pd.DataFrame(list(key.items()), columns=_COLUMNS).sort_values("study_id", kind="stable")
         patients.folder.write_record(KEY_FILE, csv_text(table).encode())
+    marks = {key[row.name]: row for row in patients.present.marks if row.name in key}
+    patients.folder.write_record(_MARKS_FILE, _MARKS.dump_json(marks_of_the_absent | marks))
     return {name: key[name] for name in ids}
+
+
+def _under_present_names(
+    stored: dict[str, str], patients: Patients
+) -> tuple[dict[str, str], dict[str, RowMarks]]:
+    """Give the key under the names that the rows have now, and the marks of those who are not in the sheet.
+
+    An entry that was edited by hand no longer fits its marks, and goes by its name.
+    """
+    earlier: dict[str, RowMarks] = {}
+    with suppress(ValidationError):
+        earlier = _MARKS.validate_json(patients.folder.read_record(_MARKS_FILE) or b"")
+    results = dict(zip(earlier, patients.present.recognise(list(earlier.values())), strict=True))
+    present_names = {loose_id(name) for name in patients.cohort.rows.index}
+
+    key: dict[str, str] = {}
+    marks_of_the_absent = {}
+    for name, study_id in stored.items():
+        if study_id not in earlier or loose_id(earlier[study_id].name) != loose_id(name):
+            key.setdefault(name, study_id)
+        elif results[study_id].place is not None:
+            key[results[study_id].marks.name] = study_id
+        else:
+            free_name = name
+            if loose_id(name) in present_names:  # Somebody else has this ID now.
+                free_name = f"{name} (earlier, {study_id})"
+            key[free_name] = study_id
+            marks_of_the_absent[study_id] = results[study_id].marks.model_copy(update={"name": free_name})
+    return key, marks_of_the_absent
 
 
 def _patient_code(study_id: str) -> str:
