@@ -2,7 +2,9 @@
 
 import io
 import json
+import shutil
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -15,6 +17,7 @@ from radnest.study.sharing.bundle import write_bundle
 from radnest.study.sharing.readiness import model_to_share
 from radnest.study.sharing.results_zip import write_results_zip
 from tests.migrations.stored_studies import SOUND, sheet_of, stored_study
+from tests.notebook.clicking import Page
 from tests.studies import every_file, opened, result
 
 KEPT = ["features.csv", "split.csv", "test_log.csv", "model.radnest", "results/performance.csv"]
@@ -154,3 +157,18 @@ def test_a_rare_spelling_stays_out_of_the_bundle_of_an_earlier_model(tmp_path):
     state["protocol"]["scans"]["structure"] = ["GTV", "GTV Zqxname"]
     (folder / "model.radnest").write_bytes(pack(state))
     assert model_to_share(opened(folder)[0]).protocol.scans.structure == ("GTV",)
+
+
+@pytest.mark.parametrize("archive", ["migrations/format_1_study.zip", "formats/v1/study.zip"])
+def test_a_sound_study_of_scans_opens_silently(tmp_path, archive):
+    shutil.unpack_archive(Path(__file__).parents[1] / archive, tmp_path)
+    study, watch = opened(tmp_path)
+    assert watch.said == [] and study.earlier_results.kept_readings == {}
+
+
+def test_a_notebook_says_what_was_misread(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folder = stored_study("lesions", tmp_path)
+    page = Page("start", study_folder=str(folder), data="my own files")
+    page.cells.files()
+    assert "counted 60 patients where there are 30" in page.text("files")
