@@ -81,7 +81,7 @@ class NewColumns(widgets.VBox):
         reading = _read(self._model, self.sheets)
         self.has_questions = bool(reading.inspection.questions)
         editor = SheetEditor(reading.inspection, self._save, self._draw, self._memory)
-        self.children = _HeaderLines(editor, self._model, reading).parts(self._with_outcomes)
+        self.children = _ModelColumnLines(editor, self._model, reading).parts(self._with_outcomes)
 
 
 @dataclass
@@ -117,7 +117,7 @@ def _read(model: FrozenModel, sheets: NewSheets) -> _Reading:
 
 
 @dataclass(frozen=True)
-class _HeaderLines:
+class _ModelColumnLines:
     editor: SheetEditor
     model: FrozenModel
     reading: _Reading
