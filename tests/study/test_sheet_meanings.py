@@ -185,3 +185,15 @@ def test_a_column_in_other_codes_or_units_is_converted_or_doubted_as_a_whole(mod
     assert predict(decilitres[:1], "CRP (mg/dL): CRP (mg/L)")["note"][0].count("is in another unit") == 1
     converted = predict(decilitres, "CRP (mg/dL): CRP (mg/L)", "CRP (mg/dL): x10")
     pd.testing.assert_frame_equal(converted, right)
+
+
+def test_a_batch_on_a_tenfold_scale_is_doubted_although_a_long_tail_covers_each_value(tmp_path):
+    def with_crp(table):
+        return table.assign(
+            CRP=np.random.default_rng(len(table)).lognormal(2, 1.1, len(table)) * (1 + table["y"])
+        )
+
+    study, _ = trained(tmp_path, with_crp(clinic()), predictors="all")
+    new = with_crp(clinic(30, seed=4))
+    assert radnest.predict_table(study, new)["reliable"].mean() > 0.9
+    assert not radnest.predict_table(study, new.assign(CRP=new["CRP"] / 10))["reliable"].any()

@@ -118,6 +118,15 @@ def cohort_in(sheet: Sheet, serial: Sheet | None, protocol: Protocol, with_scans
         log.notes.append(f"Check {listing(names.index[rows])}: {words}.")
 
     counted = count_rows(sheet, names, grouping, outcomes, None if with_scans else predictors)
+    has_values = predictors.notna().any(axis=1).to_numpy()
+    has_an_outcome = ~np.isnan(counted.outcome)
+    if not with_scans and has_values.any() and has_an_outcome.any() and not has_values[has_an_outcome].any():
+        log.ask(
+            "",
+            f"In {sheet.table.label}, the outcomes stand in other rows than the predictors, as in an export "
+            "with a row for each visit. Save the first visit and the outcomes as two files, and give the "
+            "study both.",
+        )
     facts = {
         "outcome": counted.outcome,
         "date": _treatment_dates(sheet),

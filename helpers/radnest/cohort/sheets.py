@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from radnest.cohort.columns.template import COLUMNS, VOLUME_COLUMNS, TemplateColumn, recognised
+from radnest.cohort.columns.value_cues import kind_of
 from radnest.cohort.log import ReadingLog
 from radnest.cohort.patients.id_column import id_candidates
 from radnest.cohort.patients.several_files import PatientTable, join_tables
@@ -24,6 +25,7 @@ from radnest.protocol.cohort import ColumnStatement, TableSettings
 ROLE_SETTINGS = ("outcome", "date", "group", "site", "survival_time", "survival_event")
 """These settings each name one column."""
 _SERIAL_VOLUMES_SHEET = "volumes"
+_FEWEST_WORDS = 3
 _NOTHING_SAID = ColumnStatement()
 
 
@@ -225,6 +227,8 @@ def _map_headers(
     candidates: dict[str, list[str]] = {}
     for header in table.headers:
         name = recognised(header) or ""
+        if name in ("age", "coverage") and _holds_words(table[header]):
+            continue  # These are age bands, or a kind of insurance.
         if name in template and name not in confirmed and header not in found.values():
             candidates.setdefault(name, []).append(header)
     for name, headers in candidates.items():
@@ -239,6 +243,14 @@ def _map_headers(
                 [name],
             )
     return found
+
+
+def _holds_words(column: SheetColumn) -> bool:
+    """Tell whether most cells of a column are categories, and not numbers."""
+    return (
+        len(column.numbers.unread) > max(len(column.filled) / 4, _FEWEST_WORDS)
+        and kind_of(column)[0] == "category"
+    )
 
 
 def _statements_by_header(

@@ -72,7 +72,11 @@ class Range(BaseModel, frozen=True):
     def is_far(self, values: np.ndarray) -> np.ndarray:
         """Tell which values lie beyond the limits, or are many times smaller than the usual positive ones."""
         lowest, highest = self.limits
-        return (values < lowest) | (values > highest) | self._is_too_small(values)
+        if self.low == 0:
+            lowest = 0  # So many patients have exactly 0 that it must be the least there can be.
+        is_far = (values < lowest) | (values > highest) | self._is_too_small(values)
+        zero_is_near = 0 <= self.low < self.high / _TIMES_SMALLER_BESIDE_ZEROS
+        return is_far & ~(zero_is_near & (values == 0))
 
     def other_scale(self, value: float) -> tuple[float, str] | None:
         """Give the factor that would bring a far value among the usual ones, and units that differ so."""

@@ -10,6 +10,7 @@ from radnest.cohort.log import Question
 from radnest.cohort.new_patients import NewPatients
 from radnest.cohort.reading.headers import bracketed_unit, closing_unit
 from radnest.cohort.reading.units import are_convertible
+from radnest.columns import image_group
 from radnest.errors import listing
 from radnest.model.applicability import Range
 from radnest.model.frozen import FrozenModel
@@ -18,6 +19,8 @@ from radnest.protocol.cohort import TableSettings
 _MOST_VALUES_FAR = 0.5
 _MOST_VALUES_UNSEEN = 0.25
 _FEWEST_ODD_VALUES = 3
+_FEWEST_FOR_A_MEDIAN = 15
+_TIMES_OFF = 6
 
 
 def ask_about_absent_columns(patients: NewPatients, model: FrozenModel, stated: TableSettings) -> None:
@@ -106,10 +109,13 @@ def _about_units(header: str, study_header: str) -> Question | None:
 
 
 def _about_scale(header: str, values: np.ndarray, usual: Range, is_a_cohort: bool) -> Question | None:
-    is_far = usual.is_far(values)
-    if is_far.sum() < _FEWEST_ODD_VALUES or is_far.mean() <= _MOST_VALUES_FAR:
+    if len(values) < _FEWEST_ODD_VALUES:
         return None
     median = float(np.median(values))
+    far_values = usual.is_far(values).sum()
+    most_are_far = far_values >= _FEWEST_ODD_VALUES and far_values > _MOST_VALUES_FAR * len(values)
+    if not most_are_far and not _is_many_times_off(header, values, usual):
+        return None
     scale = usual.other_scale(median)
     if scale is None and not is_a_cohort:
         return None
@@ -126,6 +132,14 @@ def _about_scale(header: str, values: np.ndarray, usual: Range, is_a_cohort: boo
         f'({usual.in_words(3)}). {advice} If they are right as they are, say --column "{header}: x1".',
         tuple(answers),
     )
+
+
+def _is_many_times_off(header: str, values: np.ndarray, usual: Range) -> bool:
+    """Tell whether the median of a clinical column is far off, though its long tail covers each value."""
+    if image_group(header) or len(values) < _FEWEST_FOR_A_MEDIAN or usual.low <= 0:
+        return False
+    ratio = np.median(values) / np.sqrt(usual.lower_third * usual.upper_third)
+    return bool(ratio > _TIMES_OFF or 0 < ratio < 1 / _TIMES_OFF)
 
 
 def _about_categories(

@@ -92,3 +92,12 @@ def test_a_site_that_is_the_outcome_is_found_named_or_not(tmp_path, header, site
     assert "Site and outcome cannot be told apart" in leakage.warnings[0]
     unrelated = table.assign(**{header: [sites[row % 2] for row in range(100)]})
     assert load_frame(tmp_path, unrelated, **settings).leakage.site is None
+
+
+@pytest.mark.parametrize(
+    "header", ["Fracture site", "Hospital acquired", "Prostate volume", "ADC_original_glcm_Id"]
+)
+def test_an_honest_strong_predictor_is_neither_a_site_nor_a_later_scan(tmp_path, header):
+    table = noise_table()
+    values = table["y"].to_numpy() ^ (np.arange(100) < 15)
+    assert load_frame(tmp_path, table.assign(**{header: values}), predictors="all").leakage.warnings == []

@@ -127,6 +127,14 @@ def test_numbers_that_measure_nothing_are_known_by_their_values(tmp_path, values
         ("Symptoms > 6 months", RANDOM.integers(0, 2, 100)),
         ("Birth weight (g)", RANDOM.integers(2500, 4500, 100)),
         ("TTP_original_glcm_Id", RANDOM.normal(size=100)),
+        *[
+            (header, RANDOM.integers(0, 2, 100))
+            for header in ("Heart failure", "Previous recurrence", "5-FU")
+        ],
+        *[(header, RANDOM.normal(size=100)) for header in ("Na (mmol/l)", "End diastolic volume")],
+        ("eGFR", [">90" if value > 90 else value for value in RANDOM.integers(60, 150, 100)]),
+        ("ICV", RANDOM.normal(1_450_000, 120_000, 100).round()),
+        ("Age", RANDOM.choice(["<50", "50-69", "70+"], 100)),
         ("pT", RANDOM.integers(1, 5, 100)),
         ("T1_post_original_glcm_Id", RANDOM.normal(size=100)),
         ("lbp-3D-m3_glcm_Id", RANDOM.normal(size=100)),

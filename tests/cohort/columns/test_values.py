@@ -85,6 +85,7 @@ def test_codes_become_categories_and_categories_are_merged(tmp_path):
     [
         ("x", ["Skull base", "skull-base", "SKULL BASE", "Convexité", "convexite"], [0, 0, 0, 1, 1]),
         ("x", ["++", "-", "+"], [0, 1, 2]),
+        ("x", ["AA", "Aa", "aa"], [0, 1, 2]),
         ("x", ["ER+", "ER-", "er+"], [0, 1, 0]),
         ("x", ["<65", ">=65", "<65"], [0, 1, 0]),
         ("x", ["1", "2a", "2b"], [0, 1, 2]),

@@ -141,3 +141,16 @@ def test_an_outcome_of_crosses_and_empty_cells_is_asked_about(tmp_path):
         0,
         0,
     ]
+
+
+def test_non_responders_are_not_taken_for_not_recorded(tmp_path):
+    assert ready(tmp_path, ["R", "NR", "NR"], positive="R").rows["outcome"].tolist() == [1, 0, 0]
+    with pytest.raises(InputError, match="not clear what 'NR'"):
+        ready(tmp_path, ["CR", "SD", "NR"], positive="CR")
+    with pytest.raises(InputError, match='--column "y: Lost=no"'):
+        ready(tmp_path, ["Kept", "Lost"], positive="Kept")
+
+
+def test_outcomes_in_other_rows_than_the_predictors_are_refused_with_the_cause(tmp_path):
+    with pytest.raises(InputError, match="outcomes stand in other rows"):
+        load_text(tmp_path, "id,age,y\nA,50,\nA,,1\nB,60,\nB,,0\n", outcome="y")

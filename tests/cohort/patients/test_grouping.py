@@ -30,9 +30,6 @@ def patients_found(cohort):
         ("患者番号", SHUFFLED.__getitem__),
         ("Nachname", name),
         ("Tunnus", LONG_NUMBERS.__getitem__),
-        ("Tunnus", lambda number: f"GK.{SHUFFLED[number]}"),
-        ("Tunnus", lambda number: hashlib.md5(bytes([number])).hexdigest()),
-        ("Tunnus", lambda number: number + 1),
     ],
 )
 def test_a_column_of_patients_is_found_by_its_header_or_its_form(tmp_path, header, spell, spread):
@@ -66,7 +63,7 @@ def test_any_other_column_of_patients_is_found_by_the_likeness_of_its_rows(tmp_p
     ],
 )
 def test_the_patient_is_found_within_the_id(tmp_path, spelling):
-    table, owner = lesion_table(spread=20)
+    table, owner = lesion_table(spread=2)
     counts = pd.Series(owner).groupby(owner).cumcount()
     ids = [
         spelling.format(
@@ -82,6 +79,9 @@ def test_the_patient_is_found_within_the_id(tmp_path, spelling):
     [
         lambda n: f"{n % 20:02}-{n // 20 + 1:03}",
         lambda n: f"{2000 + n % 20}-{n // 20 + 1}",
+        lambda n: f"C{n % 20:02}_P{n // 20 + 1:02}",
+        lambda n: f"{n % 20 + 1200}-{n // 20 + 1}",
+        lambda n: f"{n % 70 + 100}/{n // 70 + 18}",
         lambda n: f"Site{n % 4}_{n // 4}",
         lambda n: f"TCGA-HT-A{n % 9}R{n // 9}",
         lambda n: hashlib.md5(bytes([n])).hexdigest()[:8],
@@ -182,3 +182,32 @@ def test_a_ditto_mark_or_a_gap_beside_a_lesion_repeats_the_id(tmp_path, mark):
     lesion = pd.Series(owner).groupby(owner).cumcount() + 1
     ids = [f"P{patient}" if number == 1 else mark for patient, number in zip(owner, lesion, strict=True)]
     assert patients_found(load_frame(tmp_path, table.assign(id=ids, lesion=lesion))) == list(owner)
+
+
+@pytest.mark.parametrize(
+    "spell", [lambda n: f"GK.{SHUFFLED[n]}", lambda n: hashlib.md5(bytes([n])).hexdigest(), lambda n: n + 1]
+)
+def test_codes_are_patients_if_their_rows_are_somewhat_alike_and_else_surgeons_or_batches(tmp_path, spell):
+    table, owner = lesion_table(spread=2)
+    codes = list(map(spell, owner))
+    assert patients_found(load_frame(tmp_path, table.assign(Tunnus=codes))) == list(owner)
+    strangers = noise_table(len(table), seed=1).assign(Tunnus=codes)
+    assert len(set(load_frame(tmp_path, strangers).patients)) == len(table)
+    assert patients_found(load_frame(tmp_path, strangers.assign(age=30 + SHUFFLED[owner] % 50))) == list(
+        owner
+    )
+
+
+def test_a_second_entry_with_several_gaps_is_found(tmp_path):
+    table = noise_table(80).join(noise_table(80, 1)[FEATURES].add_prefix("rim_"))
+    again = table.head(3).assign(id=["T7", "T8", "T9"]).drop(columns=FEATURES[:4])
+    assert load_frame(tmp_path, pd.concat([table, again])).rows["group"].tolist()[80:] == [
+        "S000",
+        "S001",
+        "S002",
+    ]
+
+
+def test_a_yes_no_column_is_not_the_id_whatever_it_is_called(tmp_path):
+    table = noise_table().drop(columns="id").assign(Case=[0, 1] * 50)
+    assert len(set(load_frame(tmp_path, table).patients)) == 100

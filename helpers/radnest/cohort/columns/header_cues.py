@@ -26,7 +26,7 @@ _AFTER_TREATMENT = _any_of(
     r"(?! ?(contrast|kontrast|gd|gad|km|ce\b|t1|erior|ero|meno|fossa|code|al))",
     # German, Dutch and the Nordic languages
     r"\bnach(sorge|beob|kontr|unters|behandl|\b)|verlauf|kontroll|rezidiv|uberleb|ueberleb|verstorb|ansprech",
-    r"\b(tod|letzte[rsn]?|endvolumen|laatste|recidief|overleden|efter|etter)\b|^na | na (behandel|bestral)",
+    r"\b(tod|letzte[rsn]?|endvolumen|laatste|recidief|overleden|efter|etter)\b|\bna (behandel|bestral|\d)",
     r"overlev|uppfolj|oppfølg|opfølg|\bcontrole\b|restvolum|resttumor|\bfolge",
     # French, Spanish, Portuguese and Italian
     r"\b(apres|suivi|deces|dernier|derniere|despues|tras|apos|depois|dopo|finale|ultim[oa]|obito|muerte)\b",
@@ -44,14 +44,23 @@ _TIME_SINCE_TREATMENT = _any_of(
 )
 _TIME_BEFORE_TREATMENT = re.compile(r"symptom|history|duration|dauer|before|prior|\b(pre|vor|age|aged)\b")
 _SHORT_FOR_AN_OUTCOME = re.compile(
-    r"^(\w+ )?(rfs|lrfs|dmfs|efs|css|dss|ttp|lrc?|lc|pcr|exitus|nadir|mrs ?(90|3m))( \w+)?$"
-    r"|\bre ?(srs|gk|rt|op|operation|irradiation|surgery)\b|discharge"
+    r"^(\w+ )?(rfs|lrfs|dmfs|efs|css|dss|ttp|lrc?|lc|pcr|exitus|nadir|mrs ?(90d?|3m))( \w+)?$"
+    r"|\bre ?(srs|gk|rt|op|operation|irradiation|surgery)\b|discharge|readmi|length of stay"
+    r"|\b(yp[tn]|pod ?\d+)\b"
+)
+_OF_THE_PAST = re.compile(
+    r"^(previous|prior|past|baseline|chronic)\b|history|on admission|\bin (the )?last\b"
+)
+_ONLY_SOUNDS_LATER = re.compile(
+    r"(heart|cardiac|renal|kidney|liver|hepatic|respiratory) failure|(motor|verbal|eye|pupil\w*) response"
+    r"|post ?(void( residual)?|prandial)|time to peak|\b5 ?fu\b"
 )
 _LEGEND = re.compile(r"[(\[][^)\]]*=[^)\]]*[)\]]")
-_MEASURED_AT_A_DATE = re.compile(r"\b(age|weight|alter|gewicht|births|number)\b")
+_MEASURED_AT_A_DATE = re.compile(r"\b(age|weight|alter|gewicht|births|number|preterm)\b")
 _BEFORE_TREATMENT = re.compile(r"\b(pre|baseline|initial|before|prior|vor|avant|antes|prima)")
 _DATE = _any_of(
-    r"\b(date|dob|birth|born|begin|start|end|yob)\b|birth(day|date|year)|datum\b|geburt|\bgeb\b|geboorte",
+    r"\b(date|dob|birth|born|yob)\b|\b(begin|start|end)( of .*)?$|"
+    r"birth(day|date|year)|datum\b|geburt|\bgeb\b|geboorte",
     r"\b(fecha|ddn|tarihi?)\b|naissance|nacimiento|nascita|nascimento|urodzen|dogum|fodelse|fødsel",
     r"дата|рожден|出生|生日|生年|日期|생년",
 )
@@ -69,13 +78,22 @@ _SITE = _any_of(
     r"klinik|zentrum|krankenhaus|standort|gerat|hersteller|hopital|ospedale|ziekenhuis|sjukhus|szpital",
     r"hastane|merkez|больниц|клиник|центр|医院|病院|施設|中心|병원|siemens|philips",
 )
-_ANATOMICAL_SITE = re.compile(r"tumou?r|primary|lesion|metasta|disease|anatom|cancer|biopsy|stay|mass\b")
+_ABOUT_A_SITE = re.compile(
+    r"id|no|nr|number|name|code|model|type|study|treating|treatment|recruiting|referring|of|de|mri?|mrt|ct|pet"
+    r"|imaging|acquisition|medical|source"
+)
+_NAME_OF_A_SITE = re.compile(
+    r"^(site|cent(re|er)|hospital|clinic) \w{1,2}$|\w hospital$|klinik|siemens|philips"
+)
 _SIZE = re.compile(r"vol|diam|size|durchmesser|taille|tamano|объем|体积|体積|\b(cm3|mm3|cc|ml)\b")
 _PLAIN_SIZE = re.compile(
-    r"(tumou?r)?(vol|volum\w*|diam\w*|size|durchmesser|taille|tamano)|cm3?|mm3?|cc|ml|in|of|de|max\w*|total|mass"
+    r"(tumou?r)?(vol|volum[a-z]*|diam\w*|size|durchmesser|taille|tamano)|cm3?|mm3?|cc|ml|in|of|de|max\w*|total|mass"
     r"|tumou?r\w*|lesion|gtv|ptv|target|o?edema|odem\w*"
 )
-_MEASUREMENT = re.compile(r"count|energy|area|voxel|pixel|intensit|cells|platelet|thrombo|leuko|cost|dose")
+_MEASUREMENT = re.compile(
+    r"count|energy|area|voxel|pixel|intensit|cells|platelet|thrombo|leuko|cost|dose"
+    r"|\b(icv|e?tiv|rbc|wbc|plt)\b|ventric|income|salary"
+)
 _STRUCTURE = re.compile(
     r"struct|struktur|\b(roi|voi|organ|region|segment|contour|sequence|modality|timepoint|reader|phase)"
 )
@@ -97,7 +115,8 @@ _FILLER = re.compile(r"\b(unique|anon\w*|pseudo\w*|study|of|the|de|du|del|do|di)
 _NAMES_A_PERSON = _any_of(
     rf"^(({_LABEL}|{_NAME}) ?)?({_PERSON})( ?({_LABEL}|{_NAME}))?$",
     rf"^({_RECORD}) ?({_LABEL})$|^({_LABEL}) ?({_RECORD})$",
-    rf"^({_NAME}|mrn|uhid|nhc|ipp|bsn|pesel|cpr|ssn|pid|prontuario|historia clinica)$",
+    rf"^({_NAME}|mrn|uhid|nhc|ipp|bsn|pesel|cpr|ssn|pid|urn?|nhi"
+    r"|chart|cartella|prontuario|historia clinica)$",
 )
 _BARE_ID = re.compile(r"^(\w+ )?(id|code|kennung|identifiant|identificador|codigo|codice|pseudonym|编号)$")
 
@@ -110,7 +129,9 @@ def _words(header: str) -> str:
 
 def says_after_treatment(header: str) -> bool:
     """Tell whether a header speaks of follow-up, an outcome, or a time since treatment."""
-    words = _words(header)
+    words = _ONLY_SOUNDS_LATER.sub("", _words(header))
+    if _OF_THE_PAST.search(words):
+        return False
     if _TIME_SINCE_TREATMENT.search(words) and not _TIME_BEFORE_TREATMENT.search(words):
         return True
     return bool(_AFTER_TREATMENT.search(words) or _SHORT_FOR_AN_OUTCOME.search(words))
@@ -160,10 +181,16 @@ def says_bookkeeping(header: str) -> bool:
     return bool(_BOOKKEEPING.search(_words(header)))
 
 
-def says_site(text: str) -> bool:
-    """Tell whether a header or a value speaks of a hospital or a scanner, and not of a place in the body."""
-    words = _words(text)
-    return bool(_SITE.search(words)) and not _ANATOMICAL_SITE.search(words)
+def says_site(header: str) -> bool:
+    """Tell whether a header names a hospital or a scanner, and nothing else as ``Fracture site`` does."""
+    words = _words(header)
+    others = [word for word in words.split() if not _SITE.search(word) and not _ABOUT_A_SITE.fullmatch(word)]
+    return (bool(_SITE.search(words)) and not others) or "data access group" in words
+
+
+def mentions_a_site(value: str) -> bool:
+    """Tell whether a value such as ``Hospital North`` or ``Siemens Avanto`` names a hospital or a scanner."""
+    return bool(_NAME_OF_A_SITE.search(_words(value)))
 
 
 def says_size(header: str) -> bool:
@@ -181,7 +208,8 @@ def says_structure(header: str) -> bool:
     return bool(_STRUCTURE.search(_words(header)))
 
 
-def says_later_size(header: str) -> bool:
-    """Tell whether a header speaks of a size with some further mark, which might be that of a later scan."""
-    other_words = [word for word in _words(header).split() if not _PLAIN_SIZE.fullmatch(word)]
-    return says_size(header) and bool(other_words) and not _BEFORE_TREATMENT.search(_words(header))
+def marks_on_a_size(header: str) -> list[str]:
+    """Give the further words in the header of a size, which might mark it as that of a later scan."""
+    if not says_size(header) or _BEFORE_TREATMENT.search(_words(header)):
+        return []
+    return [word for word in _words(header).split() if not _PLAIN_SIZE.fullmatch(word)]

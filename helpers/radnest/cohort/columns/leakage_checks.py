@@ -173,13 +173,18 @@ class _Checks:
         candidates = {}
         for (before, after), names in names_by_source.items():
             words = header_words(f"{before} {after}")
-            is_familiar = all(map(_SEQUENCE_OR_REGION.fullmatch, words)) and len(names) > most_columns / 4
+            is_familiar = all(map(_SEQUENCE_OR_REGION.fullmatch, words))
+            if "t2" in words and len(names) <= most_columns / 4:
+                is_familiar = False  # On a few features alone, this may as well mean "time 2".
             if words and len(names_by_source) > 1 and not is_familiar:
                 candidates[f"{before}*{after}"] = names
-        for name in self._aucs:
+        sizes = [name for name in self._aucs if header_cues.says_size(name) and not image_group(name)]
+        for name in sizes:
             meaning = self.meanings[name]
             came_with_all = meaning.entry == "optional" and self.sheet.settings.predictors == "all"
-            if came_with_all and header_cues.says_later_size(name):
+            marks = header_cues.marks_on_a_size(name)
+            is_numbered = any(len(mark) == 1 or not mark.isalpha() for mark in marks)
+            if came_with_all and marks and (is_numbered or len(sizes) > 1):
                 candidates[name] = [name]
 
         suspects = []

@@ -165,7 +165,7 @@ class _Proposer:
         if kind == "empty":
             return _Finding("unused", "empty")
         if header in CLINICAL:
-            return _Finding("unused", "another column was named for it")
+            return _Finding("unused", "has one of the template's names, but is not that column")
         if kind == "date":
             return _Finding("identifier", "dates, from which no model can learn")
         if kind == "text":
@@ -195,7 +195,7 @@ class _Proposer:
         is_measured = column.numbers.are_plain and not column.numbers.are_whole  # As under "GLCM ID".
         if (recognised(header) == "id" or header_cues.says_identifier(header)) and not is_measured:
             return _Finding("identifier", "its header suggests an identifier")
-        if header_cues.says_date(header):
+        if header_cues.says_date(header) and not is_measured:
             return _Finding("identifier", "its header suggests a date")
         if header_cues.says_free_text(header) and not column.numbers.are_plain:
             return _Finding("identifier", "its header suggests free text")

@@ -64,5 +64,5 @@ def _may_be_a_site(sheet: Sheet, meaning: ColumnMeaning) -> bool:
     if column.numbers.are_plain and not header_cues.says_site(header):
         return False
     values = set(column.filled)
-    speaks_of_a_site = header_cues.says_site(header) or any(map(header_cues.says_site, values))
+    speaks_of_a_site = header_cues.says_site(header) or any(map(header_cues.mentions_a_site, values))
     return speaks_of_a_site and 2 <= len(values) <= _MOST_SITES

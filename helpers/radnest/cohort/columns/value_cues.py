@@ -57,12 +57,12 @@ def _are_mostly_numbers(column: SheetColumn) -> bool:
     """Tell numbers with a few slips, limits or units from categories such as 1, 2a, 2b or <65, ≥65."""
     numbers = column.numbers
     strange_suffixes = {row: text for row, text in numbers.suffixes.items() if not unit_spelt(text.strip())}
-    odd_rows = {*numbers.unread, *numbers.limits}
+    odd_rows = set(numbers.unread)
     if not shares_one_word(strange_suffixes) and not bracketed_unit(column.header):
         odd_rows.update(strange_suffixes)
-    if not odd_rows:
+    if not odd_rows and not numbers.limits:
         return True
-    others = np.delete(numbers.values, list(odd_rows))
+    others = np.delete(numbers.values, [*odd_rows, *numbers.limits])
     distinct = len(np.unique(others[~np.isnan(others)]))
     are_few = len(odd_rows) <= (1 - _MOST) * len(column.filled)
     return distinct > _MOST_CODES and (are_few or distinct > len(odd_rows))

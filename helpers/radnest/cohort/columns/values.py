@@ -136,6 +136,9 @@ def read_answers(column: SheetColumn, log: ReadingLog) -> np.ndarray:
 def _read_categories(column: SheetColumn, meaning: ColumnMeaning, known: tuple[str, ...]) -> np.ndarray:
     """Give each category in lower case and in one spelling: a model's own, or else the commonest."""
     texts = list(map(cells.folded, column.texts))
+    differ_only_in_case = len(set(texts) - {""}) == 1 and len(set(column.filled)) > 2 and not known
+    if differ_only_in_case or any(category != category.casefold() for category in known):
+        return np.array([text or None for text in column.texts], dtype=object)  # As AA, Aa and aa do.
     is_sex = suggestions(meaning.name) == ["sex"]
     if meaning.name == "sex":
         sexes = _sexes_among(texts)

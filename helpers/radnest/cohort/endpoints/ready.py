@@ -13,10 +13,11 @@ from radnest.cohort.sheets import Sheet
 from radnest.errors import InputError, listing
 
 _NOT_KNOWN = re.compile(
-    r"\blost|ltfu|\blfu\b|\bunk|uncertain|unclear|unsure|indeterm|equivocal|pending|await|too early|maybe"
+    r"^lost( to| f|$)|ltfu|\blfu\b|\bunk|uncertain|unclear|unsure|indeterm|equivocal|pending"
+    r"|await|too early|maybe"
     r"|\bno (follow|fu\b|data|info|imag|mri|scan|record)|drop ?out|withdr|transfer|\bmoved|\?"
     r"|\b(not|non|un|in) ?(assess|evalu|done|known|record|follow|report|determ|applic|avail|yet)"
-    r"|^(ne|nd|nk|nr|tbd|x|u)$"
+    r"|^(ne|nk|tbd|u)$"
     r"|unbekannt|unklar|verzogen|ausstehend|keine (angabe|daten|nachsorge)|nicht (bekannt|beurteil|erhoben)"
     r"|\bperd|\bpers[oa]\b|inconnu|desconoc|desconhec|sconosc|non noto|(sin|sem) (da[td]o|segui)|"
     r"no consta|no show|kein mrt|pendiente"
@@ -79,6 +80,12 @@ def read_ready_outcomes(sheet: Sheet, header: str) -> ReadyOutcomes:
         raise InputError(f"{where} never holds '{positive}' (table.positive). It holds {found}.")
 
     others = [key for key in known if key != event]
+    if not others and len(spelling) == 2 and positive is not None:
+        (other,) = (text for key, text in spelling.items() if key != event)
+        raise InputError(
+            f"{where} holds only {found}, and '{other}' seems to mean that the outcome is not known. "
+            f'If it means that there was no event, say --column "{header}: {other}=no".'
+        )
     if not others and len(column.filled) < len(sheet) / 1.25:
         raise InputError(
             f"{where} holds only {found} and empty cells. If an empty cell means no, say "

@@ -19,7 +19,7 @@ from radnest.cohort.columns.template import suggestions
 from radnest.cohort.patients.id_column import MOST_ROWS_A_PATIENT, names_patients
 from radnest.cohort.patients.id_parts import USUAL_LESIONS_A_PATIENT, IdStems, stems_of_ids
 from radnest.cohort.patients.identity import RowNames
-from radnest.cohort.patients.likeness import RankedRows, are_alike_within, find_twins
+from radnest.cohort.patients.likeness import Likeness, RankedRows, find_twins, likeness_within
 from radnest.cohort.patients.matching import first_spelling, loose_id
 from radnest.cohort.reading.dates import looks_like_dates
 from radnest.cohort.reading.tables import SheetColumn
@@ -35,6 +35,8 @@ _MOST_COLUMNS_COMPARED = 64
 _MOST_COLUMNS_TRIED = 40
 _FEWEST_VALUES_OF_A_MEASUREMENT = 8
 _LONGEST_COURSE_YEARS = 15
+_VARIED_AGES_SD = 4
+_SIX_DIGITS = 100_000
 _EXAMPLES = 4
 _PLACEHOLDER = re.compile(r"0+|9{3,}|x+|none")
 _TO_UNDO = "If that is wrong, set table.find_patients to false."
@@ -181,12 +183,19 @@ class _Search:
         for column in self._columns_with_repeats:
             keys = _keys_in(column)
             earlier = self.sheet.settings.proposed.get(column.header)
-            looks_like_it = _is_named_for_patients(column) or _has_the_form_of_ids(column)
-            if (earlier and earlier.role == "patient") or (looks_like_it and not self._is_contradicted(keys)):
+            if earlier and earlier.role == "patient":
+                yield column.header, keys
+            elif _is_named_for_patients(column) or _holds_hospital_numbers(column):
+                if not self._is_contradicted(keys):
+                    yield column.header, keys
+            elif _holds_codes(column) and self._is_borne_out(column.header, keys):
                 yield column.header, keys
         for stems in self._stems_of_ids:
-            if stems.are_surely_patients and not self._is_contradicted(stems.of_rows):
-                yield self.sheet.headers["id"], stems.of_rows
+            header = self.sheet.headers["id"]
+            name_lesions = stems.rests_name_lesions and not self._is_contradicted(stems.of_rows)
+            is_borne_out = stems.could_be_patients and self._is_borne_out(header, stems.of_rows)
+            if name_lesions or is_borne_out or self._ages_agree(stems.of_rows):
+                yield header, stems.of_rows
                 break
 
     def links_shown_by_likeness(self) -> Iterator[tuple[str, Keys]]:
@@ -196,13 +205,35 @@ class _Search:
         candidates += [(column.header, _keys_in(column)) for column in self._columns_with_repeats]
         candidates += self._ages_and_sexes()
         candidates.sort(key=lambda candidate: -len(set(candidate[1])))  # A coarser key mixes patients.
-        measured = list(self._measurements)
         for header, keys in candidates:
-            rows = self.rows
-            if header in measured:
-                rows = rows.without(measured.index(header))
-            if are_alike_within(keys, rows) and not self._is_contradicted(keys):
+            likeness = self._likeness(header, keys)
+            if likeness and likeness.is_strong and not self._is_contradicted(keys):
                 yield header, keys
+
+    def _is_borne_out(self, header: str, keys: Keys) -> bool:
+        """Tell whether codes can be patients, and not surgeons or batches: their rows are somewhat alike.
+
+        Where there is too little to go by, keeping the rows together is the safe reading.
+        """
+        if self._is_contradicted(keys):
+            return False
+        likeness = self._likeness(header, keys)
+        return likeness is None or likeness.is_noticeable or self._ages_agree(keys)
+
+    def _likeness(self, header: str, keys: Keys) -> Likeness | None:
+        rows = self.rows
+        if header in self._measurements:
+            rows = rows.without(list(self._measurements).index(header))
+        return likeness_within(keys, rows)
+
+    def _ages_agree(self, keys: Keys) -> bool:
+        """Tell whether rows with one key nearly always have one age, although the ages vary."""
+        if not self.sheet.has("age"):
+            return False
+        ages = pd.Series(self.sheet.column("age").numbers.values)
+        by_key = ages.groupby(pd.Series(keys))
+        agree = (by_key.max() - by_key.min() <= 1)[by_key.count() > 1]
+        return bool(len(agree) >= _FEWEST_PATIENTS and agree.mean() > 3 / 4 and ages.std() > _VARIED_AGES_SD)
 
     @cached_property
     def rows(self) -> RankedRows:
@@ -316,17 +347,26 @@ def _is_named_for_patients(column: SheetColumn) -> bool:
     return header_cues.says_patient(column.header)
 
 
-def _has_the_form_of_ids(column: SheetColumn) -> bool:
-    """Tell whether the values are hospital numbers, codes, or running numbers such as 1, 1, 2, 3, 3."""
+def _holds_hospital_numbers(column: SheetColumn) -> bool:
+    """Tell whether the values are so long that no two patients would share one by chance."""
+    if not column.numbers.are_plain:
+        return value_cues.have_long_numbers(column) and value_cues.looks_like_numbered_codes(column)
+    if value_cues.looks_like_dates_as_numbers(column, ages=None):
+        return False
+    return value_cues.looks_like_hospital_numbers(column) and bool(
+        np.median(column.numbers.known) >= _SIX_DIGITS
+    )
+
+
+def _holds_codes(column: SheetColumn) -> bool:
+    """Tell whether the values are codes, five-digit numbers, or running numbers such as 1, 1, 2, 3, 3."""
     if not column.numbers.are_plain:
         return value_cues.looks_like_numbered_codes(column)
-    if value_cues.looks_like_dates_as_numbers(column, ages=None):
-        return False  # Different patients share a date by chance.
     values = column.numbers.known
-    if value_cues.looks_like_hospital_numbers(column):
-        # Five digits may also be a day number, which repeats by chance. A patient's rows stand together.
-        repeats = len(values) - len(np.unique(values))
-        return bool(np.median(values) >= 100_000 or (np.diff(values) == 0).sum() > repeats / 2)
     steps = np.diff(values)
+    _, rows_with = np.unique(values, return_counts=True)
+    if value_cues.looks_like_hospital_numbers(column):
+        # These may also be day numbers, which repeat by chance. A patient's rows mostly stand together.
+        return bool((steps == 0).sum() > (rows_with - 1).sum() / 2)
     counts_up = (steps >= 0).all() and (steps <= 1).mean() > 0.9 and values[0] % 100 <= 1
-    return bool(counts_up and np.median(np.unique(values, return_counts=True)[1]) <= USUAL_LESIONS_A_PATIENT)
+    return bool(counts_up and np.median(rows_with) <= USUAL_LESIONS_A_PATIENT)

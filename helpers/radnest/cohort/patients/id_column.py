@@ -10,6 +10,7 @@ from radnest.protocol.cohort import TableSettings
 MOST_ROWS_A_PATIENT = 12
 """A column whose values each stand in more rows than this, on average, does not name patients."""
 _DECIMALS_OF_AN_ID = 4
+_FEWEST_IDS_IN_A_LONG_SHEET = 10
 _FEWEST_CODES = 3
 _NEARLY_ALL = 0.95
 
@@ -38,7 +39,9 @@ def id_candidates(table: Table, settings: TableSettings, needed: bool) -> list[s
         return is_unfit, header == group, not names_patients(column), header_key(header) != "id"
 
     candidates = [header for header in free if _was_the_id(header, settings)]
-    by_header = [header for header in free if recognised(header) == "id"]
+    by_header = [
+        header for header in free if recognised(header) == "id" and not _has_few_values(table[header])
+    ]
     # "Id" is also the name of a texture feature.
     candidates += sorted((header for header in by_header if not _is_measured(table[header])), key=rank)
 
@@ -54,6 +57,11 @@ def names_patients(column: SheetColumn) -> bool:
     """Tell whether a column has one of the template's headers for people, and not for lesions or scans."""
     is_for_people = header_key(column.header).startswith(("pat", "subj", "partic"))
     return is_for_people and recognised(column.header) == "id" and _has_many_values(column)
+
+
+def _has_few_values(column: SheetColumn) -> bool:
+    """Tell whether a column is a category whatever its header says, as ``Case`` with 0 and 1 is."""
+    return len(set(column.filled)) < _FEWEST_IDS_IN_A_LONG_SHEET < len(column.filled) / 5
 
 
 def _has_many_values(column: SheetColumn) -> bool:

@@ -14,6 +14,7 @@ USUAL_LESIONS_A_PATIENT = 6
 """In most cohorts, at least half of the patients have no more lesions than this."""
 _MOST_PARTS = 5
 _SEPARATOR = re.compile(r"[\W_]+")
+_NAME_OF_A_LESION = re.compile(rf"({LESION_WORD}) \d\d?\b")
 _NUMBER_AND_ENDING = re.compile(
     r"([^\W\d]*[ _.-]?\d+)([^\d\s_.-]{1,6}|(l|les|lesion|m|met|t)\d\d?)", re.IGNORECASE
 )
@@ -30,8 +31,8 @@ class IdStems:
     of_distinct_ids: list[str]
     rests_name_lesions: bool
     """Whether every rest is spelt like ``L2``."""
-    are_surely_patients: bool
-    """If not, only the likeness of their rows can show that the stems are patients."""
+    could_be_patients: bool
+    """Whether lesions are commonly written so. If not, only a strong likeness of their rows can show it."""
 
 
 def stems_of_ids(ids: list[str]) -> Iterator[IdStems]:
@@ -42,10 +43,10 @@ def stems_of_ids(ids: list[str]) -> Iterator[IdStems]:
         rests = [rest for _, rest in cuts if rest]
         if not rests or not all(stems):
             continue
-        name_lesions = all(re.match(rf"({LESION_WORD}) \d\d?\b", loose_id(rest)) for rest in rests)
-        are_sure = name_lesions or (is_the_usual_form and _could_be_lesions(stems, rests))
+        name_lesions = all(_NAME_OF_A_LESION.match(loose_id(rest)) for rest in rests)
+        could_be_patients = is_the_usual_form and _could_be_lesions(stems, rests)
         stem_of = dict(zip(distinct, stems, strict=True))
-        yield IdStems([stem_of[name] for name in ids], stems, name_lesions, are_sure)
+        yield IdStems([stem_of[name] for name in ids], stems, name_lesions, could_be_patients)
 
 
 def _ways_to_cut(ids: list[str]) -> Iterator[tuple[list[Cut], bool]]:

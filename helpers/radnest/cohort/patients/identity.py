@@ -14,7 +14,7 @@ from radnest.cohort.reading.tables import SheetColumn
 from radnest.cohort.sheets import Sheet
 from radnest.errors import listing
 
-LESION_WORD = r"l|les|lesion|m|met|t|tu|tumou?r|gtv[pn]?|ptv|roi|target|[a-z]"
+LESION_WORD = r"l|les|lesion|m|met|t|tu|tumou?r|gtv[pn]?|ptv|roi|target"
 """What may stand before the number of a lesion."""
 _MOST_PATIENTS = 0.8
 _ROWS_THAT_SUGGEST_STRUCTURES = 3
@@ -155,7 +155,9 @@ def _tells_structures_apart(column: SheetColumn, patients: list[str]) -> bool:
         return False
     if max(patients_with.values()) < _MOST_PATIENTS * patient_count:
         return False
-    are_lesions = all(re.fullmatch(rf"({LESION_WORD})( \d+)?", loose_id(text)) for text in patients_with)
+    are_lesions = all(
+        re.fullmatch(rf"({LESION_WORD}|[a-z])( \d+)?", loose_id(text)) for text in patients_with
+    )
     if header_cues.says_structure(column.header):
         return not are_lesions or not re.search(r"struct|roi|voi", column.header, re.IGNORECASE)
     return not are_lesions and len(patients) >= _ROWS_THAT_SUGGEST_STRUCTURES * patient_count

@@ -15,7 +15,9 @@ _FEWEST_COLUMNS = 3
 _FEWEST_ROWS = 12
 _FEWEST_PAIRS = 8
 _MEAN_SQUARE_BETWEEN_STRANGERS = 1 / 6
-_LEAST_Z = 4
+_NOTICEABLE_Z = 2
+_STRONG_Z = 4
+_MUCH_LESS = 0.6
 
 _QUANTILES = np.linspace(0, 1, 21)
 _NEIGHBOURS = 10
@@ -63,14 +65,35 @@ class RankedRows:
         return RankedRows(np.delete(self.ranks, column, axis=1), np.delete(self.coarseness, column, axis=1))
 
 
-def are_alike_within(keys: Sequence[object], rows: RankedRows) -> bool:
-    """Tell whether rows with the same key are much alike, while rows with neighbouring keys are not.
+@dataclass(frozen=True)
+class Likeness:
+    """These are the mean squared differences of rows with one key, and of rows with neighbouring keys."""
 
-    That is so for a patient's number. It is not so for a measurement, whose neighbouring values go with rows
-    that are just as alike as those with equal values. A key of None is no key.
-    """
+    same: float
+    neighbouring: float
+    z: float
+    """By how many standard errors the first lies below the second."""
+
+    @property
+    def is_noticeable(self) -> bool:
+        """Whether rows with the same key are more alike than chance would usually make them."""
+        return self.z > _NOTICEABLE_Z
+
+    @property
+    def is_strong(self) -> bool:
+        """Whether rows with the same key are much alike, while those with neighbouring keys are strangers.
+
+        That is so for a patient's number. It is not so for a measurement, whose neighbouring values go with
+        rows that are just as alike as those with equal values.
+        """
+        are_strangers = self.neighbouring > _MUCH_LESS * _MEAN_SQUARE_BETWEEN_STRANGERS
+        return self.z > _STRONG_Z and are_strangers and self.same < _MUCH_LESS * self.neighbouring
+
+
+def likeness_within(keys: Sequence[object], rows: RankedRows) -> Likeness | None:
+    """Measure how alike the rows with one key are, or give None if they are too few. None is no key."""
     if rows.ranks.shape[1] < _FEWEST_COLUMNS:
-        return False
+        return None
     codes, _ = pd.factorize(pd.Series(keys), sort=True)
     in_order = np.argsort(codes, kind="stable")
     in_order = in_order[codes[in_order] >= 0]
@@ -79,12 +102,10 @@ def are_alike_within(keys: Sequence[object], rows: RankedRows) -> bool:
     same = squares[is_same_key].dropna()
     neighbouring = squares[~is_same_key].dropna()
     if min(len(same), len(neighbouring)) < _FEWEST_PAIRS:
-        return False
-
+        return None
     standard_error = np.sqrt(same.var() / len(same) + neighbouring.var() / len(neighbouring))
-    is_beyond_chance = neighbouring.mean() - same.mean() > _LEAST_Z * standard_error
-    are_strangers = neighbouring.mean() > 0.6 * _MEAN_SQUARE_BETWEEN_STRANGERS
-    return bool(is_beyond_chance and are_strangers and same.mean() < 0.6 * neighbouring.mean())
+    z = (neighbouring.mean() - same.mean()) / max(standard_error, 1e-12)
+    return Likeness(float(same.mean()), float(neighbouring.mean()), float(z))
 
 
 def find_twins(rows: RankedRows) -> list[tuple[int, int]]:
@@ -92,10 +113,10 @@ def find_twins(rows: RankedRows) -> list[tuple[int, int]]:
 
     Features are correlated, so different patients can be close in many at once. The yardstick is therefore
     how much each row differs from its nearest other rows. Where there are enough columns, a pair may differ
-    freely in one, so that a slip or a gap hides no twin.
+    freely in one, so that a slip hides no twin. Gaps are passed over.
     """
     columns = rows.ranks.shape[1]
-    places = np.flatnonzero(np.isnan(rows.ranks).sum(axis=1) <= columns / 4)
+    places = np.flatnonzero(np.isnan(rows.ranks).sum(axis=1) <= columns / 2)
     if columns < _FEWEST_COLUMNS or len(places) < _FEWEST_ROWS:
         return []
     rows = rows.only(places)
@@ -105,15 +126,19 @@ def find_twins(rows: RankedRows) -> list[tuple[int, int]]:
     from_strangers = np.nan_to_num(differences[:, _STRANGERS_FROM:]).reshape(-1, columns)
     spreads = np.linalg.svd(from_strangers, compute_uv=False) / np.sqrt(len(from_strangers))
     squares = differences**2 + rows.coarseness[:, None] * rows.coarseness[neighbours] / 6
-    squares[np.isnan(squares)] = _MEAN_SQUARE_BETWEEN_STRANGERS
-    squares[np.isnan(rows.ranks[:, None]) & np.isnan(rows.ranks[neighbours])] = 0
+    gaps = np.isnan(squares).sum(axis=2)
+    squares = np.nan_to_num(squares)
 
+    # Each column that is not compared is taken to have been the one that tells most.
     chance = _FALSE_PAIRS_IN_A_SHEET / (len(places) * _NEIGHBOURS / 2)
-    are_twins = _are_too_close(squares, neighbours, _distance_with_chance(spreads, chance))
+    limits = np.array([_distance_with_chance(spreads[lost:], chance) for lost in range(columns + 1)])
+    are_twins = _are_too_close(squares, neighbours, limits[gaps])
     if columns >= _FEWEST_COLUMNS_TO_FORGIVE_ONE:
+        limits = np.array(
+            [_distance_with_chance(spreads[lost + 1 :], chance / columns) for lost in range(columns + 1)]
+        )
         without_the_largest = np.sort(squares, axis=2)[:, :, :-1]
-        limit = _distance_with_chance(spreads[1:], chance / columns)
-        are_twins |= _are_too_close(without_the_largest, neighbours, limit)
+        are_twins |= _are_too_close(without_the_largest, neighbours, limits[gaps])
 
     twins = set()
     for row, nth in zip(*np.nonzero(are_twins), strict=True):
@@ -138,7 +163,7 @@ def _distance_with_chance(spreads: np.ndarray, chance: float) -> float:
     return max(distances)
 
 
-def _are_too_close(squares: np.ndarray, neighbours: np.ndarray, limit: float) -> np.ndarray:
+def _are_too_close(squares: np.ndarray, neighbours: np.ndarray, limit: np.ndarray) -> np.ndarray:
     """Tell which neighbours lie within the limit. It shrinks where the rows are more crowded than usual."""
     distances = np.sqrt(squares.sum(axis=2))
     to_a_stranger = np.sort(distances, axis=1)[:, _STRANGERS_FROM]
