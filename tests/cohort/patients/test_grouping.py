@@ -30,6 +30,7 @@ def patients_found(cohort):
         ("患者番号", SHUFFLED.__getitem__),
         ("Nachname", name),
         ("Tunnus", LONG_NUMBERS.__getitem__),
+        ("Tunnus", lambda number: hashlib.md5(bytes([number])).hexdigest()),
     ],
 )
 def test_a_column_of_patients_is_found_by_its_header_or_its_form(tmp_path, header, spell, spread):
@@ -184,14 +185,12 @@ def test_a_ditto_mark_or_a_gap_beside_a_lesion_repeats_the_id(tmp_path, mark):
     assert patients_found(load_frame(tmp_path, table.assign(id=ids, lesion=lesion))) == list(owner)
 
 
-@pytest.mark.parametrize(
-    "spell", [lambda n: f"GK.{SHUFFLED[n]}", lambda n: hashlib.md5(bytes([n])).hexdigest(), lambda n: n + 1]
-)
+@pytest.mark.parametrize("spell", [lambda n: f"GK.{SHUFFLED[n]}", lambda n: n + 1])
 def test_codes_are_patients_if_their_rows_are_somewhat_alike_and_else_surgeons_or_batches(tmp_path, spell):
     table, owner = lesion_table(spread=2)
     codes = list(map(spell, owner))
     assert patients_found(load_frame(tmp_path, table.assign(Tunnus=codes))) == list(owner)
-    strangers = noise_table(len(table), seed=1).assign(Tunnus=codes)
+    strangers = noise_table(len(table)).assign(Tunnus=codes)
     assert len(set(load_frame(tmp_path, strangers).patients)) == len(table)
     assert patients_found(load_frame(tmp_path, strangers.assign(age=30 + SHUFFLED[owner] % 50))) == list(
         owner
