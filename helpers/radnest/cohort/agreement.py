@@ -25,7 +25,7 @@ _UNSEEN = 1e300
 
 
 @dataclass(frozen=True)
-class _Comparison:
+class _ColumnComparison:
     """This compares the known rows' values in one column with the present ones."""
 
     present: np.ndarray
@@ -38,7 +38,7 @@ class _Comparison:
     stop: np.ndarray
 
     @classmethod
-    def of(cls, known_texts: list[str | None], column: pd.Series) -> "_Comparison":
+    def of(cls, known_texts: list[str | None], column: pd.Series) -> "_ColumnComparison":
         """Compare the texts in the marks with a column of the sheet."""
         present_texts = as_texts(column)
         codes = None
@@ -140,7 +140,7 @@ def _as_numbers(texts: Sequence[str | None], codes: dict[str, int] | None) -> tu
 
 def _compare_columns(
     known: Sequence[RowMarks], cohort: Cohort
-) -> tuple[dict[str, _Comparison], dict[str, str]]:
+) -> tuple[dict[str, _ColumnComparison], dict[str, str]]:
     """Compare each column that the marks name. Also give the new names of those that were renamed."""
     names = sorted({name for marks in known for name in marks.values})
     considered = columns_for_marks(cohort)
@@ -151,13 +151,15 @@ def _compare_columns(
         texts = [marks.values.get(name) for marks in known]
         if name in FACTS:
             if considered[name].notna().any():
-                comparisons[name] = _Comparison.of(texts, considered[name])
+                comparisons[name] = _ColumnComparison.of(texts, considered[name])
         elif name in cohort.predictors:
-            comparisons[name] = _Comparison.of(texts, cohort.predictors[name])
+            comparisons[name] = _ColumnComparison.of(texts, cohort.predictors[name])
         elif len(unclaimed):
-            found = {other: _Comparison.of(texts, considered[other]).fraction_found() for other in unclaimed}
+            found = {
+                other: _ColumnComparison.of(texts, considered[other]).fraction_found() for other in unclaimed
+            }
             likeliest = max(found, key=found.__getitem__)
             if found[likeliest] >= _MOST_VALUES:
-                comparisons[name] = _Comparison.of(texts, considered[likeliest])
+                comparisons[name] = _ColumnComparison.of(texts, considered[likeliest])
                 new_names[name] = likeliest
     return comparisons, new_names
