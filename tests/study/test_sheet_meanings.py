@@ -1,5 +1,9 @@
 """What a sheet's columns mean, followed from the command line to the verdict and to new patients."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -197,3 +201,12 @@ def test_a_batch_on_a_tenfold_scale_is_doubted_although_a_long_tail_covers_each_
     new = with_crp(clinic(30, seed=4))
     assert radnest.predict_table(study, new)["reliable"].mean() > 0.9
     assert not radnest.predict_table(study, new.assign(CRP=new["CRP"] / 10))["reliable"].any()
+
+
+def test_predictions_are_printed_in_utf_8_on_any_system(model, tmp_path):
+    clinic(1).assign(id="Zoë").to_csv(tmp_path / "new.csv", index=False)
+    words = [sys.executable, "-m", "radnest", "predict", model, "--table", tmp_path / "new.csv"]
+    printed = subprocess.run(
+        words, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True, check=True
+    )
+    assert "Zoë" in printed.stdout.decode()

@@ -5,6 +5,7 @@ rest. Each command imports what it needs only when it runs, so that `--help` and
 """
 
 import gc
+import io
 import sys
 from typing import Annotated
 
@@ -48,6 +49,8 @@ def _before_any_command(
 
 def main() -> None:
     """Run the command that was typed. Bad input ends it with one plain message, and no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # The results are CSV files, whatever the system's language.
     try:
         app(prog_name="radnest")
     except InputError as error:

@@ -61,7 +61,7 @@ class OddCell:
     fate: CellFate
 
     def __str__(self) -> str:
-        return f"{self.column.quote(self.row)} under '{self.column.header}' {self.problem}."
+        return f"The value {self.column.quote(self.row)} under '{self.column.header}' {self.problem}."
 
 
 @dataclass

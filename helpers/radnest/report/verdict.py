@@ -38,7 +38,6 @@ def verdict(
             f"The model was {validation.shortfall}, as far as these patients can show: {deciding}. "
             "Its predictions are marked as unreliable."
         )
-    sentences += validation.warnings
 
     for other in validation.estimates:
         if other is deciding:
@@ -52,8 +51,8 @@ def verdict(
         sentences.append(sentence)
 
     for _, comparison in comparisons[comparisons["split"] == deciding.split].iterrows():
-        sentences.append(_describe_comparison(comparison, validation.beats_chance, kind))
-    return sentences
+        sentences.append(_describe_comparison(comparison, deciding.low > deciding.chance, kind))
+    return sentences + validation.warnings
 
 
 def _describe_comparison(comparison: pd.Series, beats_chance: bool, kind: OutcomeKind) -> str:
