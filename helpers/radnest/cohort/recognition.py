@@ -66,7 +66,7 @@ class PresentRows:
         """Say what has become of each known row.
 
         Where IDs and values disagree, the values decide in a table of features, since they are all that a
-        model sees of a patient. With scans the IDs decide, unless most scans now go by other IDs.
+        model sees of a patient. With scans the IDs decide, unless the scans were renamed too.
         """
         if not known:
             return []
@@ -75,6 +75,8 @@ class PresentRows:
         if search.is_unfinished():
             if self.with_scans:
                 search.pair_renamed_scans()
+                search.pair_by_id("all")
+                search.pair_by_scan()
                 search.pair_by_id("any")
             search.pair_by_id("all")
             ids_were_changed = search.were_ids_changed()
@@ -152,7 +154,10 @@ class _Recognition:
             self._take(number, row)
 
     def pair_renamed_scans(self) -> None:
-        """Pair rows by their scans, if most scans go by other IDs now. A few were mixed up, and put right."""
+        """Pair rows by their scans if most scans go by other IDs now, or if an ID has made way for a new one.
+
+        Where a few scans have passed between known IDs, they were mixed up and have been put right.
+        """
         row_of_scan = {marks.scan: row for row, marks in enumerate(self._present) if marks.scan}
         pairs = {}
         for number, marks in enumerate(self._known):
@@ -160,12 +165,31 @@ class _Recognition:
                 pairs[number] = row_of_scan.pop(marks.scan)
         renamed = [number for number, row in pairs.items() if self._has_another_id(number, row)]
         most_are_renamed = self._are_most(len(renamed))
+        present_ids = {loose_id(marks.id) for marks in self._present if marks.id}
+        ids_with_scans = {loose_id(marks.id) for marks in self._known if marks.id and marks.scan}
         for number, row in pairs.items():
-            if most_are_renamed or self._known[number].id == "":
+            earlier_id = loose_id(self._known[number].id or "")
+            present_id = loose_id(self._present[row].id or "")
+            was_corrected = earlier_id not in present_ids and present_id not in ids_with_scans
+            if most_are_renamed or was_corrected or self._known[number].id == "":
                 self._take(number, row)
 
+    def pair_by_scan(self) -> None:
+        """Pair rows that have both the same scan and the same values, as when a few were renumbered."""
+        rows_with_scan = defaultdict(list)
+        for row, marks in enumerate(self._present):
+            if marks.scan:
+                rows_with_scan[marks.scan].append(row)
+
+        def best_match(number: int) -> _Match | None:
+            if not self._agreement.has_predictors[number]:
+                return None
+            return self._best_of(number, np.array(rows_with_scan[self._known[number].scan], int), "all")
+
+        self._pair(best_match)
+
     def pair_by_id(self, agreeing: str) -> None:
-        """Pair rows with the same ID, and with the same lesion if both name one."""
+        """Pair rows with the same ID, and with the same lesion if both name one. The lowest wins a tie."""
         if not self._has_ids or self.have_most_new_ids():
             return
         rows_with_id = defaultdict(list)
@@ -181,6 +205,7 @@ class _Recognition:
                 lesions = {loose_id(marks.lesion), loose_id(self._present[row].lesion)}
                 if len(lesions) == 1 or (may_lack_lesion and "" in lesions):
                     rows.append(row)
+            rows.sort(key=self._lesion_order)
             return self._best_of(number, np.array(rows, int), agreeing)
 
         self._pair(partial(best_match, may_lack_lesion=False))
@@ -261,11 +286,15 @@ class _Recognition:
 
     # Choosing
 
+    def _lesion_order(self, row: int) -> tuple[int, str]:
+        lesion = loose_id(self._present[row].lesion)
+        return len(lesion), lesion  # So 2 comes before 10.
+
     def _best_by_values(self, number: int, agreeing: str) -> _Match | None:
         if not self._agreement.has_predictors[number]:
             return None
         rows = self._agreement.candidates(number, self._differences_allowed(number, agreeing))
-        return self._best_of(number, rows, agreeing)
+        return self._best_of(number, np.sort(rows), agreeing)
 
     def _best_of(self, number: int, rows: np.ndarray, agreeing: str) -> _Match | None:
         """Give the free row that differs least, and of equal ones the first, unless it differs too much."""
@@ -276,7 +305,7 @@ class _Recognition:
         fewest = int(differences.min())
         if fewest > self._differences_allowed(number, agreeing):
             return None
-        return _Match(int(rows[differences == fewest].min()), fewest)
+        return _Match(int(rows[differences.argmin()]), fewest)
 
     def _differences_allowed(self, number: int, agreeing: str) -> int:
         if agreeing == "all":

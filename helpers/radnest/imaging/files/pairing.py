@@ -31,8 +31,8 @@ class PairingResult:
     """The patients who have both a scan and an outline, in order of ID."""
     problems: dict[str, str] = field(default_factory=dict)
     """The patients without a usable pair, each with the reason."""
-    incomplete: set[str] = field(default_factory=set)
-    """Those of them whose only problem is that the scan or the outline is absent."""
+    incomplete: dict[str, Source] = field(default_factory=dict)
+    """Those of them whose only problem is that the scan or the outline is absent, with the other one."""
     notes: list[str] = field(default_factory=list)
     identified: bool = False
     """Whether any DICOM header still names its patient."""
@@ -66,8 +66,8 @@ def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Pairing
         if has_scan_and_outline(group.files):
             result.pairs.append(_make_pair(patient_id, group, root, survey))
         else:
-            result.problems[patient_id] = _say_what_is_missing(group, root, survey)
-            result.incomplete.add(patient_id)
+            result.incomplete[patient_id] = _source_of([file.name for file in group.files], root, survey)
+            result.problems[patient_id] = _say_what_is_missing(group, result.incomplete[patient_id])
 
     # A file that could not be looked into is a patient's problem only if they have no pair without it.
     for path, reason in survey.refused.items():
@@ -76,7 +76,7 @@ def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Pairing
             result.notes.append(reason)
         else:
             result.problems[patient_id] = reason
-            result.incomplete.discard(patient_id)
+            result.incomplete.pop(patient_id, None)
     return result
 
 
@@ -99,8 +99,7 @@ def _source_of(paths: list[str], root: Source, survey: Survey) -> Source:
     return Source(root.path, tuple(sorted(whole_folders | single_files)))
 
 
-def _say_what_is_missing(group: FileGroup, root: Source, survey: Survey) -> str:
-    source = _source_of([file.name for file in group.files], root, survey)
+def _say_what_is_missing(group: FileGroup, source: Source) -> str:
     where = listing(source.members, most=3)
     if any(file.role == "scan" for file in group.files):
         return (

@@ -1,10 +1,13 @@
 """This module joins the sheet's rows to the scans, before any long work begins."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import pandas as pd
+
 from radnest.cohort.loading import Cohort
+from radnest.cohort.patients.identity import with_lesion
 from radnest.cohort.patients.matching import match_ids
 from radnest.errors import InputError, counted, listing
 from radnest.imaging.files.pairing import ScanOutlinePair
@@ -12,7 +15,13 @@ from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.catalogue import Catalogue
 from radnest.study.parallel import Workers
 from radnest.study.records.inputs import Inputs
-from radnest.study.records.scan_files import PatientFiles, ScanRecord, SecondOutline, SecondOutlineBatch
+from radnest.study.records.scan_files import (
+    PatientFiles,
+    ScanBatch,
+    ScanRecord,
+    SecondOutline,
+    SecondOutlineBatch,
+)
 from radnest.study.records.sides import scans_as_last_seen
 from radnest.study.store.folder import Folder
 
@@ -36,6 +45,8 @@ class JoinedCohort:
     """A second reader's outlines, by the row's ID."""
     second_catalogues: dict[str, Catalogue | None] = field(default_factory=dict)
     """What each of those offers, where that is known."""
+    former_scans: dict[str, str] = field(default_factory=dict)
+    """For each row whose files have moved to another name, their digest. The row is still known by it."""
 
     @property
     def only_in_sheet(self) -> list[str]:
@@ -77,15 +88,12 @@ def join_rows_to_scans(
         return JoinedCohort(cohort)
 
     ids_to_match = [name for name in ids if name not in named_pairs]
-    scans: dict[str, PatientFiles] = {}
-    batch_notes: list[str] = []
+    batches = []
     if ids_to_match:
         for place in inputs.scans:
-            batch = record.look_at_batch(
-                place, folder.locate(place), cohort.names.possible_scan_names, workers
-            )
-            scans.update(batch.patients)
-            batch_notes += batch.notes
+            record.look_at_batch(place, folder.locate(place), cohort.names.possible_scan_names, workers)
+        batches = [record.batches[place] for place in inputs.scans]
+    scans, batch_notes = _latest_scans(batches)
 
     kept = _scans_that_stay_with_their_rows(cohort, scans, ids_to_match, folder)
     matching = cohort.names.match_scans(
@@ -112,15 +120,91 @@ def join_rows_to_scans(
         )
     second_outlines = _second_outline_of_each_row(cohort, scan_of_row, second, list(files))
 
+    former_scans = _former_scans(cohort, batches, [name for name in ids if name not in files])
+    cohort, notes_on_copies = _with_equal_files_as_one_patient(cohort, files)
+    notes = batch_notes + matching.notes + _describe_vanished_files(files, former_scans) + notes_on_copies
+
     return JoinedCohort(
         cohort,
         with_scans=True,
         files=files,
         only_in_scans={name: scans[name] for name in matching.scans_without_a_row if name not in named_pairs},
-        notes=list(dict.fromkeys(batch_notes)) + matching.notes + second.notes,
+        notes=notes + second.notes,
         second_outlines=second_outlines,
         second_catalogues=record.catalogue_second_outlines(files, second_outlines, workers),
+        former_scans=former_scans,
     )
+
+
+def _latest_scans(batches: list[ScanBatch]) -> tuple[dict[str, PatientFiles], list[str]]:
+    """Give the files under each name, from the last batch that has a whole pair, and notes on the batches."""
+    scans: dict[str, PatientFiles] = {}
+    notes = []
+    replaced = []
+    for batch in batches:
+        notes += batch.notes
+        for name, files in batch.patients.items():
+            earlier = scans.get(name, PatientFiles())
+            if earlier.digest and files.digest and files.digest != earlier.digest:
+                replaced.append(name)
+            if earlier.part_digests and not files.digest and name in batch.lone_files:
+                files = earlier
+            if name in batch.lone_files:
+                files = files.beside(batch.lone_files[name])
+            scans[name] = files
+    if replaced:
+        names = listing(dict.fromkeys(replaced), _MOST_IDS_LISTED)
+        notes.append(
+            f"Several batches hold different files for {names}. The batch that was added last counts."
+        )
+    return scans, list(dict.fromkeys(notes))
+
+
+def _former_scans(cohort: Cohort, batches: list[ScanBatch], rows_without_files: list[str]) -> dict[str, str]:
+    moved: dict[str, str] = {}
+    for batch in batches:
+        moved.update(batch.moved)
+    name_of_row = cohort.names.match_scans(moved, rows_without_files).scan_of_row
+    return {row: moved[name] for row, name in name_of_row.items()}
+
+
+def _describe_vanished_files(files: dict[str, PatientFiles], former_scans: dict[str, str]) -> list[str]:
+    sentences = []
+    if former_scans:
+        sentences.append(
+            f"The files of {listing(former_scans, _MOST_IDS_LISTED)} now lie under another name."
+        )
+    gone = [name for name, own in files.items() if own.are_gone and not own.is_half_replaced]
+    if gone:
+        sentences.append(
+            f"The files of {listing(gone, _MOST_IDS_LISTED)} are no longer there, so the study uses the "
+            "images that it prepared from them. If they were the wrong ones, replace them or leave the "
+            "patient out."
+        )
+    return sentences
+
+
+def _with_equal_files_as_one_patient(
+    cohort: Cohort, files: dict[str, PatientFiles]
+) -> tuple[Cohort, list[str]]:
+    """Put rows with the very same scan and outline into one group, so that no split parts them. Say so."""
+    rows_with_digest = defaultdict(list)
+    for name, own in files.items():
+        if own.digest:
+            rows_with_digest[own.digest].append(name)
+
+    groups = pd.Series(cohort.patients, cohort.rows.index, dtype=cohort.rows["group"].dtype)
+    notes = []
+    for rows in rows_with_digest.values():
+        if len(rows) > 1 and groups[rows].nunique() > 1:
+            groups = groups.mask(groups.isin(groups[rows]), groups[rows].min())
+            notes.append(
+                f"{listing(rows)} have the very same scan and outline, so they count as one patient in every "
+                "split. If a folder holds the wrong files, replace them."
+            )
+    if not notes:
+        return cohort, []
+    return replace(cohort, rows=cohort.rows.assign(group=groups)), notes
 
 
 def _scans_that_stay_with_their_rows(
@@ -128,7 +212,8 @@ def _scans_that_stay_with_their_rows(
 ) -> dict[str, str]:
     """Give the row that had a scan before, if the scan is named after a patient who now has several rows.
 
-    Its name no longer says which lesion it shows, but the study remembers that.
+    Its name no longer says which lesion it shows, but the study remembers that. A lesion for which there is
+    a scan with its own number takes that one.
     """
     own_ids = dict(zip(cohort.rows.index, cohort.names.ids, strict=True))
     rows_with_id = Counter(cohort.names.ids)
@@ -137,8 +222,15 @@ def _scans_that_stay_with_their_rows(
     if not scan_of_patient:
         return {}
     last_seen = scans_as_last_seen(folder, cohort)
+    numbered = {}
+    for row, own_id, lesion in zip(cohort.rows.index, cohort.names.ids, cohort.names.lesions, strict=True):
+        if lesion:
+            numbered[row] = with_lesion(own_id, lesion)
+    with_own_scan = match_ids(numbered.values(), scans).pairs
     kept: dict[str, str] = {}
     for row in rows:
+        if numbered.get(row) in with_own_scan:
+            continue
         scan = scan_of_patient.get(own_ids[row])
         if scan and scans[scan].digest == last_seen.get(row) and scan not in kept.values():
             kept[row] = scan

@@ -57,7 +57,7 @@ class Patients:
         self.joined = joined
         self.cohort = joined.cohort
         self.with_scans = joined.with_scans
-        scan_of_row = {name: files.digest for name, files in joined.files.items()}
+        scan_of_row = joined.former_scans | {name: files.digest for name, files in joined.files.items()}
         self.present = PresentRows(joined.cohort, joined.with_scans, scan_of_row)
         self.by_the_user = UserExclusions(inputs, RowFinder(self.present, folder))
         self._protocol_as_given = protocol
@@ -93,8 +93,8 @@ class Patients:
 
     def count(self, names: list[str]) -> str:
         """Say how many these rows are: "40 patients", or "99 cases from 33 patients"."""
-        patient_of = dict(zip(self.cohort.rows.index, self.cohort.patients, strict=True))
-        patients = len({patient_of[name] for name in names})
+        group_of = self.cohort.rows["group"].to_dict()
+        patients = len({group_of[name] or name for name in names})
         if patients == len(names):
             return counted(patients, "patient")
         return f"{len(names):,} cases from {counted(patients, 'patient')}"

@@ -6,6 +6,7 @@ a hash of their content.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -33,6 +34,8 @@ class PatientFiles(BaseModel, frozen=True):
     scan: State = {}
     mask: State = {}
     digest: str = ""
+    part_digests: list[str] = []
+    """The digests of the scan alone and of the outline alone, if they are known."""
     structures: list[str] = []
     """The names of the structures that the user can choose from."""
     sequences: list[str] = []
@@ -44,6 +47,10 @@ class PatientFiles(BaseModel, frozen=True):
     problem: str = ""
     may_pass: bool = False
     """Whether the problem was no fault of the files, so that the next run looks at them again."""
+    are_gone: bool = False
+    """Whether the scan or the outline has vanished from a folder that is still there."""
+    is_half_replaced: bool = False
+    """Whether a new scan or a new outline has come without the other, so that neither pair will do."""
 
     @property
     def sources(self) -> tuple[Source, Source]:
@@ -62,6 +69,11 @@ class PatientFiles(BaseModel, frozen=True):
         """Tell whether both the scan and the outline can still be read."""
         return all(source.exists() for source in self.sources)
 
+    def beside(self, lone_digest: str) -> Self:
+        """Give the pair as it stands beside a scan or outline with this digest, or "" if there is none."""
+        is_new = bool(lone_digest and self.part_digests) and lone_digest not in self.part_digests
+        return self.model_copy(update={"is_half_replaced": is_new})
+
 
 class ScanBatch(BaseModel, frozen=True):
     """This is what was found in one folder or ZIP of scans, by the ID that the files give each patient."""
@@ -69,6 +81,10 @@ class ScanBatch(BaseModel, frozen=True):
     stamp: str = ""
     patients: dict[str, PatientFiles] = {}
     notes: list[str] = []
+    lone_files: dict[str, str] = {}
+    """The digest of each scan or outline that lies there without the other. It is "" once that is gone."""
+    moved: dict[str, str] = {}
+    """The digest of the files that an ID had until they turned up under another."""
 
     def is_current(self, stamp: str) -> bool:
         """Tell whether another look at files with this stamp would find nothing new."""
@@ -154,17 +170,18 @@ class ScanRecord(BaseModel):
             for outline in outlines.patients.values():
                 yield outline.digest, (outline.source,)
 
-    def look_at_batch(self, place: str, path: Path, sheet_ids: Iterable[str], workers: Workers) -> ScanBatch:
-        """Give the patients of a folder or ZIP, with those whose files were there once and are now gone."""
+    def look_at_batch(self, place: str, path: Path, sheet_ids: Iterable[str], workers: Workers) -> None:
+        """Note the patients of a folder or ZIP, with those whose files were there once and are now gone."""
         known = self.batches.get(place, ScanBatch())
         if not path.exists():
             if place not in self.batches:
                 raise InputError(f"The scans at {path} are no longer there. Give the study its scans again.")
-            return known
+            self.batches[place] = known.model_copy(update={"lone_files": dict.fromkeys(known.lone_files, "")})
+            return
         ids = sorted(sheet_ids)
         stamp = key_of(_file_stamps(path), ids)
         if known.is_current(stamp):
-            return known
+            return
 
         try:
             found = find_patients(path, ids)
@@ -176,15 +193,39 @@ class ScanRecord(BaseModel):
         patients = {}
         for name, files in known.patients.items():
             if files.digest and not all(_lies_in(path, source) for source in files.sources):
-                patients[name] = files
+                patients[name] = files.model_copy(update={"are_gone": True})
         for name, problem in found.problems.items():
             # A user who frees space may delete the scan and keep its outline. The patient stays all the same.
             was_partly_deleted = name in patients and name in found.incomplete
             if not was_partly_deleted:
                 patients[name] = PatientFiles(problem=problem)
-        patients.update(_inspect_pairs({pair.id: pair for pair in found.pairs}, workers))
-        self.batches[place] = ScanBatch(stamp=stamp, patients=patients, notes=found.notes)
-        return self.batches[place]
+        inspected = _inspect_pairs({pair.id: pair for pair in found.pairs}, workers)
+        self.batches[place] = ScanBatch(
+            stamp=stamp,
+            patients=patients | inspected,
+            notes=found.notes,
+            lone_files={name: _digest_if_readable(source) for name, source in found.incomplete.items()},
+            moved=known.moved,
+        )
+
+        arrivals = {}
+        for name, files in inspected.items():
+            if files.digest and files.digest != known.patients.get(name, PatientFiles()).digest:
+                arrivals[files.digest] = name
+        self._note_moves(arrivals)
+
+    def _note_moves(self, arrivals: Mapping[str, str]) -> None:
+        """Take from its old name each vanished pair that has arrived under another. They go by digest."""
+        for place, batch in self.batches.items():
+            staying = {}
+            moved = dict(batch.moved)
+            for name, files in batch.patients.items():
+                has_another_name = arrivals.get(files.digest, name) != name
+                if has_another_name and (files.are_gone or not files.are_there()):
+                    moved[name] = files.digest
+                else:
+                    staying[name] = files
+            self.batches[place] = batch.model_copy(update={"patients": staying, "moved": moved})
 
     def look_at_named_files(
         self, pairs: Mapping[str, ScanOutlinePair], workers: Workers
@@ -196,9 +237,14 @@ class ScanRecord(BaseModel):
             sources = (pair.scan, pair.mask)
             stamps[name] = key_of([(_file_stamps(source.path), source.members) for source in sources])
             known = self.named_in_sheet.get(name)
-            if known and (known.is_current(stamps[name]) or _were_deleted(known.patients[name], pair)):
+            if known and known.is_current(stamps[name]):
                 continue
-            changed[name] = pair
+            if known and _were_deleted(known.patients[name], pair):
+                lone_digest = _digest_if_readable(pair.scan) or _digest_if_readable(pair.mask)
+                files = known.patients[name].beside(lone_digest)
+                self.named_in_sheet[name] = ScanBatch(stamp=stamps[name], patients={name: files})
+            else:
+                changed[name] = pair
         for name, files in _inspect_pairs(changed, workers).items():
             self.named_in_sheet[name] = ScanBatch(stamp=stamps[name], patients={name: files})
         return {name: self.named_in_sheet[name].patients[name] for name in pairs}
@@ -268,6 +314,13 @@ def _were_deleted(known: PatientFiles, pair: ScanOutlinePair) -> bool:
     return scan.path.name == pair.scan.path.name and mask.path.name == pair.mask.path.name
 
 
+def _digest_if_readable(source: Source) -> str:
+    with suppress(InputError, OSError):
+        if source.exists():
+            return source.digest()
+    return ""
+
+
 def _file_stamps(path: Path) -> list[tuple[str, int, int, int]]:
     """Give the name, the size and the times of a file, or of every file in a folder."""
     files = [path]
@@ -298,10 +351,12 @@ def _inspect_pairs(pairs: Mapping[str, ScanOutlinePair], workers: Workers) -> di
 
 
 def _inspect_pair(pair: ScanOutlinePair) -> State:
-    digest = key_of(pair.scan.digest(), pair.mask.digest())
+    part_digests = [pair.scan.digest(), pair.mask.digest()]
+    digest = key_of(*part_digests)
     catalogue = take_catalogue(pair.scan, pair.mask, salt=digest)
     return {
         "digest": digest,
+        "part_digests": part_digests,
         "structures": [structure.name for structure in catalogue.structures],
         "sequences": [series.name for series in catalogue.series if series.name],
         "catalogue": catalogue,

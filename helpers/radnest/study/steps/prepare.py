@@ -37,6 +37,13 @@ def refuse_if_files_are_gone(patients: Patients) -> None:
 
     Going on without them would quietly change the cohort.
     """
+    half_replaced = [name for name in patients.included() if _is_half_replaced(patients, name)]
+    if half_replaced:
+        raise InputError(
+            f"For {listing(half_replaced)} there is a new scan without its outline, or a new outline without "
+            "its scan. The other file is needed again: put both in one folder. To go on with the images that "
+            "were prepared earlier, take the new file away."
+        )
     without_scans = []
     without_second_outlines = []
     for name in patients.included():
@@ -66,6 +73,10 @@ def refuse_if_nobody_is_left(patients: Patients) -> None:
     unusable = [name for name, exclusion in excluded.items() if exclusion.stage is ExclusionStage.UNUSABLE]
     example = (unusable or list(excluded))[0]
     raise InputError(f"None of the patients can be used. For instance {example}: {excluded[example].reason}")
+
+
+def _is_half_replaced(patients: Patients, name: str) -> bool:
+    return patients.with_scans and patients.joined.files[name].is_half_replaced
 
 
 def _has_files(patients: Patients, name: str) -> bool:
