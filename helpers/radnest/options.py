@@ -62,6 +62,11 @@ EXCLUDE = UserOption(
     form_help="Patients to leave out, as `ID: reason`, separated by semicolons.",
 )
 INCLUDE = UserOption("include", "Take back a patient who was left out.", "ID", repeatable=True)
+CONFIRM_IDS = UserOption(
+    "confirm_ids",
+    "The sheet's IDs are right, although many rows now hold another ID's values.",
+    value_type=bool,
+)
 
 # The sheet's columns
 

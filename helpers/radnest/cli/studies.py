@@ -60,6 +60,7 @@ def demo(
     options.NO_SECOND_MASKS,
     options.EXCLUDE,
     options.INCLUDE,
+    options.CONFIRM_IDS,
     options.PRESET,
     options.PROTOCOL,
     *options.VALIDATION_OPTIONS,
@@ -106,10 +107,12 @@ def _open_study(folder: Path, jobs: int | None = None, scheduler: str | None = N
 def _run_study(study: "Study", until: str, redraw_split: bool) -> None:
     """Run the study, and then say what each step found and where the results are."""
     findings = study.run(until, redraw_split)
+    said_already = study.remarks_on_files()
     for step, sentences in findings.items():
         say("", step.capitalize())
         for sentence in sentences:
-            say(f"  {sentence}")
+            if sentence not in said_already:
+                say(f"  {sentence}")
     say("")
     if study.inputs.credit:
         say(study.inputs.credit)

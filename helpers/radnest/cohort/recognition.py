@@ -19,6 +19,10 @@ from radnest.cohort.patients.matching import loose_id, match_ids
 from radnest.cohort.row_marks import RowMarks, marks_of, patient_keys
 
 _CHANCE_MATCHES_ALLOWED = 1e-3
+_FEWEST_SHIFTED_ROWS = 3
+"""Two rows that have changed places are taken for a correction."""
+_FRACTION_EXPLAINED = 0.8
+"""A shift explains nearly all the rows that changed. Correcting a whole column explains some by chance."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,35 @@ class PresentRows:
             search.pair_by_id("any")
             search.pair_by_name()
         return search.results()
+
+    def with_anothers_values(self, known: Sequence[RowMarks]) -> dict[str, str]:
+        """Give the rows that have kept their ID and scan, but plainly hold the values of another known row.
+
+        Each comes with the name of that row. There are none unless chance and corrections cannot explain it.
+        """
+        if not known:
+            return {}
+        agreement = Agreement(known, self.cohort)
+        row_of = {(loose_id(marks.id or ""), marks.scan): row for row, marks in enumerate(self.marks)}
+        changed = {}
+        for number, marks in enumerate(known):
+            row = row_of.get((loose_id(marks.id or ""), marks.scan))
+            if marks.scan and (row is None or agreement.differences(number, np.array([row]))[0]):
+                changed[number] = row
+        rows = np.array([row for row in changed.values() if row is not None], int)
+
+        earlier_names = {}
+        surprise = 0.0
+        for number in changed:
+            for row in rows[agreement.differences(number, rows) == 0]:
+                if self.marks[row].name not in earlier_names:
+                    earlier_names[self.marks[row].name] = known[number].name
+                    surprise += max(agreement.surprise(number, row) - math.log(len(rows)), 0)
+                    break
+        are_many = len(earlier_names) >= max(_FEWEST_SHIFTED_ROWS, _FRACTION_EXPLAINED * len(rows))
+        if are_many and surprise >= -math.log(_CHANCE_MATCHES_ALLOWED):
+            return earlier_names
+        return {}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from radnest.learning.validation.reruns import permutation_p
 from radnest.model.frozen import ModelCard
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT, Validation
 from radnest.outcomes.kind import OutcomeKind
-from radnest.report.tables.characteristics import as_categories
+from radnest.report.tables.characteristics import RARE, as_categories
 from radnest.report.words import estimate, rounded
 
 _BASELINES = {"volume": "tumour volume alone", "clinical": "the clinical predictors alone"}
@@ -98,7 +98,9 @@ def describe_direction(direction: float, target: str, categories: Sequence[str] 
     """
     if pd.isna(direction) or abs(direction) < _CLEAR_DIRECTION:
         return "no simple direction"
-    if len(categories) == 2:
+    if categories:
+        if len(categories) != 2 or RARE in categories:  # Several categories have no order.
+            return "no simple direction"
         first, second = sorted(categories)
         if direction > 0:
             return f"“{second}” points to “{target}”"

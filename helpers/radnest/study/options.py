@@ -24,6 +24,7 @@ def apply_options(
     no_second_masks: bool = False,
     include: Iterable[str] | None = None,
     exclude: Iterable[str] | None = None,
+    confirm_ids: bool = False,
     **setting_options: object,
 ) -> None:
     """Change a study as the options say. One that is None or empty leaves the study as it is.
@@ -55,6 +56,8 @@ def apply_options(
     if second_masks:
         study.use_second_masks(second_masks)
 
+    if confirm_ids:
+        study.confirm_ids()
     for patient in include or ():
         study.include(patient)
     for entry in exclude or ():

@@ -27,6 +27,7 @@ from radnest.study.records.joining import join_rows_to_scans
 from radnest.study.records.last_run import LastRun
 from radnest.study.records.patients import Patients
 from radnest.study.records.setup import Setup
+from radnest.study.records.shifted_ids import note_rows, refuse_if_ids_have_shifted
 from radnest.study.store.folder import STEPS, Findings, Folder
 from radnest.study.store.tables import read_table
 
@@ -58,6 +59,7 @@ class Study:
         self._setup = Setup(self.folder)
         self._last_reading = LastReading(self.folder)
         self._remarks_said: list[str] = []
+        self._are_ids_confirmed = False
         self._say_once(self.misreadings())
 
     def __fspath__(self) -> str:
@@ -180,6 +182,10 @@ class Study:
             changes = self.exclusions().changes_to_include(str(patient))
         self._setup.change_inputs(*changes)
 
+    def confirm_ids(self) -> None:
+        """Let the next run take the IDs as they stand, even if many rows now hold another ID's values."""
+        self._are_ids_confirmed = True
+
     def save(self) -> None:
         """Save the changes to the protocol and the inputs, without running anything."""
         self._setup.save()
@@ -283,12 +289,13 @@ class Study:
         if until not in STEPS:
             raise InputError(f"There is no step called {until}. The steps are {listing(STEPS)}.")
         steps = STEPS[: STEPS.index(until) + 1]
-        self._remarks_said = []
         with self.folder.lock():
             self._say_what_is_replaced()
             self._setup.mark_earlier_rows()
             self._take_edits_of_columns_file()
             patients = self.patients()
+            if not self._are_ids_confirmed:
+                refuse_if_ids_have_shifted(self.folder, patients.present)
             remarks = self.remarks_on_files()
             self._record_the_reading(patients)
             choices = self._setup.choices()
@@ -297,6 +304,8 @@ class Study:
             def save() -> None:
                 self.save()
                 last_run.write(self.folder)
+                note_rows(self.folder, patients.present)
+                self._are_ids_confirmed = False
 
             run = run_steps(patients, steps, redraw_split, self.workers, save)
             run.findings[until] += remarks
@@ -305,6 +314,7 @@ class Study:
                 remove_leftovers(run, self._setup.scan_record)
             else:
                 run.findings[until].append(_CHANGED_MEANWHILE)
+        self._remarks_said = []  # The next run says them again.
         return run.findings
 
     def _say_what_is_replaced(self) -> None:
@@ -341,14 +351,18 @@ class Study:
         """Give importance.csv: how often each feature was selected, and how much it matters."""
         return self._read_result("results/importance.csv", "explain")
 
-    def _read_result(self, name: str, step: str) -> pd.DataFrame:
-        """Read a step's result, unless there is none, or it was made from other settings or data."""
+    def is_out_of_date(self, step: str) -> bool:
+        """Tell whether a step's results were made from other settings or data than the present ones."""
         from radnest.study.steps.running import is_out_of_date
 
+        return not self.misreadings() and is_out_of_date(self._patients_for_stored_results(), step)
+
+    def _read_result(self, name: str, step: str) -> pd.DataFrame:
+        """Read a step's result, unless there is none, or it was made from other settings or data."""
         advice = f'Run the study as far as the step {step}: study.run("{step}").'
         if name not in self.folder.files_of(step):
             raise InputError(f"{self.folder.path} has no finished {Path(name).name}. {advice}")
-        if not self.misreadings() and is_out_of_date(self._patients_for_stored_results(), step):
+        if self.is_out_of_date(step):
             raise InputError(
                 f"The settings or the data have changed since {Path(name).name} was made. {advice}"
             )

@@ -24,6 +24,11 @@ def test_a_rare_category_is_not_named():
     assert list(lines(["clinic"] * 19 + ["Dr Who's own patient"])) == ["x: clinic", "x: rarer values"]
 
 
+def test_rarer_values_are_counted_only_if_enough_patients_have_one():
+    assert lines(["clinic"] * 19 + ["home"])["x: rarer values"] == ["–", "–", ""]
+    assert lines(["clinic"] * 15 + list("abcde"))["x: rarer values"] == ["0 (0%)", "5 (50%)", ""]
+
+
 def test_a_tiny_groups_values_are_not_shown():
     groups = {"A": pd.RangeIndex(18), "B": pd.RangeIndex(18, 20)}
     assert lines(np.arange(20) + 0.5, groups)["x"][:2] == ["9.0 (4.8 to 13.2)", "–"]

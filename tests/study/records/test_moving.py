@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.imaging.scan_files import blob, save
-from tests.studies import opened, result
+from tests.studies import opened, radnest, result
 from tests.study.small_scans import IDS, rerun, scan_study, write_patients
 
 
@@ -109,3 +109,9 @@ def test_paths_in_the_sheet_follow_a_move_unless_they_are_full_ones(tmp_path):
     study, watch = opened(new / "study")
     assert "no longer there for P1, so" in " ".join(study.run("extract")["extract"])
     assert watch.jobs["Preparing"] == 1
+
+
+def test_the_command_says_a_move_once(old, tmp_path):
+    shutil.move(old, tmp_path / "new")
+    done = radnest("run", tmp_path / "new/study", "--exclude", "P1", "--until", "prepare", "--jobs", "1")
+    assert done.stderr.count(f"It now reads {tmp_path / 'new/sheet.csv'}") == 1

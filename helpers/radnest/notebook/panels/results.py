@@ -94,14 +94,20 @@ def _run(
     try:
         findings = session.run(until)
     except InputError as error:
-        if "--redraw-split" not in str(error):
-            raise
+
+        def confirm_ids() -> None:
+            session.study.confirm_ids()
+            stage.carry_on()
 
         def redraw() -> None:
             session.redraw_split = True
             stage.carry_on()
 
-        return [stage.refuse(error), button("Draw the test set again", redraw)]
+        if "--confirm-ids" in str(error):
+            return [stage.refuse(error), button("The IDs are right as they are now", confirm_ids)]
+        if "--redraw-split" in str(error):
+            return [stage.refuse(error), button("Draw the test set again", redraw)]
+        raise
     return [*(said(findings[step], _tone(session, step)) for step in shown), said(what_next, "note")]
 
 

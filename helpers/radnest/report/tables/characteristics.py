@@ -66,7 +66,7 @@ def characteristics(
             lines = [_measurement_line(name, column, samples, patients)]
         else:
             samples = [categories.loc[ids].dropna() for ids in groups.values()]
-            lines = _category_lines(name, categories, samples)
+            lines = _category_lines(name, categories, samples, patients)
         if column.isna().any():
             missing = [str(column.loc[ids].isna().sum()) for ids in groups.values()]
             lines.append([f"{name}: not recorded", *missing])
@@ -94,14 +94,22 @@ def _measurement_line(
     return line
 
 
-def _category_lines(name: str, categories: pd.Series, samples: Sequence[pd.Series]) -> list[list[str]]:
-    """Give a line for each level, with the rarer values last. Of "no" and "yes", only "yes" gets one."""
+def _category_lines(
+    name: str, categories: pd.Series, samples: Sequence[pd.Series], patients: pd.Series
+) -> list[list[str]]:
+    """Give a line for each level, with the rarer values last. Of "no" and "yes", only "yes" gets one.
+
+    The rarer values are not counted if even together they are those of very few patients.
+    """
+    patients_with_rare_values = patients[categories.index[categories == RARE]].nunique()
     levels = sorted(set(categories.dropna()), key=lambda level: (level == RARE, level))
     if set(levels) <= {"no", "yes"}:
         levels = ["yes"]
     lines = []
     for level in levels:
         cells = [_count_with_percentage(sample, level) for sample in samples]
+        if level == RARE and patients_with_rare_values < FEWEST_PATIENTS:
+            cells = [DASH] * len(samples)
         lines.append([f"{name}: {level}", *cells])
     return lines
 

@@ -45,15 +45,20 @@ class KeptSheet(BaseModel, frozen=True):
         """Where in the study's folder the copy lies."""
         return f"{SHEET_COPIES}/{self.checksum}/{PureWindowsPath(self.place).name}"
 
+    def is_at_hand(self, folder: Folder) -> bool:
+        """Tell whether the original is there, or else a sound copy."""
+        if folder.locate(self.place).is_file():
+            return True
+        return checksum(read_if_there(folder.path / self.copy_place) or b"") == self.checksum
+
     def path(self, folder: Folder) -> Path:
         """Give the path of the original or, if that is gone, of the copy."""
         original = folder.locate(self.place)
         if original.is_file():
             return original
-        copy = folder.path / self.copy_place
-        if checksum(read_if_there(copy) or b"") != self.checksum:
+        if not self.is_at_hand(folder):
             raise InputError(f"The sheet {original} is no longer there. Give the study its sheet again.")
-        return copy
+        return folder.path / self.copy_place
 
     def save_copy(self, folder: Folder) -> "KeptSheet":
         """Copy the sheet as it now stands into the study, and give it with that copy's checksum."""

@@ -13,7 +13,11 @@ from radnest.model.frozen import MODEL_FILE, load_quietly
 from radnest.protocol import Protocol, from_yaml, to_yaml
 from radnest.report.pages.bundle_readme import bundle_readme
 from radnest.study.records.setup import PROTOCOL_FILE
-from radnest.study.sharing.readiness import make_ready_to_share, model_to_share
+from radnest.study.sharing.readiness import (
+    make_ready_to_share,
+    model_to_share,
+    refuse_if_model_is_out_of_date,
+)
 from radnest.study.store.disk import read_if_there, write_whole
 from radnest.study.store.folder import Folder
 from radnest.study.study import Study
@@ -46,6 +50,7 @@ def write_bundle(study: Study, path: str | Path | None = None) -> Path:
     model_file = folder.read_result(MODEL_FILE)
     if folder.published("train") is None or model_file != read_if_there(folder.path / MODEL_FILE):
         raise InputError(f"{folder.path} holds no finished model to share. Run the study first.")
+    refuse_if_model_is_out_of_date(study)
     target = _check_target(Path(path or folder.path))
     model = model_to_share(study)
     if model.predictor.holds_patient_rows:

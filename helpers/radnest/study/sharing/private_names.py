@@ -14,6 +14,7 @@ from radnest.imaging.inventory.choosing import normalise_name
 from radnest.protocol import Protocol
 from radnest.protocol.scans import label_of
 from radnest.study.records.patients import Patients
+from radnest.study.sharing.picked_rows import shareable_choice_of_rows
 
 NamesByPatient = list[list[str]]
 """For each patient, the names of the structures or of the series in their files."""
@@ -68,6 +69,7 @@ def _without_private_columns(protocol: Protocol, patients: Patients) -> dict[str
         entry["values"] = {value: said for value, said in values if value in patients.cohort.harmless_values}
     changes: dict[str, object] = {"table.proposed": {}, "table.kept_readings": {}}
     changes["table.leave_out"] = [name for name in table["leave_out"] if header_key(name) not in private]
+    table["keep_rows"] = shareable_choice_of_rows(protocol.table, patients)
     for setting in ("dictionary", "keep_rows"):
         entries = table[setting].items()
         changes[f"table.{setting}"] = {

@@ -36,6 +36,22 @@ def make_ready_to_share(study: Study) -> None:
     study.run(_last_finished_step(study))
 
 
+def refuse_if_model_is_out_of_date(study: Study) -> None:
+    """Raise InputError if the settings or the data have changed since the model was trained.
+
+    It stands if there is nothing to compare it with: the sheet and its copy are lost, or the sheet of an
+    earlier release's study raises a question that that release did not ask.
+    """
+    if not all(sheet.is_at_hand(study.folder) for sheet in study.inputs.sheets):
+        return
+    if study.earlier_results and study.draft().questions:
+        return
+    if study.is_out_of_date("train"):
+        raise InputError(
+            "The settings or the data have changed since the model was trained. Run the study again first."
+        )
+
+
 def model_to_share(study: Study) -> FrozenModel:
     """Give the study's model. That of an earlier release loses the names that could identify someone."""
     model = load_quietly(study.folder.path)
