@@ -14,7 +14,7 @@ import numpy as np
 
 from radnest.cohort.agreement import Agreement
 from radnest.cohort.loading import Cohort
-from radnest.cohort.patients.identity import with_lesion
+from radnest.cohort.patients.identity import lesion_order, with_lesion
 from radnest.cohort.patients.matching import loose_id, match_ids
 from radnest.cohort.row_marks import RowMarks, marks_of, patient_keys
 
@@ -238,7 +238,7 @@ class _Recognition:
                 lesions = {loose_id(marks.lesion), loose_id(self._present[row].lesion)}
                 if len(lesions) == 1 or (may_lack_lesion and "" in lesions):
                     rows.append(row)
-            rows.sort(key=self._lesion_order)
+            rows.sort(key=lambda row: lesion_order(self._present[row].lesion))
             return self._best_of(number, np.array(rows, int), agreeing)
 
         self._pair(partial(best_match, may_lack_lesion=False))
@@ -318,10 +318,6 @@ class _Recognition:
         return count > max(min(self._last_seen, len(self._present)) / 2, 1)
 
     # Choosing
-
-    def _lesion_order(self, row: int) -> tuple[int, str]:
-        lesion = loose_id(self._present[row].lesion)
-        return len(lesion), lesion  # So 2 comes before 10.
 
     def _best_by_values(self, number: int, agreeing: str) -> _Match | None:
         if not self._agreement.has_predictors[number]:

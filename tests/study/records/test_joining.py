@@ -160,3 +160,14 @@ def test_a_corrected_id_keeps_its_side_and_its_exclusion(study, tmp_path, steps)
     patients = study.patients()
     assert patients.included() == ["P1", "P2", "P14"]
     assert split_for(patients).stored.sides[["P13", "P14"]].tolist() == ["development", "test"]
+
+
+@pytest.mark.parametrize("is_corrected", [False, True])
+def test_the_first_lesions_old_folder_does_not_pass_to_the_second(study, tmp_path, is_corrected):
+    give_second_lesions(study)
+    shutil.move(tmp_path / "scans/P1", tmp_path / "scans/P1_1")
+    if is_corrected:
+        save(grey(77), tmp_path / "scans/P1_1/T1.nii.gz")
+    joined = study.patients().joined
+    assert "P1_1" in joined.files
+    assert "P1_2" not in joined.files | joined.former_scans

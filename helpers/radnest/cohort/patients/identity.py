@@ -49,11 +49,14 @@ class RowNames:
 
         A row's name depends on whether other patients have several lesions, and its scan must not. So a scan
         may be named with the lesion's number or, if the patient has no other row that it could be of,
-        without.
+        without. Then it is of their first lesion, and never passes to a later one that lacks a scan.
         """
         waiting = list(self.index if rows is None else rows)
         free_scans = list(scan_ids)
         position = {name: place for place, name in enumerate(self.index)}
+        lesions_of = defaultdict(list)
+        for own_id, lesion in zip(self.ids, self.lesions, strict=True):
+            lesions_of[own_id].append(lesion)
         pairs = {}
         notes = []
         for way in ("with the lesion", "as the row", "as the patient"):
@@ -68,10 +71,14 @@ class RowNames:
                 rows_by_name[name].append(row)
             matching = match_ids([name for name, own in rows_by_name.items() if len(own) == 1], free_scans)
             for name, scan in matching.pairs.items():
-                pairs[rows_by_name[name][0]] = scan
+                row = rows_by_name[name][0]
+                first_lesion = min(lesions_of[self.ids[position[row]]], key=lesion_order)
+                if way != "as the patient" or self.lesions[position[row]] == first_lesion:
+                    pairs[row] = scan
             notes += matching.notes
             waiting = [row for row in waiting if row not in pairs]
-            free_scans = matching.only_in_scans
+            taken = set(pairs.values())
+            free_scans = [scan for scan in dict.fromkeys(free_scans) if scan not in taken]
         in_order = {row: pairs[row] for row in self.index if row in pairs}
         return RowsAndScans(in_order, free_scans, notes)
 
@@ -95,6 +102,11 @@ def with_lesion(patient: str, lesion: str) -> str:
     if lesion:
         return f"{patient}_{lesion}"
     return patient
+
+
+def lesion_order(lesion: str) -> tuple[int, str]:
+    """Give a key by which lesions are sorted, such that 2 comes before 10."""
+    return len(loose_id(lesion)), loose_id(lesion)
 
 
 def _made_unique(names: list[str]) -> list[str]:
