@@ -2,10 +2,11 @@
 
 import ipywidgets as widgets
 
-from radnest.errors import counted
+from radnest.errors import InputError, counted
 from radnest.notebook.controls import Tone, button, heading, part, row, said, text
 from radnest.notebook.panels.files import freeing_space
 from radnest.notebook.panels.pairs import needs_confirmation
+from radnest.notebook.panels.results import refusal_with_a_way_on
 from radnest.notebook.session import Session
 from radnest.notebook.sheets.wording import plain
 from radnest.notebook.stages import Stage, Waiting
@@ -21,7 +22,10 @@ _A_PAGE = 6
 def prepare_panel(session: Session, stage: Stage, what_next: str) -> list[widgets.Widget]:
     session.findings = {}
     needs_confirmation(session, "All is right: go on")
-    findings = session.run("prepare")["prepare"]
+    try:
+        findings = session.run("prepare")["prepare"]
+    except InputError as error:
+        return refusal_with_a_way_on(error, session, stage)
     summary = scan_summary(cohort_table(session.patients()))
     exclusions = session.patients().exclusions().values()
     tone: Tone = "doubt" if any(one.stage is ExclusionStage.UNUSABLE for one in exclusions) else "good"

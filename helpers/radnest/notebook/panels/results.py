@@ -94,21 +94,27 @@ def _run(
     try:
         findings = session.run(until)
     except InputError as error:
-
-        def confirm_ids() -> None:
-            session.study.confirm_ids()
-            stage.carry_on()
-
-        def redraw() -> None:
-            session.redraw_split = True
-            stage.carry_on()
-
-        if "--confirm-ids" in str(error):
-            return [stage.refuse(error), button("The IDs are right as they are now", confirm_ids)]
-        if "--redraw-split" in str(error):
-            return [stage.refuse(error), button("Draw the test set again", redraw)]
-        raise
+        return refusal_with_a_way_on(error, session, stage)
     return [*(said(findings[step], _tone(session, step)) for step in shown), said(what_next, "note")]
+
+
+def refusal_with_a_way_on(error: InputError, session: Session, stage: Stage) -> list[widgets.Widget]:
+    """Show why a run was refused, with a button if the user can overrule that."""
+
+    def confirm_ids() -> None:
+        session.study.confirm_ids()
+        stage.carry_on()
+
+    def redraw() -> None:
+        session.redraw_split = True
+        stage.carry_on()
+
+    parts = [stage.refuse(error)]
+    if "--confirm-ids" in str(error):
+        parts.append(button("The IDs are right as they are now", confirm_ids))
+    if "--redraw-split" in str(error):
+        parts.append(button("Draw the test set again", redraw))
+    return parts
 
 
 def _tone(session: Session, step: str) -> Tone:
