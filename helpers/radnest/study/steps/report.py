@@ -22,7 +22,7 @@ from radnest.study.steps.train import StudyTraining
 from radnest.study.store.keys import key_of
 from radnest.study.store.tables import read_table
 
-_ALGORITHM = 4
+_ALGORITHM = 5
 """Raise this whenever a change alters the report's wording, tables or figures."""
 
 
