@@ -22,6 +22,10 @@ class Series:
     """Its DICOM series UID, or empty text for another format."""
     count_undefined: Callable[[np.ndarray], int] | None = None
     """Counts the NaN voxels under a mask, for formats whose reader hides them."""
+    modality: str = ""
+    """What its headers say that it is: "mr", "ct", "pet" or "map". It is empty if they do not say."""
+    read_suv: Callable[[], Scan] | None = None
+    """For a PET series, reads its voxels as body-weight SUV, or raises InputError with the missing field."""
 
 
 @dataclass(frozen=True)
