@@ -7,5 +7,6 @@
 3. `rtstruct` and `segmentation` list the structures in the two kinds of outline, and paint the chosen ones.
 4. `registration` moves an outline that was drawn in another frame of reference onto the scan.
 
+`modality` tells what kind of scan a series is, and `suv`, with the modules named after it, converts a PET.
 `privacy` keeps what identifies the patient out of every name that is shown.
 """

@@ -7,15 +7,17 @@ own.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from radnest.imaging.dicom.frames import Frame, heights_of
 from radnest.imaging.dicom.headers import patient_number
+from radnest.imaging.dicom.modality import modality_of
 from radnest.imaging.dicom.privacy import without_identifiers
 from radnest.imaging.dicom.stacking import read_stack
+from radnest.imaging.dicom.suv import read_suv
 from radnest.imaging.inventory.candidates import Series
 
 _LOCALISER = re.compile(r"locali[sz]er|scout|survey|topogram", re.IGNORECASE)
@@ -65,7 +67,10 @@ def sort_into_series(frames: Iterable[Frame]) -> list[Series]:
         if names.count(name) > 1:
             unique_name = f"{name} #{counts_so_far[name]}"
         read = partial(read_stack, volume.frames, unique_name)
-        series.append(Series(unique_name, read, aliases, uid=_series_uid(first)))
+        one = Series(unique_name, read, aliases, uid=_series_uid(first), modality=modality_of(first))
+        if one.modality == "pet":
+            one = replace(one, read_suv=partial(read_suv, volume.frames, unique_name))
+        series.append(one)
     return series
 
 

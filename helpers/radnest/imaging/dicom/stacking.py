@@ -1,6 +1,7 @@
 """This module stacks the slices of one DICOM volume into an image, and refuses a stack with gaps."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from statistics import median_low
 
 import numpy as np
@@ -17,6 +18,9 @@ _MISSING_SLICE_GAP = 1.5
 """A gap of more than this many times the usual one means that a slice is missing."""
 _MAX_UNEVENNESS = 0.2
 """How far a slice may lie from its place in an even stack, as a fraction of the usual gap."""
+Conversion = Callable[[np.ndarray, Frame], np.ndarray]
+"""A conversion turns the stored values of a frame into the values that are measured."""
+
 _LOSSY = "01"
 
 _ACQUISITION_TEXTS = {
@@ -34,7 +38,7 @@ _ACQUISITION_NUMBERS = {
 }
 
 
-def read_stack(frames: list[Frame], name: str) -> Scan:
+def read_stack(frames: list[Frame], name: str, convert: Conversion | None = None) -> Scan:
     """Read the frames of one volume, given in any order, as a scan. Messages call the series `name`."""
     first = frames[0]
     with explain_dicom_errors(first.file):
@@ -53,7 +57,7 @@ def read_stack(frames: list[Frame], name: str) -> Scan:
         distinct_frames = [frames[index] for index in first_of_each_slice]
 
         affine = _stack_affine(distinct_frames, name)
-        voxels = _read_voxels(frames, slice_numbers, name)
+        voxels = _read_voxels(frames, slice_numbers, name, convert or _rescale)
         scan = Scan(
             grids.make_image(voxels, affine),
             acquisition=_acquisition_settings(first),
@@ -102,7 +106,9 @@ def _stack_affine(frames: list[Frame], name: str) -> np.ndarray:
     return affine
 
 
-def _read_voxels(frames: list[Frame], slice_numbers: np.ndarray, name: str) -> np.ndarray:
+def _read_voxels(
+    frames: list[Frame], slice_numbers: np.ndarray, name: str, convert: Conversion
+) -> np.ndarray:
     """Give the volume as slices, rows and columns. Each file is decoded once, however many frames it has."""
     shape = (slice_numbers[-1] + 1, frames[0].header.Rows, frames[0].header.Columns)
     limits.check_voxels(shape, f"The series {name}")
@@ -114,7 +120,7 @@ def _read_voxels(frames: list[Frame], slice_numbers: np.ndarray, name: str) -> n
     for (path, file), frames_in_file in frames_by_file.items():
         pixels = read_pixels(path, file)
         for frame, slice_number in frames_in_file:
-            values = _rescale(pixels[frame.index], frame)
+            values = convert(pixels[frame.index], frame)
             if slice_number in slices and not np.array_equal(slices[slice_number], values):
                 raise InputError(
                     f"The series {name} has different images at one position (one is {file}), and nothing "
