@@ -139,6 +139,7 @@ def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: So
     """Read the series that the settings name, and record its voxel sizes and sequence."""
     series, flags = choose_outlined_series(inventory, settings, source)
     scan = series.read()
+    scan.series_uid = series.uid
     scan.flags += flags
     for message in inventory.damaged[:_MOST_DAMAGED_FILES_FLAGGED]:
         scan.flags.append(f"{message} It was left out.")

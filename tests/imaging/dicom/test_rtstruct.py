@@ -103,3 +103,50 @@ def test_another_frame_is_refused_without_one_clear_registration(elsewhere):
     write_registration(elsewhere / "REG2", "9.9", FRAME, TURN)
     with pytest.raises(InputError, match="disagree"):
         load(elsewhere, elsewhere)
+
+
+def _with_one_contour_of_type(folder, kind):
+    dataset = pydicom.dcmread(folder / "RS.dcm")
+    contour = dataset.ROIContourSequence[0].ContourSequence[2]
+    contour["ContourGeometricType"].validation_mode = pydicom.config.IGNORE
+    contour.ContourGeometricType = kind
+    dataset.save_as(folder / "RS.dcm")
+    return load(folder, folder)
+
+
+@pytest.mark.parametrize("kind", ["INTERPOLATED_PLANAR", "CLOSEDPLANAR_XOR"])
+def test_every_closed_type_of_contour_is_read(tmp_path, kind):
+    expected = array(load(write_export(tmp_path), tmp_path).mask)
+    assert np.array_equal(array(_with_one_contour_of_type(tmp_path, kind).mask), expected)
+
+
+@pytest.mark.parametrize("kind", ["OPEN_PLANAR", "OPEN_NONPLANAR", "SPLINE"])
+def test_other_types_of_contour_are_refused_by_name(tmp_path, kind):
+    with pytest.raises(InputError, match=f"GTV in RS.dcm has 1 contour of type {kind}"):
+        _with_one_contour_of_type(write_export(tmp_path), kind)
+
+
+def test_a_point_among_the_contours_is_noted(tmp_path):
+    write_series(tmp_path)
+    write_rtstruct(tmp_path / "RS.dcm", {"GTV": [*ball(CENTRE, 7, 2.0), CENTRE[None]]})
+    assert "1 contour without any area" in load(tmp_path, tmp_path).notes[0]
+
+
+def test_another_frame_is_trusted_only_if_the_file_refers_to_this_series(tmp_path):
+    write_series(tmp_path, SeriesInstanceUID="1.5")
+    write_rtstruct(tmp_path / "RS.dcm")
+    expected = array(load(tmp_path, tmp_path).mask)
+    write_rtstruct(tmp_path / "RS.dcm", frame="9.9", drawn_on="1.5")
+    case = load(tmp_path, tmp_path)
+    assert np.array_equal(array(case.mask), expected)
+    assert "refers to this very series" in case.notes[0]
+    write_rtstruct(tmp_path / "RS.dcm", frame="9.9", drawn_on="1.6")
+    with pytest.raises(InputError, match="another frame of reference"):
+        load(tmp_path, tmp_path)
+
+
+def test_the_default_label_stands_for_a_lone_structure(tmp_path):
+    assert load(write_export(tmp_path), tmp_path, structure=[1]).structure == "GTV"
+    write_rtstruct(tmp_path / "RS.dcm", {"GTV": ball(CENTRE, 5, 2.0), "PTV": ball(CENTRE, 7, 2.0)})
+    with pytest.raises(InputError, match="2 structures: GTV and PTV"):
+        load(tmp_path, tmp_path, structure=[1])

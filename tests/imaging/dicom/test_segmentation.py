@@ -35,10 +35,36 @@ def test_each_segment_by_its_name(tmp_path, kind):
         assert np.array_equal(array(load(tmp_path, tmp_path, structure=[name]).mask), voxels)
 
 
-def test_probabilities_are_refused(tmp_path):
-    write_seg(tmp_path, {"Tumour": blob() * grey() / 900}, "FRACTIONAL")
-    with pytest.raises(InputError, match="probability map"):
+def test_fractions_count_from_a_half_and_probabilities_are_flagged(tmp_path):
+    write_seg(tmp_path, {"Tumour": np.where(blob(), 0.6, 0.4)}, "FRACTIONAL")
+    case = load(tmp_path, tmp_path)
+    assert np.array_equal(array(case.mask), blob())
+    assert "probability map" in case.flags[0]
+
+
+def test_a_faint_fraction_is_not_tumour(tmp_path):
+    write_seg(tmp_path, {"Tumour": blob() * 0.2}, "FRACTIONAL")
+    with pytest.raises(InputError, match=r"highest value is 20\.0%"):
         load(tmp_path, tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["FRACTIONAL", "LABELMAP"])
+def test_run_length_encoding_changes_nothing(tmp_path, kind):
+    write_seg(tmp_path, {"Tumour": blob()}, kind)
+    dataset = pydicom.dcmread(tmp_path / "seg.dcm")
+    dataset.compress(pydicom.uid.RLELossless)
+    dataset.save_as(tmp_path / "seg.dcm")
+    assert np.array_equal(array(load(tmp_path, tmp_path).mask), blob())
+
+
+def test_two_lesions_stay_apart_when_the_header_gives_their_distance_as_the_spacing(tmp_path):
+    lesions = blob() * 0
+    lesions[[4, 7], 5:12, 5:12] = 1
+    write_seg(tmp_path, {"Tumour": lesions}, "BINARY")
+    dataset = pydicom.dcmread(tmp_path / "seg.dcm")
+    dataset.SharedFunctionalGroupsSequence[0].PixelMeasuresSequence[0].SpacingBetweenSlices = 6
+    dataset.save_as(tmp_path / "seg.dcm")
+    assert np.array_equal(array(load(tmp_path, tmp_path).mask), lesions)
 
 
 def test_liver_equals_its_reference(shared):

@@ -82,3 +82,28 @@ def test_contours_off_the_scan_or_askew_are_refused():
         painted(cylinder(5, heights=(54, 56, 58, 60)))
     with pytest.raises(InputError, match="parallel planes"):
         painted([*cylinder(5), circle(CENTRE, 5, TILT)])
+
+
+@pytest.mark.parametrize("heights", [(36, 42), (36, 40), (34, 40, 42, 48), (32, 34, 40, 46, 48)])
+def test_small_lesions_a_few_slices_apart_stay_apart(heights):
+    mask = painted(cylinder(3, heights=heights))
+    assert (30 + 2 * np.flatnonzero(mask.any(axis=(1, 2)))).tolist() == list(heights)
+
+
+def test_thicker_slices_in_part_of_a_lesion_leave_no_gap():
+    mask = painted(cylinder(3, heights=(32, 33, 34, 35, 38, 41, 44)), FINE)
+    assert mask[7:20].any(axis=(1, 2)).all()
+
+
+@pytest.mark.parametrize("direction", [None, TILT])
+def test_contours_through_voxel_centres_give_the_traced_voxels(direction):
+    image = placed(grey(), direction=direction)
+    expected = np.zeros(grey().shape, bool)
+    expected[5, 4:15, 3:16] = True
+    expected[5, 7:10, 7:10] = False
+    expected[6, 4:9, 3:8] = np.tri(5)
+    expected[7, 4, 3:7] = expected[7, 9, 9] = True
+    outer, hole = [(3, 4), (15, 4), (15, 14), (3, 14)], [(6, 6), (10, 6), (10, 10), (6, 10)]
+    paths = [(5, outer), (5, hole), (6, [(3, 4), (7, 8), (3, 8)]), (7, [(3, 4), (6, 4)]), (7, [(9, 9)])]
+    polygons = [np.array([positions(image)[z, y, x] for x, y in path]).round(3) for z, path in paths]
+    assert np.array_equal(painted(polygons, image), expected)

@@ -39,10 +39,14 @@ class Registrations:
             self._links[source][target].append(matrix)
             self._links[target][source].append(np.linalg.inv(matrix))
 
-    def matrix_onto(self, scan: Scan, frame_of_reference: str, name: str) -> np.ndarray:
+    def matrix_onto(
+        self, scan: Scan, frame_of_reference: str, drawn_on: frozenset[str], name: str
+    ) -> np.ndarray:
         """Give the 4 × 4 matrix that takes positions of the outline `name` from its frame onto the scan.
 
         If either frame is not stated, they are taken to be the same. That, or any move, is noted on the scan.
+        `drawn_on` holds the UIDs of the series that the outline refers to. If that is the scan alone, an
+        unknown frame is taken for the scan's, since anonymisers often renumber frames file by file.
         """
         if frame_of_reference == scan.frame_of_reference:
             return np.eye(4)
@@ -53,6 +57,12 @@ class Registrations:
             return np.eye(4)
 
         route = self._shortest_route(frame_of_reference, scan.frame_of_reference)
+        if route is None and drawn_on == {scan.series_uid}:
+            scan.notes.append(
+                f"The outline {name} gives another frame of reference than the scan's, but refers to this "
+                "very series, so its positions were trusted."
+            )
+            return np.eye(4)
         if route is None:
             raise InputError(
                 f"The outline {name} was drawn in another frame of reference than the scan's, and the export "

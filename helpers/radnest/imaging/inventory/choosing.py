@@ -19,6 +19,7 @@ from radnest.imaging.volumes.scan import Scan
 
 _Candidate = TypeVar("_Candidate", Series, Structure)
 _MOST_NAMES_LISTED = 40
+_DEFAULT_LABEL = "1"
 
 
 # Comparing names
@@ -229,9 +230,14 @@ def _take_unnamed_mask(
     """Let a patient's only mask stand for the wanted structure, since a binary mask has no names inside.
 
     This is noted, or flagged if the file's own name gives another structure. It is refused if label values
-    are wanted, because the mask does have those.
+    are wanted, because the mask does have those. The label 1, which is pyradiomics' default, also stands for
+    a lone structure that has a name instead of a value, as in an RTSTRUCT.
     """
     mask = structures[0]
+    if list(wanted) == [_DEFAULT_LABEL] and mask.has_name:
+        if len(structures) > 1:
+            raise _must_choose_error(structures, label)
+        return mask
     wanted_names = " or ".join(wanted)
     wants_label_values = all(name.strip().isdigit() for name in wanted)
     if len(structures) > 1 or mask.has_name or wants_label_values:

@@ -4,6 +4,9 @@ A voxel is inside when its centre is. Between two planes, one shape turns into t
 evenly, and past the last plane it shrinks to nothing over one plane spacing. So the polygons' volume and
 centroid are kept wherever the slices fall, and a slice that lies on a plane gets exactly that plane's shape.
 
+Some programs trace a mask through the centres of its outermost voxels. Those voxels are inside too, since the
+path of a contour is part of the structure (DICOM PS3.3, C.8.8.6.3).
+
 The work is done in "plane coordinates": a column and a row of pixels within the planes, and a height in
 millimetres along their normal.
 """
@@ -11,24 +14,22 @@ millimetres along their normal.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median_low
 
 import numpy as np
 import SimpleITK as sitk
 
-from radnest.errors import InputError
+from radnest.errors import InputError, counted
 from radnest.imaging.files import limits
 from radnest.imaging.outlines.canvas import Canvas
+from radnest.imaging.outlines.plane_spacing import reach_of_planes
 from radnest.imaging.volumes import grids
 
 _MIN_AREA_MM2 = 1e-6
 _SAME_PLANE_MM = 0.15
 _MAX_BEND_MM = 0.5
 """How far the points of one polygon may differ in height."""
-_MAX_PLANE_SPACING_MM = 10.5
-"""Planes that lie further apart are never neighbours."""
-_SKIPPED_PLANE_GAP = 1.5
-"""A gap of more than this many plane spacings means that a plane was left without a contour."""
+_ON_CENTRE = 0.05
+"""A point lies on a voxel's centre, or on a slice, if it is within this fraction of a voxel of it."""
 _ON_PLANE = 0.03
 """A voxel lies on a plane if it is within this fraction of the distance to the next plane."""
 
@@ -48,13 +49,27 @@ def paint_contours(
 
     A polygon inside another is a hole. Polygons that overlap in part are joined, unless `overlaps_are_holes`.
     """
-    polygons = [points for points in polygons if np.linalg.norm(_area_vector(points)) > _MIN_AREA_MM2]
-    if not polygons:
+    with_area = [points for points in polygons if _has_area(points)]
+    without_area = [points for points in polygons if not _has_area(points)]
+    if not with_area:
+        _note_left_out(canvas, len(without_area), name)
         return
     scan_affine = grids.affine_of(canvas.scan.image)
-    plane_affine = _choose_plane_coordinates(polygons, scan_affine)
+    plane_affine = _choose_plane_coordinates(with_area, scan_affine)
     position_to_plane = np.linalg.inv(plane_affine)
-    polygons = [grids.transform_points(points, position_to_plane) for points in polygons]
+    polygons = [grids.transform_points(points, position_to_plane) for points in with_area]
+
+    is_traced = all(_is_on_pixel_centres(points) for points in polygons)
+    if is_traced:
+        canvas.scan.notes.append(f"The contours of {name} run through voxel centres; those voxels count too.")
+        # Tracing gives a point for a lone voxel, and a line for a row of voxels.
+        for points in without_area:
+            in_plane = grids.transform_points(points, position_to_plane)
+            if _is_on_pixel_centres(in_plane):
+                polygons.append(in_plane)
+        for points in polygons:
+            points[:, :2] = np.round(points[:, :2])
+    _note_left_out(canvas, len(with_area) + len(without_area) - len(polygons), name)
     if max(np.ptp(points[:, 2]) for points in polygons) > _MAX_BEND_MM:
         raise InputError(f"The contours of {name} do not lie in parallel planes. Export them on one series.")
 
@@ -64,21 +79,50 @@ def paint_contours(
     plane_affine[:3, 3] = grids.transform_points(origin, plane_affine)
     polygons = [points - origin for points in polygons]
 
-    planes = _fill_planes(polygons, overlaps_are_holes, name)
+    planes = _fill_planes(polygons, overlaps_are_holes, is_traced, name)
     plane_to_canvas = canvas.position_to_index @ plane_affine
     _check_inside(canvas, planes, plane_to_canvas, name)
 
     normal = plane_affine[:3, 2]
     slice_spacing_mm = np.abs(normal @ scan_affine[:3, :3]).max()
+    on_slices = _lie_on_slices(planes, plane_to_canvas)
     interpolated = False
-    for lower, upper in pairwise(_with_empty_ends(planes, slice_spacing_mm)):
+    for lower, upper in pairwise(_with_empty_ends(planes, slice_spacing_mm, on_slices)):
         interpolated |= _paint_between(canvas.voxels, lower, upper, plane_to_canvas)
     if interpolated:
         note = f"The contours of {name} lie between the scan's slices and were interpolated."
         canvas.scan.notes.append(note)
 
 
+def _note_left_out(canvas: Canvas, count: int, name: str) -> None:
+    if count > 0:
+        contours = counted(count, "contour")
+        canvas.scan.notes.append(f"{name} has {contours} without any area, adding nothing to the outline.")
+
+
 # Finding the planes
+
+
+def _has_area(points: np.ndarray) -> bool:
+    """Tell whether a contour is more than a point or a line, whichever way its loops turn."""
+    from_first = points - points[0]
+    triangles = np.cross(from_first[:-1], from_first[1:]) / 2
+    return bool(np.abs(triangles).sum() > _MIN_AREA_MM2)
+
+
+def _is_on_pixel_centres(points: np.ndarray) -> bool:
+    columns_and_rows = points[:, :2]
+    return bool(np.abs(columns_and_rows - np.round(columns_and_rows)).max() < _ON_CENTRE)
+
+
+def _lie_on_slices(planes: list[_ContourPlane], plane_to_canvas: np.ndarray) -> bool:
+    """Tell whether every plane is one of the scan's slices."""
+    slice_axis = np.argmax(np.abs(plane_to_canvas[:3, 2]))
+    per_column, per_row, per_mm, at_origin = plane_to_canvas[slice_axis]
+    if not np.allclose([per_column, per_row], 0):
+        return False
+    slice_numbers = at_origin + per_mm * np.array([plane.height_mm for plane in planes])
+    return bool(np.abs(slice_numbers - np.round(slice_numbers)).max() < _ON_CENTRE)
 
 
 def _area_vector(points: np.ndarray) -> np.ndarray:
@@ -122,7 +166,9 @@ def _choose_plane_coordinates(polygons: Sequence[np.ndarray], scan_affine: np.nd
 # Filling the polygons
 
 
-def _fill_planes(polygons: list[np.ndarray], overlaps_are_holes: bool, name: str) -> list[_ContourPlane]:
+def _fill_planes(
+    polygons: list[np.ndarray], overlaps_are_holes: bool, is_traced: bool, name: str
+) -> list[_ContourPlane]:
     """Sort polygons in plane coordinates into their planes, from the lowest up, and fill them."""
     polygons = sorted(polygons, key=lambda points: points[:, 2].mean())
     heights = np.array([points[:, 2].mean() for points in polygons])
@@ -136,7 +182,11 @@ def _fill_planes(polygons: list[np.ndarray], overlaps_are_holes: bool, name: str
 
     planes = []
     for members in members_by_plane:
-        shape = _combine_polygons([polygons[member] for member in members], size, overlaps_are_holes)
+        in_plane = [polygons[member] for member in members]
+        shape = _combine_polygons(in_plane, size, overlaps_are_holes)
+        if is_traced:
+            for points in in_plane:
+                _mark_path(shape, points)
         planes.append(_ContourPlane(float(heights[members].mean()), shape))
     return planes
 
@@ -178,6 +228,16 @@ def _fill_polygon(points: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return np.logical_xor.accumulate(changes_side, axis=1)
 
 
+def _mark_path(shape: np.ndarray, points: np.ndarray) -> None:
+    """Mark the pixels whose centres lie on the edges of a polygon that has its corners on pixel centres."""
+    corners = np.round(points[:, :2]).astype(int)
+    for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+        step_count = max(np.gcd(*(end - start)), 1)
+        step = (end - start) // step_count
+        columns, rows = (start + np.outer(np.arange(step_count), step)).T
+        shape[rows, columns] = True
+
+
 # Painting the planes on the scan
 
 
@@ -204,25 +264,24 @@ def _slab_corners(shape: np.ndarray, low_mm: float, high_mm: float) -> np.ndarra
     return corners
 
 
-def _with_empty_ends(planes: list[_ContourPlane], slice_spacing_mm: float) -> list[_ContourPlane]:
-    """Add an empty plane before and after each run of neighbouring planes.
-
-    The planes' spacing is their median gap or, if no two are neighbours, that of the scan's slices.
-    """
+def _with_empty_ends(
+    planes: list[_ContourPlane], slice_spacing_mm: float, on_slices: bool
+) -> list[_ContourPlane]:
+    """Add an empty plane before and after each run of neighbouring planes."""
     shape_at = {plane.height_mm: plane.shape for plane in planes}
     heights = list(shape_at)
-    neighbour_gaps = [gap for gap in np.diff(heights) if gap < _MAX_PLANE_SPACING_MM]
-    spacing = median_low(neighbour_gaps or [slice_spacing_mm])
+    gaps = np.diff(heights)
+    overlaps = np.array([(lower.shape & upper.shape).any() for lower, upper in pairwise(planes)], bool)
+    are_neighbours, reach_mm = reach_of_planes(gaps, overlaps, slice_spacing_mm, on_slices)
 
     empty = np.zeros_like(planes[0].shape)
-    shape_at[heights[0] - spacing] = empty
-    shape_at[heights[-1] + spacing] = empty
-    for below, above in pairwise(heights):
-        gap = above - below
-        if gap > _SKIPPED_PLANE_GAP * spacing:
-            step = min(spacing, gap / 2)
-            shape_at[below + step] = empty
-            shape_at[above - step] = empty
+    shape_at[heights[0] - reach_mm[0]] = empty
+    shape_at[heights[-1] + reach_mm[-1]] = empty
+    for below in np.flatnonzero(~are_neighbours):
+        above = below + 1
+        half_gap = gaps[below] / 2
+        shape_at[heights[below] + min(reach_mm[below], half_gap)] = empty
+        shape_at[heights[above] - min(reach_mm[above], half_gap)] = empty
     return [_ContourPlane(height, shape_at[height]) for height in sorted(shape_at)]
 
 

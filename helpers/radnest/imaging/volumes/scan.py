@@ -18,3 +18,5 @@ class Scan:
     """The voxel sizes and, from DICOM, the scanner's settings."""
     frame_of_reference: str = ""
     """The UID of its DICOM coordinate system, if that is known."""
+    series_uid: str = ""
+    """The UID of its DICOM series, if it has one."""
