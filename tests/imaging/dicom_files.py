@@ -1,7 +1,7 @@
 """Synthetic DICOM exports."""
 
 import numpy as np
-from pydicom import Dataset, FileMetaDataset, uid
+from pydicom import Dataset, FileMetaDataset, dcmread, uid
 
 from tests.imaging.scan_files import array, grey, placed
 
@@ -65,6 +65,20 @@ def write_series(folder, image=None, prefix="IM", **attributes):
         )
         for n, plane in enumerate(voxels)
     ]
+
+
+def edit(paths, change):
+    for path in paths:
+        dataset = dcmread(path)
+        change(dataset)
+        dataset.save_as(path)
+
+
+def move_slices(paths, positions):
+    for path, position in zip(paths, positions, strict=True):
+        dataset = dcmread(path)
+        dataset.ImagePositionPatient = text(position)
+        dataset.save_as(path)
 
 
 def write_rtstruct(path, structures=None, frame=FRAME, drawn_on=None, kind="CLOSED_PLANAR", **attributes):

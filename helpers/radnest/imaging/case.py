@@ -30,3 +30,5 @@ class Case:
     """A mask on any grid, which clips the rim and the edge outside the tumour."""
     rim: sitk.Image | None = None
     """A mask on any grid, which replaces the grown rim."""
+    padding: sitk.Image | None = None
+    """A mask on the image's grid, of the voxels that hold no measurement and count in no statistic."""

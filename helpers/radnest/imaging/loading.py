@@ -19,6 +19,7 @@ from radnest.imaging.inventory.inspection import open_inventory
 from radnest.imaging.outlines import checks
 from radnest.imaging.outlines.canvas import Canvas
 from radnest.imaging.outlines.lesions import OutlinePieces
+from radnest.imaging.outlines.padding import keep_padding_out
 from radnest.imaging.volumes.scan import Scan
 from radnest.protocol.scans import ScanSettings
 from radnest.region import Box, whole
@@ -110,6 +111,7 @@ def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: Scan
         canvas = Canvas(scan)
         for structure in structures:
             structure.paint(canvas)
+        keep_padding_out(canvas.voxels, scan, scan_source.label)
         checks.check_voxels_have_values(canvas.voxels, scan, series, scan_source.label)
 
         brain_structures = structures_called(inventory.structures, settings.brain, series)
@@ -196,6 +198,7 @@ def _make_case(outlined: _OutlinedScan, piece: int | None, allow_flat: bool, fla
         identified=outlined.identified,
         brain=outlined.brain,
         rim=outlined.rim,
+        padding=scan.padding,
     )
 
 

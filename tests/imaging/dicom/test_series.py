@@ -9,20 +9,13 @@ from pydicom import uid
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import list_contents
-from tests.imaging.dicom_files import write, write_rtstruct, write_series
+from tests.imaging.dicom_files import edit, write, write_rtstruct, write_series
 from tests.imaging.scan_files import TILT, array, blob, grey, load, placed, positions, save
 
 
 @pytest.fixture
 def mask(tmp_path):
     return save(blob(), tmp_path / "mask.nii")
-
-
-def edit(paths, change):
-    for path in paths:
-        dataset = pydicom.dcmread(path)
-        change(dataset)
-        dataset.save_as(path)
 
 
 @pytest.mark.parametrize("name", ["oblique_ge", "jpeg2000", "jpeg_lossless", "enhanced_philips"])
@@ -77,16 +70,6 @@ def test_missing_slice_is_refused_with_its_position(tmp_path, mask):
         load(tmp_path / "MR", mask)
 
 
-def test_tilted_gantry_is_refused(tmp_path, mask):
-    def slant(dataset):
-        x, y, z = dataset.ImagePositionPatient
-        dataset.ImagePositionPatient = [x, y + z / 4, z]
-
-    edit(write_series(tmp_path / "MR"), slant)
-    with pytest.raises(InputError, match="at a slant"):
-        load(tmp_path / "MR", mask)
-
-
 @pytest.mark.parametrize("keep", [0, 140, 500, 700, -10])
 def test_truncated_slice_is_refused(tmp_path, mask, keep):
     path = write_series(tmp_path / "MR")[5]
@@ -128,3 +111,44 @@ def test_the_chosen_sequence_is_measured_wherever_the_contours_were_drawn(tmp_pa
         assert np.array_equal(array(load(tmp_path, tmp_path, sequence=sequence).image), grey(seed))
     with pytest.raises(InputError, match="3 series"):
         load(tmp_path, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("keyword", "time_of"),
+    [
+        ("ContentTime", lambda phase, number: f"10{phase:02}00"),
+        ("AcquisitionTime", lambda phase, number: f"10{phase:02}{number:02}.5"),
+        ("AcquisitionDateTime", lambda phase, number: f"2020010{phase + 1}{23 - phase}00{number:02}"),
+        ("TriggerTime", lambda phase, number: 60 * phase + number),
+    ],
+)
+def test_phases_told_apart_by_time_alone(tmp_path, mask, keyword, time_of):
+    for phase, prefix in enumerate("CAB"):
+        paths = write_series(tmp_path / "MR", placed(grey(phase)), prefix, SeriesInstanceUID="1.5")
+        for number, path in enumerate(paths):
+            dataset = pydicom.dcmread(path)
+            dataset.update({keyword: time_of(phase, number)})
+            dataset.save_as(path)
+    shutil.copy(paths[3], tmp_path / "MR/copy")
+    with pytest.raises(InputError, match="3 series"):
+        load(tmp_path / "MR", mask)
+    for phase in range(3):
+        case = load(tmp_path / "MR", mask, sequence=f"time point {phase + 1}")
+        assert np.array_equal(array(case.image), grey(phase))
+
+    paths[5].unlink()
+    with pytest.raises(InputError, match=r"missing 1 slice|no series called time point 3"):
+        load(tmp_path / "MR", mask, sequence="time point 3")
+
+
+def test_a_duplicate_does_not_split_a_series_that_was_acquired_in_two_parts(tmp_path, mask):
+    paths = write_series(tmp_path / "MR", AcquisitionNumber=1)
+    edit(paths[6:], lambda dataset: dataset.update({"AcquisitionNumber": 2}))
+    shutil.copy(paths[3], tmp_path / "MR/copy")
+    assert np.array_equal(array(load(tmp_path / "MR", mask).image), grey())
+
+
+def test_a_localiser_within_the_series_is_passed_over(tmp_path, mask):
+    write_series(tmp_path / "MR", SeriesInstanceUID="1.5")
+    write_series(tmp_path / "MR", placed(grey(1)[:1], direction=TILT), "L", SeriesInstanceUID="1.5")
+    assert np.array_equal(array(load(tmp_path / "MR", mask).image), grey())

@@ -29,6 +29,10 @@ _FUNCTIONAL_GROUP_OF = {
     "FrameType": "MRImageFrameTypeSequence",
     "DiffusionBValue": "MRDiffusionSequence",
     "TemporalPositionIndex": "FrameContentSequence",
+    "FrameAcquisitionDateTime": "FrameContentSequence",
+    "FrameReferenceDateTime": "FrameContentSequence",
+    "NominalCardiacTriggerDelayTime": "CardiacSynchronizationSequence",
+    "RescaleType": "PixelValueTransformationSequence",
     "ReferencedSegmentNumber": "SegmentIdentificationSequence",
 }
 """Where a multi-frame file keeps the attributes that may differ from frame to frame."""
@@ -61,6 +65,8 @@ class Frame:
 
     def _datasets_that_may_hold(self, keyword: str) -> list[Dataset]:
         datasets = []
+        if keyword == "RealWorldValueMappingSequence":  # This is a functional group in itself.
+            datasets += self._functional_groups
         if keyword in _FUNCTIONAL_GROUP_OF:
             for groups in self._functional_groups:
                 group = groups.get(_FUNCTIONAL_GROUP_OF[keyword])
@@ -131,3 +137,14 @@ def heights_of(frames: list[Frame]) -> np.ndarray:
     """Give each frame's position along the first frame's normal, in millimetres."""
     positions = np.array([frame.position for frame in frames])
     return positions @ frames[0].normal
+
+
+def group_by_position(frames: list[Frame]) -> list[list[Frame]]:
+    """Give the frames that lie at each position, from the lowest position up."""
+    heights = heights_of(frames)
+    from_lowest = np.argsort(heights, kind="stable")
+    starts = np.flatnonzero(np.diff(heights[from_lowest]) > SAME_PLACE_MM) + 1
+    groups = []
+    for members in np.split(from_lowest, starts):
+        groups.append([frames[member] for member in members])
+    return groups

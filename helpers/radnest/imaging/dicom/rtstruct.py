@@ -11,6 +11,7 @@ from radnest.imaging.dicom.headers import explain_dicom_errors
 from radnest.imaging.dicom.privacy import without_identifiers
 from radnest.imaging.dicom.registration import Registrations
 from radnest.imaging.inventory.candidates import Structure
+from radnest.imaging.outlines.acquired_slices import follow_slices
 from radnest.imaging.outlines.canvas import Canvas
 from radnest.imaging.outlines.contours import paint_contours
 from radnest.imaging.volumes import grids
@@ -87,6 +88,7 @@ def _paint(
         polygons = [grids.transform_points(_read_points(contour), onto_scan) for contour in contours]
     types = [_type_of(contour) for contour in contours]
     _check_closed(polygons, types, name)
+    polygons = follow_slices(polygons, canvas.scan)
     paint_contours(canvas, polygons, name, overlaps_are_holes=_POLYGON_WITH_OVERLAPS_AS_HOLES in types)
 
 

@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from radnest.imaging.dicom.frames import Frame, heights_of
+from radnest.imaging.dicom.frames import Frame, group_by_position
 from radnest.imaging.dicom.headers import patient_number
 from radnest.imaging.dicom.modality import modality_of
 from radnest.imaging.dicom.privacy import without_identifiers
@@ -27,10 +27,23 @@ _KINDS_OF_REPEAT = {
     "echo {}": ("EchoNumbers",),
     "b {}": ("DiffusionBValue",),
     "{}": ("FrameType", "ImageType"),
+    "inversion {} ms": ("InversionTime",),
+    "flip angle {}": ("FlipAngle",),
     "time point {}": ("TemporalPositionIndex", "TemporalPositionIdentifier"),
     "acquisition {}": ("AcquisitionNumber",),
 }
 """The wording and the attributes of whatever tells apart volumes with one series and the same positions."""
+_CLOCKS = (
+    ("FrameAcquisitionDateTime",),
+    ("FrameReferenceDateTime",),
+    ("AcquisitionDateTime",),
+    ("AcquisitionDate", "AcquisitionTime"),
+    ("FrameReferenceTime",),
+    ("TriggerTime",),
+    ("NominalCardiacTriggerDelayTime",),
+    ("ContentDate", "ContentTime"),
+)
+"""The attributes that may say when a slice was taken, the most trustworthy first."""
 
 
 @dataclass(frozen=True)
@@ -126,10 +139,10 @@ def _split_repeats(stack: _SliceStack) -> list[_SliceStack]:
     """Split a stack that has several slices at one position into its echoes, time points or the like.
 
     An attribute splits it only if it has no more values than there are repeats. One with more varies from
-    slice to slice, and not from volume to volume.
+    slice to slice, and not from volume to volume. It must also differ between slices at one position.
     """
-    slices_at_height = Counter(np.round(heights_of(stack.frames), 2))
-    repeats = max(slices_at_height.values())
+    frames_by_position = group_by_position(stack.frames)
+    repeats = max(len(frames) for frames in frames_by_position)
     if repeats == 1:
         return [stack]
 
@@ -139,13 +152,67 @@ def _split_repeats(stack: _SliceStack) -> list[_SliceStack]:
             frames_by_value[_in_words(frame.get(*keywords))].append(frame)
         if not 1 < len(frames_by_value) <= repeats:
             continue
+        if not any(_differ_in(frames, keywords) for frames in frames_by_position):
+            continue
         volumes = []
         # Shorter values go first, so that 9 comes before 10.
         for value in sorted(frames_by_value, key=lambda value: (len(value), value)):
             detail = f"{stack.detail} {wording.format(value)}".strip()
             volumes += _split_repeats(_SliceStack(frames_by_value[value], detail))
         return volumes
+    return _split_by_time(stack, frames_by_position)
+
+
+def _differ_in(frames: list[Frame], keywords: tuple[str, ...]) -> bool:
+    return len({_in_words(frame.get(*keywords)) for frame in frames}) > 1
+
+
+def _split_by_time(stack: _SliceStack, frames_by_position: list[list[Frame]]) -> list[_SliceStack]:
+    """Split a stack into phases by the first clock that tells them apart, or else leave it whole.
+
+    The phases are numbered and not named by their times, which could help to identify the patient.
+    """
+    for keywords in _CLOCKS:
+        phases = _phases_by_clock(frames_by_position, keywords)
+        if len(phases) > 1:
+            details = [f"{stack.detail} time point {number + 1}".strip() for number in range(len(phases))]
+            return [_SliceStack(frames, detail) for frames, detail in zip(phases, details, strict=True)]
     return [stack]
+
+
+def _phases_by_clock(frames_by_position: list[list[Frame]], keywords: tuple[str, ...]) -> list[list[Frame]]:
+    """Give the frames of each phase, the earliest first. Give none if this clock cannot sort them.
+
+    Either a phase has one time throughout, or each slice has its own. Then the first phase is the earliest
+    slice at every position, and so on, which is certain only if all positions were scanned equally often.
+    """
+    times_by_position = []
+    for frames in frames_by_position:
+        times_by_position.append(sorted({_time_of(frame, keywords) for frame in frames}))
+    all_times = sorted(set().union(*times_by_position))
+    counts = {len(times) for times in times_by_position}
+    if len(all_times) == max(counts):
+        times_by_position = [all_times] * len(frames_by_position)
+    elif len(counts) > 1:
+        return []
+
+    phases: list[list[Frame]] = [[] for _ in range(max(counts))]
+    for frames, times in zip(frames_by_position, times_by_position, strict=True):
+        for frame in frames:
+            phases[times.index(_time_of(frame, keywords))].append(frame)
+    return phases
+
+
+def _time_of(frame: Frame, keywords: tuple[str, ...]) -> tuple[tuple[float, str], ...]:
+    """Give a value that sorts as the frame's time does. DICOM's dates and times of day sort as text."""
+    parts = []
+    for keyword in keywords:
+        value = frame.get(keyword)
+        if isinstance(value, float):
+            parts.append((float(value), ""))
+        else:
+            parts.append((0.0, str(value or "")))
+    return tuple(parts)
 
 
 def _in_words(value: object) -> str:

@@ -1,23 +1,19 @@
-"""This module stacks the slices of one DICOM volume into an image, and refuses a stack with gaps."""
+"""This module stacks the slices of one DICOM volume into an image."""
 
 from collections import defaultdict
 from collections.abc import Callable
-from statistics import median_low
 
 import numpy as np
 
 from radnest.errors import InputError, counted
-from radnest.imaging.dicom.frames import SAME_PLACE_MM, Frame, heights_of
+from radnest.imaging.dicom.frames import Frame, group_by_position, heights_of
 from radnest.imaging.dicom.headers import explain_dicom_errors, read_pixels
+from radnest.imaging.dicom.placing import SlicePlacement, place_slices
 from radnest.imaging.dicom.privacy import without_identifiers
-from radnest.imaging.files import limits
+from radnest.imaging.dicom.values import find_padding, true_values
 from radnest.imaging.volumes import grids
 from radnest.imaging.volumes.scan import Scan
 
-_MISSING_SLICE_GAP = 1.5
-"""A gap of more than this many times the usual one means that a slice is missing."""
-_MAX_UNEVENNESS = 0.2
-"""How far a slice may lie from its place in an even stack, as a fraction of the usual gap."""
 Conversion = Callable[[np.ndarray, Frame], np.ndarray]
 """A conversion turns the stored values of a frame into the values that are measured."""
 
@@ -38,7 +34,7 @@ _ACQUISITION_NUMBERS = {
 }
 
 
-def read_stack(frames: list[Frame], name: str, convert: Conversion | None = None) -> Scan:
+def read_stack(frames: list[Frame], name: str, convert: Conversion = true_values) -> Scan:
     """Read the frames of one volume, given in any order, as a scan. Messages call the series `name`."""
     first = frames[0]
     with explain_dicom_errors(first.file):
@@ -48,22 +44,25 @@ def read_stack(frames: list[Frame], name: str, convert: Conversion | None = None
                 f"The series {name} holds colour (RGB) or mosaic pictures. Export the original grey slices."
             )
 
-        # Frames at one position are copies of one slice, and get the same slice number.
-        from_lowest = np.argsort(heights_of(frames), kind="stable")
-        frames = [frames[index] for index in from_lowest]
-        starts_new_slice = np.diff(heights_of(frames)) > SAME_PLACE_MM
-        slice_numbers = np.concatenate([[0], np.cumsum(starts_new_slice)])
-        _, first_of_each_slice = np.unique(slice_numbers, return_index=True)
-        distinct_frames = [frames[index] for index in first_of_each_slice]
+        copies_by_slice = group_by_position(frames)
+        distinct_frames = [copies[0] for copies in copies_by_slice]
+        placement = place_slices(distinct_frames, name)
+        slices, paddings = _read_slices(copies_by_slice, name, convert)
+        scan = _make_scan(slices, paddings, placement)
+        scan.acquisition = _acquisition_settings(first)
+        scan.frame_of_reference = first.frame_of_reference
 
-        affine = _stack_affine(distinct_frames, name)
-        voxels = _read_voxels(frames, slice_numbers, name, convert or _rescale)
-        scan = Scan(
-            grids.make_image(voxels, affine),
-            acquisition=_acquisition_settings(first),
-            frame_of_reference=first.frame_of_reference,
+    if placement.is_slanted:
+        scan.notes.append(
+            f"The slices of {name} are stacked at a slant, as after a tilted gantry. "
+            "Each was placed by its own position."
         )
-
+    if placement.is_uneven:
+        gaps = np.diff(heights_of(distinct_frames))
+        scan.flags.append(
+            f"The slice spacing of {name} changes, from {gaps.min():.3g} to {gaps.max():.3g} mm. Each slice "
+            "was placed by its own position. Where they lie further apart, shape and texture are coarser."
+        )
     copies = len(frames) - len(distinct_frames)
     if copies:
         scan.notes.append(f"The series {name} had {counted(copies, 'duplicate slice')}; each was read once.")
@@ -72,72 +71,51 @@ def read_stack(frames: list[Frame], name: str, convert: Conversion | None = None
     return scan
 
 
-def _stack_affine(frames: list[Frame], name: str) -> np.ndarray:
-    """Give the affine of slices in rising order, or refuse them if they form no regular grid."""
-    affine = frames[0].affine.copy()
-    if len(frames) == 1:
-        affine[:3, 2] *= frames[0].stated_spacing_mm
-        return affine
+def _read_slices(
+    copies_by_slice: list[list[Frame]], name: str, convert: Conversion
+) -> tuple[list[np.ndarray], dict[int, np.ndarray]]:
+    """Give the converted values of each slice, and the padding of those that have any, by slice number.
 
-    heights = heights_of(frames)
-    gaps = np.diff(heights)
-    usual_gap = median_low(gaps)
-    below = int(np.argmax(gaps))
-    above = below + 1
-    if gaps[below] > _MISSING_SLICE_GAP * usual_gap:
-        missing = counted(round(gaps[below] / usual_gap) - 1, "slice")
-        raise InputError(
-            f"The series {name} is missing {missing} after slice {below + 1}, between positions "
-            f"{heights[below]:.1f} and {heights[above]:.1f} mm "
-            f"({frames[below].file} and {frames[above].file}). Export the whole series again."
-        )
-
-    # The mean step from slice to slice shows a slant, which the slices' own normal would not.
-    positions = np.array([frame.position for frame in frames])
-    affine[:3, 2] = (positions[-1] - positions[0]) / (len(frames) - 1)
-    even_positions = np.linspace(positions[0], positions[-1], len(frames))
-    unevenness_mm = np.abs(positions - even_positions).max()
-    if unevenness_mm > _MAX_UNEVENNESS * usual_gap or grids.shear_of(affine) > grids.MAX_SHEAR:
-        raise InputError(
-            f"The slices of {name} are unevenly spaced or stacked at a slant, as after a tilted gantry. "
-            "Export a regular series, or resample this one, for instance in 3D Slicer."
-        )
-    affine[:3, 2] = frames[0].normal * gaps.mean()
-    return affine
-
-
-def _read_voxels(
-    frames: list[Frame], slice_numbers: np.ndarray, name: str, convert: Conversion
-) -> np.ndarray:
-    """Give the volume as slices, rows and columns. Each file is decoded once, however many frames it has."""
-    shape = (slice_numbers[-1] + 1, frames[0].header.Rows, frames[0].header.Columns)
-    limits.check_voxels(shape, f"The series {name}")
+    Each file is decoded once, however many frames it has.
+    """
     frames_by_file = defaultdict(list)
-    for frame, slice_number in zip(frames, slice_numbers, strict=True):
-        frames_by_file[frame.path, frame.file].append((frame, slice_number))
+    for slice_number, copies in enumerate(copies_by_slice):
+        for frame in copies:
+            frames_by_file[frame.path, frame.file].append((frame, slice_number))
 
     slices: dict[int, np.ndarray] = {}
+    paddings = {}
     for (path, file), frames_in_file in frames_by_file.items():
         pixels = read_pixels(path, file)
         for frame, slice_number in frames_in_file:
             values = convert(pixels[frame.index], frame)
-            if slice_number in slices and not np.array_equal(slices[slice_number], values):
+            if slice_number in slices and not np.array_equal(slices[slice_number], values, equal_nan=True):
                 raise InputError(
                     f"The series {name} has different images at one position (one is {file}), and nothing "
                     "tells them apart. Export the one volume to be measured."
                 )
             slices[slice_number] = values
-    return np.stack([slices[slice_number] for slice_number in sorted(slices)])
+            is_padding = find_padding(pixels[frame.index], frame)
+            if is_padding is not None and is_padding.any():
+                paddings[slice_number] = is_padding
+    return [slices[slice_number] for slice_number in sorted(slices)], paddings
 
 
-def _rescale(stored: np.ndarray, frame: Frame) -> np.ndarray:
-    """Give stored × slope + intercept as 32-bit floats. Values that need no rescaling keep their type."""
-    slope = float(frame.get("RescaleSlope") or 1)
-    intercept = float(frame.get("RescaleIntercept") or 0)
-    if slope == 1 and intercept == 0:
-        native_type = stored.dtype.newbyteorder("=")
-        return stored.astype(native_type, copy=False)
-    return (stored * slope + intercept).astype(np.float32)
+def _make_scan(slices: list[np.ndarray], paddings: dict[int, np.ndarray], placement: SlicePlacement) -> Scan:
+    """Put the slices on their grid. Padding, and whatever no slice covers, gets the lowest measured value."""
+    voxels = placement.arrange(slices, fill=0)
+    padding = None
+    if paddings or placement.is_slanted:
+        no_padding = np.zeros(slices[0].shape, bool)
+        padding_by_slice = [paddings.get(number, no_padding) for number in range(len(slices))]
+        is_padding = placement.arrange(padding_by_slice, fill=True)
+        if not is_padding.all():
+            voxels[is_padding] = np.nanmin(voxels[~is_padding])
+        padding = grids.make_image(is_padding.view(np.uint8), placement.affine)
+    scan = Scan(grids.make_image(voxels, placement.affine), padding=padding)
+    if placement.is_slanted or placement.is_uneven:
+        scan.slice_offsets_mm = placement.offsets_mm
+    return scan
 
 
 def _acquisition_settings(frame: Frame) -> dict[str, str | float]:

@@ -44,16 +44,23 @@ class Scaling:
 
 
 def find_scaling(
-    scan: np.ndarray, tumour: np.ndarray, spacing: np.ndarray, settings: PreparationSettings
+    scan: np.ndarray,
+    tumour: np.ndarray,
+    spacing: np.ndarray,
+    settings: PreparationSettings,
+    is_measured: np.ndarray | None = None,
 ) -> Scaling:
-    """Work out the scaling that the settings ask for. A scan without any contrast is refused."""
+    """Work out the scaling that the settings ask for. A scan without any contrast is refused.
+
+    If the scan has padding, `is_measured` marks the other voxels, and only those count.
+    """
     if settings.normalisation == "none":
         return with_rescaling(Scaling(), scan, tumour, spacing, settings)
 
     if settings.normalisation == "body":
-        mean, sd = _mean_and_sd_of_body(scan)
+        mean, sd = _mean_and_sd_of_body(scan, is_measured)
     else:
-        mean, sd = _mean_and_sd(scan)
+        mean, sd = _mean_and_sd(_measured_voxels(scan, is_measured, whole(scan)))
     _require_contrast(sd)
     limit = np.inf
     if settings.clip_sd is not None:
@@ -115,13 +122,20 @@ def body_threshold(scan: np.ndarray) -> float:
     return lowest + _BODY_FRACTION_OF_MEAN * (mean - lowest)
 
 
-def _mean_and_sd_of_body(scan: np.ndarray) -> tuple[float, float]:
-    unpadded = scan[box_without_padding(scan)]
+def _measured_voxels(scan: np.ndarray, is_measured: np.ndarray | None, box: Box) -> np.ndarray:
+    """Give the voxels of the box that count. If some do not, the others are given as one plane."""
+    if is_measured is None:
+        return scan[box]
+    return scan[box][is_measured[box]][np.newaxis]
+
+
+def _mean_and_sd_of_body(scan: np.ndarray, is_measured: np.ndarray | None) -> tuple[float, float]:
+    unpadded = _measured_voxels(scan, is_measured, box_without_padding(scan))
     mean, sd = _mean_and_sd(unpadded, above=body_threshold(unpadded))
     if sd > _SD_ROUNDING * abs(mean):
         return mean, sd
     # A phantom of one value has no spread, yet its shape can be measured. So its air is counted too.
-    return _mean_and_sd(scan)
+    return _mean_and_sd(_measured_voxels(scan, is_measured, whole(scan)))
 
 
 def _mean_and_sd(scan: np.ndarray, above: float | None = None) -> tuple[float, float]:

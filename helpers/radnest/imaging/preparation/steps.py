@@ -40,7 +40,10 @@ def prepare_case(case: Case, settings: PreparationSettings) -> Prepared:
         scan = correct_bias_field(scan, spacing, settings.bias_grid_mm)
 
     # 3. Find the intensity scale.
-    scaling = find_scaling(scan, tumour, spacing, settings)
+    is_measured = None
+    if case.padding is not None:
+        is_measured = orientation.voxels(case.padding) == 0
+    scaling = find_scaling(scan, tumour, spacing, settings, is_measured)
 
     # 4. Cut out, scale and resample each region.
     brain = None
@@ -49,6 +52,11 @@ def prepare_case(case: Case, settings: PreparationSettings) -> Prepared:
     rim = None
     if case.rim is not None and "rim" in settings.regions:
         rim = _on_grid_of_scan(case.rim, case, orientation)[field_of_view]
+    if is_measured is not None and ("rim" in settings.regions or "edge" in settings.regions):
+        # Padding bounds the regions around the tumour, just as a brain mask does.
+        brain = _within(brain, is_measured[field_of_view])
+        if rim is not None:
+            rim = _within(rim, is_measured[field_of_view])
     patch = Patch(scan[field_of_view], tumour[field_of_view], brain, rim, spacing, scaling)
     box_in_patch = moved(tumour_box, [-side.start for side in field_of_view])
     itk_scan = None
@@ -99,6 +107,13 @@ def _on_grid_of_scan(mask: sitk.Image, case: Case, orientation: Orientation) -> 
     resampled = sitk.Resample(mask != 0, case.image, interpolator=sitk.sitkNearestNeighbor)
     # A view would not outlive the resampled image.
     return orientation.voxels(resampled).copy()
+
+
+def _within(mask: np.ndarray | None, bounds: np.ndarray) -> np.ndarray:
+    """Give the part of a mask that lies within the bounds. No mask stands for the whole scan."""
+    if mask is None:
+        return bounds
+    return (mask > 0) & bounds
 
 
 def _make_picture(case: Case, orientation: Orientation, tumour_box: Box) -> Region:

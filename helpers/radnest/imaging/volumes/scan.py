@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import SimpleITK as sitk
 
 
@@ -20,3 +21,7 @@ class Scan:
     """The UID of its DICOM coordinate system, if that is known."""
     series_uid: str = ""
     """The UID of its DICOM series, if it has one."""
+    padding: sitk.Image | None = None
+    """Marks the voxels that hold no measurement, such as those outside a CT's round field of view."""
+    slice_offsets_mm: np.ndarray | None = None
+    """If slices were moved onto a regular grid, the step from each one's place to where it was acquired."""
