@@ -67,6 +67,11 @@ CONFIRM_IDS = UserOption(
     "The sheet's IDs are right, although many rows now hold another ID's values.",
     value_type=bool,
 )
+CONFIRM_LESIONS = UserOption(
+    "confirm_lesions",
+    "The lesions are matched to the right rows in the study's lesions.csv, which an earlier run wrote.",
+    value_type=bool,
+)
 
 # The sheet's columns
 

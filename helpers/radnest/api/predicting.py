@@ -97,7 +97,7 @@ def predict_scans(
         sheet = new_sheets(model, paths, columns, settings or {})
         if mask or patient:
             outline = Path(mask or scans).expanduser()
-            predictions = [predict_patient(model, scans, outline, sheet, patient, perturbations)]
+            predictions = predict_patient(model, scans, outline, sheet, patient, perturbations)
         else:
             predictions = predict_batch(model, scans, sheet, perturbations, jobs, scheduler)
     return _with_booleans(tabulate_predictions(model, predictions, perturbations))
@@ -123,10 +123,10 @@ def predict_patient(
     sheet: NewSheets | None,
     patient: str | None,
     perturbations: int,
-) -> Prediction:
-    """Predict for one patient, with the range over so many perturbed outlines."""
-    prediction = predict.predict_one(model, scan, mask, sheet, patient)
-    return with_spread(model, prediction, perturbations)
+) -> list[Prediction]:
+    """Predict for one patient or each of their lesions, with the range over so many perturbed outlines."""
+    predictions = predict.predict_each_lesion(model, scan, mask, sheet, patient)
+    return [with_spread(model, prediction, perturbations) for prediction in predictions]
 
 
 def predict_batch(

@@ -64,7 +64,7 @@ def predict(
     frozen = load_model(model, say).reading(**names_in_files)
     sheets = new_sheets(frozen, table or [], column or [], _reading_changes({"id": id}, keep_rows, settings))
     if scan:
-        predictions = [predict_patient(frozen, scan, mask or scan, sheets, patient, perturbations)]
+        predictions = predict_patient(frozen, scan, mask or scan, sheets, patient, perturbations)
     elif scans:
         predictions = predict_batch(frozen, scans, sheets, perturbations, jobs, scheduler)
     elif sheets:

@@ -61,6 +61,7 @@ def demo(
     options.EXCLUDE,
     options.INCLUDE,
     options.CONFIRM_IDS,
+    options.CONFIRM_LESIONS,
     options.PRESET,
     options.PROTOCOL,
     *options.VALIDATION_OPTIONS,

@@ -13,7 +13,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from radnest.cohort.loading import Cohort
-from radnest.cohort.patients.identity import LESION_WORD
+from radnest.cohort.patients.identity import without_lesion
 from radnest.cohort.patients.matching import loose_id
 
 FACTS = ("(outcome)", "(date)")
@@ -23,7 +23,6 @@ _MOST_COLUMNS_CONSIDERED = 200
 _ROWS_LOOKED_AT = 200
 _MOST_DIGITS = 6
 _NEARLY_ALL = 0.9
-_CLOSING_LESION = re.compile(rf"(?<=\d) ({LESION_WORD}) \d\d?$")
 
 
 class RowMarks(BaseModel, frozen=True):
@@ -111,8 +110,3 @@ def patient_keys(marks: RowMarks) -> set[str]:
         return set()
     own_id = loose_id(marks.id or marks.name.partition("#")[0])
     return {own_id, without_lesion(own_id), loose_id(marks.patient)} - {""}
-
-
-def without_lesion(name: str) -> str:
-    """Give the key of the patient in an ID such as ``P07_L2``. Any other ID gives its own key."""
-    return _CLOSING_LESION.sub("", loose_id(name))

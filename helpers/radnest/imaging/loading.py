@@ -18,9 +18,10 @@ from radnest.imaging.inventory.choosing import choose_series, choose_structures,
 from radnest.imaging.inventory.inspection import open_inventory
 from radnest.imaging.outlines import checks
 from radnest.imaging.outlines.canvas import Canvas
-from radnest.imaging.outlines.lesions import OutlinePieces
+from radnest.imaging.outlines.lesions import LesionVoxels, OutlinePieces, find_again, split_into_lesions
 from radnest.imaging.outlines.padding import keep_padding_out
 from radnest.imaging.volumes.scan import Scan
+from radnest.lesion import TOLERATED_VOLUME_RATIO, Lesion
 from radnest.protocol.scans import ScanSettings
 from radnest.region import Box, whole
 
@@ -46,13 +47,19 @@ def list_contents(scan: Source, mask: Source) -> NamesInFiles:
         return NamesInFiles(structures, sequences, inventory.identified)
 
 
-def load_case(scan: Source, mask: Source, settings: ScanSettings, allow_flat: bool = False) -> Case:
+def load_case(
+    scan: Source, mask: Source, settings: ScanSettings, allow_flat: bool = False, lesion: Lesion | None = None
+) -> Case:
     """Read the chosen series, with the chosen outline as a mask on its grid.
 
     An outline in separate pieces is flagged. The pieces are measured together, unless the settings ask for
-    the largest. An outline that lies in one slice is refused, unless `allow_flat` is set.
+    the largest, or for each: then `lesion` says which of those from `list_lesions` is meant. An outline that
+    lies in one slice is refused, unless `allow_flat` is set.
     """
     outlined = _read_outlined_scan(scan, mask, settings)
+    if settings.lesions == "each":
+        found = find_again(lesion, outlined.lesions, mask.label)
+        return _case_of_lesion(outlined, found, allow_flat, _lesion_flag(found, lesion))
     pieces = outlined.pieces
     if pieces.count <= 1:
         return _make_case(outlined, piece=None, allow_flat=allow_flat, flag=None)
@@ -63,27 +70,32 @@ def load_case(scan: Source, mask: Source, settings: ScanSettings, allow_flat: bo
     return _make_case(outlined, piece=None, allow_flat=allow_flat, flag=flag)
 
 
+def list_lesions(scan: Source, mask: Source, settings: ScanSettings) -> list[Lesion]:
+    """List the outline's lesions: each of several structures, or else each separate piece of the lone one."""
+    outlined = _read_outlined_scan(scan, mask, settings.model_copy(update={"lesions": "each"}))
+    return [found.lesion for found in outlined.lesions]
+
+
 def load_lesions(scan: Source, mask: Source, settings: ScanSettings, allow_flat: bool = False) -> list[Case]:
-    """Give a case for each separate lesion of the outline, the largest first.
+    """Give a case for each of several structures, or for each separate piece of one, the largest piece first.
 
     Stray voxels are left out with a flag, and so are lesions in one slice unless `allow_flat` is set. If that
     leaves nothing, the outline is refused.
     """
-    outlined = _read_outlined_scan(scan, mask, settings)
-    pieces = outlined.pieces
-    measurable = pieces.lesion_numbers()
+    outlined = _read_outlined_scan(scan, mask, settings.model_copy(update={"lesions": "each"}))
+    measurable = [found for found in outlined.lesions if found.pieces.lesion_numbers()]
     if not allow_flat:
-        measurable = [piece for piece in measurable if not pieces.is_flat(piece)]
+        measurable = [found for found in measurable if not found.pieces.is_flat(found.piece)]
     if not measurable:
-        measurable = [1]  # Making a case of the largest piece tells the user why it cannot be measured.
+        measurable = outlined.lesions[:1]  # Making a case of it tells the user why it cannot be measured.
 
-    flag = None
-    if len(measurable) < pieces.count:
-        flag = f"The outline has {pieces.describe()}; stray voxels and one-slice lesions are left out."
     cases = []
-    for rank, piece in enumerate(measurable, start=1):
-        case = _make_case(outlined, piece, allow_flat, flag)
-        cases.append(replace(case, structure=f"{case.structure}, lesion {rank}"))
+    for found in measurable:
+        flag = _lesion_flag(found, None)
+        if len(measurable) < len(outlined.lesions):
+            pieces = outlined.pieces.describe()
+            flag = f"The outline has {pieces}; stray voxels and one-slice lesions are left out."
+        cases.append(_case_of_lesion(outlined, found, allow_flat, flag))
     return cases
 
 
@@ -100,18 +112,22 @@ class _OutlinedScan:
     identified: bool
     brain: sitk.Image | None
     rim: sitk.Image | None
+    lesions: list[LesionVoxels]
+    """It is empty unless the settings ask for each lesion."""
 
 
 def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: ScanSettings) -> _OutlinedScan:
     with open_inventory(scan_source, mask_source) as inventory:
         series, scan = _read_chosen_series(inventory, settings, scan_source)
 
-        candidates = possible_tumours(inventory.structures, settings, mask_source)
-        structures = choose_structures(candidates, settings.structure, series, scan, mask_source.label)
+        structures = choose_tumours(inventory.structures, settings, series, scan, mask_source)
         canvas = Canvas(scan)
         for structure in structures:
             structure.paint(canvas)
         keep_padding_out(canvas.voxels, scan, scan_source.label)
+        lesions = []
+        if settings.lesions == "each":
+            lesions = _paint_lesions(structures, scan, canvas.voxels)
         checks.check_voxels_have_values(canvas.voxels, scan, series, scan_source.label)
 
         brain_structures = structures_called(inventory.structures, settings.brain, series)
@@ -124,7 +140,57 @@ def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: Scan
     if structures[0].has_name:
         outline_label = f"{structure_name} in {mask_source.label}"
     pieces = OutlinePieces(canvas.voxels, scan.image.GetSpacing())
-    return _OutlinedScan(scan, pieces, structure_name, outline_label, inventory.identified, brain, rim)
+    outlined = _OutlinedScan(
+        scan, pieces, structure_name, outline_label, inventory.identified, brain, rim, lesions
+    )
+    if lesions and not settings.structure:
+        _refuse_lesions_that_touch(outlined, mask_source.label)
+    return outlined
+
+
+def _paint_lesions(structures: Sequence[Structure], scan: Scan, measurable: np.ndarray) -> list[LesionVoxels]:
+    """Paint each structure on its own, within `measurable`: the whole outline without any padding."""
+    outlines = {}
+    for structure in structures:
+        canvas = Canvas(scan)
+        structure.paint(canvas)
+        outlines[structure] = OutlinePieces(canvas.voxels & measurable, scan.image.GetSpacing())
+    return split_into_lesions(outlines, scan)
+
+
+def _refuse_lesions_that_touch(outlined: _OutlinedScan, label: str) -> None:
+    """Labels that touch may be the parts of one tumour, such as its core and its oedema."""
+    separate_pieces = {found.structure: found.pieces.count for found in outlined.lesions}
+    if outlined.pieces.count < sum(separate_pieces.values()):
+        raise InputError(
+            f"In {label}, some of the labels {listing(separate_pieces)} touch, so they may be parts of one "
+            "tumour. Name the label to measure, or say --structure '*' if each label is a lesion."
+        )
+
+
+def _lesion_flag(found: LesionVoxels, wanted: Lesion | None) -> str | None:
+    """Flag a lesion that is not as large as on the first sequence, is in pieces, or has stray voxels."""
+    pieces = found.pieces
+    if wanted:
+        smaller, larger = sorted([wanted.volume_cm3, found.lesion.volume_cm3])
+        if larger > TOLERATED_VOLUME_RATIO * smaller:
+            return f"{wanted.describe()} is taken to be {found.lesion.describe()} here, by its position."
+    if found.piece is None and pieces.count > 1:
+        return f"{found.structure} has {pieces.describe()}, measured together."
+    if found.piece and len(pieces.lesion_numbers()) < pieces.count:
+        return f"The outline has {pieces.describe()}; stray voxels are left out."
+    return None
+
+
+def _case_of_lesion(outlined: _OutlinedScan, found: LesionVoxels, allow_flat: bool, flag: str | None) -> Case:
+    structure = found.structure
+    if found.piece:
+        structure = f"{structure}, lesion {found.piece}"
+    label = outlined.outline_label
+    if not found.lesion.is_alone:
+        label = f"{label} ({found.lesion.name})"
+    own = replace(outlined, pieces=found.pieces, structure=structure, outline_label=label)
+    return _make_case(own, found.piece, allow_flat, flag)
 
 
 def choose_outlined_series(
@@ -156,7 +222,22 @@ def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: So
     return series, scan
 
 
-def possible_tumours(
+def choose_tumours(
+    structures: Sequence[Structure], settings: ScanSettings, series: Series, scan: Scan, source: Source
+) -> list[Structure]:
+    """Give the structures to measure. If each lesion is wanted, the labels of a lone mask need no naming."""
+    candidates = _possible_tumours(structures, settings, source)
+    wants_each = settings.lesions == "each"
+    are_in_one_file = len({candidate.file for candidate in candidates}) == 1
+    are_labels = are_in_one_file and not any(candidate.has_name for candidate in candidates)
+    if wants_each and are_labels and not settings.structure:
+        return candidates
+    return choose_structures(
+        candidates, settings.structure, series, scan, source.label, joined=not wants_each
+    )
+
+
+def _possible_tumours(
     structures: Sequence[Structure], settings: ScanSettings, source: Source
 ) -> list[Structure]:
     """Give the structures that the settings do not name as the brain or the rim."""

@@ -21,6 +21,8 @@ from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.preparation.steps import prepare_case, regions_of_patch
 from radnest.imaging.threads import one_thread
+from radnest.imaging.volumes.fingerprint import fingerprint_of
+from radnest.lesion import Lesion
 from radnest.protocol.measuring import ExtractionSettings
 from radnest.protocol.whole import Protocol
 from radnest.region import WORDS, Region, bounding_box, whole
@@ -62,26 +64,27 @@ def prepare(case: Case, protocol: Protocol) -> Prepared:
         return prepare_case(case, protocol.preparation)
 
 
-def prepare_files(scan: Source, mask: Source, protocol: Protocol) -> Prepared:
-    """Read and prepare one sequence of one patient."""
-    prepared = prepare(_read_case(scan, mask, protocol), protocol)
+def prepare_files(scan: Source, mask: Source, protocol: Protocol, lesion: Lesion | None = None) -> Prepared:
+    """Read and prepare one sequence of one patient, or of one of their lesions."""
+    case = _read_case(scan, mask, protocol, lesion)
+    prepared = prepare(case, protocol)
     notes = list(prepared.notes)
     if prepared.patch.rim is not None:
         notes.append("The edited rim is measured.")
     flags = prepared.flags + brain_mask_flags(prepared, protocol)
-    return replace(prepared, notes=notes, flags=flags)
+    return replace(prepared, notes=notes, flags=flags, fingerprint=fingerprint_of(case.image))
 
 
 def prepare_second_outline(
-    scan: Source, mask: Source, second: Source, protocol: Protocol
+    scan: Source, mask: Source, second: Source, protocol: Protocol, lesion: Lesion | None = None
 ) -> tuple[Prepared, float]:
     """Prepare a scan with a second reader's outline, and give that outline's Dice coefficient with the first.
 
     The first reader's brain mask is used. If the first reader edited the rim and the second did not, the two
     rims cannot be compared, so the second's is left out.
     """
-    first_case = _read_case(scan, mask, protocol)
-    second_case = _read_case(scan, second, protocol)
+    first_case = _read_case(scan, mask, protocol, lesion)
+    second_case = _read_case(scan, second, protocol, lesion)
     prepared = prepare(replace(second_case, brain=first_case.brain), protocol)
     if first_case.rim is not None and second_case.rim is None:
         prepared.regions.pop("rim", None)
@@ -174,8 +177,10 @@ def brain_mask_flags(prepared: Prepared, protocol: Protocol) -> list[str]:
     ]
 
 
-def _read_case(scan: Source, mask: Source, protocol: Protocol) -> Case:
-    return load_case(scan, mask, protocol.scans, allow_flat=protocol.preparation.allows_one_slice)
+def _read_case(scan: Source, mask: Source, protocol: Protocol, lesion: Lesion | None) -> Case:
+    return load_case(
+        scan, mask, protocol.scans, allow_flat=protocol.preparation.allows_one_slice, lesion=lesion
+    )
 
 
 def _columns_of_region(name: str, region: Region, protocol: Protocol) -> dict[str, float]:

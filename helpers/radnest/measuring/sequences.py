@@ -15,6 +15,7 @@ from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.choosing import normalise_name
 from radnest.imaging.loading import list_contents
 from radnest.imaging.preparation.prepared import Prepared
+from radnest.lesion import Lesion
 from radnest.measuring.scan import Measurement, extract, prepare_files
 from radnest.protocol.scans import label_of
 from radnest.protocol.whole import Protocol
@@ -24,7 +25,9 @@ _Value = TypeVar("_Value")
 _MOST_SERIES_LISTED = 12
 
 
-def prepare_sequences(scan: Source, mask: Source, protocol: Protocol) -> dict[str, Prepared]:
+def prepare_sequences(
+    scan: Source, mask: Source, protocol: Protocol, lesion: Lesion | None = None
+) -> dict[str, Prepared]:
     """Read and prepare each of one patient's sequences that the protocol names, and give them by label."""
     if protocol.scans.wants_all:
         protocol = with_sequences_named(protocol, [list_contents(scan, mask).sequences])
@@ -38,7 +41,7 @@ def prepare_sequences(scan: Source, mask: Source, protocol: Protocol) -> dict[st
     prepared = {}
     for label in labels:
         try:
-            prepared[label] = prepare_files(scan, mask, protocol_for_sequence(protocol, label))
+            prepared[label] = prepare_files(scan, mask, protocol_for_sequence(protocol, label), lesion)
         except InputError as error:
             raise InputError(labelled_remark(label, str(error))) from None
     problem = repeated_series_problem({label: one.acquisition for label, one in prepared.items()})

@@ -1,6 +1,6 @@
 """Predicting for new patients, from their raw files and what a sheet says of them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,16 +10,18 @@ import pandas as pd
 
 from radnest.cohort.columns.mask_volumes import with_mask_volumes
 from radnest.cohort.new_patients import NewPatients, NewValues
+from radnest.cohort.patients.lesion_matching import SheetLesion, share_scans, sheet_lesions
 from radnest.cohort.patients.matching import loose_id
 from radnest.errors import InputError, listing
 from radnest.fitted.harmoniser import SITE
 from radnest.model.frozen import FrozenModel
+from radnest.model.lesions import NewLesion, rows_for_lesions
 from radnest.model.new_values import only_row, read_for_model
 from radnest.model.prediction import Prediction
 
 # The imaging modules are imported where they are used, so that a prediction from a table starts quickly.
 if TYPE_CHECKING:
-    from radnest.imaging.files.pairing import ScanOutlinePair
+    from radnest.imaging.files.pairing import PairingResult, ScanOutlinePair
     from radnest.model.scans import MeasuredScan
 
 Values = NewValues | NewPatients | None
@@ -66,6 +68,37 @@ def predict_one(
     return _predict_from_scan(model, only_row(patients, row, name), measured)
 
 
+def predict_each_lesion(
+    model: FrozenModel, scan: Path, mask: Path, values: Values = None, patient: str | None = None
+) -> list[Prediction]:
+    """Predict as `predict_one` does, but for each lesion if the model was trained so."""
+    from radnest.imaging.files.pairing import ScanOutlinePair
+    from radnest.imaging.files.sources import Source
+    from radnest.model.scans import possible_ids
+
+    if model.protocol.scans.lesions != "each":
+        return [predict_one(model, scan, mask, values, patient)]
+    patients = read_for_model(model, values or {}, with_scans=True)
+    candidates = [patient] if patient else possible_ids(scan)
+    name = candidates[0]
+    rows: list[str] = []
+    for candidate in candidates:
+        rows = list(_scans_of_lesion_rows(patients, [candidate]))
+        if rows:
+            name = candidate
+            break
+    rows = rows or [_find_row(patients, scan, patient)]
+
+    described = sheet_lesions(patients.names, patients.predictors)
+    pair = ScanOutlinePair(name, Source.at(scan), Source.at(mask))
+    jobs = _lesion_jobs(model, pair, patients, [described[row] for row in rows], _with_images, may_guess=True)
+    return [job() for job in jobs.values()]
+
+
+def _with_images(model: FrozenModel, prediction: Prediction) -> Prediction:
+    return prediction
+
+
 def without_images(model: FrozenModel, prediction: Prediction) -> Prediction:
     """Let go of a prediction's images."""
     return replace(prediction, scanned=None)
@@ -82,8 +115,13 @@ def predict_scans(
     values: Values = None,
     run: Runner = _run_in_turn,
     finish: Finish = without_images,
+    may_guess: bool = True,
 ) -> list[Prediction]:
-    """Predict for everyone in a folder or ZIP, and in the sheet. Anyone left out gets the reason."""
+    """Predict for everyone in a folder or ZIP, and in the sheet. Anyone left out gets the reason.
+
+    A model that was trained on each lesion predicts for each. Where names do not say which row is a lesion's,
+    the likeliest is taken with a doubt if `may_guess`, and otherwise the lesion gets no prediction.
+    """
     from radnest.imaging.files.pairing import find_patients
 
     no_values = read_for_model(model, {}, with_scans=True)
@@ -91,11 +129,13 @@ def predict_scans(
     names = patients.names
     found = find_patients(scans, names.possible_scan_names if names.has_ids else ())
     scan_ids = [pair.id for pair in found.pairs] + list(found.problems)
+    _ = model.installation_doubts  # This is worked out once here, and sent to each worker with the model.
+    if model.protocol.scans.lesions == "each":
+        return _predict_lesions_of_batch(model, found, patients, bool(values), run, finish, may_guess)
     row_of_scan = {}
     if values:
         row_of_scan = _match_scans_to_rows(patients, scan_ids)
 
-    _ = model.installation_doubts  # This is worked out once here, and sent to each worker with the model.
     predictions = {name: Prediction(name, doubts=[problem]) for name, problem in found.problems.items()}
     jobs = {}
     for pair in found.pairs:
@@ -119,6 +159,98 @@ def predict_scans(
         for name in names.index.difference(list(row_of_scan.values()), sort=False):
             in_order.append(Prediction(name, doubts=["No scan has this ID."]))
     return in_order
+
+
+def _predict_lesions_of_batch(
+    model: FrozenModel,
+    found: "PairingResult",
+    patients: NewPatients,
+    has_sheet: bool,
+    run: Runner,
+    finish: Finish,
+    may_guess: bool,
+) -> list[Prediction]:
+    """Give a prediction for each lesion, and the reason for each row or scan that has none."""
+    scan_ids = [pair.id for pair in found.pairs] + list(found.problems)
+    scan_of_row = {}
+    if has_sheet:
+        scan_of_row = _scans_of_lesion_rows(patients, scan_ids)
+        if not scan_of_row:
+            scan_of_row = {row: scan for scan, row in _match_scans_to_rows(patients, scan_ids).items()}
+    described = sheet_lesions(patients.names, patients.predictors)
+
+    problems = dict(found.problems)
+    jobs: dict[str, Job] = {}
+    for pair in found.pairs:
+        rows = [described[row] for row, scan in scan_of_row.items() if scan == pair.id]
+        try:
+            jobs |= _lesion_jobs(model, pair, patients, rows, finish, may_guess, has_sheet)
+        except InputError as error:
+            problems[pair.id] = str(error)
+    results = dict(run(jobs))
+    predictions = [results[name] for name in jobs]
+
+    for scan, problem in problems.items():
+        if scan not in scan_of_row.values():
+            predictions.append(Prediction(scan, doubts=[problem]))
+    answered = {prediction.sheet_row or prediction.id for prediction in predictions}
+    for row in patients.names.index:
+        if has_sheet and row not in answered:
+            reason = "No scan has this ID."
+            if row in scan_of_row:
+                reason = problems.get(scan_of_row[row], "No lesion of the outline is matched to this row.")
+            predictions.append(Prediction(row, doubts=[reason]))
+    return predictions
+
+
+def _scans_of_lesion_rows(patients: NewPatients, scan_ids: list[str]) -> dict[str, str]:
+    names = patients.names
+    return share_scans(names, names.match_scans(scan_ids).scan_of_row, scan_ids, list(names.index))
+
+
+def _lesion_jobs(
+    model: FrozenModel,
+    pair: "ScanOutlinePair",
+    patients: NewPatients,
+    rows: Sequence[SheetLesion],
+    finish: Finish,
+    may_guess: bool,
+    has_sheet: bool = True,
+) -> dict[str, Job]:
+    """Give a job for each lesion in one patient's files, by the lesion's ID. `rows` are that patient's."""
+    from radnest.model.scans import lesions_in
+
+    no_values = read_for_model(model, {}, with_scans=True)
+    jobs: dict[str, Job] = {}
+    for new in rows_for_lesions(pair.id, lesions_in(model, pair.scan, pair.mask), rows):
+        if new.doubt and not may_guess:
+            raise InputError(new.doubt)
+        if new.row is None and has_sheet and (model.sheet_columns or not may_guess):
+            reason = f"The sheet has no row for the lesion {new.lesion.describe()}."
+            jobs[new.id] = partial(Prediction, new.id, doubts=[reason])
+            continue
+        row = only_row(no_values, no_values.names.index[0], new.id)
+        if new.row is not None:
+            row = only_row(patients, new.row, new.id)
+        jobs[new.id] = partial(_predict_lesion, model, row, pair, new, finish)
+    return jobs
+
+
+def _predict_lesion(
+    model: FrozenModel, row: NewPatients, pair: "ScanOutlinePair", new: NewLesion, finish: Finish
+) -> Prediction:
+    from radnest.model.scans import measure_scan
+
+    try:
+        measured = measure_scan(model, pair.scan, pair.mask, new.lesion)
+        prediction = finish(model, _predict_from_scan(model, row, measured))
+    except InputError as error:
+        prediction = Prediction(new.id, doubts=[str(error)])
+    doubts = list(prediction.doubts)
+    if new.doubt:
+        doubts.append(new.doubt)
+    note = f"This is the lesion {new.lesion.describe()} at {new.lesion.position}."
+    return replace(prediction, doubts=doubts, notes=[note, *prediction.notes], sheet_row=new.row or "")
 
 
 def _find_row(patients: NewPatients, scan: Path, patient: str | None) -> str:

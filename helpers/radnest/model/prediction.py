@@ -43,6 +43,8 @@ class Prediction:
     doubts: list[str] = field(default_factory=list)
     """The reasons why the prediction should not be relied on."""
     notes: list[str] = field(default_factory=list)
+    sheet_row: str = ""
+    """For one of several lesions that share their patient's row, the name of that row."""
     row: pd.DataFrame | None = None
     """The values that the model was given."""
     scanned: "MeasuredScan | None" = None

@@ -9,8 +9,10 @@ from radnest.errors import listing
 from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.imaging.files import filenames
 from radnest.imaging.files.sources import Source
+from radnest.imaging.loading import list_lesions
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
+from radnest.lesion import Lesion
 from radnest.measuring.scan import Measurement, brain_mask_flags
 from radnest.measuring.sequences import extract_sequences, join_remarks, prepare_sequences
 from radnest.model.frozen import FrozenModel
@@ -36,9 +38,11 @@ class MeasuredScan:
     """The reasons why this scan is unlike those that the model learnt from."""
 
 
-def measure_scan(model: FrozenModel, scan: Source, mask: Source) -> MeasuredScan:
+def measure_scan(
+    model: FrozenModel, scan: Source, mask: Source, lesion: Lesion | None = None
+) -> MeasuredScan:
     """Read, prepare and measure a scan under the model's own protocol."""
-    sequences = prepare_sequences(scan, mask, model.protocol)
+    sequences = prepare_sequences(scan, mask, model.protocol, lesion)
     doubts = {label: _doubts(model, label, prepared) for label, prepared in sequences.items()}
     return MeasuredScan(
         measurement=extract_sequences(sequences, model.protocol),
@@ -46,6 +50,12 @@ def measure_scan(model: FrozenModel, scan: Source, mask: Source) -> MeasuredScan
         patches={label: prepared.patch for label, prepared in sequences.items()},
         doubts=model.installation_doubts + join_remarks(doubts),
     )
+
+
+def lesions_in(model: FrozenModel, scan: Source, mask: Source) -> list[Lesion]:
+    """List the outline's lesions, as they lie on the model's first sequence."""
+    settings = model.protocol.scans
+    return list_lesions(scan, mask, settings.of_sequence(settings.labels[0]))
 
 
 def possible_ids(scan: Path) -> list[str]:

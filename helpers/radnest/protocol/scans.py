@@ -29,8 +29,9 @@ class ScanSettings(Settings):
     sequence: tuple[str, ...] = ()
     """The series to measure, each written as `T1C` or `T1C=spelling|spelling`; or `all` for every sequence
     that the cohort has."""
-    lesions: Literal["together", "largest"] = "together"
-    """What to measure when an outline falls into separate pieces."""
+    lesions: Literal["together", "largest", "each"] = "together"
+    """What to measure when an outline falls into separate pieces. `each` gives a row to each piece, or to
+    each of several structures."""
     brain: tuple[str, ...] = ()
     """The names that the brain's mask has among a patient's outlines. The rim and the edge keep within it."""
     rim: tuple[str, ...] = ()

@@ -25,6 +25,7 @@ def apply_options(
     include: Iterable[str] | None = None,
     exclude: Iterable[str] | None = None,
     confirm_ids: bool = False,
+    confirm_lesions: bool = False,
     **setting_options: object,
 ) -> None:
     """Change a study as the options say. One that is None or empty leaves the study as it is.
@@ -58,6 +59,8 @@ def apply_options(
 
     if confirm_ids:
         study.confirm_ids()
+    if confirm_lesions:
+        study.confirm_lesions()
     for patient in include or ():
         study.include(patient)
     for entry in exclude or ():

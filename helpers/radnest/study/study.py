@@ -25,6 +25,7 @@ from radnest.study.records.exclusions import LastReading, UserExclusions
 from radnest.study.records.inputs import Inputs, KeptSheet
 from radnest.study.records.joining import join_rows_to_scans
 from radnest.study.records.last_run import LastRun
+from radnest.study.records.lesion_matches import confirm_lesions_file
 from radnest.study.records.patients import Patients
 from radnest.study.records.setup import Setup
 from radnest.study.records.shifted_ids import note_rows, refuse_if_ids_have_shifted
@@ -186,6 +187,10 @@ class Study:
         """Let the next run take the IDs as they stand, even if many rows now hold another ID's values."""
         self._are_ids_confirmed = True
 
+    def confirm_lesions(self) -> None:
+        """Confirm which outlined lesion is which row, as lesions.csv says now. A run writes that file."""
+        confirm_lesions_file(self.folder)
+
     def save(self) -> None:
         """Save the changes to the protocol and the inputs, without running anything."""
         self._setup.save()
@@ -263,6 +268,8 @@ class Study:
         """Give the rows that were left out with `exclude`, under their present names."""
         self.catch_up()
         with_scans = bool(self.inputs.scans)
+        if self.protocol.scans.lesions == "each":  # The outlines may then add rows to the sheet's.
+            return self.patients_of(self.draft()).by_the_user
         finder = self._last_reading.finder(self.table_paths, self.protocol, with_scans, self.volumes_path)
         return UserExclusions(self.inputs, finder)
 
@@ -272,7 +279,8 @@ class Study:
 
     def patients_of(self, cohort: Cohort) -> Patients:
         """Do the same for a cohort that has been read, such as a `draft`."""
-        joined = join_rows_to_scans(cohort, self.inputs, self._setup.scan_record, self.folder, self.workers)
+        record = self._setup.scan_record
+        joined = join_rows_to_scans(cohort, self.protocol, self.inputs, record, self.folder, self.workers)
         return Patients(self.folder, self.protocol, self.inputs, joined)
 
     # Running it

@@ -5,8 +5,8 @@ import pandas as pd
 
 from radnest.cohort.columns.derived import SIZE_CLASS, VOLUME, size_class
 from radnest.cohort.columns.recipe import Recipe
+from radnest.lesion import TOLERATED_VOLUME_RATIO
 
-_TOLERATED_RATIO = 1.5
 _RATIO_THAT_SUGGESTS_MM3 = 300
 
 
@@ -18,8 +18,8 @@ def with_mask_volumes(
     outlined = volumes_cm3.reindex(predictors.index).astype(float)
     flags = {}
     if SIZE_CLASS in filled and SIZE_CLASS not in recipe.given:
-        lowest = size_class(outlined.to_numpy() / _TOLERATED_RATIO)
-        highest = size_class(outlined.to_numpy() * _TOLERATED_RATIO)
+        lowest = size_class(outlined.to_numpy() / TOLERATED_VOLUME_RATIO)
+        highest = size_class(outlined.to_numpy() * TOLERATED_VOLUME_RATIO)
         for name in filled.index[(filled[SIZE_CLASS] < lowest) | (filled[SIZE_CLASS] > highest)]:
             flags[name] = f"The sheet's initial volume is far from the outline's {outlined[name]:.3g} cm³."
         if recipe.from_mask:
@@ -27,7 +27,7 @@ def with_mask_volumes(
             filled[SIZE_CLASS] = filled[SIZE_CLASS].fillna(classes)
     if VOLUME in filled:
         ratio = filled[VOLUME] / outlined
-        for name in filled.index[np.maximum(ratio, 1 / ratio) > _TOLERATED_RATIO]:
+        for name in filled.index[np.maximum(ratio, 1 / ratio) > TOLERATED_VOLUME_RATIO]:
             cause = "Check both."
             if ratio[name] > _RATIO_THAT_SUGGESTS_MM3:
                 cause = "The sheet is probably in mm³."

@@ -16,6 +16,7 @@ from radnest.errors import listing
 
 LESION_WORD = r"l|les|lesion|m|met|t|tu|tumou?r|gtv[pn]?|ptv|roi|target"
 """What may stand before the number of a lesion."""
+_CLOSING_LESION = re.compile(rf"(?<=\d) ({LESION_WORD}) \d\d?$")
 _MOST_PATIENTS = 0.8
 _ROWS_THAT_SUGGEST_STRUCTURES = 3
 
@@ -102,6 +103,11 @@ def with_lesion(patient: str, lesion: str) -> str:
     if lesion:
         return f"{patient}_{lesion}"
     return patient
+
+
+def without_lesion(name: str) -> str:
+    """Give the key of the patient in an ID such as ``P07_L2``. Any other ID gives its own key."""
+    return _CLOSING_LESION.sub("", loose_id(name))
 
 
 def lesion_order(lesion: str) -> tuple[int, str]:

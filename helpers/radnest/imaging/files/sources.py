@@ -63,6 +63,10 @@ class Source:
 
         Studies store this hash to know their scans by, so the way it is computed must never change.
         """
+        return self.digest_and_file_hashes()[0]
+
+    def digest_and_file_hashes(self) -> tuple[str, list[str]]:
+        """Give the `digest`, and the hash of each file that went into it."""
         lines = []
         volume_hashes = {}
         for entry in self._image_files():
@@ -72,13 +76,15 @@ class Source:
             if filenames.volume_suffix(entry.name):
                 volume_hashes[entry.name] = file_hash
 
+        file_hashes = list(lines)
+
         if len(volume_hashes) > 1:
             # The settings pick among several volumes by name, so the names count as content.
             names = filenames.distinguishing_names(list(volume_hashes))
             for name, file_hash in zip(names, volume_hashes.values(), strict=True):
                 lines.append(name + file_hash)
         text = "\n".join(sorted(lines))
-        return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+        return hashlib.sha256(text.encode(errors="replace")).hexdigest(), file_hashes
 
     def unpack(self, scratch: Path) -> dict[str, Path]:
         """Give each file's name, and a path on disk to read it from.

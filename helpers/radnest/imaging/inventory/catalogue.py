@@ -20,9 +20,9 @@ from pydantic import BaseModel
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.candidates import Inventory, Series, Structure
-from radnest.imaging.inventory.choosing import choose_structures, normalise_name, structures_called, words_of
+from radnest.imaging.inventory.choosing import normalise_name, structures_called, words_of
 from radnest.imaging.inventory.inspection import open_inventory
-from radnest.imaging.loading import choose_outlined_series, possible_tumours
+from radnest.imaging.loading import choose_outlined_series, choose_tumours
 from radnest.imaging.volumes.scan import Scan
 from radnest.protocol.scans import ScanSettings
 
@@ -108,8 +108,7 @@ def choose_from(catalogue: Catalogue, settings: ScanSettings, scan: Source, mask
     remarks = Scan(image=None)
     try:
         series, series_flags = choose_outlined_series(inventory, settings, scan)
-        candidates = possible_tumours(structures, settings, mask)
-        tumours = choose_structures(candidates, settings.structure, series, remarks, mask.label)
+        tumours = choose_tumours(structures, settings, series, remarks, mask)
     except InputError as error:
         return ScanChoice(names=None, refusal=str(error))
 

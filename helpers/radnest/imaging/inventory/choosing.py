@@ -148,12 +148,17 @@ def prefix_repeated_names(structures: Sequence[Structure]) -> list[Structure]:
 
 
 def choose_structures(
-    structures: Sequence[Structure], wanted: Sequence[str], series: Series, scan: Scan, label: str
+    structures: Sequence[Structure],
+    wanted: Sequence[str],
+    series: Series,
+    scan: Scan,
+    label: str,
+    joined: bool = True,
 ) -> list[Structure]:
     """Give the structures to join into the outline. Notes and flags about the choice are added to the scan.
 
     Every structure that fits any wanted name is taken. If no name is wanted, there must be just one
-    structure, or just one version of it for this series.
+    structure, or just one version of it for this series. `joined` is False if each is measured on its own.
     """
     if not wanted:
         versions = _versions_for_series(structures, series)
@@ -168,14 +173,14 @@ def choose_structures(
             matches = _versions_for_series(matches, series)
             if _count_files(matches) > 1:
                 raise _must_choose_error(matches, label)
-        if len(matches) > 1:
+        if joined and len(matches) > 1:
             match_names = listing(match.name for match in matches)
             scan.flags.append(f"{name} matches {match_names}, which were joined.")
         chosen += [match for match in matches if match not in chosen]
 
     if not chosen:
         return [_take_unnamed_mask(structures, wanted, scan, label)]
-    if len(chosen) > 1:
+    if joined and len(chosen) > 1:
         scan.notes.append(f"The outline joins {listing(structure.name for structure in chosen)}.")
     return chosen
 

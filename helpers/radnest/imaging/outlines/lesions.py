@@ -1,17 +1,22 @@
 """This module splits an outline into its separate pieces: lesions, and stray voxels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import SimpleITK as sitk
 
-from radnest.errors import counted, listing
+from radnest.errors import InputError, counted, listing
+from radnest.imaging.inventory.candidates import Structure
+from radnest.imaging.volumes.scan import Scan
+from radnest.lesion import Lesion
 from radnest.region import Box, bounding_box, moved
 
 MIN_LESION_VOXELS = 8
 """A smaller outline is refused, and a smaller piece of one counts as stray voxels."""
 
 _MM3_PER_CM3 = 1000
+_CENTRE_DECIMALS = 1
 
 
 class OutlinePieces:
@@ -36,7 +41,15 @@ class OutlinePieces:
         lesion_count = np.count_nonzero(self._sizes >= MIN_LESION_VOXELS)
         return list(range(1, lesion_count + 1))
 
-    def is_flat(self, number: int) -> bool:
+    def locate(self, number: int | None) -> tuple[float, np.ndarray]:
+        """Give a piece's volume in cm³, and its centre of mass as x, y, z indices of the whole mask."""
+        voxels, box = self.crop(number)
+        indices = np.argwhere(voxels) + [side.start for side in box]
+        if len(indices) == 0:
+            return 0.0, np.zeros(len(box))
+        return len(indices) * self._voxel_cm3, indices.mean(axis=0)[::-1]
+
+    def is_flat(self, number: int | None) -> bool:
         """Tell whether a piece is only one voxel thick along any axis."""
         voxels, _ = self.crop(number)
         return min(voxels.shape) == 1
@@ -67,6 +80,76 @@ class OutlinePieces:
         if stray_voxels:
             parts.append(counted(stray_voxels, "stray voxel"))
         return " and ".join(parts)
+
+
+@dataclass(frozen=True)
+class LesionVoxels:
+    """This is a lesion, with where its voxels are found."""
+
+    lesion: Lesion
+    structure: str
+    pieces: OutlinePieces
+    piece: int | None
+    """Its number among its structure's pieces, or None if it is all of them."""
+
+
+def split_into_lesions(outlines: Mapping[Structure, OutlinePieces], scan: Scan) -> list[LesionVoxels]:
+    """Give each of several structures as one lesion, or else each piece of the lone structure.
+
+    Stray voxels are no lesion, unless there is nothing else. Measuring them then tells the user why not.
+    """
+    parts: list[tuple[Structure, int | None]] = [(structure, None) for structure in outlines]
+    if len(outlines) == 1:
+        ((structure, pieces),) = outlines.items()
+        if pieces.count:
+            parts = [(structure, piece) for piece in pieces.lesion_numbers() or [1]]
+
+    lesions = []
+    for number, (structure, piece) in enumerate(parts, start=1):
+        name = structure.name
+        has_name = structure.has_name or len(outlines) > 1
+        if piece and len(parts) > 1:
+            name = f"piece {piece}"
+            has_name = False
+        volume_cm3, centre = outlines[structure].locate(piece)
+        centre_mm = scan.image.TransformContinuousIndexToPhysicalPoint(centre.tolist())
+        lesion = Lesion(
+            number=number,
+            name=name,
+            has_name=has_name,
+            is_alone=len(parts) == 1,
+            volume_cm3=float(_three_figures(volume_cm3)),
+            centre_mm=(np.round(centre_mm, _CENTRE_DECIMALS) + 0.0).tolist(),  # The sum turns -0.0 into 0.0.
+        )
+        lesions.append(LesionVoxels(lesion, structure.name, outlines[structure], piece))
+    return lesions
+
+
+def find_again(wanted: Lesion | None, candidates: Sequence[LesionVoxels], label: str) -> LesionVoxels:
+    """Find a lesion by its position, since another sequence or reader may number the lesions otherwise.
+
+    If none is wanted, the outline must have just one. `label` is what messages call the outline.
+    """
+    if len(candidates) == 1 and (wanted is None or wanted.is_alone):
+        return candidates[0]
+    if wanted is None:
+        lesions = listing(candidate.lesion.describe() for candidate in candidates)
+        raise InputError(
+            f"{label} holds {len(candidates)} lesions: {lesions}. Only one can be measured here. Name its "
+            "structure (--structure), or set scans.lesions to together or largest."
+        )
+
+    def distance_mm(candidate: LesionVoxels) -> float:
+        return float(np.linalg.norm(np.subtract(candidate.lesion.centre_mm, wanted.centre_mm)))
+
+    near = [candidate for candidate in candidates if distance_mm(candidate) <= wanted.reach_mm]
+    if not near:
+        raise InputError(
+            f"{label} has no lesion at {wanted.position}, where {wanted.describe()} lies. Outline it there "
+            "too."
+        )
+    namesakes = [candidate for candidate in near if wanted.has_name and candidate.lesion.name == wanted.name]
+    return min(namesakes or near, key=distance_mm)
 
 
 def _number_pieces(mask: np.ndarray) -> np.ndarray:

@@ -30,6 +30,8 @@ class Prepared:
     """What was outlined, in the file's own words."""
     acquisition: dict[str, str | float] = field(default_factory=dict)
     """The voxel sizes and, from DICOM, the scanner's settings."""
+    fingerprint: str = ""
+    """What the whole scan is known by, whatever file it came from. It is not stored with the images."""
 
     def view(self) -> tuple[np.ndarray, np.ndarray, tuple[float, ...]]:
         """Give the image, the mask and the spacing for drawing pictures, in z, y, x order."""

@@ -17,7 +17,7 @@ from radnest.protocol import preset_names
 from radnest.study.records.joining import JoinedCohort
 
 _MOST_NAMES = 60
-_LESIONS = {"together": "Measure them together", "largest": "Measure the largest"}
+_LESIONS = {"together": "Measure them together", "largest": "Measure the largest", "each": "A row for each"}
 
 
 def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:

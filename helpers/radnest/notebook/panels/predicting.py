@@ -19,7 +19,7 @@ from radnest.imaging.loading import list_contents
 from radnest.model.frozen import FrozenModel, load_model
 from radnest.model.predict import (
     Job,
-    predict_one,
+    predict_each_lesion,
     predict_scans,
     predict_table,
     without_images,
@@ -144,18 +144,18 @@ class Predicting:
                 raise InputError("Give the patient's scan and its outline first.")
             sequences = [name for key, name in reading.items() if key != "Structure" and name]
             reader = model.reading(structure=reading.get("Structure"), sequence=sequences)
-            found = predict_one(reader, scan.value, mask.value or scan.value, values)
-            return self._shown(found, name.value)
+            found = predict_each_lesion(reader, scan.value, mask.value or scan.value, values)
+            return self._all_shown(found, name.value)
 
         if form.scan and form.mask:
-            given = predict_one(
+            given = predict_each_lesion(
                 self._as_in_form(),
                 Path(scan.value or ""),
                 Path(mask.value or ""),
                 path_of(form.table),
                 form.patient,
             )
-            result.children = self._shown(given, given.id)
+            result.children = self._all_shown(given, given[0].id)
         lines = [labelled(field.label, boxes[field.name], field.help) for field in fields]
         files = [scan, mask, names] if model.card.from_scans else []
         return [
@@ -236,6 +236,18 @@ class Predicting:
         return self.model.reading(
             **self.session.form.model_dump(include={"structure", "sequence", "brain", "rim"})
         )
+
+    def _all_shown(self, predictions: list[Prediction], name: str) -> list[widgets.Widget]:
+        """Show a patient's one prediction under this name, or those for their lesions under their own."""
+        if len(predictions) == 1 and predictions[0].scanned:
+            return self._shown(predictions[0], name)
+        parts = []
+        for prediction in predictions:
+            if prediction.scanned:
+                parts += self._shown(prediction, prediction.id)
+            else:
+                parts.append(said(plain(f"{prediction.id}: {' '.join(prediction.doubts)}"), "problem"))
+        return parts
 
     def _shown(self, prediction: Prediction, name: str) -> list[widgets.Widget]:
         view = prediction_view(self.model, prediction, name.strip())

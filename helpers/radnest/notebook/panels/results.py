@@ -15,6 +15,7 @@ from radnest.notebook.widgets.download import DownloadButton
 from radnest.report.figures.feature_histogram import feature_figure
 from radnest.report.figures.style import as_png, mark_if_synthetic
 from radnest.report.tables.main_paper import table_2, table_3
+from radnest.study.records.lesion_matches import lesions_table
 from radnest.study.store.folder import STEPS
 from radnest.study.store.tables import read_table
 
@@ -105,6 +106,10 @@ def refusal_with_a_way_on(error: InputError, session: Session, stage: Stage) -> 
         session.study.confirm_ids()
         stage.carry_on()
 
+    def confirm_lesions() -> None:
+        session.study.confirm_lesions()
+        stage.carry_on()
+
     def redraw() -> None:
         session.redraw_split = True
         stage.carry_on()
@@ -112,6 +117,10 @@ def refusal_with_a_way_on(error: InputError, session: Session, stage: Stage) -> 
     parts = [stage.refuse(error)]
     if "--confirm-ids" in str(error):
         parts.append(button("The IDs are right as they are now", confirm_ids))
+    if "--confirm-lesions" in str(error):
+        matches = lesions_table(session.patients(afresh=True).joined.lesion_matches)
+        parts.append(part("long_table", matches.drop(columns="code").fillna("")))
+        parts.append(button("The lesions are matched rightly", confirm_lesions))
     if "--redraw-split" in str(error):
         parts.append(button("Draw the test set again", redraw))
     return parts

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from radnest.cohort.counting import A_COPY, A_COPY_UNDER_ANOTHER_ID
 from radnest.cohort.loading import draft_cohort
-from radnest.cohort.patients.identity import with_lesion
+from radnest.cohort.patients.identity import with_lesion, without_lesion
 from radnest.cohort.patients.matching import loose_id
 from radnest.cohort.recognition import PresentRows, Recognised
-from radnest.cohort.row_marks import RowMarks, patient_keys, without_lesion
+from radnest.cohort.row_marks import RowMarks, patient_keys
 from radnest.protocol import Protocol
 from radnest.study.records.changes import ABSENT, Change
 from radnest.study.records.earlier_rows import read_rows, write_rows

@@ -1,20 +1,24 @@
 """This module joins the sheet's rows to the scans, before any long work begins."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import pandas as pd
-
 from radnest.cohort.loading import Cohort
 from radnest.cohort.patients.identity import with_lesion
+from radnest.cohort.patients.lesion_matching import share_scans
 from radnest.cohort.patients.matching import match_ids
 from radnest.errors import InputError, counted, listing
 from radnest.imaging.files.pairing import ScanOutlinePair
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.catalogue import Catalogue
+from radnest.measuring.sequences import with_sequences_named
+from radnest.protocol import Protocol
 from radnest.study.parallel import Workers
 from radnest.study.records.inputs import Inputs
+from radnest.study.records.lesion_matches import PatientMatch
+from radnest.study.records.lesion_rows import LesionRows, give_each_lesion_a_row
+from radnest.study.records.same_scans import as_one_patient
 from radnest.study.records.scan_files import (
     PatientFiles,
     ScanBatch,
@@ -47,6 +51,8 @@ class JoinedCohort:
     """What each of those offers, where that is known."""
     former_scans: dict[str, str] = field(default_factory=dict)
     """For each row whose files have moved to another name, their digest. The row is still known by it."""
+    lesion_matches: list[PatientMatch] = field(default_factory=list)
+    """Which outlined lesion is which row, if each lesion is measured and the sheet names them."""
 
     @property
     def only_in_sheet(self) -> list[str]:
@@ -74,7 +80,7 @@ class JoinedCohort:
 
 
 def join_rows_to_scans(
-    cohort: Cohort, inputs: Inputs, record: ScanRecord, folder: Folder, workers: Workers
+    cohort: Cohort, protocol: Protocol, inputs: Inputs, record: ScanRecord, folder: Folder, workers: Workers
 ) -> JoinedCohort:
     """Find each row's files: by the paths in the row if it gives any, and otherwise by its ID.
 
@@ -101,8 +107,12 @@ def join_rows_to_scans(
         [name for name in ids_to_match if name not in kept],
     )
     scan_of_row = kept | matching.scan_of_row
+    wants_each_lesion = protocol.scans.lesions == "each"
+    if wants_each_lesion:
+        scan_of_row = share_scans(cohort.names, scan_of_row, scans, ids_to_match)
     files = {name: scans[scan_of_row[name]] for name in ids if name in scan_of_row}
     files.update(record.look_at_named_files(named_pairs, workers))
+    files = {name: own.for_settings(protocol.scans) for name, own in files.items()}
     if not files:
         some_rows = listing(ids_to_match, _IDS_SHOWN_AS_EXAMPLES)
         some_scans = listing(scans, _IDS_SHOWN_AS_EXAMPLES)
@@ -121,18 +131,39 @@ def join_rows_to_scans(
     second_outlines = _second_outline_of_each_row(cohort, scan_of_row, second, list(files))
 
     former_scans = _former_scans(cohort, batches, [name for name in ids if name not in files])
-    cohort, notes_on_copies = _with_equal_files_as_one_patient(cohort, files)
+    digests = [(name, own.digest) for name, own in files.items()]
+    cohort, notes_on_copies = as_one_patient(cohort, digests, "the very same scan and outline")
     notes = batch_notes + matching.notes + _describe_vanished_files(files, former_scans) + notes_on_copies
 
-    return JoinedCohort(
+    unused_scans = set(matching.scans_without_a_row) - set(named_pairs) - set(scan_of_row.values())
+    joined = JoinedCohort(
         cohort,
         with_scans=True,
         files=files,
-        only_in_scans={name: scans[name] for name in matching.scans_without_a_row if name not in named_pairs},
+        only_in_scans={name: scans[name] for name in matching.scans_without_a_row if name in unused_scans},
         notes=notes + second.notes,
         second_outlines=second_outlines,
         second_catalogues=record.catalogue_second_outlines(files, second_outlines, workers),
         former_scans=former_scans,
+    )
+    if not wants_each_lesion:
+        return joined
+    series_by_patient = [own.sequences for own in files.values() if not own.problem]
+    settings = with_sequences_named(protocol, series_by_patient).scans
+    outlined = record.look_at_lesions(files, settings.of_sequence(settings.labels[0]), workers)
+    return _with_lesion_rows(joined, give_each_lesion_a_row(cohort, files, outlined, folder))
+
+
+def _with_lesion_rows(joined: JoinedCohort, lesions: LesionRows) -> JoinedCohort:
+    read_twice = {name: row for name, row in lesions.sheet_rows.items() if row in joined.second_outlines}
+    return replace(
+        joined,
+        cohort=lesions.cohort,
+        files=lesions.files,
+        notes=joined.notes + lesions.notes,
+        second_outlines={name: joined.second_outlines[row] for name, row in read_twice.items()},
+        second_catalogues={name: joined.second_catalogues[row] for name, row in read_twice.items()},
+        lesion_matches=lesions.matches,
     )
 
 
@@ -182,29 +213,6 @@ def _describe_vanished_files(files: dict[str, PatientFiles], former_scans: dict[
             "patient out."
         )
     return sentences
-
-
-def _with_equal_files_as_one_patient(
-    cohort: Cohort, files: dict[str, PatientFiles]
-) -> tuple[Cohort, list[str]]:
-    """Put rows with the very same scan and outline into one group, so that no split parts them. Say so."""
-    rows_with_digest = defaultdict(list)
-    for name, own in files.items():
-        if own.digest:
-            rows_with_digest[own.digest].append(name)
-
-    groups = pd.Series(cohort.patients, cohort.rows.index, dtype=cohort.rows["group"].dtype)
-    notes = []
-    for rows in rows_with_digest.values():
-        if len(rows) > 1 and groups[rows].nunique() > 1:
-            groups = groups.mask(groups.isin(groups[rows]), groups[rows].min())
-            notes.append(
-                f"{listing(rows)} have the very same scan and outline, so they count as one patient in every "
-                "split. If a folder holds the wrong files, replace them."
-            )
-    if not notes:
-        return cohort, []
-    return replace(cohort, rows=cohort.rows.assign(group=groups)), notes
 
 
 def _scans_that_stay_with_their_rows(

@@ -1,13 +1,15 @@
 """This module knows each patient's state in a study: whether they take part, and what is done for them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
 from radnest.cohort.counting import A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE
+from radnest.cohort.loading import Cohort
 from radnest.cohort.recognition import PresentRows
-from radnest.errors import counted
+from radnest.errors import InputError, counted
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.measuring.scan import EXTRACT_ALGORITHM
 from radnest.measuring.sequences import with_sequences_named
@@ -16,6 +18,7 @@ from radnest.protocol import Protocol
 from radnest.study.records.exclusions import RowFinder, UserExclusions
 from radnest.study.records.inputs import Inputs
 from radnest.study.records.joining import JoinedCohort
+from radnest.study.records.same_scans import as_one_patient
 from radnest.study.records.scan_keys import ScanKeyMaker
 from radnest.study.store.batches import Store
 from radnest.study.store.folder import Folder
@@ -55,12 +58,29 @@ class Patients:
         self.folder = folder
         self.inputs = inputs
         self.joined = joined
-        self.cohort = joined.cohort
         self.with_scans = joined.with_scans
-        scan_of_row = joined.former_scans | {name: files.digest for name, files in joined.files.items()}
+        scan_of_row = joined.former_scans | {name: files.row_digest for name, files in joined.files.items()}
         self.present = PresentRows(joined.cohort, joined.with_scans, scan_of_row)
         self.by_the_user = UserExclusions(inputs, RowFinder(self.present, folder))
         self._protocol_as_given = protocol
+        self._linked_cohort: Cohort | None = None
+
+    @property
+    def cohort(self) -> Cohort:
+        """The sheet's rows, in which those with the same prepared scan are one patient's."""
+        if self._linked_cohort is None:
+            self.link_same_scans()
+        return self._linked_cohort or self.joined.cohort
+
+    def link_same_scans(self) -> list[str]:
+        """Make one patient of rows whose prepared scans have the same voxels, and say who they are."""
+        fingerprints = []
+        with suppress(InputError):  # The sequences may still have to be named.
+            for name in self.joined.files:
+                for sequence in self.summary(name).get("sequences", {}).values():
+                    fingerprints.append((name, sequence.get("fingerprint", "")))
+        self._linked_cohort, notes = as_one_patient(self.joined.cohort, fingerprints, "the same scan")
+        return notes
 
     @cached_property
     def protocol(self) -> Protocol:

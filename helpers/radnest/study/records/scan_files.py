@@ -18,14 +18,18 @@ from radnest.errors import InputError
 from radnest.imaging.files.pairing import PairingResult, ScanOutlinePair, find_patients
 from radnest.imaging.files.second_outlines import find_outlines
 from radnest.imaging.files.sources import Source
-from radnest.imaging.inventory.catalogue import Catalogue, take_catalogue
+from radnest.imaging.inventory.catalogue import Catalogue, choose_from, take_catalogue
+from radnest.imaging.loading import list_lesions
+from radnest.lesion import Lesion
 from radnest.packing import State
+from radnest.protocol.scans import ScanSettings
 from radnest.study.parallel import Crashed, Job, Workers, guarded
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import key_of
 
 _FILE = "work/scans.json"
 _LOOKING = "Looking at the files"
+_FILE_HASH_LENGTH = 8
 
 
 class PatientFiles(BaseModel, frozen=True):
@@ -51,6 +55,21 @@ class PatientFiles(BaseModel, frozen=True):
     """Whether the scan or the outline has vanished from a folder that is still there."""
     is_half_replaced: bool = False
     """Whether a new scan or a new outline has come without the other, so that neither pair will do."""
+    file_hashes: list[str] = []
+    """A short hash of each file, by which deleting some is told from replacing them."""
+    when_whole: "PatientFiles | None" = None
+    """The pair as it was before some of its series were deleted, if nothing else has changed since."""
+    has_lost_series: bool = False
+    """Whether a series that is to be measured was deleted, although others are still there."""
+    lesion: Lesion | None = None
+    """The one lesion in these files that a row is about, if each has a row."""
+
+    @property
+    def row_digest(self) -> str:
+        """What a row is known by: the files' digest, and its own lesion if they hold several."""
+        if self.lesion is None or self.lesion.is_alone:
+            return self.digest
+        return key_of(self.digest, self.lesion.model_dump_json())
 
     @property
     def sources(self) -> tuple[Source, Source]:
@@ -67,12 +86,41 @@ class PatientFiles(BaseModel, frozen=True):
 
     def are_there(self) -> bool:
         """Tell whether both the scan and the outline can still be read."""
-        return all(source.exists() for source in self.sources)
+        return not self.has_lost_series and all(source.exists() for source in self.sources)
+
+    def after(self, earlier: "PatientFiles") -> Self:
+        """Give this pair, remembering the earlier one if this is what is left of it."""
+        whole = earlier.when_whole or earlier
+        has_fewer_series = len(self.sequences) < len(whole.sequences)
+        if self.digest and has_fewer_series and set(self.file_hashes) < set(whole.file_hashes):
+            return self.model_copy(update={"when_whole": whole})
+        return self
+
+    def for_settings(self, settings: ScanSettings) -> "PatientFiles":
+        """Give the pair as it was when whole, if the settings choose a series that has been deleted."""
+        whole = self.when_whole
+        if whole is None or whole.catalogue is None:
+            return self
+        needs_the_whole = settings.wants_all
+        for label in settings.labels:
+            names = choose_from(whole.catalogue, settings.of_sequence(label), *whole.sources).names
+            if names and any(name not in self.sequences for name, _ in names["sequence"]):
+                needs_the_whole = True
+        if needs_the_whole:
+            return whole.model_copy(update={"are_gone": True, "has_lost_series": True})
+        return self
 
     def beside(self, lone_digest: str) -> Self:
         """Give the pair as it stands beside a scan or outline with this digest, or "" if there is none."""
         is_new = bool(lone_digest and self.part_digests) and lone_digest not in self.part_digests
         return self.model_copy(update={"is_half_replaced": is_new})
+
+
+class OutlinedLesions(BaseModel, frozen=True):
+    """These are the lesions in one patient's files, or the reason why they cannot be listed."""
+
+    lesions: list[Lesion] = []
+    problem: str = ""
 
 
 class ScanBatch(BaseModel, frozen=True):
@@ -122,6 +170,8 @@ class ScanRecord(BaseModel):
     """By the place of the folder or ZIP."""
     second_catalogues: dict[str, Catalogue | None] = {}
     """What a scan and a second outline offer together, by the key of both digests. None if refused."""
+    lesions: dict[str, OutlinedLesions] = {}
+    """The lesions in a pair of files, by the key of their digest and of what is chosen from them."""
     _on_disk: dict[str, State] = PrivateAttr(default_factory=dict)
     """Each of those fields as it was last read or saved."""
 
@@ -170,6 +220,13 @@ class ScanRecord(BaseModel):
             for outline in outlines.patients.values():
                 yield outline.digest, (outline.source,)
 
+    def partly_deleted(self) -> set[str]:
+        """Give the digests of the pairs of which some series were deleted."""
+        digests: set[str] = set()
+        for batch in (*self.batches.values(), *self.named_in_sheet.values()):
+            digests.update(files.when_whole.digest for files in batch.patients.values() if files.when_whole)
+        return digests
+
     def look_at_batch(self, place: str, path: Path, sheet_ids: Iterable[str], workers: Workers) -> None:
         """Note the patients of a folder or ZIP, with those whose files were there once and are now gone."""
         known = self.batches.get(place, ScanBatch())
@@ -200,6 +257,8 @@ class ScanRecord(BaseModel):
             if not was_partly_deleted:
                 patients[name] = PatientFiles(problem=problem)
         inspected = _inspect_pairs({pair.id: pair for pair in found.pairs}, workers)
+        for name in inspected.keys() & known.patients.keys():
+            inspected[name] = inspected[name].after(known.patients[name])
         self.batches[place] = ScanBatch(
             stamp=stamp,
             patients=patients | inspected,
@@ -246,6 +305,8 @@ class ScanRecord(BaseModel):
             else:
                 changed[name] = pair
         for name, files in _inspect_pairs(changed, workers).items():
+            if name in self.named_in_sheet:
+                files = files.after(self.named_in_sheet[name].patients[name])
             self.named_in_sheet[name] = ScanBatch(stamp=stamps[name], patients={name: files})
         return {name: self.named_in_sheet[name].patients[name] for name in pairs}
 
@@ -300,6 +361,41 @@ class ScanRecord(BaseModel):
                 self.second_catalogues[keys[name]] = None  # Preparing the outline will give the reason.
         return {name: self.second_catalogues.get(key) for name, key in keys.items()}
 
+    def look_at_lesions(
+        self, files: Mapping[str, PatientFiles], settings: ScanSettings, workers: Workers
+    ) -> dict[str, OutlinedLesions]:
+        """Give the lesions in each row's files, on the one sequence that the settings name.
+
+        A row is left out if its files are unusable, or went before their lesions were listed.
+        """
+        found = {}
+        keys = {}
+        jobs: dict[str, Job] = {}
+        for name, own in files.items():
+            if own.problem:
+                continue
+            chosen: object = settings
+            if own.catalogue:
+                choice = choose_from(own.catalogue, settings, *own.sources)
+                if choice.names is None:
+                    found[name] = OutlinedLesions(problem=choice.refusal)
+                    continue
+                chosen = [choice.names, bool(settings.structure)]
+            keys[name] = key_of(own.digest, chosen)
+            if keys[name] not in self.lesions and own.are_there():
+                jobs[keys[name]] = partial(guarded, list_lesions, *own.sources, settings)
+
+        crashes = {}
+        for key, result in workers.run(_LOOKING, jobs, jobs.__getitem__):
+            if isinstance(result, Crashed):
+                crashes[key] = OutlinedLesions(problem=result.reason)
+            elif isinstance(result, list):
+                self.lesions[key] = OutlinedLesions(lesions=result)
+            else:
+                self.lesions[key] = OutlinedLesions(problem=result["refusal"])
+        known = self.lesions | crashes
+        return found | {name: known[key] for name, key in keys.items() if key in known}
+
 
 def _lies_in(batch: Path, source: Source) -> bool:
     """Tell whether files are still in a batch. Those of the batch that it was copied from do not count."""
@@ -351,12 +447,15 @@ def _inspect_pairs(pairs: Mapping[str, ScanOutlinePair], workers: Workers) -> di
 
 
 def _inspect_pair(pair: ScanOutlinePair) -> State:
-    part_digests = [pair.scan.digest(), pair.mask.digest()]
+    scan_digest, scan_hashes = pair.scan.digest_and_file_hashes()
+    mask_digest, mask_hashes = pair.mask.digest_and_file_hashes()
+    part_digests = [scan_digest, mask_digest]
     digest = key_of(*part_digests)
     catalogue = take_catalogue(pair.scan, pair.mask, salt=digest)
     return {
         "digest": digest,
         "part_digests": part_digests,
+        "file_hashes": sorted({own[:_FILE_HASH_LENGTH] for own in scan_hashes + mask_hashes}),
         "structures": [structure.name for structure in catalogue.structures],
         "sequences": [series.name for series in catalogue.series if series.name],
         "catalogue": catalogue,

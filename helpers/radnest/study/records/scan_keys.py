@@ -59,7 +59,7 @@ class ScanKeyMaker:
         else:
             choice = choose_from(files.catalogue, settings, *files.sources)
             chosen = [choice.names, self._other_scan_settings]
-            key = key_of(PREPARE_ALGORITHM, files.digest, chosen, self._preparation)
+            key = key_of(PREPARE_ALGORITHM, files.row_digest, chosen, self._preparation)
             remarks = _remarks_of(choice)
 
         key_in_use = preparation_key_in_use(key, key_by_spellings, settings, files, self._prepared)
@@ -70,7 +70,7 @@ class ScanKeyMaker:
     def _key_by_spellings(self, files: PatientFiles, settings: ScanSettings) -> str:
         """Give the key for files of which it is not known what the spellings choose from them."""
         in_order = settings.model_copy(update={"structure": tuple(sorted(settings.structure))})
-        return key_of(PREPARE_ALGORITHM, files.digest, in_order, self._preparation)
+        return key_of(PREPARE_ALGORITHM, files.row_digest, in_order, self._preparation)
 
     def _second_key(self, name: str, label: str, first: ScanKey) -> ScanKey:
         """Add the second outline, and what is chosen from it, to the key of the patient's first outline."""

@@ -92,7 +92,7 @@ def validate_externally(
     )
     if scans:
         predictions = predict_scans(
-            adapted_model, Path(scans), sheet.patients, partial(predict_on_workers, workers)
+            adapted_model, Path(scans), sheet.patients, partial(predict_on_workers, workers), may_guess=False
         )
     else:
         predictions = predict_table(adapted_model, sheet.patients)
@@ -219,11 +219,22 @@ def _join_predictions(rows: pd.DataFrame, predictions: list[Prediction], model: 
     prediction_name = model.card.outcome_kind.prediction_name
     ids = pd.Index([prediction.id for prediction in predictions], name="id")
     predicted = pd.DataFrame(records, ids, [prediction_name, "predicted", "doubtful", "note"])
-    joined = rows.join(predicted, how="outer")
+    joined = _with_a_row_for_each_lesion(rows, predictions).join(predicted, how="outer")
     joined["stage"] = ""
     joined.loc[joined["outcome"].isna(), "stage"] = _NO_OUTCOME
     joined.loc[joined[prediction_name].isna(), "stage"] = _NO_PREDICTION
     return joined
+
+
+def _with_a_row_for_each_lesion(rows: pd.DataFrame, predictions: list[Prediction]) -> pd.DataFrame:
+    """Repeat a patient's row for each lesion that shares it. Those rows stay one patient's."""
+    shared = {one.id: one.sheet_row for one in predictions if one.sheet_row not in ("", one.id)}
+    if not shared:
+        return rows
+    patients = rows["group"].mask(rows["group"].fillna("") == "", rows.index.to_series())
+    grouped = rows.assign(group=patients)
+    repeated = grouped.loc[list(shared.values())].set_axis(pd.Index(list(shared), name="id"))
+    return pd.concat([grouped.drop(index=list(shared.values())), repeated])
 
 
 def _score(used: pd.DataFrame, y: np.ndarray, model: FrozenModel) -> pd.DataFrame:

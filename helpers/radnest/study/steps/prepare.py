@@ -101,6 +101,7 @@ def prepare_scans(patients: Patients, workers: Workers) -> None:
         if patients.first_reader.unprepared(name) and _has_files(patients, name):
             scans[name] = partial(_prepare_scan, files[name])
     _prepare_and_store(scans, "scan", patients.first_reader, patients, workers)
+    patients.link_same_scans()
 
     outlines: dict[str, _Preparer] = {}
     for name, outline in patients.joined.second_outlines.items():
@@ -137,12 +138,13 @@ def _prepare_and_store(
 
 def _prepare_scan(files: PatientFiles, protocol: Protocol) -> State:
     scan, mask = files.sources
-    prepared = prepare_files(scan, mask, protocol)
+    prepared = prepare_files(scan, mask, protocol, files.lesion)
     first_region = next(iter(prepared.regions.values()))
     intensities = first_region.image[first_region.mask]
     return _images_and_summary(prepared) | {
         "brain_mask": prepared.patch.brain is not None,
         "edited_rim": prepared.patch.rim is not None,
+        "fingerprint": prepared.fingerprint,
         "picture": three_planes(*prepared.view()),
         "intensities": [float(intensities.min()), float(intensities.max())],
     }
@@ -150,7 +152,7 @@ def _prepare_scan(files: PatientFiles, protocol: Protocol) -> State:
 
 def _prepare_with_second_outline(files: PatientFiles, outline: Source, protocol: Protocol) -> State:
     scan, mask = files.sources
-    prepared, dice = prepare_second_outline(scan, mask, outline, protocol)
+    prepared, dice = prepare_second_outline(scan, mask, outline, protocol, files.lesion)
     return _images_and_summary(prepared) | {"dice": dice}
 
 
@@ -207,7 +209,7 @@ def _findings(patients: Patients, cards: list[GalleryCard]) -> list[str]:
     kind = patients.cohort.outcome_kind
     outcomes = kind.describe_outcomes(kind.encode(patients.cohort.rows["outcome"][included]))
     sentences = [f"{patients.count(included)} can be used: {outcomes}."]
-    sentences += _describe_exclusions(patients)
+    sentences += _describe_exclusions(patients) + patients.link_same_scans()
 
     labels = patients.protocol.scans.labels
     if len(labels) > 1:

@@ -9,6 +9,7 @@ from radnest.errors import InputError, listing
 from radnest.model.frozen import MODEL_FILE
 from radnest.study.parallel import Workers
 from radnest.study.records.columns_file import write_columns_file
+from radnest.study.records.lesion_matches import write_matches_and_refuse_unconfirmed
 from radnest.study.records.patients import Patients
 from radnest.study.records.scorings import restore_log
 from radnest.study.steps import explain, extract, prepare, report, robustness, train
@@ -113,6 +114,7 @@ def _process_scans(patients: Patients, steps: Sequence[str], redraw_split: bool,
     for sentence in patients.joined.describe() + patients.cohort.notes + patients.cohort.leakage.warnings:
         workers.say(sentence)
 
+    write_matches_and_refuse_unconfirmed(patients.folder, patients.joined.lesion_matches)
     prepare.refuse_if_files_are_gone(patients)
     refuse_too_few_patients()
     prepare.prepare_scans(patients, workers)

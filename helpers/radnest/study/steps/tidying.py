@@ -89,15 +89,18 @@ def _remove_replaced_scans(patients: Patients, record: ScanRecord) -> None:
     for digest, sources in record.every_source():
         sources_by_digest[digest].append(sources)
 
+    partly_deleted = record.partly_deleted()
+
     @cache
     def were_deleted(digest: str) -> bool:
         """Tell whether files are gone. Those that the user overwrote, as with a mended outline, are not."""
         if digest not in sources_by_digest:
-            return False
+            return digest in partly_deleted
         return not any(_all_exist(sources) for sources in sources_by_digest[digest])
 
     nobody_could_need_another = (
         bool(sources_by_digest)
+        and not partly_deleted
         and not any(map(were_deleted, sources_by_digest))
         and all(map(patients.first_reader.has_images, patients.cohort.rows.index))
     )

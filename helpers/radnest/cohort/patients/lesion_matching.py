@@ -1,0 +1,172 @@
+"""This module says which of a patient's rows in a sheet is about which lesion of their outline."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+
+from radnest.cohort.columns.derived import VOLUME
+from radnest.cohort.patients.identity import RowNames, lesion_order, without_lesion
+from radnest.cohort.patients.matching import loose_id, match_ids
+from radnest.lesion import TOLERATED_VOLUME_RATIO, Lesion
+
+NEEDS_LESION_COLUMN = (
+    "The patient has several rows that nothing tells apart, so they cannot be matched to the outline's "
+    "lesions. Give each its own number or name in a column called lesion."
+)
+
+
+class MatchBasis(StrEnum):
+    """This says what a match rests on."""
+
+    NAMES = "names"
+    ONLY_ONE = "the only lesion"
+    VOLUME = "volume"
+    NUMBERS = "numbers in the names"
+    SIZE_ORDER = "size order"
+    USER = "your edit"
+
+
+@dataclass(frozen=True)
+class SheetLesion:
+    """This is one row of the sheet, as far as it helps to find its lesion."""
+
+    row: str
+    label: str
+    """What the sheet calls the lesion."""
+    volume_cm3: float
+    """It is NaN if the sheet does not give it."""
+
+
+@dataclass(frozen=True)
+class LesionMatch:
+    """This pairs one patient's lesions with their rows."""
+
+    rows: dict[Lesion, SheetLesion]
+    """A lesion that is absent has no row."""
+    basis: MatchBasis
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the match is certain. Any other is a proposal."""
+        return self.basis in (MatchBasis.NAMES, MatchBasis.ONLY_ONE)
+
+
+def sheet_lesions(names: RowNames, predictors: pd.DataFrame) -> dict[str, SheetLesion]:
+    """Describe each row, by its name. Every label is empty if the sheet has a row for each patient."""
+    ids_name_lesions = any(without_lesion(own_id) != loose_id(own_id) for own_id in names.ids)
+    has_lesions = any(names.lesions) or ids_name_lesions
+    volumes = pd.Series(np.nan, names.index)
+    if VOLUME in predictors:
+        volumes = pd.to_numeric(predictors[VOLUME], errors="coerce")
+
+    described = {}
+    for row, own_id, label in zip(names.index, names.ids, names.lesions, strict=True):
+        if has_lesions and not label:
+            label = own_id
+        described[row] = SheetLesion(row, label, float(volumes[row]))
+    return described
+
+
+def share_scans(
+    names: RowNames, scan_of_row: Mapping[str, str], scan_ids: Collection[str], rows: Sequence[str]
+) -> dict[str, str]:
+    """Give each of the rows that lacks a scan of its own the scan that is named after its patient."""
+    patient_of_row = dict(zip(names.index, map(without_lesion, names.ids), strict=True))
+    owner_of_scan = {scan: patient_of_row[row] for row, scan in scan_of_row.items()}
+    scan_of_patient = match_ids(patient_of_row.values(), scan_ids).pairs
+    shared = dict(scan_of_row)
+    for row in rows:
+        patient = patient_of_row[row]
+        scan = scan_of_patient.get(patient)
+        if row not in shared and scan and owner_of_scan.get(scan, patient) == patient:
+            shared[row] = scan
+    return shared
+
+
+def can_be_told_apart(rows: Sequence[SheetLesion]) -> bool:
+    """Tell whether each of a patient's rows has a label of its own."""
+    return len({loose_id(row.label) for row in rows}) == len(rows)
+
+
+def match_lesions(lesions: Sequence[Lesion], rows: Sequence[SheetLesion]) -> LesionMatch:
+    """Match by names where they settle it. Otherwise propose a match for those that names leave over.
+
+    Names do not settle it if the sheet's volumes contradict them, and fit the lesions in another order.
+    """
+    rows = sorted(rows, key=lambda row: lesion_order(row.label))
+    named = _pair_equal_keys(
+        {lesion: loose_id(lesion.name) for lesion in lesions if lesion.has_name},
+        {row: loose_id(row.label) for row in rows},
+    )
+    if _have_volumes(lesions, rows) and any(_volumes_differ(lesion, row) for lesion, row in named.items()):
+        by_volume = _pair_by_volume(lesions, rows)
+        if not any(_volumes_differ(lesion, row) for lesion, row in by_volume.items()):
+            return LesionMatch(by_volume, MatchBasis.VOLUME)
+
+    other_lesions = [lesion for lesion in lesions if lesion not in named]
+    other_rows = [row for row in rows if row not in named.values()]
+    if not other_lesions or not other_rows:
+        return LesionMatch(named, MatchBasis.NAMES)
+    if len(lesions) == len(rows) == 1 and not _numbers_differ(lesions[0], rows[0]):
+        return LesionMatch({lesions[0]: rows[0]}, MatchBasis.ONLY_ONE)
+    if _have_volumes(other_lesions, other_rows):
+        return LesionMatch(named | _pair_by_volume(other_lesions, other_rows), MatchBasis.VOLUME)
+
+    numbered = _pair_equal_keys(
+        {lesion: _closing_number(lesion.name) for lesion in other_lesions if lesion.has_name},
+        {row: _closing_number(row.label) for row in other_rows},
+    )
+    if len(numbered) == min(len(other_lesions), len(other_rows)):
+        return LesionMatch(named | numbered, MatchBasis.NUMBERS)
+    largest_first = sorted(other_lesions, key=lambda lesion: -lesion.volume_cm3)
+    return LesionMatch(named | dict(zip(largest_first, other_rows, strict=False)), MatchBasis.SIZE_ORDER)
+
+
+def _pair_equal_keys(
+    lesion_keys: Mapping[Lesion, str], row_keys: Mapping[SheetLesion, str]
+) -> dict[Lesion, SheetLesion]:
+    """Pair a lesion and a row if they share a key that no other lesion or row has."""
+    lesion_counts = Counter(lesion_keys.values())
+    pairs = {}
+    for lesion, key in lesion_keys.items():
+        rows = [row for row, row_key in row_keys.items() if row_key == key]
+        if key and lesion_counts[key] == 1 and len(rows) == 1:
+            pairs[lesion] = rows[0]
+    return pairs
+
+
+def _pair_by_volume(lesions: Sequence[Lesion], rows: Sequence[SheetLesion]) -> dict[Lesion, SheetLesion]:
+    """Pair them so that the sum of the squared log ratios of their volumes is least."""
+    from scipy.optimize import linear_sum_assignment  # A prediction from a table starts sooner without it.
+
+    outlined = np.log([lesion.volume_cm3 for lesion in lesions])
+    stated = np.log([row.volume_cm3 for row in rows])
+    lesion_places, row_places = linear_sum_assignment(np.subtract.outer(outlined, stated) ** 2)
+    return {lesions[one]: rows[other] for one, other in zip(lesion_places, row_places, strict=True)}
+
+
+def _have_volumes(lesions: Sequence[Lesion], rows: Sequence[SheetLesion]) -> bool:
+    return all(lesion.volume_cm3 > 0 for lesion in lesions) and all(row.volume_cm3 > 0 for row in rows)
+
+
+def _volumes_differ(lesion: Lesion, row: SheetLesion) -> bool:
+    ratio = row.volume_cm3 / lesion.volume_cm3
+    return max(ratio, 1 / ratio) > TOLERATED_VOLUME_RATIO
+
+
+def _numbers_differ(lesion: Lesion, row: SheetLesion) -> bool:
+    """Tell whether both carry a number, and not the same one, as GTV2 and lesion 1 do."""
+    numbers = {_closing_number(lesion.name), _closing_number(row.label)}
+    return lesion.has_name and "" not in numbers and len(numbers) > 1
+
+
+def _closing_number(name: str) -> str:
+    number = re.search(r"\d+$", loose_id(name))
+    if number is None:
+        return ""
+    return number[0]

@@ -1,0 +1,47 @@
+"""This module describes one lesion of an outline without its voxels, so that it can be found again."""
+
+import math
+
+from pydantic import BaseModel
+
+TOLERATED_VOLUME_RATIO = 1.5
+"""Two volumes of one lesion may differ by this factor before that is remarked on."""
+
+_DIRECTIONS = (("right", "left"), ("anterior", "posterior"), ("inferior", "superior"))
+_MM3_PER_CM3 = 1000
+_LEAST_REACH_MM = 3
+
+
+class Lesion(BaseModel, frozen=True):
+    """A lesion is one of several structures, or one separate piece of a lone structure."""
+
+    number: int
+    """Its place in the outline, from 1. Structures are in the file's order, and pieces largest first."""
+    name: str
+    """The structure's name or label, or ``piece 2``."""
+    has_name: bool
+    """Whether somebody gave it that name. A piece, or the 1 of a binary mask, was named by nobody."""
+    is_alone: bool
+    """Whether the outline has no other lesion."""
+    volume_cm3: float
+    centre_mm: tuple[float, float, float]
+    """Its centre of mass in the scanner's coordinates, which grow to the left, the back and the head."""
+
+    @property
+    def reach_mm(self) -> float:
+        """How far off another outline's centre may lie, if it is of this lesion: a ball's radius."""
+        radius_mm = math.cbrt(3 * self.volume_cm3 * _MM3_PER_CM3 / (4 * math.pi))
+        return max(radius_mm, _LEAST_REACH_MM)
+
+    @property
+    def position(self) -> str:
+        """The centre in words: ``12 mm left, 30 mm anterior, 4 mm superior``."""
+        parts = []
+        for millimetres, (negative, positive) in zip(self.centre_mm, _DIRECTIONS, strict=True):
+            direction = negative if millimetres < 0 else positive
+            parts.append(f"{abs(millimetres):.0f} mm {direction}")
+        return ", ".join(parts)
+
+    def describe(self) -> str:
+        """Put the lesion into words: ``GTV2 (0.42 cm³)``."""
+        return f"{self.name} ({self.volume_cm3:.3g} cm³)"

@@ -1,0 +1,57 @@
+"""Deciding which row of a sheet goes with which of a new patient's lesions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from radnest.cohort.patients.identity import with_lesion
+from radnest.cohort.patients.lesion_matching import (
+    NEEDS_LESION_COLUMN,
+    SheetLesion,
+    can_be_told_apart,
+    match_lesions,
+)
+from radnest.errors import InputError, listing
+from radnest.lesion import Lesion
+
+
+@dataclass(frozen=True)
+class NewLesion:
+    """This is one lesion to predict for."""
+
+    id: str
+    lesion: Lesion
+    row: str | None
+    """Its row in the sheet, if it has one."""
+    doubt: str = ""
+    """Why that may be another lesion's row, or "" if the match is certain."""
+
+
+def rows_for_lesions(patient: str, lesions: Sequence[Lesion], rows: Sequence[SheetLesion]) -> list[NewLesion]:
+    """Give each of a patient's lesions an ID and a row. One row that names no lesion holds for them all.
+
+    A prediction keeps no records, so here a match is confirmed in the sheet, by a name such as ``piece 2``.
+    """
+    if not can_be_told_apart(rows):
+        raise InputError(NEEDS_LESION_COLUMN)
+    if not rows or not rows[0].label:
+        row = rows[0].row if rows else None
+        return [NewLesion(with_lesion(patient, str(lesion.number)), lesion, row) for lesion in lesions]
+
+    candidates = list(lesions)
+    if any(row.label.casefold().startswith("piece") for row in rows):
+        candidates = [lesion.model_copy(update={"has_name": True}) for lesion in lesions]
+    match = match_lesions(candidates, rows)
+    doubt = ""
+    if not match.is_settled:
+        outlined = listing((f"{lesion.describe()} at {lesion.position}" for lesion in lesions), len(lesions))
+        doubt = (
+            f"The rows were matched to the lesions by {match.basis}, which may be wrong. To confirm or "
+            f"correct that, write each lesion's name in the sheet's column lesion. They are {outlined}."
+        )
+    new_lesions = []
+    for lesion in candidates:
+        if lesion in match.rows:
+            new_lesions.append(NewLesion(match.rows[lesion].row, lesion, match.rows[lesion].row, doubt))
+        else:
+            new_lesions.append(NewLesion(f"{patient} (outline {lesion.number})", lesion, None))
+    return new_lesions

@@ -1,0 +1,189 @@
+"""With a row for each lesion, none takes another's outcome, and a patient's lesions stay together."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import radnest
+from radnest.errors import InputError
+from radnest.study.options import apply_options
+from radnest.study.sharing.external import validate_externally
+from tests.imaging.scan_files import SHAPE, grey, placed, save
+from tests.studies import opened
+from tests.study.small_scans import rerun
+
+VOXEL_CM3 = np.prod(placed(grey()).GetSpacing()) / 1000
+SMALL = 4 * 4 * 4 * VOXEL_CM3
+LARGE = 4 * 6 * 8 * VOXEL_CM3
+PATIENTS = ["P1", "P2"]
+
+
+def two_lesions(small=1, large=1, small_rows=4):
+    mask = np.zeros(SHAPE, np.uint8)
+    mask[2:6, 1 : 1 + small_rows, 2:6] = small
+    mask[3:7, 12:18, 10:18] = large
+    return mask
+
+
+def write_scans(folder, masks, names=PATIENTS):
+    for seed, name in enumerate(names):
+        save(grey(seed), folder / name / "T1.nii.gz")
+        for file_name, mask in masks.items():
+            save(mask, folder / name / f"{file_name}.nii.gz")
+    return folder
+
+
+def lesion_sheet(labels=(1, 2), volumes=None):
+    sheet = pd.DataFrame({"id": ["P1", "P1", "P2", "P2"], "lesion": [*labels] * 2, "y": [0, 1, 1, 0]})
+    if volumes:
+        sheet["initial_volume_cm3"] = [*volumes] * 2
+    return sheet
+
+
+def lesion_study(tmp_path, masks, sheet, changes=None):
+    settings = {"table.outcome": "y", "scans.lesions": "each", "extraction.classes": ["firstorder"]}
+    study, _ = opened(tmp_path / "study", settings | (changes or {}))
+    study.use_table(sheet)
+    study.add_scans(write_scans(tmp_path / "scans", masks, list(sheet["id"].unique())))
+    return study
+
+
+def volumes_of(study):
+    study.run("prepare")
+    table = pd.read_csv(study.folder.path / "cohort.csv", index_col="id")
+    return table.loc[table["status"] == "included", "volume_cm3"].to_dict()
+
+
+def both_patients(**volumes):
+    expected = {}
+    for patient in PATIENTS:
+        expected |= {f"{patient}{suffix}": volume for suffix, volume in volumes.items()}
+    return pytest.approx(expected)
+
+
+def assert_asks(study, words="--confirm-lesions"):
+    with pytest.raises(InputError, match=words):
+        study.run("prepare")
+
+
+def edit_matches(study, labels):
+    path = study.folder.path / "lesions.csv"
+    pd.read_csv(path).assign(lesion=labels).iloc[::-1].to_csv(path, sep=";", decimal=",", index=False)
+
+
+def test_labels_settle_the_match(tmp_path):
+    study = lesion_study(tmp_path, {"mask": two_lesions(1, 2)}, lesion_sheet())
+    assert volumes_of(study) == both_patients(_1=SMALL, _2=LARGE)
+    assert "by their names" in " ".join(study.patients().joined.notes)
+
+
+def test_names_of_structures_settle_the_match(tmp_path):
+    masks = {"mask_GTV1": two_lesions(1, 0), "mask_GTV2": two_lesions(0, 1)}
+    study = lesion_study(tmp_path, masks, lesion_sheet(["gtv 2", "GTV1"]), {"scans.structure": ["*GTV*"]})
+    assert volumes_of(study) == both_patients(**{"_gtv 2": LARGE, "_GTV1": SMALL})
+
+
+def test_labels_that_the_volumes_contradict_are_asked_about(tmp_path):
+    assert_asks(lesion_study(tmp_path, {"mask": two_lesions(1, 2)}, lesion_sheet(volumes=[LARGE, SMALL])))
+
+
+def test_labels_that_touch_are_not_taken_for_lesions_unasked(tmp_path):
+    mask = two_lesions(0, 1)
+    mask[4:6, 13:16, 12:16] = 2
+    study = lesion_study(tmp_path, {"mask": mask}, lesion_sheet())
+    assert_asks(study, "may be parts of one tumour")
+
+
+def test_a_match_by_volume_waits_and_then_lasts(tmp_path):
+    sheet = lesion_sheet(volumes=[SMALL * 1.1, LARGE * 0.9])
+    study = lesion_study(tmp_path, {"mask": two_lesions()}, sheet)
+    study.confirm_lesions()  # Nothing has been shown yet.
+    assert_asks(study)
+    assert_asks(study)
+    apply_options(study, confirm_lesions=True)
+    assert volumes_of(study) == both_patients(_1=SMALL, _2=LARGE)
+
+    shutil.rmtree(tmp_path / "scans")
+    (study.folder.path / "lesions.csv").unlink()
+    study.use_table(sheet.iloc[::-1].round(3))
+    assert volumes_of(study) == both_patients(_1=SMALL, _2=LARGE)
+    assert rerun(study, until="prepare") == {}
+
+    study.use_table(sheet.assign(lesion=[2, 1, 1, 2]))
+    assert_asks(study, "for 1 patient: P1")
+
+
+def test_an_edit_counts_once_it_is_confirmed(tmp_path):
+    study = lesion_study(tmp_path, {"mask": two_lesions()}, lesion_sheet())
+    assert_asks(study)
+    study.confirm_lesions()
+    assert volumes_of(study) == both_patients(_1=LARGE, _2=SMALL)
+    edit_matches(study, ["2", "2", "", "1"])
+    study.confirm_lesions()
+    assert_asks(study, "For P1, the lesion 2 is given twice")
+    edit_matches(study, ["2", "1", "", "1"])
+    assert_asks(study)
+    study.confirm_lesions()
+    assert volumes_of(study) == pytest.approx({"P1_1": SMALL, "P1_2": LARGE, "P2_1": SMALL})
+
+
+def test_only_an_outline_with_other_pieces_asks_again(tmp_path):
+    study = lesion_study(tmp_path, {"mask": two_lesions()}, lesion_sheet())
+    assert_asks(study)
+    study.confirm_lesions()
+    save(two_lesions().astype(np.int16), tmp_path / "scans/P1/mask.nii.gz")
+    save(two_lesions(small_rows=6), tmp_path / "scans/P2/mask.nii.gz")
+    assert_asks(study, "for 1 patient: P2")
+
+
+def test_rows_that_nothing_tells_apart_get_no_lesion(tmp_path):
+    study = lesion_study(tmp_path, {"mask": two_lesions()}, lesion_sheet().drop(columns="lesion"))
+    assert_asks(study, "a column called lesion")
+
+
+def test_a_patients_row_holds_for_each_lesion_and_for_a_second_reader(tmp_path):
+    study = lesion_study(tmp_path, {"mask": two_lesions()}, pd.DataFrame({"id": PATIENTS, "y": [0, 1]}))
+    save(two_lesions(2, 1), tmp_path / "second/P1/mask.nii.gz")
+    study.use_second_masks(tmp_path / "second")
+    assert volumes_of(study) == both_patients(_1=LARGE, _2=SMALL)
+    patients = study.patients()
+    assert patients.cohort.rows["outcome"].tolist() == [0, 0, 1, 1]
+    assert patients.cohort.rows["group"].tolist() == ["P1", "P1", "P2", "P2"]
+    assert [patients.second_reader.summary(name)["dice"] for name in ("P1_1", "P1_2")] == [1, 1]
+
+    apply_options(study, exclude=["P1", "P2_2"])
+    assert list(volumes_of(study)) == ["P2_1"]
+    study.include("P2_2")
+    assert list(volumes_of(study)) == ["P2_1", "P2_2"]
+
+
+def test_from_outlines_to_a_report_a_prediction_and_a_validation(tmp_path):
+    names = [f"P{number}" for number in range(1, 25)]
+    sheet = pd.DataFrame({"id": names, "y": [0, 1] * 12})
+    changes = {"robustness.perturbations": 1, "robustness.patients": 10, "preparation.bias_correction": False}
+    study = lesion_study(tmp_path, {"mask": two_lesions()}, sheet, changes)
+    findings = study.run()
+    assert findings["prepare"][0].startswith("48 cases from 24 patients")
+    sides = pd.read_csv(study.folder.path / "split.csv")
+    assert sides.groupby(sides["id"].str.partition("_")[0])["split"].nunique().max() == 1
+    assert "48 cases from 24 patients" in (study.folder.path / "report.html").read_text()
+
+    batch = write_scans(tmp_path / "new", {"mask": two_lesions()})
+    predicted = radnest.predict_scans(study, batch, jobs=1)
+    assert predicted["id"].tolist() == ["P1_1", "P1_2", "P2_1", "P2_2"]
+    assert predicted["probability"].notna().all()
+    one = radnest.predict_scans(study, batch / "P2", lesion_sheet(["piece 2", "piece 1"]), patient="P2")
+    assert one["id"].tolist() == ["P2_piece 1", "P2_piece 2"]
+    assert one["probability"].tolist() == predicted["probability"].tolist()[2:]
+    guessed = radnest.predict_scans(study, batch, lesion_sheet(), jobs=1)
+    assert guessed["note"].str.contains("by size order, which may be wrong").all()
+
+    others = tmp_path / "others"
+    for seed, name in enumerate(names[:12], 100):
+        save(grey(seed), others / name / "T1.nii.gz")
+        save(two_lesions(small_rows=5), others / name / "mask.nii.gz")
+    sheet[:12].to_csv(tmp_path / "others.csv", index=False)
+    validate_externally(study, tmp_path / "external", tmp_path / "others.csv", others, workers=study.workers)
+    assert "24 cases from 12 patients" in (tmp_path / "external/report.html").read_text()
