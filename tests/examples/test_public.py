@@ -59,6 +59,11 @@ def test_the_sarcoma_cohort_arrives_whole_and_only_damage_is_fetched_again(host,
     assert sorted(path.relative_to(example.scans) for path in example.scans.glob("*/*")) == names
     assert example.table.read_bytes() == (original / "labels.csv").read_bytes()
     assert "CC BY 3.0" in example.credit
+    patients = pd.read_csv(example.table)["PatientID"]
+    unscanned = [patient for patient in patients if not (example.scans / patient).exists()]
+    assert (
+        [patient for patient in patients if patient in example.credit] == unscanned == ["STS_009", "STS_020"]
+    )
     assert Protocol().changed(example.changes).table.outcome in pd.read_csv(example.table)
 
     (example.scans / names[5]).write_bytes(b"cut")

@@ -52,7 +52,8 @@ def _fetch_sarcoma(folder: Path, progress: Progress) -> PublicExample:
             "Scans, outlines and outcomes: Vallières et al. 2015, The Cancer Imaging Archive, "
             "doi:10.7937/K9/TCIA.2015.7GO2GSKS (CC BY 3.0). Cropped, bias-corrected and normalised by the "
             "Image Biomarker Standardisation Initiative. Outcomes are read from the authors' repository, "
-            "github.com/mvallieres/radiomics (GPL-3.0)."
+            "github.com/mvallieres/radiomics (GPL-3.0). The sheet lists 51 patients. The scans of two, "
+            "STS_009 and STS_020, are not part of this example, so 49 are used."
         ),
         scans=folder / "scans",
         table=table,

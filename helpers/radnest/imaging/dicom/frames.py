@@ -73,6 +73,15 @@ class Frame:
                 if group:
                     datasets.append(group[0])
         datasets.append(self.header)
+        return datasets + self._converted_attributes
+
+    @cached_property
+    def _converted_attributes(self) -> list[Dataset]:
+        """Give the attributes that were left over when single slices were converted to a multi-frame file."""
+        datasets = []
+        for groups in self._functional_groups:
+            datasets += groups.get("UnassignedPerFrameConvertedAttributesSequence", [])
+            datasets += groups.get("UnassignedSharedConvertedAttributesSequence", [])
         return datasets
 
     @cached_property

@@ -62,7 +62,7 @@ def _height_m(header: PetHeader, weight: float) -> float:
 
 
 def _male_and_female_mass_kg(suv_type: str, weight: float, height_cm: float) -> tuple[float, float]:
-    """Give the ideal weight, or the lean mass by Janmahasatian or James, as DICOM PS3.16 CID 85 has them."""
+    """Give the ideal weight, or the lean mass by Janmahasatian or James."""
     if suv_type == "IBW":
         return 48.0 + 1.06 * (height_cm - 152), 45.5 + 0.91 * (height_cm - 152)
     if suv_type == "LBMJANMA":

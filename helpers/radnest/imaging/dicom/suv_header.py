@@ -35,8 +35,10 @@ class PetHeader:
 
     def get(self, *keywords: str) -> Any:
         """Give the first of these fields that has a value, whether it describes the slice or the tracer."""
+        holders: list[Frame | Dataset] = [self.frame]
+        holders += self.frame.get("RadiopharmaceuticalInformationSequence") or []
         for keyword in keywords:
-            for holder in (self.frame, *self._tracers()):
+            for holder in holders:
                 value = holder.get(keyword)
                 if value not in (None, "", []):
                     return value
@@ -87,9 +89,6 @@ class PetHeader:
             f"The PET series {self.series_name} cannot be converted to SUV: {cause}. Export the "
             "attenuation-corrected series again with complete and correct headers, or export it as SUV."
         )
-
-    def _tracers(self) -> list[Dataset]:
-        return list(self.frame.get("RadiopharmaceuticalInformationSequence") or [])
 
 
 def field_name(keyword: str) -> str:

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+from pydicom import uid
+
 from radnest.imaging.dicom.suv_header import PetHeader, as_number, field_name
 
 _BQ_PER_MBQ = 1e6
@@ -42,7 +44,8 @@ def injected_dose_bq(header: PetHeader) -> float:
     if any(injection != injections[0] for injection in injections):
         raise header.refusal(f"{dose_field} is stated for several injections")
 
-    if dose <= _HIGHEST_DOSE_IN_MILLICURIES:
+    is_stated_in_mbq = header.get("SOPClassUID") == uid.EnhancedPETImageStorage
+    if dose <= _HIGHEST_DOSE_IN_MILLICURIES and not is_stated_in_mbq:
         raise header.refusal(f"{dose_field} is so small that it may be in mCi or in MBq")
     if dose * _BQ_PER_MBQ <= _HIGHEST_DOSE_BQ:
         dose *= _BQ_PER_MBQ
