@@ -154,6 +154,7 @@ class _FeatureClass(NamedTuple):
 
 _PYRADIOMICS_CLASSES = {
     "firstorder": _FeatureClass("Intensity", "intensity"),
+    "uptake3D": _FeatureClass("Intensity", "PET uptake"),  # PyRadiomics lacks it, but it is named alike.
     "shape2D": _FeatureClass("Shape", "2D shape"),
     "shape": _FeatureClass("Shape", "shape"),
     "glcm": _FeatureClass("Texture", "co-occurrence texture"),
@@ -255,6 +256,10 @@ _SPELLED_OUT = {
     "Imc1": "Information correlation 1",
     "Imc2": "Information correlation 2",
     "MCC": "Maximal correlation coefficient",
+    "SUVmax": "SUV max",
+    "SUVmean": "SUV mean",
+    "SUVpeak": "SUV peak",
+    "TLG": "Total lesion glycolysis, TLG",
     "radius_cv": "Variation of the radius",
     "radius_max_min_ratio": "Longest over shortest radius",
     "radius_min": "Shortest radius",

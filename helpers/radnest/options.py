@@ -141,6 +141,14 @@ BRAIN = UserOption(
     setting="scans.brain",
 )
 RIM = UserOption("rim", "The name of an edited rim among the outlines.", "NAME", setting="scans.rim")
+MODALITY = UserOption(
+    "modality",
+    "What the scans are, if their files do not say: mr, ct, pet or map; or ADC=map for one sequence.",
+    "KIND",
+    setting="scans.modality",
+    repeatable=True,
+    form_help="What the scans are, if their files do not say: `mr`, `ct`, `pet` or `map`.",
+)
 
 # The method
 
@@ -206,7 +214,7 @@ PERTURBATIONS = UserOption(
 )
 
 COLUMN_OPTIONS = (ID, OUTCOME, POSITIVE, DATE, GROUP, SITE, PREDICTORS)
-SCAN_NAME_OPTIONS = (STRUCTURE, SEQUENCE, BRAIN, RIM)
+SCAN_NAME_OPTIONS = (STRUCTURE, SEQUENCE, BRAIN, RIM, MODALITY)
 VALIDATION_OPTIONS = (TEST_SHARE, REPEATS, SEED)
 SETTING_OPTIONS = COLUMN_OPTIONS + SCAN_NAME_OPTIONS + VALIDATION_OPTIONS
 """Every option that stands for one setting of the protocol."""

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
+from radnest.imaging.modality import modality_misfit, modality_taken_for
 from radnest.measuring.scan import Measurement
-from radnest.measuring.sequences import extract_sequences, prepare_sequences
+from radnest.measuring.sequences import extract_sequences, labelled_remark, prepare_sequences
 from radnest.protocol import load_preset
+from radnest.protocol.modalities import SETTINGS_BY_MODALITY, with_choices_kept
 from radnest.protocol.pyradiomics import from_parameter_file
+from radnest.protocol.scans import AS_STORED, MODALITY_WORDS
 from radnest.protocol.typed import option_changes
 
 if TYPE_CHECKING:
@@ -25,6 +28,7 @@ def measure(
     sequence: str | Iterable[str] | None = None,
     brain: str | None = None,
     rim: str | None = None,
+    modality: str | Iterable[str] | None = None,
     preset: str | None = None,
     params: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -41,13 +45,16 @@ def measure(
         sequence: The series to measure, a list of them, or "all".
         brain: The name of a brain mask among the outlines, to keep a rim within it.
         rim: The name of an edited rim among the outlines.
+        modality: "mr", "ct", "pet" or "map", if the files do not say. Without it, such a scan is taken for
+            MRI, unless it has air near -1,000.
         preset: The workflow whose preparation and features are wanted; "recommended" if not given.
         params: A PyRadiomics parameter file, instead of a preset.
         settings: Any other settings of the protocol, named as for `Study.set`.
     """
     import pandas as pd  # The command does without pandas, and starts sooner.
 
-    changes = option_changes({"structure": structure, "sequence": sequence, "brain": brain, "rim": rim})
+    names = {"structure": structure, "sequence": sequence, "brain": brain, "rim": rim, "modality": modality}
+    changes = option_changes(names)
     changes.update(settings or {})
     measurement = measure_files(scan, mask, preset, params, changes)
     for flag in measurement.flags:
@@ -75,8 +82,29 @@ def measure_files(
         raise InputError("Give either --preset or --params: each says how to measure.")
     if params:
         protocol = from_parameter_file(Path(params).expanduser())
+        # The file says all, so nothing follows from the modality but SUV, and that only if it is asked for.
+        protocol = protocol.changed(
+            {"scans.modality": AS_STORED, "scans.keep_settings": SETTINGS_BY_MODALITY}
+        )
     else:
         protocol = load_preset(preset or "recommended")
-    protocol = protocol.changed(changes)
+    protocol = with_choices_kept(protocol.changed(changes), changes)
     prepared = prepare_sequences(Source.at(scan), Source.at(mask or scan), protocol)
+    for label, one in prepared.items():
+        stated = protocol.scans.modality_of(label)
+        if not stated:
+            one.notes.extend(_notes_on_modality(one.found_modality))
+            continue
+        misfit = modality_misfit(one.found_modality, stated, True, "it was said to be")
+        if misfit:
+            raise InputError(labelled_remark(label, misfit))
     return extract_sequences(prepared, protocol)
+
+
+def _notes_on_modality(found: str) -> list[str]:
+    """Say what a scan was taken for, unless its headers say that it is MRI."""
+    if found == "mr":
+        return []
+    if not found:
+        return ["The file does not say what kind of scan it is, so it is taken for MRI (--modality)."]
+    return [f"The scan is measured as {MODALITY_WORDS[modality_taken_for(found)]}."]

@@ -64,6 +64,7 @@ def predict_scans(
     sequence: str | Iterable[str] | None = None,
     brain: str | None = None,
     rim: str | None = None,
+    modality: str | Iterable[str] | None = None,
     perturbations: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -83,6 +84,7 @@ def predict_scans(
         sequence: Likewise, the name of the series.
         brain: Likewise, the name of the brain mask.
         rim: Likewise, the name of the edited rim.
+        modality: What the scans are, if their files do not say: "ct", "pet" or "map".
         perturbations: Add columns with the range of the prediction over so many slightly different outlines.
         jobs: How many cores to use; all by default.
         scheduler: The address of a Dask cluster to work on.
@@ -91,7 +93,9 @@ def predict_scans(
         The same columns as `predict_table`. In a batch, a patient who cannot be measured has no probability,
         and the note says why.
     """
-    model = _loaded(model).reading(structure=structure, sequence=sequence, brain=brain, rim=rim)
+    model = _loaded(model).reading(
+        structure=structure, sequence=sequence, brain=brain, rim=rim, modality=modality
+    )
     scans = Path(scans).expanduser()
     with _as_files(table) as paths:
         sheet = new_sheets(model, paths, columns, settings or {})

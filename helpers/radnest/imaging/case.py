@@ -32,3 +32,5 @@ class Case:
     """A mask on any grid, which replaces the grown rim."""
     padding: sitk.Image | None = None
     """A mask on the image's grid, of the voxels that hold no measurement and count in no statistic."""
+    found_modality: str = ""
+    """What the scan's headers or values show it to be, as `imaging.modality` explains."""

@@ -16,6 +16,7 @@ from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.candidates import Inventory, Series, Structure
 from radnest.imaging.inventory.choosing import choose_series, choose_structures, structures_called
 from radnest.imaging.inventory.inspection import open_inventory
+from radnest.imaging.modality import found_modality
 from radnest.imaging.outlines import checks
 from radnest.imaging.outlines.canvas import Canvas
 from radnest.imaging.outlines.lesions import LesionVoxels, OutlinePieces, find_again, split_into_lesions
@@ -206,8 +207,12 @@ def choose_outlined_series(
 def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: Source) -> tuple[Series, Scan]:
     """Read the series that the settings name, and record its voxel sizes and sequence."""
     series, flags = choose_outlined_series(inventory, settings, source)
-    scan = series.read()
+    if series.read_suv and settings.modality_of("") in ("", "pet"):
+        scan = series.read_suv()
+    else:
+        scan = series.read()
     scan.series_uid = series.uid
+    scan.found_modality = found_modality(series, scan.image)
     scan.flags += flags
     for message in inventory.damaged[:_MOST_DAMAGED_FILES_FLAGGED]:
         scan.flags.append(f"{message} It was left out.")
@@ -280,6 +285,7 @@ def _make_case(outlined: _OutlinedScan, piece: int | None, allow_flat: bool, fla
         brain=outlined.brain,
         rim=outlined.rim,
         padding=scan.padding,
+        found_modality=scan.found_modality,
     )
 
 

@@ -7,7 +7,7 @@ from radnest.errors import InputError
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.perturbation import outline_seed, perturbed_masks
 from radnest.measuring.scan import features_of_patch
-from radnest.measuring.sequences import join_columns
+from radnest.measuring.sequences import join_columns, protocol_for_sequence
 from radnest.protocol.whole import Protocol
 from radnest.stats.overlap import dice
 
@@ -59,7 +59,10 @@ def _perturbed_patches(patch: Patch, border_mm: float, seed: tuple[int, int], co
 
 
 def _features_or_nothing(patches: Mapping[str, Patch], protocol: Protocol) -> dict[str, float]:
-    try:
-        return join_columns({label: features_of_patch(patch, protocol) for label, patch in patches.items()})
-    except InputError:
-        return {}
+    features = {}
+    for label, patch in patches.items():
+        try:
+            features[label] = features_of_patch(patch, protocol_for_sequence(protocol, label))
+        except InputError:
+            return {}
+    return join_columns(features)

@@ -17,6 +17,7 @@ from radnest.features.levels import discretise
 from radnest.imaging.case import Case
 from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import load_case
+from radnest.imaging.modality import modality_taken_for
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.preparation.steps import prepare_case, regions_of_patch
@@ -24,6 +25,7 @@ from radnest.imaging.threads import one_thread
 from radnest.imaging.volumes.fingerprint import fingerprint_of
 from radnest.lesion import Lesion
 from radnest.protocol.measuring import ExtractionSettings
+from radnest.protocol.modalities import with_modality
 from radnest.protocol.whole import Protocol
 from radnest.region import WORDS, Region, bounding_box, whole
 from radnest.stats.overlap import dice
@@ -35,6 +37,8 @@ EXTRACT_ALGORITHM = 1
 # A region with a number of grey levels outside this range is flagged.
 _FEWEST_LEVELS = 8
 _MOST_LEVELS = 1000
+
+_HIGHEST_SUV = 500
 
 
 @dataclass(frozen=True)
@@ -67,12 +71,20 @@ def prepare(case: Case, protocol: Protocol) -> Prepared:
 def prepare_files(scan: Source, mask: Source, protocol: Protocol, lesion: Lesion | None = None) -> Prepared:
     """Read and prepare one sequence of one patient, or of one of their lesions."""
     case = _read_case(scan, mask, protocol, lesion)
+    protocol = protocol_for_scan(protocol, case.found_modality)
     prepared = prepare(case, protocol)
+    if protocol.scans.modality == ("pet",) and case.found_modality != "pet":
+        _refuse_unless_suv(prepared.patch, scan)
     notes = list(prepared.notes)
     if prepared.patch.rim is not None:
         notes.append("The edited rim is measured.")
     flags = prepared.flags + brain_mask_flags(prepared, protocol)
     return replace(prepared, notes=notes, flags=flags, fingerprint=fingerprint_of(case.image))
+
+
+def protocol_for_scan(protocol: Protocol, found_modality: str) -> Protocol:
+    """Give one sequence's protocol, for the modality that it names or else for the one that was found."""
+    return with_modality(protocol, protocol.scans.modality_of("") or modality_taken_for(found_modality))
 
 
 def prepare_second_outline(
@@ -106,6 +118,8 @@ def extract(prepared: Prepared, protocol: Protocol) -> Measurement:
         flags += grey_level_flags(WORDS[name], level_count)
         notes += _notes_on_missing_values(WORDS[name], region, found)
 
+    features |= _uptake_columns(prepared.patch, protocol)
+
     # A second reader's outline can be left without any region.
     levels_of_first_region = next(iter(level_counts), 0)
     return Measurement(features, notes, flags, prepared.volume_cm3, levels_of_first_region)
@@ -118,7 +132,7 @@ def features_of_patch(patch: Patch, protocol: Protocol) -> dict[str, float]:
     features: dict[str, float] = {}
     for name, region in regions.items():
         features |= _columns_of_region(name, region, protocol)
-    return features
+    return features | _uptake_columns(patch, protocol)
 
 
 def feature_image(
@@ -181,6 +195,24 @@ def _read_case(scan: Source, mask: Source, protocol: Protocol, lesion: Lesion | 
     return load_case(
         scan, mask, protocol.scans, allow_flat=protocol.preparation.allows_one_slice, lesion=lesion
     )
+
+
+def _refuse_unless_suv(patch: Patch, scan: Source) -> None:
+    """Refuse a file without PET's headers whose values are too high to be SUV."""
+    highest = patch.scan[patch.tumour].max()
+    if highest > _HIGHEST_SUV:
+        raise InputError(
+            f"{scan.label} reaches {highest:,.0f} in the outline, so its values are not SUV. "
+            "Give the PET's DICOM files, or export it in body-weight SUV."
+        )
+
+
+def _uptake_columns(patch: Patch, protocol: Protocol) -> dict[str, float]:
+    if not protocol.extraction.uptake:
+        return {}
+    from radnest.features.uptake import uptake_features  # Other scans do without SciPy's filters.
+
+    return uptake_features(patch.scan, patch.tumour, patch.spacing)
 
 
 def _columns_of_region(name: str, region: Region, protocol: Protocol) -> dict[str, float]:

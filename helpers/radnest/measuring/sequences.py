@@ -16,7 +16,8 @@ from radnest.imaging.inventory.choosing import normalise_name
 from radnest.imaging.loading import list_contents
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.lesion import Lesion
-from radnest.measuring.scan import Measurement, extract, prepare_files
+from radnest.measuring.scan import Measurement, extract, prepare_files, protocol_for_scan
+from radnest.protocol.modalities import with_modality
 from radnest.protocol.scans import label_of
 from radnest.protocol.whole import Protocol
 
@@ -52,7 +53,13 @@ def prepare_sequences(
 
 def extract_sequences(prepared: Mapping[str, Prepared], protocol: Protocol) -> Measurement:
     """Measure each prepared sequence, and join the results into one row."""
-    return join_sequences({label: extract(one, protocol) for label, one in prepared.items()})
+    if protocol.scans.wants_all:
+        protocol = protocol.changed({"scans.sequence": [label for label in prepared if label]})
+    measurements = {}
+    for label, one in prepared.items():
+        own_protocol = protocol_for_scan(protocol_for_sequence(protocol, label), one.found_modality)
+        measurements[label] = extract(one, own_protocol)
+    return join_sequences(measurements)
 
 
 def join_sequences(measurements: Mapping[str, Measurement]) -> Measurement:
@@ -101,8 +108,12 @@ def with_sequences_named(protocol: Protocol, series_by_patient: Collection[Seque
 
 
 def protocol_for_sequence(protocol: Protocol, label: str) -> Protocol:
-    """Give the protocol narrowed to the one sequence that has this label."""
-    return protocol.model_copy(update={"scans": protocol.scans.of_sequence(label)})
+    """Give the protocol narrowed to the one sequence that has this label, with its modality's settings."""
+    narrowed = protocol.model_copy(update={"scans": protocol.scans.of_sequence(label)})
+    modality = protocol.scans.modality_of(label)
+    if not modality:
+        return narrowed
+    return with_modality(narrowed, modality)
 
 
 def repeated_series_problem(acquisitions: Mapping[str, Mapping[str, object]]) -> str:

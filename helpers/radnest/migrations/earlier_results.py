@@ -20,6 +20,8 @@ class EarlierResults(BaseModel, frozen=True):
     used_identifiers: bool = False
     """Whether hospital numbers, birth dates or the like were predictors, and so stand in the tables."""
     split_divides_patients: bool = False
+    modalities: dict[str, str] = {}
+    """By the sequence's label, the modality as which the study goes on, if any sequence is not MRI."""
     kept_readings: KeptReadings = {}
     """What makes this release read the sheet as 0.2.0 did, wherever that was not wrong."""
 

@@ -18,6 +18,7 @@ from radnest.cohort.log import Question
 from radnest.columns import image_group, is_short_feature_name
 from radnest.errors import InputError, counted, listing
 from radnest.migrations.earlier_results import EarlierResults
+from radnest.migrations.scan_review import review_scans
 from radnest.migrations.stored_reading import ReadFile, StoredReading, differing_rows
 from radnest.protocol.cohort import KeptReadings
 
@@ -38,12 +39,16 @@ def review_study(folder: Path, read: ReadFile) -> EarlierResults | None:
     if stored is None or (stored.rows.index.empty and stored.features.index.empty):
         return None
     try:
-        return _review(stored)
+        review = _review(stored)
     except InputError:
         if stored.features.index.empty:
             return None
         fault = "The sheet cannot be read as it stands, and the next run says why."
-        return EarlierResults(model=stored.model, misreadings=(fault,))
+        review = EarlierResults(model=stored.model, misreadings=(fault,))
+    if not stored.with_scans:
+        return review
+    modalities, faults = review_scans(folder, read, stored)
+    return review.model_copy(update={"modalities": modalities, "misreadings": (*review.misreadings, *faults)})
 
 
 def review_beside(model_path: Path, model: str) -> EarlierResults | None:

@@ -13,6 +13,7 @@ from radnest.packing import State
 from radnest.protocol import Protocol
 
 _ROWS = 8
+_CHECK_VALUES_PER_SUV = 100
 _PREDICTION_TOLERANCE = 1e-9
 _FEATURE_TOLERANCE = 0.01
 """How far a feature of the check image may move, as a fraction of its range in training."""
@@ -84,11 +85,21 @@ def _measure_check_image(check: State, protocol: Protocol) -> dict[str, float]:
 
     from radnest.imaging.case import Case
     from radnest.measuring.scan import measure
-    from radnest.measuring.sequences import join_columns
+    from radnest.measuring.sequences import join_columns, protocol_for_sequence
 
     image = sitk.GetImageFromArray(check["image"])
     image.SetSpacing(check["spacing"])
     mask = sitk.GetImageFromArray(check["mask"])
     mask.CopyInformation(image)
-    features = measure(Case(image, mask), protocol).features
-    return join_columns(dict.fromkeys(protocol.scans.labels, features))
+    features_by_modality = {}
+    features_by_label = {}
+    for label in protocol.scans.labels:
+        modality = protocol.scans.modality_of(label)
+        if modality not in features_by_modality:
+            scaled = image
+            if modality == "pet":
+                scaled = sitk.Cast(image, sitk.sitkFloat64) / _CHECK_VALUES_PER_SUV
+            measurement = measure(Case(scaled, mask), protocol_for_sequence(protocol, label))
+            features_by_modality[modality] = measurement.features
+        features_by_label[label] = features_by_modality[modality]
+    return join_columns(features_by_label)

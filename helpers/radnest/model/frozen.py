@@ -28,6 +28,7 @@ from radnest.outcomes.kind import OutcomeKind
 from radnest.outcomes.registry import outcome_kind_from_state
 from radnest.packing import DamagedError, State, checksum, pack, unpack
 from radnest.protocol import Protocol
+from radnest.protocol.scans import AS_STORED, MODALITY_WORDS
 from radnest.protocol.typed import option_changes
 
 MODEL_FILE = "model.radnest"
@@ -55,6 +56,8 @@ class ModelCard(BaseModel, frozen=True):
     """The predictors that come from the scan. The others come from a sheet or a form."""
     sequences: dict[str, list[str]] = {"": []}
     """For each sequence's label, the words, such as T1, that were common in the training scans' names."""
+    map_levels: dict[str, float] = {}
+    """For each sequence that is a quantitative map, about how high its values reach in a tumour."""
     validation: Validation
     applicability: Applicability
     cohort_statistics: CohortStatistics | None = None
@@ -77,6 +80,8 @@ class FrozenModel:
     """How the sheet's columns were read and derived."""
     row_check: State
     image_check: State | None
+    stated_modalities: frozenset[str] = frozenset()
+    """The labels of the sequences of which the user has said that the new files have the model's modality."""
 
     @property
     def table_columns(self) -> list[str]:
@@ -99,7 +104,10 @@ class FrozenModel:
         return image_check_doubts(self.image_check, self.protocol, self.card.applicability)
 
     def reading(self, **names: str | int | Iterable[str] | None) -> "FrozenModel":
-        """Give the model with other names for `structure`, `sequence`, `brain` or `rim`, for new files."""
+        """Give the model with other names for `structure`, `sequence`, `brain` or `rim`, for new files.
+
+        `modality` says what those files are.
+        """
         changes = option_changes(names)
         if not changes:
             return self
@@ -107,7 +115,32 @@ class FrozenModel:
             changes["scans.sequence"] = self.protocol.scans.with_other_spellings(
                 changes["scans.sequence"] or ()
             )
-        return replace(self, protocol=self.protocol.changed(changes))
+        modality = changes.pop("scans.modality", ())
+        return replace(self, protocol=self.protocol.changed(changes)).for_files_of(modality)
+
+    def for_files_of(self, modality: object) -> "FrozenModel":
+        """Give the model for files of which the user says this, as in `scans.modality`. Refuse another."""
+        said = self.protocol.changed({"scans.modality": modality}).scans
+        labels = set(self.stated_modalities)
+        for label in said.labels:
+            stated = said.modality_of(label)
+            trained = self.protocol.scans.modality_of(label)
+            if stated not in MODALITY_WORDS or trained not in MODALITY_WORDS:
+                continue
+            if stated != trained:
+                raise InputError(
+                    f"This model learnt from {MODALITY_WORDS[trained]}, "
+                    f"and cannot predict from {MODALITY_WORDS[stated]}."
+                )
+            labels.add(label)
+        return replace(self, stated_modalities=frozenset(labels))
+
+    @property
+    def measuring_protocol(self) -> Protocol:
+        """The protocol for new scans. A model that records no modality measures them as they are stored."""
+        if self.protocol.scans.modality:
+            return self.protocol
+        return self.protocol.changed({"scans.modality": AS_STORED})
 
     def to_bytes(self) -> bytes:
         """Give the content of the model's file."""

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from radnest.cohort.patients.matching import loose_id
-from radnest.errors import listing
+from radnest.errors import InputError, listing
 from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.imaging.files import filenames
 from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import list_lesions
+from radnest.imaging.modality import map_level, modality_misfit, modality_taken_for, scale_misfit
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.lesion import Lesion
 from radnest.measuring.scan import Measurement, brain_mask_flags
-from radnest.measuring.sequences import extract_sequences, join_remarks, prepare_sequences
+from radnest.measuring.sequences import extract_sequences, join_remarks, labelled_remark, prepare_sequences
+from radnest.migrations.scan_review import doubts_about_modality
 from radnest.model.frozen import FrozenModel
 from radnest.region import Region
 
@@ -33,7 +35,8 @@ class MeasuredScan:
     measurement: Measurement
     pictures: dict[str, Region]
     patches: dict[str, Patch]
-    """Both `pictures` and `patches` are by the sequence's label."""
+    modalities: dict[str, str]
+    """`pictures`, `patches` and `modalities` are by the sequence's label."""
     doubts: list[str]
     """The reasons why this scan is unlike those that the model learnt from."""
 
@@ -42,12 +45,17 @@ def measure_scan(
     model: FrozenModel, scan: Source, mask: Source, lesion: Lesion | None = None
 ) -> MeasuredScan:
     """Read, prepare and measure a scan under the model's own protocol."""
-    sequences = prepare_sequences(scan, mask, model.protocol, lesion)
+    sequences = prepare_sequences(scan, mask, model.measuring_protocol, lesion)
+    for label, prepared in sequences.items():
+        misfit = _misfit(model, label, prepared)
+        if misfit:
+            raise InputError(labelled_remark(label, misfit))
     doubts = {label: _doubts(model, label, prepared) for label, prepared in sequences.items()}
     return MeasuredScan(
-        measurement=extract_sequences(sequences, model.protocol),
+        measurement=extract_sequences(sequences, model.measuring_protocol),
         pictures={label: prepared.picture for label, prepared in sequences.items()},
         patches={label: prepared.patch for label, prepared in sequences.items()},
+        modalities={label: model.protocol.scans.modality_of(label) for label in sequences},
         doubts=model.installation_doubts + join_remarks(doubts),
     )
 
@@ -106,12 +114,25 @@ def _has_the_form_of(name: str, patient: str) -> bool:
     return (name.istitle() and patient.istitle()) or (name.isupper() and patient.isupper())
 
 
+def _misfit(model: FrozenModel, label: str, prepared: Prepared) -> str:
+    """Give the reason why a scan is of another modality or scale than the model's, or "" if it is not."""
+    trained = model.measuring_protocol.scans.modality_of(label)
+    is_stated = label in model.stated_modalities
+    misfit = modality_misfit(prepared.found_modality, trained, is_stated, "the model learnt from")
+    if misfit or label not in model.card.map_levels:
+        return misfit
+    region = next(iter(prepared.regions.values()))
+    return scale_misfit(map_level(region.image[region.mask]), model.card.map_levels[label])
+
+
 def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:
     voxel_mm = [float(prepared.acquisition[side]) for side in VOXEL_COLUMNS]
     series_name = str(prepared.acquisition.get("sequence", ""))
     doubts = model.card.applicability.voxel_doubts(voxel_mm, label)
     doubts += _doubts_about_sequence(series_name, model.card.sequences[label])
     doubts += brain_mask_flags(prepared, model.protocol)
+    if not model.protocol.scans.modality:
+        doubts += doubts_about_modality(modality_taken_for(prepared.found_modality), model.protocol)
     return doubts
 
 

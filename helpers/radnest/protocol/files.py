@@ -1,6 +1,7 @@
 """Protocols as YAML, and the presets that ship with the package."""
 
 from importlib.resources import files
+from typing import Any
 
 import yaml
 
@@ -27,14 +28,18 @@ def load_preset(name: str) -> Protocol:
     return from_yaml(content, name)
 
 
+def preset_settings(name: str) -> dict[str, Any]:
+    """Give a preset's settings by their dotted names, or the defaults if there is no such preset."""
+    if name in preset_names():
+        return load_preset(name).flat()
+    return Protocol().flat()
+
+
 def with_preset(protocol: Protocol, name: str) -> Protocol:
     """Give another preset, with every setting that the user changed from the present preset kept."""
     if name == protocol.preset:
         return protocol
-    if protocol.preset in preset_names():
-        unchanged = load_preset(protocol.preset).flat()
-    else:
-        unchanged = Protocol().flat()
+    unchanged = preset_settings(protocol.preset)
 
     own_changes = {}
     for key, value in protocol.flat().items():

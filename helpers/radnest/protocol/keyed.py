@@ -13,6 +13,7 @@ from typing import Any
 from radnest.classifiers.registry import CLASSIFIERS
 from radnest.protocol.cohort import TableSettings
 from radnest.protocol.learning import ModelSettings
+from radnest.protocol.scans import ScanSettings
 from radnest.protocol.section import Settings
 
 ALWAYS_KEYED = {
@@ -110,6 +111,9 @@ def _left_out(value: Any) -> dict[Any, Any]:
     if isinstance(value, TableSettings):
         # These record a reading, whose results are in the keys themselves.
         left_out.update(proposed=True, kept_readings=True)
+    if isinstance(value, ScanSettings):
+        # The keys of prepared and measured scans hold the settings that follow from these.
+        left_out.update(modality=True, per_modality=True, keep_settings=True)
     if isinstance(value, ModelSettings):
         left_out["candidates"] = _later_classifiers_at_default(value)
     return left_out

@@ -27,7 +27,7 @@ FeatureClass = Literal[
     "shape", "shape2D", "firstorder", "glcm", "glrlm", "glszm", "gldm", "ngtdm", "fractal", "shape3D"
 ]
 
-_SAME_FOR_ALL_FILTERS = {"engine", "filters", "per_filter", "classes", "only", "box_counting"}
+_SAME_FOR_ALL_FILTERS = {"engine", "filters", "per_filter", "classes", "only", "box_counting", "uptake"}
 
 
 class PreparationSettings(Settings):
@@ -108,6 +108,8 @@ class ExtractionSettings(Settings):
     """The range of intensities that makes one grey level."""
     bin_count: PositiveInt | None = None
     """A fixed number of grey levels. When it is set, it is used instead of `bin_width`."""
+    uptake: bool = False
+    """Add the tumour's SUV max, mean and peak, and its total lesion glycolysis. PET switches this on."""
     box_counting: Literal["averaged", "dyadic"] = "averaged"
     """The outline's fractal dimensions count boxes of 1 to 4 voxels, `averaged` over all offsets of the grid,
     or boxes of 1, 2, 4, ... voxels on one grid (`dyadic`)."""

@@ -6,13 +6,17 @@ entry without ``=`` is all spellings, and its label is the letters and digits of
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from radnest.errors import InputError, listing
 from radnest.protocol.section import Settings
+
+MODALITY_WORDS = {"mr": "MRI", "ct": "CT", "pet": "PET", "map": "a quantitative map"}
+AS_STORED = "stored"
+"""This stands in place of a modality where values are read as stored, and no setting follows from them."""
 
 _ALL = "all"
 _LABELLED_ENTRY = re.compile(r"\s*(?P<label>[A-Za-z0-9]+)\s*=\s*(?P<spellings>\S.*)")
@@ -36,6 +40,16 @@ class ScanSettings(Settings):
     """The names that the brain's mask has among a patient's outlines. The rim and the edge keep within it."""
     rim: tuple[str, ...] = ()
     """The names that an edited rim has among a patient's outlines. It replaces the automatic rim."""
+    modality: tuple[str, ...] = ()
+    """What the scans are, for files that do not say: `mr`, `ct`, `pet` or `map`, or `ADC=map` for one of
+    several sequences. With `stored`, values are read as they are stored, and no setting follows from the
+    modality. When empty, the files decide."""
+    per_modality: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """The settings of `preparation` and `extraction` that differ for one modality, as in
+    `{pet: {extraction.bin_width: 0.5}}`."""
+    keep_settings: tuple[str, ...] = ()
+    """The settings that hold for every modality although they have the preset's value. One that you set with
+    `--set` is entered here by itself."""
 
     @property
     def wants_all(self) -> bool:
@@ -65,9 +79,34 @@ class ScanSettings(Settings):
         entry = self.spellings
         if label:
             entry = self.sequence[self.labels.index(label)]
-        if not entry:
-            return self.model_copy(update={"sequence": ()})
-        return self.model_copy(update={"sequence": (_spellings_of(entry),)})
+        own: dict[str, tuple[str, ...]] = {"sequence": (), "modality": ()}
+        if entry:
+            own["sequence"] = (_spellings_of(entry),)
+        if self.modality_of(label):
+            own["modality"] = (self.modality_of(label),)
+        return self.model_copy(update=own)
+
+    def modality_of(self, label: str) -> str:
+        """Give the modality that is set for the sequence with this label, or "" if none is."""
+        labels = [label_of(entry).casefold() for entry in self.sequence]
+        wanted = label.casefold()
+        if not label and labels:
+            wanted = labels[0]
+
+        modality_by_label = {}
+        for entry in self.modality:
+            named, _, modality = entry.rpartition("=")
+            if named and named.casefold() not in labels and not self.wants_all:
+                raise InputError(
+                    f"The modality is given as {entry}, but no sequence is called {named} (--sequence)."
+                )
+            modality_by_label[named.casefold()] = modality
+        return modality_by_label.get(wanted) or modality_by_label.get("", "")
+
+    def with_modalities(self, modality_by_label: Mapping[str, str]) -> Self:
+        """Give the settings with a modality for each sequence."""
+        entries = [f"{label}={modality}".removeprefix("=") for label, modality in modality_by_label.items()]
+        return self.model_copy(update={"modality": tuple(entries)})
 
     def with_other_spellings(self, entries: Sequence[str]) -> list[str]:
         """Give the entries for the same sequences, under the names that other files give them.
@@ -98,12 +137,38 @@ class ScanSettings(Settings):
             respelt[position] = f"{labels[position]}={_spellings_of(entry)}"
         return respelt
 
-    @field_validator("sequence", mode="before")
+    @field_validator("sequence", "modality", mode="before")
     @classmethod
     def _accept_a_lone_entry(cls, given: Any) -> Any:
         if isinstance(given, str | int) and given != "":
             return [given]
         return given or ()
+
+    @field_validator("modality")
+    @classmethod
+    def _check_the_modalities(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        modality_by_label: dict[str, str] = {}
+        for entry in entries:
+            named, _, word = entry.rpartition("=")
+            modality = word.strip().casefold().replace("mri", "mr")
+            if modality not in (*MODALITY_WORDS, AS_STORED):
+                raise ValueError("it should be mr, ct, pet, map or stored")
+            if modality_by_label.setdefault(label_of(named), modality) != modality:
+                raise ValueError("say which sequence each modality belongs to, as in CT=ct, PET=pet")
+        return tuple(f"{label}={word}".removeprefix("=") for label, word in modality_by_label.items())
+
+    @field_validator("per_modality")
+    @classmethod
+    def _check_the_settings_of_each_modality(
+        cls, given: dict[str, dict[str, Any]]
+    ) -> dict[str, dict[str, Any]]:
+        for modality, changes in given.items():
+            if modality not in MODALITY_WORDS:
+                raise ValueError(f"{modality} is none of mr, ct, pet and map")
+            for name in changes:
+                if not name.startswith(("preparation.", "extraction.")):
+                    raise ValueError(f"{name} is no setting of preparation or extraction")
+        return given
 
     @field_validator("sequence")
     @classmethod

@@ -9,6 +9,7 @@ from radnest.outcomes.kind import OutcomeKind
 from radnest.report.document.parts import Document
 from radnest.report.evidence import Evidence
 from radnest.report.methods.checklists import checklists
+from radnest.report.methods.images import name_modalities
 from radnest.report.methods.section import methods
 from radnest.report.sections.baselines import baselines
 from radnest.report.sections.feature_images import feature_images
@@ -42,7 +43,7 @@ def study_report(evidence: Evidence) -> Document:
 
     source = "a table of features"
     if evidence.model.card.from_scans:
-        source = "MRI"
+        source = name_modalities(evidence.protocol)
     size = evidence.describe_size(evidence.rows.index)
     return Document(
         title=f"Predicting “{evidence.outcome_kind.target}” from {source}",

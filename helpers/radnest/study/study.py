@@ -18,6 +18,7 @@ from radnest.migrations.earlier_results import EarlierResults
 from radnest.model.frozen import MODEL_FILE
 from radnest.protocol import Protocol
 from radnest.protocol.files import with_preset
+from radnest.protocol.modalities import with_choices_kept
 from radnest.study.parallel import Workers
 from radnest.study.records.changes import ABSENT, Change, changes_between
 from radnest.study.records.columns_file import COLUMNS_FILE, statements_from_edits
@@ -100,7 +101,9 @@ class Study:
             after = with_preset(before, preset)
         elif shown:
             before = after = shown
-        self._setup.change_protocol(before, after.changed(changes), names_set=changes)
+        self._setup.change_protocol(
+            before, with_choices_kept(after.changed(changes), changes), names_set=changes
+        )
 
     def set_column(self, header: str, *statements: str) -> None:
         """Say what a column is, as in ``set_column("Location", "category", "2=1")``.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -26,6 +27,8 @@ class Series:
     """What its headers say that it is: "mr", "ct", "pet" or "map". It is empty if they do not say."""
     read_suv: Callable[[], Scan] | None = None
     """For a PET series, reads its voxels as body-weight SUV, or raises InputError with the missing field."""
+    path: Path | None = field(default=None, repr=False)
+    """Its file, if it is a single volume."""
 
 
 @dataclass(frozen=True)

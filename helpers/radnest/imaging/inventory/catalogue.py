@@ -23,6 +23,7 @@ from radnest.imaging.inventory.candidates import Inventory, Series, Structure
 from radnest.imaging.inventory.choosing import normalise_name, structures_called, words_of
 from radnest.imaging.inventory.inspection import open_inventory
 from radnest.imaging.loading import choose_outlined_series, choose_tumours
+from radnest.imaging.modality import peek_at_modality
 from radnest.imaging.volumes.scan import Scan
 from radnest.protocol.scans import ScanSettings
 
@@ -43,6 +44,8 @@ class ListedSeries(BaseModel, frozen=True):
     name: str
     aliases: list[HashedAlias]
     uid: str
+    modality: str | None = None
+    """What is found of its modality. It is None if that was not looked at."""
 
 
 class ListedStructure(BaseModel, frozen=True):
@@ -83,7 +86,10 @@ def take_catalogue(scan: Source, mask: Source, salt: str) -> Catalogue:
         series = []
         for one in inventory.series:
             aliases = _hash_aliases(one.aliases, salt)
-            series.append(ListedSeries(name=one.name, aliases=aliases, uid=_hash(one.uid, salt)))
+            uid = _hash(one.uid, salt)
+            series.append(
+                ListedSeries(name=one.name, aliases=aliases, uid=uid, modality=peek_at_modality(one))
+            )
 
         structures = []
         for structure in inventory.structures:
@@ -123,6 +129,16 @@ def choose_from(catalogue: Catalogue, settings: ScanSettings, scan: Source, mask
         "rim": _distinct_names(structures_called(structures, settings.rim, series), structures),
     }
     return ScanChoice(names, remarks.notes, series_flags + remarks.flags)
+
+
+def chosen_modality(catalogue: Catalogue, settings: ScanSettings, scan: Source) -> str | None:
+    """Give what is found of the modality of the series that the settings choose, if that is known."""
+    inventory = _stand_in_inventory(catalogue, settings)
+    try:
+        series, _ = choose_outlined_series(inventory, settings, scan)
+    except InputError:
+        return None
+    return catalogue.series[inventory.series.index(series)].modality
 
 
 def _distinct_names(chosen: Sequence[Series | Structure], among: Sequence[Series | Structure]) -> list[Any]:

@@ -32,6 +32,8 @@ class Prepared:
     """The voxel sizes and, from DICOM, the scanner's settings."""
     fingerprint: str = ""
     """What the whole scan is known by, whatever file it came from. It is not stored with the images."""
+    found_modality: str = ""
+    """What the scan's files showed it to be. A study knows that from its catalogue, so it is not stored."""
 
     def view(self) -> tuple[np.ndarray, np.ndarray, tuple[float, ...]]:
         """Give the image, the mask and the spacing for drawing pictures, in z, y, x order."""

@@ -40,7 +40,9 @@ def list_volume_series(files: Mapping[str, Path]) -> list[Series]:
         if _is_nifti(path):
             count_undefined = partial(_count_undefined_in_nifti, path)
         read = partial(_read_scan, path, file)
-        series.append(Series(name, read, aliases=(filenames.stem(file),), count_undefined=count_undefined))
+        series.append(
+            Series(name, read, aliases=(filenames.stem(file),), count_undefined=count_undefined, path=path)
+        )
     return series
 
 

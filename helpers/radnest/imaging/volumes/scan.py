@@ -25,3 +25,5 @@ class Scan:
     """Marks the voxels that hold no measurement, such as those outside a CT's round field of view."""
     slice_offsets_mm: np.ndarray | None = None
     """If slices were moved onto a regular grid, the step from each one's place to where it was acquired."""
+    found_modality: str = ""
+    """What its headers or values show it to be. Loading fills this in."""

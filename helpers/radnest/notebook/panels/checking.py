@@ -61,7 +61,9 @@ def viewer_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     patients = session.patients()
     return [
         heading("Every slice of one patient"),
-        SliceViewer(lambda name: patients.images(name).view(), sorted(ids)),
+        SliceViewer(
+            lambda name: patients.images(name).view(), sorted(ids), patients.protocol.scans.modality_of("")
+        ),
     ]
 
 

@@ -18,6 +18,13 @@ from radnest.study.records.joining import JoinedCohort
 
 _MOST_NAMES = 60
 _LESIONS = {"together": "Measure them together", "largest": "Measure the largest", "each": "A row for each"}
+_MODALITIES = {
+    "mr": "MRI",
+    "ct": "CT, in Hounsfield units",
+    "pet": "PET, in SUV",
+    "map": "A quantitative map, such as ADC",
+    "stored": "Another kind: take the values as stored",
+}
 
 
 def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
@@ -50,6 +57,7 @@ def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
         lambda names: session.choose(stage, {"scans.structure": names}),
     )
     parts += _sequences(session, stage, [found.sequences for found in files])
+    parts += _modalities(session, stage)
     if {"rim", "edge"} & set(protocol.preparation.regions):
         parts += _beside_the_tumour(session, stage, [found.structures for found in files])
     is_tidy = not (joined.only_in_sheet or joined.only_in_scans)
@@ -101,6 +109,27 @@ def _sequences(session: Session, stage: Stage, held: list[list[str]]) -> list[wi
     ticks = _names(f"{title} to measure", held, chosen, lambda names: choose(names, several))
     switch = tick("Measure several sequences a patient", several, lambda on: choose(chosen[:1], on))
     return [*ticks, switch] if ticks else []
+
+
+def _modalities(session: Session, stage: Stage) -> list[widgets.Widget]:
+    """Ask what each sequence is, starting from what it is taken for."""
+    settings = session.study.protocol.scans
+    if settings.wants_all:
+        return []
+    by_label = session.patients().modalities.by_label
+
+    def chooser(label: str) -> Callable[[str], None]:
+        def choose(modality: str) -> None:
+            stated = {other: settings.modality_of(other) for other in by_label if settings.modality_of(other)}
+            entries = settings.with_modalities(stated | {label: modality}).modality
+            session.choose(stage, {"scans.modality": list(entries)})
+
+        return choose
+
+    return [
+        choice(f"Kind of scan {label}".strip(), _MODALITIES, modality, chooser(label))
+        for label, modality in by_label.items()
+    ]
 
 
 def _beside_the_tumour(session: Session, stage: Stage, held: list[list[str]]) -> list[widgets.Widget]:

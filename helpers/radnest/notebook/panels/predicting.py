@@ -143,7 +143,9 @@ class Predicting:
             if not scan.value:
                 raise InputError("Give the patient's scan and its outline first.")
             sequences = [name for key, name in reading.items() if key != "Structure" and name]
-            reader = model.reading(structure=reading.get("Structure"), sequence=sequences)
+            reader = model.reading(
+                structure=reading.get("Structure"), sequence=sequences, modality=self.session.form.modality
+            )
             found = predict_each_lesion(reader, scan.value, mask.value or scan.value, values)
             return self._all_shown(found, name.value)
 
@@ -234,7 +236,7 @@ class Predicting:
 
     def _as_in_form(self) -> FrozenModel:
         return self.model.reading(
-            **self.session.form.model_dump(include={"structure", "sequence", "brain", "rim"})
+            **self.session.form.model_dump(include={"structure", "sequence", "brain", "rim", "modality"})
         )
 
     def _all_shown(self, predictions: list[Prediction], name: str) -> list[widgets.Widget]:

@@ -15,7 +15,8 @@ Load = Callable[[str], tuple[np.ndarray, np.ndarray, Sequence[float]]]
 class SliceViewer(widgets.VBox):
     """`load` gives a patient's image, mask and voxel size in mm, in z, y, x order with LPS axes."""
 
-    def __init__(self, load: Load, ids: Iterable[str]) -> None:
+    def __init__(self, load: Load, ids: Iterable[str], modality: str = "mr") -> None:
+        self._modality = modality
         self._load = load
         self._grey: np.ndarray | None = None
         self.patient = widgets.Dropdown(options=list(ids), description="Patient")
@@ -65,7 +66,7 @@ class SliceViewer(widgets.VBox):
             areas = self._mask.sum(axis=tuple({0, 1, 2} - {plane.axis}))
             slider.max = len(areas)
             slider.value = 1 + int(areas.argmax() if areas.any() else len(areas) // 2)
-        self._grey = to_grey(image, self._mask)
+        self._grey = to_grey(image, self._mask, self._modality)
         self._draw(*PLANES)
         for shown in self.pictures:
             shown.layout.visibility = "visible"

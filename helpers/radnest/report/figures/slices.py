@@ -17,6 +17,10 @@ _LETTER_PLACES = ((4, 50), (96, 50), (50, 5), (50, 96))
 _SAMPLED_VOXELS = 200_000
 _WINDOW_PERCENTILES = [0.5, 99.8]
 _WHITE = 255
+_SOFT_TISSUE_HU = (-160, 240)
+_LUNG_HU = (-1350, 150)
+_BONE_HU = (-450, 1050)
+_LEAST_TOP_SUV = 5
 
 
 @dataclass(frozen=True)
@@ -40,23 +44,38 @@ class Plane:
 PLANES = (Plane("Axial", 0, "RLAP"), Plane("Coronal", 1, "RLSI"), Plane("Sagittal", 2, "APSI"))
 
 
-def to_grey(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """Give the volume as grey levels from 0 to 255, with one window for all slices.
+def to_grey(image: np.ndarray, mask: np.ndarray, modality: str = "mr") -> np.ndarray:
+    """Give the volume as grey levels from 0 to 255, with one window for all slices."""
+    if modality == "ct" and mask.any():
+        low, high = _ct_window(float(np.median(image[mask])))
+    elif modality == "pet":
+        low, high = 0.0, float(image[mask].max(initial=_LEAST_TOP_SUV))
+    else:
+        low, high = _window_of_the_values(image, mask)
+    width = (high - low) or 1
+    scaled = (image.astype(np.float32) - low) * (_WHITE / width)
+    return np.nan_to_num(scaled, copy=False).clip(0, _WHITE).astype(np.uint8)
 
-    The window covers both the whole scan's values and the tumour's, so that even a small bright tumour keeps
-    its texture.
-    """
+
+def _ct_window(tumour_hu: float) -> tuple[float, float]:
+    """Give the window for soft tissue or, if the tumour lies outside that, the one for lung or for bone."""
+    low, high = _SOFT_TISSUE_HU
+    if tumour_hu < low:
+        return _LUNG_HU
+    if tumour_hu > high:
+        return _BONE_HU
+    return _SOFT_TISSUE_HU
+
+
+def _window_of_the_values(image: np.ndarray, mask: np.ndarray) -> tuple[float, float]:
+    """Cover the whole scan's values and the tumour's, so that a small bright tumour keeps its texture."""
     odd_step = (image.size // _SAMPLED_VOXELS) | 1  # An even step could land in the same few columns.
     limits: list[float] = []
     for values in (image.ravel()[::odd_step], image[mask]):
         known = values[np.isfinite(values)]
         if known.size:
             limits.extend(np.percentile(known, _WINDOW_PERCENTILES))
-    low = float(min(limits, default=0))
-    high = float(max(limits, default=0))
-    width = (high - low) or 1
-    scaled = (image.astype(np.float32) - low) * (_WHITE / width)
-    return np.nan_to_num(scaled, copy=False).clip(0, _WHITE).astype(np.uint8)
+    return float(min(limits, default=0)), float(max(limits, default=0))
 
 
 def slice_svg(

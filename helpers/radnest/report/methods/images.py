@@ -11,6 +11,8 @@ from radnest.protocol.measuring import (
     PreparationSettings,
     RegionName,
 )
+from radnest.protocol.modalities import with_modality
+from radnest.protocol.scans import MODALITY_WORDS
 from radnest.protocol.whole import Protocol
 from radnest.report.prose import Prose
 
@@ -28,12 +30,32 @@ _INTENSITY_CLASSES: dict[FeatureClass, str] = {
 }
 
 
+def name_modalities(protocol: Protocol) -> str:
+    """Give what a title calls the scans, such as "PET and CT"."""
+    modalities = [protocol.scans.modality_of(label) for label in protocol.scans.labels]
+    return listing(dict.fromkeys(MODALITY_WORDS.get(modality, "scans") for modality in modalities))
+
+
 def image_methods(protocol: Protocol) -> str:
-    """Give the paragraph, which describes only what this protocol does."""
+    """Give the paragraph, which describes only what this protocol does, for each modality in turn."""
+    labels_by_modality: dict[str, list[str]] = {}
+    for label in protocol.scans.labels:
+        labels_by_modality.setdefault(protocol.scans.modality_of(label), []).append(label)
+
+    parts = []
+    for modality, labels in labels_by_modality.items():
+        if len(labels_by_modality) > 1:
+            parts.append(f"For {listing(labels, most=len(labels))}:")
+        parts.append(_methods_of_modality(with_modality(protocol, modality), modality))
+    return " ".join(parts)
+
+
+def _methods_of_modality(protocol: Protocol, modality: str) -> str:
     preparation = protocol.preparation
     extraction = protocol.extraction
     return _PROSE.write(
         "paragraph",
+        modality=modality,
         preparation=preparation,
         extraction=extraction,
         voxel_size=_describe_voxel_size(preparation),

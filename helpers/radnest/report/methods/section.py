@@ -31,7 +31,15 @@ _LEARNING_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "mat
 _IMAGE_LIBRARIES = ("SimpleITK", "scikit-image", "PyWavelets", "pydicom")
 _SETTINGS_ABOUT_FILES = ("table.", "scans.structure", "scans.sequence", "scans.brain", "scans.rim")
 """Settings that begin like this say where things are in the user's files, and may name patients."""
-_SETTINGS_IN_THE_TEXT = ("preset", "model.candidates", "model.chains", "model.named", "model.selection")
+_SETTINGS_IN_THE_TEXT = (
+    "preset",
+    "model.candidates",
+    "model.chains",
+    "model.named",
+    "model.selection",
+    "scans.modality",
+    "scans.keep_settings",
+)
 
 
 def methods(evidence: Evidence, results: Sequence[Section]) -> Section:

@@ -61,7 +61,7 @@ def gallery_page(cards: Sequence[GalleryCard], register: pd.DataFrame, synthetic
     return render("gallery.html", cards=cards, summary=scan_summary(register), synthetic=synthetic)
 
 
-def three_planes(image: np.ndarray, mask: np.ndarray, spacing: Sequence[float]) -> str:
+def three_planes(image: np.ndarray, mask: np.ndarray, spacing: Sequence[float], modality: str = "mr") -> str:
     """Give as SVG the axial, coronal and sagittal slices that hold most of the tumour.
 
     The arrays and `spacing` are in z, y, x order. Of a large volume only every few voxels are shown, so that
@@ -71,7 +71,7 @@ def three_planes(image: np.ndarray, mask: np.ndarray, spacing: Sequence[float]) 
     shown_voxels = tuple(slice(None, None, step) for step in steps)
     shown_spacing = tuple(np.multiply(spacing, steps))
     inside = mask[shown_voxels] > 0
-    grey = slices.to_grey(image[shown_voxels], inside)
+    grey = slices.to_grey(image[shown_voxels], inside, modality)
 
     pictures = []
     for plane in slices.PLANES:

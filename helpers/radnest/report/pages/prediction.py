@@ -144,7 +144,9 @@ def _scan_pictures(prediction: Prediction) -> str:
         return ""
     planes = {}
     for sequence, shown in prediction.scanned.pictures.items():
-        planes[sequence] = three_planes(shown.image, shown.mask, shown.spacing)
+        planes[sequence] = three_planes(
+            shown.image, shown.mask, shown.spacing, prediction.scanned.modalities[sequence]
+        )
     return by_sequence(planes)
 
 

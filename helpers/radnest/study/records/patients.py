@@ -5,19 +5,22 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from statistics import median_low
 
 from radnest.cohort.counting import A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE
 from radnest.cohort.loading import Cohort
 from radnest.cohort.recognition import PresentRows
 from radnest.errors import InputError, counted
+from radnest.imaging.modality import map_level, scale_misfit
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.measuring.scan import EXTRACT_ALGORITHM
-from radnest.measuring.sequences import with_sequences_named
+from radnest.measuring.sequences import labelled_remark, protocol_for_sequence, with_sequences_named
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.study.records.exclusions import RowFinder, UserExclusions
 from radnest.study.records.inputs import Inputs
 from radnest.study.records.joining import JoinedCohort
+from radnest.study.records.modalities import CohortModalities, settle_modalities
 from radnest.study.records.same_scans import as_one_patient
 from radnest.study.records.scan_keys import ScanKeyMaker
 from radnest.study.store.batches import Store
@@ -63,6 +66,7 @@ class Patients:
         self.present = PresentRows(joined.cohort, joined.with_scans, scan_of_row)
         self.by_the_user = UserExclusions(inputs, RowFinder(self.present, folder))
         self._protocol_as_given = protocol
+        self._usual_map_levels: dict[str, float] = {}
         self._linked_cohort: Cohort | None = None
 
     @property
@@ -84,7 +88,24 @@ class Patients:
 
     @cached_property
     def protocol(self) -> Protocol:
-        """The study's protocol, with the sequences named if all were asked for."""
+        """The study's protocol, with the sequences named if all were asked for, and each one's modality."""
+        protocol = self._protocol_with_sequences
+        if not self.with_scans:
+            return protocol
+        return protocol.model_copy(update={"scans": protocol.scans.with_modalities(self.modalities.by_label)})
+
+    @cached_property
+    def modalities(self) -> CohortModalities:
+        """The modality of each sequence, and the patients whose scans have another."""
+        return settle_modalities(self._protocol_with_sequences.scans, self.joined.files)
+
+    @cached_property
+    def sequence_protocols(self) -> dict[str, Protocol]:
+        """The protocol by which each sequence is prepared and measured, by its label."""
+        return {label: protocol_for_sequence(self.protocol, label) for label in self.protocol.scans.labels}
+
+    @cached_property
+    def _protocol_with_sequences(self) -> Protocol:
         series_by_patient = [files.sequences for files in self.joined.files.values() if not files.problem]
         return with_sequences_named(self._protocol_as_given, series_by_patient)
 
@@ -123,7 +144,37 @@ class Patients:
         """Give the reason why the patient's files cannot be used, or "" if none is known."""
         if name not in self.joined.files:
             return ""
-        return self.joined.files[name].problem or self.first_reader.problem(name)
+        problem = self.joined.files[name].problem or self.modalities.misfits.get(name)
+        return problem or self.first_reader.problem(name) or self._scale_problem(name)
+
+    def usual_map_levels(self) -> dict[str, float]:
+        """Give, for each sequence that is a map, about how high its values reach in a tumour."""
+        labels = [label for label, modality in self.modalities.by_label.items() if modality == "map"]
+        if not labels or self._usual_map_levels:
+            return self._usual_map_levels
+        names = [name for name in self.first_reader.scan_keys if name not in self.modalities.misfits]
+        prepared = [name for name in names if self.first_reader.has_images(name)]
+        if not prepared:
+            return {}
+        usual = {}
+        for label in labels:
+            median = median_low(self._map_level(name, label) for name in prepared)
+            usual[label] = float(f"{median:.1g}")  # A model holds this, so it is no patient's own value.
+        if not any(map(self.first_reader.unprepared, names)):
+            self._usual_map_levels = usual
+        return usual
+
+    def _map_level(self, name: str, label: str) -> float:
+        return map_level(self.summary(name)["sequences"][label]["intensities"])
+
+    def _scale_problem(self, name: str) -> str:
+        if not self.first_reader.has_images(name):
+            return ""
+        for label, usual in self.usual_map_levels().items():
+            misfit = scale_misfit(self._map_level(name, label), usual)
+            if misfit:
+                return labelled_remark(label, misfit)
+        return ""
 
     def _exclusion(self, name: str, sheet_reason: str) -> Exclusion | None:
         if sheet_reason == NOT_IN_EVERY_FILE:
@@ -180,5 +231,7 @@ class Patients:
         return ScanKeyMaker(self.joined, self.protocol, self.prepared)
 
     def _results_under(self, keys: dict[str, dict[str, ScanKey]]) -> ReaderResults:
-        extraction_key = key_of(EXTRACT_ALGORITHM, self.protocol.extraction)
-        return ReaderResults(keys, extraction_key, self.prepared, self.measured)
+        extraction_keys = {}
+        for label, protocol in self.sequence_protocols.items():
+            extraction_keys[label] = key_of(EXTRACT_ALGORITHM, protocol.extraction)
+        return ReaderResults(keys, extraction_keys, self.prepared, self.measured)

@@ -10,6 +10,7 @@ from functools import partial
 
 from radnest.imaging.inventory.catalogue import ScanChoice, choose_from
 from radnest.measuring.scan import PREPARE_ALGORITHM
+from radnest.measuring.sequences import protocol_for_sequence
 from radnest.migrations.study import preparation_key_in_use
 from radnest.packing import State
 from radnest.protocol import Protocol
@@ -29,7 +30,7 @@ class ScanKeyMaker:
     def __init__(self, joined: JoinedCohort, protocol: Protocol, prepared: Container[str]) -> None:
         self._joined = joined
         self._prepared = prepared
-        self._preparation = keyed_settings(protocol.preparation)
+        self._preparations = {label: _preparation_of(protocol, label) for label in protocol.scans.labels}
         self._settings = {label: protocol.scans.of_sequence(label) for label in protocol.scans.labels}
         self._other_scan_settings = keyed_settings(protocol.scans)
         for name in _SETTINGS_WITH_SPELLINGS:
@@ -40,7 +41,7 @@ class ScanKeyMaker:
         keys: dict[str, dict[str, ScanKey]] = {}
         for name, files in self._joined.files.items():
             if not files.problem:
-                keys[name] = {label: self._first_key(files, own) for label, own in self._settings.items()}
+                keys[name] = {label: self._first_key(files, label) for label in self._settings}
         return keys
 
     def second_reader_keys(self, first_keys: dict[str, dict[str, ScanKey]]) -> dict[str, dict[str, ScanKey]]:
@@ -51,15 +52,16 @@ class ScanKeyMaker:
                 keys[name] = {label: self._second_key(name, label, key) for label, key in by_label.items()}
         return keys
 
-    def _first_key(self, files: PatientFiles, settings: ScanSettings) -> ScanKey:
-        key_by_spellings = partial(self._key_by_spellings, files)
+    def _first_key(self, files: PatientFiles, label: str) -> ScanKey:
+        settings = self._settings[label]
+        key_by_spellings = partial(self._key_by_spellings, files, label)
         if files.catalogue is None:
             key = key_by_spellings(settings)
             remarks = None
         else:
             choice = choose_from(files.catalogue, settings, *files.sources)
             chosen = [choice.names, self._other_scan_settings]
-            key = key_of(PREPARE_ALGORITHM, files.row_digest, chosen, self._preparation)
+            key = key_of(PREPARE_ALGORITHM, files.row_digest, chosen, self._preparations[label])
             remarks = _remarks_of(choice)
 
         key_in_use = preparation_key_in_use(key, key_by_spellings, settings, files, self._prepared)
@@ -67,10 +69,10 @@ class ScanKeyMaker:
             remarks = None
         return ScanKey(key_in_use, (files.digest,), remarks)
 
-    def _key_by_spellings(self, files: PatientFiles, settings: ScanSettings) -> str:
+    def _key_by_spellings(self, files: PatientFiles, label: str, settings: ScanSettings) -> str:
         """Give the key for files of which it is not known what the spellings choose from them."""
         in_order = settings.model_copy(update={"structure": tuple(sorted(settings.structure))})
-        return key_of(PREPARE_ALGORITHM, files.row_digest, in_order, self._preparation)
+        return key_of(PREPARE_ALGORITHM, files.row_digest, in_order, self._preparations[label])
 
     def _second_key(self, name: str, label: str, first: ScanKey) -> ScanKey:
         """Add the second outline, and what is chosen from it, to the key of the patient's first outline."""
@@ -86,6 +88,14 @@ class ScanKeyMaker:
         scan, _ = self._joined.files[name].sources
         choice = choose_from(catalogue, settings, scan, outline.source)
         return ScanKey(key_of(first.key, outline.digest, choice.names), digests, _remarks_of(choice))
+
+
+def _preparation_of(protocol: Protocol, label: str) -> State:
+    """Give all that decides how one sequence is prepared. Only for PET are other values read from a file."""
+    preparation = keyed_settings(protocol_for_sequence(protocol, label).preparation)
+    if protocol.scans.modality_of(label) == "pet":
+        preparation["unit"] = "SUV"
+    return preparation
 
 
 def _remarks_of(choice: ScanChoice) -> State:

@@ -132,6 +132,9 @@ class Setup:
         if review:
             self.change_inputs(Change(("earlier_results",), review))
             keeping = self.protocol.changed({"table.kept_readings": review.kept_readings})
+            if review.modalities and not keeping.scans.modality:
+                scans = keeping.scans.with_modalities(review.modalities)
+                keeping = keeping.model_copy(update={"scans": scans})
             self.change_protocol(self.protocol, keeping)
 
     def _read_protocol(self, inputs: Inputs) -> Protocol:

@@ -76,7 +76,7 @@ def validate_externally(
     tables = [table] if isinstance(table, str | Path) else table
     workers = workers or Workers()
     folder = _folder_for_results(Path(results))
-    model = load_model(source, workers.say)
+    model = load_model(source, workers.say).for_files_of((changes or {}).get("scans.modality"))
 
     protocol = _protocol_for_new_files(model.protocol, changes or {})
     settings = with_statements(protocol.table, columns, model.table_columns)
@@ -141,9 +141,10 @@ def _protocol_for_new_files(trained: Protocol, changes: Mapping[str, object]) ->
     """Give the model's protocol with the changes. Of its sheet's settings, only the outcome's are kept."""
     for key in changes:
         only_says_how_to_read = key.startswith(("table.", "scans.")) and "alpha_beta" not in key
-        if not only_says_how_to_read:
+        if not only_says_how_to_read or key.startswith(("scans.per_modality", "scans.keep_settings")):
             raise InputError(f"{key} is part of the frozen model, and cannot change in a validation.")
     changes = dict(changes)
+    changes.pop("scans.modality", None)  # That says what the new files are, and the model keeps its own.
     if "scans.sequence" in changes:
         entries = trained.changed(changes).scans.sequence
         changes["scans.sequence"] = trained.scans.with_other_spellings(entries)

@@ -96,7 +96,9 @@ def _scan_facts(patients: Patients, name: str) -> State:
 
     for label, prefix in sequence_prefixes(protocol).items():
         sequence = summary["sequences"][label]
-        facts[f"{prefix}grey_levels"] = count_grey_levels(sequence["intensities"], protocol)
+        facts[f"{prefix}grey_levels"] = count_grey_levels(
+            sequence["intensities"], patients.sequence_protocols[label]
+        )
         for setting, value in sequence["acquisition"].items():
             facts[prefix + setting] = value
     return facts

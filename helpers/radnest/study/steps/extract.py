@@ -63,7 +63,9 @@ def _measure_and_store(reader: ReaderResults, noun: str, patients: Patients, wor
     def jobs_for(name: str) -> dict[str, Job]:
         jobs: dict[str, Job] = {}
         for label in waiting_labels[name]:
-            jobs[label] = partial(_measure, reader.packed_images(name, label), protocol)
+            jobs[label] = partial(
+                _measure, reader.packed_images(name, label), patients.sequence_protocols[label]
+            )
         return jobs
 
     workers.announce("Measuring", len(names), noun, seconds_a_patient(protocol))

@@ -65,6 +65,7 @@ def freeze_final_model(
         from_scans=patients.with_scans,
         image_columns=image_columns,
         sequences={label: _common_series_names(own) for label, own in acquisitions.items()},
+        map_levels=patients.usual_map_levels(),
         validation=validation.with_leakage(patients.cohort.leakage),
         applicability=applicability,
         cohort_statistics=statistics,

@@ -9,7 +9,6 @@ from radnest.errors import InputError, counted, listing
 from radnest.imaging.files.sources import Source
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.measuring.scan import prepare_files, prepare_second_outline
-from radnest.measuring.sequences import protocol_for_sequence
 from radnest.packing import State, pack
 from radnest.protocol import Protocol
 from radnest.report.pages.gallery import GalleryCard, by_sequence, gallery_page, three_planes
@@ -123,7 +122,7 @@ def _prepare_and_store(
     def jobs_for(name: str) -> dict[str, Job]:
         jobs: dict[str, Job] = {}
         for label in waiting_labels[name]:
-            jobs[label] = partial(preparers[name], protocol_for_sequence(protocol, label))
+            jobs[label] = partial(preparers[name], patients.sequence_protocols[label])
         return jobs
 
     seconds_each = _SECONDS_A_SCAN
@@ -145,7 +144,7 @@ def _prepare_scan(files: PatientFiles, protocol: Protocol) -> State:
         "brain_mask": prepared.patch.brain is not None,
         "edited_rim": prepared.patch.rim is not None,
         "fingerprint": prepared.fingerprint,
-        "picture": three_planes(*prepared.view()),
+        "picture": three_planes(*prepared.view(), protocol.scans.modality_of("")),
         "intensities": [float(intensities.min()), float(intensities.max())],
     }
 
@@ -215,6 +214,7 @@ def _findings(patients: Patients, cards: list[GalleryCard]) -> list[str]:
     if len(labels) > 1:
         sequences = listing(labels, _MOST_SEQUENCES_LISTED)
         sentences.append(f"Each is measured on {len(labels)} sequences: {sequences}.")
+    sentences += dict.fromkeys(patients.modalities.remarks)
     sentences += _describe_second_reader(patients.second_reader)
 
     doubtful = [card.id for card in cards if card.doubts and card.id in included]

@@ -119,7 +119,7 @@ def _images_of_feature(patients: Patients, name: str, column: str) -> tuple[Imag
     if len(protocol.scans.labels) > 1:
         label, _, feature = column.partition("_")  # This undoes `sequence_column`.
     prepared = patients.images(name, label)
-    filtered, mask, spacing = feature_image(prepared, protocol, feature)
+    filtered, mask, spacing = feature_image(prepared, patients.sequence_protocols[label], feature)
     unfiltered = next(region.image for region in prepared.regions.values() if region.mask is mask)
     return (unfiltered, mask, spacing), (filtered, mask, spacing)
 

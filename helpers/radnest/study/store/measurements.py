@@ -47,12 +47,16 @@ class ScanKey:
 class ReaderResults:
     """The prepared scans and the measurements for one reader's outlines.
 
-    `keys` is by patient, and then by the sequence's label. `extraction_key` stands for all that decides how a
-    prepared scan is measured.
+    `keys` is by patient, and then by the sequence's label. `extraction_keys` stand, by label, for all that
+    decides how a prepared scan is measured.
     """
 
     def __init__(
-        self, keys: dict[str, dict[str, ScanKey]], extraction_key: str, prepared: Store, measured: Store
+        self,
+        keys: dict[str, dict[str, ScanKey]],
+        extraction_keys: Mapping[str, str],
+        prepared: Store,
+        measured: Store,
     ) -> None:
         self.scan_keys = keys
         self.preparation_keys: dict[str, dict[str, str]] = {}
@@ -60,7 +64,7 @@ class ReaderResults:
         for name, by_label in keys.items():
             self.preparation_keys[name] = {label: scan.key for label, scan in by_label.items()}
             self.extraction_keys[name] = {
-                label: key_of(scan.key, extraction_key) for label, scan in by_label.items()
+                label: key_of(scan.key, extraction_keys[label]) for label, scan in by_label.items()
             }
         self._prepared = prepared
         self._measured = measured

@@ -1,0 +1,122 @@
+"""This module finds out what kind of scan a series is, and whether it fits the modality that is wanted.
+
+What is *found* is a modality that the headers name, or `LIKE_CT`, or empty text if the files do not say.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import SimpleITK as sitk
+
+from radnest.errors import InputError
+from radnest.imaging.inventory.candidates import Series
+from radnest.protocol.scans import AS_STORED, MODALITY_WORDS
+
+LIKE_CT = "like ct"
+"""What is found of a scan whose headers name no modality, but whose values are Hounsfield units."""
+
+_AIR_HU = (-1100, -900)
+_BELOW_AIR_HU = (-1400, -1200)
+_BETWEEN_AIR_AND_FAT_HU = (-550, -350)
+_LEAST_FRACTION_OF_AIR = 0.005
+_HEIGHT_OF_THE_PEAK = 2
+_SAMPLED_VOXELS = 100_000
+
+_OTHER_SCALE_FACTOR = 30
+"""A map's units differ by a factor of 100 or more, which tumours measured in one unit hardly do."""
+
+
+def found_modality(series: Series, image: sitk.Image) -> str:
+    """Give what the headers or the values show of a series that has been read."""
+    if series.modality:
+        return series.modality
+    if has_air_in_hounsfield_units(sitk.GetArrayViewFromImage(image)):
+        return LIKE_CT
+    return ""
+
+
+def peek_at_modality(series: Series) -> str:
+    """Give the same of a series that has not been read. Only a file that may be a CT is read whole."""
+    if series.modality or series.path is None:
+        return series.modality
+    if _may_have_negative_values(series.path):
+        with suppress(InputError):  # Preparing the scan says what is wrong with it.
+            return found_modality(series, series.read().image)
+    return ""
+
+
+def modality_taken_for(found: str) -> str:
+    """Give the modality as which a scan is measured if the user names none."""
+    if found == LIKE_CT:
+        return "ct"
+    return found or "mr"
+
+
+def modality_misfit(found: str, wanted: str, is_stated: bool, wanted_by: str) -> str:
+    """Give the reason why a scan cannot be measured as the wanted modality, or "" if it can.
+
+    `is_stated` says that the user has named the modality, which settles all that the headers leave open.
+    `wanted_by` is followed by the modality in the message, as in "the model learnt from".
+    """
+    if wanted in (AS_STORED, modality_taken_for(found)):
+        return ""
+    may_be_a_map = {found, wanted} in ({"mr", "map"}, {"ct", "map"})
+    is_open = found in ("", LIKE_CT) or may_be_a_map
+    if is_open and is_stated:
+        return ""
+
+    if found == LIKE_CT:
+        finding = "The scan has air near -1,000, as a CT has"
+    elif found:
+        finding = f"The scan is {MODALITY_WORDS[found]}"
+    else:
+        finding = "The file does not say what kind of scan it is"
+    advice = "Give the right scan, or name its series (--sequence)."
+    if is_open:
+        advice = f"Give the right scan or, if this is one, say so (--modality {wanted})."
+    return f"{finding}, but {wanted_by} {MODALITY_WORDS[wanted]}. {advice}"
+
+
+def map_level(intensities: np.ndarray | list[float]) -> float:
+    """Give the size of a map's values within an outline, by which its unit shows."""
+    return float(np.abs(intensities).max())
+
+
+def scale_misfit(level: float, usual_level: float) -> str:
+    """Give the reason why a map seems to have another unit than the usual one, or "" if it does not."""
+    if usual_level / _OTHER_SCALE_FACTOR <= level <= usual_level * _OTHER_SCALE_FACTOR:
+        return ""
+    return (
+        f"The map is on another scale: its values in the outline reach {level:.3g}, where the study's "
+        f"usually reach about {usual_level:.3g}. Export it in the same unit as the others."
+    )
+
+
+def has_air_in_hounsfield_units(voxels: np.ndarray) -> bool:
+    """Tell whether the values have a peak near -1,000. A wide spread that merely covers it does not count."""
+    odd_step = (voxels.size // _SAMPLED_VOXELS) | 1  # An even step could land in the same few columns.
+    sample = voxels.ravel()[::odd_step]
+
+    def fraction_within(limits: tuple[int, int]) -> float:
+        return float(np.mean((sample >= limits[0]) & (sample <= limits[1])))
+
+    air = fraction_within(_AIR_HU)
+    beside_air = max(fraction_within(_BELOW_AIR_HU), fraction_within(_BETWEEN_AIR_AND_FAT_HU))
+    return air >= _LEAST_FRACTION_OF_AIR and air > _HEIGHT_OF_THE_PEAK * beside_air
+
+
+def _may_have_negative_values(path: Path) -> bool:
+    """Look at a file's type of voxel and its first slice, which takes far less time than reading it all."""
+    reader = sitk.ImageFileReader()
+    reader.SetFileName(str(path))
+    try:
+        reader.ReadImageInformation()
+        if "unsigned" in sitk.GetPixelIDValueAsString(reader.GetPixelID()):
+            return False
+        columns, rows, *further_axes = reader.GetSize()
+        reader.SetExtractSize([columns, rows] + [1] * len(further_axes))
+        first_slice = sitk.GetArrayFromImage(reader.Execute())
+    except RuntimeError:
+        return True
+    return bool(first_slice.min() < 0)
