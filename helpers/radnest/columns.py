@@ -258,6 +258,7 @@ _SPELLED_OUT = {
     "MCC": "Maximal correlation coefficient",
     "SUVmax": "SUV max",
     "SUVmean": "SUV mean",
+    "SUVmedian": "SUV median",
     "SUVpeak": "SUV peak",
     "TLG": "Total lesion glycolysis, TLG",
     "radius_cv": "Variation of the radius",

@@ -17,6 +17,7 @@ def test_uptake_of_a_cube_with_one_hot_voxel():
         {
             "SUV max (PET uptake)": 23,
             "SUV mean (PET uptake)": 4.152,
+            "SUV median (PET uptake)": 4,
             "SUV peak (PET uptake)": 5,
             "Total lesion glycolysis, TLG (PET uptake)": 4.152 * 8,
         }

@@ -12,7 +12,7 @@ _PEAK_RADIUS_MM = (3 * _MM3_PER_CM3 / (4 * np.pi)) ** (1 / 3)
 
 
 def uptake_features(suv: np.ndarray, tumour: np.ndarray, spacing: np.ndarray) -> Features:
-    """Give SUV max, mean and peak, and the total lesion glycolysis, by column name.
+    """Give SUV max, mean, median and peak, and the total lesion glycolysis, by column name.
 
     The peak is the highest mean of a sphere of 1 cm³ whose centre lies in the tumour (IBSI's global intensity
     peak). The total lesion glycolysis (TLG) is the mean times the tumour's volume in cm³.
@@ -34,6 +34,7 @@ def uptake_features(suv: np.ndarray, tumour: np.ndarray, spacing: np.ndarray) ->
     return {
         "original_uptake3D_SUVmax": float(values[inside].max()),
         "original_uptake3D_SUVmean": float(mean),
+        "original_uptake3D_SUVmedian": float(np.median(values[inside])),
         "original_uptake3D_SUVpeak": float(sphere_means[inside].max()),
         "original_uptake3D_TLG": float(mean * volume_cm3),
     }

@@ -26,6 +26,7 @@ from radnest.imaging.volumes.fingerprint import fingerprint_of
 from radnest.lesion import Lesion
 from radnest.protocol.measuring import ExtractionSettings
 from radnest.protocol.modalities import with_modality
+from radnest.protocol.scans import IN_OWN_UNIT
 from radnest.protocol.whole import Protocol
 from radnest.region import WORDS, Region, bounding_box, whole
 from radnest.stats.overlap import dice
@@ -64,7 +65,11 @@ def measure(case: Case, protocol: Protocol) -> Measurement:
 
 def prepare(case: Case, protocol: Protocol) -> Prepared:
     """Prepare a scan that has been read. One thread does it, so that every machine gives the same values."""
+    is_as_pyradiomics = protocol.preparation.orientation == "stored"
     with one_thread():
+        if protocol.scans.modality_of("") in IN_OWN_UNIT and not is_as_pyradiomics:
+            # Resampling cuts a scan of whole numbers to whole numbers, so the file's type would matter.
+            case = replace(case, image=sitk.Cast(case.image, sitk.sitkFloat32))
         return prepare_case(case, protocol.preparation)
 
 

@@ -109,7 +109,7 @@ class ExtractionSettings(Settings):
     bin_count: PositiveInt | None = None
     """A fixed number of grey levels. When it is set, it is used instead of `bin_width`."""
     uptake: bool = False
-    """Add the tumour's SUV max, mean and peak, and its total lesion glycolysis. PET switches this on."""
+    """Add the tumour's SUV max, mean, median and peak, and total lesion glycolysis. PET switches this on."""
     box_counting: Literal["averaged", "dyadic"] = "averaged"
     """The outline's fractal dimensions count boxes of 1 to 4 voxels, `averaged` over all offsets of the grid,
     or boxes of 1, 2, 4, ... voxels on one grid (`dyadic`)."""

@@ -11,17 +11,17 @@ from typing import Any
 from radnest.protocol.files import preset_settings
 from radnest.protocol.whole import Protocol
 
-_IN_OWN_UNIT = {
+_UNSCALED = {
     "preparation.bias_correction": False,
     "preparation.normalisation": "none",
     "preparation.rescale_to": None,
 }
 _STARTING_POINTS: dict[str, dict[str, Any]] = {
-    "ct": _IN_OWN_UNIT | {"preparation.spacing_mm": [1, 1, 1], "extraction.bin_width": 25},
-    "pet": _IN_OWN_UNIT
+    "ct": _UNSCALED | {"preparation.spacing_mm": [1, 1, 1], "extraction.bin_width": 25},
+    "pet": _UNSCALED
     | {"preparation.spacing_mm": [3, 3, 3], "extraction.bin_width": 0.25, "extraction.uptake": True},
     # No file says a map's unit, and a number of bins suits every unit.
-    "map": _IN_OWN_UNIT | {"extraction.bin_count": 32},
+    "map": _UNSCALED | {"extraction.bin_count": 32},
 }
 SETTINGS_BY_MODALITY = tuple(sorted(set().union(*_STARTING_POINTS.values())))
 """The names of the settings that a modality may change."""

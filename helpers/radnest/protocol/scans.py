@@ -15,6 +15,8 @@ from radnest.errors import InputError, listing
 from radnest.protocol.section import Settings
 
 MODALITY_WORDS = {"mr": "MRI", "ct": "CT", "pet": "PET", "map": "a quantitative map"}
+IN_OWN_UNIT = ("ct", "pet", "map")
+"""The modalities whose values have a unit."""
 AS_STORED = "stored"
 """This stands in place of a modality where values are read as stored, and no setting follows from them."""
 

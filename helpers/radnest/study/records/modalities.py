@@ -44,10 +44,7 @@ def settle_modalities(settings: ScanSettings, files: Mapping[str, PatientFiles])
                 settled.misfits.setdefault(name, labelled_remark(label, misfit))
 
         if found and not stated and not any(found.values()):
-            remark = (
-                "The files do not say what kind of scans they are, so they are taken for MRI (--modality)."
-            )
-            settled.remarks.append(remark)
+            settled.remarks.append(_TAKEN_FOR_MRI)
         elif modality not in ("mr", AS_STORED):
             settled.remarks.append(
                 labelled_remark(label, f"Each scan is measured as {MODALITY_WORDS[modality]}.")

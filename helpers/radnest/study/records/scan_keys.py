@@ -15,7 +15,7 @@ from radnest.migrations.study import preparation_key_in_use
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.protocol.keyed import keyed_settings
-from radnest.protocol.scans import ScanSettings
+from radnest.protocol.scans import IN_OWN_UNIT, ScanSettings
 from radnest.study.records.joining import JoinedCohort
 from radnest.study.records.scan_files import PatientFiles
 from radnest.study.store.keys import key_of
@@ -91,10 +91,11 @@ class ScanKeyMaker:
 
 
 def _preparation_of(protocol: Protocol, label: str) -> State:
-    """Give all that decides how one sequence is prepared. Only for PET are other values read from a file."""
+    """Give all that decides how one sequence is prepared."""
     preparation = keyed_settings(protocol_for_sequence(protocol, label).preparation)
-    if protocol.scans.modality_of(label) == "pet":
-        preparation["unit"] = "SUV"
+    modality = protocol.scans.modality_of(label)
+    if modality in IN_OWN_UNIT:
+        preparation["modality"] = modality
     return preparation
 
 
