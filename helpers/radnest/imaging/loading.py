@@ -213,6 +213,7 @@ def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: So
         scan = series.read()
     scan.series_uid = series.uid
     scan.found_modality = found_modality(series, scan.image)
+    scan.other_series = [other.read for other in inventory.series if other.name != series.name]
     scan.flags += flags
     for message in inventory.damaged[:_MOST_DAMAGED_FILES_FLAGGED]:
         scan.flags.append(f"{message} It was left out.")

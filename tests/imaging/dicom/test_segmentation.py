@@ -57,6 +57,21 @@ def test_run_length_encoding_changes_nothing(tmp_path, kind):
     assert np.array_equal(array(load(tmp_path, tmp_path).mask), blob())
 
 
+@pytest.mark.parametrize("bit_packed", [False, True])
+def test_a_binary_segmentation_with_run_length_encoding(tmp_path, bit_packed):
+    write_seg(tmp_path, {"Tumour": blob()}, "BINARY")
+    dataset = pydicom.dcmread(tmp_path / "seg.dcm")
+    frames = []
+    for pixels in dataset.pixel_array:
+        values = np.packbits(pixels, bitorder="little") if bit_packed else pixels.ravel()
+        runs_of_one = np.column_stack([0 * values, values]).tobytes()
+        frames.append(np.array([1, 64] + [0] * 14, "<u4").tobytes() + runs_of_one)
+    dataset.PixelData = pydicom.encaps.encapsulate(frames)
+    dataset.file_meta.TransferSyntaxUID = pydicom.uid.RLELossless
+    dataset.save_as(tmp_path / "seg.dcm")
+    assert np.array_equal(array(load(tmp_path, tmp_path).mask), blob())
+
+
 def test_two_lesions_stay_apart_when_the_header_gives_their_distance_as_the_spacing(tmp_path):
     lesions = blob() * 0
     lesions[[4, 7], 5:12, 5:12] = 1

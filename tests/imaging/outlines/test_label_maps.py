@@ -1,6 +1,7 @@
 import gzip
 import re
 
+import nibabel
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
@@ -87,3 +88,36 @@ def test_slicer_segments_equal_the_stored_bytes(shared, name, count):
     for n, segment in enumerate(names):
         expected = stored[..., int(fields[f"Segment{n}_Layer"])] == int(fields[f"Segment{n}_LabelValue"])
         assert np.array_equal(array(load(scan, mask, structure=[segment]).mask), expected)
+
+
+@pytest.mark.parametrize("largest", [2, 7, 100])
+def test_labels_that_were_scaled_into_eight_bits_keep_their_values(tmp_path, largest):
+    labels = blob().astype(float)
+    labels[7:] *= largest
+    nifti = nibabel.Nifti1Image(labels.T, nibabel.load(save(grey(), tmp_path / "scan.nii")).affine)
+    nifti.set_data_dtype(np.uint8)
+    nibabel.save(nifti, tmp_path / "mask.nii")
+    case = load(tmp_path / "scan.nii", tmp_path / "mask.nii", structure=[1])
+    assert np.array_equal(array(case.mask), labels == 1)
+
+
+@pytest.mark.parametrize(
+    "geometry",
+    [
+        "space dimension: 4\nsizes: 20 20 10 2\nkinds: domain domain domain domain\n"
+        "space directions: (-0.8,0,0,0) (0,-1,0,0) (0,0,2,0) (0,0,0,1)\nspace origin: (11,-7,30,0)",
+        "space: right-anterior-superior\nsizes: 20 20 10 2\nkinds: domain domain domain list\n"
+        "space directions: (-0.8,0,0) (0,-1,0) (0,0,2) none\nspace origin: (11,-7,30)",
+    ],
+)
+def test_early_slicer_segments_lie_at_their_extent(tmp_path, geometry):
+    segments = {"GTV": blob(), "Node": np.roll(blob(), 2, axis=2)}
+    header = f"NRRD0004\ntype: uchar\ndimension: 4\nencoding: raw\n{geometry}\n"
+    header += "Segmentation_Extent:=4 23 3 22 2 11\n"
+    for number, name in enumerate(segments):
+        header += f"Segment{number}_ID:={name}\n"
+    cropped = np.stack(list(segments.values()))[:, 2:12, 3:23, 4:24]
+    (tmp_path / "old.seg.nrrd").write_bytes(f"{header}\n".encode() + cropped.tobytes())
+    scan = save(grey(), tmp_path / "scan.nii")
+    for name, voxels in segments.items():
+        assert np.array_equal(array(load(scan, tmp_path / "old.seg.nrrd", structure=[name]).mask), voxels)

@@ -1,9 +1,10 @@
 """This module opens DICOM files, and tells what role each one has."""
 
 import logging
+import math
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -21,6 +22,7 @@ from radnest.imaging.volumes.silence import silence_stderr
 _ROLE_BY_MODALITY: dict[str, FileRole] = {"RTSTRUCT": "mask", "SEG": "mask", "REG": "registration"}
 _UNUSED_MODALITIES = {"RTDOSE", "RTPLAN", "RTIMAGE", "RTRECORD", "SR", "PR", "KO", "DOC", "RWV", "FID"}
 _FRAME_OF_REFERENCE_TAG = 0x00200052
+_BITS_PER_BYTE = 8
 _UNDEFINED_LENGTH = 0xFFFFFFFF
 
 
@@ -85,7 +87,25 @@ def read_pixels(path: Path, name: str) -> np.ndarray:
         dataset.file_meta.setdefault("TransferSyntaxUID", uid.ImplicitVRLittleEndian)
         frame_count = dataset.get("NumberOfFrames") or 1
         limits.check_voxels((frame_count, dataset.Rows, dataset.Columns), name)
+        if dataset.file_meta.TransferSyntaxUID == uid.RLELossless and dataset.BitsAllocated == 1:
+            return _decode_single_bit_rle(dataset)
         return pixel_array(dataset).reshape(-1, dataset.Rows, dataset.Columns)
+
+
+def _decode_single_bit_rle(dataset: Dataset) -> np.ndarray:
+    """Decode a binary SEG with run-length encoding, which pydicom 3.0 does only for whole bytes.
+
+    Some writers encode a byte for each pixel, and others eight pixels in each byte.
+    """
+    shape = (-1, dataset.Rows, dataset.Columns)
+    pixel_count = dataset.Rows * dataset.Columns
+    dataset.BitsAllocated = dataset.BitsStored = _BITS_PER_BYTE
+    with suppress(RuntimeError):
+        return pixel_array(dataset, decoding_plugin="pydicom").reshape(shape)
+    byte_count = math.ceil(pixel_count / _BITS_PER_BYTE)
+    dataset.Rows, dataset.Columns = 1, byte_count
+    packed = pixel_array(dataset, decoding_plugin="pydicom").reshape(-1, byte_count)
+    return np.unpackbits(packed, axis=1, count=pixel_count, bitorder="little").reshape(shape)
 
 
 def role_of(header: Dataset) -> FileRole | None:

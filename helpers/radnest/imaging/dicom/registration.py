@@ -48,6 +48,11 @@ class Registrations:
         `drawn_on` holds the UIDs of the series that the outline refers to. If that is the scan alone, an
         unknown frame is taken for the scan's, since anonymisers often renumber frames file by file.
         """
+        if not scan.position.is_stated or scan.position.other_affines:
+            raise InputError(
+                f"The scan's header gives no position, or two that differ, so {name} cannot be placed on it. "
+                "Give the DICOM series that was outlined."
+            )
         if frame_of_reference == scan.frame_of_reference:
             return np.eye(4)
         if not frame_of_reference or not scan.frame_of_reference:

@@ -9,5 +9,6 @@ A cohort goes through these modules in order:
 5. `pairing` runs the steps above, and gives each patient's scan and outline as two `sources`.
 
 `second_outlines` takes the place of steps 3 to 5 for a folder that holds outlines alone. All steps ask
-`filenames` what a name says, and `limits` whether the input is too large to read.
+`filenames` what a name says, `volume_files` which files make up a volume,
+and `limits` whether the input is too large to read.
 """

@@ -1,5 +1,6 @@
 """This module lets a file be opened in the same way whether it lies on disk or in a ZIP."""
 
+import shutil
 import zipfile
 import zlib
 from collections.abc import Callable, Hashable, Iterator
@@ -40,6 +41,11 @@ class FileEntry:
         """Open the file for reading bytes. A failure to read it becomes an InputError."""
         with explain_read_errors(self.name), self.opener() as stream:
             yield stream
+
+    def copy_to(self, path: Path) -> None:
+        """Write the file's content to a path on disk."""
+        with self.open() as stream, path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
 
 
 def paths_leading_to(path: str) -> list[str]:

@@ -1,7 +1,7 @@
 """This module reads a file's name: its format, whether it is an outline, its sequence and its patient.
 
-A "path" here is text with `/` between its parts, and may lead through ZIPs. A "volume" is a NIfTI, NRRD or
-MHA file, whether it holds a scan or a mask.
+A "path" here is text with `/` between its parts, and may lead through ZIPs. A "volume" is a file such as
+NIfTI, NRRD or MHA, whether it holds a scan or a mask. A volume in two files goes by the name of its header.
 """
 
 import re
@@ -15,7 +15,11 @@ SEPARATORS = " _-."
 # Suffixes
 
 _COPY_NUMBER = r"(?: ?\(\d+\))?"  # Browsers and Colab rename a second copy: scan.nii (1).gz
-_VOLUME_SUFFIX = re.compile(rf"{_COPY_NUMBER}\.(nii{_COPY_NUMBER}\.gz|nii|nrrd|mha)$", re.IGNORECASE)
+_USUAL_FORMATS = rf"nii{_COPY_NUMBER}\.gz|nii|nrrd|mha"
+_RARER_FORMATS = r"(?:hdr|gipl|mnc)(?:\.gz)?|nii\.bz2|mhd|nhdr|mgh|mgz|mnc2|mrc|vtk|h5|hdf5|par|head|spr"
+_USUAL_VOLUME_SUFFIX = re.compile(rf"\.({_USUAL_FORMATS})$", re.IGNORECASE)
+_VOLUME_SUFFIX = re.compile(rf"{_COPY_NUMBER}\.({_USUAL_FORMATS}|{_RARER_FORMATS})$", re.IGNORECASE)
+_VOXEL_FILE_SUFFIX = re.compile(r"\.(img|z?raw|rec|brik|sdt)(\.gz)?$", re.IGNORECASE)
 _ZIP_OR_DICOM_SUFFIX = re.compile(rf"{_COPY_NUMBER}\.(zip|dcm)$", re.IGNORECASE)
 _PICTURE_SUFFIX = re.compile(r"\.(png|jpe?g|tiff?|bmp|gif|webp|heic)$", re.IGNORECASE)
 _DOCUMENT_SUFFIX = re.compile(
@@ -67,6 +71,16 @@ def volume_suffix(name: str) -> str | None:
     if match is None:
         return None
     return "." + re.sub(_COPY_NUMBER, "", match[1].lower())
+
+
+def is_usual_volume(name: str) -> bool:
+    """Tell whether the name is that of a NIfTI, NRRD or MHA volume in one file."""
+    return bool(_USUAL_VOLUME_SUFFIX.search(name))
+
+
+def may_hold_bare_voxels(name: str) -> bool:
+    """Tell whether the name is one that the second file of a volume has, such as `T1.img` or `T1.raw`."""
+    return bool(_VOXEL_FILE_SUFFIX.search(name))
 
 
 def is_archive(name: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import IO
 
 from radnest.errors import InputError
-from radnest.imaging.files import filenames
+from radnest.imaging.files import filenames, volume_files
 from radnest.imaging.files.entries import FileEntry, FileRole
 from radnest.imaging.files.sources import Source
 from radnest.imaging.files.walking import walk
@@ -61,12 +61,14 @@ def survey_files(root: Source) -> Survey:
             survey.file_counts[folder] += 1
             folder = folder.rpartition("/")[0]
 
-        if filenames.volume_suffix(entry.name):
-            volumes.append(entry.name)
-        elif filenames.may_be_dicom(entry.name):
-            try:
+        try:
+            if volume_files.is_volume(entry):
+                volumes.append(entry.name)
+            elif filenames.may_be_dicom(entry.name):
                 _add_if_dicom(entry, survey)
-            except InputError as error:
+        except InputError as error:
+            # Bare voxels may begin like a DICOM header by chance.
+            if not filenames.may_hold_bare_voxels(entry.name):
                 survey.refuse(entry.name, error)
     survey.files = _reunite_outlines_with_scans(survey.files)
 

@@ -1,7 +1,7 @@
 """This module lists the structures in mask files: binary masks, label maps and Slicer segmentations."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -12,12 +12,15 @@ from radnest.errors import InputError
 from radnest.imaging.files import filenames
 from radnest.imaging.inventory.candidates import Structure
 from radnest.imaging.outlines.canvas import Canvas
+from radnest.imaging.outlines.placement import MaskGrid
 from radnest.imaging.volumes import grids
-from radnest.imaging.volumes.reading import SLICER_SEGMENTATION_KEY, read_volume
-from radnest.region import bounding_box
+from radnest.imaging.volumes.reading import SLICER_SEGMENTATION_KEY, read_position, read_volume
+from radnest.region import Box, bounding_box
 
 _WHITE = 255
-_FLOAT_NOISE = 1e-3
+_LABEL_NOISE = 0.1
+"""Scaling labels to fit 8 or 16 bits, as some writers do, moves them by less than this."""
+_SCALING_STEP = 1 / 255
 _PROBABILITY_RANGE = (-0.5, 1.5)  # Interpolation can take a probability somewhat past 0 and 1.
 _FEW_LABELS = 16
 _MAX_FRACTION_UNLIKE_NEIGHBOUR = 0.4
@@ -31,16 +34,20 @@ class NotAMaskError(InputError):
 class _LabelLayer:
     """A layer holds the label values of a mask file, cropped to the part that is not background."""
 
-    file: str
+    grid: MaskGrid
     voxels: np.ndarray
-    affine: np.ndarray
+    box: Box
+    """Where the voxels lie within the file's grid."""
     notes: list[str]
     """What was mended in reading the file. It is told only if one of the layer's labels is painted."""
 
     def paint(self, label: float, canvas: Canvas) -> None:
         """Paint the voxels that have this label value."""
         canvas.scan.notes += self.notes
-        canvas.paint(self.voxels == label, self.affine, self.file)
+        affine = self.grid.affine_on(canvas.scan)
+        self.grid.check_has_position(affine, canvas.scan)
+        canvas.paint(self.voxels == label, grids.affine_of_box(affine, self.box), self.grid.file)
+        self.grid.check_size_fits_position(affine, canvas.scan)
 
 
 def list_structures(files: Mapping[str, Path]) -> list[Structure]:
@@ -82,13 +89,12 @@ def _raise_when_painted(error: InputError, canvas: Canvas) -> None:
 def _read_structures(path: Path, file: str) -> list[Structure]:
     """Give a structure for each label value or Slicer segment in a file."""
     image, notes = read_volume(path, file, allow_layers=True)
+    grid = MaskGrid(file, image.GetSize()[::-1], grids.affine_of(image), read_position(path, image))
     if image.HasMetaDataKey(SLICER_SEGMENTATION_KEY):
-        return _slicer_segments(image, file, notes)
+        return _slicer_segments(image, grid, notes)
 
     voxels = sitk.GetArrayViewFromImage(image)
-    layer = _crop_layer(voxels, grids.affine_of(image), file, notes)
-    if layer.voxels.dtype.kind == "f":
-        layer = replace(layer, voxels=_without_float_noise(layer.voxels))
+    layer = _crop_layer(voxels, grid, notes)
     has_zero = layer.voxels.size < voxels.size or not layer.voxels.all()
     labels = _label_values(layer.voxels, has_zero, file)
 
@@ -101,17 +107,30 @@ def _read_structures(path: Path, file: str) -> list[Structure]:
     ]
 
 
-def _crop_layer(voxels: np.ndarray, affine: np.ndarray, file: str, notes: list[str]) -> _LabelLayer:
+def _crop_layer(voxels: np.ndarray, grid: MaskGrid, notes: list[str]) -> _LabelLayer:
     box = bounding_box(voxels, allow_empty=True)
-    return _LabelLayer(file, voxels[box].copy(), grids.affine_of_box(affine, box), notes)
+    cropped = voxels[box].copy()
+    if cropped.dtype.kind == "f":
+        cropped = _without_float_noise(cropped)
+    return _LabelLayer(grid, cropped, box, notes)
 
 
 def _without_float_noise(voxels: np.ndarray) -> np.ndarray:
-    """Read NaN as background, and round the values if all are nearly whole numbers, such as 0.9999."""
+    """Read NaN as background, and round the values if all are nearly whole numbers, such as 1.004.
+
+    Large labels that were scaled into 8 bits move further, by up to half a step of that scale.
+    """
     voxels = np.nan_to_num(voxels, nan=0, posinf=0, neginf=0)
     rounded = np.round(voxels)
-    if rounded.any() and np.allclose(voxels, rounded, rtol=0, atol=_FLOAT_NOISE):
+    if not rounded.any():
+        return voxels
+    largest_error = np.abs(voxels - rounded).max()
+    if largest_error <= _LABEL_NOISE:
         return rounded
+    if largest_error <= np.ptp(voxels) * _SCALING_STEP / 2:
+        values = np.unique(voxels)
+        if len(values) <= _FEW_LABELS and len(np.unique(np.round(values))) == len(values):
+            return rounded
     return voxels
 
 
@@ -152,17 +171,16 @@ def _varies_like_a_scan(voxels: np.ndarray) -> bool:
     return bool(unlike_neighbour > _MAX_FRACTION_UNLIKE_NEIGHBOUR * np.count_nonzero(voxels))
 
 
-def _slicer_segments(image: sitk.Image, file: str, notes: list[str]) -> list[Structure]:
+def _slicer_segments(image: sitk.Image, grid: MaskGrid, notes: list[str]) -> list[Structure]:
     """Give the segments that the header of a Slicer segmentation lists.
 
     Slicer keeps overlapping segments in separate layers. Before version 4.11 each segment had a layer of its
     own with the label 1, and the header stated neither.
     """
     header = {key: image.GetMetaData(key) for key in image.GetMetaDataKeys()}
-    affine = grids.affine_of(image)
-    shape_zyx = image.GetSize()[::-1]
-    layers_last = sitk.GetArrayViewFromImage(image).reshape(*shape_zyx, -1)
-    layers = [_crop_layer(voxels, affine, file, notes) for voxels in np.moveaxis(layers_last, -1, 0)]
+    file = grid.file
+    layers_last = sitk.GetArrayViewFromImage(image).reshape(*grid.shape, -1)
+    layers = [_crop_layer(voxels, grid, notes) for voxels in np.moveaxis(layers_last, -1, 0)]
 
     structures = []
     number = 0

@@ -14,16 +14,22 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import SimpleITK as sitk
 from isal import igzip, isal_zlib
 
+from radnest.imaging.files.entries import FileEntry
+from radnest.imaging.files.volume_files import find_voxel_file
+
 _GZIP_MARKER = b"\x1f\x8b"
 _ZLIB_OR_GZIP = isal_zlib.MAX_WBITS + 32  # This is zlib's code for recognising either wrapping.
 _BITS_PER_BYTE = 8
 
-_NIFTI_HEADER_BYTES = 348
+NIFTI_HEADER_BYTES = 348
+_GIPL_HEADER_BYTES = 256
+_MRC_HEADER_BYTES = 1024
 _LONGEST_TEXT_HEADER_BYTES = 2**20
 _BLOCK_BYTES = 2**19
 _COMPRESSED_BLOCK_BYTES = 2**12  # A blank mask unpacks to a thousand times its size.
@@ -34,6 +40,8 @@ _MHA_HEADER_BEFORE_ZLIB = rb"\nCompressedData = True.*?\nElementDataFile = LOCAL
 _HEADER_BEFORE_COMPRESSED_DATA = re.compile(
     _NRRD_HEADER_BEFORE_GZIP + b"|" + _MHA_HEADER_BEFORE_ZLIB, re.DOTALL
 )
+_BINARY_VTK_HEADER = re.compile(rb"# vtk.*?\nBINARY.*?\n(LOOKUP_TABLE|COLOR_SCALARS)[^\n]*\n", re.DOTALL)
+_SAYS_COMPRESSED = re.compile(rb"\nencoding: gz|\nCompressedData = True")
 
 _INTEGER_TYPES = {
     sitk.sitkInt8,
@@ -55,7 +63,7 @@ def read_nifti(path: Path, reader: sitk.ImageFileReader) -> sitk.Image:
     voxels_start = int(float(reader.GetMetaData("vox_offset")))
     voxel_bytes = math.prod(reader.GetSize()) * int(reader.GetMetaData("bitpix")) // _BITS_PER_BYTE
     voxels_end = voxels_start + voxel_bytes
-    with _open_unpacked(path) as stream:
+    with open_unpacked(path) as stream:
         header = stream.read(voxels_start)
         if not _holds_plain_integers(header, reader):
             return _read_copy_with_itk(header, stream, voxels_end, reader)
@@ -64,23 +72,50 @@ def read_nifti(path: Path, reader: sitk.ImageFileReader) -> sitk.Image:
         return image
 
 
-def read_nrrd_or_mha(path: Path, reader: sitk.ImageFileReader) -> sitk.Image:
-    """Read an NRRD or MHA file. Compressed voxels are first unpacked once, only to test their checksum."""
+def read_other_format(path: Path, reader: sitk.ImageFileReader) -> sitk.Image:
+    """Read a file that is not NIfTI. Compressed voxels are first unpacked once, to test their checksum."""
     with path.open("rb") as file:
-        header = _HEADER_BEFORE_COMPRESSED_DATA.search(file.read(_LONGEST_TEXT_HEADER_BYTES))
+        start = file.read(_LONGEST_TEXT_HEADER_BYTES)
+        header = _HEADER_BEFORE_COMPRESSED_DATA.search(start)
         if header:
             file.seek(header.end())
-            decompressor = isal_zlib.decompressobj(_ZLIB_OR_GZIP)
-            while not decompressor.eof:
-                block = file.read(_COMPRESSED_BLOCK_BYTES)
-                if not block:
-                    raise EOFError
-                decompressor.decompress(block)
-    return reader.Execute()
+            _check_compressed(file)
+    voxel_file = find_voxel_file(path, FileEntry.on_disk(path, path.name))
+    if voxel_file is not None and _SAYS_COMPRESSED.search(start):
+        with voxel_file.opener() as stream:
+            _check_compressed(stream)
+
+    image = reader.Execute()
+    header_bytes = _header_bytes_if_unchecked(path, start)
+    if header_bytes:
+        with open_unpacked(path) as unpacked:
+            _check_to_end(unpacked, header_bytes + sitk.GetArrayViewFromImage(image).nbytes)
+    return image
+
+
+def _header_bytes_if_unchecked(path: Path, start: bytes) -> int:
+    """Give the length of the header in the formats where ITK overlooks a missing end, and 0 in the others."""
+    if path.name.endswith((".gipl", ".gipl.gz")):
+        return _GIPL_HEADER_BYTES
+    if path.suffix == ".mrc":
+        return _MRC_HEADER_BYTES
+    vtk_header = _BINARY_VTK_HEADER.match(start)
+    if vtk_header:
+        return vtk_header.end()
+    return 0
+
+
+def _check_compressed(file: IO[bytes]) -> None:
+    decompressor = isal_zlib.decompressobj(_ZLIB_OR_GZIP)
+    while not decompressor.eof:
+        block = file.read(_COMPRESSED_BLOCK_BYTES)
+        if not block:
+            raise EOFError
+        decompressor.decompress(block)
 
 
 @contextmanager
-def _open_unpacked(path: Path) -> Iterator[io.BufferedIOBase]:
+def open_unpacked(path: Path) -> Iterator[io.BufferedIOBase]:
     """Open a file, and unpack it while reading if its content is gzip, whatever its name says."""
     with path.open("rb") as file:
         if file.peek(len(_GZIP_MARKER)).startswith(_GZIP_MARKER):
@@ -96,8 +131,8 @@ def _holds_plain_integers(header: bytes, reader: sitk.ImageFileReader) -> bool:
     Otherwise ITK swaps bytes, scales or mends the values, or turns an axis, and the reading is left to it.
     """
     # A header opens with its own length, which shows the byte order and rules out NIfTI-2.
-    has_native_byte_order = header.startswith(_NIFTI_HEADER_BYTES.to_bytes(4, sys.byteorder))
-    voxels_follow_header = len(header) > _NIFTI_HEADER_BYTES
+    has_native_byte_order = header.startswith(NIFTI_HEADER_BYTES.to_bytes(4, sys.byteorder))
+    voxels_follow_header = len(header) > NIFTI_HEADER_BYTES
     slope = float(reader.GetMetaData("scl_slope"))
     intercept = float(reader.GetMetaData("scl_inter"))
     is_unscaled = slope in (0, 1) and intercept == 0

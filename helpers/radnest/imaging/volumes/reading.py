@@ -1,7 +1,7 @@
-"""This module reads NIfTI, NRRD and MHA files as three-dimensional images, or refuses them with a reason."""
+"""This module reads volume files as three-dimensional images, or refuses them with a reason."""
 
 import errno
-import math
+import locale
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -11,20 +11,21 @@ import SimpleITK as sitk
 from isal import isal_zlib
 
 from radnest.errors import InputError
-from radnest.imaging.files import filenames, limits
+from radnest.imaging.files import filenames, limits, volume_files
 from radnest.imaging.inventory.candidates import Series
-from radnest.imaging.volumes import file_integrity, grids
-from radnest.imaging.volumes.scan import Scan
+from radnest.imaging.volumes import file_integrity, grids, positions
+from radnest.imaging.volumes.scan import HeaderPosition, Scan
+from radnest.imaging.volumes.shapes import check_one_grey_volume, with_three_axes
 from radnest.imaging.volumes.silence import silence_stderr
 from radnest.region import bounding_box
 
 SLICER_SEGMENTATION_KEY = "Segment0_ID"
 """A header with this key belongs to a 3D Slicer segmentation."""
 
-_RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
-_NIFTI_LENGTH_UNIT_BITS = 0b111
-_MM_PER_NIFTI_UNIT = {1: 1000, 3: 0.001}
-"""NIfTI's codes for metres and micrometres, which ITK converts and nibabel does not."""
+_NIBABEL_SUFFIXES = (".hdr", ".hdr.gz", ".nii.bz2", ".mgh", ".mgz", ".par", ".head", ".mnc.gz")
+_SAME_VOXEL_SIZE = 0.01
+_MINC_1_MARKER = b"CDF"
+_EARLY_SLICER_DIMENSION = 4
 
 
 def list_volume_series(files: Mapping[str, Path]) -> list[Series]:
@@ -48,7 +49,27 @@ def list_volume_series(files: Mapping[str, Path]) -> list[Series]:
 
 def _read_scan(path: Path, name: str) -> Scan:
     image, notes = read_volume(path, name)
-    return Scan(image, notes)
+    scan = Scan(image, notes, position=read_position(path, image))
+    for affine in scan.position.other_affines:
+        other_spacing = np.linalg.norm(affine[:3, :3], axis=0)
+        if not np.allclose(other_spacing, image.GetSpacing(), rtol=_SAME_VOXEL_SIZE):
+            scan.flags.append(f"The header of {name} gives two voxel sizes, so volumes may be wrong.")
+    return scan
+
+
+@silence_stderr()
+def read_position(path: Path, image: sitk.Image) -> HeaderPosition:
+    """Give what the header of a file, which has been read as `image`, says about its position."""
+    stated = None
+    if _is_nifti(path):
+        stated = positions.nifti_1_affines(path)
+    elif not _needs_nibabel(path):
+        return HeaderPosition()
+    if stated is None:
+        from radnest.imaging.volumes.nibabel_formats import stated_affines
+
+        stated = stated_affines(path)
+    return HeaderPosition(bool(stated), positions.contradicting(stated, image))
 
 
 @silence_stderr()
@@ -58,6 +79,7 @@ def read_volume(path: Path, name: str, allow_layers: bool = False) -> tuple[sitk
     A file with several values in each voxel is refused. With `allow_layers`, the layers of a Slicer
     segmentation are the exception.
     """
+    locale_before = locale.setlocale(locale.LC_ALL)
     try:
         return _read_checked(path, name, allow_layers)
     except (RuntimeError, EOFError, OSError, isal_zlib.error) as error:  # type: ignore[misc]
@@ -67,91 +89,95 @@ def read_volume(path: Path, name: str, allow_layers: bool = False) -> tuple[sitk
             f"{name} cannot be read: it is damaged, was cut short in copying, or is not the format that its "
             "name says. Export or copy it again."
         ) from error
+    finally:
+        locale.setlocale(locale.LC_ALL, locale_before)  # ITK's MINC library sets it to plain ASCII.
 
 
 def _read_checked(path: Path, name: str, allow_layers: bool) -> tuple[sitk.Image, list[str]]:
-    reader = sitk.ImageFileReader()
-    reader.SetFileName(str(path))
-    try:
-        reader.ReadImageInformation()
-    except RuntimeError as error:
-        if "orthonormal" not in str(error):
-            raise
-        image = _read_sheared_nifti(path, name)
-        return image, [f"The axes of {name} were slightly sheared and were squared."]
+    volume_files.check_voxel_file_is_there(path, name)
+    reader = _open_with_itk(path)
+    if reader is None:
+        from radnest.imaging.volumes.nibabel_formats import read_with_nibabel
+
+        return read_with_nibabel(path, name)
 
     geometry = [*reader.GetOrigin(), *reader.GetSpacing(), *reader.GetDirection()]
     if not np.isfinite(geometry).all():
         raise InputError(f"The header of {name} gives no valid position or voxel size. Export it again.")
-    values_per_voxel = reader.GetNumberOfComponents()
-    if allow_layers and reader.HasMetaDataKey(SLICER_SEGMENTATION_KEY):
-        values_per_voxel = 1
-    _check_one_grey_volume(reader.GetSize(), values_per_voxel, name)
+    is_segmentation = allow_layers and reader.HasMetaDataKey(SLICER_SEGMENTATION_KEY)
+    if not is_segmentation:
+        check_one_grey_volume(reader.GetSize(), reader.GetNumberOfComponents(), name)
     limits.check_voxels((*reader.GetSize(), reader.GetNumberOfComponents()), name)
 
     if _is_nifti(path):
         image = file_integrity.read_nifti(path, reader)
     else:
-        image = file_integrity.read_nrrd_or_mha(path, reader)
+        image = file_integrity.read_other_format(path, reader)
 
     # A NIfTI file may declare vectors, and yet hold one value in each voxel.
     if "vector" in image.GetPixelIDTypeAsString() and image.GetNumberOfComponentsPerPixel() == 1:
         image = sitk.VectorIndexSelectionCast(image)
-    return _with_three_axes(image), []
+    if "complex" in image.GetPixelIDTypeAsString():
+        raise InputError(f"{name} holds complex numbers. Export the magnitude image.")
+    if is_segmentation:
+        return _mend_early_slicer_file(image), []
+    return with_three_axes(image), []
+
+
+def _needs_nibabel(path: Path) -> bool:
+    if path.name.endswith(".mnc"):
+        with path.open("rb") as file:
+            return file.read(len(_MINC_1_MARKER)) == _MINC_1_MARKER
+    return path.name.endswith(_NIBABEL_SUFFIXES)
+
+
+def _open_with_itk(path: Path) -> sitk.ImageFileReader | None:
+    """Give a reader that has read the file's header, or None if the file is left to nibabel."""
+    if _needs_nibabel(path):
+        return None
+    reader = sitk.ImageFileReader()
+    reader.SetFileName(str(path))
+    try:
+        reader.ReadImageInformation()
+    except RuntimeError:
+        if _is_nifti(path):
+            return None  # It may be NIfTI-2, or have sheared axes.
+        raise
+    return reader
+
+
+def _mend_early_slicer_file(segmentation: sitk.Image) -> sitk.Image:
+    """Give a Slicer segmentation as later versions store it: with its layers in each voxel, and in its place.
+
+    The earliest files have the layers on a fourth axis, and positions in RAS without saying so. Those without
+    a `ReferenceImageExtentOffset` give the scan's origin, and the index of their first voxel as an `Extent`.
+    """
+    header = {key: segmentation.GetMetaData(key) for key in segmentation.GetMetaDataKeys()}
+    has_layers_on_an_axis = segmentation.GetDimension() == _EARLY_SLICER_DIMENSION
+    image = with_three_axes(segmentation)
+    affine = grids.affine_of(image)
+    if has_layers_on_an_axis:
+        layers = [segmentation[:, :, :, layer] for layer in range(segmentation.GetSize()[3])]
+        image = sitk.Compose(layers)
+        if "NRRD_space" not in header:
+            affine = positions.RAS_TO_LPS @ affine
+    if "Segmentation_Extent" in header and "Segmentation_ReferenceImageExtentOffset" not in header:
+        try:
+            first_index = np.array(header["Segmentation_Extent"].split(), int).reshape(3, 2)[:, 0]
+        except ValueError as error:
+            raise OSError("The extent is not six whole numbers.") from error
+        affine[:3, 3] = grids.transform_points(first_index, affine)
+
+    image.SetOrigin(affine[:3, 3].tolist())
+    image.SetDirection((affine[:3, :3] / image.GetSpacing()).ravel().tolist())
+    for key, value in header.items():
+        if key.startswith("Segment") and not image.HasMetaDataKey(key):
+            image.SetMetaData(key, value)
+    return image
 
 
 def _is_nifti(path: Path) -> bool:
     return path.name.endswith((".nii", ".nii.gz"))
-
-
-def _check_one_grey_volume(size: tuple[int, ...], values_per_voxel: int, name: str) -> None:
-    if values_per_voxel > 1:
-        raise InputError(
-            f"{name} holds {values_per_voxel} values a voxel, as a colour (RGB) picture or a series of "
-            "volumes does. Export one volume in its original grey values."
-        )
-    volumes = math.prod(size[3:])
-    if volumes > 1:
-        raise InputError(
-            f"{name} has a fourth axis with {volumes} volumes, such as time points or echoes. "
-            "Export the one to be measured as a file of its own."
-        )
-
-
-def _with_three_axes(image: sitk.Image) -> sitk.Image:
-    """Make a single slice of a two-dimensional image, or drop the axes of length 1 after the third."""
-    extra_axes = image.GetDimension() - 3
-    if extra_axes < 0:
-        return sitk.JoinSeries([image])
-    if extra_axes == 0:
-        return image
-    first_volume = (slice(None),) * 3 + (0,) * extra_axes
-    return image[first_volume]
-
-
-def _read_sheared_nifti(path: Path, name: str) -> sitk.Image:
-    """Read a file whose axes ITK refuses as not perpendicular, and square them if the shear is slight."""
-    import nibabel
-
-    nifti = nibabel.Nifti1Image.from_filename(path)
-    colour_channels = nifti.get_data_dtype().names or ("grey",)
-    _check_one_grey_volume(nifti.shape, len(colour_channels), name)
-    limits.check_voxels(nifti.shape, name)
-
-    unit_code = int(nifti.header["xyzt_units"]) & _NIFTI_LENGTH_UNIT_BITS
-    affine = _RAS_TO_LPS @ nifti.affine
-    affine[:3] *= _MM_PER_NIFTI_UNIT.get(unit_code, 1)
-    voxels_have_volume = np.abs(np.linalg.det(affine)) > 0
-    if not voxels_have_volume or grids.shear_of(affine) > grids.MAX_SHEAR:
-        raise InputError(
-            f"The axes of {name} are far from perpendicular, as after a tilted gantry or an affine "
-            "registration. Resample it to a regular grid, for instance in 3D Slicer."
-        )
-
-    shape_xyz = (*nifti.shape, 1)[:3]
-    voxels_zyx = np.asanyarray(nifti.dataobj).reshape(shape_xyz).T
-    native_type = voxels_zyx.dtype.newbyteorder("=")
-    return grids.make_image(voxels_zyx.astype(native_type), affine)
 
 
 def _count_undefined_in_nifti(path: Path, mask: np.ndarray) -> int:

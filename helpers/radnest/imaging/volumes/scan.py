@@ -1,9 +1,20 @@
 """This module holds a scan that has been read, whatever its format was."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 import SimpleITK as sitk
+
+
+@dataclass(frozen=True)
+class HeaderPosition:
+    """This says how far the position that an image was given can be relied on."""
+
+    is_stated: bool = True
+    """False if the header gives no position, so that the reader made one up."""
+    other_affines: list[np.ndarray] = field(default_factory=list)
+    """Any other positions that the header gives too, in contradiction."""
 
 
 @dataclass
@@ -27,3 +38,6 @@ class Scan:
     """If slices were moved onto a regular grid, the step from each one's place to where it was acquired."""
     found_modality: str = ""
     """What its headers or values show it to be. Loading fills this in."""
+    position: HeaderPosition = field(default_factory=HeaderPosition)
+    other_series: list[Callable[[], "Scan"]] = field(default_factory=list, repr=False)
+    """Each reads another series of the patient, on which an outline may have been drawn."""

@@ -18,6 +18,7 @@ from radnest.errors import InputError
 from radnest.imaging.files.pairing import PairingResult, ScanOutlinePair, find_patients
 from radnest.imaging.files.second_outlines import find_outlines
 from radnest.imaging.files.sources import Source
+from radnest.imaging.files.volume_files import with_voxel_file
 from radnest.imaging.inventory.catalogue import Catalogue, choose_from, take_catalogue
 from radnest.imaging.loading import list_lesions
 from radnest.lesion import Lesion
@@ -419,7 +420,7 @@ def _digest_if_readable(source: Source) -> str:
 
 def _file_stamps(path: Path) -> list[tuple[str, int, int, int]]:
     """Give the name, the size and the times of a file, or of every file in a folder."""
-    files = [path]
+    files = with_voxel_file(path)
     if path.is_dir():
         files = sorted(path.rglob("*"))
     stamps = []
