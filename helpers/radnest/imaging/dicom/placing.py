@@ -5,7 +5,6 @@ against the one before. Each slice of the grid then shows the nearest acquired s
 No value is interpolated, so none is smoothed, and no pixel lies more than half a pixel aside of its place.
 """
 
-from dataclasses import dataclass
 from statistics import median_low
 
 import numpy as np
@@ -14,6 +13,7 @@ from radnest.errors import InputError, counted
 from radnest.imaging.dicom.frames import Frame, heights_of
 from radnest.imaging.files import limits
 from radnest.imaging.volumes import grids
+from radnest.imaging.volumes.slice_placement import SlicePlacement
 
 _MISSING_SLICE_GAP = 1.5
 """A gap of more than this many times the spacing around it means that a slice is missing."""
@@ -25,38 +25,6 @@ _GAPS_IN_A_SECTION = 3
 """This many equal gaps in a row are a spacing that was meant. At an end of the stack, one fewer will do."""
 _TIE_MARGIN = 1e-3
 """Keeps rounding from deciding what is nearest to a point midway between two slices or pixels."""
-
-
-@dataclass(frozen=True)
-class SlicePlacement:
-    """A placement says where the acquired slices go on a regular grid."""
-
-    affine: np.ndarray
-    shape: tuple[int, int, int]
-    """The grid's slices, rows and columns."""
-    sources: np.ndarray
-    """For each slice of the grid, the number of the acquired slice that it shows."""
-    corners: np.ndarray
-    """For each slice of the grid, the column and row at which that acquired slice begins."""
-    offsets_mm: np.ndarray
-    """For each slice of the grid, the step from where its pixels are shown to where they were acquired."""
-    is_uneven: bool
-
-    @property
-    def is_slanted(self) -> bool:
-        """Tell whether the slices had to be shifted against each other."""
-        return bool(self.corners.any())
-
-    def arrange(self, slices: list[np.ndarray], fill: float) -> np.ndarray:
-        """Give the grid's voxels. Those that no acquired slice covers get the value `fill`."""
-        shown = np.stack([slices[source] for source in self.sources])
-        if not self.is_slanted:
-            return shown
-        voxels = np.full(self.shape, fill, shown.dtype)
-        _, row_count, column_count = shown.shape
-        for number, (column, row) in enumerate(self.corners):
-            voxels[number, row : row + row_count, column : column + column_count] = shown[number]
-        return voxels
 
 
 def place_slices(frames: list[Frame], name: str) -> SlicePlacement:
@@ -88,7 +56,8 @@ def place_slices(frames: list[Frame], name: str) -> SlicePlacement:
     affine[:3, 3] = grids.transform_points(origin, first.affine)
     affine[:3, 2] *= spacing
     shown_at = grids.transform_points(np.column_stack([corners, np.arange(len(sources))]), affine)
-    return SlicePlacement(affine, shape, sources, corners, positions - shown_at, is_uneven)
+    acquired_shape = (len(frames), first.header.Rows, first.header.Columns)
+    return SlicePlacement(affine, shape, acquired_shape, sources, corners, positions - shown_at, is_uneven)
 
 
 def _is_even(heights: np.ndarray) -> bool:

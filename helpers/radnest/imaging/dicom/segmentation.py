@@ -1,16 +1,18 @@
 """This module lists the segments of a DICOM SEG, which stores each as slices of pixels, and paints them."""
 
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from radnest.errors import InputError
-from radnest.imaging.dicom.frames import SAME_PLACE_MM, Frame, heights_of
+from radnest.imaging.dicom.frames import SAME_PLACE_MM, Frame, group_by_position, heights_of
 from radnest.imaging.dicom.headers import explain_dicom_errors, read_pixels
 from radnest.imaging.dicom.privacy import without_identifiers
 from radnest.imaging.dicom.registration import Registrations
 from radnest.imaging.files import limits
 from radnest.imaging.inventory.candidates import Structure
+from radnest.imaging.outlines.acquired_slices import are_on_moved_slices, paint_on_moved_slice
 from radnest.imaging.outlines.canvas import Canvas
 from radnest.imaging.volumes import grids
 
@@ -51,13 +53,35 @@ def _paint(
 ) -> None:
     onto_scan = registrations.matrix_onto(canvas.scan, frames[0].frame_of_reference, drawn_on, name)
     with explain_dicom_errors(frames[0].file):
+        size = (frames[0].header.Rows, frames[0].header.Columns)
+        if are_on_moved_slices([onto_scan @ frame.affine for frame in frames], size, canvas.scan):
+            _paint_slice_by_slice(frames, number, onto_scan, name, canvas)
+            return
         scan_spacing_mm = _spacing_if_on_scan_slices(frames, canvas.position_to_index @ onto_scan)
         slice_numbers, affine = _fit_grid(frames, scan_spacing_mm, name)
-        voxels = _read_segment(frames, slice_numbers, number)
-        mask = voxels > 0
-        if frames[0].get("SegmentationType") == "FRACTIONAL":
-            mask = _at_least_half(voxels, frames[0], canvas, name)
+        mask = _read_mask(frames, slice_numbers, number, canvas, name)
     canvas.paint(mask, onto_scan @ affine, name)
+
+
+def _paint_slice_by_slice(
+    frames: list[Frame], number: int, onto_scan: np.ndarray, name: str, canvas: Canvas
+) -> None:
+    """Paint a segment that was drawn on a tilted or unevenly spaced scan, whose slices were moved."""
+    frames_by_slice = group_by_position(frames)
+    frame_counts = [len(in_slice) for in_slice in frames_by_slice]
+    slice_numbers = np.repeat(np.arange(len(frames_by_slice)), frame_counts)
+    mask = _read_mask(list(chain(*frames_by_slice)), slice_numbers, number, canvas, name)
+    for plane, in_slice in zip(mask, frames_by_slice, strict=True):
+        paint_on_moved_slice(canvas, plane, onto_scan @ in_slice[0].affine, name)
+
+
+def _read_mask(
+    frames: list[Frame], slice_numbers: np.ndarray, number: int, canvas: Canvas, name: str
+) -> np.ndarray:
+    voxels = _read_segment(frames, slice_numbers, number)
+    if frames[0].get("SegmentationType") == "FRACTIONAL":
+        return _at_least_half(voxels, frames[0], canvas, name)
+    return voxels > 0
 
 
 def _at_least_half(voxels: np.ndarray, frame: Frame, canvas: Canvas, name: str) -> np.ndarray:

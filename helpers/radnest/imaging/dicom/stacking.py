@@ -8,11 +8,12 @@ import numpy as np
 from radnest.errors import InputError, counted
 from radnest.imaging.dicom.frames import Frame, group_by_position, heights_of
 from radnest.imaging.dicom.headers import explain_dicom_errors, read_pixels
-from radnest.imaging.dicom.placing import SlicePlacement, place_slices
+from radnest.imaging.dicom.placing import place_slices
 from radnest.imaging.dicom.privacy import without_identifiers
 from radnest.imaging.dicom.values import find_padding, true_values
 from radnest.imaging.volumes import grids
 from radnest.imaging.volumes.scan import Scan
+from radnest.imaging.volumes.slice_placement import SlicePlacement
 
 Conversion = Callable[[np.ndarray, Frame], np.ndarray]
 """A conversion turns the stored values of a frame into the values that are measured."""
@@ -114,7 +115,7 @@ def _make_scan(slices: list[np.ndarray], paddings: dict[int, np.ndarray], placem
         padding = grids.make_image(is_padding.view(np.uint8), placement.affine)
     scan = Scan(grids.make_image(voxels, placement.affine), padding=padding)
     if placement.is_slanted or placement.is_uneven:
-        scan.slice_offsets_mm = placement.offsets_mm
+        scan.placement = placement
     return scan
 
 

@@ -11,6 +11,7 @@ import SimpleITK as sitk
 from radnest.errors import InputError
 from radnest.imaging.files import filenames
 from radnest.imaging.inventory.candidates import Structure
+from radnest.imaging.outlines.acquired_slices import has_acquired_voxels, paint_acquired_voxels
 from radnest.imaging.outlines.canvas import Canvas
 from radnest.imaging.outlines.placement import MaskGrid
 from radnest.imaging.volumes import grids
@@ -44,6 +45,11 @@ class _LabelLayer:
     def paint(self, label: float, canvas: Canvas) -> None:
         """Paint the voxels that have this label value."""
         canvas.scan.notes += self.notes
+        if has_acquired_voxels(self.grid.shape, self.grid.affine, canvas.scan):
+            whole_mask = np.zeros(self.grid.shape, bool)
+            whole_mask[self.box] = self.voxels == label
+            paint_acquired_voxels(canvas, whole_mask, self.grid.affine, self.grid.file)
+            return
         affine = self.grid.affine_on(canvas.scan)
         self.grid.check_has_position(affine, canvas.scan)
         canvas.paint(self.voxels == label, grids.affine_of_box(affine, self.box), self.grid.file)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import SimpleITK as sitk
 
+from radnest.imaging.volumes.slice_placement import SlicePlacement
+
 
 @dataclass(frozen=True)
 class HeaderPosition:
@@ -34,8 +36,8 @@ class Scan:
     """The UID of its DICOM series, if it has one."""
     padding: sitk.Image | None = None
     """Marks the voxels that hold no measurement, such as those outside a CT's round field of view."""
-    slice_offsets_mm: np.ndarray | None = None
-    """If slices were moved onto a regular grid, the step from each one's place to where it was acquired."""
+    placement: SlicePlacement | None = None
+    """Where its slices were put, if a tilt or a changing spacing made it necessary to move them."""
     found_modality: str = ""
     """What its headers or values show it to be. Loading fills this in."""
     position: HeaderPosition = field(default_factory=HeaderPosition)
