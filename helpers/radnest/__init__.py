@@ -1,4 +1,4 @@
-"""From MRI scans, tumour outlines and a spreadsheet to a leakage-free prediction model.
+"""From MRI, CT or PET scans, tumour outlines and a spreadsheet to a leakage-free prediction model.
 
 A whole study, and a prediction for new patients::
 

@@ -22,7 +22,7 @@ _INPUT_REFUSED = 2
 """The exit status when the input cannot be used."""
 
 app = typer.Typer(
-    help="From MRI scans, tumour outlines and a spreadsheet to a leakage-free prediction model.",
+    help="From MRI, CT or PET, tumour outlines and a spreadsheet to a leakage-free prediction model.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

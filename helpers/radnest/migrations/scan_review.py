@@ -128,7 +128,8 @@ def _shown_by_results(folder: Path, series_names: set[str]) -> str:
             continue
         patch = images["patch"]
         has_a_low_mean = patch["scaling"]["centre"] < _LOWEST_MEAN_OF_AN_MRI
-        are_like_ct.append(has_a_low_mean or has_air_in_hounsfield_units(patch["scan"]))
+        has_air = any(map(has_air_in_hounsfield_units, (patch["scan"], images["picture"]["image"])))
+        are_like_ct.append(has_a_low_mean or has_air)
     if sum(are_like_ct) > len(are_like_ct) / 2:
         return "ct"
     return "mr"

@@ -131,7 +131,7 @@ def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:
     doubts = model.card.applicability.voxel_doubts(voxel_mm, label)
     doubts += _doubts_about_sequence(series_name, model.card.sequences[label])
     doubts += brain_mask_flags(prepared, model.protocol)
-    if not model.protocol.scans.modality:
+    if not model.protocol.scans.modality and not model.card.validation.misreadings:
         doubts += doubts_about_modality(modality_taken_for(prepared.found_modality), model.protocol)
     return doubts
 

@@ -106,7 +106,10 @@ class ScanSettings(Settings):
         return modality_by_label.get(wanted) or modality_by_label.get("", "")
 
     def with_modalities(self, modality_by_label: Mapping[str, str]) -> Self:
-        """Give the settings with a modality for each sequence."""
+        """Give the settings with a modality for each sequence. One that holds for all needs no label."""
+        modalities = set(modality_by_label.values())
+        if len(modalities) == 1 and len(modality_by_label) >= len(self.labels):
+            return self.model_copy(update={"modality": tuple(modalities)})
         entries = [f"{label}={modality}".removeprefix("=") for label, modality in modality_by_label.items()]
         return self.model_copy(update={"modality": tuple(entries)})
 

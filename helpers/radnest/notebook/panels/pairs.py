@@ -103,7 +103,11 @@ def _sequences(session: Session, stage: Stage, held: list[list[str]]) -> list[wi
 
     def choose(names: list[str], apart: bool) -> None:
         stage.memory["several"] = apart
-        session.choose(stage, {"scans.sequence": names if apart else "|".join(names)})
+        # What was said of one sequence cannot outlast it.
+        for_all = [entry for entry in session.study.protocol.scans.modality if "=" not in entry]
+        session.choose(
+            stage, {"scans.sequence": names if apart else "|".join(names), "scans.modality": for_all}
+        )
 
     title = "Sequences: tick each one" if several else "Sequence: tick every spelling of the series"
     ticks = _names(f"{title} to measure", held, chosen, lambda names: choose(names, several))

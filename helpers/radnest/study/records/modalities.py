@@ -11,6 +11,7 @@ from radnest.protocol.scans import AS_STORED, MODALITY_WORDS, ScanSettings
 from radnest.study.records.scan_files import PatientFiles
 
 _TAKEN_FOR_MRI = "The files do not say what kind of scans they are, so they are taken for MRI (--modality)."
+_CT_TAKEN_FOR_MRI = "Most scans seem to be CT, but the study is set to measure MRI (--modality)."
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ def settle_modalities(settings: ScanSettings, files: Mapping[str, PatientFiles])
     for label in settings.labels:
         found = _found_by_patient(settings.of_sequence(label), files)
         counts = Counter(modality_taken_for(one) for one in found.values())
+        for own in files.values():
+            if own.catalogue is None and not own.problem:
+                counts["mr"] += 1  # It was prepared as MRI, and a later batch must fit that.
         commonest = max(sorted(counts), key=lambda modality: counts[modality], default="mr")
         stated = settings.modality_of(label)
         modality = stated or commonest
@@ -49,6 +53,8 @@ def settle_modalities(settings: ScanSettings, files: Mapping[str, PatientFiles])
             settled.remarks.append(
                 labelled_remark(label, f"Each scan is measured as {MODALITY_WORDS[modality]}.")
             )
+        if modality == "mr" and commonest == "ct":
+            settled.remarks.append(labelled_remark(label, _CT_TAKEN_FOR_MRI))
     return settled
 
 

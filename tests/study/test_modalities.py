@@ -1,0 +1,167 @@
+"""Studies of CT, of PET with CT, and of maps, from the files to a report and a prediction."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import radnest
+from radnest.errors import InputError
+from radnest.study.sharing.external import validate_externally
+from tests.imaging.dicom_files import write_rtstruct, write_series
+from tests.imaging.pet_files import write_ct, write_pet
+from tests.imaging.scan_files import SHAPE, blob, grey, placed, save
+from tests.studies import QUICK, opened
+from tests.study.small_scans import IDS, rerun, scan_study
+
+COHORT = [f"SYNTHETIC-{number:02}" for number in range(30)]
+MEAN = "original_firstorder_Mean"
+
+
+def hounsfield(tissue, seed=0):
+    voxels = np.random.default_rng(seed).normal(tissue, 40, SHAPE).round()
+    voxels[:, :2] = -1000
+    return voxels.astype(np.int16)
+
+
+def write_pet_ct(folder, number):
+    has_event = number % 2
+    write_ct(folder / "CT", placed(hounsfield(40 + 30 * has_event, number)))
+    write_pet(folder / "PET", placed(np.random.default_rng(number).normal(4 + 2 * has_event, 0.8, SHAPE)))
+    write_rtstruct(folder / "RS.dcm")
+
+
+@pytest.fixture(scope="module")
+def exports(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exports")
+    for number, name in enumerate(COHORT):
+        write_pet_ct(folder / name, number)
+    return folder
+
+
+def finished_study(folder, scans, sequence):
+    settings = {
+        "table.outcome": "y",
+        "scans.sequence": sequence,
+        "extraction.classes": ["shape", "firstorder"],
+    }
+    study, _ = opened(folder, QUICK | settings | {"robustness.perturbations": 1, "robustness.patients": 10})
+    study.use_table(pd.DataFrame({"id": COHORT, "y": np.arange(len(COHORT)) % 2}))
+    study.add_scans(scans)
+    study.run()
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    words = " ".join(re.sub(r'"data:[^"]*"', "", page).split())
+    return study, words.replace("Radiomic Features from MRI", "")  # That is the title of a cited paper.
+
+
+@pytest.mark.slow
+def test_a_ct_study_is_measured_in_hounsfield_units_and_its_model_refuses_others(exports, tmp_path):
+    study, report = finished_study(tmp_path / "study", exports, "CT")
+    assert study.features()[MEAN][:2].tolist() == pytest.approx([40, 70], abs=4)
+    assert "from CT" in report and "Hounsfield" in report and "SYNTHETIC" in report
+    assert "MRI" not in report and "scan was z-scored" not in report
+
+    write_pet_ct(tmp_path / "new", 101)
+    assert radnest.predict_scans(study, tmp_path / "new", patient="new")["probability"].item() > 0.5
+    with pytest.raises(InputError, match="The scan is PET, but the model learnt from CT"):
+        radnest.predict_scans(study, tmp_path / "new", patient="new", sequence="PET")
+    with pytest.raises(InputError, match="learnt from CT, and cannot predict from MRI"):
+        radnest.predict_scans(study, tmp_path / "new", patient="new", modality="mr")
+    with pytest.raises(InputError, match="learnt from CT, and cannot predict from PET"):
+        validate_externally(study.folder.path, tmp_path / "v", "sheet.csv", changes={"scans.modality": "pet"})
+
+    without_air = save(hounsfield(70).clip(-100), tmp_path / "scan.nii.gz")
+    mask = save(blob(), tmp_path / "mask.nii.gz")
+    with pytest.raises(InputError, match="--modality ct"):
+        radnest.predict_scans(study, without_air, mask=mask)
+    assert radnest.predict_scans(study, without_air, mask=mask, modality="ct")["probability"].notna().all()
+
+
+@pytest.mark.slow
+def test_pet_and_ct_are_two_sequences_with_their_own_preparation(exports, tmp_path):
+    study, report = finished_study(tmp_path / "study", exports, ["CT", "PET"])
+    features = study.features()
+    assert features[f"CT_{MEAN}"][:2].tolist() == pytest.approx([40, 70], abs=4)
+    assert features["PET_original_uptake3D_SUVmean"][:2].tolist() == pytest.approx([4, 6], abs=0.1)
+    assert "CT_original_uptake3D_SUVmean" not in features
+    for words in ("from CT and PET", "width of 25", "width of 0.25", "3 mm × 3 mm × 3 mm", "SUV max"):
+        assert words in report
+    assert "MRI" not in report
+
+    predicted = radnest.predict_scans(study, exports / COHORT[1], patient=COHORT[1], perturbations=2)
+    assert predicted["probability_low"].item() > 0.5
+    assert "check image" not in predicted["note"].item()
+    assert rerun(study, until="report") == {}
+
+
+def volume_study(tmp_path, scans, changes=None):
+    for name, voxels in zip(IDS, scans, strict=True):
+        save(voxels, tmp_path / "scans" / name / "scan.nii.gz")
+        save(blob(), tmp_path / "scans" / name / "mask_GTV.nii.gz")
+    study = scan_study(tmp_path / "study", tmp_path / "scans", {"scans.sequence": []} | (changes or {}))
+    return study, " ".join(study.run("extract")["prepare"])
+
+
+def test_an_mri_among_ct_is_left_out(tmp_path):
+    study, said = volume_study(tmp_path, [grey(), hounsfield(50), hounsfield(60), hounsfield(70)])
+    assert study.features()[MEAN].tolist() == pytest.approx([50, 60, 70], abs=4)
+    assert "P1: The file does not say what kind of scan it is, but the study measures CT" in said
+
+
+@pytest.mark.parametrize("stated", [[], "mr"])
+def test_a_ct_among_mri_is_left_out(tmp_path, stated):
+    scans = [grey(0), grey(1), grey(2), hounsfield(70)]
+    study, said = volume_study(tmp_path, scans, {"scans.modality": stated})
+    assert study.features()["id"].tolist() == IDS[:3]
+    assert "P4: The scan has air near -1,000" in said
+
+
+def test_files_that_do_not_say_are_taken_for_mri_until_the_user_says(tmp_path):
+    study, said = volume_study(tmp_path, [grey(seed) for seed in range(4)])
+    assert "taken for MRI" in said
+    assert rerun(study, {"scans.modality": "mr"}) == {}
+    assert rerun(study, {"scans.modality": "map"}) == {"Preparing": 4, "Measuring": 4}
+
+
+def test_a_map_in_another_unit_is_left_out(tmp_path):
+    scans = [grey(0), grey(1) / 1000, grey(2), grey(3)]
+    study, said = volume_study(tmp_path, scans, {"scans.modality": "map"})
+    assert study.features()[MEAN].tolist() == pytest.approx([450] * 3, rel=0.1)
+    assert "P2: The map is on another scale" in said
+
+
+def test_one_scan_is_measured_by_its_modality_but_a_parameter_file_says_all(tmp_path):
+    write_pet_ct(tmp_path / "patient", 0)
+    assert radnest.measure(tmp_path / "patient", sequence="PET")[MEAN] == pytest.approx(4, abs=0.3)
+    both = radnest.measure(tmp_path / "patient", sequence="all")
+    assert both[[f"CT_{MEAN}", "PETAC_original_uptake3D_SUVmean"]].tolist() == pytest.approx([40, 4], rel=0.1)
+
+    params = tmp_path / "params.yaml"
+    params.write_text("featureClass: {firstorder: [Mean]}")
+    assert radnest.measure(tmp_path / "patient", sequence="PET", params=params).item() > 1000
+    in_suv = radnest.measure(tmp_path / "patient", sequence="PET", params=params, modality="pet")
+    assert in_suv.item() == pytest.approx(4, abs=0.1)
+
+
+def test_a_modality_that_the_file_contradicts_is_refused(tmp_path):
+    write_series(tmp_path / "patient")
+    write_rtstruct(tmp_path / "patient/RS.dcm")
+    with pytest.raises(InputError, match="The scan is MRI, but it was said to be CT"):
+        radnest.measure(tmp_path / "patient", modality="ct")
+    with pytest.raises(InputError, match="not SUV"):
+        radnest.measure(save(grey(), tmp_path / "a.nii"), save(blob(), tmp_path / "b.nii"), modality="pet")
+
+
+@pytest.mark.filterwarnings("ignore:The slices are thick")
+@pytest.mark.parametrize(
+    ("kind", "feature", "median"),
+    [("CT", "original_firstorder_Median", 59), ("PET", "original_uptake3D_SUVmedian", 5.35)],
+)
+def test_real_scans_give_the_same_from_dicom_as_from_nifti(shared, kind, feature, median):
+    folder = shared / "data/sts_ct_pet"
+    from_dicom = radnest.measure(folder / f"STS_002_{kind}.zip")
+    files = folder / f"{kind}_image.nii.gz", folder / f"{kind}_mask.nii.gz"
+    from_nifti = radnest.measure(*files, modality={"PET": "pet"}.get(kind))
+    assert from_dicom.to_dict() == pytest.approx(from_nifti.to_dict(), rel=1e-4, nan_ok=True)
+    assert from_dicom[feature] == pytest.approx(median, rel=0.012)
