@@ -2,7 +2,6 @@
 
 import numpy as np
 import SimpleITK as sitk
-from scipy import ndimage
 
 from radnest.errors import InputError
 from radnest.imaging.volumes.scan import Scan
@@ -39,6 +38,8 @@ def keep_padding_out(mask: np.ndarray, scan: Scan, name: str) -> None:
     if padded_count:
         scan.flags.append(f"{finding}. They lie outside its field of view, and are not measured.")
         mask[box][is_padding] = 0
+
+    from scipy import ndimage  # A scan without padding does without this slow import.
 
     nearest = ndimage.distance_transform_edt(
         is_padding, sampling=spacing_zyx, return_distances=False, return_indices=True
