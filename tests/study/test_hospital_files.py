@@ -11,6 +11,7 @@ import pytest
 from radnest.errors import InputError
 from tests.cohort.builders import OPENBTAI
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
+from tests.imaging.scan_files import grey, placed
 from tests.studies import QUICK, opened, result
 
 IDENTITY = {"PatientName": "Quixley^Zeb", "PatientBirthDate": "19570312", "InstitutionName": "Saint Wibble"}
@@ -30,7 +31,8 @@ def test_dicom_exports_reach_a_report_that_names_nobody(tmp_path, capfd):
     ids = [f"M{number:02}" for number in range(27)]
     for number, name in enumerate(ids):
         header = IDENTITY | {"PatientID": f"77341{number:02}"}
-        slices = write_series(tmp_path / "exports" / name, SeriesDescription="T1 Quixley", **header)
+        image = placed(grey(number))
+        slices = write_series(tmp_path / "exports" / name, image, SeriesDescription="T1 Quixley", **header)
         structures = {["GTV", "TV"][number % 2]: ball(CENTRE, 5 + number / 10, 1.5), "Lens Zeb": []}
         if name == "M00":
             slices[4].unlink()

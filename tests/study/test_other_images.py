@@ -156,6 +156,7 @@ def test_the_models_own_scans_are_refused_as_an_external_cohort_under_other_ids(
 
 def test_a_patient_who_lacks_a_sequence_gets_the_reason(folder):
     (folder / "scans/P3/T2.nii.gz").unlink()
+    save(images(73)["T1"], folder / "scans/P3/T1.nii.gz")  # So these are new files, and not what is left.
     study, jobs = rerun(folder, until="extract")
     assert jobs == {"Preparing": 1}
     assert "no series called T2" in result(study, "cohort.csv").set_index("id").loc["P3", "reason"]

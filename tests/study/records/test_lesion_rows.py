@@ -11,7 +11,9 @@ from radnest.errors import InputError
 from radnest.study.options import apply_options
 from radnest.study.sharing.external import validate_externally
 from tests.imaging.scan_files import SHAPE, grey, placed, save
+from tests.notebook.clicking import Page
 from tests.studies import opened
+from tests.studies import radnest as run_command
 from tests.study.small_scans import rerun
 
 VOXEL_CM3 = np.prod(placed(grey()).GetSpacing()) / 1000
@@ -136,6 +138,37 @@ def test_only_an_outline_with_other_pieces_asks_again(tmp_path):
     save(two_lesions().astype(np.int16), tmp_path / "scans/P1/mask.nii.gz")
     save(two_lesions(small_rows=6), tmp_path / "scans/P2/mask.nii.gz")
     assert_asks(study, "for 1 patient: P2")
+
+
+def test_the_command_stops_until_it_is_given_the_option(tmp_path):
+    study = lesion_study(tmp_path, {"mask": two_lesions()}, lesion_sheet())
+    study.save()
+    command = ["run", str(study.folder.path), "--until", "prepare", "--jobs", "1"]
+    assert run_command(*command).returncode == 2
+    assert run_command(*command, "--confirm-lesions").returncode == 0
+
+
+def test_the_notebook_shows_the_proposal_with_a_button(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lesion_study(tmp_path, {"mask": two_lesions()}, lesion_sheet()).save()
+    page = Page("start", data="my own files", study_folder=str(tmp_path / "study"))
+    for cell in (page.cells.files, page.cells.columns, page.cells.pairs, page.cells.prepare):
+        cell()
+    page.press("All is right")
+    assert "piece 2" in page.text("prepare") and "size order" in page.text("prepare")
+    page.press("The lesions are matched")
+    assert "4 cases from 2 patients can be used" in page.text("prepare")
+
+
+def test_ids_that_name_lesions_share_their_patients_scan_on_every_sequence(tmp_path):
+    study = lesion_study(tmp_path, {"mask": two_lesions()}, lesion_sheet(), {"scans.sequence": ["T1", "T2"]})
+    for seed, name in enumerate(PATIENTS, 50):
+        save(grey(seed), tmp_path / "scans" / name / "T2.nii.gz")
+    study.use_table(pd.DataFrame({"id": ["P1_L1", "P1_L2", "P2_L1", "P2_L2"], "y": [0, 1, 1, 0]}))
+    assert_asks(study)
+    study.confirm_lesions()
+    assert volumes_of(study) == both_patients(_L1=LARGE, _L2=SMALL)
+    assert study.patients().images("P2_L2", "T2").volume_cm3 == pytest.approx(SMALL)
 
 
 def test_rows_that_nothing_tells_apart_get_no_lesion(tmp_path):
