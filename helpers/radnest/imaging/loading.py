@@ -23,7 +23,7 @@ from radnest.imaging.outlines.lesions import LesionVoxels, OutlinePieces, find_a
 from radnest.imaging.outlines.padding import keep_padding_out
 from radnest.imaging.volumes.scan import Scan
 from radnest.lesion import TOLERATED_VOLUME_RATIO, Lesion
-from radnest.protocol.scans import ScanSettings
+from radnest.protocol.scans import AS_STORED, ScanSettings
 from radnest.region import Box, whole
 
 _MOST_DAMAGED_FILES_FLAGGED = 3
@@ -209,6 +209,8 @@ def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: So
     series, flags = choose_outlined_series(inventory, settings, source)
     if series.read_suv and settings.modality_of("") in ("", "pet"):
         scan = series.read_suv()
+    elif series.read_with_padding and settings.modality_of("") == AS_STORED:
+        scan = series.read_with_padding()
     else:
         scan = series.read()
     scan.series_uid = series.uid

@@ -53,6 +53,8 @@ def test_a_change_of_spacing_keeps_the_volume_and_one_lesion(tmp_path, outlined,
         ([6, 6, 6, 2, 2, 2, 4, 2, 2, 2], "missing 1 slice after slice 7"),
         ([6, 6, 12, 6, 6, 6, 2, 2, 2], "missing 1 slice after slice 3"),
         ([2, 2, 2, 4, 4, 2, 2, 2], "missing 1 slice after slice 4"),
+        ([6, 6, 6, 8, 2, 2, 2], "missing 1 slice after slice 4"),
+        ([6, 6, 6, 4, 2, 2, 2], "missing 1 slice after slice 4"),
         ([6, 2, 2, 2, 2, 2], "missing 2 slices after slice 1"),
         ([1.5, 0.5] * 5 + [1.5], "unevenly spaced"),
     ],
@@ -67,3 +69,10 @@ def test_one_wide_gap_is_meant_if_the_slice_is_that_thick(tmp_path):
     export(tmp_path, np.array([0, 6, 8, 10, 12, 14, 16]), slice(2, 5))
     edit([tmp_path / "CT/IM007"], lambda dataset: dataset.update({"SliceThickness": 6}))
     assert volume(load(tmp_path, tmp_path).mask) == pytest.approx(600)
+
+
+def test_sections_whose_slices_touch_have_lost_none(tmp_path):
+    export(tmp_path, np.array([0, 6, 12, 16, 18, 20, 22, 24]), slice(1, 5))
+    thick = [tmp_path / f"CT/IM00{number}" for number in (8, 7, 6)]
+    edit(thick, lambda dataset: dataset.update({"SliceThickness": 6}))
+    assert volume(load(tmp_path, tmp_path).mask) == pytest.approx(100 * (6 + 6 + 2 + 2))

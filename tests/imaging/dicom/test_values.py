@@ -96,3 +96,10 @@ def test_a_true_zero_in_the_tumour_is_no_padding(tmp_path, modality):
     case = read(tmp_path, stored, Modality=modality, PixelPaddingValue=0)
     assert np.array_equal(array(case.mask), blob())
     assert np.array_equal(array(case.image), stored)
+
+
+def test_values_as_stored_include_the_padding(tmp_path):
+    padded_ct(tmp_path, -3024)
+    case = load(tmp_path / "scan", tmp_path / "mask.nii", modality="stored")
+    assert array(case.image).min() == -3024
+    assert case.padding is None

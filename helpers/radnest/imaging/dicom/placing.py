@@ -34,8 +34,7 @@ def place_slices(frames: list[Frame], name: str) -> SlicePlacement:
     is_uneven = not _is_even(heights)
     if is_uneven:
         spacing, grid_heights = _finest_grid(frames, name)
-        midpoints = (heights[:-1] + heights[1:]) / 2
-        sources = np.searchsorted(midpoints, grid_heights - _TIE_MARGIN * spacing)
+        sources = np.searchsorted(_borders_between(frames), grid_heights - _TIE_MARGIN * spacing)
     else:
         spacing = first.stated_spacing_mm
         if len(frames) > 1:
@@ -58,6 +57,20 @@ def place_slices(frames: list[Frame], name: str) -> SlicePlacement:
     shown_at = grids.transform_points(np.column_stack([corners, np.arange(len(sources))]), affine)
     acquired_shape = (len(frames), first.header.Rows, first.header.Columns)
     return SlicePlacement(affine, shape, acquired_shape, sources, corners, positions - shown_at, is_uneven)
+
+
+def _borders_between(frames: list[Frame]) -> np.ndarray:
+    """Give the height at which each slice gives way to the next: where they touch, or else midway."""
+    heights = heights_of(frames)
+    gaps = np.diff(heights)
+    half_thicknesses = _thicknesses(frames) / 2
+    touch = np.isclose(half_thicknesses[:-1] + half_thicknesses[1:], gaps, rtol=_SAME_GAP)
+    return heights[:-1] + np.where(touch, half_thicknesses[:-1], gaps / 2)
+
+
+def _thicknesses(frames: list[Frame]) -> np.ndarray:
+    """Give the stated thickness of each slice in millimetres, or NaN."""
+    return np.array([float(frame.get("SliceThickness") or np.nan) for frame in frames])
 
 
 def _is_even(heights: np.ndarray) -> bool:
@@ -101,7 +114,7 @@ def _even_sections(frames: list[Frame], gaps: np.ndarray) -> list[range]:
         if not _are_alike(gap, gaps[starts[-1]]):
             starts.append(number)
     stops = [*starts[1:], len(gaps)]
-    thicknesses = np.array([float(frame.get("SliceThickness") or np.nan) for frame in frames])
+    thicknesses = _thicknesses(frames)
     thickness_changes = np.ptp(thicknesses) > 0
 
     sections = []
@@ -126,14 +139,32 @@ def _refuse_missing_slices(frames: list[Frame], gaps: np.ndarray, sections: list
             continue
         spacings_below = [gaps[section[-1]] for section in sections if section.start < below]
         spacings_above = [gaps[section[0]] for section in sections if section.start > below]
-        spacing = max(spacings_below[-1:] + spacings_above[:1], default=median_low(gaps))
-        if gap < (_MISSING_SLICE_GAP - _SAME_GAP) * spacing:
+        beside = spacings_below[-1:] + spacings_above[:1] or [median_low(gaps)]
+        if _are_alike(min(beside), max(beside)):
+            is_missing = gap >= (_MISSING_SLICE_GAP - _SAME_GAP) * max(beside)
+        else:
+            is_missing = not _joins_sections(gap, beside, frames[below : below + 2])
+        if not is_missing:
             continue
         above = below + 1
         heights = heights_of(frames)
-        missing = counted(max(round(gap / spacing) - 1, 1), "slice")
+        missing = counted(max(round(gap / max(beside)) - 1, 1), "slice")
         raise InputError(
             f"The series {name} is missing {missing} after slice {below + 1}, between positions "
             f"{heights[below]:.1f} and {heights[above]:.1f} mm "
             f"({frames[below].file} and {frames[above].file}). Export the whole series again."
         )
+
+
+def _joins_sections(gap: float, spacings: list[float], ends: list[Frame]) -> bool:
+    """Tell whether a gap between sections of two spacings can be their join, with no slice lost in it.
+
+    It can if its two slices touch. Otherwise it must be no wider than the coarse spacing, and no multiple of
+    the fine one.
+    """
+    thicknesses = _thicknesses(ends)
+    if thicknesses[0] != thicknesses[1] and _are_alike(gap, sum(thicknesses) / 2):
+        return True
+    fine_steps = gap / min(spacings)
+    is_multiple = round(fine_steps) > 1 and abs(fine_steps - round(fine_steps)) <= _SAME_GAP
+    return gap <= (1 + _SAME_GAP) * max(spacings) and not is_multiple

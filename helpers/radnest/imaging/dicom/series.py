@@ -81,6 +81,7 @@ def sort_into_series(frames: Iterable[Frame]) -> list[Series]:
             unique_name = f"{name} #{counts_so_far[name]}"
         read = partial(read_stack, volume.frames, unique_name)
         one = Series(unique_name, read, aliases, uid=_series_uid(first), modality=modality_of(first))
+        one = replace(one, read_with_padding=partial(read, heed_padding=False))
         if one.modality == "pet":
             one = replace(one, read_suv=partial(read_suv, volume.frames, unique_name))
         series.append(one)

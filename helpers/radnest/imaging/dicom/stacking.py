@@ -35,8 +35,13 @@ _ACQUISITION_NUMBERS = {
 }
 
 
-def read_stack(frames: list[Frame], name: str, convert: Conversion = true_values) -> Scan:
-    """Read the frames of one volume, given in any order, as a scan. Messages call the series `name`."""
+def read_stack(
+    frames: list[Frame], name: str, convert: Conversion = true_values, heed_padding: bool = True
+) -> Scan:
+    """Read the frames of one volume, given in any order, as a scan. Messages call the series `name`.
+
+    Without `heed_padding`, padded pixels are read like any others.
+    """
     first = frames[0]
     with explain_dicom_errors(first.file):
         is_colour = first.get("SamplesPerPixel") not in (None, 1)
@@ -49,6 +54,8 @@ def read_stack(frames: list[Frame], name: str, convert: Conversion = true_values
         distinct_frames = [copies[0] for copies in copies_by_slice]
         placement = place_slices(distinct_frames, name)
         slices, paddings = _read_slices(copies_by_slice, name, convert)
+        if not heed_padding:
+            paddings = {}
         scan = _make_scan(slices, paddings, placement)
         scan.acquisition = _acquisition_settings(first)
         scan.frame_of_reference = first.frame_of_reference

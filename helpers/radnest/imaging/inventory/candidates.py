@@ -25,6 +25,8 @@ class Series:
     """Counts the NaN voxels under a mask, for formats whose reader hides them."""
     modality: str = ""
     """What its headers say that it is: "mr", "ct", "pet" or "map". It is empty if they do not say."""
+    read_with_padding: Callable[[], Scan] | None = None
+    """For a DICOM series, reads its voxels with any padding left in them as if it had been measured."""
     read_suv: Callable[[], Scan] | None = None
     """For a PET series, reads its voxels as body-weight SUV, or raises InputError with the missing field."""
     path: Path | None = field(default=None, repr=False)
