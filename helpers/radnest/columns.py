@@ -124,12 +124,19 @@ def feature_family(column: str) -> str:
     return _CLASSES[name.feature_class].family
 
 
-def readable_name(column: str) -> str:
-    """Give words for a reader, such as "Cluster shade (co-occurrence texture)"."""
+def readable_name(column: str, intensity_units: Mapping[str, str] | None = None) -> str:
+    """Give words for a reader, such as "Cluster shade (co-occurrence texture)".
+
+    `intensity_units` holds the unit of each sequence whose values have one, by the sequence's label.
+    """
     name = _parse(column)
     if name is None:
         return CLINICAL.get(column, column)
     class_words = _CLASSES[name.feature_class].words
+    if intensity_units and _has_the_scans_unit(name):
+        unit = intensity_units.get(_origin(column).sequence)
+        if unit:
+            class_words += f" in {unit}"
     if name.feature_class in _PYRADIOMICS_CLASSES:
         sources = [part for part in name.prefix.split("_") if part not in ("", "original")]
         return f"{_in_words(name.feature)} ({', '.join([class_words, *sources])})"
@@ -276,6 +283,18 @@ _BETWEEN_WORDS = re.compile(
     """,
     re.VERBOSE,
 )
+
+
+_IN_THE_SCANS_UNIT = re.compile(
+    r"[19]0Percentile|Minimum|Maximum|Mean|Median|(Interquartile)?Range|(Robust)?MeanAbsoluteDeviation"
+    r"|RootMeanSquared|StandardDeviation"
+)
+
+
+def _has_the_scans_unit(name: _FeatureName) -> bool:
+    """Tell whether a feature is a level or a spread of the unfiltered scan's values."""
+    is_unfiltered = name.feature_class == "firstorder" and name.prefix.endswith("original")
+    return is_unfiltered and bool(_IN_THE_SCANS_UNIT.fullmatch(name.feature))
 
 
 def _with_unit(feature: str) -> str:

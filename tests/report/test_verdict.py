@@ -5,6 +5,7 @@ import pytest
 
 from radnest.model.validation import Validation, ValidationEstimate
 from radnest.outcomes.yes_no.kind import YesNo
+from radnest.protocol.files import load_preset
 from radnest.report.verdict import describe_direction, describe_leading_features, verdict
 from tests.learning.studies import synthetic
 
@@ -61,4 +62,5 @@ def test_a_test_set_needs_twenty_patients_of_each_outcome_and_not_twenty_lesions
 def test_a_category_is_named_even_if_only_the_outer_folds_models_used_it():
     card = SimpleNamespace(outcome_kind=YesNo(), validation=SimpleNamespace(beats_chance=True))
     table = pd.DataFrame({"feature": ["sex"], "direction": 0.9, "stability": 1.0})
-    assert "Sex: “male” points to" in describe_leading_features(table, table, card, synthetic())[0]
+    model = SimpleNamespace(card=card, protocol=load_preset("recommended"))
+    assert "Sex: “male” points to" in describe_leading_features(table, table, model, synthetic())[0]

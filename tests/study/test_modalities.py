@@ -7,11 +7,15 @@ import pandas as pd
 import pytest
 
 import radnest
+from radnest.columns import readable_name
 from radnest.errors import InputError
+from radnest.protocol.files import load_preset
+from radnest.protocol.modalities import intensity_units
 from radnest.study.sharing.external import validate_externally
 from tests.imaging.dicom_files import write_rtstruct, write_series
 from tests.imaging.pet_files import write_ct, write_pet
 from tests.imaging.scan_files import SHAPE, blob, grey, placed, save
+from tests.notebook.clicking import Page
 from tests.studies import QUICK, opened
 from tests.study.small_scans import IDS, rerun, scan_study
 
@@ -60,6 +64,7 @@ def test_a_ct_study_is_measured_in_hounsfield_units_and_its_model_refuses_others
     study, report = finished_study(tmp_path / "study", exports, "CT")
     assert study.features()[MEAN][:2].tolist() == pytest.approx([40, 70], abs=4)
     assert "from CT" in report and "Hounsfield" in report and "SYNTHETIC" in report
+    assert "(intensity in HU)" in report
     assert "MRI" not in report and "scan was z-scored" not in report
 
     write_pet_ct(tmp_path / "new", 101)
@@ -165,3 +170,31 @@ def test_real_scans_give_the_same_from_dicom_as_from_nifti(shared, kind, feature
     from_nifti = radnest.measure(*files, modality={"PET": "pet"}.get(kind))
     assert from_dicom.to_dict() == pytest.approx(from_nifti.to_dict(), rel=1e-4, nan_ok=True)
     assert from_dicom[feature] == pytest.approx(median, rel=0.012)
+
+
+@pytest.mark.parametrize(
+    ("column", "changes", "words"),
+    [
+        ("CT_original_firstorder_Mean", {}, "Mean (intensity in HU, CT)"),
+        ("PET_rim_original_firstorder_Range", {}, "Range (intensity in SUV, PET, rim)"),
+        ("T1_original_firstorder_Mean", {}, "Mean (intensity, T1)"),
+        ("CT_original_firstorder_Skewness", {}, "Skewness (intensity, CT)"),
+        ("CT_wavelet-LLH_firstorder_Mean", {}, "Mean (intensity, CT, wavelet-LLH)"),
+        ("CT_original_firstorder_Mean", {"preparation.rescale_to": 255}, "Mean (intensity, CT)"),
+    ],
+)
+def test_a_feature_is_named_with_a_unit_only_where_its_values_have_it(column, changes, words):
+    scans = {"scans.sequence": ["CT", "PET", "T1"], "scans.modality": ["CT=ct", "PET=pet", "T1=mr"]}
+    protocol = load_preset("recommended").changed(scans | changes)
+    assert readable_name(column, intensity_units(protocol)) == words
+
+
+def test_the_notebook_asks_what_the_scans_are_and_keeps_the_answer(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    volume_study(tmp_path, [grey(seed) / 100 for seed in range(4)])
+    page = Page("start", data="my own files", study_folder=str(tmp_path / "study"))
+    for cell in (page.cells.files, page.cells.columns, page.cells.pairs):
+        cell()
+    page.pick("Kind of scan", "PET, in SUV")
+    page.study.run("extract")
+    assert page.study.features()["original_uptake3D_SUVmean"].tolist() == pytest.approx([4.5] * 4, rel=0.1)

@@ -23,6 +23,7 @@ _STARTING_POINTS: dict[str, dict[str, Any]] = {
     # No file says a map's unit, and a number of bins suits every unit.
     "map": _UNSCALED | {"extraction.bin_count": 32},
 }
+_UNITS = {"ct": "HU", "pet": "SUV"}
 SETTINGS_BY_MODALITY = tuple(sorted(set().union(*_STARTING_POINTS.values())))
 """The names of the settings that a modality may change."""
 
@@ -42,6 +43,17 @@ def with_modality(protocol: Protocol, modality: str) -> Protocol:
         protocol = protocol.changed(changes)
     scans = protocol.scans.model_copy(update={"modality": (modality,)})
     return protocol.model_copy(update={"scans": scans})
+
+
+def intensity_units(protocol: Protocol) -> dict[str, str]:
+    """Give the unit of each sequence, by its label, whose values are still HU or SUV when they are measured."""
+    units = {}
+    for label in protocol.scans.labels:
+        modality = protocol.scans.modality_of(label)
+        preparation = with_modality(protocol, modality).preparation
+        if modality in _UNITS and preparation.normalisation == "none" and preparation.rescale_to is None:
+            units[label] = _UNITS[modality]
+    return units
 
 
 def with_choices_kept(protocol: Protocol, names_set: Iterable[str]) -> Protocol:

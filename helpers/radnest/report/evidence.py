@@ -16,6 +16,7 @@ from radnest.learning.dataset import Dataset
 from radnest.model.frozen import FrozenModel
 from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.protocol import Protocol
+from radnest.protocol.modalities import intensity_units
 from radnest.protocol.reporting import Analysis
 from radnest.report.figures.feature_images import ImageWithMask
 
@@ -149,6 +150,10 @@ class Evidence:
     def has_image_features(self) -> bool:
         """Whether any predictor is other than clinical."""
         return len(self.clinical) < self.data.features.shape[1]
+
+    def name_of(self, column: str) -> str:
+        """Give a predictor's name for a reader, with HU or SUV where its values have that unit."""
+        return readable_name(column, intensity_units(self.protocol))
 
     @property
     def volume_name(self) -> str:

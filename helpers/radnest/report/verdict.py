@@ -8,9 +8,10 @@ from radnest.columns import DOSE_CAVEAT, is_dose, readable_name
 from radnest.errors import counted
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.reruns import permutation_p
-from radnest.model.frozen import ModelCard
+from radnest.model.frozen import FrozenModel
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT, Validation
 from radnest.outcomes.kind import OutcomeKind
+from radnest.protocol.modalities import intensity_units
 from radnest.report.tables.characteristics import RARE, as_categories
 from radnest.report.words import estimate, rounded
 
@@ -111,23 +112,25 @@ def describe_direction(direction: float, target: str, categories: Sequence[str] 
 
 
 def describe_leading_features(
-    final_importance: pd.DataFrame, importance: pd.DataFrame, card: ModelCard, data: Dataset
+    final_importance: pd.DataFrame, importance: pd.DataFrame, model: FrozenModel, data: Dataset
 ) -> list[str]:
     """Name the features that the final model leans on most, and those that were selected most steadily.
 
     The two tables are delivered_importance.csv and importance.csv.
     """
+    card = model.card
+    units = intensity_units(model.protocol)
     leading = final_importance.head(_FEATURES_NAMED)
     directions = []
     for feature, direction in zip(leading["feature"], leading["direction"], strict=True):
         words = describe_direction(direction, card.outcome_kind.target, categories_of(data, feature))
-        directions.append(f"{readable_name(feature)}: {words}")
+        directions.append(f"{readable_name(feature, units)}: {words}")
     sentences = [f"The model leans most on these features. {'. '.join(directions)}."]
 
     ever_selected = importance[importance["stability"] > 0]
     steadiest = list(ever_selected.nlargest(_FEATURES_NAMED, "stability")["feature"])
     if steadiest:
-        names = "; ".join(readable_name(feature) for feature in steadiest)
+        names = "; ".join(readable_name(feature, units) for feature in steadiest)
         sentences.append(f"Selected most steadily: {names}.")
     if any(is_dose(feature) for feature in [*leading["feature"], *steadiest]):
         sentences.append(DOSE_CAVEAT)

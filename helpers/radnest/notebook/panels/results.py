@@ -12,6 +12,7 @@ from radnest.notebook.controls import Tone, button, choice, heading, part, said
 from radnest.notebook.session import Session
 from radnest.notebook.stages import Stage, Waiting
 from radnest.notebook.widgets.download import DownloadButton
+from radnest.protocol.modalities import intensity_units
 from radnest.report.figures.feature_histogram import feature_figure
 from radnest.report.figures.style import as_png, mark_if_synthetic
 from radnest.report.tables.main_paper import table_2, table_3
@@ -52,11 +53,13 @@ def features_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     families = pd.Series(
         [feature_family(name) if image_group(name) else "Clinical" for name in features]
     ).value_counts()
-    figure = mark_if_synthetic(feature_figure(features[shown], readable_name(shown)), patients.synthetic)
+    units = intensity_units(patients.protocol)
+    words = {name: readable_name(name, units) for name in numeric}
+    figure = mark_if_synthetic(feature_figure(features[shown], words[shown]), patients.synthetic)
     return [
         part("table", families.rename_axis("Family").reset_index(name="Features")),
-        choice("Feature", {name: readable_name(name) for name in numeric}, shown, show),
-        part("picture", as_png(figure, dpi=150), f"The spread of {readable_name(shown)}", 560),
+        choice("Feature", words, shown, show),
+        part("picture", as_png(figure, dpi=150), f"The spread of {words[shown]}", 560),
         said(f"In features.csv it is called {shown}.", "quiet"),
         DownloadButton(folder.path / "features.csv"),
     ]

@@ -14,6 +14,7 @@ from radnest.model.applicability import Range
 from radnest.model.frozen import FrozenModel, ModelCard
 from radnest.model.prediction import RESEARCH_ONLY, Prediction, Spread
 from radnest.model.spread import outline_spread
+from radnest.protocol.modalities import intensity_units
 from radnest.report.pages.gallery import by_sequence, three_planes
 from radnest.report.pages.rendering import render, render_paragraphs
 from radnest.report.words import DASH, approximately, capital, probability_in_words
@@ -80,7 +81,7 @@ def prediction_view(model: FrozenModel, prediction: Prediction, name: str) -> Pr
         threshold=model.predictor.link.threshold,
         picture=_scan_pictures(prediction),
         spread=outline_spread(model, prediction),
-        reasons=_reasons(shap_values, values, model.card),
+        reasons=_reasons(shap_values, values, model),
         dose_caveat=dose_caveat,
         clinical_values=clinical_values,
         validation=_validation_sentences(model.card),
@@ -124,14 +125,15 @@ def _largest(shap_values: pd.Series) -> pd.Series:
     return shap_values[sizes[sizes > 0].nlargest(_MOST_REASONS).index]
 
 
-def _reasons(shap_values: pd.Series, values: pd.Series, card: ModelCard) -> list[Reason]:
+def _reasons(shap_values: pd.Series, values: pd.Series, model: FrozenModel) -> list[Reason]:
+    units = intensity_units(model.protocol)
     largest = shap_values.abs().max()
     reasons = []
     for column, shap_value in shap_values.items():
         reason = Reason(
-            name=readable_name(column),
+            name=readable_name(column, units),
             value=_describe_value(values, column),
-            standing=_describe_standing(values[column], card.applicability.ranges.get(column)),
+            standing=_describe_standing(values[column], model.card.applicability.ranges.get(column)),
             towards=int(shap_value > 0),
             weight=abs(shap_value) / largest,
         )

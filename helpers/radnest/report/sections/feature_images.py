@@ -4,7 +4,6 @@ import re
 
 import pandas as pd
 
-from radnest.columns import readable_name
 from radnest.report.document.parts import Picture, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.feature_images import feature_images_figure
@@ -28,7 +27,7 @@ def feature_images(evidence: Evidence) -> Section | None:
     views = {}
     for label, example in _clearest_examples(evidence).items():
         views[label] = [evidence.images(example, column) for column in columns]
-    figure = feature_images_figure(views, [readable_name(column) for column in columns])
+    figure = feature_images_figure(views, [evidence.name_of(column) for column in columns])
     caption = _PROSE.write("caption", unit=evidence.unit)
     return Section(_TITLE, [Picture.of("feature_images", _TITLE, caption, figure, evidence.synthetic)])
 

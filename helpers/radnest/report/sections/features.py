@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from radnest.columns import readable_name
 from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
@@ -20,7 +19,7 @@ def features(evidence: Evidence) -> Section:
     """Write which features the final model leans on, and how steadily features were selected."""
     final_importance = evidence.table("delivered_importance")
     importance = evidence.table("importance")
-    sentences = describe_leading_features(final_importance, importance, evidence.model.card, evidence.data)
+    sentences = describe_leading_features(final_importance, importance, evidence.model, evidence.data)
     blocks: list[Block] = [Paragraph(" ".join(sentences))]
     blocks += _shap_values(evidence, final_importance)
     blocks += _stability(evidence, importance)
@@ -70,5 +69,5 @@ def _lay_out(evidence: Evidence, leading: pd.DataFrame) -> pd.DataFrame:
         categories = categories_of(evidence.data, name)
         direction = describe_direction(row["direction"], evidence.outcome_kind.target, categories)
         mean_shap = rounded(row["mean_abs_shap"], 3)
-        lines.append((readable_name(name), name, row["family"], mean_shap, capital(direction)))
+        lines.append((evidence.name_of(name), name, row["family"], mean_shap, capital(direction)))
     return pd.DataFrame(lines, columns=["Feature", "Column", "Family", "Mean |SHAP|", "Direction"])

@@ -44,9 +44,7 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
 
     files = figure_files(_plan_figures(importance, model, training), patients.synthetic)
     files.update(_table_files(importance, patients.synthetic))
-    findings = describe_leading_features(
-        importance.final_table, importance.table_3, model.card, training.everyone
-    )
+    findings = describe_leading_features(importance.final_table, importance.table_3, model, training.everyone)
     return patients.folder.publish("explain", key(training), files, findings)
 
 
