@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pydicom
 import pytest
 
 import radnest
@@ -99,6 +100,16 @@ def test_pet_and_ct_are_two_sequences_with_their_own_preparation(exports, tmp_pa
     assert "check image" not in predicted["note"].item()
     assert rerun(study, until="report") == {}
 
+    new = save_pet_ct(tmp_path / "new", 0)
+    with pytest.raises(InputError, match="PET: The file does not say.*--modality PET=pet"):
+        radnest.predict_scans(study, new, patient="new")
+    assert radnest.predict_scans(study, new, patient="new", modality="pet")["probability"].notna().all()
+    with pytest.raises(InputError, match="CT: This model learnt from CT, and cannot predict from PET"):
+        radnest.predict_scans(study, new, patient="new", modality="CT=pet")
+    save(hounsfield(40), new / "PET.nii.gz")
+    with pytest.raises(InputError, match="PET: The scan has air near -1,000"):
+        radnest.predict_scans(study, new, patient="new", modality="pet")
+
 
 def volume_study(tmp_path, scans, changes=None):
     for name, voxels in zip(IDS, scans, strict=True):
@@ -120,6 +131,68 @@ def test_a_ct_among_mri_is_left_out(tmp_path, stated):
     study, said = volume_study(tmp_path, scans, {"scans.modality": stated})
     assert study.features()["id"].tolist() == IDS[:3]
     assert "P4: The scan has air near -1,000" in said
+    assert "--modality mr" not in said
+    assert ("taken for MRI" in said) == (not stated)
+
+
+def test_a_ct_is_never_measured_as_pet(tmp_path):
+    scan = save(hounsfield(40), tmp_path / "a.nii")
+    with pytest.raises(InputError, match="air near -1,000.* PET") as refusal:
+        radnest.measure(scan, save(blob(), tmp_path / "b.nii"), modality="pet")
+    assert "--modality" not in str(refusal.value)
+
+    scans = [hounsfield(40), hounsfield(50), hounsfield(60), grey() / 100]
+    study, said = volume_study(tmp_path, scans, {"scans.modality": "pet"})
+    assert study.features()["id"].tolist() == ["P4"]
+    assert "air near -1,000" in said and "--modality" not in said
+
+
+def save_pet_ct(folder, number):
+    save(hounsfield(40, number), folder / "CT.nii.gz")
+    save(grey(number) / 100, folder / "PET.nii.gz")
+    save(blob(), folder / "mask_GTV.nii.gz")
+    return folder
+
+
+def test_a_modality_without_a_label_leaves_a_study_s_ct_alone(tmp_path):
+    for number, name in enumerate(IDS):
+        save_pet_ct(tmp_path / "scans" / name, number)
+    study = scan_study(tmp_path / "study", tmp_path / "scans", {"scans.sequence": ["CT", "PET"]})
+    said = " ".join(study.run("prepare")["prepare"])
+    assert "PET: The files do not say" in said and "--modality PET=pet" in said
+
+    rerun(study, {"scans.modality": "pet"})
+    features = study.features()
+    assert features[f"CT_{MEAN}"].tolist() == pytest.approx([40] * 4, abs=4)
+    assert features["PET_original_uptake3D_SUVmean"].tolist() == pytest.approx([4.5] * 4, rel=0.1)
+    assert "CT_original_uptake3D_SUVmean" not in features
+
+
+@pytest.mark.parametrize("sequence", [["CT", "PET"], "all"])
+def test_a_modality_without_a_label_leaves_one_patient_s_ct_alone(tmp_path, sequence):
+    features = radnest.measure(save_pet_ct(tmp_path, 0), sequence=sequence, modality="pet")
+    assert features[[f"CT_{MEAN}", "PET_original_uptake3D_SUVmean"]].tolist() == pytest.approx(
+        [40, 4.5], rel=0.1
+    )
+    assert "CT_original_uptake3D_SUVmean" not in features
+    with pytest.raises(InputError, match="CT: The scan has air near -1,000"):
+        radnest.measure(tmp_path, sequence=sequence, modality=["CT=pet", "PET=pet"])
+
+
+def test_pet_finds_a_dicom_pet_of_any_name(tmp_path):
+    for number, name in enumerate(IDS):
+        write_pet_ct(tmp_path / "scans" / name, 2 * number)
+        for kind, description in [("PET", "WB"), ("CT", "Low dose for PET")]:
+            for path in (tmp_path / "scans" / name / kind).iterdir():
+                header = pydicom.dcmread(path)
+                header.SeriesDescription = description
+                header.save_as(path)
+    assert radnest.measure(tmp_path / "scans/P1", sequence="PET")[MEAN] == pytest.approx(4, abs=0.3)
+    study = scan_study(
+        tmp_path / "study", tmp_path / "scans", {"scans.sequence": "PET", "scans.structure": []}
+    )
+    study.run("extract")
+    assert study.features()["original_uptake3D_SUVmean"].tolist() == pytest.approx([4] * 4, abs=0.1)
 
 
 def test_files_that_do_not_say_are_taken_for_mri_until_the_user_says(tmp_path):

@@ -7,9 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
-from radnest.imaging.modality import modality_misfit, modality_taken_for
+from radnest.imaging.modality import modality_misfit, modality_taken_for, taken_for_mri_advice
 from radnest.measuring.scan import Measurement
-from radnest.measuring.sequences import extract_sequences, labelled_remark, prepare_sequences
+from radnest.measuring.sequences import (
+    extract_sequences,
+    labelled_remark,
+    prepare_sequences,
+    with_modalities_assigned,
+)
 from radnest.protocol import load_preset
 from radnest.protocol.modalities import SETTINGS_BY_MODALITY, with_choices_kept
 from radnest.protocol.pyradiomics import from_parameter_file
@@ -89,11 +94,14 @@ def measure_files(
     else:
         protocol = load_preset(preset or "recommended")
     protocol = with_choices_kept(protocol.changed(changes), changes)
-    prepared = prepare_sequences(Source.at(scan), Source.at(mask or scan), protocol)
+    scan_source = Source.at(scan)
+    mask_source = Source.at(mask or scan)
+    protocol = with_modalities_assigned(protocol, scan_source, mask_source)
+    prepared = prepare_sequences(scan_source, mask_source, protocol)
     for label, one in prepared.items():
         stated = protocol.scans.modality_of(label)
         if not stated:
-            one.notes.extend(_notes_on_modality(one.found_modality))
+            one.notes.extend(_notes_on_modality(one.found_modality, label))
             continue
         misfit = modality_misfit(one.found_modality, stated, True, "it was said to be")
         if misfit:
@@ -101,10 +109,10 @@ def measure_files(
     return extract_sequences(prepared, protocol)
 
 
-def _notes_on_modality(found: str) -> list[str]:
+def _notes_on_modality(found: str, label: str) -> list[str]:
     """Say what a scan was taken for, unless its headers say that it is MRI."""
     if found == "mr":
         return []
     if not found:
-        return ["The file does not say what kind of scan it is, so it is taken for MRI (--modality)."]
+        return [f"The file does not say what kind of scan it is, so it is {taken_for_mri_advice(label)}"]
     return [f"The scan is measured as {MODALITY_WORDS[modality_taken_for(found)]}."]

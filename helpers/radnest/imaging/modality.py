@@ -3,6 +3,7 @@
 What is *found* is a modality that the headers name, or `LIKE_CT`, or empty text if the files do not say.
 """
 
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import SimpleITK as sitk
 
 from radnest.errors import InputError
 from radnest.imaging.inventory.candidates import Series
-from radnest.protocol.scans import AS_STORED, MODALITY_WORDS
+from radnest.protocol.scans import AS_STORED, MODALITY_WORDS, ScanSettings
 
 LIKE_CT = "like ct"
 """What is found of a scan whose headers name no modality, but whose values are Hounsfield units."""
@@ -53,17 +54,56 @@ def modality_taken_for(found: str) -> str:
     return found or "mr"
 
 
-def modality_misfit(found: str, wanted: str, is_stated: bool, wanted_by: str) -> str:
+def stated_by_label(settings: ScanSettings, found_by_label: Mapping[str, str]) -> dict[str, str]:
+    """Give the modality that the user has stated for each sequence, or "" where none is stated.
+
+    A modality without a label passes over the sequences that are found to be something else, so that `pet`
+    leaves the CT of a PET/CT alone. If that leaves it no sequence to speak for, it holds for them all.
+    """
+    labelled_entries = tuple(entry for entry in settings.modality if "=" in entry)
+    only_labelled = settings.model_copy(update={"modality": labelled_entries})
+    stated = {label: settings.modality_of(label) for label in found_by_label}
+    kept = {}
+    for label, found in found_by_label.items():
+        is_something_else = bool(found) and modality_taken_for(found) != stated[label]
+        if is_something_else and stated[label] != AS_STORED:
+            kept[label] = only_labelled.modality_of(label)
+        else:
+            kept[label] = stated[label]
+
+    speaks_for_none = any(modality and modality not in kept.values() for modality in stated.values())
+    if speaks_for_none:
+        return stated
+    return kept
+
+
+def modality_option(label: str, modality: str) -> str:
+    """Write the option that states the modality of the sequence with this label."""
+    if not label:
+        return f"--modality {modality}"
+    return f"--modality {label}={modality}"
+
+
+def taken_for_mri_advice(label: str) -> str:
+    """Give the end of a sentence which says that a sequence is taken for MRI, and how to say otherwise."""
+    if not label:
+        return "taken for MRI (--modality)."
+    return f"taken for MRI. If that is wrong, say so, as in {modality_option(label, 'pet')}."
+
+
+def modality_misfit(found: str, wanted: str, is_stated: bool, wanted_by: str, label: str = "") -> str:
     """Give the reason why a scan cannot be measured as the wanted modality, or "" if it can.
 
-    `is_stated` says that the user has named the modality, which settles all that the headers leave open.
-    `wanted_by` is followed by the modality in the message, as in "the model learnt from".
+    `is_stated` says that the user has named the modality, which settles what the headers leave open. But no
+    PET has air near -1,000, whatever is stated. `wanted_by` is followed by the modality in the message, as
+    in "the model learnt from". `label` is that of the sequence, if there are several.
     """
     if wanted in (AS_STORED, modality_taken_for(found)):
         return ""
     may_be_a_map = {found, wanted} in ({"mr", "map"}, {"ct", "map"})
-    is_open = found in ("", LIKE_CT) or may_be_a_map
-    if is_open and is_stated:
+    is_open = not found or may_be_a_map
+    may_only_seem_a_ct = found == LIKE_CT and wanted != "pet"
+    if is_stated and (is_open or may_only_seem_a_ct):
         return ""
 
     if found == LIKE_CT:
@@ -74,7 +114,7 @@ def modality_misfit(found: str, wanted: str, is_stated: bool, wanted_by: str) ->
         finding = "The file does not say what kind of scan it is"
     advice = "Give the right scan, or name its series (--sequence)."
     if is_open:
-        advice = f"Give the right scan or, if this is one, say so (--modality {wanted})."
+        advice = f"Give the right scan or, if this is one, say so ({modality_option(label, wanted)})."
     return f"{finding}, but {wanted_by} {MODALITY_WORDS[wanted]}. {advice}"
 
 

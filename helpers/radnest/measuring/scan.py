@@ -17,7 +17,7 @@ from radnest.features.levels import discretise
 from radnest.imaging.case import Case
 from radnest.imaging.files.sources import Source
 from radnest.imaging.loading import load_case
-from radnest.imaging.modality import modality_taken_for
+from radnest.imaging.modality import LIKE_CT, modality_misfit, modality_taken_for
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.preparation.steps import prepare_case, regions_of_patch
@@ -77,8 +77,11 @@ def prepare_files(scan: Source, mask: Source, protocol: Protocol, lesion: Lesion
     """Read and prepare one sequence of one patient, or of one of their lesions."""
     case = _read_case(scan, mask, protocol, lesion)
     protocol = protocol_for_scan(protocol, case.found_modality)
+    is_measured_as_pet = protocol.scans.modality == ("pet",)
+    if is_measured_as_pet and case.found_modality == LIKE_CT:
+        raise InputError(modality_misfit(LIKE_CT, "pet", True, "it should be"))
     prepared = prepare(case, protocol)
-    if protocol.scans.modality == ("pet",) and case.found_modality != "pet":
+    if is_measured_as_pet and case.found_modality != "pet":
         _refuse_unless_suv(prepared.patch, scan)
     notes = list(prepared.notes)
     if prepared.patch.rim is not None:

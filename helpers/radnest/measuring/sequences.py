@@ -12,8 +12,10 @@ from typing import TypeVar
 from radnest.errors import InputError, listing
 from radnest.imaging.files.filenames import volume_suffix
 from radnest.imaging.files.sources import Source
+from radnest.imaging.inventory.catalogue import chosen_modality, take_catalogue
 from radnest.imaging.inventory.choosing import normalise_name
 from radnest.imaging.loading import list_contents
+from radnest.imaging.modality import stated_by_label
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.lesion import Lesion
 from radnest.measuring.scan import Measurement, extract, prepare_files, protocol_for_scan
@@ -105,6 +107,24 @@ def with_sequences_named(protocol: Protocol, series_by_patient: Collection[Seque
             "its spellings, as in --sequence 'T1C=t1_mpr|Ax T1 post'."
         )
     return protocol.changed({"scans.sequence": _with_distinct_labels(common)})
+
+
+def with_modalities_assigned(protocol: Protocol, scan: Source, mask: Source) -> Protocol:
+    """Give the protocol in which a modality without a label is assigned among one patient's sequences."""
+    if not protocol.scans.modality:
+        return protocol
+    if protocol.scans.wants_all:
+        protocol = with_sequences_named(protocol, [list_contents(scan, mask).sequences])
+    settings = protocol.scans
+    if len(settings.labels) == 1:
+        return protocol
+
+    catalogue = take_catalogue(scan, mask, salt="")
+    found = {}
+    for label in settings.labels:
+        found[label] = chosen_modality(catalogue, settings.of_sequence(label), scan) or ""
+    stated = {label: modality for label, modality in stated_by_label(settings, found).items() if modality}
+    return protocol.model_copy(update={"scans": settings.with_modalities(stated)})
 
 
 def protocol_for_sequence(protocol: Protocol, label: str) -> Protocol:

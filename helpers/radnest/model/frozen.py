@@ -14,6 +14,8 @@ from radnest.classifiers.registry import CLASSIFIERS
 from radnest.cohort.columns.recipe import Recipe
 from radnest.errors import InputError, listing
 from radnest.fitted.predictor import Predictor
+from radnest.imaging.modality import stated_by_label
+from radnest.measuring.sequences import labelled_remark
 from radnest.migrations.earlier_results import EarlierResults
 from radnest.migrations.model import MODEL_FORMAT, upgrade_model
 from radnest.migrations.model_review import review_model
@@ -122,16 +124,17 @@ class FrozenModel:
         """Give the model for files of which the user says this, as in `scans.modality`. Refuse another."""
         said = self.protocol.changed({"scans.modality": modality}).scans
         labels = set(self.stated_modalities)
-        for label in said.labels:
-            stated = said.modality_of(label)
-            trained = self.protocol.scans.modality_of(label)
+        trained_by_label = {label: self.protocol.scans.modality_of(label) for label in said.labels}
+        for label, stated in stated_by_label(said, trained_by_label).items():
+            trained = trained_by_label[label]
             if stated not in MODALITY_WORDS or trained not in MODALITY_WORDS:
                 continue
             if stated != trained:
-                raise InputError(
+                refusal = (
                     f"This model learnt from {MODALITY_WORDS[trained]}, "
                     f"and cannot predict from {MODALITY_WORDS[stated]}."
                 )
+                raise InputError(labelled_remark(label, refusal))
             labels.add(label)
         return replace(self, stated_modalities=frozenset(labels))
 

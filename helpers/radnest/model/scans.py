@@ -118,7 +118,7 @@ def _misfit(model: FrozenModel, label: str, prepared: Prepared) -> str:
     """Give the reason why a scan is of another modality or scale than the model's, or "" if it is not."""
     trained = model.measuring_protocol.scans.modality_of(label)
     is_stated = label in model.stated_modalities
-    misfit = modality_misfit(prepared.found_modality, trained, is_stated, "the model learnt from")
+    misfit = modality_misfit(prepared.found_modality, trained, is_stated, "the model learnt from", label)
     if misfit or label not in model.card.map_levels:
         return misfit
     region = next(iter(prepared.regions.values()))

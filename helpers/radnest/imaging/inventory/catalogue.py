@@ -195,8 +195,10 @@ def _stand_in_inventory(catalogue: Catalogue, settings: ScanSettings) -> Invento
     # Each gets a reader of its own, which keeps two of the same name from comparing as equal.
     inventory = Inventory()
     for series in catalogue.series:
+        aliases = readable(series.aliases)
+        modality = series.modality or ""
         inventory.series.append(
-            Series(series.name, partial(_no_voxels), readable(series.aliases), series.uid)
+            Series(series.name, partial(_no_voxels), aliases, series.uid, modality=modality)
         )
     for listed in catalogue.structures:
         aliases = readable(listed.aliases)

@@ -103,13 +103,21 @@ def choose_series(
 def _match_series(series: Sequence[Series], wanted: str) -> list[Series]:
     """Give the series that fit, by name or else by whole words. The first spelling that fits any decides."""
     for spelling in [wanted, *wanted.split("|")]:
-        matches = _match_name(series, spelling)
-        if not matches:
-            words = words_of(spelling)
-            matches = [candidate for candidate in series if words and _has_all_words(candidate, words)]
+        matches = _match_name(series, spelling) or _match_words(series, words_of(spelling))
         if matches:
             return matches
     return []
+
+
+def _match_words(series: Sequence[Series], words: set[str]) -> list[Series]:
+    """Give the series that have all these words. DICOM writes PT, so the word PET finds a PET of any name."""
+    matches = [candidate for candidate in series if words and _has_all_words(candidate, words)]
+    if "pet" not in words:
+        return matches
+    pets = [candidate for candidate in series if candidate.modality == "pet"]
+    pets_called_so = [candidate for candidate in pets if candidate in matches]
+    other_pets = [candidate for candidate in pets if _has_all_words(candidate, words - {"pet"})]
+    return pets_called_so or other_pets or matches
 
 
 def _has_all_words(series: Series, words: set[str]) -> bool:

@@ -4,14 +4,19 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from radnest.errors import listing
 from radnest.imaging.inventory.catalogue import chosen_modality
-from radnest.imaging.modality import LIKE_CT, modality_misfit, modality_taken_for
+from radnest.imaging.modality import (
+    LIKE_CT,
+    modality_misfit,
+    modality_option,
+    modality_taken_for,
+    stated_by_label,
+    taken_for_mri_advice,
+)
 from radnest.measuring.sequences import labelled_remark
 from radnest.protocol.scans import AS_STORED, MODALITY_WORDS, ScanSettings
 from radnest.study.records.scan_files import PatientFiles
-
-_TAKEN_FOR_MRI = "The files do not say what kind of scans they are, so they are taken for MRI (--modality)."
-_CT_TAKEN_FOR_MRI = "Most scans seem to be CT, but the study is set to measure MRI (--modality)."
 
 
 @dataclass(frozen=True)
@@ -28,14 +33,15 @@ class CohortModalities:
 def settle_modalities(settings: ScanSettings, files: Mapping[str, PatientFiles]) -> CohortModalities:
     """Take each sequence for what the user says, or else for what most patients' files are."""
     settled = CohortModalities({}, {}, [])
+    found_by_label = {}
     for label in settings.labels:
-        found = _found_by_patient(settings.of_sequence(label), files)
-        counts = Counter(modality_taken_for(one) for one in found.values())
-        for own in files.values():
-            if own.catalogue is None and not own.problem:
-                counts["mr"] += 1  # It was prepared as MRI, and a later batch must fit that.
-        commonest = max(sorted(counts), key=lambda modality: counts[modality], default="mr")
-        stated = settings.modality_of(label)
+        found_by_label[label] = _found_by_patient(settings.of_sequence(label), files)
+    usual_by_label = {label: _usual_finding(found) for label, found in found_by_label.items()}
+
+    taken_for_mri = []
+    for label, stated in stated_by_label(settings, usual_by_label).items():
+        found = found_by_label[label]
+        commonest = _commonest_modality(found, files)
         modality = stated or commonest
         settled.by_label[label] = modality
 
@@ -43,19 +49,42 @@ def settle_modalities(settings: ScanSettings, files: Mapping[str, PatientFiles])
             # What the user says of the cohort does not cover the odd CT among its scans.
             is_an_odd_ct = one == LIKE_CT and commonest != "ct"
             is_stated = bool(stated) and not is_an_odd_ct
-            misfit = modality_misfit(one, modality, is_stated, "the study measures")
+            misfit = modality_misfit(one, modality, is_stated, "the study measures", label)
             if misfit:
                 settled.misfits.setdefault(name, labelled_remark(label, misfit))
 
-        if found and not stated and not any(found.values()):
-            settled.remarks.append(_TAKEN_FOR_MRI)
+        findings = Counter(found.values())
+        if modality == "mr" and not stated and findings[""] > findings["mr"]:
+            taken_for_mri.append(label)
         elif modality not in ("mr", AS_STORED):
-            settled.remarks.append(
-                labelled_remark(label, f"Each scan is measured as {MODALITY_WORDS[modality]}.")
-            )
+            remark = f"Each scan is measured as {MODALITY_WORDS[modality]}."
+            settled.remarks.append(labelled_remark(label, remark))
         if modality == "mr" and commonest == "ct":
-            settled.remarks.append(labelled_remark(label, _CT_TAKEN_FOR_MRI))
+            option = modality_option(label, "ct")
+            remark = f"Most scans seem to be CT, but the study is set to measure MRI. For CT, say {option}."
+            settled.remarks.append(labelled_remark(label, remark))
+
+    if taken_for_mri:
+        advice = taken_for_mri_advice(taken_for_mri[-1])
+        remark = f"The files do not say what kind of scans they are, so they are {advice}"
+        settled.remarks.append(labelled_remark(listing(taken_for_mri), remark))
     return settled
+
+
+def _usual_finding(found: Mapping[str, str]) -> str:
+    """Give the modality that the patients' files show most often, or "" if more of them do not say."""
+    counts = Counter(modality_taken_for(one) for one in found.values() if one)
+    counts[""] = list(found.values()).count("")
+    return max(sorted(counts), key=lambda modality: counts[modality])
+
+
+def _commonest_modality(found: Mapping[str, str], files: Mapping[str, PatientFiles]) -> str:
+    """Give the modality as which most patients would be measured if the user named none."""
+    counts = Counter(modality_taken_for(one) for one in found.values())
+    for own in files.values():
+        if own.catalogue is None and not own.problem:
+            counts["mr"] += 1  # It was prepared as MRI, and a later batch must fit that.
+    return max(sorted(counts), key=lambda modality: counts[modality], default="mr")
 
 
 def _found_by_patient(settings: ScanSettings, files: Mapping[str, PatientFiles]) -> dict[str, str]:
