@@ -116,6 +116,11 @@ def feature_source(column: str) -> tuple[str, str]:
     return before, name.feature.removeprefix(standard_feature)
 
 
+def feature_sequence(column: str) -> str:
+    """Give the label of the sequence in which an image feature was measured, or "" if there is only one."""
+    return _origin(column).sequence
+
+
 def feature_family(column: str) -> str:
     """Give the family of an image feature. It is Other if the name is not of a known form."""
     name = _parse(column)

@@ -91,7 +91,14 @@ def test_pet_and_ct_are_two_sequences_with_their_own_preparation(exports, tmp_pa
     assert features[f"CT_{MEAN}"][:2].tolist() == pytest.approx([40, 70], abs=4)
     assert features["PET_original_uptake3D_SUVmean"][:2].tolist() == pytest.approx([4, 6], abs=0.1)
     assert "CT_original_uptake3D_SUVmean" not in features
-    for words in ("from CT and PET", "width of 25", "width of 0.25", "3 mm × 3 mm × 3 mm", "SUV max"):
+    for words in (
+        "from CT and PET",
+        "width of 25 HU",
+        "width of 0.25 SUV",
+        "give the tracer",
+        "3 mm × 3 mm × 3 mm",
+        "SUV max",
+    ):
         assert words in report
     assert "MRI" not in report
 
@@ -231,7 +238,7 @@ def test_a_modality_that_the_file_contradicts_is_refused(tmp_path):
         radnest.measure(save(grey(), tmp_path / "a.nii"), save(blob(), tmp_path / "b.nii"), modality="pet")
 
 
-@pytest.mark.filterwarnings("ignore:The slices are thick")
+@pytest.mark.filterwarnings("ignore:The pixels are large")
 @pytest.mark.parametrize(
     ("kind", "feature", "median"),
     [("CT", "original_firstorder_Median", 59), ("PET", "original_uptake3D_SUVmedian", 5.35)],
@@ -271,3 +278,9 @@ def test_the_notebook_asks_what_the_scans_are_and_keeps_the_answer(tmp_path, mon
     page.pick("Kind of scan", "PET, in SUV")
     page.study.run("extract")
     assert page.study.features()["original_uptake3D_SUVmean"].tolist() == pytest.approx([4.5] * 4, rel=0.1)
+
+
+def test_too_few_grey_levels_are_flagged_once(tmp_path):
+    study, _ = volume_study(tmp_path, [hounsfield(50, seed).clip(max=-10) for seed in range(4)])
+    flags = pd.read_csv(study.folder.path / "cohort.csv")["flags"]
+    assert flags.str.count("grey level").tolist() == [1] * 4

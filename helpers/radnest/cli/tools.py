@@ -24,13 +24,17 @@ def measure(
 ) -> None:
     """Print one scan's features as CSV."""
     from radnest.api.measuring import measure_files
+    from radnest.columns import feature_sequence
+    from radnest.measuring.sequences import labelled_remark
     from radnest.protocol.typed import option_changes, typed_changes
 
     changes = option_changes(names_in_files) | typed_changes(settings or ())
     measurement = measure_files(scan, mask, preset, params, changes)
     for remark in [*measurement.notes, *measurement.flags]:
         say(remark)
-    say(f"Volume {measurement.volume_cm3:.3f} cm³; {measurement.grey_levels} grey levels.")
+    summary = f"Volume {measurement.volume_cm3:.3f} cm³; {measurement.grey_levels} grey levels."
+    first_sequence = feature_sequence(next(iter(measurement.features), ""))
+    say(labelled_remark(first_sequence, summary))
     print("feature,value")
     for name, value in measurement.features.items():
         print(f"{name},{float(value)!r}")

@@ -44,5 +44,10 @@ def test_thick_slices_are_flagged(tmp_path):
     assert "6.5 mm apart, with the outline on 7" in case.flags[0]
 
 
+def test_large_pixels_are_not_called_thick_slices(tmp_path):
+    case = load_images(tmp_path, placed(grey(), (5.5, 5.5, 3)), placed(blob(), (5.5, 5.5, 3)))
+    assert "The pixels are large for this outline: 5.5 mm wide" in case.flags[0]
+
+
 def test_outline_at_the_edge_is_flagged(tmp_path):
     assert "edge of the scan" in load_images(tmp_path, grey()[:6], blob()[:6]).flags[0]

@@ -41,11 +41,22 @@ def check_extent(mask: np.ndarray, box: Box, scan: Scan, name: str, allow_flat: 
     slice_spacing_mm = spacing_zyx[slice_axis]
     slices_outlined = mask.shape[slice_axis]
     if round(slice_spacing_mm, 2) > _THICK_SLICE_MM or 1 < slices_outlined < _ENOUGH_SLICES:
-        flags.append(
-            f"The slices are thick for this outline: {slice_spacing_mm:.3g} mm apart, with the outline on "
-            f"{slices_outlined} of them. Shape and texture across slices are coarse."
-        )
+        flags.append(_describe_coarse_voxels(spacing_zyx, slices_outlined))
     return flags
+
+
+def _describe_coarse_voxels(spacing: tuple[float, ...], voxels_across: int) -> str:
+    """Word the flag. Where two equal sides are the longest, as in much PET, they are the pixels' sides."""
+    shortest_mm, middle_mm, longest_mm = sorted(round(size, 2) for size in spacing)
+    if shortest_mm < middle_mm == longest_mm:
+        return (
+            f"The pixels are large for this outline: {longest_mm:.3g} mm wide, with the outline across "
+            f"{voxels_across} of them. Shape and texture are coarse."
+        )
+    return (
+        f"The slices are thick for this outline: {max(spacing):.3g} mm apart, with the outline on "
+        f"{voxels_across} of them. Shape and texture across slices are coarse."
+    )
 
 
 def _reaches_edge(box: Box, scan_shape: tuple[int, ...]) -> bool:

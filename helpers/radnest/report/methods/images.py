@@ -11,7 +11,7 @@ from radnest.protocol.measuring import (
     PreparationSettings,
     RegionName,
 )
-from radnest.protocol.modalities import with_modality
+from radnest.protocol.modalities import intensity_units, with_modality
 from radnest.protocol.scans import MODALITY_WORDS
 from radnest.protocol.whole import Protocol
 from radnest.report.prose import Prose
@@ -30,9 +30,14 @@ _INTENSITY_CLASSES: dict[FeatureClass, str] = {
 }
 
 
+def modalities_measured(protocol: Protocol) -> list[str]:
+    """Give the modality of each sequence."""
+    return [protocol.scans.modality_of(label) for label in protocol.scans.labels]
+
+
 def name_modalities(protocol: Protocol) -> str:
     """Give what a title calls the scans, such as "PET and CT"."""
-    modalities = [protocol.scans.modality_of(label) for label in protocol.scans.labels]
+    modalities = modalities_measured(protocol)
     return listing(dict.fromkeys(MODALITY_WORDS.get(modality, "scans") for modality in modalities))
 
 
@@ -43,14 +48,17 @@ def image_methods(protocol: Protocol) -> str:
         labels_by_modality.setdefault(protocol.scans.modality_of(label), []).append(label)
 
     parts = []
+    units = intensity_units(protocol)
     for modality, labels in labels_by_modality.items():
         if len(labels_by_modality) > 1:
             parts.append(f"For {listing(labels, most=len(labels))}:")
-        parts.append(_methods_of_modality(with_modality(protocol, modality), modality))
+        parts.append(
+            _methods_of_modality(with_modality(protocol, modality), modality, units.get(labels[0], ""))
+        )
     return " ".join(parts)
 
 
-def _methods_of_modality(protocol: Protocol, modality: str) -> str:
+def _methods_of_modality(protocol: Protocol, modality: str, unit: str) -> str:
     preparation = protocol.preparation
     extraction = protocol.extraction
     return _PROSE.write(
@@ -64,7 +72,7 @@ def _methods_of_modality(protocol: Protocol, modality: str) -> str:
         classes=_describe_classes(extraction),
         measures_intensities=any(name in extraction.classes for name in _INTENSITY_CLASSES),
         images=[_describe_image(name, extraction) for name in extraction.filters],
-        grey_levels=_describe_grey_levels(extraction),
+        grey_levels=_describe_grey_levels(extraction, unit),
     )
 
 
@@ -120,10 +128,12 @@ def _describe_image(name: Filter, extraction: ExtractionSettings) -> str:
     return words.get(name, f"the {name}")
 
 
-def _describe_grey_levels(settings: ExtractionSettings) -> list[str]:
+def _describe_grey_levels(settings: ExtractionSettings, unit: str) -> list[str]:
     """Give the general rule for grey levels, and then that of each filter which has its own."""
     general_rule = _describe_bins(settings)
     rules = [general_rule]
+    if unit and not settings.bin_count:
+        rules = [f"{general_rule} {unit}"]
     for name in settings.filters:
         own_rule = _describe_bins(settings.for_filter(name))
         if own_rule != general_rule:

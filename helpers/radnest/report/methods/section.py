@@ -15,7 +15,7 @@ from radnest.protocol import Protocol
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section, for_the_author
 from radnest.report.evidence import Evidence
 from radnest.report.figures.diagrams import steps_figure
-from radnest.report.methods.images import image_methods
+from radnest.report.methods.images import image_methods, modalities_measured
 from radnest.report.methods.learning import learning_methods
 from radnest.report.methods.outcome import outcome_methods
 from radnest.report.prose import Prose
@@ -94,7 +94,8 @@ def _images(evidence: Evidence) -> list[Block]:
             brain_masks=_count_rows_with(evidence, "brain_mask"),
             edited_rims=_count_rows_with(evidence, "edited_rim"),
         )
-        return [Paragraph(text, lead="Images."), for_the_author(_PROSE.write("imaging_to_add"))]
+        to_add = _PROSE.write("imaging_to_add", modalities=modalities_measured(evidence.protocol))
+        return [Paragraph(text, lead="Images."), for_the_author(to_add)]
     if evidence.has_image_features:
         return [
             Paragraph("The image features were supplied as a table; radnest read no images.", lead="Images."),

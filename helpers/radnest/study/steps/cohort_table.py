@@ -10,6 +10,7 @@ from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.measuring.scan import count_grey_levels, grey_level_flags
 from radnest.measuring.sequences import join_remarks, labelled_remark, sequence_prefixes
 from radnest.packing import State
+from radnest.region import WORDS
 from radnest.study.records.patients import Patients
 
 # A patient is unlike the cohort if a size lies this many robust standard deviations from the median, on a
@@ -73,7 +74,8 @@ def _scan_columns(patients: Patients) -> pd.DataFrame:
             remarks = patients.summary(name)
         level_flags = {}
         for label, prefix in prefixes.items():
-            level_flags[label] = grey_level_flags("the tumour", table.at[name, f"{prefix}grey_levels"])
+            levels = table.at[name, f"{prefix}grey_levels"]
+            level_flags[label] = grey_level_flags(WORDS["tumour"], levels)
 
         flags = remarks["flags"] + join_remarks(level_flags) + unusual_sizes[name]
         flags.append(volume_contradictions.get(name, ""))
