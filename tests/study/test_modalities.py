@@ -1,6 +1,7 @@
 """Studies of CT, of PET with CT, and of maps, from the files to a report and a prediction."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,9 @@ import pytest
 import radnest
 from radnest.columns import readable_name
 from radnest.errors import InputError
+from radnest.imaging.files.sources import Source
+from radnest.model.frozen import load_model
+from radnest.model.scans import measure_scan
 from radnest.protocol.files import load_preset
 from radnest.protocol.modalities import intensity_units
 from radnest.study.sharing.external import validate_externally
@@ -77,6 +81,13 @@ def test_a_ct_study_is_measured_in_hounsfield_units_and_its_model_refuses_others
     with pytest.raises(InputError, match="learnt from CT, and cannot predict from PET"):
         validate_externally(study.folder.path, tmp_path / "v", "sheet.csv", changes={"scans.modality": "pet"})
 
+    model = load_model(study.folder.path)
+    naming_no_series = replace(model, protocol=model.protocol.changed({"scans.sequence": []}))
+    pet_ct = Source.at(tmp_path / "new")
+    assert measure_scan(naming_no_series, pet_ct, pet_ct).measurement.features[MEAN] == pytest.approx(
+        70, abs=4
+    )
+
     without_air = save(hounsfield(70).clip(-100), tmp_path / "scan.nii.gz")
     mask = save(blob(), tmp_path / "mask.nii.gz")
     with pytest.raises(InputError, match="--modality ct"):
@@ -108,7 +119,7 @@ def test_pet_and_ct_are_two_sequences_with_their_own_preparation(exports, tmp_pa
     assert rerun(study, until="report") == {}
 
     new = save_pet_ct(tmp_path / "new", 0)
-    with pytest.raises(InputError, match="PET: The file does not say.*--modality PET=pet"):
+    with pytest.raises(InputError, match=r"PET: The file does not say.*--modality PET=pet"):
         radnest.predict_scans(study, new, patient="new")
     assert radnest.predict_scans(study, new, patient="new", modality="pet")["probability"].notna().all()
     with pytest.raises(InputError, match="CT: This model learnt from CT, and cannot predict from PET"):
@@ -144,7 +155,7 @@ def test_a_ct_among_mri_is_left_out(tmp_path, stated):
 
 def test_a_ct_is_never_measured_as_pet(tmp_path):
     scan = save(hounsfield(40), tmp_path / "a.nii")
-    with pytest.raises(InputError, match="air near -1,000.* PET") as refusal:
+    with pytest.raises(InputError, match=r"air near -1,000.* PET") as refusal:
         radnest.measure(scan, save(blob(), tmp_path / "b.nii"), modality="pet")
     assert "--modality" not in str(refusal.value)
 

@@ -9,6 +9,7 @@ from radnest.errors import InputError, listing
 from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.imaging.files import filenames
 from radnest.imaging.files.sources import Source
+from radnest.imaging.inventory.catalogue import take_catalogue
 from radnest.imaging.loading import list_lesions
 from radnest.imaging.modality import map_level, modality_misfit, modality_taken_for, scale_misfit
 from radnest.imaging.preparation.patch import Patch
@@ -18,6 +19,7 @@ from radnest.measuring.scan import Measurement, brain_mask_flags
 from radnest.measuring.sequences import extract_sequences, join_remarks, labelled_remark, prepare_sequences
 from radnest.migrations.scan_review import doubts_about_modality
 from radnest.model.frozen import FrozenModel
+from radnest.protocol.whole import Protocol
 from radnest.region import Region
 
 _PLAIN_NAME = re.compile(
@@ -45,7 +47,8 @@ def measure_scan(
     model: FrozenModel, scan: Source, mask: Source, lesion: Lesion | None = None
 ) -> MeasuredScan:
     """Read, prepare and measure a scan under the model's own protocol."""
-    sequences = prepare_sequences(scan, mask, model.measuring_protocol, lesion)
+    protocol = _with_series_named(model.measuring_protocol, scan, mask)
+    sequences = prepare_sequences(scan, mask, protocol, lesion)
     for label, prepared in sequences.items():
         misfit = _misfit(model, label, prepared)
         if misfit:
@@ -62,7 +65,7 @@ def measure_scan(
 
 def lesions_in(model: FrozenModel, scan: Source, mask: Source) -> list[Lesion]:
     """List the outline's lesions, as they lie on the model's first sequence."""
-    settings = model.protocol.scans
+    settings = _with_series_named(model.protocol, scan, mask).scans
     return list_lesions(scan, mask, settings.of_sequence(settings.labels[0]))
 
 
@@ -112,6 +115,17 @@ def _has_the_form_of(name: str, patient: str) -> bool:
     if re.search(r"\d", name + patient):
         return re.sub(r"\d+", "0", loose_id(name)) == re.sub(r"\d+", "0", loose_id(patient))
     return (name.istitle() and patient.istitle()) or (name.isupper() and patient.isupper())
+
+
+def _with_series_named(protocol: Protocol, scan: Source, mask: Source) -> Protocol:
+    """Name the files' only CT or PET, for a model that learnt from that modality and names no series."""
+    if protocol.scans.sequence or protocol.scans.modality not in (("ct",), ("pet",)):
+        return protocol
+    series = take_catalogue(scan, mask, salt="").series
+    fitting = [one for one in series if modality_taken_for(one.modality or "") in protocol.scans.modality]
+    if len(series) > 1 and len(fitting) == 1:
+        return protocol.changed({"scans.sequence": fitting[0].name})
+    return protocol
 
 
 def _misfit(model: FrozenModel, label: str, prepared: Prepared) -> str:
