@@ -19,7 +19,13 @@ from radnest.imaging.inventory.inspection import open_inventory
 from radnest.imaging.modality import found_modality
 from radnest.imaging.outlines import checks
 from radnest.imaging.outlines.canvas import Canvas
-from radnest.imaging.outlines.lesions import LesionVoxels, OutlinePieces, find_again, split_into_lesions
+from radnest.imaging.outlines.lesions import (
+    LesionVoxels,
+    OutlinePieces,
+    find_again,
+    label_of_outline,
+    split_into_lesions,
+)
 from radnest.imaging.outlines.padding import keep_padding_out
 from radnest.imaging.volumes.scan import Scan
 from radnest.lesion import TOLERATED_VOLUME_RATIO, Lesion
@@ -27,6 +33,7 @@ from radnest.protocol.scans import AS_STORED, ScanSettings
 from radnest.region import Box, whole
 
 _MOST_DAMAGED_FILES_FLAGGED = 3
+_MOST_STRUCTURES_LISTED = 40
 
 
 @dataclass(frozen=True)
@@ -128,7 +135,7 @@ def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: Scan
         keep_padding_out(canvas.voxels, scan, scan_source.label)
         lesions = []
         if settings.lesions == "each":
-            lesions = _paint_lesions(structures, scan, canvas.voxels)
+            lesions = _paint_lesions(structures, scan, canvas.voxels, mask_source.label)
         checks.check_voxels_have_values(canvas.voxels, scan, series, scan_source.label)
 
         brain_structures = structures_called(inventory.structures, settings.brain, series)
@@ -137,9 +144,7 @@ def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: Scan
         rim = _paint_mask(rim_structures, scan, may_reach_outside=False)
 
     structure_name = " + ".join(structure.name for structure in structures)
-    outline_label = mask_source.label
-    if structures[0].has_name:
-        outline_label = f"{structure_name} in {mask_source.label}"
+    outline_label = label_of_outline(structures, mask_source.label)
     pieces = OutlinePieces(canvas.voxels, scan.image.GetSpacing())
     outlined = _OutlinedScan(
         scan, pieces, structure_name, outline_label, inventory.identified, brain, rim, lesions
@@ -149,14 +154,16 @@ def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: Scan
     return outlined
 
 
-def _paint_lesions(structures: Sequence[Structure], scan: Scan, measurable: np.ndarray) -> list[LesionVoxels]:
+def _paint_lesions(
+    structures: Sequence[Structure], scan: Scan, measurable: np.ndarray, label: str
+) -> list[LesionVoxels]:
     """Paint each structure on its own, within `measurable`: the whole outline without any padding."""
     outlines = {}
     for structure in structures:
         canvas = Canvas(scan)
         structure.paint(canvas)
         outlines[structure] = OutlinePieces(canvas.voxels & measurable, scan.image.GetSpacing())
-    return split_into_lesions(outlines, scan)
+    return split_into_lesions(outlines, scan, label)
 
 
 def _refuse_lesions_that_touch(outlined: _OutlinedScan, label: str) -> None:
@@ -187,10 +194,7 @@ def _case_of_lesion(outlined: _OutlinedScan, found: LesionVoxels, allow_flat: bo
     structure = found.structure
     if found.piece:
         structure = f"{structure}, lesion {found.piece}"
-    label = outlined.outline_label
-    if not found.lesion.is_alone:
-        label = f"{label} ({found.lesion.name})"
-    own = replace(outlined, pieces=found.pieces, structure=structure, outline_label=label)
+    own = replace(outlined, pieces=found.pieces, structure=structure, outline_label=found.label)
     return _make_case(own, found.piece, allow_flat, flag)
 
 
@@ -238,11 +242,27 @@ def choose_tumours(
     wants_each = settings.lesions == "each"
     are_in_one_file = len({candidate.file for candidate in candidates}) == 1
     are_labels = are_in_one_file and not any(candidate.has_name for candidate in candidates)
-    if wants_each and are_labels and not settings.structure:
-        return candidates
+    if wants_each and not settings.structure:
+        if are_labels:
+            return candidates
+        return _only_structure(candidates, series, scan, source)
     return choose_structures(
         candidates, settings.structure, series, scan, source.label, joined=not wants_each
     )
+
+
+def _only_structure(
+    structures: Sequence[Structure], series: Series, scan: Scan, source: Source
+) -> list[Structure]:
+    """Give the structure that needs no choosing, or else ask which of them are lesions."""
+    try:
+        return choose_structures(structures, (), series, scan, source.label)
+    except InputError:
+        names = listing((structure.name for structure in structures), _MOST_STRUCTURES_LISTED)
+        raise InputError(
+            f"{source.label} holds {len(structures)} structures: {names}. "
+            "Choose those that are lesions (--structure), and each is measured on its own."
+        ) from None
 
 
 def _possible_tumours(

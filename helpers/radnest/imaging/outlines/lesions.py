@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import SimpleITK as sitk
@@ -15,6 +16,8 @@ from radnest.region import Box, bounding_box, moved
 MIN_LESION_VOXELS = 8
 """A smaller outline is refused, and a smaller piece of one counts as stray voxels."""
 
+_MOST_SHARED_FRACTION = 0.25
+"""Neighbouring lesions may share this much of the smaller one's voxels, along their common edge."""
 _MM3_PER_CM3 = 1000
 _CENTRE_DECIMALS = 1
 
@@ -48,6 +51,24 @@ class OutlinePieces:
         if len(indices) == 0:
             return 0.0, np.zeros(len(box))
         return len(indices) * self._voxel_cm3, indices.mean(axis=0)[::-1]
+
+    def fraction_shared_with(self, other: "OutlinePieces") -> float:
+        """Give the fraction of the smaller mask's voxels that also lie in the larger, on the same grid."""
+        common_box = []
+        for own_side, other_side in zip(self._box, other._box, strict=True):
+            start = max(own_side.start, other_side.start)
+            stop = min(own_side.stop, other_side.stop)
+            if start >= stop:
+                return 0.0
+            common_box.append(slice(start, stop))
+        shared = self._voxels_within(tuple(common_box)) & other._voxels_within(tuple(common_box))
+        smaller_size = min(self._sizes.sum(), other._sizes.sum())
+        return float(shared.sum() / smaller_size)
+
+    def _voxels_within(self, box: Box) -> np.ndarray:
+        """Give the mask within a box on the whole mask's grid. That box must lie within the mask's own."""
+        offsets = [-side.start for side in self._box]
+        return self._numbers[moved(box, offsets)] > 0
 
     def is_flat(self, number: int | None) -> bool:
         """Tell whether a piece is only one voxel thick along any axis."""
@@ -91,13 +112,26 @@ class LesionVoxels:
     pieces: OutlinePieces
     piece: int | None
     """Its number among its structure's pieces, or None if it is all of them."""
+    label: str
+    """What messages call its outline."""
 
 
-def split_into_lesions(outlines: Mapping[Structure, OutlinePieces], scan: Scan) -> list[LesionVoxels]:
+def label_of_outline(structures: Sequence[Structure], file_label: str) -> str:
+    """Give what messages call the outline that joins these structures: `GTV1 + GTV2 in rs.dcm`."""
+    if not structures[0].has_name:
+        return file_label
+    names = " + ".join(structure.name for structure in structures)
+    return f"{names} in {file_label}"
+
+
+def split_into_lesions(
+    outlines: Mapping[Structure, OutlinePieces], scan: Scan, file_label: str
+) -> list[LesionVoxels]:
     """Give each of several structures as one lesion, or else each piece of the lone structure.
 
     Stray voxels are no lesion, unless there is nothing else. Measuring them then tells the user why not.
     """
+    _refuse_structures_that_overlap(outlines, file_label)
     parts: list[tuple[Structure, int | None]] = [(structure, None) for structure in outlines]
     if len(outlines) == 1:
         ((structure, pieces),) = outlines.items()
@@ -121,8 +155,25 @@ def split_into_lesions(outlines: Mapping[Structure, OutlinePieces], scan: Scan) 
             volume_cm3=float(_three_figures(volume_cm3)),
             centre_mm=(np.round(centre_mm, _CENTRE_DECIMALS) + 0.0).tolist(),  # The sum turns -0.0 into 0.0.
         )
-        lesions.append(LesionVoxels(lesion, structure.name, outlines[structure], piece))
+        label = label_of_outline([structure], file_label)
+        if not lesion.is_alone and (piece or not structure.has_name):
+            label = f"{label} ({name})"
+        lesions.append(LesionVoxels(lesion, structure.name, outlines[structure], piece, label))
     return lesions
+
+
+def _refuse_structures_that_overlap(outlines: Mapping[Structure, OutlinePieces], file_label: str) -> None:
+    """Refuse a copy of a lesion, a margin around it or a sum of several, which would count it twice."""
+    overlaps = []
+    for one, other in combinations(outlines, 2):
+        fraction = outlines[one].fraction_shared_with(outlines[other])
+        if fraction > _MOST_SHARED_FRACTION:
+            overlaps.append(f"{one.name} with {other.name} ({fraction:.0%} of the smaller)")
+    if overlaps:
+        raise InputError(
+            f"In {file_label}, some structures share their voxels, so they are not separate lesions: "
+            f"{listing(overlaps)}. Choose just one structure for each lesion (--structure)."
+        )
 
 
 def find_again(wanted: Lesion | None, candidates: Sequence[LesionVoxels], label: str) -> LesionVoxels:
