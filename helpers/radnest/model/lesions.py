@@ -55,3 +55,12 @@ def rows_for_lesions(patient: str, lesions: Sequence[Lesion], rows: Sequence[She
         else:
             new_lesions.append(NewLesion(f"{patient} (outline {lesion.number})", lesion, None))
     return new_lesions
+
+
+def why_no_lesion(new_lesions: Sequence[NewLesion]) -> str:
+    """Give the reason for a row of the sheet that is left over when each of these lesions has its row."""
+    outlined = listing((new.lesion.describe() for new in new_lesions), len(new_lesions))
+    return (
+        f"No lesion of the outline is matched to this row. The outline has {outlined}. If this lesion is "
+        "outlined under another name, add that to the choice of structure (--structure)."
+    )

@@ -15,7 +15,7 @@ from radnest.cohort.patients.matching import loose_id
 from radnest.errors import InputError, listing
 from radnest.fitted.harmoniser import SITE
 from radnest.model.frozen import FrozenModel
-from radnest.model.lesions import NewLesion, rows_for_lesions
+from radnest.model.lesions import NewLesion, rows_for_lesions, why_no_lesion
 from radnest.model.new_values import only_row, read_for_model
 from radnest.model.prediction import Prediction
 
@@ -198,7 +198,7 @@ def _predict_lesions_of_batch(
         if has_sheet and row not in answered:
             reason = "No scan has this ID."
             if row in scan_of_row:
-                reason = problems.get(scan_of_row[row], "No lesion of the outline is matched to this row.")
+                reason = problems[scan_of_row[row]]
             predictions.append(Prediction(row, doubts=[reason]))
     return predictions
 
@@ -217,12 +217,16 @@ def _lesion_jobs(
     may_guess: bool,
     has_sheet: bool = True,
 ) -> dict[str, Job]:
-    """Give a job for each lesion in one patient's files, by the lesion's ID. `rows` are that patient's."""
+    """Give a job for each lesion in one patient's files, by the lesion's ID. `rows` are that patient's.
+
+    A lesion without a row, or a row without a lesion, gets a job that gives the reason.
+    """
     from radnest.model.scans import lesions_in
 
     no_values = read_for_model(model, {}, with_scans=True)
+    new_lesions = rows_for_lesions(pair.id, lesions_in(model, pair.scan, pair.mask), rows)
     jobs: dict[str, Job] = {}
-    for new in rows_for_lesions(pair.id, lesions_in(model, pair.scan, pair.mask), rows):
+    for new in new_lesions:
         if new.doubt and not may_guess:
             raise InputError(new.doubt)
         if new.row is None and has_sheet and (model.sheet_columns or not may_guess):
@@ -233,6 +237,11 @@ def _lesion_jobs(
         if new.row is not None:
             row = only_row(patients, new.row, new.id)
         jobs[new.id] = partial(_predict_lesion, model, row, pair, new, finish)
+
+    matched_rows = {new.row for new in new_lesions}
+    for described in rows:
+        if described.row not in matched_rows:
+            jobs[described.row] = partial(Prediction, described.row, doubts=[why_no_lesion(new_lesions)])
     return jobs
 
 
@@ -250,7 +259,8 @@ def _predict_lesion(
     if new.doubt:
         doubts.append(new.doubt)
     note = f"This is the lesion {new.lesion.describe()} at {new.lesion.position}."
-    return replace(prediction, doubts=doubts, notes=[note, *prediction.notes], sheet_row=new.row or "")
+    notes = [note, *prediction.notes]
+    return replace(prediction, doubts=doubts, notes=notes, sheet_row=new.row or "", lesion=new.lesion)
 
 
 def _find_row(patients: NewPatients, scan: Path, patient: str | None) -> str:

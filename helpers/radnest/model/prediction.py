@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from radnest.lesion import Lesion
 from radnest.model.frozen import FrozenModel
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ class Prediction:
     notes: list[str] = field(default_factory=list)
     sheet_row: str = ""
     """For one of several lesions that share their patient's row, the name of that row."""
+    lesion: Lesion | None = None
+    """Which lesion this is about, if the model predicts for each."""
     row: pd.DataFrame | None = None
     """The values that the model was given."""
     scanned: "MeasuredScan | None" = None

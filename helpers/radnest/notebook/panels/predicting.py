@@ -39,6 +39,10 @@ from radnest.study.parallel import Workers
 
 _MOST_FIELDS = 30
 _NEW_PATIENT = "A new scan starts a new patient. The earlier outline, values and name have been cleared."
+_SAME_FOR_EACH_LESION = (
+    "The values below hold for each of the patient's lesions. If they differ between lesions, as the dose "
+    "may, give a sheet with a row for each lesion in the next panel instead."
+)
 
 
 class Predicting:
@@ -157,8 +161,10 @@ class Predicting:
                 path_of(form.table),
                 form.patient,
             )
-            result.children = self._all_shown(given, given[0].id)
+            result.children = self._all_shown(given)
         lines = [labelled(field.label, boxes[field.name], field.help) for field in fields]
+        if lines and model.protocol.scans.lesions == "each":
+            lines.insert(0, said(_SAME_FOR_EACH_LESION, "note"))
         files = [scan, mask, names] if model.card.from_scans else []
         return [
             *files,
@@ -193,7 +199,8 @@ class Predicting:
             new_files(path)
 
         scans = FileInput("Their scans and outlines (a folder or ZIP)", self.folder, new_scans, given[0])
-        table = FileInput("Their sheet, a row a patient", self.folder, new_files, given[1])
+        unit = "lesion" if model.protocol.scans.lesions == "each" else "patient"
+        table = FileInput(f"Their sheet, a row a {unit}", self.folder, new_files, given[1])
         new_files()
 
         def predicted() -> list[widgets.Widget]:
@@ -230,6 +237,8 @@ class Predicting:
         names = [field.name for field in fields_for(self.model.recipe, self.model.sheet_columns)]
         if not names:
             return []
+        if self.model.protocol.scans.lesions == "each":
+            names.insert(0, "lesion")
         path = Path(tempfile.mkdtemp(dir=self.folder)) / "new_patients.xlsx"
         path.write_bytes(workbook_bytes({"Patients": pd.DataFrame(columns=["id", *names])}))
         return [row(said("Give your own sheet, or fill in this one:"), DownloadButton(path))]
@@ -239,16 +248,16 @@ class Predicting:
             **self.session.form.model_dump(include={"structure", "sequence", "brain", "rim", "modality"})
         )
 
-    def _all_shown(self, predictions: list[Prediction], name: str) -> list[widgets.Widget]:
-        """Show a patient's one prediction under this name, or those for their lesions under their own."""
-        if len(predictions) == 1 and predictions[0].scanned:
-            return self._shown(predictions[0], name)
+    def _all_shown(self, predictions: list[Prediction], name: str | None = None) -> list[widgets.Widget]:
+        """Show a patient's prediction, or one for each lesion, under the typed name or else under its ID."""
         parts = []
         for prediction in predictions:
+            title = _title(prediction, name)
             if prediction.scanned:
-                parts += self._shown(prediction, prediction.id)
+                parts += self._shown(prediction, title)
             else:
-                parts.append(said(plain(f"{prediction.id}: {' '.join(prediction.doubts)}"), "problem"))
+                reason = " ".join(prediction.doubts)
+                parts.append(said(plain(f"{title or prediction.id}: {reason}"), "problem"))
         return parts
 
     def _shown(self, prediction: Prediction, name: str) -> list[widgets.Widget]:
@@ -256,6 +265,14 @@ class Predicting:
         sheet = Path(tempfile.mkdtemp(dir=self.folder)) / "prediction_to_print.html"
         sheet.write_text(prediction_page(view), encoding="utf-8")
         return [part("prediction", view), DownloadButton(sheet)]
+
+
+def _title(prediction: Prediction, name: str | None) -> str:
+    """Name the patient and the lesion. A typed name, even none, replaces an ID that may be a folder's."""
+    words = [prediction.id if name is None else name.strip()]
+    if prediction.lesion and not prediction.lesion.is_alone:
+        words.append(prediction.lesion.describe())
+    return ", ".join(word for word in words if word)
 
 
 def fill(box: widgets.VBox, work: Callable[[], list[widgets.Widget]]) -> None:

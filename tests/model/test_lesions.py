@@ -1,0 +1,111 @@
+"""A model that was trained on each structure of an RTSTRUCT answers for every lesion and every row."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import radnest
+from radnest.errors import InputError
+from radnest.notebook.widgets.download import DownloadButton
+from tests.imaging.dicom_files import ball, write_rtstruct, write_series
+from tests.imaging.scan_files import grey, placed
+from tests.notebook.clicking import Page
+from tests.studies import QUICK, opened, result
+from tests.studies import radnest as run_command
+
+TARGETS = {
+    "GTV1": ball(np.array([-5.0, 14.0, 39.0]), 4, 2.0),
+    "GTV2": ball(np.array([5.0, 24.0, 47.0]), 5, 2.0),
+}
+WITH_A_COPY = TARGETS | {"GTV_total": TARGETS["GTV1"]}
+NO_LESION = "No lesion of the outline is matched to this row. The outline has GTV1"
+
+
+def export(folder, structures=TARGETS, seed=99):
+    write_series(folder, placed(grey(seed)), PatientID=folder.name)
+    write_rtstruct(folder / "rs.dcm", structures, PatientID=folder.name)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("targets")
+    rows = []
+    for number in range(21):
+        export(folder / "scans" / f"P{number}", TARGETS if number else WITH_A_COPY, number)
+        for place, lesion in enumerate(TARGETS):
+            rows.append({"id": f"P{number}", "lesion": lesion, "age": 40 + number, "y": (number + place) % 2})
+    settings = {
+        "table.outcome": "y",
+        "scans.lesions": "each",
+        "scans.structure": ["GTV*"],
+        "extraction.classes": ["firstorder"],
+        "preparation.bias_correction": False,
+    }
+    study, _ = opened(folder / "study", QUICK | settings)
+    study.use_table(pd.DataFrame(rows))
+    study.add_scans(folder / "scans")
+    study.run("train")
+    return study
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    """The third row has no structure among the chosen."""
+    rows = pd.DataFrame({"id": "N1", "lesion": ["GTV1", "GTV2", "Met"], "age": 50})
+    rows.to_csv(tmp_path / "new.csv", index=False)
+    return tmp_path / "new.csv"
+
+
+def test_a_patient_with_a_copy_of_a_structure_is_refused_in_training_and_prediction(study, tmp_path):
+    cohort = result(study, "cohort.csv").set_index("id")
+    left_out = cohort[cohort["status"] != "included"]
+    assert sorted(left_out.index) == ["P0_GTV1", "P0_GTV2"]
+    assert left_out["reason"].str.contains("not separate lesions: GTV1 with GTV_total").all()
+
+    files = export(tmp_path / "N1", WITH_A_COPY)
+    with pytest.raises(InputError, match="not separate lesions: GTV1 with GTV_total"):
+        radnest.predict_scans(study, files, patient="N1")
+    assert len(radnest.predict_scans(study, files, patient="N1", structure="GTV?")) == 2
+
+
+def test_a_row_without_a_lesion_gets_the_reason_on_every_face(study, sheet, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = export(tmp_path / "new/N1")
+    one = radnest.predict_scans(study, files, sheet, patient="N1")
+    assert one["id"].tolist() == ["N1_GTV1", "N1_GTV2", "N1_Met"]
+    assert one["probability"].notna().tolist() == [True, True, False]
+    assert not one["reliable"][2] and one["note"][2].startswith(NO_LESION)
+    pd.testing.assert_frame_equal(one, radnest.predict_scans(study, files.parent, sheet, jobs=1))
+
+    model = str(study.folder.path / "model.radnest")
+    printed = run_command("predict", model, "--scan", str(files), "--table", str(sheet)).stdout
+    assert pd.read_csv(io.StringIO(printed))["note"].tolist() == one["note"].tolist()
+
+    page = Page("predict", model=model, scan=str(files), mask=str(files), table=str(sheet))
+    page.cells.model(), page.cells.one_patient()
+    assert f"N1_Met: {NO_LESION}" in page.text("patient")
+    assert page.text("patient").count("probability of") >= 2
+
+
+def test_the_notebook_shows_each_lesion_under_the_typed_name(study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = export(tmp_path / "Quixley")
+    expected = radnest.predict_scans(study, files, pd.DataFrame({"age": [50]}), mask=files)
+    page = Page("predict", model=str(study.folder.path / "model.radnest"))
+    page.cells.model(), page.cells.one_patient(), page.cells.several_patients()
+    page.give("patient", 0, files)
+    page.beside("Age").value = "50"
+    page.beside("Patient").value = "Code 7"
+    page.press("Predict")
+    assert "hold for each of the patient's lesions" in page.text("patient")
+
+    to_print = [button._path for button in page.all(DownloadButton, "patient")]
+    for path, lesion, probability in zip(to_print, TARGETS, expected["probability"], strict=True):
+        printed = path.read_text(encoding="utf-8")
+        assert f"Code 7, {lesion} (" in printed and f"{probability:.0%}" in printed
+        assert "Quixley" not in printed
+    empty_sheet = pd.read_excel(page.all(DownloadButton, "batch")[0]._path)
+    assert empty_sheet.columns.tolist() == ["id", "lesion", "age", "initial_volume_cm3"]
