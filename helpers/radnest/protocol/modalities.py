@@ -46,7 +46,7 @@ def with_modality(protocol: Protocol, modality: str) -> Protocol:
 
 
 def intensity_units(protocol: Protocol) -> dict[str, str]:
-    """Give the unit of each sequence, by its label, whose values are still HU or SUV when they are measured."""
+    """Give, by label, the unit of each sequence whose values are still HU or SUV when they are measured."""
     units = {}
     for label in protocol.scans.labels:
         modality = protocol.scans.modality_of(label)
