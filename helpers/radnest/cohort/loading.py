@@ -1,7 +1,7 @@
 """This module takes a study's sheets in, and gives its outcomes, its predictors and its dictionary."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,7 @@ from radnest.cohort.endpoints.outcomes import read_outcomes
 from radnest.cohort.log import OpenQuestionsError, Question
 from radnest.cohort.patients.grouping import find_patients
 from radnest.cohort.patients.id_column import identifies_people
-from radnest.cohort.patients.identity import RowNames, ask_about_rows_for_structures
+from radnest.cohort.patients.identity import RowNames, ask_about_rows_for_structures, possible_lesion_columns
 from radnest.cohort.patients.matching import first_spelling
 from radnest.cohort.reading.tables import as_frame
 from radnest.cohort.sheets import Sheet, open_sheets
@@ -57,6 +57,8 @@ class Cohort:
     """What must be settled before the cohort can be used. `load_cohort` gives no cohort that has any."""
     ids_identify: bool = False
     """Whether the IDs are hospital numbers or names, and not codes that were made for the study."""
+    possible_lesion_columns: dict[str, list[str]] = field(default_factory=dict)
+    """The cells of the columns that the outlines may show to be the lesions' names, by header."""
 
     @property
     def left_out(self) -> dict[str, str]:
@@ -169,6 +171,7 @@ def cohort_in(sheet: Sheet, serial: Sheet | None, protocol: Protocol, with_scans
         notes=log.notes + log.describe_odd_cells(),
         questions=log.questions,
         ids_identify=sheet.has("id") and identifies_people(sheet.column("id")),
+        possible_lesion_columns=possible_lesion_columns(sheet),
     )
 
 

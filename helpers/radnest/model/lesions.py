@@ -8,6 +8,7 @@ from radnest.cohort.patients.lesion_matching import (
     NEEDS_LESION_COLUMN,
     SheetLesion,
     can_be_told_apart,
+    labels_for,
     match_lesions,
 )
 from radnest.errors import InputError, listing
@@ -35,7 +36,8 @@ def rows_for_lesions(patient: str, lesions: Sequence[Lesion], rows: Sequence[She
         raise InputError(NEEDS_LESION_COLUMN)
     if not rows or not rows[0].label:
         row = rows[0].row if rows else None
-        return [NewLesion(with_lesion(patient, str(lesion.number)), lesion, row) for lesion in lesions]
+        labels = labels_for(lesions)
+        return [NewLesion(with_lesion(patient, labels[lesion]), lesion, row) for lesion in lesions]
 
     candidates = list(lesions)
     if any(row.label.casefold().startswith("piece") for row in rows):

@@ -8,6 +8,7 @@ import pytest
 
 import radnest
 from radnest.errors import InputError
+from radnest.model.lesions import rows_for_lesions
 from radnest.study.options import apply_options
 from radnest.study.sharing.external import validate_externally
 from tests.imaging.scan_files import SHAPE, grey, placed, save
@@ -174,6 +175,65 @@ def test_ids_that_name_lesions_share_their_patients_scan_on_every_sequence(tmp_p
 def test_rows_that_nothing_tells_apart_get_no_lesion(tmp_path):
     study = lesion_study(tmp_path, {"mask": two_lesions()}, lesion_sheet().drop(columns="lesion"))
     assert_asks(study, "a column called lesion")
+
+
+def named_study(tmp_path, sheet, changes=None):
+    masks = {"mask_GTV4": two_lesions(1, 0), "mask_GTV7": two_lesions(0, 1)}
+    return lesion_study(tmp_path, masks, sheet, {"scans.structure": ["*GTV*"]} | (changes or {}))
+
+
+def followed_lesions(header):
+    return pd.DataFrame({"id": PATIENTS, header: ["GTV4", "GTV7"], "y": [0, 1]})
+
+
+@pytest.mark.parametrize("header", ["Target", "Followed"])
+def test_the_outcome_of_a_named_lesion_is_not_copied_to_the_others(tmp_path, header):
+    study = named_study(tmp_path, followed_lesions(header))
+    assert_asks(study, f'--column "{header}: lesion"')
+    study.set({"table.columns": {"lesion": header}})
+    assert volumes_of(study) == pytest.approx({"P1": SMALL, "P2": LARGE})
+
+
+def test_a_column_of_labels_is_asked_about_but_other_numbers_are_not(tmp_path):
+    sheet = pd.DataFrame({"id": PATIENTS, "Target": [1, 2], "y": [0, 1]})
+    study = lesion_study(tmp_path, {"mask": two_lesions(1, 2)}, sheet)
+    assert_asks(study, '--column "Target: lesion"')
+    study.use_table(sheet.rename(columns={"Target": "fractions"}))
+    assert volumes_of(study) == both_patients(_1=SMALL, _2=LARGE)
+
+
+def test_a_patients_lesions_are_called_after_their_structures(tmp_path):
+    study = named_study(tmp_path, followed_lesions("Target"))
+    study.set({"table.dictionary": {"Target": {"role": "unused"}}})
+    assert volumes_of(study) == both_patients(_GTV4=SMALL, _GTV7=LARGE)
+    joined = study.patients().joined
+    assert joined.describe()[0] == "The sheet has 2 rows; 2 of them have a scan and an outline."
+    lesions = [joined.files[name].lesion for name in ("P1_GTV4", "P1_GTV7")]
+    assert [new.id for new in rows_for_lesions("N1", lesions, [])] == ["N1_GTV4", "N1_GTV7"]
+
+
+def test_missing_values_are_counted_in_cases_and_patients(tmp_path):
+    study = named_study(tmp_path, pd.DataFrame({"id": PATIENTS, "age": [60, None], "y": [0, 1]}))
+    assert "Missing values, in 2 cases from 1 patient," in " ".join(study.run("extract")["extract"])
+
+
+def test_equal_rows_are_not_taken_for_a_patients_row_in_a_sheet_of_lesions(tmp_path):
+    sheet = lesion_sheet().drop(columns="lesion").assign(y=[0, 1, 1, 1])
+    assert_asks(named_study(tmp_path, sheet), "does not say which lesion each is about")
+
+
+def test_rows_of_lesions_without_scans_of_their_own_point_to_the_setting(tmp_path):
+    study = named_study(tmp_path, lesion_sheet(), {"scans.lesions": "together"})
+    assert_asks(study, "leaves 4 rows without a scan.*scans.lesions=each")
+    study.use_table(lesion_sheet()[:3])
+    assert "leaves 2 rows without a scan" in " ".join(study.patients().joined.describe())
+
+
+def test_a_row_whose_structure_is_not_chosen_points_to_the_option(tmp_path):
+    study = named_study(tmp_path, lesion_sheet(["GTV4", "GTV7"]), {"scans.structure": ["*GTV4"]})
+    assert "not among the chosen structures. Add it to --structure" in study.patients().scan_problem(
+        "P1_GTV7"
+    )
 
 
 def test_a_patients_row_holds_for_each_lesion_and_for_a_second_reader(tmp_path):

@@ -164,6 +164,23 @@ def ask_about_rows_for_structures(sheet: Sheet, names: RowNames) -> None:
         )
 
 
+def possible_lesion_columns(sheet: Sheet) -> dict[str, list[str]]:
+    """Give the cells of each column that may name the lesions, if no column is known to.
+
+    A column whose role the user has stated does not. Plain numbers do only under a header such as Target.
+    """
+    if any(sheet.texts("lesion")):
+        return {}
+    possible = {}
+    for header, column in sheet.table.columns.items():
+        if header in (sheet.headers.get("id"), sheet.role("outcome")) or sheet.statement(header).role:
+            continue
+        is_called_so = re.fullmatch(rf"({LESION_WORD}|label|structure)( (id|no|number))?", loose_id(header))
+        if is_called_so or not column.numbers.are_plain:
+            possible[header] = list(column.typed)
+    return possible
+
+
 def _tells_structures_apart(column: SheetColumn, patients: list[str]) -> bool:
     """Tell whether the same few texts come once each for most patients."""
     pairs = {(patient, text) for patient, text in zip(patients, column.texts, strict=True) if text}

@@ -88,6 +88,14 @@ def share_scans(
     return shared
 
 
+def labels_for(lesions: Sequence[Lesion]) -> dict[Lesion, str]:
+    """Give what IDs call a patient's lesions where no sheet names them: their names, or else numbers."""
+    distinct_names = {loose_id(lesion.name) for lesion in lesions if lesion.has_name}
+    if len(distinct_names) == len(lesions):
+        return {lesion: lesion.name for lesion in lesions}
+    return {lesion: str(lesion.number) for lesion in lesions}
+
+
 def can_be_told_apart(rows: Sequence[SheetLesion]) -> bool:
     """Tell whether each of a patient's rows has a label of its own."""
     return len({loose_id(row.label) for row in rows}) == len(rows)

@@ -53,6 +53,10 @@ class JoinedCohort:
     """For each row whose files have moved to another name, their digest. The row is still known by it."""
     lesion_matches: list[PatientMatch] = field(default_factory=list)
     """Which outlined lesion is which row, if each lesion is measured and the sheet names them."""
+    sheet_rows: dict[str, str] = field(default_factory=dict)
+    """The name in the sheet of each row that was made for a lesion."""
+    lesion_question: str = ""
+    """What the user must say of the sheet before its rows can be matched to lesions, if anything."""
 
     @property
     def only_in_sheet(self) -> list[str]:
@@ -63,11 +67,14 @@ class JoinedCohort:
 
     def describe(self) -> list[str]:
         """Say in a few sentences how the rows and the scans pair off."""
-        rows = counted(len(self.cohort.rows), "row")
+        in_the_sheet = {self.sheet_rows.get(name, name) for name in self.cohort.rows.index}
+        rows = counted(len(in_the_sheet), "row")
         if not self.with_scans:
             return [f"The table has {rows}. No scans were given, so its columns are the features."]
-        paired = sum(not files.problem for files in self.files.values())
-        sentences = [f"The sheet has {rows}; {paired} of them have a scan and an outline."]
+        if self.lesion_question:
+            return [self.lesion_question]
+        paired = {self.sheet_rows.get(name, name) for name, own in self.files.items() if not own.problem}
+        sentences = [f"The sheet has {rows}; {len(paired)} of them have a scan and an outline."]
         if self.only_in_sheet:
             names = listing(self.only_in_sheet, _MOST_IDS_LISTED)
             sentences.append(f"In the sheet, but without a scan: {names}.")
@@ -108,11 +115,15 @@ def join_rows_to_scans(
     )
     scan_of_row = kept | matching.scan_of_row
     wants_each_lesion = protocol.scans.lesions == "each"
+    with_shared_scans = share_scans(cohort.names, scan_of_row, scans, ids_to_match)
     if wants_each_lesion:
-        scan_of_row = share_scans(cohort.names, scan_of_row, scans, ids_to_match)
+        scan_of_row = with_shared_scans
+    advice = _advise_on_shared_scans(scan_of_row, with_shared_scans)
     files = {name: scans[scan_of_row[name]] for name in ids if name in scan_of_row}
     files.update(record.look_at_named_files(named_pairs, workers))
     files = {name: own.for_settings(protocol.scans) for name, own in files.items()}
+    if not files and advice:
+        raise InputError(f"No ID in the sheet matches a scan. {advice[0]}")
     if not files:
         some_rows = listing(ids_to_match, _IDS_SHOWN_AS_EXAMPLES)
         some_scans = listing(scans, _IDS_SHOWN_AS_EXAMPLES)
@@ -141,7 +152,7 @@ def join_rows_to_scans(
         with_scans=True,
         files=files,
         only_in_scans={name: scans[name] for name in matching.scans_without_a_row if name in unused_scans},
-        notes=notes + second.notes,
+        notes=advice + notes + second.notes,
         second_outlines=second_outlines,
         second_catalogues=record.catalogue_second_outlines(files, second_outlines, workers),
         former_scans=former_scans,
@@ -164,7 +175,22 @@ def _with_lesion_rows(joined: JoinedCohort, lesions: LesionRows) -> JoinedCohort
         second_outlines={name: joined.second_outlines[row] for name, row in read_twice.items()},
         second_catalogues={name: joined.second_catalogues[row] for name, row in read_twice.items()},
         lesion_matches=lesions.matches,
+        sheet_rows=lesions.sheet_rows,
+        lesion_question=lesions.question,
     )
+
+
+def _advise_on_shared_scans(scan_of_row: dict[str, str], with_shared_scans: dict[str, str]) -> list[str]:
+    """Say how to keep the rows of lesions whose patient has one scan for them all, which no row has got."""
+    used_scans = set(scan_of_row.values())
+    lost_rows = [row for row, scan in with_shared_scans.items() if scan not in used_scans]
+    if not lost_rows:
+        return []
+    return [
+        "The sheet has a row for each lesion, but the scans are named by patient, which leaves "
+        f"{counted(len(lost_rows), 'row')} without a scan. To measure each lesion in its patient's outline, "
+        "add --set scans.lesions=each."
+    ]
 
 
 def _latest_scans(batches: list[ScanBatch]) -> tuple[dict[str, PatientFiles], list[str]]:

@@ -1,7 +1,7 @@
 """This module gives each lesion a row of its own, for a study with `scans.lesions: each`."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -14,15 +14,15 @@ from radnest.cohort.patients.lesion_matching import (
     MatchBasis,
     SheetLesion,
     can_be_told_apart,
+    labels_for,
     sheet_lesions,
 )
+from radnest.cohort.patients.matching import loose_id
 from radnest.errors import counted, listing
 from radnest.lesion import Lesion
 from radnest.study.records.lesion_matches import LESIONS_FILE, LesionMatches, PatientMatch
 from radnest.study.records.scan_files import OutlinedLesions, PatientFiles
 from radnest.study.store.folder import Folder
-
-_NO_LESION = f"No lesion of the outline is matched to this row. See {LESIONS_FILE}."
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class LesionRows:
     """The name in the sheet of each row that has files."""
     matches: list[PatientMatch]
     notes: list[str]
+    question: str = ""
+    """What the user must settle before any row can be used, if anything."""
 
 
 def give_each_lesion_a_row(
@@ -51,6 +53,12 @@ def give_each_lesion_a_row(
         if cohort.rows.at[row, "reason"] != A_COPY:
             rows_of_outline[without_lesion(ids[row]), files[row].digest].append(described[row])
 
+    as_in_the_sheet = {row: row for row in files}
+    question = _ask_about_a_column_of_names(cohort, outlined) or _ask_for_names(rows_of_outline.values())
+    if question:
+        waiting = {row: own.model_copy(update={"problem": question}) for row, own in files.items()}
+        return LesionRows(cohort, waiting, as_in_the_sheet, [], [], question)
+
     decided = LesionMatches(folder)
     own_files = dict(files)
     matches = []
@@ -66,7 +74,7 @@ def give_each_lesion_a_row(
             lesions_of_row[rows[0].row] = found.lesions
         else:
             matches.append(decided.match(min(ids[one.row] for one in rows), found.lesions, rows))
-            changes = {one.row: {"problem": _NO_LESION} for one in rows}
+            changes = {one.row: {"problem": _why_unmatched(one, files[one.row], found)} for one in rows}
             for lesion, one in matches[-1].match.rows.items():
                 changes[one.row] = {"lesion": lesion}
         for row, change in changes.items():
@@ -74,27 +82,73 @@ def give_each_lesion_a_row(
 
     if lesions_of_row:
         return _repeat_rows(cohort, own_files, lesions_of_row)
-    return LesionRows(cohort, own_files, {row: row for row in files}, matches, _describe_matches(matches))
+    return LesionRows(cohort, own_files, as_in_the_sheet, matches, _describe_matches(matches))
+
+
+def _ask_about_a_column_of_names(cohort: Cohort, outlined: Mapping[str, OutlinedLesions]) -> str:
+    """Ask about a column that names one of a patient's several lesions, whatever its header is.
+
+    The row's outcome may then be that lesion's alone, and must not be copied to the others.
+    """
+    if any(one.label for one in sheet_lesions(cohort.names, cohort.predictors).values()):
+        return ""
+    for header, cells in cohort.possible_lesion_columns.items():
+        for row, own_id, cell in zip(cohort.names.index, cohort.names.ids, cells, strict=True):
+            lesions = outlined.get(row, OutlinedLesions()).lesions
+            names = {loose_id(lesion.name) for lesion in lesions}
+            if len(lesions) > 1 and cell and loose_id(cell) in names:
+                return (
+                    f"The column '{header}' names outlined lesions, such as {cell} of {own_id}. If each row "
+                    f'is about the lesion that it names, say --column "{header}: lesion". If a row and its '
+                    f'outcome hold for all the patient\'s lesions, say --column "{header}: unused".'
+                )
+    return ""
+
+
+def _ask_for_names(rows_by_outline: Iterable[list[SheetLesion]]) -> str:
+    """Ask for the lesions' names if the sheet has none, although it has several rows for one outline."""
+    with_several = [rows[0].row for rows in rows_by_outline if len(rows) > 1 and not rows[0].label]
+    if not with_several:
+        return ""
+    return (
+        f"The sheet has several rows for {counted(len(with_several), 'patient')} ({listing(with_several)}), "
+        "but does not say which lesion each is about. Give each row its lesion's name or number in a column "
+        'called lesion. If another column holds them, say --column "HEADER: lesion".'
+    )
+
+
+def _why_unmatched(row: SheetLesion, files: PatientFiles, found: OutlinedLesions) -> str:
+    chosen = {loose_id(lesion.name) for lesion in found.lesions}
+    is_split_into_pieces = not any(lesion.has_name for lesion in found.lesions)
+    for structure in files.structures:
+        key = loose_id(structure)
+        if key == loose_id(row.label) and key not in chosen and not is_split_into_pieces:
+            return f"{structure} is outlined, but is not among the chosen structures. Add it to --structure."
+    return (
+        f"No lesion of the outline is matched to this row. See {LESIONS_FILE}, and check that --structure "
+        "covers the lesion."
+    )
 
 
 def _repeat_rows(
     cohort: Cohort, files: Mapping[str, PatientFiles], lesions_of_row: Mapping[str, list[Lesion]]
 ) -> LesionRows:
-    """Repeat each patient's row for each of their lesions, as P1_1, P1_2 and so on."""
+    """Repeat each patient's row for each of their lesions, as P1_GTV1, or as P1_1 if they have no names."""
     places = []
     names = []
-    numbers = []
+    labels = []
     own_files = {}
     sheet_rows = {}
     for place, row in enumerate(cohort.names.index):
+        label_of = labels_for(lesions_of_row.get(row, []))
         for lesion in lesions_of_row.get(row, [None]):
-            number = str(lesion.number) if lesion else ""
-            name = with_lesion(row, number)
+            label = label_of[lesion] if lesion else ""
+            name = with_lesion(row, label)
             while lesion and name in cohort.names.index:
                 name += "*"  # Another patient has this very ID.
             places.append(place)
             names.append(name)
-            numbers.append(number)
+            labels.append(label)
             if row in files:
                 own_files[name] = files[row].model_copy(update={"lesion": lesion})
                 sheet_rows[name] = row
@@ -107,7 +161,7 @@ def _repeat_rows(
         rows=cohort.rows.iloc[places].set_axis(index).assign(group=pd.Series(patients, index, object)),
         predictors=cohort.predictors.iloc[places].set_axis(index),
         follow_up=cohort.follow_up.iloc[places].set_axis(index),
-        names=RowNames(index, ids, numbers, cohort.names.has_ids),
+        names=RowNames(index, ids, labels, cohort.names.has_ids),
         patients=patients,
     )
     lesion_count = sum(len(lesions) for lesions in lesions_of_row.values())

@@ -148,9 +148,7 @@ def publish(patients: Patients) -> list[str]:
     data = build_dataset(patients)
     table = data.features.rename_axis("id").reset_index()
     files = {"features.csv": table_file(table, patients.synthetic)}
-    return patients.folder.publish(
-        "extract", key(patients), files, _findings(data, patients.count(list(data.features.index)))
-    )
+    return patients.folder.publish("extract", key(patients), files, _findings(data, patients))
 
 
 def describe_unused_columns(patients: Patients) -> list[str]:
@@ -161,14 +159,15 @@ def describe_unused_columns(patients: Patients) -> list[str]:
     return [f"Not used as predictors: {listing(unused, _MOST_UNUSED_COLUMNS_LISTED)}. See columns.csv."]
 
 
-def _findings(data: Dataset, size: str) -> list[str]:
+def _findings(data: Dataset, patients: Patients) -> list[str]:
+    size = patients.count(list(data.features.index))
     counts = Counter(data.records[name].group for name in data.features)
     by_group = [f"{counts[group]:,} {words}" for group, words in _GROUP_WORDS.items() if counts[group]]
     features = counted(data.features.shape[1], "feature")
     sentences = [f"features.csv has {features} for each of {size} ({'; '.join(by_group)})."]
 
-    incomplete = int(data.features.isna().any(axis=1).sum())
+    incomplete = list(data.features.index[data.features.isna().any(axis=1)])
     if incomplete:
-        who = counted(incomplete, "patient")
+        who = patients.count(incomplete)
         sentences.append(f"Missing values, in {who}, will be filled in within each fold.")
     return sentences

@@ -108,6 +108,8 @@ def _process_scans(patients: Patients, steps: Sequence[str], redraw_split: bool,
         if "train" in steps:
             StudyTraining(patients, redraw_split).refuse_too_few()
 
+    if patients.joined.lesion_question:
+        raise InputError(patients.joined.lesion_question)
     unknown = patients.by_the_user.not_in_the_sheet
     if unknown:
         workers.say(f"To be left out, but not in the sheet: {listing(unknown)}.")
