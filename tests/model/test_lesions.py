@@ -9,6 +9,7 @@ import pytest
 import radnest
 from radnest.errors import InputError
 from radnest.notebook.widgets.download import DownloadButton
+from radnest.study.sharing.external import validate_externally
 from tests.imaging.dicom_files import ball, write_rtstruct, write_series
 from tests.imaging.scan_files import grey, placed
 from tests.notebook.clicking import Page
@@ -109,3 +110,24 @@ def test_the_notebook_shows_each_lesion_under_the_typed_name(study, tmp_path, mo
         assert "Quixley" not in printed
     empty_sheet = pd.read_excel(page.all(DownloadButton, "batch")[0]._path)
     assert empty_sheet.columns.tolist() == ["id", "lesion", "age", "initial_volume_cm3"]
+
+
+def test_a_new_row_that_names_one_lesion_under_another_header_is_not_copied_to_the_others(study, tmp_path):
+    names = [f"N{number}" for number in range(20)]
+    for seed, name in enumerate(names, 100):
+        export(tmp_path / "scans" / name, seed=seed)
+    rows = pd.DataFrame({"id": names, "Target": "GTV2", "age": range(40, 60), "y": [0, 1] * 10})
+    rows.to_csv(tmp_path / "new.csv", index=False)
+
+    predicted = radnest.predict_scans(study, tmp_path / "scans/N1", rows, patient="N1")
+    assert not predicted["reliable"].any()
+    assert predicted["note"].str.contains('--column "Target: lesion"').all()
+
+    arguments = (study, tmp_path / "external", tmp_path / "new.csv", tmp_path / "scans")
+    with pytest.raises(InputError, match="Target: lesion"):
+        validate_externally(*arguments, workers=study.workers)
+    validate_externally(*arguments, workers=study.workers, columns=["Target: lesion"])
+    scored = pd.read_csv(tmp_path / "external/results/predictions.csv").dropna(subset="probability")
+    assert sorted(scored["id"]) == sorted(names)
+    of_the_target = predicted.set_index("id").at["N1_GTV2", "probability"]
+    assert scored.set_index("id").at["N1", "probability"] == pytest.approx(of_the_target)

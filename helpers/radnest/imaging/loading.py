@@ -33,7 +33,6 @@ from radnest.protocol.scans import AS_STORED, ScanSettings
 from radnest.region import Box, whole
 
 _MOST_DAMAGED_FILES_FLAGGED = 3
-_MOST_STRUCTURES_LISTED = 40
 
 
 @dataclass(frozen=True)
@@ -242,27 +241,11 @@ def choose_tumours(
     wants_each = settings.lesions == "each"
     are_in_one_file = len({candidate.file for candidate in candidates}) == 1
     are_labels = are_in_one_file and not any(candidate.has_name for candidate in candidates)
-    if wants_each and not settings.structure:
-        if are_labels:
-            return candidates
-        return _only_structure(candidates, series, scan, source)
+    if wants_each and are_labels and not settings.structure:
+        return candidates
     return choose_structures(
         candidates, settings.structure, series, scan, source.label, joined=not wants_each
     )
-
-
-def _only_structure(
-    structures: Sequence[Structure], series: Series, scan: Scan, source: Source
-) -> list[Structure]:
-    """Give the structure that needs no choosing, or else ask which of them are lesions."""
-    try:
-        return choose_structures(structures, (), series, scan, source.label)
-    except InputError:
-        names = listing((structure.name for structure in structures), _MOST_STRUCTURES_LISTED)
-        raise InputError(
-            f"{source.label} holds {len(structures)} structures: {names}. "
-            "Choose those that are lesions (--structure), and each is measured on its own."
-        ) from None
 
 
 def _possible_tumours(

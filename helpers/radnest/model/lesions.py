@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from radnest.cohort.patients.identity import with_lesion
+from radnest.cohort.new_patients import NewPatients
+from radnest.cohort.patients.identity import possible_lesion_columns, with_lesion
 from radnest.cohort.patients.lesion_matching import (
     NEEDS_LESION_COLUMN,
     SheetLesion,
+    ask_if_the_row_names_a_lesion,
     can_be_told_apart,
     labels_for,
     match_lesions,
@@ -27,7 +29,9 @@ class NewLesion:
     """Why that may be another lesion's row, or "" if the match is certain."""
 
 
-def rows_for_lesions(patient: str, lesions: Sequence[Lesion], rows: Sequence[SheetLesion]) -> list[NewLesion]:
+def rows_for_lesions(
+    patient: str, lesions: Sequence[Lesion], rows: Sequence[SheetLesion], patients: NewPatients
+) -> list[NewLesion]:
     """Give each of a patient's lesions an ID and a row. One row that names no lesion holds for them all.
 
     A prediction keeps no records, so here a match is confirmed in the sheet, by a name such as ``piece 2``.
@@ -35,9 +39,16 @@ def rows_for_lesions(patient: str, lesions: Sequence[Lesion], rows: Sequence[She
     if not can_be_told_apart(rows):
         raise InputError(NEEDS_LESION_COLUMN)
     if not rows or not rows[0].label:
-        row = rows[0].row if rows else None
+        row = None
+        question = ""
+        if rows:
+            row = rows[0].row
+            place = list(patients.names.index).index(row)
+            columns = possible_lesion_columns(patients.sheet)
+            cells = {header: column[place] for header, column in columns.items()}
+            question = ask_if_the_row_names_a_lesion(patient, cells, lesions)
         labels = labels_for(lesions)
-        return [NewLesion(with_lesion(patient, labels[lesion]), lesion, row) for lesion in lesions]
+        return [NewLesion(with_lesion(patient, labels[lesion]), lesion, row, question) for lesion in lesions]
 
     candidates = list(lesions)
     if any(row.label.casefold().startswith("piece") for row in rows):

@@ -224,7 +224,7 @@ def _lesion_jobs(
     from radnest.model.scans import lesions_in
 
     no_values = read_for_model(model, {}, with_scans=True)
-    new_lesions = rows_for_lesions(pair.id, lesions_in(model, pair.scan, pair.mask), rows)
+    new_lesions = rows_for_lesions(pair.id, lesions_in(model, pair.scan, pair.mask), rows, patients)
     jobs: dict[str, Job] = {}
     for new in new_lesions:
         if new.doubt and not may_guess:

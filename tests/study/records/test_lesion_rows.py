@@ -209,7 +209,7 @@ def test_a_patients_lesions_are_called_after_their_structures(tmp_path):
     joined = study.patients().joined
     assert joined.describe()[0] == "The sheet has 2 rows; 2 of them have a scan and an outline."
     lesions = [joined.files[name].lesion for name in ("P1_GTV4", "P1_GTV7")]
-    assert [new.id for new in rows_for_lesions("N1", lesions, [])] == ["N1_GTV4", "N1_GTV7"]
+    assert [new.id for new in rows_for_lesions("N1", lesions, [], None)] == ["N1_GTV4", "N1_GTV7"]
 
 
 def test_missing_values_are_counted_in_cases_and_patients(tmp_path):

@@ -96,6 +96,24 @@ def labels_for(lesions: Sequence[Lesion]) -> dict[Lesion, str]:
     return {lesion: str(lesion.number) for lesion in lesions}
 
 
+def ask_if_the_row_names_a_lesion(own_id: str, cells: Mapping[str, str], lesions: Sequence[Lesion]) -> str:
+    """Ask about a cell, under any header, that names one of a patient's several lesions, if one does.
+
+    The row's values and outcome may then be that lesion's alone, and must not be copied to the others.
+    """
+    if len(lesions) < 2:
+        return ""
+    names = {loose_id(lesion.name) for lesion in lesions}
+    for header, cell in cells.items():
+        if cell and loose_id(cell) in names:
+            return (
+                f"The column '{header}' names outlined lesions, such as {cell} of {own_id}. If each row "
+                f'is about the lesion that it names, say --column "{header}: lesion". If a row and its '
+                f'outcome hold for all the patient\'s lesions, say --column "{header}: unused".'
+            )
+    return ""
+
+
 def can_be_told_apart(rows: Sequence[SheetLesion]) -> bool:
     """Tell whether each of a patient's rows has a label of its own."""
     return len({loose_id(row.label) for row in rows}) == len(rows)

@@ -171,7 +171,7 @@ def choose_structures(
     if not wanted:
         versions = _versions_for_series(structures, series)
         if len(versions) > 1 or not _are_versions_of_one(structures):
-            raise _must_choose_error(structures, label)
+            raise _must_choose_error(structures, label, joined)
         return versions
 
     chosen: list[Structure] = []
@@ -180,14 +180,14 @@ def choose_structures(
         if _count_files(matches) > 1 and _are_versions_of_one(matches):
             matches = _versions_for_series(matches, series)
             if _count_files(matches) > 1:
-                raise _must_choose_error(matches, label)
+                raise _must_choose_error(matches, label, joined)
         if joined and len(matches) > 1:
             match_names = listing(match.name for match in matches)
             scan.flags.append(f"{name} matches {match_names}, which were joined.")
         chosen += [match for match in matches if match not in chosen]
 
     if not chosen:
-        return [_take_unnamed_mask(structures, wanted, scan, label)]
+        return [_take_unnamed_mask(structures, wanted, scan, label, joined)]
     if joined and len(chosen) > 1:
         scan.notes.append(f"The outline joins {listing(structure.name for structure in chosen)}.")
     return chosen
@@ -230,15 +230,15 @@ def _versions_for_series(structures: Sequence[Structure], series: Series) -> lis
     return own or list(structures)
 
 
-def _must_choose_error(structures: Sequence[Structure], label: str) -> InputError:
-    return InputError(
-        f"{label} holds {len(structures)} structures: {_list_names(structures)}. "
-        "Choose the one to measure, or several to join (--structure)."
-    )
+def _must_choose_error(structures: Sequence[Structure], label: str, joined: bool) -> InputError:
+    advice = "Choose those that are lesions (--structure), and each is measured on its own."
+    if joined:
+        advice = "Choose the one to measure, or several to join (--structure)."
+    return InputError(f"{label} holds {len(structures)} structures: {_list_names(structures)}. {advice}")
 
 
 def _take_unnamed_mask(
-    structures: Sequence[Structure], wanted: Sequence[str], scan: Scan, label: str
+    structures: Sequence[Structure], wanted: Sequence[str], scan: Scan, label: str, joined: bool
 ) -> Structure:
     """Let a patient's only mask stand for the wanted structure, since a binary mask has no names inside.
 
@@ -249,7 +249,7 @@ def _take_unnamed_mask(
     mask = structures[0]
     if list(wanted) == [_DEFAULT_LABEL] and mask.has_name:
         if len(structures) > 1:
-            raise _must_choose_error(structures, label)
+            raise _must_choose_error(structures, label, joined)
         return mask
     wanted_names = " or ".join(wanted)
     wants_label_values = all(name.strip().isdigit() for name in wanted)

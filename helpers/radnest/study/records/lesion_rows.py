@@ -13,6 +13,7 @@ from radnest.cohort.patients.lesion_matching import (
     NEEDS_LESION_COLUMN,
     MatchBasis,
     SheetLesion,
+    ask_if_the_row_names_a_lesion,
     can_be_told_apart,
     labels_for,
     sheet_lesions,
@@ -86,22 +87,15 @@ def give_each_lesion_a_row(
 
 
 def _ask_about_a_column_of_names(cohort: Cohort, outlined: Mapping[str, OutlinedLesions]) -> str:
-    """Ask about a column that names one of a patient's several lesions, whatever its header is.
-
-    The row's outcome may then be that lesion's alone, and must not be copied to the others.
-    """
+    """Ask about a column that names outlined lesions, if no column is known to."""
     if any(one.label for one in sheet_lesions(cohort.names, cohort.predictors).values()):
         return ""
-    for header, cells in cohort.possible_lesion_columns.items():
-        for row, own_id, cell in zip(cohort.names.index, cohort.names.ids, cells, strict=True):
-            lesions = outlined.get(row, OutlinedLesions()).lesions
-            names = {loose_id(lesion.name) for lesion in lesions}
-            if len(lesions) > 1 and cell and loose_id(cell) in names:
-                return (
-                    f"The column '{header}' names outlined lesions, such as {cell} of {own_id}. If each row "
-                    f'is about the lesion that it names, say --column "{header}: lesion". If a row and its '
-                    f'outcome hold for all the patient\'s lesions, say --column "{header}: unused".'
-                )
+    for place, row in enumerate(cohort.names.index):
+        cells = {header: column[place] for header, column in cohort.possible_lesion_columns.items()}
+        lesions = outlined.get(row, OutlinedLesions()).lesions
+        question = ask_if_the_row_names_a_lesion(cohort.names.ids[place], cells, lesions)
+        if question:
+            return question
     return ""
 
 
