@@ -286,7 +286,9 @@ def test_the_notebook_asks_what_the_scans_are_and_keeps_the_answer(tmp_path, mon
     page = Page("start", data="my own files", study_folder=str(tmp_path / "study"))
     for cell in (page.cells.files, page.cells.columns, page.cells.pairs):
         cell()
+    assert "Are these scans MRI?" in page.text("pairs")
     page.pick("Kind of scan", "PET, in SUV")
+    assert "Are these scans MRI?" not in page.text("pairs")
     page.study.run("extract")
     assert page.study.features()["original_uptake3D_SUVmean"].tolist() == pytest.approx([4.5] * 4, rel=0.1)
 

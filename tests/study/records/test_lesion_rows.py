@@ -280,3 +280,22 @@ def test_from_outlines_to_a_report_a_prediction_and_a_validation(tmp_path):
     sheet[:12].to_csv(tmp_path / "others.csv", index=False)
     validate_externally(study, tmp_path / "external", tmp_path / "others.csv", others, workers=study.workers)
     assert "24 cases from 12 patients" in (tmp_path / "external/report.html").read_text()
+
+
+def test_the_first_of_several_rows_does_not_take_the_patients_only_scan(tmp_path):
+    sheet = pd.DataFrame({"id": ["P1", "P1", "P2", "P3"], "age": [50, 51, 60, 70], "y": [0, 1, 1, 0]})
+    study = lesion_study(tmp_path, {"mask": two_lesions()}, sheet, {"scans.lesions": "together"})
+    assert sorted(volumes_of(study)) == ["P2", "P3"]
+
+
+def test_the_notebook_counts_patients_and_says_where_to_name_the_lesions(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sheet = lesion_sheet(["GTV1", "GTV2"]).rename(columns={"lesion": "Target"})
+    masks = {"mask_GTV1": two_lesions(large=0), "mask_GTV2": two_lesions(small=0)}
+    lesion_study(tmp_path, masks, sheet, {"scans.structure": ["GTV*"]}).save()
+    page = Page("start", data="my own files", study_folder=str(tmp_path / "study"))
+    for cell in (page.cells.files, page.cells.columns, page.cells.pairs):
+        cell()
+    shown = str(page.everything_shown("pairs"))
+    assert "GTV1 (2 patients)" in shown
+    assert "To say which column names the lesions" in shown

@@ -9,6 +9,7 @@ import pandas as pd
 
 from radnest.errors import InputError, counted
 from radnest.imaging.inventory.choosing import normalise_name
+from radnest.measuring.sequences import labelled_remark
 from radnest.notebook.controls import choice, heading, part, row, said, tick
 from radnest.notebook.panels.columns import needs_readable_sheet
 from radnest.notebook.session import Session
@@ -18,6 +19,14 @@ from radnest.study.records.joining import JoinedCohort
 
 _MOST_NAMES = 60
 _LESIONS = {"together": "Measure them together", "largest": "Measure the largest", "each": "A row for each"}
+_WHERE_TO_NAME_LESIONS = (
+    "To say which column names the lesions, go up to your sheet's columns, tick “Show every column that "
+    "radnest understands”, and choose it as “Lesion's name or number”."
+)
+_KIND_IS_A_GUESS = (
+    "Are these scans MRI? Their files do not say. If they are PET, CT or maps, choose that under “Kind of "
+    "scan”, or they will be measured wrongly."
+)
 _MODALITIES = {
     "mr": "MRI",
     "ct": "CT, in Hounsfield units",
@@ -41,7 +50,9 @@ def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     ]
     if not joined.with_scans:
         return [*parts, said(joined.describe())]
-    files, settings = joined.files.values(), protocol.scans
+    settings = protocol.scans
+    # The rows of a patient's lesions have the same files, which count once.
+    files = {own.digest or name: own for name, own in joined.files.items()}.values()
     parts.append(
         choice(
             "Separate lesions in one outline",
@@ -60,7 +71,9 @@ def pairs_panel(session: Session, stage: Stage) -> list[widgets.Widget]:
     parts += _modalities(session, stage)
     if {"rim", "edge"} & set(protocol.preparation.regions):
         parts += _beside_the_tumour(session, stage, [found.structures for found in files])
-    is_tidy = not (joined.only_in_sheet or joined.only_in_scans)
+    is_tidy = not (joined.only_in_sheet or joined.only_in_scans or joined.lesion_question)
+    if joined.lesion_question:
+        parts.append(said(_WHERE_TO_NAME_LESIONS, "doubt"))
     return [
         *parts,
         heading("Pairs"),
@@ -120,20 +133,26 @@ def _modalities(session: Session, stage: Stage) -> list[widgets.Widget]:
     settings = session.study.protocol.scans
     if settings.wants_all:
         return []
-    by_label = session.patients().modalities.by_label
+    modalities = session.patients().modalities
 
     def chooser(label: str) -> Callable[[str], None]:
         def choose(modality: str) -> None:
-            stated = {other: settings.modality_of(other) for other in by_label if settings.modality_of(other)}
+            stated = {
+                other: settings.modality_of(other)
+                for other in modalities.by_label
+                if settings.modality_of(other)
+            }
             entries = settings.with_modalities(stated | {label: modality}).modality
             session.choose(stage, {"scans.modality": list(entries)})
 
         return choose
 
-    return [
-        choice(f"Kind of scan {label}".strip(), _MODALITIES, modality, chooser(label))
-        for label, modality in by_label.items()
-    ]
+    parts = []
+    for label, modality in modalities.by_label.items():
+        parts.append(choice(f"Kind of scan {label}".strip(), _MODALITIES, modality, chooser(label)))
+        if label in modalities.guessed:
+            parts.append(said(labelled_remark(label, _KIND_IS_A_GUESS), "doubt"))
+    return parts
 
 
 def _beside_the_tumour(session: Session, stage: Stage, held: list[list[str]]) -> list[widgets.Widget]:

@@ -29,7 +29,7 @@ _VALUES_SHOWN = 3
 _ROLES = {
     "id": "Patient ID",
     "patient": "Names the patient",
-    "lesion": "Lesion's number",
+    "lesion": "Lesion's name or number",
     "outcome": "Outcome",
     "date": "Treatment date",
     "site": "Hospital",

@@ -12,7 +12,7 @@ from radnest.protocol.cohort import TableSettings
 
 _LABELS = CLINICAL | {
     "id": "Patient ID",
-    "lesion": "Lesion's number",
+    "lesion": "Lesion's name or number",
     "treatment_date": "Treatment date",
     "last_volume_cm3": "Last volume",
     "last_follow_up_date": "Date of the last scan",

@@ -1,9 +1,10 @@
 """This module joins the sheet's rows to the scans, before any long work begins."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from radnest.cohort.counting import A_COPY
 from radnest.cohort.loading import Cohort
 from radnest.cohort.patients.identity import with_lesion
 from radnest.cohort.patients.lesion_matching import share_scans
@@ -118,6 +119,9 @@ def join_rows_to_scans(
     with_shared_scans = share_scans(cohort.names, scan_of_row, scans, ids_to_match)
     if wants_each_lesion:
         scan_of_row = with_shared_scans
+    else:
+        contested = _scans_that_several_rows_claim(cohort, with_shared_scans) - set(kept.values())
+        scan_of_row = {row: scan for row, scan in scan_of_row.items() if scan not in contested}
     advice = _advise_on_shared_scans(scan_of_row, with_shared_scans)
     files = {name: scans[scan_of_row[name]] for name in ids if name in scan_of_row}
     files.update(record.look_at_named_files(named_pairs, workers))
@@ -178,6 +182,18 @@ def _with_lesion_rows(joined: JoinedCohort, lesions: LesionRows) -> JoinedCohort
         sheet_rows=lesions.sheet_rows,
         lesion_question=lesions.question,
     )
+
+
+def _scans_that_several_rows_claim(cohort: Cohort, with_shared_scans: dict[str, str]) -> set[str]:
+    """Give each scan that is the only one of a patient with several rows, none of which names a lesion.
+
+    Being first in the sheet does not show that a row's outcome is that of the outlined tumour.
+    """
+    scans_of_rows: dict[str, list[str]] = defaultdict(list)
+    for row, own_id, lesion in zip(cohort.rows.index, cohort.names.ids, cohort.names.lesions, strict=True):
+        if row in with_shared_scans and not lesion and cohort.rows.at[row, "reason"] != A_COPY:
+            scans_of_rows[own_id].append(with_shared_scans[row])
+    return {scans[0] for scans in scans_of_rows.values() if len(scans) > 1 and len(set(scans)) == 1}
 
 
 def _advise_on_shared_scans(scan_of_row: dict[str, str], with_shared_scans: dict[str, str]) -> list[str]:

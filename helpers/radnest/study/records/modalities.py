@@ -28,17 +28,18 @@ class CohortModalities:
     """For each patient who has a scan of another modality, the reason why it is not used."""
     remarks: list[str]
     """A sentence for each sequence that is not simply known to be MRI."""
+    guessed: list[str]
+    """The labels of the sequences that are taken for MRI only because their files do not say."""
 
 
 def settle_modalities(settings: ScanSettings, files: Mapping[str, PatientFiles]) -> CohortModalities:
     """Take each sequence for what the user says, or else for what most patients' files are."""
-    settled = CohortModalities({}, {}, [])
+    settled = CohortModalities({}, {}, [], [])
     found_by_label = {}
     for label in settings.labels:
         found_by_label[label] = _found_by_patient(settings.of_sequence(label), files)
     usual_by_label = {label: _usual_finding(found) for label, found in found_by_label.items()}
 
-    taken_for_mri = []
     for label, stated in stated_by_label(settings, usual_by_label).items():
         found = found_by_label[label]
         commonest = _commonest_modality(found, files)
@@ -55,7 +56,7 @@ def settle_modalities(settings: ScanSettings, files: Mapping[str, PatientFiles])
 
         findings = Counter(found.values())
         if modality == "mr" and not stated and findings[""] > findings["mr"]:
-            taken_for_mri.append(label)
+            settled.guessed.append(label)
         elif modality not in ("mr", AS_STORED):
             remark = f"Each scan is measured as {MODALITY_WORDS[modality]}."
             settled.remarks.append(labelled_remark(label, remark))
@@ -64,10 +65,10 @@ def settle_modalities(settings: ScanSettings, files: Mapping[str, PatientFiles])
             remark = f"Most scans seem to be CT, but the study is set to measure MRI. For CT, say {option}."
             settled.remarks.append(labelled_remark(label, remark))
 
-    if taken_for_mri:
-        advice = taken_for_mri_advice(taken_for_mri[-1])
+    if settled.guessed:
+        advice = taken_for_mri_advice(settled.guessed[-1])
         remark = f"The files do not say what kind of scans they are, so they are {advice}"
-        settled.remarks.append(labelled_remark(listing(taken_for_mri), remark))
+        settled.remarks.append(labelled_remark(listing(settled.guessed), remark))
     return settled
 
 
