@@ -29,7 +29,7 @@ lint: $(VENV)/installed-lint
 	$(BIN)/mypy
 
 notebooks: $(VENV)/installed
-	$(BIN)/python -m radnest.notebook.building .
+	$(BIN)/python -m radnest.app.building .
 
 docs: $(VENV)/installed
 	$(BIN)/python docs/make_protocol_page.py

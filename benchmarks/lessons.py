@@ -13,12 +13,12 @@ from itertools import pairwise
 
 
 def measure(name: str) -> None:
+    from radnest.app.panels.lessons import shown
     from radnest.lessons.experiments import load_experiment
-    from radnest.notebook.panels.lessons import shown
 
     kind = load_experiment(name)
     if name == "leakage":
-        import radnest.notebook.panels.leakage  # noqa: F401
+        import radnest.app.panels.leakage  # noqa: F401
     sliders = {key: field.metadata for key, field in kind.model_fields.items() if field.metadata}
     lowest = {key: low.ge for key, (low, _) in sliders.items()}
     highest = {key: high.le for key, (_, high) in sliders.items()}

@@ -4,8 +4,8 @@ import pytest
 from typer.testing import CliRunner
 
 from radnest import options
+from radnest.app.form import Form
 from radnest.cli import app
-from radnest.notebook.form import Form
 from radnest.protocol import Protocol
 from radnest.protocol.typed import option_changes
 from radnest.study.study import Study

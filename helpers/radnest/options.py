@@ -1,7 +1,7 @@
 """The options that a person can give on the command line or in a notebook's form, each declared once.
 
 Everything else is derived from these declarations: a command's options in `cli/shared.py`, the form's fields
-in `notebook/form.py`, and the changes to the protocol in `protocol/typed.py`.
+in `app/form.py`, and the changes to the protocol in `protocol/typed.py`.
 
 To add an option for a setting, declare it here and add it to `SETTING_OPTIONS`. Then name it in each command
 and in each notebook's source that should offer it.

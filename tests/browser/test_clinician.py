@@ -14,9 +14,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from radnest.app.building import copy_out
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans
-from radnest.notebook.building import copy_out
 from radnest.study.study import Study
 from tests.browser.harness import WIDTH
 from tests.studies import FIELDS, QUICK

@@ -16,10 +16,10 @@ import time
 from pathlib import Path
 import numpy as np
 from radnest.errors import InputError
-from radnest.notebook.colab import download
-from radnest.notebook.widgets.file_input import FileInput
-from radnest.notebook.widgets.upload import Upload
-from radnest.notebook.widgets.viewer import SliceViewer
+from radnest.app.hosts.colab import download
+from radnest.app.widgets.file_input import FileInput
+from radnest.app.widgets.upload import Upload
+from radnest.app.widgets.viewer import SliceViewer
 
 def box(name):
     def done(files):

@@ -16,8 +16,8 @@ from radnest.packing import pack, unpack
 from radnest.study.sharing.bundle import write_bundle
 from radnest.study.sharing.readiness import model_to_share
 from radnest.study.sharing.results_zip import write_results_zip
+from tests.app.clicking import Page
 from tests.migrations.stored_studies import SOUND, sheet_of, stored_study
-from tests.notebook.clicking import Page
 from tests.studies import every_file, opened, result
 
 KEPT = ["features.csv", "split.csv", "test_log.csv", "model.radnest", "results/performance.csv"]

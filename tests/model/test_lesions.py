@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import radnest
+from radnest.app.widgets.download import DownloadButton
 from radnest.errors import InputError
-from radnest.notebook.widgets.download import DownloadButton
 from radnest.study.sharing.external import validate_externally
+from tests.app.clicking import Page
 from tests.imaging.dicom_files import ball, write_rtstruct, write_series
 from tests.imaging.scan_files import grey, placed
-from tests.notebook.clicking import Page
 from tests.studies import QUICK, opened, result
 from tests.studies import radnest as run_command
 

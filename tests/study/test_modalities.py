@@ -17,10 +17,10 @@ from radnest.model.scans import measure_scan
 from radnest.protocol.files import load_preset
 from radnest.protocol.modalities import intensity_units
 from radnest.study.sharing.external import validate_externally
+from tests.app.clicking import Page
 from tests.imaging.dicom_files import write_rtstruct, write_series
 from tests.imaging.pet_files import write_ct, write_pet
 from tests.imaging.scan_files import SHAPE, blob, grey, placed, save
-from tests.notebook.clicking import Page
 from tests.studies import QUICK, opened
 from tests.study.small_scans import IDS, rerun, scan_study
 

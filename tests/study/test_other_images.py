@@ -21,9 +21,9 @@ from radnest.report.sections.robustness import robustness
 from radnest.study.sharing.external import validate_externally
 from radnest.study.steps.report import gather_evidence
 from radnest.study.steps.train import StudyTraining
+from tests.app.clicking import Page
 from tests.features.cases import head
 from tests.imaging.scan_files import dice, placed, save, zipped
-from tests.notebook.clicking import Page
 from tests.report.studies import QUICK, words_of
 from tests.studies import opened, result
 

@@ -11,8 +11,8 @@ from radnest.errors import InputError
 from radnest.model.lesions import rows_for_lesions
 from radnest.study.options import apply_options
 from radnest.study.sharing.external import validate_externally
+from tests.app.clicking import Page
 from tests.imaging.scan_files import SHAPE, grey, placed, save
-from tests.notebook.clicking import Page
 from tests.studies import opened
 from tests.studies import radnest as run_command
 from tests.study.small_scans import rerun

@@ -1,0 +1,132 @@
+"""This module matches the user's own headers to the template's: they are suggested, and then confirmed."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import ipywidgets as widgets
+
+from radnest.app.controls import button, choice, heading, row, said, tick
+from radnest.app.sheets.editor import SheetEditor
+from radnest.app.sheets.settings import setting_controls
+from radnest.app.sheets.values import unit_in_words
+from radnest.app.sheets.wording import label_of
+from radnest.cohort.columns.template import COLUMNS, VOLUME_COLUMNS, TemplateColumn
+from radnest.cohort.inspection import Suggestion, suggest_columns
+from radnest.cohort.reading.headers import stated_unit
+from radnest.cohort.reading.units import units_of
+from radnest.cohort.sheets import Sheet
+
+_SETTING_FOR = {"id": "id", "treatment_date": "date"}
+"""These of the template's columns have a setting, and so a control, of their own."""
+
+
+def header_lines(editor: SheetEditor, names: Iterable[str]) -> list[widgets.Widget]:
+    """Give a list of headers for each of these columns of the template, unless it is shown already."""
+    if editor.inspection.sheet is None:
+        return []
+    matching = _HeaderLines(editor, editor.inspection.sheet, "columns", COLUMNS)
+    lines = []
+    for name in names:
+        if name in _SETTING_FOR:
+            lines += setting_controls(editor, _SETTING_FOR[name])
+        elif editor.place(f"header for {name}"):
+            lines.append(matching.line(name))
+    return lines
+
+
+def header_matching(editor: SheetEditor) -> list[widgets.Widget]:
+    """Give the section on headers. It offers the columns that are matched, or may be among the headers."""
+    if editor.inspection.sheet is None:
+        return []
+    matching = _HeaderLines(editor, editor.inspection.sheet, "columns", COLUMNS)
+    shows_all = editor.memory.get("all headers", False)
+    offered = []
+    for name in COLUMNS:
+        if shows_all or name in editor.settings.columns or matching.likely_headers(name):
+            offered.append(name)
+
+    last = [
+        tick("Show every column that radnest understands", shows_all, partial(editor.remember, "all headers"))
+    ]
+    clear = matching.clear_suggestions()
+    if clear:
+        accept = partial(editor.change_settings, columns=editor.settings.columns | clear)
+        last.append(button("Accept the clear suggestions", accept))
+    why = "Say which of your columns is the age, a dose or a volume, and radnest checks and converts it."
+    return [heading("Your headers"), said(why, "quiet"), *header_lines(editor, offered), row(*last)]
+
+
+def serial_volume_lines(editor: SheetEditor) -> list[widgets.Widget]:
+    """Give the section on the headers of the serial volumes, if there are any."""
+    serial = editor.inspection.serial_volumes
+    if serial is None or not editor.place("volumes_columns"):
+        return []
+    matching = _HeaderLines(editor, serial, "volumes_columns", VOLUME_COLUMNS)
+    return [heading("Headers of the serial volumes"), *map(matching.line, VOLUME_COLUMNS)]
+
+
+@dataclass(frozen=True)
+class _HeaderLines:
+    editor: SheetEditor
+    sheet: Sheet
+    setting: str
+    template: Mapping[str, TemplateColumn]
+
+    @cached_property
+    def _suggested(self) -> list[Suggestion]:
+        return suggest_columns(self.sheet, self.template)
+
+    def likely_headers(self, name: str) -> list[str]:
+        return [suggestion.header for suggestion in self._suggested if name in suggestion.names]
+
+    def clear_suggestions(self) -> dict[str, str]:
+        """Give the suggestions that leave no question of meaning or unit open."""
+        clear = {}
+        for suggestion in self._suggested:
+            name = suggestion.names[0]
+            is_the_only_reading = len(suggestion.names) == 1 and len(self.likely_headers(name)) == 1
+            needs_thought = suggestion.lacks_a_unit or name in _SETTING_FOR or "dose" in name
+            if is_the_only_reading and not needs_thought:
+                clear[name] = suggestion.header
+        return clear
+
+    def line(self, name: str) -> widgets.Widget:
+        confirmed: dict[str, str] = getattr(self.editor.settings, self.setting)
+        header = confirmed.get(name)
+        likely = self.likely_headers(name)
+        options: dict[str | None, str] = {None: "(none)"}
+        if name in self.sheet.headers and not header:
+            options = {None: f"(found: {self.sheet.headers[name]})", "": "(none)"}
+        elif likely:
+            options = {None: f"(none; perhaps {likely[0]}?)"}
+        if header == "":
+            options |= {None: "(find it)", "": "(none)"}
+        for other in [*likely, *self.sheet.table.headers]:
+            if other not in self.editor.image_features:
+                options[other] = other
+
+        def confirm(chosen: str | None) -> None:
+            kept = {key: own for key, own in confirmed.items() if key != name and (own != chosen or not own)}
+            if chosen is not None:
+                kept[name] = chosen
+            self.editor.change_settings(**{self.setting: kept})
+
+        controls = [choice(label_of(name), options, header, confirm)]
+        holds = self.template[name].holds
+        if header and units_of(holds) and not stated_unit(header, holds):
+            controls.append(self._unit(name, header, units_of(holds)))
+        return row(*controls)
+
+    def _unit(self, name: str, header: str, units: list[str]) -> widgets.Widget:
+        editor = self.editor
+        options = {unit: f"in {unit_in_words(unit)}" for unit in units}
+        stated = self.sheet.statement(header).unit
+
+        def choose(unit: str) -> None:
+            if stated:
+                editor.restate(header, unit=unit)
+            else:
+                editor.change_settings(units=editor.settings.units | {name: unit})
+
+        return choice("", options, stated or editor.settings.units.get(name, units[0]), choose)

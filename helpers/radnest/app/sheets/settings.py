@@ -1,0 +1,167 @@
+"""This module gives the controls for what holds for the whole sheet: its layout, its ID and its outcome."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
+
+from radnest.app.controls import choice, tick
+from radnest.app.sheets.editor import SheetEditor
+from radnest.app.sheets.values import commonest_values
+from radnest.cohort.columns.statements import with_statement
+from radnest.cohort.columns.template import COLUMNS
+from radnest.errors import counted
+
+_MOST_OUTCOME_VALUES = 12
+_LAST_ROW_OF_HEADERS = 20
+_MOST_ROWS_OF_HEADERS = 5
+
+
+def setting_controls(editor: SheetEditor, *names: str) -> list[widgets.Widget]:
+    """Give the control for each of these settings, unless it has none, or is shown already."""
+    controls = []
+    for name in names:
+        if name in _CONTROLS and editor.place(name):
+            controls += _CONTROLS[name](editor)
+    return controls
+
+
+def outcome_header(editor: SheetEditor) -> str | None:
+    """Give the header of the ready outcome, if the sheet has that column."""
+    name = editor.settings.outcome
+    if not name:
+        return None
+    sheet = editor.inspection.sheet
+    if sheet is None:
+        return None
+    return sheet.table.find(name) or sheet.headers.get(name)
+
+
+def _dropdown(editor: SheetEditor, name: str, label: str, options: dict[Any, str]) -> list[widgets.Widget]:
+    def choose(value: Any) -> None:
+        editor.change_settings(**{name: value})
+
+    return [choice(label, options, getattr(editor.settings, name), choose)]
+
+
+def _column_for(
+    editor: SheetEditor, name: str, statement: str, label: str, unset: str, headers: list[str] | None = None
+) -> list[widgets.Widget]:
+    """Give a list of headers for a setting. The chosen column loses any other role that it had."""
+
+    def choose(header: str | None) -> None:
+        settings = editor.settings.model_copy(update={name: None})
+        if header:
+            settings = with_statement(settings, header, statement)
+        if name == "outcome":
+            settings = settings.model_copy(update={"positive": None})
+        editor.change(settings)
+
+    options: dict[str | None, str] = {None: unset}
+    for header in editor.other_headers if headers is None else headers:
+        options[header] = header
+    stated = getattr(editor.settings, name)
+    is_in_a_file = any(table.find(stated or "") for table in editor.inspection.tables)
+    if stated and not (is_in_a_file or stated in options or stated in COLUMNS):
+        options[stated] = f"(choose: there is no column {stated})"
+    return [choice(label, options, stated, choose)]
+
+
+def _found(editor: SheetEditor, name: str, otherwise: str) -> str:
+    sheet = editor.inspection.sheet
+    if sheet is not None and name in sheet.headers:
+        return f"(found: {sheet.headers[name]})"
+    return otherwise
+
+
+def _id(editor: SheetEditor) -> list[widgets.Widget]:
+    return _column_for(editor, "id", "id", "Patient ID", _found(editor, "id", "(choose)"))
+
+
+def _date(editor: SheetEditor) -> list[widgets.Widget]:
+    unset = _found(editor, "treatment_date", "(none: a random test set)")
+    return _column_for(editor, "date", "date", "Treatment date", unset)
+
+
+def _outcome(editor: SheetEditor) -> list[widgets.Widget]:
+    columns = editor.inspection.columns
+    with_few_values = []
+    for header in editor.other_headers:
+        if 0 < len(set(map(str.casefold, columns[header].filled))) <= _MOST_OUTCOME_VALUES:
+            with_few_values.append(header)
+    unset = "(none: work it out from the follow-up)"
+    cohort = editor.inspection.cohort
+    if cohort is not None and not editor.settings.outcome and cohort.rows["outcome"].isna().all():
+        unset = "(choose)"
+    return _column_for(editor, "outcome", "outcome", "Outcome", unset, with_few_values)
+
+
+def _positive(editor: SheetEditor) -> list[widgets.Widget]:
+    header = outcome_header(editor)
+    if header is None:
+        return []
+    options: dict[str | None, str] = {None: "(yes, or 1)"}
+    for value in commonest_values(editor.inspection.columns[header]):
+        options[value] = value
+    return _dropdown(editor, "positive", "The event to predict is", options)
+
+
+def _sheet_of_workbook(editor: SheetEditor, name: str, label: str, unset: str) -> list[widgets.Widget]:
+    titles = editor.inspection.sheet_names
+    if len(titles) < 2:
+        return []
+    return _dropdown(editor, name, label, {None: unset} | {title: title for title in titles})
+
+
+def _header_rows(editor: SheetEditor) -> list[widgets.Widget]:
+    starts = {number: f"row {number}" for number in range(1, _LAST_ROW_OF_HEADERS + 1)}
+    depths = {number: counted(number, "row") for number in range(1, _MOST_ROWS_OF_HEADERS + 1)}
+    return [
+        *_dropdown(editor, "header_row", "Headers start in", {None: "(find it)"} | starts),
+        *_dropdown(editor, "header_rows", "Headers take", depths),
+    ]
+
+
+def _find_patients(editor: SheetEditor) -> list[widgets.Widget]:
+    words = "Keep rows together that seem to be one patient's (untick only if they are different people)"
+    return [tick(words, editor.settings.find_patients, lambda on: editor.change_settings(find_patients=on))]
+
+
+_CONTROLS: dict[str, Callable[[SheetEditor], list[widgets.Widget]]] = {
+    "id": _id,
+    "outcome": _outcome,
+    "positive": _positive,
+    "date": _date,
+    "group": partial(
+        _column_for,
+        name="group",
+        statement="patient",
+        label="Patient, if one has several rows",
+        unset="(none)",
+    ),
+    "site": partial(
+        _column_for, name="site", statement="site", label="Hospital, if there are several", unset="(none)"
+    ),
+    "sheet": partial(_sheet_of_workbook, name="sheet", label="Sheet with the patients", unset="(find it)"),
+    "volumes_sheet": partial(
+        _sheet_of_workbook,
+        name="volumes_sheet",
+        label="Sheet with serial volumes",
+        unset="(none, or the one called Volumes)",
+    ),
+    "header_row": _header_rows,
+    "date_order": partial(
+        _dropdown,
+        name="date_order",
+        label="03/04/2020 means",
+        options={None: "(as the sheet shows)", "day-first": "3 April", "month-first": "March 4"},
+    ),
+    "decimal": partial(
+        _dropdown,
+        name="decimal",
+        label="1,234 means",
+        options={None: "(as the sheet shows)", "point": "1234", "comma": "1.234"},
+    ),
+    "find_patients": _find_patients,
+}
