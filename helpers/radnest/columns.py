@@ -116,6 +116,24 @@ def feature_source(column: str) -> tuple[str, str]:
     return before, name.feature.removeprefix(standard_feature)
 
 
+class FeatureParts(NamedTuple):
+    """What an image feature's name says of it."""
+
+    origin: Origin
+    prefix: str
+    """All that stands before the class. It ends with the filtered image's name, if there is one."""
+    feature_class: str
+    feature: str
+
+
+def feature_parts(column: str) -> FeatureParts | None:
+    """Take an image feature's name apart. Give None for any other name."""
+    name = _parse(column)
+    if name is None:
+        return None
+    return FeatureParts(_origin(column), name.prefix, name.feature_class, name.feature)
+
+
 def feature_sequence(column: str) -> str:
     """Give the label of the sequence in which an image feature was measured, or "" if there is only one."""
     return _origin(column).sequence
