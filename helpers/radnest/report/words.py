@@ -13,6 +13,8 @@ SPLIT_NAMES = {"nested": "Nested cross-validation", "test": "Held-out test set",
 BASELINE_NAMES = {"clinical": "Clinical-only model", "volume": "Volume-only model"}
 DASH = "–"
 """What stands in a table in place of a number that is not known."""
+ANOTHER_REASON = "Another reason"
+"""What the flow diagram says in place of a reason for leaving someone out that it cannot show."""
 
 _SMALLEST_P = 0.001
 _MOST_DECIMALS = 6

@@ -30,6 +30,7 @@ from radnest.study.records.lesion_matches import confirm_lesions_file
 from radnest.study.records.patients import Patients
 from radnest.study.records.setup import Setup
 from radnest.study.records.shifted_ids import note_rows, refuse_if_ids_have_shifted
+from radnest.study.sharing.exclusion_reasons import NO_REASON
 from radnest.study.store.folder import STEPS, Findings, Folder
 from radnest.study.store.tables import read_table
 
@@ -172,7 +173,7 @@ class Study:
     def exclude(self, patient: str | int, reason: str) -> None:
         """Leave out a patient, or one lesion. Their prepared scan and their side of the split are kept."""
         self._setup.mark_earlier_rows()
-        reason = reason or "No reason was given."
+        reason = reason or NO_REASON
         changes = [Change(("excluded", str(patient)), reason)]
         with suppress(InputError):  # The sheet may be given, or mended, later.
             changes = self.exclusions().changes_to_exclude(str(patient), reason)

@@ -3,6 +3,7 @@
 All lengths are in inches, and heights are measured down from the top.
 """
 
+import re
 import textwrap
 from collections.abc import Sequence
 
@@ -14,6 +15,8 @@ from radnest.report.figures.style import BLUE, GREY, SMALL_TYPE, styled
 
 Box = Sequence[str]
 """A bold first line, and further lines."""
+SUB_ITEM = "    – "
+"""What begins a line that belongs under the line before it."""
 
 _WIDTH = 6.8
 _LINE_HEIGHT = 0.16
@@ -21,6 +24,8 @@ _PADDING = 0.08
 _STROKE_POINTS = 0.9
 _CHARACTERS_AN_INCH = 14.5
 _BOLD_CHARACTERS_AN_INCH = 12.8
+_BEFORE_A_CLOSING_COUNT = re.compile(r"(?<=:) (?=\d+$)")
+_NO_BREAK_SPACE = "\u00a0"
 
 _FLOW_BOX_WIDTH = 3
 _FLOW_ARROW = 0.26
@@ -107,7 +112,7 @@ def _draw_box(axes: Axes, box: Box, centre: float, top: float, width: float, is_
     left = centre - width / 2
     if is_aside:
         colour = GREY
-        indent = " " * 6
+        indent = " " * 7
         alignment = "left"
         text_x = left + _PADDING
     else:
@@ -119,7 +124,8 @@ def _draw_box(axes: Axes, box: Box, centre: float, top: float, width: float, is_
     bold_lines = textwrap.wrap(box[0], int(width * _BOLD_CHARACTERS_AN_INCH), subsequent_indent=indent)
     lines = [(line, "bold") for line in bold_lines]
     for text in box[1:]:
-        for line in textwrap.wrap(text, int(width * _CHARACTERS_AN_INCH), subsequent_indent=indent):
+        with_its_count = _BEFORE_A_CLOSING_COUNT.sub(_NO_BREAK_SPACE, text)
+        for line in textwrap.wrap(with_its_count, int(width * _CHARACTERS_AN_INCH), subsequent_indent=indent):
             lines.append((line, "normal"))
 
     height = len(lines) * _LINE_HEIGHT + 2 * _PADDING

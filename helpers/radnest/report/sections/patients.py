@@ -7,25 +7,27 @@ from radnest.errors import counted
 from radnest.measuring.sequences import labelled_remark, sequence_prefixes
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section, for_the_author
 from radnest.report.evidence import Evidence
-from radnest.report.figures.diagrams import flow_figure
+from radnest.report.figures.diagrams import SUB_ITEM, flow_figure
 from radnest.report.pages.gallery import ACQUISITION
 from radnest.report.prose import Prose
 from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.tables.characteristics import characteristics
-from radnest.report.words import capital
+from radnest.report.words import ANOTHER_REASON, capital
 
 _PROSE = Prose(__name__)
 _MOST_PREDICTORS = 30
 """Table 1 describes no more clinical predictors than this."""
 _SET_NAMES = {"development": "Development set", "test": "Test set"}
 _SET_USES = {"development": "Nested cross-validation, then the final fit", "test": "No part in any fitting"}
+_MOST_REASONS_DRAWN = 10
 _SIZE_CLASSES = {1: "1 (under 4 cm³)", 2: "2 (4 to 10 cm³)", 3: "3 (over 10 cm³)"}
 
 
 def patients(evidence: Evidence) -> Section:
     """Write the section that describes the cohort."""
     blocks: list[Block] = [_overview(evidence), _flow_diagram(evidence)]
-    if evidence.exclusions["stage"].str.contains("investigator|unusable").any():
+    has_unusable_scans = evidence.exclusions["stage"].str.contains("unusable").any()
+    if has_unusable_scans or ANOTHER_REASON in set(evidence.exclusions["reason"]):
         blocks.append(for_the_author(_PROSE.write("reasons_to_add")))
     blocks += _table_1(evidence)
     blocks += _table_of_scans(evidence)
@@ -73,15 +75,7 @@ def _flow_diagram(evidence: Evidence) -> Picture:
     """Draw the flow of patients. Each of its boxes is a list of lines."""
     assessed = [f"Assessed: {counted(_count_assessed(evidence), evidence.unit)}"]
 
-    excluded = []
-    if len(evidence.exclusions):
-        excluded.append(f"Excluded: {evidence.exclusions['n'].sum()}")
-    for exclusion in evidence.exclusions.to_dict("records"):
-        words = capital(exclusion["stage"])
-        if exclusion["reason"]:
-            words += f" ({exclusion['reason']})"
-        excluded.append(f"{words}: {exclusion['n']}")
-
+    excluded = exclusion_lines(evidence.exclusions)
     included = _flow_box(evidence, "Included", evidence.rows.index)
     sets = []
     if evidence.has_test_set:
@@ -92,6 +86,29 @@ def _flow_diagram(evidence: Evidence) -> Picture:
     figure = flow_figure(assessed, excluded, included, sets)
     caption = _PROSE.write("flow_caption", has_exclusions=bool(excluded))
     return Picture.of("flow", "Flow of patients", caption, figure, evidence.synthetic)
+
+
+def exclusion_lines(exclusions: pd.DataFrame) -> list[str]:
+    """Give the lines of the box of those excluded: the total, each stage, and under a stage its reasons."""
+    if exclusions.empty:
+        return []
+    lines = [f"Excluded: {exclusions['n'].sum()}"]
+    for stage, rows in exclusions.groupby("stage", sort=False):
+        lines.append(f"{capital(str(stage))}: {rows['n'].sum()}")
+        if any(rows["reason"]):
+            lines += _reason_lines(rows.set_index("reason")["n"])
+    return lines
+
+
+def _reason_lines(counts: pd.Series) -> list[str]:
+    """List a stage's reasons, the commonest first. Those that are too many or unnamed are counted last."""
+    named = counts.drop(["", ANOTHER_REASON], errors="ignore")
+    shown = named.sort_values(ascending=False, kind="stable").head(_MOST_REASONS_DRAWN)
+    lines = [f"{SUB_ITEM}{capital(str(reason))}: {count}" for reason, count in shown.items()]
+    others = counts.sum() - shown.sum()
+    if others:
+        lines.append(f"{SUB_ITEM}{ANOTHER_REASON}: {others}")
+    return lines
 
 
 def _flow_box(evidence: Evidence, title: str, ids: pd.Index) -> list[str]:

@@ -16,13 +16,14 @@ from radnest.report.figures.feature_images import ImageWithMask
 from radnest.study.parallel import Workers
 from radnest.study.records.patients import ExclusionStage, Patients
 from radnest.study.records.scorings import read_scorings
+from radnest.study.sharing.exclusion_reasons import shareable_reason
 from radnest.study.steps import explain
 from radnest.study.steps.cohort_table import cohort_table
 from radnest.study.steps.train import StudyTraining
 from radnest.study.store.keys import key_of
 from radnest.study.store.tables import read_table
 
-_ALGORITHM = 5
+_ALGORITHM = 6
 """Raise this whenever a change alters the report's wording, tables or figures."""
 
 
@@ -127,14 +128,16 @@ def _images_of_feature(patients: Patients, name: str, column: str) -> tuple[Imag
 def _count_exclusions(patients: Patients) -> pd.DataFrame:
     """Count those who were left out by `stage` and `reason`, in the order of the flow diagram.
 
-    Only the reasons for lacking an outcome are given, because those are set phrases. Other reasons may name
-    patients or their files.
+    The reasons for lacking an outcome are set phrases, and the user's are given as far as they can name
+    nobody. The other reasons are not given, because they may name patients or their files.
     """
     reasons_by_stage: dict[ExclusionStage, Counter[str]] = {stage: Counter() for stage in ExclusionStage}
     for exclusion in patients.exclusions().values():
         reason = ""
         if exclusion.stage is ExclusionStage.NO_OUTCOME and exclusion.reason != "no outcome":
             reason = exclusion.reason
+        elif exclusion.stage is ExclusionStage.BY_USER:
+            reason = shareable_reason(exclusion.reason, patients.cohort.rows.index)
         reasons_by_stage[exclusion.stage][reason] += 1
 
     rows = []
