@@ -29,7 +29,7 @@ lint: $(VENV)/installed-lint
 	$(BIN)/mypy
 
 notebooks: $(VENV)/installed
-	$(BIN)/python -m radnest.app.building .
+	$(BIN)/python tools/make_notebooks.py
 
 docs: $(VENV)/installed
 	$(BIN)/python docs/make_protocol_page.py

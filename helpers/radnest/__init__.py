@@ -20,7 +20,7 @@ A path may be text, a table may be a data frame, and results are data frames. In
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0.dev0"
 
 __all__ = [
     "ConsensusSelector",

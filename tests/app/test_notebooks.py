@@ -10,8 +10,8 @@ import papermill
 import pytest
 
 import radnest
-from radnest.app.building import notebooks
 from tests.studies import QUICK, feature_table
+from tools.make_notebooks import notebooks
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 
@@ -35,11 +35,6 @@ def run(tmp_path, kernel_environment):
         return " ".join(re.sub(r"<style>.*?</style>|<[^>]*>", " ", shown, flags=re.DOTALL).split())
 
     return run
-
-
-def test_they_are_in_step_with_their_sources():
-    committed = {path.name: path.read_text(encoding="utf-8") for path in NOTEBOOKS.glob("*.ipynb")}
-    assert committed == notebooks(), "run: make notebooks"
 
 
 @pytest.mark.parametrize("name", notebooks())

@@ -8,7 +8,6 @@ import pandas as pd
 import papermill
 import pytest
 
-from radnest.app.building import notebooks
 from radnest.app.hosts import colab, lesson_cells, published_cells, stages
 from radnest.app.widgets.file_input import FileInput
 from radnest.lessons.experiments import NAMES, load_experiment
@@ -16,6 +15,7 @@ from radnest.lessons.experiments.cohorts import invent_cohort
 from radnest.study.study import Study
 from tests.app.clicking import Page
 from tests.studies import QUICK, feature_table
+from tools.make_notebooks import notebooks
 
 
 class Cell(Page):

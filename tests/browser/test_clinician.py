@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from radnest.app.building import copy_out
+from radnest.app.notebooks import copy_out
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans
 from radnest.study.study import Study

@@ -76,6 +76,11 @@ class Form(_OptionFields, frozen=True, str_strip_whitespace=True):
         default="", description="A name for the study. Empty: the one you last worked on."
     )
     use_drive: bool = Field(default=True, description="On Colab, keep the study on your Google Drive.")
+    upload_first: bool = Field(
+        default=False,
+        description="On Colab, if the upload box does not work: tick this, run all, and choose your files "
+        "when asked.",
+    )
     model: str = Field(default="", description="A model.radnest file. Empty: the study's.")
 
     if TYPE_CHECKING:  # A type checker cannot see the fields that are made from the options.

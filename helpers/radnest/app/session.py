@@ -6,7 +6,6 @@ from typing import Any
 
 from radnest.app.form import Form
 from radnest.app.hosts import colab
-from radnest.app.software import keep_copy
 from radnest.app.stages import Stage, Stages, Waiting, unattended
 from radnest.cohort.inspection import Inspection, inspect_study
 from radnest.errors import InputError
@@ -79,7 +78,6 @@ class Session:
                 self._supply_example(study)
         if self.starts_studies or (applies and study.inputs.table):
             study.save()
-            keep_copy(study.folder.path)
             if study.folder.path.parent == self.root:
                 write_whole(self.root / colab.LAST_STUDY, name.encode())
         self._study = study

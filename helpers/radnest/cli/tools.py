@@ -42,7 +42,7 @@ def measure(
 
 def notebooks(folder: Annotated[Path, Argument(help="Where to put them. It is made if need be.")]) -> None:
     """Copy the notebooks and the sheet templates out of the installed package."""
-    from radnest.app.building import copy_out
+    from radnest.app.notebooks import copy_out
 
     left_alone = copy_out(folder)
     if left_alone:

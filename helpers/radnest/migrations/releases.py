@@ -4,15 +4,14 @@ Such a release may have added a setting or a classifier without changing the fil
 that cannot be read for that reason is newer, and must not be called damaged.
 """
 
-import re
+from packaging.version import Version
 
 from radnest import __version__
 
 
 def is_newer_release(version: str) -> bool:
-    """Tell whether a version such as "0.10.1" is later than the installed one."""
-    return _numbers_in(version) > _numbers_in(__version__)
-
-
-def _numbers_in(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d{1,9}", version)]
+    """Tell whether a version such as "0.10.1" is later than the installed one. Other text is not."""
+    try:
+        return Version(version) > Version(__version__)
+    except ValueError:
+        return False

@@ -1,27 +1,33 @@
-"""Making the notebooks from their texts in ``sources/``.
+"""This script makes the notebooks from their texts in ``notebook_sources/``. Run it with ``make notebooks``.
 
 A source is Markdown, in which four things become code cells:
 
 - A fenced ``python`` block. If it begins with ``#@title``, its code is folded away.
 - ``<!-- form: a b | c d -->``, the form with those fields. The optional ones stand after the bar.
 - A fenced ``python parameters`` block, which stands in for the form where the reader is meant to see code.
-- ``<!-- setup -->``, the cell that installs radnest.
+- ``<!-- setup -->``, the cell that installs radnest. Its text is ``setup_cell.py``.
 
-``python -m radnest.app.building CHECKOUT`` rewrites the notebooks of a checkout.
+Each notebook is written twice: into ``notebooks/``, and into the package, for ``radnest notebooks FOLDER``.
 """
 
 import json
 import re
-import sys
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, get_args
 
-from radnest.app import setup_cell
-from radnest.app.address import REPOSITORY
+from radnest import __version__
 from radnest.app.form import Form
-from radnest.cohort.templates import write_templates
+from radnest.app.hosts import colab
 from radnest.protocol import preset_names
+
+REPOSITORY = ""
+"""The one place for the project's public address, such as ``https://github.com/OWNER/radnest``.
+
+While it is empty, the notebooks ask for the repository's ZIP, and there are no links to Colab.
+"""
+TOOLS = Path(__file__).parent
+FOLDERS = ("notebooks", "helpers/radnest/app/notebooks")
+"""Where in a checkout the notebooks are written."""
 
 NotebookCell = dict[str, Any]
 """A cell as it stands in the JSON of a notebook's file."""
@@ -41,33 +47,28 @@ _WITHOUT_DRIVE = ("00_whole_study", "07_published_tables", "08_lessons")
 
 def notebooks(repository: str = REPOSITORY) -> dict[str, str]:
     """Give each notebook's content by its file name. `repository` is the project's git address, if known."""
-    sources = files("radnest.app").joinpath("sources").iterdir()
     contents = {}
-    for source in sorted(sources, key=lambda source: source.name):
-        name = source.name.removesuffix(".md")
-        contents[f"{name}.ipynb"] = _build_notebook(name, source.read_text(encoding="utf-8"), repository)
+    for source in sorted((TOOLS / "notebook_sources").glob("*.md")):
+        text = source.read_text(encoding="utf-8")
+        contents[f"{source.stem}.ipynb"] = _build_notebook(source.stem, text, repository)
     return contents
 
 
-def copy_out(folder: Path) -> list[Path]:
-    """Write the notebooks and templates that a folder lacks, and give the notebooks that were left alone."""
-    write_templates(folder / "data_templates")
-    left_alone = []
-    for file_name, content in notebooks().items():
-        path = folder / file_name
-        if path.exists():
-            left_alone.append(path)
-        else:
-            path.write_bytes(content.encode())
-    return left_alone
+def setup_code(repository: str = REPOSITORY, version: str = __version__) -> str:
+    """Give the set-up cell, which accepts this `version` of radnest or any later one."""
+    code = (TOOLS / "setup_cell.py").read_text(encoding="utf-8")
+    code = code.replace("{version}", version)
+    code = code.replace("{repository}", repository)
+    code = code.replace("{mount_point}", colab.MOUNT_POINT.as_posix())
+    return code.strip()
 
 
 def update_checkout(root: Path, repository: str = REPOSITORY) -> None:
-    """Rewrite a checkout's ``notebooks/``, and the links to Colab in its README."""
-    (root / "notebooks").mkdir(exist_ok=True)
+    """Rewrite a checkout's notebooks, and the links to Colab in its README."""
     links = []
     for file_name, content in notebooks(repository).items():
-        (root / "notebooks" / file_name).write_bytes(content.encode())
+        for folder in FOLDERS:
+            (root / folder / file_name).write_bytes(content.encode())
         name = file_name.removesuffix(".ipynb")
         links.append(f"[{name}]({_colab_address(name, repository)})")
 
@@ -99,7 +100,7 @@ def _build_cell(notebook: str, piece: str, repository: str) -> NotebookCell:
     if not _CODE_CELL.fullmatch(piece):
         return {"cell_type": "markdown", "metadata": {}, "source": piece.splitlines(keepends=True)}
     if piece == "<!-- setup -->":
-        return _code_cell(setup_cell.source(repository))
+        return _code_cell(setup_code(repository))
     if piece.startswith("<!-- form:"):
         field_names = piece.removeprefix("<!-- form:").removesuffix("-->").split()
         return _code_cell(_form_code(notebook, field_names), holds_parameters=True)
@@ -160,4 +161,4 @@ def _colab_address(name: str, repository: str) -> str:
 
 
 if __name__ == "__main__":
-    update_checkout(Path(sys.argv[1]))
+    update_checkout(TOOLS.parent)
