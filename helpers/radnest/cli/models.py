@@ -169,10 +169,10 @@ def _describe_needs(model: "FrozenModel") -> str:
 
 
 def _describe_needed_sheet(model: "FrozenModel") -> str:
-    """Say which columns the model needs in a sheet, or give "" if it needs none."""
+    """Say which columns the model needs in a sheet, or give "" if it needs none beside the outline."""
     from radnest.cohort.columns.form_fields import fields_for
 
-    columns = [field.name for field in fields_for(model.recipe, model.sheet_columns)]
+    columns = [field.name for field in fields_for(model.recipe, model.sheet_columns) if not field.optional]
     if not columns:
         return ""
     return f"a sheet (--table) with the columns {listing(['id', *columns], _MOST_COLUMNS_LISTED)}"

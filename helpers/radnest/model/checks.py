@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from radnest.columns import readable_name
 from radnest.errors import InputError, listing
 from radnest.fitted.harmoniser import SITE
 from radnest.fitted.predictor import Predictor
@@ -70,7 +71,7 @@ def image_check_doubts(check: State, protocol: Protocol, applicability: Applicab
         usual = applicability.ranges[name]
         allowed = _FEATURE_TOLERANCE * (usual.high - usual.low)
         if not np.isclose(found.get(name, np.nan), expected, rtol=1e-6, atol=allowed, equal_nan=True):
-            moved.append(name)
+            moved.append(readable_name(name))
     if not moved:
         return []
     return [

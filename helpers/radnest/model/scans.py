@@ -41,6 +41,10 @@ class MeasuredScan:
     """`pictures`, `patches` and `modalities` are by the sequence's label."""
     doubts: list[str]
     """The reasons why this scan is unlike those that the model learnt from."""
+    acquisitions: dict[str, dict[str, str | float]]
+    """For each sequence's label, the series' name and its voxel sizes."""
+    structure: str
+    """What was outlined, in the file's own words."""
 
 
 def measure_scan(
@@ -60,6 +64,8 @@ def measure_scan(
         patches={label: prepared.patch for label, prepared in sequences.items()},
         modalities={label: model.protocol.scans.modality_of(label) for label in sequences},
         doubts=model.installation_doubts + join_remarks(doubts),
+        acquisitions={label: prepared.acquisition for label, prepared in sequences.items()},
+        structure=next(iter(sequences.values())).structure,
     )
 
 

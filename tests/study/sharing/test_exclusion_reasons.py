@@ -15,7 +15,7 @@ def test_a_standard_reason_is_shown_without_the_note_that_follows_it(reason):
     ("given", "shown"),
     [
         ("motion  artefacts.", "Motion artefacts"),
-        ("Motion Artefacts", "Motion artefacts"),
+        ("MOTION Artefacts", "Motion artefacts"),
         ("no contrast-enhanced T1 MRI", "No contrast-enhanced T1 MRI"),
         (NO_REASON, "No reason was given"),
         ("motion, says Dr Smith", "Another reason"),

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from radnest.region import bounding_box
+
 _SIDE = 100
 """The picture is a square with sides of this length, in its own units."""
 _LETTER_PLACES = ((4, 50), (96, 50), (50, 5), (50, 96))
@@ -21,6 +23,12 @@ _SOFT_TISSUE_HU = (-160, 240)
 _LUNG_HU = (-1350, 150)
 _BONE_HU = (-450, 1050)
 _LEAST_TOP_SUV = 5
+_MARGIN_OF_THE_OUTLINE = 0.3
+_MARGIN_LIMITS_MM = (6, 15)
+"""A close-up shows this fraction of the outline's length on each side of it, within these limits."""
+_SCALE_BARS_MM = (1, 2, 5, 10, 20, 50, 100)
+_MOST_LOSSLESS_PIXELS = 100 * 100
+_JPEG_QUALITY = 85
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,21 @@ class Plane:
         if self.axis == 0:
             return section
         return section[::-1]
+
+    def fullest_slice(self, mask: np.ndarray) -> int:
+        """Give the index of the slice that holds most of the mask."""
+        axes_in_plane = tuple(axis for axis in range(mask.ndim) if axis != self.axis)
+        return int(mask.sum(axis=axes_in_plane).argmax())
+
+
+@dataclass(frozen=True)
+class _FieldOfView:
+    """The square of a slice that a picture shows."""
+
+    centre_mm: np.ndarray
+    """How far its centre lies from the slice's top, and from its left side."""
+    side_mm: float
+    is_close_up: bool = False
 
 
 PLANES = (Plane("Axial", 0, "RLAP"), Plane("Coronal", 1, "RLSI"), Plane("Sagittal", 2, "APSI"))
@@ -85,29 +108,83 @@ def slice_svg(
 
     `grey` comes from `to_grey`, and `spacing` is in mm. All three planes of a volume share one scale.
     """
+    size_mm = np.multiply(grey.shape, spacing)
+    centre_mm = np.delete(size_mm, plane.axis) / 2
+    whole_slice = _FieldOfView(centre_mm, size_mm.max())
+    return _draw_slice(grey, mask, spacing, plane, index, whole_slice)
+
+
+def close_ups(image: np.ndarray, mask: np.ndarray, spacing: tuple[float, ...], modality: str) -> list[str]:
+    """Give as SVG the fullest slice of each of the `PLANES`, enlarged around the outline, with a scale bar.
+
+    The three share one scale, at which the outline's longest side takes up most of a picture.
+    """
+    grey = to_grey(image, mask, modality)
+    indices = [plane.fullest_slice(mask) for plane in PLANES]
+    centres_mm = []
+    longest_mm = 0.0
+    for plane, index in zip(PLANES, indices, strict=True):
+        voxel_mm = np.delete(spacing, plane.axis)
+        box = bounding_box(plane.cut(mask, index), allow_empty=True)
+        start_mm = voxel_mm * [side.start for side in box]
+        stop_mm = voxel_mm * [side.stop for side in box]
+        centres_mm.append((start_mm + stop_mm) / 2)
+        longest_mm = max(longest_mm, *(stop_mm - start_mm))
+    margin_mm = np.clip(_MARGIN_OF_THE_OUTLINE * longest_mm, *_MARGIN_LIMITS_MM)
+    side_mm = longest_mm + 2 * margin_mm
+
+    pictures = []
+    for plane, index, centre_mm in zip(PLANES, indices, centres_mm, strict=True):
+        field = _FieldOfView(centre_mm, side_mm, is_close_up=True)
+        pictures.append(_draw_slice(grey, mask, spacing, plane, index, field))
+    return pictures
+
+
+def _draw_slice(
+    grey: np.ndarray,
+    mask: np.ndarray | None,
+    spacing: tuple[float, ...],
+    plane: Plane,
+    index: int,
+    field: _FieldOfView,
+) -> str:
     section = plane.cut(grey, index)
     rows, columns = section.shape
-    units_per_mm = _SIDE / max(np.multiply(grey.shape, spacing))
+    units_per_mm = _SIDE / field.side_mm
     voxel_height, voxel_width = np.delete(spacing, plane.axis) * units_per_mm
-    left = (_SIDE - columns * voxel_width) / 2
-    top = (_SIDE - rows * voxel_height) / 2
+    top, left = _SIDE / 2 - field.centre_mm * units_per_mm
 
     outline = ""
     if mask is not None:
         outline = _outline_path(plane.cut(mask, index))
-    letters = ""
+    labels = ""
     for side, (x, y) in zip(plane.sides, _LETTER_PLACES, strict=True):
-        letters += f'<text x="{x}" y="{y}">{side}</text>'
+        labels += f'<text x="{x}" y="{y}">{side}</text>'
+    if field.is_close_up:
+        labels += f'<text x="3" y="5" text-anchor="start">{plane.name}</text>' + _scale_bar(field.side_mm)
+    is_compressed = field.is_close_up and section.size > _MOST_LOSSLESS_PIXELS
+    address = _image_address(section, is_compressed)
 
     return (
         f'<svg viewBox="0 0 {_SIDE} {_SIDE}" role="img" aria-label="{plane.name} slice {index + 1}" '
         'style="display:block;width:100%;background:black;border-radius:6px">'
         f'<g transform="matrix({voxel_width:.6g} 0 0 {voxel_height:.6g} {left:.6g} {top:.6g})">'
-        f'<image width="{columns}" height="{rows}" href="data:image/png;base64,{_base64_png(section)}"/>'
+        f'<image width="{columns}" height="{rows}" href="{address}"/>'
         f'<path d="{outline}" stroke="#ffb000" stroke-width="1.5" stroke-linecap="square" '
         'vector-effect="non-scaling-stroke"/></g>'
         '<g fill="#8fd3ff" stroke="black" stroke-width="0.8" paint-order="stroke" font-size="5" '
-        f'font-family="sans-serif" text-anchor="middle" dominant-baseline="middle">{letters}</g></svg>'
+        f'font-family="sans-serif" text-anchor="middle" dominant-baseline="middle">{labels}</g></svg>'
+    )
+
+
+def _scale_bar(side_mm: float) -> str:
+    """Draw the longest bar of a round length that takes up at most a third of the picture's width."""
+    fitting = [length for length in _SCALE_BARS_MM if length <= side_mm / 3]
+    length_mm = max(fitting, default=_SCALE_BARS_MM[0])
+    width = _SIDE * length_mm / side_mm
+    return (
+        f'<rect x="3" y="96" width="{width:.4g}" height="1"/>'
+        f'<text x="3" y="92" text-anchor="start">{length_mm} mm</text>'
     )
 
 
@@ -120,7 +197,14 @@ def _outline_path(inside: np.ndarray) -> str:
     return "".join(strokes)
 
 
-def _base64_png(section: np.ndarray) -> str:
+def _image_address(section: np.ndarray, is_compressed: bool) -> str:
+    """Give a slice as a data address: as PNG, or as JPEG if some detail may go to keep the page small."""
     stream = io.BytesIO()
-    Image.fromarray(section).save(stream, "PNG", compress_level=1)
-    return base64.b64encode(stream.getvalue()).decode()
+    image = Image.fromarray(section)
+    if is_compressed:
+        kind = "jpeg"
+        image.save(stream, kind, quality=_JPEG_QUALITY, optimize=True)
+    else:
+        kind = "png"
+        image.save(stream, kind, compress_level=1)
+    return f"data:image/{kind};base64,{base64.b64encode(stream.getvalue()).decode()}"

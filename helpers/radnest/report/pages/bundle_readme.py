@@ -15,12 +15,13 @@ _LINE_LENGTH = 100
 def bundle_readme(model: FrozenModel, credit: str) -> str:
     """Give the text of a bundle's README.txt: what the model is, how good it is, and how to use it."""
     card = model.card
+    fields = fields_for(model.recipe, model.sheet_columns)
     paragraphs = render_paragraphs(
         "bundle_readme.txt",
         card=card,
         outcome_definition=outcome_methods(model.protocol, card.outcome_kind.labels),
         threshold=model.predictor.link.threshold,
-        sheet_columns=[field.name for field in fields_for(model.recipe, model.sheet_columns)],
+        sheet_columns=[field.name for field in fields if not field.optional],
         credit=credit,
         synthetic_mark=SYNTHETIC,
         research_only=RESEARCH_ONLY,

@@ -75,8 +75,7 @@ def three_planes(image: np.ndarray, mask: np.ndarray, spacing: Sequence[float], 
 
     pictures = []
     for plane in slices.PLANES:
-        axes_in_plane = tuple(axis for axis in range(3) if axis != plane.axis)
-        fullest_slice = int(inside.sum(axis=axes_in_plane).argmax())
+        fullest_slice = plane.fullest_slice(inside)
         pictures.append(slices.slice_svg(grey, inside, shown_spacing, plane, fullest_slice))
     return "".join(pictures)
 

@@ -102,7 +102,7 @@ def exclusion_lines(exclusions: pd.DataFrame) -> list[str]:
 
 def _reason_lines(counts: pd.Series) -> list[str]:
     """List a stage's reasons, the commonest first. Those that are too many or unnamed are counted last."""
-    named = counts.drop(["", ANOTHER_REASON], errors="ignore")
+    named = counts.drop(ANOTHER_REASON, errors="ignore").rename({"": "not recorded"})
     shown = named.sort_values(ascending=False, kind="stable").head(_MOST_REASONS_DRAWN)
     lines = [f"{SUB_ITEM}{capital(str(reason))}: {count}" for reason, count in shown.items()]
     others = counts.sum() - shown.sum()

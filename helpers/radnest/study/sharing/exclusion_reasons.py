@@ -30,7 +30,6 @@ _HARMLESS_TEXT = """
     on only or other outside over part partial partly previous previously prior than the to too under was were
     with without
 
-    2d 3d adc ct dwi flair mr mri pet t1 t1c t2
     acquisition agent aliasing artefact artefacts artifact artifacts bad blurred blurry clip clips coil
     contrast corrupt corrupted coverage cropped cut damaged dental distorted distortion enhanced enhancement
     enhancing failed file files ghosting image images imaging implant implants low metal motion moved movement
@@ -38,22 +37,24 @@ _HARMLESS_TEXT = """
     sequences series signal slice slices susceptibility thick thickness thin truncated unenhanced unreadable
     unusable view wrong
 
-    bone brain contour contoured contours covers drawn dura empty gtv includes large lesion lesions lie lies
-    mask masks measurable measure misaligned misplaced misses multiple outline outlined outlines ptv
+    bone brain contour contoured contours covers drawn dura empty includes large lesion lesions lie lies
+    mask masks measurable measure misaligned misplaced misses multiple outline outlined outlines
     segmentation several shifted side size small structure target tumor tumors tumour tumours vessel visible
     volume
 
     biopsy calcification calcified cavity chemotherapy confirmed cyst cystic diagnosis disease edema
     embolisation embolization haemorrhage hemorrhage histology irradiated irradiation meningioma metastases
     metastasis necrosis oedema operated operation operative pathology post postoperative pre preoperative
-    radiation radiosurgery radiotherapy recurrence recurrent resected resection retreatment schwannoma srs
-    surgery therapy treated treatment uncertain unclear unconfirmed untreated wbrt whole
+    radiation radiosurgery radiotherapy recurrence recurrent resected resection retreatment schwannoma
+    surgery therapy treated treatment uncertain unclear unconfirmed untreated whole
 
     available baseline clinical consent criteria data declined dose duplicate eligible elsewhere exclusion
     follow followup inclusion ineligible insufficient lost main outcome patient plan record records refused
     set study study's test unavailable unknown up withdrawal withdrawn withdrew
 """
-_HARMLESS_WORDS = frozenset(_HARMLESS_TEXT.split())
+_ABBREVIATIONS_TEXT = "2d 3d adc ct dwi flair gtv mr mri pet ptv srs t1 t1c t2 wbrt"
+_ABBREVIATIONS = frozenset(_ABBREVIATIONS_TEXT.split())
+_HARMLESS_WORDS = frozenset(_HARMLESS_TEXT.split()) | _ABBREVIATIONS
 
 
 def shareable_reason(reason: str, ids: Collection[str] = ()) -> str:
@@ -70,15 +71,12 @@ def shareable_reason(reason: str, ids: Collection[str] = ()) -> str:
     words = set(_WORD.findall(text.casefold()))
     harmless = _HARMLESS_WORDS - {name.casefold() for name in ids}
     if words and words <= harmless and len(text) <= _LONGEST_REASON:
-        return _as_a_sentence(text)
+        return capital(_WORD.sub(_usual_spelling, text))
     return ANOTHER_REASON
 
 
-def _as_a_sentence(text: str) -> str:
-    """Spell a reason in one way, so that "motion" and "Motion" count together. "MRI" keeps its capitals."""
-    words = []
-    for word in text.split():
-        if word.istitle() and word.isalpha():
-            word = word.lower()
-        words.append(word)
-    return capital(" ".join(words))
+def _usual_spelling(word: re.Match[str]) -> str:
+    """Spell a word in one way, so that "motion" and "MOTION" count together."""
+    if word[0].casefold() in _ABBREVIATIONS:
+        return word[0].upper()
+    return word[0].casefold()
