@@ -19,4 +19,4 @@ def test_long_and_many_reasons_stay_within_their_box_and_keep_their_counts():
     box = axes.patches[1].get_window_extent()
     lines = [text for text in axes.texts if text.get_horizontalalignment() == "left" and text.get_text()]
     assert all(box.x0 < line.get_window_extent().x0 < line.get_window_extent().x1 < box.x1 for line in lines)
-    assert sum(line.get_text().endswith("margin:\u00a012") for line in lines) == 9
+    assert sum(line.get_text().endswith("margin: 12") for line in lines) == 9

@@ -126,7 +126,7 @@ def _draw_box(axes: Axes, box: Box, centre: float, top: float, width: float, is_
     for text in box[1:]:
         with_its_count = _BEFORE_A_CLOSING_COUNT.sub(_NO_BREAK_SPACE, text)
         for line in textwrap.wrap(with_its_count, int(width * _CHARACTERS_AN_INCH), subsequent_indent=indent):
-            lines.append((line, "normal"))
+            lines.append((line.replace(_NO_BREAK_SPACE, " "), "normal"))
 
     height = len(lines) * _LINE_HEIGHT + 2 * _PADDING
     faint = (colour, 0.08)
