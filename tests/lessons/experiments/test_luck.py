@@ -20,3 +20,20 @@ def test_a_small_test_set_spreads_as_theory_says_and_the_best_of_20_is_flattered
     assert (
         LuckExperiment(patients=300, models=1).prespecified_aucs.std() < usual.prespecified_aucs.std() / 2.5
     )
+
+
+def test_it_takes_about_150_patients_for_95_in_100_studies_to_land_within_a_tenth():
+    near = {
+        patients: LuckExperiment(patients=patients, models=1).fraction_near for patients in (30, 100, 200)
+    }
+    assert 0.5 < near[30] < near[100] < 0.95 < near[200]
+
+
+@pytest.mark.parametrize(("patients", "true_auc"), [(20, 50), (22, 90), (37, 70), (300, 50)])
+def test_the_histograms_show_every_study_and_one_model_is_not_picked(patients, true_auc):
+    lesson = LuckExperiment(patients=patients, true_auc=true_auc, models=1)
+    assert "nothing to pick" in lesson.sentences()[-1]
+    (figure,) = lesson.figures().values()
+    for axes in figure.axes:
+        assert sum(bar.get_height() for bar in axes.patches) == 1000
+        assert axes.get_xlim()[0] <= lesson.aucs.min()

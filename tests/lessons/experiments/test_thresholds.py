@@ -1,5 +1,7 @@
 """The lesson's point, as its text in the notebook makes it."""
 
+import re
+
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -16,3 +18,17 @@ def test_a_miscalibrated_model_keeps_its_auc_and_can_do_harm():
     assert lesson.benefit(RAW) < 0 < 0.04 < lesson.benefit(CALIBRATED)
     for _, _, hits, in_vain, _, benefit in lesson.table().itertuples(index=False):
         assert float(benefit.replace("−", "-")) == pytest.approx((hits - in_vain * 4 / 6) / 1000, abs=6e-4)
+
+
+@pytest.mark.parametrize("fault", ["too high, as after SMOTE", "too sure, as after overfitting", "right"])
+@pytest.mark.parametrize("true_auc", [55, 78, 95])
+def test_the_verdict_on_each_model_is_that_of_the_table(fault, true_auc):
+    for threshold in range(5, 91, 5):
+        lesson = ThresholdsExperiment(fault=fault, true_auc=true_auc, threshold=threshold)
+        *models, everyone, nobody = lesson.table()["Net benefit"].str.replace("−", "-").astype(float)
+        trade, verdicts = lesson.sentences()
+        for benefit, verdict in zip(models, verdicts.split(". "), strict=True):
+            assert ("beats" in verdict) == (benefit > max(everyone, nobody))
+            assert ("worse" in verdict) == (benefit < max(everyone, nobody))
+        rightly, in_vain = map(int, re.findall(r"(\d+) (?:patients? rightly|treated)", trade))
+        assert rightly / (rightly + in_vain) == pytest.approx(threshold / 100)

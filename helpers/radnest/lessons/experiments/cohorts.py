@@ -26,7 +26,8 @@ def separation_for(auc: float) -> float:
 def invent_cohort(patients: int, noise: int, seed: int, real: int = 0, auc: float = YesNo.chance) -> Dataset:
     """Invent patients of whom a quarter respond, with features that are independent within each class.
 
-    Each of the `real` features has this true `auc`. The `noise` features are only random numbers.
+    Each of the `real` features has this true `auc`. The `noise` features are only random numbers. At an
+    `auc` of 0.5 so are the others, which are then named as further noise.
     """
     y = fixed_outcomes(patients, _FRACTION_RESPONDING)
     x = np.random.default_rng(seed).standard_normal((patients, real + noise))
@@ -34,6 +35,8 @@ def invent_cohort(patients: int, noise: int, seed: int, real: int = 0, auc: floa
 
     real_names = [f"{_REAL} {number}" for number in range(1, real + 1)]
     noise_names = [f"Noise {number}" for number in range(1, noise + 1)]
+    if auc == YesNo.chance:
+        real_names = [f"Noise {noise + number}" for number in range(1, real + 1)]
     ids = [f"SYNTHETIC-{number:04}" for number in range(patients)]
     features = pd.DataFrame(x, index=ids, columns=real_names + noise_names)
     records = record_columns(dict.fromkeys(features, "radiomics"))

@@ -70,26 +70,58 @@ class ConsensusExperiment(Experiment, frozen=True):
         for method, chosen in choices.items():
             fraction_of_folds = chosen.mean()
             sums = fraction_of_folds.groupby(is_real).sum()
-            rows[method] = {"real": sums[True], "noise": sums[False]}
+            rows[method] = {"real": sums.get(True, 0.0), "noise": sums[False]}
         return pd.DataFrame.from_dict(rows, orient="index")
 
     @cached_property
     def stability(self) -> pd.Series:
-        """Each feature's folds in consensus × its mean votes in those folds, the highest first."""
+        """Each feature's votes, added up over the folds in which it was kept, the highest first."""
         votes_where_kept = self.votes[self.votes >= self.votes_needed]
         return votes_where_kept.sum().sort_values(ascending=False, kind="stable")
 
+    @property
+    def has_real_features(self) -> bool:
+        """Whether any feature has to do with the outcome. At an AUC of 0.5, none has."""
+        return any(is_real(name) for name in self.votes.columns)
+
     def sentences(self) -> list[str]:
-        """Say what the vote keeps, and how stable mere noise can look."""
+        """Say what the vote keeps, which selector is strictest, and how stable mere noise can look."""
         kept = self.kept.loc[VOTE]
-        steadiest_noise = self.stability.groupby(is_real).max()[False]
+        if not self.has_real_features:
+            return [
+                f"All {_REAL_FEATURES + _NOISE_FEATURES} features are noise, in {self.patients} patients. In "
+                f"an average fold, the vote keeps {kept['noise']:.1f} of them.",
+                self._describe_stability(),
+            ]
         return [
             f"{_REAL_FEATURES} real features are hidden among {_NOISE_FEATURES} of noise, in {self.patients} "
             f"patients. In an average fold, the vote keeps {kept['real']:.1f} real ones and "
             f"{kept['noise']:.1f} of noise.",
-            f"The steadiest noise feature reaches a stability of {steadiest_noise:.0f} out of "
-            f"{_HIGHEST_STABILITY}.",
+            self._describe_strictest(),
+            self._describe_stability(),
         ]
+
+    def _describe_strictest(self) -> str:
+        selectors = self.kept.drop(index=VOTE)
+        strictest = selectors.sort_values(["noise", "real"], ascending=[True, False]).iloc[0]
+        return (
+            f"No selector lets in less noise than {strictest.name}: {strictest['noise']:.1f} features a "
+            f"fold. It finds {strictest['real']:.1f} of the {_REAL_FEATURES} real ones."
+        )
+
+    def _describe_stability(self) -> str:
+        real = self.stability.index.map(is_real).to_numpy(bool)
+        steadiest_noise = self.stability[~real].max()
+        if steadiest_noise == 0:
+            return "No noise feature gets enough votes in any fold."
+        sentence = (
+            f"The steadiest noise feature reaches a stability of {steadiest_noise:.0f} out of "
+            f"{_HIGHEST_STABILITY}."
+        )
+        if self.has_real_features:
+            steadier = np.count_nonzero(self.stability[real] > steadiest_noise)
+            sentence += f" Real features that do better: {steadier} of {_REAL_FEATURES}."
+        return sentence
 
     @styled()
     def figures(self) -> dict[str, Figure]:
@@ -103,7 +135,8 @@ class ConsensusExperiment(Experiment, frozen=True):
 
     def _draw_kept(self, axes: Axes) -> None:
         kept = self.kept
-        axes.barh(kept.index, kept["real"], height=0.65, color=BLUE, label="Real features")
+        if self.has_real_features:
+            axes.barh(kept.index, kept["real"], height=0.65, color=BLUE, label="Real features")
         axes.barh(kept.index, kept["noise"], height=0.65, left=kept["real"], color=ORANGE, label="Noise")
         label_of_vote = axes.get_yticklabels()[-1]
         label_of_vote.set_fontweight("bold")
@@ -113,8 +146,11 @@ class ConsensusExperiment(Experiment, frozen=True):
 
     def _draw_stability(self, axes: Axes) -> None:
         shown = self.stability[self.stability > 0].head(_MOST_SHOWN)
+        if shown.empty:
+            axes.text(0.5, 0.5, "The vote keeps no feature", ha="center", transform=axes.transAxes)
+            axes.set_yticks([])
         colours = np.where(shown.index.map(is_real), BLUE, ORANGE)
         axes.barh(shown.index, shown, height=0.7, color=colours)
-        axes.set(title="The steadiest features", xlabel="Stability: folds × votes")
+        axes.set(title="The steadiest features", xlabel="Stability: votes in the folds that kept it")
         axes.set_xlim(0, _HIGHEST_STABILITY)
         axes.invert_yaxis()

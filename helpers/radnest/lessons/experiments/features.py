@@ -1,6 +1,6 @@
 """Lesson 1: what a feature sees, shown on one tumour that is changed in one way at a time."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from radnest.columns import readable_name
+from radnest.errors import listing
 from radnest.features.extraction import region_features
 from radnest.features.levels import discretise
 from radnest.lessons.experiments.experiment import Experiment, slider
@@ -21,15 +22,19 @@ _WHAT_IT_SEES = {
     "original_shape_Sphericity": "How close the outline is to a ball; steps of voxels keep it under 1",
     "original_shape_SurfaceArea": "The outline's surface, in mm²",
     "original_firstorder_Variance": "How much the intensities differ, wherever they lie",
-    "original_firstorder_Entropy": "How many grey levels are in use",
-    "original_glcm_Contrast": "How many grey levels lie between neighbouring voxels",
+    "original_firstorder_Entropy": "How widely the voxels are spread over the grey levels, in bits",
+    "original_glcm_Contrast": "The mean squared step in grey level between neighbouring voxels",
     "original_glrlm_LongRunEmphasis": "Long stretches of one grey level",
-    "gray3D_lac_nonoverlap_mean": "How unevenly brightness is spread, at several scales",
+    "gray3D_lac_nonoverlap_mean": "How far bright and dark voxels gather in patches, whatever their contrast",
 }
 _DIAMETER_MM = 30
 _VOXELS_A_SIDE = 45
 _MIDDLE_SLICE = _VOXELS_A_SIDE // 2
-_HIGHEST_INTENSITY = 2200
+_HIGHEST_INTENSITY = 2100
+"""No grey level of any tumour reaches beyond this."""
+_FEWEST_LEVELS_ADVISED = 30
+_MOST_LEVELS_ADVISED = 130
+_SMALLEST_CHANGE_NAMED = 0.02
 _WIDEST_BIN_WITHOUT_GAPS = 15
 """White lines between the histogram's bars would hide bars as narrow as this."""
 
@@ -67,16 +72,39 @@ class FeaturesExperiment(Experiment, frozen=True):
         return all_features[list(_WHAT_IT_SEES)]
 
     def sentences(self) -> list[str]:
-        """Say how many grey levels the bin width gives."""
-        return [
-            f"A bin width of {self.bin_width} sorts this tumour's {len(self.levels):,} voxels into "
-            f"{self.levels.max()} grey levels. Between 30 and 130 are usually advised."
-        ]
+        """Say how many grey levels the bin width gives, and which features have changed since the start."""
+        return [self._describe_levels(), *self._describe_changes()]
+
+    def _describe_levels(self) -> str:
+        count = self.levels.max()
+        against_advice = "within"
+        if count < _FEWEST_LEVELS_ADVISED:
+            against_advice = "fewer than"
+        if count > _MOST_LEVELS_ADVISED:
+            against_advice = "more than"
+        return (
+            f"A bin width of {self.bin_width} sorts this tumour's {len(self.levels):,} voxels into {count} "
+            f"grey levels. That is {against_advice} the {_FEWEST_LEVELS_ADVISED} to {_MOST_LEVELS_ADVISED} "
+            "that are usually advised."
+        )
+
+    def _describe_changes(self) -> list[str]:
+        start = FeaturesExperiment()
+        if self.model_dump() == start.model_dump():
+            return []
+        changes = (self.values / _values_at_start() - 1).abs()
+        names = [readable_name(name) for name in changes.index[changes > _SMALLEST_CHANGE_NAMED]]
+        sentences = [f"No feature has changed by more than {_SMALLEST_CHANGE_NAMED:.0%}."]
+        if names:
+            sentences = [f"Changed by more than {_SMALLEST_CHANGE_NAMED:.0%}: {listing(names)}."]
+        if self.lobulation != start.lobulation:
+            sentences.append("Another outline holds other voxels, which by itself moves texture a little.")
+        return sentences
 
     def table(self) -> pd.DataFrame:
         """Give each feature's value with the sliders at their start, and as they now stand."""
         rows = []
-        for name, start in FeaturesExperiment().values.items():
+        for name, start in _values_at_start().items():
             now = self.values[name]
             row = {
                 "Feature": readable_name(name),
@@ -115,13 +143,22 @@ class FeaturesExperiment(Experiment, frozen=True):
         gap = 0.0
         if self.bin_width > _WIDEST_BIN_WITHOUT_GAPS:
             gap = 0.3
-        edges = list(range(0, _HIGHEST_INTENSITY, self.bin_width))
+        edges = list(range(0, _HIGHEST_INTENSITY + self.bin_width, self.bin_width))
         axes.hist(self.region.image[self.region.mask], edges, color=BLUE, edgecolor="white", linewidth=gap)
-        axes.set(title="One bar is one grey level", xlabel="Intensity", ylabel="Voxels", xlim=(200, 1800))
+        axes.set(title="One bar is one grey level", xlabel="Intensity", ylabel="Voxels")
+        axes.set_xlim(0, _HIGHEST_INTENSITY)
+
+
+@cache
+def _values_at_start() -> pd.Series:
+    return FeaturesExperiment().values
 
 
 def _describe_change(start: float, now: float) -> str:
     """Give the relative change, such as "−12.5%", or "none" if it is only rounding."""
     if np.isclose(start, now, rtol=1e-9):
         return "none"
-    return f"{now / start - 1:+.1%}".replace("-", "−")
+    change = now / start - 1
+    if f"{abs(change):.1%}" == "0.0%":
+        return "under 0.1%"
+    return f"{change:+.1%}".replace("-", "−")

@@ -39,6 +39,8 @@ _MOST_PATIENTS = 300
 _MOST_FEATURES = 1000
 _INNER_FOLDS = 3
 _CANDIDATE_CS = (0.03, 1)
+_SURPRISING_LUCK = 0.1
+"""An honest AUC that lies this far from chance is explained."""
 
 
 class _LeakageComparison(Experiment, frozen=True):
@@ -72,12 +74,18 @@ class _LeakageComparison(Experiment, frozen=True):
         """Each pipeline's cross-validated AUC."""
         return {pipeline: nested_auc(folds) for pipeline, folds in self.folds.items()}
 
-    def _describe_aucs(self) -> str:
+    def _describe_aucs(self) -> list[str]:
         aucs = self.aucs
-        return (
+        sentences = [
             f"Done right, the AUC is {aucs[NO_LEAK]:.2f}. With the features chosen before cross-validation "
-            f"it is {aucs[SELECTED_FIRST]:.2f}, and with SMOTE before it {aucs[OVERSAMPLED_FIRST]:.2f}."
-        )
+            f"it is {aucs[SELECTED_FIRST]:.2f}, with SMOTE before it {aucs[OVERSAMPLED_FIRST]:.2f}, and with "
+            f"both {aucs[BOTH_FIRST]:.2f}."
+        ]
+        data, _ = self.data_and_seed()
+        _, columns = _scale(data).shape
+        if columns <= self.keep:
+            sentences.append("All the features are kept, so choosing them first cannot leak here.")
+        return sentences
 
     @styled()
     def figures(self) -> dict[str, Figure]:
@@ -111,11 +119,18 @@ class LeakageExperiment(_LeakageComparison, frozen=True):
 
     def sentences(self) -> list[str]:
         """Say what the true AUC is, and what each pipeline makes of it."""
-        return [
-            f"{self.patients} patients, a quarter of them responders, have {self.features:,} random numbers "
-            "each. Nothing can be predicted: the true AUC is 0.50.",
-            self._describe_aucs(),
+        data, _ = self.data_and_seed()
+        sentences = [
+            f"{self.patients} patients, of whom {data.y.sum()} respond, have {self.features:,} random "
+            "numbers each. Nothing can be predicted: the true AUC is 0.50.",
+            *self._describe_aucs(),
         ]
+        if abs(self.aucs[NO_LEAK] - YesNo.chance) >= _SURPRISING_LUCK:
+            sentences.append(
+                "That the right way misses 0.50 is luck and no leak: over many draws of patients, it is too "
+                "low about as often as too high."
+            )
+        return sentences
 
 
 class OwnLeakageExperiment(_LeakageComparison, frozen=True):
@@ -152,12 +167,11 @@ class OwnLeakageExperiment(_LeakageComparison, frozen=True):
         if rows < all_rows or columns < all_columns:
             size += f", taken at random from {all_rows:,} and {all_columns:,}"
 
-        sentences = [f"Your data: {size}."]
-        if columns <= self.keep:
-            sentences.append("All of them are kept, so choosing features first cannot leak here.")
-        sentences.append(self._describe_aucs())
-        sentences.append("This is a quick model for teaching. Report your study's own result.")
-        return sentences
+        return [
+            f"Your data: {size}.",
+            *self._describe_aucs(),
+            "This is a quick model for teaching. Report your study's own result.",
+        ]
 
 
 def _select_before_splitting(data: Dataset, keep: int) -> Dataset:

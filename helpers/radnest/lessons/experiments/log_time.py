@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from pydantic import Field
-from scipy.special import boxcox
 
 from radnest.cohort.endpoints.rules import limit
+from radnest.errors import counted, listing
 from radnest.lessons.experiments.experiment import Experiment, seed_slider, slider
 from radnest.protocol.cohort import EndpointSettings
 from radnest.report.figures.style import BLUE, GREY, ORANGE, styled
@@ -20,42 +20,52 @@ PER_LOG_MONTH = "Change per log month"
 RULES = (PLAIN, PER_MONTH, PER_LOG_MONTH)
 
 Shrinking = Literal["fast at first, then ever more slowly", "at a steady pace", "in the first year only"]
-_BOX_COX_POWERS: dict[Shrinking, int] = {
-    "fast at first, then ever more slowly": 0,
-    "at a steady pace": 1,
-    "in the first year only": -2,
-}
-"""The change follows (months^power − 1) / power, which for a power of 0 is the logarithm of the months."""
 
-_PATIENTS = 1000
+_TUMOURS_A_YEAR = 200
+_MONTHS_A_YEAR = 12
 _SHORTEST_MONTHS = 12
 _LONGEST_MONTHS = 96
 _REFERENCE_MONTHS = 48
 """At this follow-up, all three rules ask for the same shrinkage."""
 _MONTHS_COMPARED = 24
 """The patients with short and with long follow-up lie within so many months of either end."""
-_GREATEST_SHRINKAGE = -0.99
+_VANISHED = -1
+_MOST_PERCENT = 50
+"""Beyond this, the rule per month would ask a tumour to lose more than its whole volume."""
 
 
 class LogTimeExperiment(Experiment, frozen=True):
     """The definition of a response can reward long or short follow-up. Log time is an assumption too."""
 
     course: Shrinking = Field(default="fast at first, then ever more slowly", title="These tumours shrink")
-    percent: int = slider(f"% smaller needed at {_REFERENCE_MONTHS} months", start=40, low=10, high=60)
+    percent: int = slider(
+        f"% smaller needed at {_REFERENCE_MONTHS} months", start=40, low=10, high=_MOST_PERCENT
+    )
     seed: int = seed_slider()
 
     @cached_property
     def last_scans(self) -> tuple[np.ndarray, np.ndarray]:
         """Each tumour's months of follow-up, and its relative change in volume by then.
 
-        How well a tumour does is drawn independently of how long it is followed.
+        Every year of follow-up gets the very same mix of good and poor tumours. So any difference between
+        short and long follow-up comes from the rule, and none from the luck of the draw.
         """
         random = np.random.default_rng(self.seed)
-        months = random.uniform(_SHORTEST_MONTHS, _LONGEST_MONTHS, _PATIENTS)
-        change_at_reference = random.normal(loc=-0.32, scale=0.2, size=_PATIENTS)
-        power = _BOX_COX_POWERS[self.course]
-        change = change_at_reference * boxcox(months, power) / boxcox(_REFERENCE_MONTHS, power)
-        return months, np.maximum(change, _GREATEST_SHRINKAGE)
+        starts_of_years = np.arange(_SHORTEST_MONTHS, _LONGEST_MONTHS, _MONTHS_A_YEAR)
+        start_of_year = np.repeat(starts_of_years, _TUMOURS_A_YEAR)
+        months = start_of_year + random.uniform(0, _MONTHS_A_YEAR, len(start_of_year))
+        mix = random.normal(loc=-0.32, scale=0.2, size=_TUMOURS_A_YEAR)
+        change_at_reference = np.tile(mix, len(starts_of_years))
+        change = change_at_reference * self._progress(months)
+        return months, np.maximum(change, _VANISHED)
+
+    def _progress(self, months: np.ndarray) -> np.ndarray:
+        """Give how far a tumour has changed after so many months, if its change at the reference is 1."""
+        if self.course == "at a steady pace":
+            return months / _REFERENCE_MONTHS
+        if self.course == "in the first year only":
+            return np.minimum(months / _MONTHS_A_YEAR, 1)
+        return np.log(months) / np.log(_REFERENCE_MONTHS)
 
     def change_needed(self, rule: str, months: np.ndarray) -> np.ndarray:
         """Give the relative change that a rule asks for after each of these months of follow-up."""
@@ -82,18 +92,37 @@ class LogTimeExperiment(Experiment, frozen=True):
         responds = self.responds[rule]
         return responds[followed_briefly].mean(), responds[followed_long].mean()
 
+    def percent_responding(self, rule: str) -> tuple[int, int]:
+        """Give those two fractions as the whole percentages that the picture shows."""
+        early, late = self.fractions_responding(rule)
+        return round(100 * early), round(100 * late)
+
     @property
-    def fairest(self) -> str:
-        """The rule under which short and long follow-up differ least in their fraction of responders."""
-        return min(RULES, key=lambda rule: np.ptp(self.fractions_responding(rule)))
+    def fairest(self) -> list[str]:
+        """The rules under which short and long follow-up differ least in their percentage of responders."""
+        gaps = {rule: np.ptp(self.percent_responding(rule)) for rule in RULES}
+        return [rule for rule in RULES if gaps[rule] == min(gaps.values())]
 
     def sentences(self) -> list[str]:
-        """Say what would be fair, and which rule comes closest."""
+        """Say what would be fair, whom each rule favours, and which comes closest."""
+        months, _ = self.last_scans
+        verdicts = [self._describe_rule(rule) for rule in RULES]
         return [
-            f"These {_PATIENTS:,} tumours shrink {self.course}, and those followed briefly are no better or "
-            "worse than the rest. A fair rule finds as many responders on the left as on the right.",
-            f"The fairest here: {self.fairest.lower()}.",
+            f"Most of these {len(months):,} tumours shrink, and do so {self.course}. Those followed briefly "
+            "are no better or worse than the rest, so a fair rule finds the same percentage of responders on "
+            "the left as on the right.",
+            " ".join(verdicts),
+            f"The fairest here: {listing(self.fairest).lower()}.",
         ]
+
+    def _describe_rule(self, rule: str) -> str:
+        early, late = self.percent_responding(rule)
+        if early == late:
+            return f"{rule} favours neither."
+        favoured = "long"
+        if early > late:
+            favoured = "short"
+        return f"{rule} favours {favoured} follow-up, by {counted(abs(early - late), 'percentage point')}."
 
     @styled()
     def figures(self) -> dict[str, Figure]:
@@ -102,7 +131,8 @@ class LogTimeExperiment(Experiment, frozen=True):
         panels = figure.subplots(1, len(RULES), sharey=True)
         for axes, rule in zip(panels, RULES, strict=True):
             self._draw_rule(axes, rule)
-        panels[0].set(ylabel="Change in volume (%)", ylim=(-102, 45))
+        _, change = self.last_scans
+        panels[0].set(ylabel="Change in volume (%)", ylim=(-103, 100 * change.max() + 5))
         handles, labels = panels[0].get_legend_handles_labels()
         figure.legend(handles, labels, loc="outside upper center", ncols=3, markerscale=2)
         return {"Who counts as a responder under each of three rules": figure}
@@ -118,7 +148,7 @@ class LogTimeExperiment(Experiment, frozen=True):
         axes.plot(along, 100 * self.change_needed(rule, along), color="black", label="The rule")
         axes.axhline(0, color=GREY, linewidth=0.5)
 
-        early, late = self.fractions_responding(rule)
-        responders = f"Responders at 1 to 3 years: {early:.0%}\nat 6 to 8 years: {late:.0%}"
+        early, late = self.percent_responding(rule)
+        responders = f"Responders at 1 to 3 years: {early}%\nat 6 to 8 years: {late}%"
         axes.set(title=rule, xlabel=f"Follow-up (months)\n\n{responders}")
-        axes.set_xticks(range(_SHORTEST_MONTHS, _LONGEST_MONTHS + 1, 12))
+        axes.set_xticks(range(_SHORTEST_MONTHS, _LONGEST_MONTHS + 1, _MONTHS_A_YEAR))

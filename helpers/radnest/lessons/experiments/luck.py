@@ -16,8 +16,10 @@ _STUDIES = 1000
 _FRACTION_RESPONDING = 0.2
 _ERROR_CORRELATION = 0.5
 """The correlation between two models' errors, since they learn from the same patients."""
-_BIN_EDGES = np.linspace(0, 1, 49) + 1e-9
-"""They are shifted a little, so that rounding does not decide the bin of an AUC that lies on an edge."""
+_BARS = 48
+_NEAR = 0.1
+"""A study counts as near the truth if its AUC lies within this of the true one."""
+_ROUNDING = 1e-9
 
 
 class LuckExperiment(Experiment, frozen=True):
@@ -61,16 +63,28 @@ class LuckExperiment(Experiment, frozen=True):
         """Each study's highest AUC among all the models."""
         return self.aucs.max(axis=0)
 
+    @property
+    def fraction_near(self) -> float:
+        """The fraction of the studies whose model, named in advance, scores near its true AUC."""
+        errors = np.abs(self.prespecified_aucs - self.true_auc / 100)
+        return float(np.mean(errors <= _NEAR + _ROUNDING))
+
     def sentences(self) -> list[str]:
         """Say how widely honest results spread, and how much picking the best model adds."""
         low, high = np.quantile(self.prespecified_aucs, [0.025, 0.975])
         true_auc = self.true_auc / 100
+        picking = "With only one model there is nothing to pick, so both pictures are the same."
+        if self.models > 1:
+            picking = (
+                f"Reporting the best of {self.models} models gives {self.best_aucs.mean():.2f} on average. "
+                f"On the next patients the winner is back at {true_auc:.2f}, on average."
+            )
         return [
             f"{_STUDIES:,} studies each test on {self.patients} new patients, of whom {self.y.sum()} "
             f"respond. Every model's true AUC is {true_auc:.2f}.",
-            f"With one model named in advance, 95% of the studies find between {low:.2f} and {high:.2f}.",
-            f"Reporting the best of {counted(self.models, 'model')} gives {self.best_aucs.mean():.2f} on "
-            f"average. On the next patients the winner is back at {true_auc:.2f}.",
+            f"With one model named in advance, 95% of the studies find between {low:.2f} and {high:.2f}, and "
+            f"{self.fraction_near:.0%} land within {_NEAR} of the truth.",
+            picking,
         ]
 
     @styled()
@@ -85,7 +99,18 @@ class LuckExperiment(Experiment, frozen=True):
         return {"The AUCs that many equal studies would report": figure}
 
     def _draw_histogram(self, axes: Axes, aucs: np.ndarray, colour: str, title: str) -> None:
-        axes.hist(aucs, _BIN_EDGES.tolist(), color=colour, edgecolor="white", linewidth=0.4)
+        axes.hist(aucs, self._bin_edges().tolist(), color=colour, edgecolor="white", linewidth=0.4)
         axes.axvline(self.true_auc / 100, color="black", linestyle="--", label="The true AUC")
         axes.set_title(f"{title}: {aucs.mean():.2f} on average", loc="left")
-        axes.set(ylabel="Studies", xlim=(0.2, 1))
+        axes.set(ylabel="Studies", xlim=(0, 1.02))
+
+    def _bin_edges(self) -> np.ndarray:
+        """Give bins that each hold equally many of the possible AUCs, so that no bar stands out falsely.
+
+        An AUC is a whole number of pairs of a responder and a non-responder, divided by all such pairs.
+        """
+        responders = self.y.sum()
+        pairs = responders * (self.patients - responders)
+        pairs_a_bar = max(1, round(pairs / _BARS))
+        from_the_top = np.arange(pairs + 0.5, -pairs_a_bar, -pairs_a_bar)
+        return from_the_top[::-1] / pairs

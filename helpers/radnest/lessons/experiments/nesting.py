@@ -65,6 +65,7 @@ class NestingExperiment(Experiment, frozen=True):
         training = _PATIENTS - locked
         tried = ", ".join(f"{model.keep} give {auc:.2f}" for model, auc in current.inner_aucs.items())
         sentences = [
+            self._describe_truth(),
             f"Fold {self.fold} locks {locked} of {_PATIENTS} patients away. The other {training} take turns "
             f"to judge how many features to keep, by their AUC: {tried}.",
             f"So a model with {counted(current.chosen.keep, 'feature')} is built on all {training}. It "
@@ -75,6 +76,16 @@ class NestingExperiment(Experiment, frozen=True):
             mean = nested_auc(self.folds)
             sentences.append(f"The nested AUC is the mean of the five orange dots: {mean:.2f}.")
         return sentences
+
+    def _describe_truth(self) -> str:
+        features = _REAL_FEATURES + _NOISE_FEATURES
+        real_auc = self.real_auc / 100
+        if real_auc == YesNo.chance:
+            return (
+                f"All {features} features are noise, so every model's true AUC is 0.50. An orange dot misses "
+                "that only by luck, which can be large with so few patients."
+            )
+        return f"{_REAL_FEATURES} of the {features} features are real, each with an AUC of {real_auc:.2f}."
 
     @styled()
     def figures(self) -> dict[str, Figure]:
@@ -116,7 +127,9 @@ class NestingExperiment(Experiment, frozen=True):
         done = self.folds[: self.fold]
         numbers = range(1, self.fold + 1)
         axes.axhline(YesNo.chance, color="grey", linestyle=":")
-        axes.plot(numbers, [fold.training_auc for fold in done], "s", color=SKY, label="Learnt from")
+        axes.plot(
+            numbers, [fold.training_auc for fold in done], "s", color=SKY, label="Learnt from", markersize=8
+        )
         axes.plot(numbers, [fold.held_out_auc for fold in done], "o", color=ORANGE, label="Tested on")
         axes.set(title="Results so far", xlabel="Outer fold", ylabel="AUC", xticks=range(1, FOLDS + 1))
         axes.set(xlim=(0.5, FOLDS + 0.5), ylim=(0, 1.03))

@@ -17,6 +17,7 @@ from radnest.lessons.experiments.experiment import Experiment, slider
 from radnest.outcomes.yes_no.calibration import fit_logistic_link
 from radnest.report.figures.importance import beeswarm_figure
 from radnest.report.figures.style import GREEN, GREY, PURPLE, styled
+from radnest.report.words import with_true_minus
 
 VOLUME = "initial_volume_cm3"
 DOSE = "total_margin_dose_gy"
@@ -92,8 +93,8 @@ class ShapExperiment(Experiment, frozen=True):
         average = self.running_probability.iloc[0]
         own = self.running_probability.iloc[-1]
         return [
-            f"The model gives the average patient a {average:.0%} chance of responding. "
-            f"The features of patient {self.patient}, ringed below, move that to {own:.0%}.",
+            f"The model gives a patient with average features a {average:.0%} chance of responding. "
+            f"The features of patient {self.patient}, ringed below, make that {own:.0%}.",
             f"The dose has no effect in these invented patients. It gets {self.credit[DOSE]:.0%} of the "
             f"credit, and the volume {self.credit[VOLUME]:.0%}.",
         ]
@@ -120,10 +121,11 @@ class ShapExperiment(Experiment, frozen=True):
         values = self.features.iloc[self.patient - 1]
         feature_labels = []
         step_labels = []
-        for name, step in steps.items():
+        # The labels are steps between whole percentages, so that they add up to what the sentence says.
+        for name, step in percent.round().diff().iloc[1:].items():
             feature_label = f"{readable_name(name)}: {values[name]:.{_DECIMALS[name]}f}"
             feature_labels.append(feature_label.replace("-", "−"))
-            step_labels.append(f"{step:+z.0f}".replace("-", "−"))
+            step_labels.append(_signed(step))
 
         figure = Figure(figsize=(7, 2.3))
         axes = figure.subplots()
@@ -138,3 +140,10 @@ class ShapExperiment(Experiment, frozen=True):
         axes.invert_yaxis()
         figure.legend(loc="outside upper right", ncols=2)
         return figure
+
+
+def _signed(step: float) -> str:
+    """Write a whole number with its sign. Zero has none."""
+    if step == 0:
+        return "0"
+    return with_true_minus(f"{step:+.0f}")

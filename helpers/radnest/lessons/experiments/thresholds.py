@@ -1,5 +1,6 @@
 """Lesson 8: thresholds, calibration and net benefit, which the AUC says nothing about."""
 
+import math
 from functools import cached_property
 from typing import Literal
 
@@ -9,6 +10,7 @@ from matplotlib.figure import Figure
 from pydantic import Field
 from scipy.special import expit, logit
 
+from radnest.errors import counted
 from radnest.lessons.experiments.cohorts import fixed_outcomes, separation_for
 from radnest.lessons.experiments.experiment import Experiment, slider
 from radnest.outcomes.yes_no.calibration import fit_logistic_link
@@ -23,6 +25,7 @@ CALIBRATED = "Calibrated"
 
 _PATIENTS = 1000
 _PREVALENCE = 0.25
+_BENEFIT_DECIMALS = 3
 
 Miscalibration = Literal["too high, as after SMOTE", "too sure, as after overfitting", "right"]
 _SHIFT_AND_STRETCH: dict[Miscalibration, tuple[float, float]] = {
@@ -69,13 +72,35 @@ class ThresholdsExperiment(Experiment, frozen=True):
         """Give the net benefit at the threshold, for `RAW` or for `CALIBRATED`."""
         return net_benefit(self.y, self.probabilities[model], np.array([self.threshold / 100])).item()
 
+    @property
+    def benefit_of_all(self) -> float:
+        """The net benefit of acting for everyone."""
+        return net_benefit_of_all(self.y, np.array([self.threshold / 100])).item()
+
     def sentences(self) -> list[str]:
-        """Say which trade between benefit and harm the threshold stands for."""
-        in_vain_for_each_right = 100 / self.threshold - 1
+        """Say which trade between benefit and harm the threshold stands for, and whether each model helps."""
+        in_vain = 100 - self.threshold
+        common = math.gcd(self.threshold, in_vain)
         return [
             f"{self.y.sum()} of these {_PATIENTS:,} patients have the event. To act from {self.threshold}% "
-            f"says that one patient rightly treated is worth {in_vain_for_each_right:.2g} treated in vain."
+            f"says that {counted(self.threshold // common, 'patient')} rightly treated would just make up "
+            f"for {in_vain // common} treated in vain.",
+            f"As it comes, the model {self._judge(RAW)}. Calibrated, it {self._judge(CALIBRATED)}.",
         ]
+
+    def _judge(self, model: str) -> str:
+        """Compare a model with the better way to act without one, by the digits that the table shows."""
+        benefit = round(self.benefit(model), _BENEFIT_DECIMALS)
+        without_model = round(self.benefit_of_all, _BENEFIT_DECIMALS)
+        policy = "acting for everyone"
+        if without_model <= 0:
+            without_model = 0
+            policy = "acting for nobody"
+        if benefit < without_model:
+            return f"does worse than {policy}"
+        if benefit == without_model:
+            return f"does no better than {policy}"
+        return "beats acting for everyone and for nobody"
 
     def table(self) -> pd.DataFrame:
         """Give what comes of acting on each model, for everyone, and for nobody."""
@@ -85,8 +110,7 @@ class ThresholdsExperiment(Experiment, frozen=True):
             its_auc = rounded(auc(self.y, probability))
             rows.append(self._table_row(model, probability >= threshold, self.benefit(model), its_auc))
         everyone = np.ones(_PATIENTS, bool)
-        benefit_of_all = net_benefit_of_all(self.y, np.array([threshold])).item()
-        rows.append(self._table_row("Act for everyone", everyone, benefit_of_all))
+        rows.append(self._table_row("Act for everyone", everyone, self.benefit_of_all))
         rows.append(self._table_row("Act for nobody", ~everyone, benefit=0))
         return pd.DataFrame(rows)
 
@@ -98,7 +122,7 @@ class ThresholdsExperiment(Experiment, frozen=True):
             "Rightly treated": np.count_nonzero(treated & has_event),
             "Treated in vain": np.count_nonzero(treated & ~has_event),
             "Missed": np.count_nonzero(~treated & has_event),
-            "Net benefit": rounded(benefit, 3),
+            "Net benefit": rounded(benefit, _BENEFIT_DECIMALS),
         }
 
     @styled()
@@ -109,6 +133,6 @@ class ThresholdsExperiment(Experiment, frozen=True):
         calibration.set_size_inches(3.5, 3.9)
         decision = decision_figure({"": (self.y, self.probabilities)})
         decision.set_size_inches(4.0, 3.9)
-        for figure in (calibration, decision):
-            figure.axes[-1].axvline(self.threshold / 100, color=RED, linewidth=1)
+        for axes in calibration.axes + decision.axes:
+            axes.axvline(self.threshold / 100, color=RED, linewidth=1)
         return {"Predicted against observed": calibration, "Net benefit at every threshold": decision}

@@ -21,6 +21,8 @@ def make_outline(diameter: float, lobulation: float, side: int) -> np.ndarray:
     indices = np.moveaxis(np.indices((side, side, side)), 0, -1)
     from_centre = indices - (side - 1) / 2
     distance = np.linalg.norm(from_centre, axis=-1)
+    if lobulation == 0:
+        return distance <= diameter / 2
     direction = from_centre / np.maximum(distance, 1e-9)[..., None]
 
     # A sum of cosine waves is a smooth function of direction, which tanh keeps between −1 and 1.
