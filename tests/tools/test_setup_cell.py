@@ -5,53 +5,60 @@ import shutil
 import subprocess
 import sys
 import venv
-import zipfile
 from importlib import metadata
 from pathlib import Path
 
+import packaging
 import pip
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-import radnest
-from radnest.app.hosts import colab, setup_cell
+from radnest.app.hosts import colab
 from tests.app import colab_stand_in, wheels
+from tools.make_notebooks import setup_code
 
 pytestmark = pytest.mark.slow
 
 REQUIREMENTS = Path(__file__).parents[2] / "requirements.txt"
+ASKS = "Download radnest's newest ZIP"
+GIVES_UP = "radnest is not set up yet"
 RUNNER = """
 import json, sys
 from pathlib import Path
 from colab_stand_in import Colab
 given = json.loads(sys.argv[1])
-colab = Colab(given["allow_drive"])
+colab = Colab(given["mount_point"], given["cloud"], given["allow_drive"])
 colab.chosen = {Path(path).name: Path(path).read_bytes() for path in given["chosen"]}
 if given["on_colab"]:
-    colab.install()
-names = {"study_folder": given["study_folder"], "use_drive": True}
+    sys.modules.update(colab.modules())
+names = {"use_drive": given["use_drive"]}
 try:
-    exec(given["cell"], names)
-    from radnest.app.software import keep_copy  # as opening the study does
-    keep_copy(names["_study"])
-except Exception as error:
+    with colab.cell():
+        exec(given["cell"], names)
+except RuntimeError as error:
     print(*error._render_traceback_())
-print("use_drive:", names["use_drive"])
+colab.flush_and_unmount()
+assert colab.violations == []
+print("use_drive:", names["use_drive"], "mounts:", colab.mounts)
 """
 
 
 def project(folder, version):
     package = folder / "helpers" / "radnest"
-    (package / "notebook").mkdir(parents=True)
-    for name in ("errors.py", "notebook/__init__.py", "notebook/software.py"):
-        shutil.copy(Path(radnest.__file__).parent / name, package / name)
+    package.mkdir(parents=True)
     (package / "__init__.py").write_text(f"__version__ = {version!r}")
     (folder / "VERSION").write_text(version)
     shutil.copy(wheels.__file__, folder)
     backend = '[build-system]\nrequires = []\nbuild-backend = "wheels"\nbackend-path = ["."]'
     (folder / "pyproject.toml").write_text(backend)
     return folder
+
+
+def zipped(folder, version):
+    """The project as GitHub packs it, and as a browser names a second download."""
+    project(folder / f"zipped-{version}" / "radnest-main", version)
+    return shutil.make_archive(folder / f"radnest-main ({version})", "zip", folder / f"zipped-{version}")
 
 
 def repository(folder, version):
@@ -63,20 +70,25 @@ def repository(folder, version):
 
 
 class Machine:
-    """A runtime with nothing installed. Machines of one test share a Drive."""
+    """A runtime with only what a kernel brings. The machines of one test share a Drive, ``cloud``."""
 
-    def __init__(self, folder):
-        self.work = folder / "content"
+    def __init__(self, tmp_path, name="first"):
+        self._folder, self._cloud = tmp_path / name, tmp_path / "cloud"
+        self.work = self._folder / "content"
         self.work.mkdir(parents=True)
-        self._folder = folder
-        venv.create(folder / "python", symlinks=True)
-        (folder / "tools").mkdir()
-        for tool in (Path(pip.__file__).parent, Path(colab_stand_in.__file__)):
-            (folder / "tools" / tool.name).symlink_to(tool)
+        venv.create(self._folder / "python", symlinks=True)
+        (self._folder / "tools").mkdir()
+        for tool in (
+            Path(pip.__file__).parent,
+            Path(packaging.__file__).parent,
+            Path(colab_stand_in.__file__),
+        ):
+            (self._folder / "tools" / tool.name).symlink_to(tool)
 
-    def run(self, repository="", study_folder="first", on_colab=True, allow_drive=True, chosen=()):
-        given = {"study_folder": study_folder, "on_colab": on_colab, "allow_drive": allow_drive}
-        given |= {"cell": setup_cell.source(repository), "chosen": chosen}
+    def run(self, repository="", needed="1", **changes):
+        given = {"on_colab": True, "use_drive": True, "allow_drive": True, "chosen": []} | changes
+        given["cell"] = setup_code(repository, needed)
+        given |= {"mount_point": str(colab.MOUNT_POINT), "cloud": str(self._cloud)}
         places = {"PYTHONPATH": str(self._folder / "tools"), "TMPDIR": str(self._folder)}
         command = [self._folder / "python/bin/python", "-c", RUNNER, json.dumps(given)]
         environment = wheels.offline_pip() | places
@@ -86,58 +98,78 @@ class Machine:
 
 
 @pytest.fixture(autouse=True)
-def studies(monkeypatch, tmp_path):
+def mount_point(monkeypatch, tmp_path):
     monkeypatch.setattr(colab, "MOUNT_POINT", tmp_path / "drive")
-    return tmp_path / "drive" / "MyDrive" / "radnest"
 
 
-def kept(study):
-    return [path.name.split("-")[1] for path in (study / "software").iterdir()]
+def test_the_zip_is_asked_for_once_and_again_when_a_notebook_needs_a_newer_one(tmp_path):
+    first = Machine(tmp_path)
+    assert "radnest 1 is ready" in first.run(chosen=[zipped(tmp_path, "1")])
+    assert [path.name for path in (tmp_path / "cloud").iterdir()] == ["radnest-software.zip"]
+    assert "Installing" not in first.run()
+
+    said = Machine(tmp_path, "second").run(needed="2", chosen=[zipped(tmp_path, "10")])
+    assert said.index("needs radnest 2 or later, but found only 1") < said.index(ASKS)
+    assert "radnest 10 is ready" in said
+
+    said = Machine(tmp_path, "third").run(needed="2")
+    assert "radnest 10 is ready" in said
+    assert ASKS not in said
 
 
-def test_a_study_stays_on_the_version_that_the_repository_first_gave(tmp_path, studies):
-    first, newer = Machine(tmp_path / "a"), repository(tmp_path / "newer", "2")
-    assert "radnest 1 is ready" in first.run(repository(tmp_path / "old", "1"))
-    assert kept(studies / "first") == ["1"]
-
-    assert "Installing" not in first.run(newer, study_folder="second")
-    assert kept(studies / "second") == ["1"]
-    assert "radnest 1 is ready" in Machine(tmp_path / "b").run(newer)
-
-
-def test_an_unreachable_repository_and_a_damaged_copy_lead_to_the_zip(tmp_path, studies):
-    (studies / "first" / "software").mkdir(parents=True)
-    copy = wheels.write_wheel(studies / "first" / "software", "radnest", "3", {})
-    copy.write_bytes(copy.read_bytes()[:-30])
-    project(tmp_path / "zipped" / "radnest-main", "3")
-    archive = shutil.make_archive(tmp_path / "radnest-main (1)", "zip", tmp_path / "zipped")
-    said = Machine(tmp_path / "a").run((tmp_path / "gone").as_uri(), chosen=[archive])
-    assert "could not be fetched" in said
-    assert "radnest 3 is ready" in said
-    assert "radnest/errors.py" in zipfile.ZipFile(copy).namelist()
+def test_the_repository_comes_before_the_kept_copy_which_serves_when_it_is_unreachable(tmp_path):
+    (tmp_path / "cloud").mkdir()
+    shutil.copy(zipped(tmp_path, "1"), tmp_path / "cloud" / "radnest-software.zip")
+    assert "radnest 2 is ready" in Machine(tmp_path).run(repository(tmp_path / "repository", "2"))
+    said = Machine(tmp_path, "second").run((tmp_path / "gone").as_uri())
+    assert "That failed" in said
+    assert "radnest 1 is ready" in said
 
 
-def test_in_a_checkout_local_jupyter_installs_that_checkout(tmp_path):
-    machine = Machine(project(tmp_path / "checkout", "4") / "notebooks")
-    (machine.work / "radnest").mkdir()  # importable, yet not the package
-    assert "radnest 4 is ready" in machine.run(on_colab=False, study_folder=str(tmp_path / "elsewhere"))
-    assert kept(tmp_path / "elsewhere") == ["4"]
-
-
-@pytest.mark.parametrize("on_colab", [True, False])
-def test_with_no_source_it_says_what_to_fetch(tmp_path, on_colab):
-    said = Machine(tmp_path / "a").run(on_colab=on_colab, allow_drive=False)
-    assert "radnest was not found. Download radnest's ZIP" in said
-    assert (colab.NO_DRIVE in said) == ("use_drive: False" in said) == on_colab
-
-
-def test_a_failed_install_is_not_called_ready(tmp_path, studies):
-    (studies / "first" / "software").mkdir(parents=True)
-    wheels.write_wheel(studies / "first" / "software", "radnest", "1", {}, requires=["absent-package"])
-    said = Machine(tmp_path / "a").run()
-    assert "could not be installed" in said
-    assert "absent-package" in said
+def test_a_damaged_copy_is_not_called_ready_and_is_replaced(tmp_path):
+    archive, kept = Path(zipped(tmp_path, "3")), tmp_path / "cloud" / "radnest-software.zip"
+    kept.parent.mkdir()
+    kept.write_bytes(archive.read_bytes()[:-30])
+    machine = Machine(tmp_path)
+    said = machine.run()
+    assert "The installer said" in said
+    assert GIVES_UP in said
     assert "is ready" not in said
+    assert "radnest 3 is ready" in machine.run(chosen=[str(archive)])
+    assert kept.read_bytes() == archive.read_bytes()
+
+
+def test_local_jupyter_takes_a_checkout_around_it_and_then_a_newer_zip_beside_it(tmp_path):
+    project(tmp_path / "checkout", "4")
+    machine = Machine(tmp_path, "checkout/notebooks")
+    (machine.work / "radnest").mkdir()  # This can be imported, yet is not the package.
+    assert "radnest 4 is ready" in machine.run(on_colab=False)
+    zipped(machine.work, "5")
+    said = machine.run(on_colab=False, needed="5")
+    assert "found only 4" in said
+    assert "radnest 5 is ready" in said
+
+
+@pytest.mark.parametrize("inside", [".", "results"])
+def test_nothing_is_installed_or_imported_from_a_study(tmp_path, inside):
+    machine = Machine(tmp_path)
+    study = project(machine.work / "study", "6")
+    (study / "protocol.yaml").touch()
+    machine.work = study / inside
+    shutil.copytree(study / "helpers" / "radnest", machine.work / "radnest")
+    zipped(machine.work, "6")
+    said = machine.run(on_colab=False)
+    assert "Installing" not in said
+    assert "outside any study" in said
+    assert GIVES_UP in said
+
+
+def test_drive_is_asked_for_only_if_wanted_and_a_refusal_is_remembered(tmp_path):
+    machine = Machine(tmp_path)
+    assert "use_drive: False mounts: 0" in machine.run(use_drive=False)
+    said = machine.run(allow_drive=False, chosen=[zipped(tmp_path, "1")])
+    assert "radnest 1 is ready" in said
+    assert "use_drive: False mounts: 1" in said
 
 
 @pytest.fixture

@@ -22,19 +22,22 @@ def test_drive_is_mounted_once_and_only_when_wanted(colab, capsys):
     assert glue.study_root(use_drive=False) == Path.cwd() / "studies"
     assert colab.mounts == 0
     for _ in range(2):
-        assert glue.study_root(use_drive=True) == Path.cwd() / "drive/MyDrive/radnest"
+        with colab.cell():
+            assert glue.study_root(use_drive=True) == Path.cwd() / "drive/MyDrive/radnest"
     assert colab.mounts == 1
     assert capsys.readouterr().out == ""
 
 
 def test_a_refused_mount_warns_and_leaves_the_mount_point_free_for_another_try(colab, capsys):
     colab.allow_drive = False
-    root = glue.study_root(use_drive=True)
+    with colab.cell():
+        root = glue.study_root(use_drive=True)
     assert root == Path.cwd() / "studies"
     assert "wiped when you leave" in capsys.readouterr().out
     root.mkdir()
     colab.allow_drive = True
-    assert "MyDrive" in glue.study_root(use_drive=True).parts
+    with colab.cell():
+        assert "MyDrive" in glue.study_root(use_drive=True).parts
 
 
 def test_download_uses_colabs_own(colab, tmp_path):
