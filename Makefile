@@ -1,14 +1,18 @@
 # Each target sets up the environment that it needs, in $(VENV).
 PYTHON ?= python3
 VENV ?= .venv
-FRONT_END ?= jupyterlab
+TEST_EXTRAS ?= test,lab
+FRONT_END ?=
 CONSTRAINTS ?=
 WORKERS ?= auto
 
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet $(CONSTRAINTS:%=--constraint %)
 
-.PHONY: demo lab test test-quick lint notebooks docs benchmarks
+.PHONY: app demo lab test test-quick lint notebooks docs benchmarks
+
+app: $(VENV)/installed-lab
+	$(BIN)/radnest app
 
 demo: $(VENV)/installed
 	$(BIN)/radnest demo studies/demo
@@ -43,7 +47,7 @@ $(VENV)/installed: pyproject.toml requirements.txt
 	touch $@
 
 $(VENV)/installed-test: $(VENV)/installed
-	$(INSTALL) --editable ".[test]" $(FRONT_END)
+	$(INSTALL) --editable ".[$(TEST_EXTRAS)]" $(FRONT_END)
 	touch $@
 
 $(VENV)/installed-%: $(VENV)/installed

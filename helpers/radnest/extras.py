@@ -1,4 +1,4 @@
-"""Packages that only some protocols need."""
+"""Packages that only some protocols or commands need."""
 
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -18,6 +18,8 @@ EXTRAS = {
     "pyradiomics": OptionalPackage("radiomics", "pyradiomics-bhklab"),
 }
 """The optional packages other than those of the classifiers, each of which declares its own."""
+VOILA = OptionalPackage("voila", "voila>=0.5.13,<0.6")
+"""This serves the app in a tab of its own."""
 
 
 def is_installed(package: OptionalPackage) -> bool:

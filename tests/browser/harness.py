@@ -1,8 +1,12 @@
-"""A real Jupyter in a real browser: JupyterLab where it is installed, else the classic Notebook."""
+"""A real Jupyter in a real browser: JupyterLab where it is installed, else the classic Notebook.
+
+`open_app` does the same for `radnest app`.
+"""
 
 import json
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -139,8 +143,8 @@ class Notebook:
 class Jupyter:
     """A running server. Notebooks under `folder` can be opened."""
 
-    def __init__(self, folder, browser, front_end, url, token):
-        self.folder = folder
+    def __init__(self, folder, browser, front_end, url, token, home):
+        self.folder, self._home = folder, home
         self._browser, self._front_end, self._url, self._token = browser, front_end, url, token
 
     def write(self, name, *cells):
@@ -168,6 +172,25 @@ class Jupyter:
             finally:
                 self._end_session(context.request, path)
 
+    @contextmanager
+    def as_colab(self, cloud, chosen=()):
+        """Each notebook that is opened meanwhile gets a new Colab machine, whose Drive is the folder `cloud`.
+
+        This gives a function that lists the stand-in's violations so far. `chosen` is for files.upload.
+        """
+        log = self._home / "violations.txt"
+        log.unlink(missing_ok=True)  # The stand-in makes it, so one that failed to start is noticed.
+        code = [
+            f"import sys; sys.path.append({str(Path(__file__).parents[1] / 'app')!r})",
+            "from colab_stand_in import install",
+            f"install({str(cloud)!r}, {str(log)!r}, {[str(path) for path in chosen]!r})",
+        ]
+        start_up_file = _run_at_start_up(self._home, "\n".join(code))
+        try:
+            yield lambda: log.read_text(encoding="utf-8").splitlines()
+        finally:
+            start_up_file.unlink()
+
     def _end_session(self, request, path):
         headers = {"Authorization": f"token {self._token}"}
         for session in request.get(f"{self._url}/api/sessions", headers=headers).json():
@@ -185,16 +208,61 @@ def serve(folder, home, browser):
     with (home / "server.log").open("w") as log:
         server = subprocess.Popen(command, cwd=folder, env=_environment(home), stdout=log, stderr=log)
     try:
-        yield Jupyter(folder, browser, front_end, _wait_for_address(server, home), token)
+        yield Jupyter(folder, browser, front_end, _wait_for_address(server, home), token, home)
     finally:
         server.terminate()
         server.wait(60)
 
 
+@dataclass(frozen=True)
+class RunningApp:
+    """`radnest app`, its printed address, Playwright's page, and every address that the page asked for."""
+
+    process: subprocess.Popen
+    address: str
+    page: object
+    requested: list
+
+
+@contextmanager
+def open_app(folder, home, browser, start_up="", **context_options):
+    """Start `radnest app` in `folder`, and open it. What it says goes to server.log under `home`.
+
+    `start_up` is code that each kernel runs first. `context_options` are Playwright's, such as color_scheme.
+    """
+    _run_at_start_up(home, start_up)
+    command = [Path(sys.executable).with_name("radnest"), "app", "--no-browser"]
+    with (home / "server.log").open("w") as log:
+        process = subprocess.Popen(
+            command, cwd=folder, env=_environment(home), stdout=subprocess.PIPE, stderr=log, text=True
+        )
+    try:
+        address = process.stdout.readline().strip()
+        assert address, (home / "server.log").read_text()
+        options = {"viewport": {"width": WIDTH, "height": HEIGHT}} | context_options
+        with browser.new_context(**options) as context:
+            context.set_default_timeout(90_000)
+            requested = []
+            context.on("request", lambda request: requested.append(request.url))
+            page = context.new_page()
+            page.goto(address)
+            yield RunningApp(process, address, page, requested)
+    finally:
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=60)
+
+
+def _run_at_start_up(home, code):
+    path = home / "ipython" / "profile_default" / "startup" / "for_the_test.py"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(code, encoding="utf-8")
+    return path
+
+
 def _environment(home):
     for name, settings in _LAB_SETTINGS.items():
         path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
-        path.parent.mkdir(parents=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(settings))
     return {name: value for name, value in os.environ.items() if name != "MPLBACKEND"} | {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),

@@ -1,13 +1,16 @@
-"""The commands that need neither a study nor a model: `measure` and `notebooks`."""
+"""The commands that need neither a study nor a model: `measure`, `notebooks` and `app`."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 from radnest import options
 from radnest.cli.shared import say, with_options
-from radnest.errors import listing
+from radnest.errors import InputError, listing
+from radnest.extras import VOILA, install_command, is_installed
+
+_HIGHEST_PORT = 65535
 
 
 @with_options(*options.SCAN_NAME_OPTIONS, options.PRESET, options.PARAMS, options.SETTINGS)
@@ -48,3 +51,28 @@ def notebooks(folder: Annotated[Path, Argument(help="Where to put them. It is ma
     if left_alone:
         say(f"Already there, and left as they are: {listing(path.name for path in left_alone)}.")
     say(f"The notebooks and templates are in {folder}. Start with 00_whole_study.ipynb.")
+
+
+def serve_app(
+    port: Annotated[
+        int | None, Option(min=1, max=_HIGHEST_PORT, help="The port to listen on. Default: any free one.")
+    ] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Open the app in a browser tab. Only this computer can reach it."""
+    if not is_installed(VOILA):
+        raise InputError(
+            "The app needs Voilà, from radnest's lab extra, which is not installed. Run: "
+            f"{install_command(VOILA)}"
+        )
+    from radnest.app.hosts.standalone import serve
+
+    def announce(address: str) -> None:
+        say(
+            f"Studies are saved in {Path.cwd() / 'studies'}. To end the app, press Ctrl-C here. Its address "
+            "is:"
+        )
+        print(address, flush=True)
+
+    serve(Path.cwd(), port, not no_browser, announce)
+    say("The app has ended. Finished work is kept.")
