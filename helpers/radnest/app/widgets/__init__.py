@@ -1,5 +1,8 @@
-"""The parts that the notebooks' panels are built from. They work on ipywidgets 7.7 and 8.
+"""This package turns what a screen says into widgets, which work on ipywidgets 7.7 and 8.
 
-Panels use no Tab or Accordion, which break on Colab. Nor an Output: Notebook 6.5 with widgetsnbextension
-3.6.10 cannot create one, and then shows nothing of the box that holds it.
+A screen is made of `parts`, and `canvas` keeps the widgets in line with them. The `bridge` is the one piece
+that runs in the browser: it asks for news, and carries `uploads` and downloads. A `file_box` offers every way
+of giving a file.
+
+There is no Tab, Accordion, Output or FileUpload, since each of them fails on Colab.
 """

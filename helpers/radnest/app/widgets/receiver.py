@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
-from radnest.app.widgets.channel import CHUNK
+from radnest.app.widgets.bridge import CHUNK
 from radnest.errors import InputError
 
 _MAKE_ROOM = "Free some space and try again. What has arrived so far is kept."

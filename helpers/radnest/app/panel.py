@@ -1,0 +1,375 @@
+"""This module runs one panel: it draws it, takes its clicks, and looks after the work that they start.
+
+A panel is given a function that returns parts, and calls it again whenever anything may have changed. That
+function must be quick. It gets anything slow from `ask`, and its buttons hand long work to `start`.
+
+Whatever a control has to say appears right under it: an error, a question before something is deleted, or the
+progress of its work. If that control is no longer on the screen, it appears where `NOTICES` stands.
+"""
+
+import base64
+import secrets
+import tempfile
+import time
+import traceback
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import ipywidgets as widgets
+
+from radnest.app.background.progress import Progress
+from radnest.app.background.questions import NotReadyError, Questions
+from radnest.app.background.tasks import FaultError, Job, Task
+from radnest.app.widgets.bridge import CHUNK, Bridge, Message
+from radnest.app.widgets.canvas import Canvas
+from radnest.app.widgets.parts import Part, button, card, column, piece, row, said, style_sheet
+from radnest.app.widgets.uploads import Upload
+from radnest.app.wording import plain
+from radnest.errors import InputError
+
+NOTICES = column(key="notices")
+"""A panel's parts include this, for the notices whose control is not on the screen."""
+
+_Anchor = tuple[str, str, str]
+_SECONDS_OF_REST = 0.2
+_SECONDS_BETWEEN_NEWS_OF_PROGRESS = 0.3
+_SECONDS_TO_WAIT_WITHOUT_A_BRIDGE = 3
+_FAULT = (
+    "Something went wrong inside radnest, through no mistake of yours. Your study is as it was. Please "
+    "download the details, check that they name no patient, and send them to whoever gave you radnest."
+)
+
+
+@dataclass(frozen=True)
+class _Work:
+    """This is a piece of work that a control started, and what is to follow it."""
+
+    doing: str
+    task: Task
+    then: Callable[[Any], None]
+    on_failure: Callable[[], None]
+    anchor: _Anchor
+
+
+@dataclass(frozen=True)
+class DropTarget:
+    """This says where a file box's uploads are saved, and who is then given their path."""
+
+    folder: Path
+    take: Callable[[Path], None]
+    anchor: _Anchor
+
+
+class Panel:
+    """This shows what `draw` gives. `cores` is the number that its jobs may use, or None for all."""
+
+    def __init__(self, draw: Callable[[], Sequence[Part]], cores: int | None = None, look: str = "") -> None:
+        self.questions = Questions(cores)
+        self.drop_targets: dict[str, DropTarget] = {}
+        self.parts: Sequence[Part] = ()
+        """What is on the screen."""
+        self._draw = draw
+        self._cores = cores
+        self._used: _Anchor = NOTICES.name
+        self._notice: tuple[_Anchor, Part] | None = None
+        self._work: _Work | None = None
+        self._upload: Upload | None = None
+        self._moving_sliders: dict[_Anchor, tuple[Part, float]] = {}
+        self._drawings: dict[Hashable, Any] = {}
+        self._earlier_drawings: dict[Hashable, Any] = {}
+        self._download: tuple[str, bytes] = ("", b"")
+        self._drawn_at = 0.0
+
+        self._root_class = f"rn-{secrets.token_hex(4)}"
+        self._canvas = Canvas(self._use, ["rn-column"])
+        self.bridge = Bridge(self._root_class, self.answer, self._replace_bridge)
+        self._hidden = widgets.Box([widgets.HTML(style_sheet()), self.bridge], _dom_classes=["rn-hidden"])
+        classes = ["radnest", "rn-app", self._root_class, *look.split()]
+        self.widget = widgets.Box([self._hidden, self._canvas.widget], _dom_classes=classes)
+
+    # What screens call
+
+    def ask(self, topic: str, key: object, job: Job, *arguments: Any) -> Any:
+        """Give a job's result. Until it is there for this `key`, raise NotReadyError, which `steady` takes."""
+        return self.questions.ask(topic, key, job, *arguments)
+
+    def steady(self, name: Hashable, draw: Callable[[], Sequence[Part]], waiting: str = "Reading…") -> Part:
+        """Give a box of what `draw` gives. While it waits for an answer, its last parts stay, and fade."""
+        try:
+            parts = self._drawings[name] = draw()
+        except NotReadyError as not_ready:
+            parts = self._drawings[name] = self._earlier_drawings.get(name, ())
+            if not_ready.task.is_stopped:
+                go_on = button("Go on", partial(self.questions.forget, not_ready.topic), "main")
+                return column(said("Stopped.", "note"), row(go_on), key=str(name))
+            if not_ready.task.progress:
+                return column(_progress(not_ready.task.progress, not_ready.task.stop), key=str(name))
+            if not parts:
+                return column(piece("waiting", waiting), key=str(name))
+            return column(*parts, classes="rn-stale", key=str(name))
+        except Exception as error:
+            parts = [self._failure(error)]
+        return column(*parts, key=str(name))
+
+    def start(
+        self,
+        doing: str,
+        job: Job,
+        *arguments: Any,
+        then: Callable[[Any], None] = lambda _: None,
+        on_failure: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Start a job with a bar and a Stop button. `then` gets its result, unless it fails or is stopped."""
+        self.refuse_if_at_work()
+        self._work = _Work(doing, Task(job, arguments, self._cores), then, on_failure, self._used)
+
+    @property
+    def is_at_work(self) -> bool:
+        """Whether a job that was started is still to finish."""
+        return self._work is not None
+
+    def refuse_if_at_work(self) -> None:
+        """Raise InputError if a job is under way."""
+        if self._work:
+            raise InputError(f"Wait until “{self._work.doing}” has finished, or stop it. Then try again.")
+
+    def refuse_if_busy(self) -> None:
+        """Raise InputError if a job or an upload is under way."""
+        self.refuse_if_at_work()
+        if self._upload:
+            raise InputError("Wait until the upload has finished, or stop it. Then try again.")
+
+    def speak_under(self, control: Part) -> None:
+        """Let what follows be said under this control, and not under the one that was used."""
+        self._used = control.name
+
+    def tell(self, *parts: Part) -> None:
+        """Show parts under the control that was last used, until the next one is."""
+        self._notice = (self._used, column(*parts, key="notice"))
+
+    def confirm(
+        self, question: str, yes: str, act: Callable[[], None], cancel: Callable[[], None] = lambda: None
+    ) -> None:
+        """Ask before acting. `yes` is the wording of the button that goes ahead."""
+        anchor = self._used
+
+        def go_ahead() -> None:
+            self._used = anchor
+            act()
+
+        buttons = row(button(yes, go_ahead, "danger"), button("Cancel", cancel))
+        self.tell(card(said(question), buttons, tone="question"))
+
+    def download(self, name: str, content: bytes) -> None:
+        """Have the browser save a file."""
+        if not self.bridge.is_heard:
+            raise InputError("Downloads cannot start on this page. Reload it, or look in the study's folder.")
+        ticket = secrets.token_hex(8)
+        self._download = (ticket, content)
+        self.bridge.download = {"name": name, "size": len(content), "ticket": ticket}
+        self.tell(said(f"{name} is on its way to your browser's downloads.", "quiet"))
+
+    def moved_to(self, place: str) -> None:
+        """Note that another screen is shown, so that its top is brought into view."""
+        self.bridge.place = place
+
+    @cached_property
+    def scratch(self) -> Path:
+        """A folder on the temporary disk, which goes when the panel or its kernel does."""
+        self._scratch = tempfile.TemporaryDirectory(prefix="radnest-")
+        return Path(self._scratch.name)
+
+    # Drawing
+
+    def draw(self) -> None:
+        """Bring the page up to date."""
+        self._earlier_drawings, self._drawings = self._drawings, {}
+        try:
+            root = column(*self._draw())
+        except Exception as error:
+            root = column(self._failure(error), NOTICES)
+        for anchor, notice in self._notices():
+            root = _with_notice(root, anchor, notice) or _with_notice(root, NOTICES.name, notice) or root
+        for part in root.walk():
+            if part.name in self._moving_sliders:
+                part.value = self._moving_sliders[part.name][0].value
+        is_waiting = bool(self._work or self._upload or self._moving_sliders or self.questions.open_tasks)
+        self.parts = [piece("lost_link"), *root.children]
+        if is_waiting and not self.bridge.is_heard:
+            self.parts.append(row(button("Look again", self._take_news), classes="rn-without-bridge"))
+        self._canvas.show(self.parts)
+        self.bridge.polling = is_waiting
+        self._drawn_at = time.monotonic()
+
+    def wait(self, seconds: float | None = None) -> None:
+        """Wait until all that is under way has finished and is shown, or for so many seconds at most."""
+        deadline = time.monotonic() + (seconds or float("inf"))
+        while self.bridge.polling and not self._upload and time.monotonic() < deadline:
+            time.sleep(0.01)
+            self._take_news()
+
+    def close(self) -> None:
+        """Stop all work, and leave a sentence in the panel's place."""
+        if self._work:
+            self._work.task.stop()
+            self._work.task.finished.wait()
+        self.questions.stop()
+        self.bridge.close()
+        self._canvas.show([said("The app was started again elsewhere.", "quiet")])
+
+    def _notices(self) -> list[tuple[_Anchor, Part]]:
+        notices = []
+        if self._notice:
+            notices.append(self._notice)
+        if self._work:
+            task = self._work.task
+            progress = task.progress or Progress(self._work.doing)
+            if task.is_stopped:
+                progress = Progress("Stopping")
+            notices.append((self._work.anchor, _progress(progress, task.stop)))
+        if self._upload:
+            anchor = self.drop_targets[self._upload.box].anchor
+            notices.append((anchor, _progress(self._upload.progress, self._stop_upload, "upload")))
+        return notices
+
+    def _failure(self, error: Exception) -> Part:
+        if isinstance(error, InputError):
+            return said(plain(str(error)), "problem")
+        if isinstance(error, OSError):
+            return said(f"A file could not be used: {error.strerror}.", "problem")
+        details = str(error)
+        if not isinstance(error, FaultError):
+            details = "".join(traceback.format_exception(error))
+        save = button("Download the details", lambda: self.download("radnest_fault.txt", details.encode()))
+        save.value = details
+        return column(said(_FAULT, "problem"), row(save))
+
+    # Events
+
+    def _use(self, part: Part) -> None:
+        """Act on a click or a change."""
+        if part.waits_for_rest and self.bridge.is_heard:
+            self._moving_sliders[part.name] = (part, time.monotonic())
+            self.bridge.polling = True
+            return
+        self._act_on(part)
+        self.draw()
+        if not self.bridge.is_heard and not self._work:
+            self.wait(_SECONDS_TO_WAIT_WITHOUT_A_BRIDGE)
+
+    def _act_on(self, part: Part) -> None:
+        self._notice = None
+        if part.act is None or not part.enabled:
+            return
+        if part.kind == "button":
+            self._do(part.name, part.act)
+        else:
+            self._do(part.name, part.act, part.value)
+
+    def _do(self, anchor: _Anchor, act: Callable[..., None], *arguments: Any) -> None:
+        self._used = anchor
+        try:
+            act(*arguments)
+        except NotReadyError:
+            self.tell(said("The study is still being read. Try again in a moment.", "note"))
+        except Exception as error:  # Raised in a widget's callback, it would be shown nowhere.
+            self.tell(self._failure(error))
+
+    def _take_news(self) -> None:
+        """Draw again if something has finished, and now and then while there is progress to show."""
+        has_news = self.questions.take_answers()
+        for name, (slider, moved_at) in list(self._moving_sliders.items()):
+            if time.monotonic() - moved_at > _SECONDS_OF_REST:
+                del self._moving_sliders[name]
+                self._act_on(slider)
+                has_news = True
+        if self._work and self._work.task.finished.is_set():
+            work, self._work = self._work, None
+            self._notice = None
+            self._do(work.anchor, self._conclude, work)
+            has_news = True
+        if has_news or time.monotonic() - self._drawn_at > _SECONDS_BETWEEN_NEWS_OF_PROGRESS:
+            self.draw()
+
+    def _conclude(self, work: _Work) -> None:
+        if work.task.is_stopped:
+            work.on_failure()
+            self.tell(said("Stopped. What was finished is kept, so starting again goes on from here.", "note"))
+            return
+        try:
+            result = work.task.result()
+        except (InputError, FaultError):
+            work.on_failure()
+            raise
+        work.then(result)
+
+    def answer(self, request: Message) -> Message:
+        """Answer one of the browser's requests."""
+        match request["ask"]:
+            case "hello" | "news":
+                self._take_news()
+            case "read":
+                ticket, content = self._download
+                if request["ticket"] != ticket:
+                    raise InputError("Another download has begun.")
+                return {"data": base64.b64encode(content[request["offset"] :][:CHUNK]).decode()}
+            case "begin" | "held" | "store" | "seal" | "finish" | "failed":
+                return self._answer_upload(request)
+        return {}
+
+    def _answer_upload(self, request: Message) -> Message:
+        upload = self._upload
+        if request["ask"] == "begin":
+            self.refuse_if_at_work()
+            self._notice = None
+            self._upload = Upload(request["box"], self.drop_targets[request["box"]].folder, request)
+            self.draw()
+            return {"resuming": self._upload.is_resuming}
+        if request["ask"] == "failed":
+            self._upload = None
+            self._used = self.drop_targets[request["box"]].anchor
+            self.tell(said(request["problem"], "problem"))
+            self.draw()
+            return {}
+        if upload is None or request["batch"] != upload.batch:
+            raise InputError("The upload was stopped. Give the same files again, and it goes on from there.")
+        if request["ask"] != "finish":
+            return upload.answer(request)
+        path = upload.finish(request["count"])
+        self._upload = None
+        target = self.drop_targets[upload.box]
+        self._do(target.anchor, target.take, path)
+        self.draw()
+        return {}
+
+    def _stop_upload(self) -> None:
+        self._upload = None
+
+    def _replace_bridge(self) -> None:
+        deaf = self.bridge
+        self.bridge = Bridge(self._root_class, self.answer, self._replace_bridge)
+        self._hidden.children = (self._hidden.children[0], self.bridge)
+        deaf.close()
+        self.draw()
+
+
+def _progress(progress: Progress, stop: Callable[[], None], key: str = "work") -> Part:
+    return row(piece("progress", progress), button("Stop", stop, key=key), classes="rn-progress", key=key)
+
+
+def _with_notice(box: Part, anchor: _Anchor, notice: Part) -> Part | None:
+    """Give a box with a notice under the part that `anchor` names, or None if no column in it holds that."""
+    for position, child in enumerate(box.children):
+        children = list(box.children)
+        changed = _with_notice(child, anchor, notice)
+        if changed:
+            children[position] = changed
+        elif "rn-column" in box.classes and any(part.name == anchor for part in child.walk()):
+            children.insert(position + 1, notice)
+        else:
+            continue
+        return replace(box, children=children)
+    return None

@@ -1,0 +1,249 @@
+// The browser's half of the app: it asks Python for news, sends the user's files, and fetches downloads.
+// All that is shown comes from Python, but for the attribute data-link, which says whether Python answers.
+
+const PATIENCE_MS = 4000;
+const POLL_MS = 60;
+const IN_FLIGHT = 6;
+const TRIES = 4;
+
+const token = () => Math.random().toString(36).slice(2);
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+// Requests to Python. None is lost, whether the kernel is busy or the connection drops.
+class Channel {
+  constructor(model, onSilence) {
+    Object.assign(this, { model, onSilence, pending: new Map(), closed: false });
+    model.on("msg:custom", (answer) => this.pending.get(answer.id)?.(answer));
+  }
+
+  close() {
+    this.closed = true;
+    for (const settle of this.pending.values()) settle({ problem: "Stopped." });
+  }
+
+  // Messages keep their order. So if a later ping is answered first, the request was lost and is sent again;
+  // and a kernel that is merely busy collects pings, not copies of the data.
+  async ask(request) {
+    let answer;
+    while (!answer) {
+      const sent = this.send(request);
+      answer = await Promise.race([sent, pause(PATIENCE_MS)]);
+      if (!answer) answer = await Promise.race([sent, this.pingUntilAnswered()]);
+    }
+    this.onSilence(false);
+    if (answer.problem) throw new Error(answer.problem);
+    return answer;
+  }
+
+  pingUntilAnswered() {
+    this.onSilence(true);
+    this.pinging ??= (async () => {
+      while (!(await Promise.race([this.send({ ask: "ping" }), pause(PATIENCE_MS)])));
+      this.pinging = undefined;
+    })();
+    return this.pinging;
+  }
+
+  send(request) {
+    if (this.closed) return Promise.resolve({ problem: "Stopped." });
+    const id = token();
+    return new Promise((resolve) => {
+      this.pending.set(id, (answer) => {
+        this.pending.delete(id);
+        resolve(answer);
+      });
+      try {
+        this.model.send({ ...request, id });
+      } catch {
+        // Jupyter throws while it is disconnected. The request counts as lost.
+      }
+    });
+  }
+}
+
+// Uploads
+
+const CRC_TABLE = Int32Array.from({ length: 256 }, (_, value) => {
+  for (let bit = 0; bit < 8; bit++) value = (value >>> 1) ^ (value & 1 ? 0xedb88320 : 0);
+  return value;
+});
+
+// The browser's own digests exist only on https pages and localhost.
+function crc32(bytes) {
+  let crc = -1;
+  for (let at = 0; at < bytes.length; at++) crc = (crc >>> 8) ^ CRC_TABLE[(crc ^ bytes[at]) & 255];
+  return ~crc >>> 0;
+}
+
+function base64(bytes) {
+  if (bytes.toBase64) return bytes.toBase64();
+  let text = "";
+  for (let at = 0; at < bytes.length; at += 8192) text += String.fromCharCode(...bytes.subarray(at, at + 8192));
+  return btoa(text);
+}
+
+async function filesUnder(entry) {
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    return [{ path: entry.fullPath.replace(/^\//, ""), file }];
+  }
+  const reader = entry.createReader();
+  const found = [];
+  for (;;) {
+    // A folder is listed a hundred entries at a time.
+    const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!entries.length) return found.flat();
+    for (const child of entries) found.push(await filesUnder(child));
+  }
+}
+
+async function dropped(transfer) {
+  const groups = [...transfer.items].filter((item) => item.kind === "file").map((item) => {
+    const entry = item.webkitGetAsEntry();
+    return entry ? filesUnder(entry) : chosen([item.getAsFile()]);
+  });
+  return (await Promise.all(groups)).flat();
+}
+
+const chosen = (files) => [...files].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
+
+async function readChunk({ path, file }, index) {
+  try {
+    return new Uint8Array(await file.slice(index * CHUNK, (index + 1) * CHUNK).arrayBuffer());
+  } catch {
+    throw new Error(`${path} could not be read. Was it moved or changed just now? Choose it again.`);
+  }
+}
+
+// Runs the jobs a few at a time, so that the line stays busy while answers are on their way.
+async function inParallel(jobs) {
+  const queue = jobs.values();
+  await Promise.all(Array.from({ length: IN_FLIGHT }, async () => {
+    for (const job of queue) await job();
+  }));
+}
+
+async function transfer(channel, box, items) {
+  const batch = token();
+  const ask = (request) => channel.ask({ ...request, batch });
+  const size = items.reduce((sum, { file }) => sum + file.size, 0);
+  const { resuming } = await ask({ ask: "begin", box, size });
+
+  function jobsFor(item) {
+    const { path, file } = item;
+    const crcs = Array(Math.max(1, Math.ceil(file.size / CHUNK))).fill(0);
+    let left = crcs.length;
+    let held;
+    return crcs.map((_, index) => async () => {
+      const bytes = await readChunk(item, index);
+      const crc = (crcs[index] = crc32(bytes));
+      held ??= resuming ? ask({ ask: "held", path }) : { crcs: [] };
+      let stored = (await held).crcs[index] === crc;
+      for (let tries = 0; !stored; tries++) {
+        if (tries === TRIES) throw new Error(`${path} keeps arriving damaged. Check the connection.`);
+        ({ stored } = await ask({ ask: "store", path, index, crc, data: base64(bytes) }));
+      }
+      if (--left) return;
+      await ask({ ask: "seal", path, size: file.size, checksum: crc32(new TextEncoder().encode(crcs.join())) });
+    });
+  }
+
+  await inParallel(items.flatMap(jobsFor));
+  await ask({ ask: "finish", count: items.length });
+}
+
+async function upload(channel, box, listing) {
+  try {
+    const items = await listing;
+    if (!items.length) throw new Error("There were no files in that.");
+    await transfer(channel, box, items);
+  } catch (error) {
+    await channel.ask({ ask: "failed", box, problem: error.message }).catch(() => {});
+  }
+}
+
+// Downloads
+
+async function download(channel, { name, size, ticket }) {
+  const parts = [];
+  const offsets = Array.from({ length: Math.ceil(size / CHUNK) }, (_, index) => index * CHUNK);
+  await inParallel(offsets.map((offset, index) => async () => {
+    const { data } = await channel.ask({ ask: "read", ticket, offset });
+    parts[index] = Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
+  }));
+  const href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+  await channel.ask({ ask: "downloaded", ticket });
+}
+
+// The page
+
+export function start(model) {
+  const selector = `.${model.get("root_class")}`;
+  const stopped = new AbortController();
+  let link = "";
+  const showLink = () => document.querySelectorAll(selector).forEach((root) => (root.dataset.link = link));
+  const channel = new Channel(model, (isSilent) => {
+    link = isSilent ? "lost" : "live";
+    if (!channel.closed) showLink();
+  });
+
+  // Python draws the upload boxes anew whenever it likes, so their events are caught on the whole page.
+  function listen(name, within, handle) {
+    document.addEventListener(name, (event) => {
+      const element = event.target.closest?.(`${selector} ${within}`);
+      if (element) handle(event, element);
+    }, { capture: true, signal: stopped.signal });
+  }
+
+  let uploads = Promise.resolve();
+  function queue(zone, listing) {
+    uploads = uploads.then(() => upload(channel, zone.dataset.box, listing));
+  }
+
+  function listenForFiles() {
+    for (const name of ["dragenter", "dragover", "dragleave", "drop"]) {
+      listen(name, "", (event) => {
+        if (!event.dataTransfer?.types.includes("Files")) return;
+        event.preventDefault(); // A file dropped beside the box would otherwise replace the page.
+        event.stopPropagation();
+        const zone = event.target.closest(".rn-zone");
+        zone?.classList.toggle("rn-over", name === "dragenter" || name === "dragover");
+        if (zone && name === "drop") queue(zone, dropped(event.dataTransfer));
+      });
+    }
+    listen("click", ".rn-zone button", (_, button) => button.nextElementSibling.click());
+    listen("change", ".rn-zone input", (_, input) => {
+      if (input.files.length) queue(input.closest(".rn-zone"), chosen(input.files));
+      input.value = "";
+    });
+  }
+
+  async function keepInTouch() {
+    const page = token();
+    for (let tries = 0; !(await Promise.race([channel.send({ ask: "hello", page }), pause(1500)])); tries++) {
+      if (tries === 5) link = "lost"; // So it is in a notebook that was saved with its widgets.
+      showLink();
+    }
+    link = "live";
+    listenForFiles();
+    listen("click", "", () => channel.ask({ ask: "ping" }).catch(() => {}));
+    while (!channel.closed) {
+      showLink();
+      if (model.get("polling")) await channel.ask({ ask: "news" }).catch(() => {});
+      await pause(POLL_MS);
+    }
+  }
+
+  model.on("change:download", () => download(channel, model.get("download")).catch(() => {}));
+  model.on("change:place", () => {
+    const top = document.querySelector(`${selector} .rn-steps, ${selector} .rn-header`);
+    top?.scrollIntoView({ block: "nearest" });
+  });
+  keepInTouch();
+  return () => {
+    stopped.abort();
+    channel.close();
+  };
+}

@@ -1,0 +1,130 @@
+"""This module keeps a page's widgets in line with the parts that a screen gives.
+
+A widget stays for as long as its part keeps its name, and only what has changed is sent to the browser. So a
+click is answered quickly, the page does not jump, and the keyboard's focus stays where it was.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+
+from radnest.app.widgets.parts import Part
+
+_WIDGET_CLASSES: dict[str, Any] = {
+    "box": widgets.Box,
+    "html": widgets.HTML,
+    "button": widgets.Button,
+    "choice": widgets.Dropdown,
+    "tick": widgets.Checkbox,
+    "slider": widgets.IntSlider,
+    "text": widgets.Text,
+    "lines": widgets.Textarea,
+}
+_LABELS_ARE_ALWAYS_HTML = widgets.version_info[0] < 8
+
+
+@dataclass
+class _Drawn:
+    """This is a widget, with the part that it shows at present."""
+
+    part: Part
+    widget: Any = None
+    children: list["_Drawn"] = field(default_factory=list)
+
+
+class Canvas:
+    """This is a box that shows parts. `on_use` hears of each part that is clicked or changed."""
+
+    def __init__(self, on_use: Callable[[Part], None], classes: Sequence[str]) -> None:
+        self._on_use = on_use
+        self._is_drawing = False
+        self._retired: list[_Drawn] = []
+        self._layout = widgets.Layout()  # The look is all in app.css, so the widgets share these.
+        self._style_for = cache(lambda kind: _WIDGET_CLASSES[kind].style.klass())
+        self._root = self._create(Part("box", classes=tuple(classes)))
+
+    @property
+    def widget(self) -> widgets.Box:
+        """The box to display."""
+        return self._root.widget
+
+    def show(self, parts: Sequence[Part]) -> None:
+        """Show these parts in place of the earlier ones."""
+        self._is_drawing = True
+        try:
+            self._update(self._root, Part("box", children=parts, classes=self._root.part.classes))
+        finally:
+            self._is_drawing = False
+        while self._retired:
+            retired = self._retired.pop()
+            self._retired += retired.children
+            retired.widget.close()
+
+    def _create(self, part: Part) -> _Drawn:
+        drawn = _Drawn(part, children=[self._create(child) for child in part.children])
+        traits = _traits(drawn) | {"layout": self._layout}
+        if part.kind != "box":
+            traits["style"] = self._style_for(part.kind)
+        drawn.widget = _WIDGET_CLASSES[part.kind](**traits)
+        if part.kind == "button":
+            drawn.widget.on_click(lambda _: self._on_use(drawn.part))
+        elif part.kind not in ("box", "html"):
+            drawn.widget.observe(lambda change: self._changed(drawn, change["new"]), "value")
+        return drawn
+
+    def _changed(self, drawn: _Drawn, value: Any) -> None:
+        if not self._is_drawing and value is not None:
+            drawn.part.value = value
+            self._on_use(drawn.part)
+
+    def _update(self, drawn: _Drawn, part: Part) -> None:
+        unused = defaultdict(list)
+        for child in drawn.children:
+            unused[child.part.name].append(child)
+        drawn.part = part
+        drawn.children = []
+        for child_part in part.children:
+            if unused[child_part.name]:
+                child = unused[child_part.name].pop(0)
+                self._update(child, child_part)
+            else:
+                child = self._create(child_part)
+            drawn.children.append(child)
+        for children in unused.values():
+            self._retired += children
+
+        for name, value in _traits(drawn).items():
+            if getattr(drawn.widget, name) != value:
+                setattr(drawn.widget, name, value)
+
+
+def _traits(drawn: _Drawn) -> dict[str, Any]:
+    """Give the widget's traits, in the order in which they must be set."""
+    part = drawn.part
+    traits: dict[str, Any] = {"_dom_classes": part.classes}
+    if part.kind == "box":
+        return traits | {"children": tuple(child.widget for child in drawn.children)}
+    if part.kind == "html":
+        return traits | {"value": part.value}
+
+    traits["disabled"] = not part.enabled
+    if part.kind == "button":
+        return traits | {"description": part.label, "tooltip": part.hint}
+    traits["description"] = part.label
+    if _LABELS_ARE_ALWAYS_HTML:
+        traits["description"] = escape(part.label)
+        traits["description_tooltip"] = ""
+    if part.kind == "choice":
+        traits["options"] = tuple((words, position) for position, words in enumerate(part.options))
+    elif part.kind == "tick":
+        traits["indent"] = False
+    elif part.kind == "slider":
+        traits["min"], traits["max"] = part.limits
+    else:
+        traits["placeholder"] = part.hint
+    return traits | {"value": part.value}

@@ -1,0 +1,121 @@
+"""This module asks one question, "where is this file?", with every way of answering it."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from radnest.app.hosts.colab import my_drive, on_colab
+from radnest.app.panel import DropTarget, Panel
+from radnest.app.widgets.parts import Part, button, card, choice, column, piece, row, said, text
+from radnest.errors import InputError
+
+_MOST_ENTRIES = 500
+_GOES_TO_GOOGLE = (
+    "Files given here go to Google's computers. If yours may not leave the hospital, use radnest on your own "
+    "computer instead."
+)
+
+
+def file_box(
+    panel: Panel,
+    memory: dict[str, Any],
+    label: str,
+    uploads: Path,
+    take: Callable[[Path], None],
+    folders: bool = False,
+) -> Part:
+    """Give a box to drop files on, and a way to pick those that the app can already reach.
+
+    Each upload gets a new folder under `uploads`. `take` is called with the file or folder that was given.
+    """
+    notice = _GOES_TO_GOOGLE if on_colab() else ""
+    picking = f"picking: {label}"
+
+    def turn() -> None:
+        if memory.pop(picking, None) is None:
+            memory[picking] = my_drive() or Path.cwd()
+
+    def picked(path: Path) -> None:
+        del memory[picking]
+        panel.speak_under(opener)
+        take(path)
+
+    opener = button(_words_for_picking(), turn, "link", key=label)
+    panel.drop_targets[label] = DropTarget(uploads, take, opener.name)
+    parts = [piece("drop_zone", label, notice, folders), row(opener)]
+    if picking in memory:
+        parts.append(_picker(memory, picking, picked, folders))
+    return column(*parts, classes="rn-file-box", key=label)
+
+
+def delete_upload(path: Path, uploads: Path) -> None:
+    """Delete the upload that a path is part of. A file that was picked where it lies is never touched."""
+    place = path.resolve()
+    if place != uploads.resolve() and place.is_relative_to(uploads.resolve()):
+        shutil.rmtree(uploads / place.relative_to(uploads.resolve()).parts[0], ignore_errors=True)
+
+
+def name_of(path: Path) -> str:
+    """Give what the user calls a file or folder. Files that were dropped together have no name of theirs."""
+    if path.name.startswith("upload-") and path.name.removeprefix("upload-").isdigit():
+        return "Several files or folders"
+    return path.name
+
+
+def _words_for_picking() -> str:
+    if my_drive():
+        return "Or pick from Google Drive"
+    if on_colab():
+        return "Or pick from Colab's disk"
+    return "Or pick from this computer, without copying"
+
+
+def _picker(memory: dict[str, Any], picking: str, picked: Callable[[Path], None], folders: bool) -> Part:
+    """Give the controls that walk through folders. `memory[picking]` is the folder or file reached."""
+    reached: Path = memory[picking]
+    folder = reached if reached.is_dir() else reached.parent
+    typed = f"{picking}, typed"
+
+    def go(path: Path | None) -> None:
+        path = path or folder
+        if not path.exists():
+            raise InputError("There is no file or folder at that address.")
+        if not os.access(path, os.R_OK):
+            raise InputError(f"You may not open {path.name}.")
+        memory[picking] = path
+
+    def go_to_typed() -> None:
+        address = memory.get(typed, "").strip().strip("\"'")  # Windows' "Copy as path" adds quotation marks.
+        go(folder / Path(address).expanduser())
+
+    options: dict[Path | None, str] = {None: "(choose)"} | _entries(folder)
+    marked = None if reached == folder else reached
+    if marked:
+        options.setdefault(marked, marked.name)
+    use = button("Use this file", lambda: picked(reached), "main", picking, enabled=marked is not None)
+    if marked is None and folders:
+        use = button("Use this whole folder", lambda: picked(reached), "main", picking)
+    address = text("Or paste an address", memory.get(typed, ""), lambda new: memory.update({typed: new}), key=picking)
+    return card(
+        said(f"You are in the folder “{folder.name or folder}”."),
+        row(
+            choice("Open a folder, or choose a file", options, marked, go, key=picking),
+            button("↑ Up one folder", lambda: go(folder.parent), key=picking),
+            classes="rn-fields",
+        ),
+        row(address, button("Go there", go_to_typed, key=picking), classes="rn-fields"),
+        row(use),
+    )
+
+
+def _entries(folder: Path) -> dict[Path | None, str]:
+    """Give the folders and then the files, without the hidden ones."""
+    with os.scandir(folder) as found:
+        entries = [(entry.is_dir(), entry.name) for entry in found if not entry.name.startswith(".")]
+    entries.sort(key=lambda entry: (not entry[0], entry[1].casefold()))
+    words: dict[Path | None, str] = {}
+    for is_folder, name in entries[:_MOST_ENTRIES]:
+        words[folder / name] = f"▸ {name}" if is_folder else name
+    return words

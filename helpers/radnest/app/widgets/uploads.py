@@ -1,0 +1,70 @@
+"""This module follows one upload from its first message to the finished files."""
+
+import base64
+import hashlib
+import tempfile
+import time
+from pathlib import Path
+
+from radnest.app.background.progress import Progress
+from radnest.app.hosts.colab import on_colab
+from radnest.app.widgets.bridge import CHUNK, Message
+from radnest.app.widgets.receiver import Receiver, unused_folder
+
+_BYTES_A_MEGABYTE = 1e6
+
+
+class Upload:
+    """This takes one drop of files into a new folder under `folder`, so that two drops never mix.
+
+    If it is stopped, the next upload into the same `box` goes on from what has arrived.
+    """
+
+    def __init__(self, box: str, folder: Path, request: Message) -> None:
+        self.box = box
+        self.batch = request["batch"]
+        self._folder = folder.absolute()
+        self._size = request["size"]
+        self._arrived = 0
+        self._begun_at = time.monotonic()
+        self._receiver = Receiver(self._staging(), self._size)
+        self.is_resuming = self._receiver.resuming
+
+    @property
+    def progress(self) -> Progress:
+        """How far the upload has come."""
+        arrived = min(self._arrived, self._size) / _BYTES_A_MEGABYTE
+        seconds = time.monotonic() - self._begun_at
+        return Progress.after("Uploading", arrived, self._size / _BYTES_A_MEGABYTE, seconds, "MB")
+
+    def answer(self, request: Message) -> Message:
+        """Store a chunk, check a finished file, or say which of a file's chunks are here already."""
+        path = request["path"]
+        if request["ask"] == "held":
+            crcs = self._receiver.held(path)
+            self._arrived += CHUNK * len(crcs)
+            return {"crcs": crcs}
+        if request["ask"] == "seal":
+            self._receiver.seal(path, request["size"], request["checksum"])
+            return {}
+        data = base64.b64decode(request["data"])
+        self._arrived += len(data)
+        return {"stored": self._receiver.store(path, request["index"], data, request["crc"])}
+
+    def finish(self, file_count: int) -> Path:
+        """Deliver the files. Give the one file or folder that was dropped, or else the folder of them all."""
+        batch = unused_folder(self._folder)
+        files = self._receiver.deliver(batch, file_count)
+        if len(files) == 1:
+            return files[0]
+        dropped = {batch / file.relative_to(batch).parts[0] for file in files}
+        if len(dropped) == 1:
+            return dropped.pop()
+        return batch
+
+    def _staging(self) -> Path:
+        """Give the place for unfinished files. On Colab the folder may be on Drive, which is not to see any."""
+        name = hashlib.sha256(f"{self._folder} {self.box}".encode()).hexdigest()[:12]
+        if on_colab():
+            return Path(tempfile.gettempdir()) / f".unfinished-{name}"
+        return self._folder / f".unfinished-{name}"
