@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field, ValidationError, create_model
 
 from radnest import options
-from radnest.app.stages import Stopped
 from radnest.errors import InputError, listing
 from radnest.protocol.typed import split_entries
 from radnest.study.options import apply_options
@@ -70,7 +69,7 @@ class Form(_OptionFields, frozen=True, str_strip_whitespace=True):
     """
 
     data: Data = Field(
-        default="as last time", description="What to work on. The first time: the synthetic example."
+        default="as last time", description="What to work on. You can also choose that in the app."
     )
     study_folder: str = Field(
         default="", description="A name for the study. Empty: the one you last worked on."
@@ -115,6 +114,11 @@ class Form(_OptionFields, frozen=True, str_strip_whitespace=True):
         return int(self.jobs)
 
     @property
+    def changes_a_study(self) -> bool:
+        """Whether any field is filled in that says something of a study's files or settings."""
+        return any(getattr(self, option.name) for option in _OPTIONS_IN_FORMS if option is not options.JOBS)
+
+    @property
     def tables(self) -> list[Path]:
         """The sheets. Several are separated by semicolons, unless the whole text is the name of one file."""
         whole = path_of(self.table)
@@ -147,14 +151,6 @@ class Form(_OptionFields, frozen=True, str_strip_whitespace=True):
             exclude=split_entries(self.exclude, ";"),
             **setting_options,
         )
-
-
-def read_or_stop(variables: Mapping[str, Any]) -> Form:
-    """Read the form for a cell that opens no study. A bad value stops the notebook with a plain message."""
-    try:
-        return Form.read(variables)
-    except InputError as error:
-        raise Stopped(str(error)) from None
 
 
 def path_of(text: str) -> Path | None:

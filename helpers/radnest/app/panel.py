@@ -22,12 +22,12 @@ import ipywidgets as widgets
 
 from radnest.app.background.progress import Progress
 from radnest.app.background.questions import NotReadyError, Questions
-from radnest.app.background.tasks import FaultError, Job, Task
+from radnest.app.background.tasks import FaultError, Job, Task, start_processes
 from radnest.app.widgets.bridge import CHUNK, Bridge, Message
 from radnest.app.widgets.canvas import Canvas
 from radnest.app.widgets.parts import Part, button, card, column, piece, row, said, style_sheet
 from radnest.app.widgets.uploads import Upload
-from radnest.app.wording import plain
+from radnest.report.plain_words import plain
 from radnest.errors import InputError
 
 NOTICES = column(key="notices")
@@ -71,7 +71,9 @@ class Panel:
         self.drop_targets: dict[str, DropTarget] = {}
         self.parts: Sequence[Part] = ()
         """What is on the screen."""
+        self.after_drawing: Callable[[], None] = lambda: None
         self._draw = draw
+        self._is_asked_to_look_again = False
         self._cores = cores
         self._used: _Anchor = NOTICES.name
         self._notice: tuple[_Anchor, Part] | None = None
@@ -83,12 +85,18 @@ class Panel:
         self._download: tuple[str, bytes] = ("", b"")
         self._drawn_at = 0.0
 
+        start_processes()  # They load their libraries while the user reads the first screen.
         self._root_class = f"rn-{secrets.token_hex(4)}"
         self._canvas = Canvas(self._use, ["rn-column"])
         self.bridge = Bridge(self._root_class, self.answer, self._replace_bridge)
         self._hidden = widgets.Box([widgets.HTML(style_sheet()), self.bridge], _dom_classes=["rn-hidden"])
         classes = ["radnest", "rn-app", self._root_class, *look.split()]
         self.widget = widgets.Box([self._hidden, self._canvas.widget], _dom_classes=classes)
+
+    @property
+    def view(self) -> dict[str, Any]:
+        """What a notebook's output holds in order to show the panel."""
+        return self.widget.get_view_spec()
 
     # What screens call
 
@@ -172,6 +180,14 @@ class Panel:
         self.bridge.download = {"name": name, "size": len(content), "ticket": ticket}
         self.tell(said(f"{name} is on its way to your browser's downloads.", "quiet"))
 
+    def attempt(self, act: Callable[[], None]) -> None:
+        """Do something that no control has asked for. If it fails, the reason is shown."""
+        self._do(NOTICES.name, act)
+
+    def look_again_soon(self) -> None:
+        """Have the panel drawn again in a moment. A screen calls this each time that it is drawn."""
+        self._is_asked_to_look_again = True
+
     def moved_to(self, place: str) -> None:
         """Note that another screen is shown, so that its top is brought into view."""
         self.bridge.place = place
@@ -187,6 +203,7 @@ class Panel:
     def draw(self) -> None:
         """Bring the page up to date."""
         self._earlier_drawings, self._drawings = self._drawings, {}
+        self._is_asked_to_look_again = False
         try:
             root = column(*self._draw())
         except Exception as error:
@@ -196,7 +213,9 @@ class Panel:
         for part in root.walk():
             if part.name in self._moving_sliders:
                 part.value = self._moving_sliders[part.name][0].value
+        self.after_drawing()
         is_waiting = bool(self._work or self._upload or self._moving_sliders or self.questions.open_tasks)
+        is_waiting |= self._is_asked_to_look_again
         self.parts = [piece("lost_link"), *root.children]
         if is_waiting and not self.bridge.is_heard:
             self.parts.append(row(button("Look again", self._take_news), classes="rn-without-bridge"))
@@ -237,7 +256,7 @@ class Panel:
 
     def _failure(self, error: Exception) -> Part:
         if isinstance(error, InputError):
-            return said(plain(str(error)), "problem")
+            return said(plain(str(error)) or str(error), "problem")
         if isinstance(error, OSError):
             return said(f"A file could not be used: {error.strerror}.", "problem")
         details = str(error)

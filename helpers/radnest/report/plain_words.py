@@ -1,7 +1,7 @@
-"""This module words the intake's messages for someone who has a mouse, and no command line.
+"""This module words the engine's messages for someone who has a mouse, and no command line.
 
-A message says what was found, and then which option or setting mends it. A panel shows the first part, and
-puts a control in place of the second.
+A message says what was found, and then which option or setting mends it. The app shows the first part, and
+puts a control, or the control's name, in place of the second.
 """
 
 import re
@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from radnest.cohort.columns.template import EVERY_COLUMN
 from radnest.columns import CLINICAL
 from radnest.protocol.cohort import TableSettings
+from radnest.protocol.whole import Protocol
 
 _LABELS = CLINICAL | {
     "id": "Patient ID",
@@ -24,8 +25,20 @@ _LABELS = CLINICAL | {
     "mask": "File of the outline",
 }
 _SETTING = re.compile(rf"(?<![\w.])table\.({'|'.join(TableSettings.model_fields)})\b")
+_DOTTED_NAMES = [re.escape(name) for name in Protocol().flat() if "." in name]
+_ANY_SETTING = re.compile(rf"(?<![\w./'])({'|'.join(_DOTTED_NAMES)})\b")
+_STUDY_FILE = re.compile(r"(?<![\w'])((cohort|columns|split|lesions)\.csv|(prepared|results)/\w+\.\w+)")
+_FOLDERS_OF_A_PATH = re.compile(r"(?<![^\s(])([A-Za-z]:\\|/)([^/\\\s]+( [^/\\\s.]+){0,3}[/\\])+")
+_IN_THE_APP = {
+    "scans.lesions=each": "To measure each lesion, choose “A row for each” under “Separate lesions in one "
+    "outline”.",
+    "extraction.bin_width": "If so, check the kind of scan, and the width of a grey level under “More options” "
+    "in the step Outlines.",
+    ": lesion\"": "Choose that column as “Lesion's name or number”.",
+}
+"""What is said in place of a sentence of advice that holds one of these."""
 _OPTION = re.compile(r"(?<![\w'-])--([a-z][a-z-]+)")
-_ASIDE = re.compile(r" \((asked for by )?(--[a-z]|table\.[a-z])[^()]*\)")
+_ASIDE = re.compile(r" \((asked for by )?(--[a-z]|[a-z]+[./][a-z])[^()]*\)")
 _SENTENCE = re.compile(r"""(?:(?<!\w)'.*?'(?!\w)|"[^"]*"|.)+?(?:[.?!](?= |$)|$)""")
 """A full stop within quotes, as in 'No. of lesions', ends no sentence."""
 _TEMPLATE_NAME = re.compile(r"(?<![\w'.])[a-z0-9]+(_[a-z0-9]+)+(?![\w']|\.\w)")
@@ -49,10 +62,14 @@ def settings_named(message: str) -> list[str]:
 def plain(message: str) -> str:
     """Give a message without its advice on options and settings, and with labels for the template's names."""
     kept = []
-    for sentence in _SENTENCE.findall(_ASIDE.sub(_without_option, " ".join(message.split()))):
+    message = _FOLDERS_OF_A_PATH.sub("", " ".join(message.split()))
+    for sentence in _SENTENCE.findall(_ASIDE.sub(_without_option, message)):
         first_remedy, _, _ = sentence.partition(", or ")
+        in_the_app = [words for advice, words in _IN_THE_APP.items() if advice in sentence]
         if not _is_advice(sentence):
             kept.append(sentence.strip())
+        elif in_the_app:
+            kept.append(in_the_app[0])
         elif not _is_advice(first_remedy):
             kept.append(f"{first_remedy.strip()}.")
     return _TEMPLATE_NAME.sub(_quoted_label, " ".join(kept))
@@ -74,12 +91,12 @@ def plain_reason(reason: str) -> str:
 
 
 def _is_advice(words: str) -> bool:
-    return bool(_SETTING.search(words) or _OPTION.search(words))
+    return bool(_ANY_SETTING.search(words) or _OPTION.search(words))
 
 
 def _without_option(aside: re.Match[str]) -> str:
-    """Drop a bracket that only names an option. A file's name in brackets stays."""
-    if _is_advice(aside[0]):
+    """Drop a bracket that only names an option or a study's file. A user's file's name in brackets stays."""
+    if _is_advice(aside[0]) or _STUDY_FILE.search(aside[0]):
         return ""
     return aside[0]
 

@@ -13,9 +13,9 @@ from radnest.model.validation import ENOUGH_FOR_A_VERDICT, Validation
 from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol.modalities import intensity_units
 from radnest.report.tables.characteristics import RARE, as_categories
+from radnest.report.verdict_card import BASELINE_WORDS
 from radnest.report.words import estimate, rounded
 
-_BASELINES = {"volume": "tumour volume alone", "clinical": "the clinical predictors alone"}
 _CLEAR_DIRECTION = 0.5
 """A feature has a direction if its values and its SHAP values have at least this rank correlation."""
 _FEATURES_NAMED = 3
@@ -58,7 +58,7 @@ def verdict(
 
 def _describe_comparison(comparison: pd.Series, beats_chance: bool, kind: OutcomeKind) -> str:
     """Say how the final model did against a simpler one. Beating one that is below chance is no boast."""
-    baseline = _BASELINES.get(comparison["against"], comparison["against"])
+    baseline = BASELINE_WORDS.get(comparison["against"], comparison["against"])
     baseline_value = comparison[f"{kind.measure}_other"]
     its_result = f"{kind.measure_name} {rounded(baseline_value)}"
     figures = f"({its_result}): the difference was {estimate(comparison, 'difference')}"

@@ -201,6 +201,11 @@ class Study:
         for remark in self.folder.take_remarks():
             self.workers.say(remark)
 
+    def remember_scans(self) -> None:
+        """Save the study if new files were looked at, so that they need not be looked at again."""
+        if self._setup.scan_record.has_news:
+            self.save()
+
     def catch_up(self) -> None:
         """Take over what was saved elsewhere or edited by hand. Changes that are not yet saved stay."""
         self._setup.catch_up()

@@ -1,6 +1,6 @@
 import pytest
 
-from radnest.app.sheets.wording import plain, plain_reason, settings_named
+from radnest.report.plain_words import plain, plain_reason, settings_named
 
 
 @pytest.mark.parametrize(

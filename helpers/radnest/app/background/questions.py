@@ -59,6 +59,13 @@ class Questions:
         """Have a question worked out again when it is next asked."""
         self._by_topic.pop(topic, None)
 
+    def forget_all(self) -> None:
+        """Forget every question. One that is being worked out is stopped only if it shows progress."""
+        for task in self.open_tasks:
+            if task.progress:
+                task.stop()
+        self._by_topic.clear()
+
     def stop(self) -> None:
         """Stop all that is being worked out, wait until it has stopped, and forget every answer."""
         for task in self.open_tasks:

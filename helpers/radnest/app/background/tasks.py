@@ -24,7 +24,7 @@ from radnest.errors import InputError
 _PROCESSES = 2
 _SECONDS_TO_SAVE_AND_STOP = 1.2
 _CRASHED = "The work ended unexpectedly, most likely for lack of memory. Finished work is kept: try again."
-_SENTENCES_THAT_BEGIN_WORK = ("Working out", "Writing", "Making")
+_SENTENCES_THAT_BEGIN_WORK = ("Working out", "Writing", "Installing")
 
 Job = Callable[..., Any]
 """A function of a module, which takes `Workers` first. Its arguments and its result must be picklable."""

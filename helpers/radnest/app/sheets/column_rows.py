@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from functools import partial
 
-import ipywidgets as widgets
 import pandas as pd
 
-from radnest.app.controls import button, card, choice, heading, part, row, said, tick
+from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, button, card, choice, heading, part, row, said, tick
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.settings import outcome_header
 from radnest.app.sheets.values import (
@@ -16,7 +15,7 @@ from radnest.app.sheets.values import (
     unit_in_words,
     value_controls,
 )
-from radnest.app.sheets.wording import label_of, plain_reason
+from radnest.report.plain_words import label_of, plain_reason
 from radnest.cohort.columns.dictionary import ColumnMeaning
 from radnest.cohort.columns.statements import with_statement
 from radnest.cohort.columns.template import COLUMNS
@@ -24,7 +23,7 @@ from radnest.cohort.reading.tables import SheetColumn
 from radnest.errors import counted, listing
 from radnest.protocol.cohort import ColumnStatement
 
-_ROWS_A_PAGE = 40
+_ROWS_A_PAGE = 30
 _VALUES_SHOWN = 3
 _ROLES = {
     "id": "Patient ID",
@@ -69,7 +68,7 @@ class ColumnFacts:
     missing: str
 
 
-def dictionary_rows(editor: SheetEditor) -> list[widgets.Widget]:
+def dictionary_rows(editor: SheetEditor) -> list[Part]:
     """Give the table of columns, with the image features in one line, and then the derived predictors."""
     dictionary = editor.inspection.dictionary
     if not dictionary:
@@ -81,20 +80,14 @@ def dictionary_rows(editor: SheetEditor) -> list[widgets.Widget]:
     if editor.memory.get("features", False):
         listed += features
 
-    page_count = max(1, -(-len(listed) // _ROWS_A_PAGE))
-    page = editor.memory.get("page", 0) % page_count
-    parts = [
-        heading("Your columns"),
-        said("A tick makes a column a predictor. Tick only what was known before treatment.", "quiet"),
-        part("column_headings"),
-    ]
-    for meaning in listed[page * _ROWS_A_PAGE :][:_ROWS_A_PAGE]:
-        parts += _column_row(editor, meaning)
+    shown, pages = paged(listed, _ROWS_A_PAGE, editor.memory, "columns")
+    lines = [piece("column_headings")]
+    for meaning in shown:
+        lines += _column_row(editor, meaning)
     if features:
-        parts.append(_features_row(editor, features))
-    if page_count > 1:
-        parts.append(_pages(editor, page, page_count))
-    return [*parts, *_all_columns(editor), *_patterns(editor), *_derived(editor)]
+        lines.append(_features_row(editor, features))
+    table = column(*lines, classes="rn-table")
+    return [heading("Your columns"), table, pages, *_all_columns(editor), *_patterns(editor), *_derived(editor)]
 
 
 def dictionary_frame(editor: SheetEditor) -> pd.DataFrame:
@@ -106,7 +99,7 @@ def dictionary_frame(editor: SheetEditor) -> pd.DataFrame:
     return pd.DataFrame(facts, columns=["Column", "Values", "Used as", "Why", "Kind", "Missing"])
 
 
-def column_controls(editor: SheetEditor, header: str) -> list[widgets.Widget]:
+def column_controls(editor: SheetEditor, header: str) -> list[Part]:
     """Give the controls that change one column's role, kind, unit and values."""
     meaning = next((entry for entry in editor.inspection.dictionary if entry.header == header), None)
     if meaning is None:
@@ -132,38 +125,27 @@ def _forget(editor: SheetEditor, header: str) -> None:
     editor.restate(header, **dict(ColumnStatement()))
 
 
-def _column_row(editor: SheetEditor, meaning: ColumnMeaning) -> list[widgets.Widget]:
+def _column_row(editor: SheetEditor, meaning: ColumnMeaning) -> list[Part]:
     header = meaning.header
-    name = tick(header, meaning.role == "predictor", partial(_use, editor, header))
+    name = tick(header, meaning.role == "predictor", partial(_use, editor, header), key="column")
     # What seems to identify a patient is not to enter by one stray click.
     if meaning.entry == "never" or meaning.role in ("identifier", "row-number"):
-        name.children[0].layout.visibility = "hidden"
+        name = piece("column_name", header)
+    facts = piece("column_facts", _facts(editor, meaning))
+
+    is_set_elsewhere = meaning.role in ("id", "date", "path") or header == outcome_header(editor)
+    if is_set_elsewhere or (meaning.kind == "date" and meaning.name in COLUMNS):
+        return [row(name, facts, classes="rn-table-row", key=header)]
     is_unfolded = editor.memory.get("unfolded") == header
     if is_unfolded:
-        fold = button("Done", partial(editor.remember, "unfolded", None))
+        fold = button("Done", partial(editor.remember, "unfolded", None), "link", key=header)
     else:
-        fold = button("Change", partial(editor.remember, "unfolded", header))
-    fold.tooltip = f"Change the column {header}"
-    is_set_elsewhere = meaning.role in ("id", "date", "path") or header == outcome_header(editor)
-    if meaning.kind == "date" and meaning.name in COLUMNS:
-        is_set_elsewhere = True
-    if is_set_elsewhere:
-        fold.layout.visibility = "hidden"
-
-    line = _table_row(name, _facts(editor, meaning), fold)
-    if is_unfolded and not is_set_elsewhere:
-        return [line, card(*column_controls(editor, header))]
+        fold = button("Change", partial(editor.remember, "unfolded", header), "link", key=header)
+    fold.hint = f"Change the column {header}"
+    line = row(name, facts, fold, classes="rn-table-row", key=header)
+    if is_unfolded:
+        return [line, card(row(*column_controls(editor, header), classes="rn-fields"), key=header)]
     return [line]
-
-
-def _table_row(name: widgets.Widget, facts: ColumnFacts, fold: widgets.Widget) -> widgets.Widget:
-    name.layout = {"flex": "0 0 210px"}
-    cells = part("column_facts", facts)
-    cells.layout = {"flex": "1 1 0", "min_width": "0", "margin": "0"}
-    fold.layout.min_width = fold.layout.width = "76px"
-    line = widgets.HBox([name, cells, fold])
-    line.add_class("radnest-column")
-    return line
 
 
 def _use(editor: SheetEditor, header: str, on: bool) -> None:
@@ -182,17 +164,17 @@ def _facts(editor: SheetEditor, meaning: ColumnMeaning) -> ColumnFacts:
     if not meaning.header:
         return ColumnFacts(label_of(meaning.name), "", _ROLES[meaning.role], reason, kind, "")
 
-    column = editor.inspection.columns[meaning.header]
-    distinct = list(dict.fromkeys(column.filled))
+    cells = editor.inspection.columns[meaning.header]
+    distinct = list(dict.fromkeys(cells.filled))
     values = ", ".join(distinct[:_VALUES_SHOWN])
     if len(distinct) > _VALUES_SHOWN:
         values += "…"
     if _is_private(editor, meaning):
         values = "(not shown)"
-    missing = _count_missing(editor, column, meaning)
+    missing = _count_missing(editor, cells, meaning)
     in_words = "none"
     if missing:
-        in_words = f"{missing:,} of {len(column.typed):,}"
+        in_words = f"{missing:,} of {len(cells.typed):,}"
     return ColumnFacts(meaning.header, values, _ROLES[meaning.role], reason, kind, in_words)
 
 
@@ -218,7 +200,7 @@ def _count_missing(editor: SheetEditor, column: SheetColumn, meaning: ColumnMean
     return len(unknown_rows)
 
 
-def _features_row(editor: SheetEditor, features: list[ColumnMeaning]) -> widgets.Widget:
+def _features_row(editor: SheetEditor, features: list[ColumnMeaning]) -> Part:
     used = [meaning.name for meaning in features if meaning.role == "predictor"]
     used_as = "Predictors"
     reason = "they enter by themselves"
@@ -232,22 +214,14 @@ def _features_row(editor: SheetEditor, features: list[ColumnMeaning]) -> widgets
         missing = counted(cells, "cell") if cells else "none"
 
     is_unfolded = editor.memory.get("features", False)
-    fold = button("Fold" if is_unfolded else "List", partial(editor.remember, "features", not is_unfolded))
+    turn = partial(editor.remember, "features", not is_unfolded)
+    fold = button("Fold" if is_unfolded else "List", turn, "link")
     title = counted(len(features), "image feature")
-    name = widgets.HBox([widgets.Label(title, layout={"margin": "2px 0 2px 32px"})])
     facts = ColumnFacts(title, f"{features[0].header}, …", used_as, reason, "Numbers", missing)
-    return _table_row(name, facts, fold)
+    return row(piece("column_name", title), piece("column_facts", facts), fold, classes="rn-table-row")
 
 
-def _pages(editor: SheetEditor, page: int, page_count: int) -> widgets.Widget:
-    return row(
-        button("← Earlier columns", partial(editor.remember, "page", page - 1)),
-        button("Further columns →", partial(editor.remember, "page", page + 1)),
-        said(f"Page {page + 1} of {page_count}."),
-    )
-
-
-def _all_columns(editor: SheetEditor) -> list[widgets.Widget]:
+def _all_columns(editor: SheetEditor) -> list[Part]:
     """Give the tick that spares ticking many columns one by one."""
     optional = [meaning for meaning in editor.inspection.dictionary if meaning.entry == "optional"]
     uses_all = editor.settings.predictors == "all"
@@ -260,17 +234,17 @@ def _all_columns(editor: SheetEditor) -> list[widgets.Widget]:
     return [tick("Use all other columns, except those that look unfit or that I unticked", uses_all, use_all)]
 
 
-def _patterns(editor: SheetEditor) -> list[widgets.Widget]:
+def _patterns(editor: SheetEditor) -> list[Part]:
     """Give a line for each answer about a whole family of columns, which has no row of its own."""
     lines = []
     for pattern, statement in editor.settings.dictionary.items():
         if "*" in pattern and pattern not in editor.inspection.columns and statement.role:
             words = f"Columns named like “{pattern.replace('*', '…')}”: {_STATED_ROLES[statement.role]}."
-            lines.append(row(said(words), button("Take that back", partial(_forget, editor, pattern))))
+            lines.append(row(said(words), button("Take that back", partial(_forget, editor, pattern), key=pattern)))
     return lines
 
 
-def _derived(editor: SheetEditor) -> list[widgets.Widget]:
+def _derived(editor: SheetEditor) -> list[Part]:
     def use(name: str, on: bool) -> None:
         left_out = [other for other in editor.settings.leave_out if other != name]
         dictionary = dict(editor.settings.dictionary)
@@ -286,8 +260,7 @@ def _derived(editor: SheetEditor) -> list[widgets.Widget]:
     for meaning in editor.inspection.dictionary:
         if not meaning.header:
             box = tick(label_of(meaning.name), meaning.role == "predictor", partial(use, meaning.name))
-            box.layout = {"flex": "0 0 300px"}
-            lines.append(row(box, said(plain_reason(meaning.reason), "quiet")))
+            lines.append(row(box, said(plain_reason(meaning.reason), "quiet"), classes="rn-derived"))
     if not lines:
         return []
-    return [heading("Predictors that radnest works out"), *lines]
+    return [heading("Predictors that radnest works out"), column(*lines, classes="rn-table")]

@@ -18,8 +18,7 @@ class SheetEditor:
 
     inspection: Inspection
     save: Callable[[TableSettings], None]
-    """A function that keeps the changed settings, and draws the panel again."""
-    redraw: Callable[[], None]
+    """A function that keeps the changed settings."""
     memory: dict[str, Any]
     """What outlasts a drawing but is no setting, such as which column is unfolded."""
     _placed: set[str] = field(default_factory=set)
@@ -48,8 +47,8 @@ class SheetEditor:
 
     def change(self, settings: TableSettings) -> None:
         """Put other settings in place of these, in a way that can be undone."""
-        self.memory["last change"] = (self.settings, settings)
         self.save(settings)
+        self.memory["last change"] = (self.settings, settings)
 
     def change_settings(self, **changes: Any) -> None:
         """Change some settings, by their names."""
@@ -79,9 +78,8 @@ class SheetEditor:
         self.save(before)
 
     def remember(self, key: str, value: Any) -> None:
-        """Note something about the view, and draw it again."""
+        """Note something about the view."""
         self.memory[key] = value
-        self.redraw()
 
     def place(self, control: str) -> bool:
         """Tell whether a control is yet to be shown. One that stands beside a question is not shown again."""

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-import ipywidgets as widgets
-
-from radnest.app.controls import button, choice, heading, row, said, tick
+from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, button, choice, heading, row, said, tick
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.settings import setting_controls
 from radnest.app.sheets.values import unit_in_words
-from radnest.app.sheets.wording import label_of
+from radnest.report.plain_words import label_of
 from radnest.cohort.columns.template import COLUMNS, VOLUME_COLUMNS, TemplateColumn
 from radnest.cohort.inspection import Suggestion, suggest_columns
 from radnest.cohort.reading.headers import stated_unit
@@ -21,7 +19,7 @@ _SETTING_FOR = {"id": "id", "treatment_date": "date"}
 """These of the template's columns have a setting, and so a control, of their own."""
 
 
-def header_lines(editor: SheetEditor, names: Iterable[str]) -> list[widgets.Widget]:
+def header_lines(editor: SheetEditor, names: Iterable[str]) -> list[Part]:
     """Give a list of headers for each of these columns of the template, unless it is shown already."""
     if editor.inspection.sheet is None:
         return []
@@ -35,7 +33,7 @@ def header_lines(editor: SheetEditor, names: Iterable[str]) -> list[widgets.Widg
     return lines
 
 
-def header_matching(editor: SheetEditor) -> list[widgets.Widget]:
+def header_matching(editor: SheetEditor) -> list[Part]:
     """Give the section on headers. It offers the columns that are matched, or may be among the headers."""
     if editor.inspection.sheet is None:
         return []
@@ -54,16 +52,16 @@ def header_matching(editor: SheetEditor) -> list[widgets.Widget]:
         accept = partial(editor.change_settings, columns=editor.settings.columns | clear)
         last.append(button("Accept the clear suggestions", accept))
     why = "Say which of your columns is the age, a dose or a volume, and radnest checks and converts it."
-    return [heading("Your headers"), said(why, "quiet"), *header_lines(editor, offered), row(*last)]
+    return [heading("Your headers"), said(why, "quiet"), row(*header_lines(editor, offered), classes="rn-fields"), row(*last)]
 
 
-def serial_volume_lines(editor: SheetEditor) -> list[widgets.Widget]:
+def serial_volume_lines(editor: SheetEditor) -> list[Part]:
     """Give the section on the headers of the serial volumes, if there are any."""
     serial = editor.inspection.serial_volumes
     if serial is None or not editor.place("volumes_columns"):
         return []
     matching = _HeaderLines(editor, serial, "volumes_columns", VOLUME_COLUMNS)
-    return [heading("Headers of the serial volumes"), *map(matching.line, VOLUME_COLUMNS)]
+    return [heading("Headers of the serial volumes"), row(*map(matching.line, VOLUME_COLUMNS), classes="rn-fields")]
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,7 @@ class _HeaderLines:
                 clear[name] = suggestion.header
         return clear
 
-    def line(self, name: str) -> widgets.Widget:
+    def line(self, name: str) -> Part:
         confirmed: dict[str, str] = getattr(self.editor.settings, self.setting)
         header = confirmed.get(name)
         likely = self.likely_headers(name)
@@ -112,15 +110,15 @@ class _HeaderLines:
                 kept[name] = chosen
             self.editor.change_settings(**{self.setting: kept})
 
-        controls = [choice(label_of(name), options, header, confirm)]
+        controls = [choice(label_of(name), options, header, confirm, key=self.setting)]
         holds = self.template[name].holds
         if header and units_of(holds) and not stated_unit(header, holds):
             controls.append(self._unit(name, header, units_of(holds)))
-        return row(*controls)
+        return row(*controls, classes="rn-fields rn-with-unit", key=name)
 
-    def _unit(self, name: str, header: str, units: list[str]) -> widgets.Widget:
+    def _unit(self, name: str, header: str, units: list[str]) -> Part:
         editor = self.editor
-        options = {unit: f"in {unit_in_words(unit)}" for unit in units}
+        options = {unit: unit_in_words(unit) for unit in units}
         stated = self.sheet.statement(header).unit
 
         def choose(unit: str) -> None:
@@ -129,4 +127,4 @@ class _HeaderLines:
             else:
                 editor.change_settings(units=editor.settings.units | {name: unit})
 
-        return choice("", options, stated or editor.settings.units.get(name, units[0]), choose)
+        return choice("Unit", options, stated or editor.settings.units.get(name, units[0]), choose, key=name)

@@ -6,9 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import ipywidgets as widgets
-
-from radnest.app.controls import button, card, heading, named_choice, row, said
+from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, button, card, heading, row, said
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.headers import header_lines
 from radnest.app.sheets.picking_rows import row_controls
@@ -20,7 +18,7 @@ from radnest.app.sheets.values import (
     unit_control,
     value_controls,
 )
-from radnest.app.sheets.wording import label_of, plain
+from radnest.report.plain_words import label_of, plain
 from radnest.cohort.columns.form_fields import Field, fields_for
 from radnest.cohort.columns.template import COLUMNS
 from radnest.cohort.endpoints.outcomes import read_outcomes
@@ -44,7 +42,7 @@ class NewColumns(widgets.VBox):
 
     def __init__(self, model: FrozenModel, with_outcomes: bool, on_change: Callable[[], None]) -> None:
         super().__init__()
-        self.children: Sequence[widgets.Widget] = ()
+        self.children: Sequence[Part] = ()
         self._model = model
         self._with_outcomes = with_outcomes
         self._on_change = on_change
@@ -122,7 +120,7 @@ class _ModelColumnLines:
     model: FrozenModel
     reading: _Reading
 
-    def parts(self, with_outcomes: bool) -> list[widgets.Widget]:
+    def parts(self, with_outcomes: bool) -> list[Part]:
         editor = self.editor
         parts = question_cards(editor, self._controls_for_a_question)
         sheet = editor.inspection.sheet
@@ -151,7 +149,7 @@ class _ModelColumnLines:
         parts += setting_controls(editor, "sheet", "header_row", "date_order", "decimal")
         return [*parts, row(*buttons)]
 
-    def _outcome(self) -> list[widgets.Widget]:
+    def _outcome(self) -> list[Part]:
         parts = [said(f"The model predicts “{self.model.card.outcome_kind.labels[1]}”.")]
         parts += setting_controls(self.editor, "outcome", "positive")
         header = outcome_header(self.editor)
@@ -175,7 +173,7 @@ class _ModelColumnLines:
                 listed.append(needed)
         return listed[:_MOST_COLUMNS_LISTED]
 
-    def _controls_for_a_question(self, column: str) -> list[widgets.Widget]:
+    def _controls_for_a_question(self, column: str) -> list[Part]:
         """Give the controls for a column that is named as the model has it, or by the sheet's header."""
         for needed in self.reading.fields:
             header = self._headers.get(needed.name)
@@ -185,7 +183,7 @@ class _ModelColumnLines:
                 return self._line(needed)
         return []
 
-    def _line(self, needed: Field) -> list[widgets.Widget]:
+    def _line(self, needed: Field) -> list[Part]:
         editor = self.editor
         name = needed.name
         if not editor.place(f"header for {name}"):
@@ -207,7 +205,7 @@ class _ModelColumnLines:
                 kept[name] = chosen
             editor.change_settings(columns=kept)
 
-        line = named_choice(label_of(name), options, stated.get(name), choose)
+        line = choice(label_of(name), options, stated.get(name), choose)
         if header is None:
             return [line]
         if editor.memory.get("unfolded") != name:
@@ -217,7 +215,7 @@ class _ModelColumnLines:
         line.children += (button("Done", partial(editor.remember, "unfolded", None)),)
         return [line, card(*self._details(needed, header))]
 
-    def _details(self, needed: Field, header: str) -> list[widgets.Widget]:
+    def _details(self, needed: Field, header: str) -> list[Part]:
         learnt = self.model.recipe.meaning(needed.name)
         meaning = learnt.model_copy(update={"header": header, "values": {}})
         controls = []

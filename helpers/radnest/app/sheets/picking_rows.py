@@ -2,15 +2,13 @@
 
 from functools import partial
 
-import ipywidgets as widgets
-
-from radnest.app.controls import button, choice, row, said, tick
+from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, button, choice, row, said, tick
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.values import commonest_values
 from radnest.errors import counted
 
 
-def first_choice_of_rows(editor: SheetEditor, header: str) -> widgets.Widget:
+def first_choice_of_rows(editor: SheetEditor, header: str) -> Part:
     """Give the list that keeps the rows with one value in this column."""
     options: dict[str | None, str] = {None: "(choose)"}
     for value, rows in commonest_values(editor.inspection.columns_of_all_rows[header]).items():
@@ -18,7 +16,7 @@ def first_choice_of_rows(editor: SheetEditor, header: str) -> widgets.Widget:
     return choice("Keep only the rows with", options, None, lambda value: _keep(editor, header, [value]))
 
 
-def row_controls(editor: SheetEditor) -> list[widgets.Widget]:
+def row_controls(editor: SheetEditor) -> list[Part]:
     """Give ticks for the values of each column that picks rows, and a list for adding such a column."""
     controls = []
     for header in editor.settings.keep_rows:
@@ -44,7 +42,7 @@ def row_controls(editor: SheetEditor) -> list[widgets.Widget]:
     return controls
 
 
-def _ticks(editor: SheetEditor, header: str) -> list[widgets.Widget]:
+def _ticks(editor: SheetEditor, header: str) -> list[Part]:
     kept = list(editor.settings.keep_rows[header])
     column = editor.inspection.columns_of_all_rows.get(header)
     rows_with = {}
@@ -63,7 +61,7 @@ def _ticks(editor: SheetEditor, header: str) -> list[widgets.Widget]:
         if value in rows_with:
             label = f"{value} ({rows_with[value]:,})"
         ticks.append(tick(label, value in kept, partial(change, value)))
-    keep_all = button("Read all rows again", lambda: _keep(editor, header, []))
+    keep_all = button("Read all rows again", lambda: _keep(editor, header, []), key=header)
     return [row(said(f"The rows that are read, by “{header}”:"), keep_all), row(*ticks)]
 
 

@@ -1,26 +1,26 @@
 """This module shows the open questions about a sheet, each with the controls that answer it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import ipywidgets as widgets
-
-from radnest.app.controls import button, card, heading, row, said
+from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, button, card, heading, row, said
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.headers import header_lines, serial_volume_lines
 from radnest.app.sheets.picking_rows import first_choice_of_rows
 from radnest.app.sheets.settings import outcome_header, setting_controls
-from radnest.app.sheets.wording import label_of, plain, settings_named
+from radnest.report.plain_words import label_of, plain, settings_named
 from radnest.cohort.columns.dictionary import UNKNOWN
 from radnest.cohort.columns.template import COLUMNS
+from radnest.cohort.inspection import Inspection
+from radnest.cohort.reading.headers import header_key
 from radnest.cohort.log import Question
 from radnest.cohort.sheets import ROLE_SETTINGS
 from radnest.columns import CLINICAL
 from radnest.protocol.cohort import TableSettings
 
-ColumnControls = Callable[[str], list[widgets.Widget]]
+ColumnControls = Callable[[str], list[Part]]
 """A function that gives the controls for the column that a question is about."""
 
 _MOST_QUESTIONS_SHOWN = 8
@@ -38,9 +38,22 @@ _FINDINGS = {
 }
 
 
-def question_cards(editor: SheetEditor, column_controls: ColumnControls) -> list[widgets.Widget]:
-    """Give a card for each open question, under a heading. Give nothing if there are none."""
-    questions = editor.inspection.questions
+def asks_for_an_outcome(question: Question) -> bool:
+    """Tell whether a question is only there because no outcome is chosen yet."""
+    return not question.column and {"outcome", "columns"} <= set(settings_named(question.text))
+
+
+def is_about_the_outcome(question: Question, inspection: Inspection) -> bool:
+    """Tell whether a question belongs to the step in which the outcome is chosen."""
+    named = settings_named(question.text)
+    if {"outcome", "positive", "volumes_columns"} & set(named):
+        return True
+    outcome = inspection.settings.outcome
+    return bool(outcome and question.column) and header_key(question.column) == header_key(outcome or "")
+
+
+def question_cards(editor: SheetEditor, questions: Sequence[Question], column_controls: ColumnControls) -> list[Part]:
+    """Give a card for each of the questions, under a heading. Give nothing if there are none."""
     if not questions:
         return []
     title = "1 question to answer"
@@ -48,7 +61,7 @@ def question_cards(editor: SheetEditor, column_controls: ColumnControls) -> list
         title = f"{len(questions)} questions to answer"
     parts = [heading(title)]
     for question in questions[:_MOST_QUESTIONS_SHOWN]:
-        parts.append(card(*_words_and_controls(editor, question, column_controls), tone="question"))
+        parts.append(card(*_words_and_controls(editor, question, column_controls), tone="question", key=question.text))
     if len(questions) > _MOST_QUESTIONS_SHOWN:
         parts.append(said("The others appear as you answer these.", "quiet"))
     return parts
@@ -56,10 +69,10 @@ def question_cards(editor: SheetEditor, column_controls: ColumnControls) -> list
 
 def _words_and_controls(
     editor: SheetEditor, question: Question, column_controls: ColumnControls
-) -> list[widgets.Widget]:
+) -> list[Part]:
     named = settings_named(question.text)
     template_names = [word for word in re.findall(r"\w+", question.text) if word in COLUMNS and "_" in word]
-    if not question.column and "outcome" in named and "columns" in named:
+    if asks_for_an_outcome(question):
         finding = f"{_finding(question)} To work the outcome out from these, say which columns hold them:"
         return [
             said(_FINDINGS["outcome"]),
@@ -82,7 +95,7 @@ def _words_and_controls(
     for answer in question.answers:
         if answer != "absent" and (answer in _ANSWERS or answer not in COLUMNS):
             words = _answer_in_words(answer, question.column == outcome_header(editor))
-            buttons.append(button(words, partial(editor.say, question.column, answer)))
+            buttons.append(button(words, partial(editor.say, question.column, answer), key=question.column))
     if buttons:
         controls.append(row(*buttons))
     may_need_a_unit = "x1" in question.answers
@@ -119,7 +132,7 @@ def _answer_in_words(answer: str, is_the_outcome: bool) -> str:
     return f"“{value}” counts as {counts_as}"
 
 
-def _ways_back(editor: SheetEditor) -> list[widgets.Widget]:
+def _ways_back(editor: SheetEditor) -> list[Part]:
     """Give the buttons for settings by which the sheet cannot be read, as after it was replaced."""
     if editor.settings == TableSettings() or not editor.place("ways back"):
         return []

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import ipywidgets as widgets
-
-from radnest.app.controls import choice, tick
+from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, choice, tick
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.values import commonest_values
 from radnest.cohort.columns.statements import with_statement
@@ -18,7 +16,7 @@ _LAST_ROW_OF_HEADERS = 20
 _MOST_ROWS_OF_HEADERS = 5
 
 
-def setting_controls(editor: SheetEditor, *names: str) -> list[widgets.Widget]:
+def setting_controls(editor: SheetEditor, *names: str) -> list[Part]:
     """Give the control for each of these settings, unless it has none, or is shown already."""
     controls = []
     for name in names:
@@ -38,7 +36,7 @@ def outcome_header(editor: SheetEditor) -> str | None:
     return sheet.table.find(name) or sheet.headers.get(name)
 
 
-def _dropdown(editor: SheetEditor, name: str, label: str, options: dict[Any, str]) -> list[widgets.Widget]:
+def _dropdown(editor: SheetEditor, name: str, label: str, options: dict[Any, str]) -> list[Part]:
     def choose(value: Any) -> None:
         editor.change_settings(**{name: value})
 
@@ -47,7 +45,7 @@ def _dropdown(editor: SheetEditor, name: str, label: str, options: dict[Any, str
 
 def _column_for(
     editor: SheetEditor, name: str, statement: str, label: str, unset: str, headers: list[str] | None = None
-) -> list[widgets.Widget]:
+) -> list[Part]:
     """Give a list of headers for a setting. The chosen column loses any other role that it had."""
 
     def choose(header: str | None) -> None:
@@ -75,29 +73,25 @@ def _found(editor: SheetEditor, name: str, otherwise: str) -> str:
     return otherwise
 
 
-def _id(editor: SheetEditor) -> list[widgets.Widget]:
+def _id(editor: SheetEditor) -> list[Part]:
     return _column_for(editor, "id", "id", "Patient ID", _found(editor, "id", "(choose)"))
 
 
-def _date(editor: SheetEditor) -> list[widgets.Widget]:
+def _date(editor: SheetEditor) -> list[Part]:
     unset = _found(editor, "treatment_date", "(none: a random test set)")
     return _column_for(editor, "date", "date", "Treatment date", unset)
 
 
-def _outcome(editor: SheetEditor) -> list[widgets.Widget]:
+def _outcome(editor: SheetEditor) -> list[Part]:
     columns = editor.inspection.columns
     with_few_values = []
     for header in editor.other_headers:
         if 0 < len(set(map(str.casefold, columns[header].filled))) <= _MOST_OUTCOME_VALUES:
             with_few_values.append(header)
-    unset = "(none: work it out from the follow-up)"
-    cohort = editor.inspection.cohort
-    if cohort is not None and not editor.settings.outcome and cohort.rows["outcome"].isna().all():
-        unset = "(choose)"
-    return _column_for(editor, "outcome", "outcome", "Outcome", unset, with_few_values)
+    return _column_for(editor, "outcome", "outcome", "The outcome's column", "(choose)", with_few_values)
 
 
-def _positive(editor: SheetEditor) -> list[widgets.Widget]:
+def _positive(editor: SheetEditor) -> list[Part]:
     header = outcome_header(editor)
     if header is None:
         return []
@@ -107,14 +101,14 @@ def _positive(editor: SheetEditor) -> list[widgets.Widget]:
     return _dropdown(editor, "positive", "The event to predict is", options)
 
 
-def _sheet_of_workbook(editor: SheetEditor, name: str, label: str, unset: str) -> list[widgets.Widget]:
+def _sheet_of_workbook(editor: SheetEditor, name: str, label: str, unset: str) -> list[Part]:
     titles = editor.inspection.sheet_names
     if len(titles) < 2:
         return []
     return _dropdown(editor, name, label, {None: unset} | {title: title for title in titles})
 
 
-def _header_rows(editor: SheetEditor) -> list[widgets.Widget]:
+def _header_rows(editor: SheetEditor) -> list[Part]:
     starts = {number: f"row {number}" for number in range(1, _LAST_ROW_OF_HEADERS + 1)}
     depths = {number: counted(number, "row") for number in range(1, _MOST_ROWS_OF_HEADERS + 1)}
     return [
@@ -123,12 +117,12 @@ def _header_rows(editor: SheetEditor) -> list[widgets.Widget]:
     ]
 
 
-def _find_patients(editor: SheetEditor) -> list[widgets.Widget]:
+def _find_patients(editor: SheetEditor) -> list[Part]:
     words = "Keep rows together that seem to be one patient's (untick only if they are different people)"
     return [tick(words, editor.settings.find_patients, lambda on: editor.change_settings(find_patients=on))]
 
 
-_CONTROLS: dict[str, Callable[[SheetEditor], list[widgets.Widget]]] = {
+_CONTROLS: dict[str, Callable[[SheetEditor], list[Part]]] = {
     "id": _id,
     "outcome": _outcome,
     "positive": _positive,

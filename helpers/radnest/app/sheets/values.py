@@ -6,9 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import ipywidgets as widgets
-
-from radnest.app.controls import choice, named_choice, said
+from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, choice, said
 from radnest.app.sheets.editor import SheetEditor
 from radnest.cohort.columns.dictionary import UNKNOWN, ColumnMeaning
 from radnest.cohort.columns.template import COLUMNS, TEMPLATE_UNITS
@@ -40,7 +38,7 @@ def unit_in_words(unit: str) -> str:
     return unit.replace("3", "³")
 
 
-def kind_control(editor: SheetEditor, meaning: ColumnMeaning) -> list[widgets.Widget]:
+def kind_control(editor: SheetEditor, meaning: ColumnMeaning) -> list[Part]:
     """Give the list that makes codes categories. One of the template's columns has a fixed kind."""
     stated = editor.statement(meaning.header).kind
     if meaning.name in COLUMNS and not stated:
@@ -50,7 +48,7 @@ def kind_control(editor: SheetEditor, meaning: ColumnMeaning) -> list[widgets.Wi
     return [choice("It holds", options, stated, lambda kind: editor.restate(meaning.header, kind=kind))]
 
 
-def unit_control(editor: SheetEditor, header: str, name: str, found: str | None) -> list[widgets.Widget]:
+def unit_control(editor: SheetEditor, header: str, name: str, found: str | None) -> list[Part]:
     """Give the list of units for a column that is read as `name`, and whose unit was taken to be `found`."""
     units = list(UNITS)
     if name in COLUMNS:
@@ -66,7 +64,7 @@ def unit_control(editor: SheetEditor, header: str, name: str, found: str | None)
     return [choice("Its unit is", options, stated, lambda unit: editor.restate(header, unit=unit))]
 
 
-def factor_control(editor: SheetEditor, header: str) -> widgets.Widget:
+def factor_control(editor: SheetEditor, header: str) -> Part:
     """Give the list that brings a column to another scale."""
     options: dict[float | None, str] = {None: "(nothing)", 1.0: "1: they are right as they are"}
     for factor in _FACTORS:
@@ -77,7 +75,7 @@ def factor_control(editor: SheetEditor, header: str) -> widgets.Widget:
 
 def value_controls(
     editor: SheetEditor, meaning: ColumnMeaning, known_categories: Sequence[str] = ()
-) -> list[widgets.Widget]:
+) -> list[Part]:
     """Give a list for each value, which merges it with another or marks it as unknown.
 
     `known_categories` are a model's. Of many numbers, only the odd ones and the extremes are listed.
@@ -110,13 +108,13 @@ def value_controls(
         options[UNKNOWN] = "counts as unknown"
         label = f"“{value}” ({counted(rows_with[value], 'row')})"
         choose = partial(_count_as, editor, meaning.header, value)
-        controls.append(named_choice(label, options, stated.get(value), choose))
+        controls.append(choice(label, options, stated.get(value), choose, key=meaning.header))
     return controls[: 2 * _MOST_VALUES]
 
 
 def outcome_value_controls(
     editor: SheetEditor, header: str, counts_as: Mapping[str, str]
-) -> list[widgets.Widget]:
+) -> list[Part]:
     """Give a line for every value of the outcome, with what it counts as. `counts_as` is as it was read."""
     column = editor.inspection.columns[header]
     positive = editor.settings.positive
@@ -134,7 +132,7 @@ def outcome_value_controls(
             options = {"event": "the event"}
         label = f"“{value}” ({counted(rows, 'row')}) counts as"
         controls.append(
-            named_choice(label, options, counts_as.get(value, "(choose)"), partial(choose, value))
+            choice(label, options, counts_as.get(value, "(choose)"), partial(choose, value))
         )
     empty = int((column.typed == "").sum())
     if empty:

@@ -3,6 +3,7 @@
 The browser asks and Python answers, because on Colab nothing that another thread sends ever arrives.
 """
 
+import secrets
 import time
 from collections.abc import Callable
 from importlib.resources import files
@@ -34,6 +35,7 @@ class Bridge(anywidget.AnyWidget):
 
     _esm = _script("loader.js")
     code = traitlets.Unicode(f"const CHUNK = {CHUNK};\n{_script('bridge.js')}").tag(sync=True)
+    name = traitlets.Unicode().tag(sync=True)
     root_class = traitlets.Unicode().tag(sync=True)
     """The class by which the browser finds the app on the page."""
     polling = traitlets.Bool().tag(sync=True)
@@ -46,7 +48,7 @@ class Bridge(anywidget.AnyWidget):
     def __init__(
         self, root_class: str, answer: Callable[[Message], Message], on_deaf: Callable[[], None]
     ) -> None:
-        super().__init__(root_class=root_class)
+        super().__init__(name=secrets.token_hex(8), root_class=root_class)
         self.is_heard = False
         self._answer = answer
         self._on_deaf = on_deaf

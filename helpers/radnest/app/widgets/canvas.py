@@ -4,7 +4,8 @@ A widget stays for as long as its part keeps its name, and only what has changed
 click is answered quickly, the page does not jump, and the keyboard's focus stays where it was.
 """
 
-from collections import defaultdict
+import time
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -26,6 +27,8 @@ _WIDGET_CLASSES: dict[str, Any] = {
     "lines": widgets.Textarea,
 }
 _LABELS_ARE_ALWAYS_HTML = widgets.version_info[0] < 8
+_SECONDS_BEFORE_CLOSING = 20
+"""On Colab a box freezes for good if a widget in it is closed before the browser has fetched that widget."""
 
 
 @dataclass
@@ -35,6 +38,7 @@ class _Drawn:
     part: Part
     widget: Any = None
     children: list["_Drawn"] = field(default_factory=list)
+    is_retired: bool = False
 
 
 class Canvas:
@@ -43,7 +47,7 @@ class Canvas:
     def __init__(self, on_use: Callable[[Part], None], classes: Sequence[str]) -> None:
         self._on_use = on_use
         self._is_drawing = False
-        self._retired: list[_Drawn] = []
+        self._retired: deque[tuple[float, _Drawn]] = deque()
         self._layout = widgets.Layout()  # The look is all in app.css, so the widgets share these.
         self._style_for = cache(lambda kind: _WIDGET_CLASSES[kind].style.klass())
         self._root = self._create(Part("box", classes=tuple(classes)))
@@ -60,10 +64,15 @@ class Canvas:
             self._update(self._root, Part("box", children=parts, classes=self._root.part.classes))
         finally:
             self._is_drawing = False
-        while self._retired:
-            retired = self._retired.pop()
-            self._retired += retired.children
-            retired.widget.close()
+        while self._retired and time.monotonic() - self._retired[0][0] > _SECONDS_BEFORE_CLOSING:
+            self._retired.popleft()[1].widget.close()
+
+    def _retire(self, drawn: _Drawn) -> None:
+        """Take a widget out of use. A click on it that is still on its way does nothing."""
+        drawn.is_retired = True
+        self._retired.append((time.monotonic(), drawn))
+        for child in drawn.children:
+            self._retire(child)
 
     def _create(self, part: Part) -> _Drawn:
         drawn = _Drawn(part, children=[self._create(child) for child in part.children])
@@ -72,7 +81,7 @@ class Canvas:
             traits["style"] = self._style_for(part.kind)
         drawn.widget = _WIDGET_CLASSES[part.kind](**traits)
         if part.kind == "button":
-            drawn.widget.on_click(lambda _: self._on_use(drawn.part))
+            drawn.widget.on_click(lambda _: self._used(drawn))
         elif part.kind not in ("box", "html"):
             drawn.widget.observe(lambda change: self._changed(drawn, change["new"]), "value")
         return drawn
@@ -80,6 +89,10 @@ class Canvas:
     def _changed(self, drawn: _Drawn, value: Any) -> None:
         if not self._is_drawing and value is not None:
             drawn.part.value = value
+            self._used(drawn)
+
+    def _used(self, drawn: _Drawn) -> None:
+        if not drawn.is_retired:
             self._on_use(drawn.part)
 
     def _update(self, drawn: _Drawn, part: Part) -> None:
@@ -96,7 +109,8 @@ class Canvas:
                 child = self._create(child_part)
             drawn.children.append(child)
         for children in unused.values():
-            self._retired += children
+            for child in children:
+                self._retire(child)
 
         for name, value in _traits(drawn).items():
             if getattr(drawn.widget, name) != value:

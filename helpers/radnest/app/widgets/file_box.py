@@ -21,6 +21,7 @@ _GOES_TO_GOOGLE = (
 def file_box(
     panel: Panel,
     memory: dict[str, Any],
+    key: str,
     label: str,
     uploads: Path,
     take: Callable[[Path], None],
@@ -28,10 +29,10 @@ def file_box(
 ) -> Part:
     """Give a box to drop files on, and a way to pick those that the app can already reach.
 
-    Each upload gets a new folder under `uploads`. `take` is called with the file or folder that was given.
+    `key` tells the box from the app's others. Each upload gets a new folder under `uploads`. `take` is called with the file or folder that was given.
     """
     notice = _GOES_TO_GOOGLE if on_colab() else ""
-    picking = f"picking: {label}"
+    picking = f"picking: {key}"
 
     def turn() -> None:
         if memory.pop(picking, None) is None:
@@ -42,19 +43,27 @@ def file_box(
         panel.speak_under(opener)
         take(path)
 
-    opener = button(_words_for_picking(), turn, "link", key=label)
-    panel.drop_targets[label] = DropTarget(uploads, take, opener.name)
-    parts = [piece("drop_zone", label, notice, folders), row(opener)]
+    opener = button(_words_for_picking(), turn, "link", key=key)
+    panel.drop_targets[key] = DropTarget(uploads, take, opener.name)
+    parts = [piece("drop_zone", key, label, notice, folders), row(opener)]
     if picking in memory:
         parts.append(_picker(memory, picking, picked, folders))
-    return column(*parts, classes="rn-file-box", key=label)
+    return column(*parts, classes="rn-file-box", key=key)
+
+
+def upload_of(path: Path, uploads: Path) -> Path | None:
+    """Give the folder of the upload that a path is part of, or None if it was picked where it lies."""
+    place = path.resolve()
+    if place == uploads.resolve() or not place.is_relative_to(uploads.resolve()):
+        return None
+    return uploads / place.relative_to(uploads.resolve()).parts[0]
 
 
 def delete_upload(path: Path, uploads: Path) -> None:
     """Delete the upload that a path is part of. A file that was picked where it lies is never touched."""
-    place = path.resolve()
-    if place != uploads.resolve() and place.is_relative_to(uploads.resolve()):
-        shutil.rmtree(uploads / place.relative_to(uploads.resolve()).parts[0], ignore_errors=True)
+    upload = upload_of(path, uploads)
+    if upload:
+        shutil.rmtree(upload, ignore_errors=True)
 
 
 def name_of(path: Path) -> str:

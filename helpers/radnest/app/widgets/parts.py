@@ -3,18 +3,22 @@
 A part is only a description, and costs next to nothing to make. `canvas` turns it into a widget.
 """
 
+import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, ChoiceLoader
+from PIL import Image
 
 from radnest.report.pages.rendering import FILTERS
 
 Tone = Literal["", "good", "doubt", "problem", "note", "quiet"]
 Look = Literal["", "main", "link", "danger"]
 Kind = Literal["box", "html", "button", "choice", "tick", "slider", "text", "lines"]
+
+_PIXELS_A_POINT = 2
 
 
 @dataclass
@@ -51,6 +55,24 @@ class Part:
             yield from child.walk()
 
 
+@dataclass(frozen=True)
+class Picture:
+    """This is a figure as a PNG, with the words for those who cannot see it, and its width in pixels."""
+
+    png: bytes
+    words: str
+    width: int
+
+    @classmethod
+    def shrunk(cls, png: bytes, words: str, width: int) -> Self:
+        """Give a figure that was made for print with no more pixels than a sharp screen shows."""
+        image = Image.open(io.BytesIO(png))
+        image.thumbnail((_PIXELS_A_POINT * width, image.height))
+        stream = io.BytesIO()
+        image.quantize(dither=Image.Dither.NONE).save(stream, "PNG")
+        return cls(stream.getvalue(), words, width)
+
+
 # Words and pictures
 
 
@@ -69,12 +91,20 @@ def said(sentences: str | Iterable[str], tone: Tone = "") -> Part:
     """Give a paragraph for each sentence. Every tone but "quiet" puts them in a box with a sign."""
     if isinstance(sentences, str):
         sentences = [sentences]
-    return piece("sentences", [sentence for sentence in sentences if sentence], tone)
+    sentences = [sentence for sentence in sentences if sentence]
+    if not sentences:  # The widget stays, unseen, so that those after it need not be drawn again.
+        return html("", "rn-hidden")
+    return piece("sentences", sentences, tone)
 
 
 def heading(words: str) -> Part:
     """Give the heading of a section within a screen."""
     return piece("heading", words)
+
+
+def picture(figure: Picture) -> Part:
+    """Give a figure."""
+    return piece("picture", figure)
 
 
 def as_html(parts: Iterable[Part]) -> str:

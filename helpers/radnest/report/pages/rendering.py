@@ -39,9 +39,13 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(TEMPLATE_FILTERS, base64=_as_base64)
+    environment.filters.update(FILTERS)
     return environment
 
 
 def _as_base64(content: bytes) -> str:
     return base64.b64encode(content).decode()
+
+
+FILTERS = {**TEMPLATE_FILTERS, "base64": _as_base64}
+"""The filters that a page's template may use."""

@@ -13,6 +13,7 @@ from radnest.report.evidence import Evidence
 from radnest.report.figures.yes_no.robustness import robustness_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.registry import REPORT_PARTS
+from radnest.report.verdict_card import CHANGES_OFTEN, changes_class
 from radnest.report.words import estimate
 
 _PROSE = Prose(__name__)
@@ -20,8 +21,6 @@ _TITLE = "Dependence on the outline"
 _GOOD_ICC = 0.75
 _EXCELLENT_ICC = 0.9
 _FEATURES_SHOWN = 10
-_CHANGES_OFTEN = 0.2
-"""The verdict gets a caution if more than this fraction of the other outlines change the predicted class."""
 _ONE_SIDED = 0.8
 """It is pointed out if more than this fraction of the other outlines move the prediction the same way."""
 
@@ -38,8 +37,8 @@ def robustness(evidence: Evidence) -> Section | None:
 
     as_drawn = outlines[f"{evidence.outcome_kind.prediction_name}_as_drawn"].to_numpy()
     redrawn = outlines[evidence.outcome_kind.prediction_name].to_numpy()
-    changes_class = evidence.link.classify(as_drawn) != evidence.link.classify(redrawn)
-    class_changes = _PROSE.write("class_changes", changed=changes_class.sum(), total=len(outlines))
+    is_changed = changes_class(outlines, evidence.model)
+    class_changes = _PROSE.write("class_changes", changed=is_changed.sum(), total=len(outlines))
     movement = _describe_movement(evidence, pd.Series(redrawn - as_drawn))
 
     blocks: list[Block] = [
@@ -50,7 +49,7 @@ def robustness(evidence: Evidence) -> Section | None:
     blocks += _table_of_leading_features(evidence, agreement)
 
     cautions = []
-    if changes_class.mean() > _CHANGES_OFTEN:
+    if is_changed.mean() > CHANGES_OFTEN:
         cautions.append(f"The predictions depend on how the outline is drawn. {class_changes}")
     methods = _PROSE.write("methods", evidence=evidence, by_reader=by_reader, who=who)
     return Section(

@@ -8,6 +8,7 @@ from radnest.report.document.parts import Block, Paragraph, Section, Tone
 from radnest.report.evidence import Evidence
 from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.verdict import verdict
+from radnest.report.verdict_card import verdict_card
 
 _WHAT_NESTED_MEANS = (
     "Nested cross-validation scores each patient with a model that was built from the others alone."
@@ -21,8 +22,14 @@ def summary(evidence: Evidence, results: Sequence[Section]) -> Section:
     validation = evidence.model.card.validation
     # The document itself warns of synthetic data, on every page.
     headline, *details = verdict(validation, evidence.table("comparisons"), synthetic=False, kind=kind)
+    numbers = {}
+    for section in results:
+        numbers.update(section.numbers)
+    card = verdict_card(
+        evidence.model, evidence.table("comparisons"), numbers.get("sample_size"), evidence.read("outlines")
+    )
     tone: Tone = "doubt"
-    if validation.beats_chance and not validation.warnings:
+    if card.grade == "good":
         tone = "good"
 
     performance = evidence.table("performance")

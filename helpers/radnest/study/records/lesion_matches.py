@@ -42,6 +42,7 @@ class PatientMatch:
     """Whether names settle it, or the user has confirmed it."""
     mistake: str = ""
     """What is wrong with the user's edit, if anything."""
+    rows_in_sheet: tuple[SheetLesion, ...] = ()
 
 
 class LesionMatches:
@@ -78,7 +79,7 @@ class LesionMatches:
                 )
         basis = proposal.basis if pairs == proposal.rows else MatchBasis.USER
         match = LesionMatch(pairs, basis)
-        return PatientMatch(patient, codes, labels, match, is_accepted and not mistake, mistake)
+        return PatientMatch(patient, codes, labels, match, is_accepted and not mistake, mistake, tuple(rows))
 
 
 def confirm_lesions_file(folder: Folder) -> None:

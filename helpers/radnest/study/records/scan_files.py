@@ -204,6 +204,11 @@ class ScanRecord(BaseModel):
             if old in self.second_masks:
                 self.second_masks.setdefault(new, self.second_masks[old])
 
+    @property
+    def has_news(self) -> bool:
+        """Whether files have been looked at since the record was last read or saved."""
+        return any(entries != self._on_disk.get(name, {}) for name, entries in self)
+
     def write(self, folder: Folder) -> None:
         """Save the record, which must just have caught up with what is on disk."""
         if not self.batches and not self.named_in_sheet:

@@ -48,9 +48,13 @@ def measure_scans(patients: Patients, workers: Workers) -> None:
 
 def seconds_a_patient(protocol: Protocol) -> float:
     """Give a rough time for measuring one patient on one core."""
-    images = sum(_IMAGES_A_FILTER.get(name, 1) for name in protocol.extraction.filters)
     regions = len(protocol.preparation.regions) * len(protocol.scans.labels)
-    return regions * (_SECONDS_A_REGION + _SECONDS_AN_IMAGE * images)
+    return regions * (_SECONDS_A_REGION + _SECONDS_AN_IMAGE * images_a_region(protocol))
+
+
+def images_a_region(protocol: Protocol) -> int:
+    """Give about how many images of each region are measured: the original, and the filtered ones."""
+    return sum(_IMAGES_A_FILTER.get(name, 1) for name in protocol.extraction.filters)
 
 
 def _measure_and_store(reader: ReaderResults, noun: str, patients: Patients, workers: Workers) -> None:

@@ -110,13 +110,19 @@ def prepare_scans(patients: Patients, workers: Workers) -> None:
     _prepare_and_store(outlines, "second outline", patients.second_reader, patients, workers)
 
 
+def seconds_a_scan(protocol: Protocol) -> float:
+    """Give a rough time for preparing one scan on one core."""
+    if protocol.preparation.bias_correction:
+        return _SECONDS_A_SCAN + _SECONDS_FOR_BIAS_CORRECTION
+    return _SECONDS_A_SCAN
+
+
 def _prepare_and_store(
     preparers: Mapping[str, _Preparer], noun: str, reader: ReaderResults, patients: Patients, workers: Workers
 ) -> None:
     """Run each patient's preparer on those of their sequences that are not yet prepared."""
     if not preparers:
         return
-    protocol = patients.protocol
     waiting_labels = {name: list(reader.unprepared(name)) for name in preparers}
 
     def jobs_for(name: str) -> dict[str, Job]:
@@ -125,11 +131,8 @@ def _prepare_and_store(
             jobs[label] = partial(preparers[name], patients.sequence_protocols[label])
         return jobs
 
-    seconds_each = _SECONDS_A_SCAN
-    if protocol.preparation.bias_correction:
-        seconds_each += _SECONDS_FOR_BIAS_CORRECTION
     count = sum(len(labels) for labels in waiting_labels.values())
-    workers.announce("Preparing", count, noun, seconds_each)
+    workers.announce("Preparing", count, noun, seconds_a_scan(patients.protocol))
     with patients.prepared.filling():
         for name, label, result in reader.run_jobs("Preparing", preparers, jobs_for, workers):
             reader.add_prepared(name, label, result)

@@ -164,7 +164,7 @@ class StudyTraining:
 
         if everything:
             reruns = plan_reruns(data, protocol)
-            seconds_each = _seconds_a_rerun(seconds, protocol)
+            seconds_each = seconds_a_rerun(seconds, protocol)
             results.update(self._compute_or_read(reruns, workers, "Training again", "rerun", seconds_each))
         return results
 
@@ -264,7 +264,7 @@ def _fold_settings(protocol: Protocol) -> State:
     return settings
 
 
-def _seconds_a_rerun(seconds_for_all_folds: float, protocol: Protocol) -> float:
+def seconds_a_rerun(seconds_for_all_folds: float, protocol: Protocol) -> float:
     """Give a rough time. A random split costs one fit, and a shuffle costs one for each outer fold."""
     validation = protocol.validation
     seconds_a_fit = seconds_for_all_folds / (validation.repeats * (validation.outer_folds + 1))

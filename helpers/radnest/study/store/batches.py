@@ -21,12 +21,18 @@ _BATCH_SECONDS = 10
 _BATCH_BYTES = 32 * 1024**2
 
 
-class _PiecePlace(NamedTuple):
+class PiecePlace(NamedTuple):
     """Where in which batch the bytes of a piece lie."""
 
     batch: Path
     start: int
     size: int
+
+    def read(self) -> bytes:
+        """Give the piece as the bytes that `pack` made of it."""
+        with self.batch.open("rb") as file:
+            file.seek(self.start)
+            return file.read(self.size)
 
 
 class Store:
@@ -52,10 +58,14 @@ class Store:
         if key in self._unsaved:
             return self._unsaved[key]
         try:
-            return _read_piece(self._places[key])
+            return self._places[key].read()
         except FileNotFoundError:
             self._read_folder()  # A run in another notebook has moved the piece to a new batch.
-            return _read_piece(self._places[key])
+            return self._places[key].read()
+
+    def place_of(self, key: str) -> PiecePlace:
+        """Give where a saved piece lies, so that another process can read it without opening the store."""
+        return self._places[key]
 
     @contextmanager
     def filling(self) -> Iterator[None]:
@@ -112,7 +122,7 @@ class Store:
         return key in self._places and self._places[key].batch == batch
 
     def _read_folder(self) -> None:
-        self._places: dict[str, _PiecePlace] = {}
+        self._places: dict[str, PiecePlace] = {}
         self._keys_by_batch: dict[Path, list[str]] = {}
         self._damaged: list[Path] = []
         for batch in sorted(self._folder.glob("batch-*.zip")):
@@ -146,13 +156,7 @@ class Store:
             self._keys_by_batch[batch] = archive.namelist()
             for member in archive.infolist():
                 start = member.header_offset + len(member.FileHeader())
-                self._places[member.filename] = _PiecePlace(batch, start, member.file_size)
-
-
-def _read_piece(place: _PiecePlace) -> bytes:
-    with place.batch.open("rb") as file:
-        file.seek(place.start)
-        return file.read(place.size)
+                self._places[member.filename] = PiecePlace(batch, start, member.file_size)
 
 
 def _batch_name(content: bytes) -> str:

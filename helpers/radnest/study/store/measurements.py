@@ -23,7 +23,7 @@ from radnest.measuring.sequences import (
 )
 from radnest.packing import State, unpack
 from radnest.study.parallel import Crashed, Job, Workers, guarded
-from radnest.study.store.batches import Store
+from radnest.study.store.batches import PiecePlace, Store
 from radnest.study.store.keys import key_of
 
 _IMAGES_SUFFIX = "-images"
@@ -164,6 +164,10 @@ class ReaderResults:
     def packed_images(self, name: str, label: str) -> bytes:
         """Give it for a worker to unpack. If the main process did that, every other core would wait."""
         return self._prepared.packed(images_key(self.preparation_keys[name][label]))
+
+    def place_of_images(self, name: str, label: str) -> PiecePlace:
+        """Give where those bytes lie."""
+        return self._prepared.place_of(images_key(self.preparation_keys[name][label]))
 
     def problem(self, name: str) -> str:
         """Give the reason why the patient could not be prepared or measured, or "" if there is none."""

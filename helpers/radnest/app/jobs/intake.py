@@ -1,0 +1,85 @@
+"""These jobs read the files that a user has given, before and after they become a study's."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from radnest.app.widgets.parts import Picture
+from radnest.cohort.counting import A_COPY
+from radnest.cohort.inspection import Inspection, inspect_study
+from radnest.cohort.sheets import OpenedFiles
+from radnest.errors import InputError
+from radnest.imaging.files.pairing import find_patients
+from radnest.imaging.files.second_outlines import find_outlines
+from radnest.protocol import Protocol
+from radnest.study.parallel import Workers
+from radnest.study.records.patients import is_synthetic
+from radnest.study.records.scan_files import ScanRecord
+from radnest.study.study import Study
+
+
+def check_sheet(workers: Workers, path: Path) -> None:
+    """Raise InputError unless the file is a sheet with something in it."""
+    if path.is_dir():
+        raise InputError("That is a folder, or several files. Give one sheet here: an Excel or a CSV file.")
+    sheets = OpenedFiles.of(path).grids[0].values()
+    if not any(len(sheet.rows) > 1 for sheet in sheets):
+        raise InputError(f"{path.name} holds no table of patients. Give an Excel or a CSV file.")
+
+
+def read_sheets(workers: Workers, folder: Path) -> Inspection:
+    """Read a study's sheets as far as that can be done."""
+    study = Study(folder, workers)
+    return inspect_study(study.table_paths, study.protocol, bool(study.inputs.scans), study.volumes_path)
+
+
+def patients_in_batch(workers: Workers, path: Path, sheet_ids: Sequence[str]) -> list[str]:
+    """Give the patients who have a scan and an outline in a folder or ZIP. Refuse one without any."""
+    found = find_patients(path, sheet_ids)
+    if not found.pairs and not found.incomplete:
+        reasons = [*found.problems.values(), *found.notes, "Give a folder or a ZIP with a folder for each."]
+        raise InputError(f"No patient's scan was found there. {reasons[0]}")
+    return [pair.id for pair in found.pairs] + list(found.problems)
+
+
+def compare_batch(workers: Workers, folder: Path, path: Path, sheet_ids: Sequence[str]) -> list[str]:
+    """Check a new batch, and give those of its patients whom the study's batches have already."""
+    newcomers = patients_in_batch(workers, path, sheet_ids)
+    study = Study(folder, workers)
+    known = ScanRecord.read(study.folder).batches
+    present: set[str] = set()
+    for place in study.inputs.scans:
+        if place in known:
+            present.update(known[place].patients)
+        elif study.folder.locate(place).exists():
+            present.update(patients_in_batch(workers, study.folder.locate(place), sheet_ids))
+    return [name for name in newcomers if name in present]
+
+
+def check_second_outlines(workers: Workers, path: Path, sheet_ids: Sequence[str]) -> None:
+    """Raise InputError unless a folder or ZIP holds outlines of the sheet's patients."""
+    from radnest.cohort.patients.matching import id_finder
+
+    outlines, notes = find_outlines(path, id_finder(sorted(sheet_ids)))
+    if not outlines:
+        raise InputError(" ".join(["No outline there is named after a patient in the sheet.", *notes[:1]]))
+
+
+def check_protocol(workers: Workers, path: Path) -> Protocol:
+    """Give the settings in a colleague's bundle or protocol."""
+    from radnest.study.sharing.bundle import read_shared_protocol
+
+    return read_shared_protocol(path)
+
+
+def draw_follow_up(workers: Workers, folder: Path) -> Picture | None:
+    """Draw each tumour's change in volume against its follow-up, if the sheet gives those."""
+    from radnest.report.figures.style import as_png, mark_if_synthetic
+    from radnest.report.figures.yes_no.endpoint import endpoint_figure
+
+    study = Study(folder, workers)
+    cohort = study.draft()
+    table = cohort.follow_up[cohort.rows["reason"] != A_COPY]
+    if table["volume_change"].isna().all():
+        return None
+    figure = mark_if_synthetic(endpoint_figure(table, study.protocol.endpoint), is_synthetic(table.index))
+    return Picture(as_png(figure, dpi=130), "Each tumour's change in volume against its follow-up", 640)

@@ -1,0 +1,60 @@
+"""These jobs change a study: they fill it from a form or with an example, and take its steps."""
+
+from pathlib import Path
+
+from radnest.app.form import Form
+from radnest.app.hosts.installing import equip_for_training
+from radnest.errors import InputError
+from radnest.examples.studies import use_example
+from radnest.study.parallel import Workers
+from radnest.study.store.folder import Findings
+from radnest.study.study import Study
+
+OUT_OF_DATE = (
+    "The settings or the data have changed since the model was trained, so its results no longer hold. "
+    "Nothing was trained or scored."
+)
+
+
+def fill_study(workers: Workers, folder: Path, example: str, form: Form) -> None:
+    """Give a study an example's files, if one is named, and apply what is filled in of a form.
+
+    The synthetic example is written again after that, since other settings may call for another outcome, more
+    sequences or a second reader.
+    """
+    study = Study(folder, workers)
+    if example and not form.table:
+        study.set({}, form.preset)
+        use_example(study, example)
+    before = study.protocol
+    form.apply_to(study)
+    if study.inputs.example == "synthetic" and study.protocol != before and not form.table:
+        use_example(study, "synthetic")
+    study.save()
+
+
+def run_study(
+    workers: Workers, folder: Path, until: str, redraw_split: bool = False, confirm_ids: bool = False
+) -> Findings:
+    """Take a study's steps up to this one. Beyond extract, that trains and scores the test set."""
+    study = Study(folder, workers)
+    if confirm_ids:
+        study.confirm_ids()
+    return study.run(until, redraw_split)
+
+
+def install_and_run(
+    workers: Workers, folder: Path, redraw_split: bool, confirm_ids: bool, may_install: bool, until: str = "report"
+) -> Findings:
+    """Train a study, after installing what its workflow needs if that is allowed."""
+    if may_install:
+        equip_for_training(Study(folder, workers).protocol, workers.say)
+    return run_study(workers, folder, until, redraw_split, confirm_ids)
+
+
+def finish_study(workers: Workers, folder: Path, until: str = "report") -> Findings:
+    """Explain and report a model that is trained already. Refuse if that would train it again."""
+    study = Study(folder, workers)
+    if study.is_out_of_date("train"):
+        raise InputError(OUT_OF_DATE)
+    return study.run(until)

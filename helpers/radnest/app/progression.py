@@ -1,0 +1,72 @@
+"""This module says of each step whether it is done, and what keeps a later one from being taken."""
+
+from typing import Literal
+
+from radnest.app.jobs.standing import Outlines
+from radnest.app.sheets.questions import is_about_the_outcome
+from radnest.app.workspace import Workspace
+
+StepState = Literal["done", "open", "attention"]
+_PREPARATION = ("files", "columns", "outcome", "outlines")
+
+
+def state_of(step: str, workspace: Workspace) -> StepState:
+    """Give a step's state. This may raise NotReadyError."""
+    if workspace.study.inputs.table is None:
+        return "open"
+    if step == "files":
+        return _files(workspace)
+    if step in ("columns", "outcome"):
+        return _sheet(step, workspace)
+
+    overview = workspace.overview()
+    if step == "outlines":
+        if overview.plan is None:
+            return "open"
+        return "done" if are_outlines_checked(workspace) else "open"
+    is_done = {"features": overview.is_measured, "train": overview.is_trained}.get(step, overview.is_reported)
+    if is_done:
+        return "done"
+    if overview.had_results and not overview.is_trained:
+        return "attention"
+    return "open"
+
+
+def first_unfinished(workspace: Workspace, before: str) -> str | None:
+    """Give the first step of the preparation that comes before this one and is not done, if any."""
+    for step in _PREPARATION:
+        if step == before:
+            break
+        if state_of(step, workspace) != "done":
+            return step
+    return None
+
+
+def are_outlines_checked(workspace: Workspace) -> bool:
+    """Tell whether the user has accepted every outline in use. An example's need no check."""
+    overview = workspace.overview()
+    outlines: Outlines | None = overview.outlines
+    if outlines is None or workspace.study.inputs.example or overview.is_trained:
+        return True
+    if outlines.lesion_question or outlines.unconfirmed_matches or not outlines.fingerprints:
+        return False
+    return outlines.fingerprints <= workspace.notes.checked_outlines
+
+
+def _files(workspace: Workspace) -> StepState:
+    """A sheet that can be opened is enough, since the questions about it belong to the next steps."""
+    if workspace.inspection().files is None:
+        return "attention"
+    return "done"
+
+
+def _sheet(step: str, workspace: Workspace) -> StepState:
+    inspection = workspace.inspection()
+    about_the_outcome = [is_about_the_outcome(question, inspection) for question in inspection.questions]
+    if step == "columns":
+        return "done" if all(about_the_outcome) else "attention"
+    if inspection.cohort is None:
+        return "open"
+    if any(about_the_outcome):
+        return "attention"
+    return "done" if inspection.cohort.rows["outcome"].nunique() > 1 else "open"

@@ -1,0 +1,161 @@
+"""This screen settles what is to be predicted, and shows at once whom that counts as what."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from radnest.app.application import App, Screen
+from radnest.app.jobs.intake import draw_follow_up
+from radnest.app.screens.columns import editor_for
+from radnest.app.sheets.column_rows import column_controls
+from radnest.app.sheets.editor import SheetEditor
+from radnest.app.sheets.headers import header_lines, serial_volume_lines
+from radnest.app.sheets.questions import asks_for_an_outcome, question_cards
+from radnest.app.sheets.settings import outcome_header, setting_controls
+from radnest.app.sheets.values import outcome_value_controls
+from radnest.app.widgets.parts import Part, button, choice, column, heading, picture, piece, row, said, slider
+from radnest.cohort.counting import A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE
+from radnest.cohort.endpoints.rules import limit
+from radnest.cohort.loading import Cohort
+from radnest.errors import InputError, counted, listing
+from radnest.protocol.cohort import EndpointSettings
+from radnest.report.plain_words import plain, plain_sentences
+
+_SOURCES = {False: "A column that says yes or no", True: "The follow-up: volumes, or new metastases"}
+_RULES = {
+    "log-rate": "Shrinkage that allows for the length of follow-up",
+    "change": "Shrinkage at the last scan",
+    "horizon": "Shrinkage at a fixed time",
+    "rano": "RANO class",
+    "velocity": "New metastases a year",
+}
+_RANO = {"partial": "Partial response (−50%)", "minor": "Minor response (−25%)", "stable": "Stable disease"}
+_USUAL_MONTHS = 48
+_COLUMNS_FOR_VOLUMES = ("initial_volume_cm3", "last_volume_cm3")
+_COLUMNS_FOR_TIME = ("treatment_date", "last_follow_up_date", "follow_up_months")
+
+
+def draw(app: App) -> Screen:
+    """Give the screen."""
+    editor = editor_for(app)
+    inspection = editor.inspection
+    cohort = inspection.cohort
+    is_derived = _is_derived(editor)
+
+    def choose_source(from_follow_up: bool) -> None:
+        editor.memory["from follow-up"] = from_follow_up
+        if from_follow_up and editor.settings.outcome:
+            editor.change_settings(outcome=None, positive=None)
+
+    controls = [choice("The outcome comes from", _SOURCES, is_derived, choose_source)]
+    controls += _rule(app, editor) if is_derived else _ready_column(editor)
+    questions = [question for question in inspection.questions if not asks_for_an_outcome(question)]
+    is_chosen = cohort is not None and (is_derived or bool(editor.settings.outcome))
+
+    def go_on() -> None:
+        if not is_chosen or cohort is None or cohort.rows["outcome"].nunique() < 2:
+            raise InputError("Choose an outcome that some patients have and others have not.")
+        if inspection.questions:
+            raise InputError("Answer the questions above first.")
+        app.go_on()
+
+    parts = [column(*controls), column(*question_cards(editor, questions, partial(column_controls, editor)))]
+    if editor.can_undo:
+        parts.append(row(button("Undo my last change", editor.undo, "link")))
+    if is_chosen and cohort is not None:
+        parts.append(column(*_counts(cohort), key="counts"))
+        if is_derived:
+            parts.append(app.panel.steady("follow-up", partial(_picture, app), "Drawing the follow-up…"))
+    lead = "Settle this before you see any result: an outcome that is chosen afterwards flatters the model."
+    return Screen("What is to be predicted?", lead, parts, button("Continue", go_on, "main"))
+
+
+def _is_derived(editor: SheetEditor) -> bool:
+    """Tell whether the outcome comes from the follow-up. Unless the user says, it does if it can."""
+    if editor.settings.outcome:
+        return False
+    cohort = editor.inspection.cohort
+    can_be_derived = cohort is not None and cohort.rows["outcome"].notna().any()
+    return bool(editor.memory.get("from follow-up", can_be_derived or editor.inspection.serial_volumes))
+
+
+def _ready_column(editor: SheetEditor) -> list[Part]:
+    parts = [row(*setting_controls(editor, "outcome", "positive"), classes="rn-fields")]
+    header = outcome_header(editor)
+    for meaning in editor.inspection.dictionary:
+        if header and meaning.header == header:
+            parts.append(row(*outcome_value_controls(editor, header, meaning.values), classes="rn-fields"))
+    return parts
+
+
+def _rule(app: App, editor: SheetEditor) -> list[Part]:
+    settings = app.workspace.study.protocol.endpoint
+
+    def choose(**changes: Any) -> None:
+        app.workspace.set({f"endpoint.{name}": value for name, value in changes.items()})
+
+    needed = ["new_lesions"] if settings.kind == "velocity" else list(_COLUMNS_FOR_VOLUMES)
+    headers = header_lines(editor, [*needed, *_COLUMNS_FOR_TIME])
+    advice = "Say which columns hold these. Give either the two dates or the months of follow-up."
+    sources = [heading("Your columns for it"), said(advice, "quiet"), row(*headers, classes="rn-fields")]
+    sources += serial_volume_lines(editor)
+    return [row(*_rule_controls(settings, choose), classes="rn-fields"), *sources]
+
+
+def _rule_controls(settings: EndpointSettings, choose: Callable[..., None]) -> list[Part]:
+    months = settings.at_months or _USUAL_MONTHS
+    percent = round(-100 * limit(months, settings))
+    is_timed = settings.kind in ("log-rate", "horizon")
+
+    def choose_kind(kind: str) -> None:
+        stated = percent if kind in ("change", "horizon") else None
+        choose(kind=kind, percent_smaller=stated, at_months=months if kind == "horizon" else None)
+
+    def choose_percent(new: int) -> None:
+        choose(percent_smaller=new, at_months=months if is_timed else None)
+
+    def choose_months(new: int) -> None:
+        choose(percent_smaller=percent, at_months=new)
+
+    controls = [choice("Response is", _RULES, settings.kind, choose_kind)]
+    if is_timed or settings.kind == "change":
+        controls.append(slider("A responder's tumour shrinks by (%)", percent, 0, 95, choose_percent))
+    if is_timed:
+        controls.append(slider("At this many months", months, 6, 120, choose_months))
+    if settings.kind == "rano":
+        label = "A responder has at least"
+        controls.append(choice(label, _RANO, settings.rano_response, lambda new: choose(rano_response=new)))
+    if settings.kind == "velocity":
+        label = "High risk from this many a year"
+        controls.append(slider(label, settings.lesions_a_year, 1, 20, lambda new: choose(lesions_a_year=new)))
+    if settings.kind != "horizon":
+        label = "Shortest follow-up (months)"
+        controls.append(slider(label, settings.min_months, 2, 60, lambda new: choose(min_months=new)))
+    return controls
+
+
+def _counts(cohort: Cohort) -> list[Part]:
+    """Give the number with each outcome, and who has none and why."""
+    rows = cohort.rows
+    without, event = cohort.outcome_kind.labels
+    counts = {event: int((rows["outcome"] == 1).sum()), without: int((rows["outcome"] == 0).sum())}
+    parts = [heading("Your patients"), piece("outcome_counts", counts)]
+    if not all(counts.values()):
+        parts.append(said("A model needs patients with each outcome.", "doubt"))
+
+    left_out = []
+    for reason, ids in rows[rows["reason"] != ""].groupby("reason").groups.items():
+        is_no_patient = reason in (A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE)
+        sentence = f"{'Not counted' if is_no_patient else 'Left out'}, {counted(len(ids), 'row')}: {plain(reason)}"
+        if not cohort.ids_identify:  # A notebook is passed on with what it shows.
+            sentence += f" ({listing(ids, 6)})"
+        left_out.append(f"{sentence}.")
+    parts.append(said(left_out, "note"))
+    if cohort.leakage.warnings:
+        parts.append(said(["The report will warn of this:", *plain_sentences(cohort.leakage.warnings)], "doubt"))
+    return parts
+
+
+def _picture(app: App) -> list[Part]:
+    drawn = app.workspace.ask_of_sheets("follow-up", draw_follow_up)
+    return [picture(drawn)] if drawn else []

@@ -1,0 +1,155 @@
+"""This screen prepares the scans, and has the user look at every outline before anything is trained."""
+
+from functools import partial
+
+from radnest.app.application import App, Screen
+from radnest.app.jobs.running import run_study
+from radnest.app.jobs.standing import Outlines, Overview
+from radnest.app.screens.gallery import gallery
+from radnest.app.screens.lesions import lesion_questions
+from radnest.app.screens.scan_choices import further_choices, scan_choices, what_is_not_chosen
+from radnest.app.screens.viewer import viewer
+from radnest.app.widgets.file_box import delete_upload
+from radnest.app.widgets.parts import Part, button, card, column, folded, heading, piece, row, said
+from radnest.errors import InputError, counted
+from radnest.report.plain_words import plain, plain_sentences
+
+_TITLE = "Check the outlines"
+_LEAST_PAIRED = 0.5
+"""Where fewer of the rows than this have a scan, the user is asked before going on."""
+
+
+def draw(app: App) -> Screen:
+    """Give the screen."""
+    workspace = app.workspace
+    overview = workspace.overview()
+    outlines = overview.outlines
+    if overview.problem and outlines is None:
+        to_files = button("Go to Files", partial(app.go, "files"), "main")
+        advice = "The patient ID is chosen in the step Columns, and the scans are given in the step Files."
+        parts = [said([plain(overview.problem), advice], "problem"), *_a_row_for_each_lesion(app, overview.problem)]
+        return Screen(_TITLE, "The sheet's rows could not be paired with the scans.", parts, to_files)
+    if outlines is None:
+        words = said("This study has no scans. The model will learn from the sheet's columns alone.", "note")
+        return Screen(_TITLE, "There is nothing to check.", [words], button("Continue", app.go_on, "main"))
+    if workspace.memory.get("viewing") in outlines.images:
+        return viewer(app, outlines)
+
+    protocol = workspace.study.protocol
+    choices = scan_choices(protocol, outlines, workspace.memory, workspace.set)
+    questions = [said(plain(overview.problem), "problem"), *lesion_questions(app, outlines)]
+    parts = [column(*choices), column(*questions, *shifted_ids(app, overview))]
+    more = folded("More options", workspace.memory, partial(_more_options, app, outlines))
+    if outlines.unprepared or not outlines.images:
+        lead = "Say what to measure. The scans are then prepared, and you see each outline on its scan."
+        pairing = said(plain_sentences(overview.pairing), "doubt" if overview.pairs["Problem"].any() else "good")
+        problems = dict.fromkeys(plain(f"{one.id}: {one.problem}") for one in outlines.cards if one.problem)
+        parts += [column(pairing, piece("folded_list", "Files that cannot be used", list(problems))), more]
+        return Screen(_TITLE, lead, parts, button("Prepare the scans", partial(_prepare, app), "main"))
+
+    lead = "The orange line should follow the tumour's edge. Judge by the images alone, never by the outcome."
+    parts += [column(_who_takes_part(overview), *gallery(app, outlines)), more]
+    return Screen(_TITLE, lead, parts, button("The outlines are right: continue", partial(_accept, app), "main"))
+
+
+def shifted_ids(app: App, overview: Overview) -> list[Part]:
+    """Give the warning that the IDs may have slipped against the scans, unless the user has answered it."""
+    workspace = app.workspace
+    if not overview.shifted_ids or workspace.are_ids_confirmed:
+        return []
+    confirm = button("The IDs are right as they are now", lambda: setattr(workspace, "are_ids_confirmed", True))
+    return [card(said(plain(overview.shifted_ids)), row(confirm), tone="question")]
+
+
+def _a_row_for_each_lesion(app: App, problem: str) -> list[Part]:
+    if "scans.lesions=each" not in problem:
+        return []
+    return [row(button("Measure each lesion on its own", lambda: app.workspace.set({"scans.lesions": "each"})))]
+
+
+def _who_takes_part(overview: Overview) -> Part:
+    words = f"{overview.taking_part} can be used."
+    if overview.left_out:
+        counts = "; ".join(f"{stage} ({count})" for stage, count in overview.left_out.items())
+        words += f" Not used: {counts}."
+    return said(words, "doubt" if overview.outlines and overview.outlines.unusable else "good")
+
+
+def _refuse_open_questions(app: App, overview: Overview, outlines: Outlines) -> None:
+    is_asked_about_ids = overview.shifted_ids and not app.workspace.are_ids_confirmed
+    if outlines.lesion_question or outlines.unconfirmed_matches or is_asked_about_ids:
+        raise InputError("Answer the question above first.")
+    if not overview.included_count:
+        raise InputError("No patient can be used as things stand. See the reasons above.")
+
+
+def _prepare(app: App) -> None:
+    workspace = app.workspace
+    overview = workspace.overview()
+    assert overview.outlines
+    not_chosen = what_is_not_chosen(workspace.study.protocol, overview.outlines)
+    if not_chosen:
+        raise InputError(f"Tick the {not_chosen} to measure first.")
+    _refuse_open_questions(app, overview, overview.outlines)
+
+    def start() -> None:
+        app.panel.start("Preparing the scans", run_study, workspace.path, "prepare", False, workspace.are_ids_confirmed)
+
+    if overview.paired_count >= _LEAST_PAIRED * overview.row_count:
+        start()
+        return
+    question = (
+        f"Only {overview.paired_count} of the sheet's {counted(overview.row_count, 'row')} have a scan and an "
+        "outline. If you expected more, go back to Files to see who lacks what."
+    )
+    app.panel.confirm(question, f"Go on with {overview.paired_count}", start)
+
+
+def _accept(app: App) -> None:
+    workspace = app.workspace
+    overview = workspace.overview()
+    assert overview.outlines
+    _refuse_open_questions(app, overview, overview.outlines)
+    workspace.notes.checked_outlines |= overview.outlines.fingerprints
+    workspace.save_notes()
+    app.go_on()
+
+
+def _more_options(app: App, outlines: Outlines) -> list[Part]:
+    workspace = app.workspace
+    parts = further_choices(workspace.study.protocol, outlines, workspace.set)
+    if len(outlines.summary):
+        parts += [heading("The scans in numbers"), piece("table", outlines.summary)]
+    if outlines.identified:
+        who = counted(outlines.identified, "patient")
+        words = f"The DICOM files of {who} still name them. That reaches no result, but do not share those files."
+        parts.append(said(words, "note"))
+    if not outlines.unprepared:
+        parts += _freeing_space(app, outlines)
+    return parts
+
+
+def _freeing_space(app: App, outlines: Outlines) -> list[Part]:
+    """Offer to delete the uploaded scans. Files that were picked where they lie are never touched."""
+    workspace = app.workspace
+    study = workspace.study
+    copies = []
+    for path in map(study.folder.locate, study.inputs.scans):
+        if path.exists() and path.is_relative_to(workspace.uploads) and not workspace.shares_an_upload(path):
+            copies.append(path)
+    if not copies:
+        return []
+
+    def delete() -> None:
+        app.panel.refuse_if_busy()
+        for path in copies:
+            delete_upload(path, workspace.uploads)
+
+    question = (
+        "Delete the uploaded scans? The small prepared images stay, and the study goes on with them. To measure "
+        "another structure, or to use another workflow, you would have to upload the scans again."
+    )
+    if outlines.unusable:
+        question += f" The files of {counted(outlines.unusable, 'patient')} who could not be prepared go too."
+    ask = button("Delete the uploaded scans", partial(app.panel.confirm, question, "Delete them", delete))
+    return [heading("Short of space?"), row(ask)]

@@ -1,0 +1,54 @@
+"""This screen hands over what a study has made, each with whom it is for and whether it names patients."""
+
+from functools import partial
+
+from radnest.app.application import App, Screen
+from radnest.app.jobs.results import pack
+from radnest.app.screens.results import screen_without_results
+from radnest.app.widgets.parts import Part, button, column, piece, row
+from radnest.model.frozen import MODEL_FILE
+from radnest.study.sharing.study_ids import KEY_FILE
+
+_NAMES_NOBODY = "It names no patient."
+_OFFERS = {
+    "report.docx": ("The report, for Word", f"For you and your co-authors, to write the paper from. {_NAMES_NOBODY}"),
+    "report.html": ("The report, for a browser", f"For anyone who is only to read it. {_NAMES_NOBODY}"),
+    "results/tables.xlsx": ("The tables, for Excel", f"For a journal's supplement. {_NAMES_NOBODY}"),
+    MODEL_FILE: ("The model", "For predicting, here or at a colleague's. It holds no patient's data."),
+    "bundle": (
+        "The bundle",
+        "For a colleague who is to test your model or repeat your study. It holds no patient's data.",
+    ),
+    "results": (
+        "The full results",
+        "For your records and your statistician: all tables and figures, with a row for each patient under a "
+        "study ID. It holds no names, hospital numbers or scans.",
+    ),
+}
+
+
+def draw(app: App) -> Screen:
+    """Give the screen."""
+    waiting = screen_without_results(app, "Share")
+    if waiting:
+        return waiting
+    lines = [_line(title, words, button("Download", partial(download, app, what), key=what)) for what, (title, words) in _OFFERS.items()]
+    key = app.workspace.path / KEY_FILE
+    if key.is_file():
+        words = "For you alone: it says who is who in the full results. It NAMES PATIENTS, so share it with nobody."
+        save = button("Download", lambda: app.panel.download(key.name, key.read_bytes()), key=KEY_FILE)
+        lines.append(_line("The key to the study IDs", words, save))
+
+    main = button("Finish", app.go_on, "main")
+    if app.course.predicts:
+        main = button("Predict for a new patient", partial(app.go, "predict"), "main")
+    return Screen("Take your results home", "Each line says whom it is for.", [column(*lines)], main)
+
+
+def download(app: App, what: str) -> None:
+    """Pack one of the things that `pack` knows, and have the browser save it."""
+    app.panel.start("Packing", pack, app.workspace.path, what, then=lambda packed: app.panel.download(*packed))
+
+
+def _line(title: str, words: str, save: Part) -> Part:
+    return row(piece("item", title, words, ""), save, classes="rn-item", key=title)

@@ -1,0 +1,149 @@
+"""This module holds a model to four tests, and lets the weakest of them colour the verdict.
+
+They are: better than chance, better than the simpler models, enough patients, and steady under another
+outline. The app's card and the report's first paragraph both take their colour from here.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from radnest.model.frozen import FrozenModel
+from radnest.model.validation import Validation
+from radnest.report.words import rounded
+
+CHANGES_OFTEN = 0.2
+"""A model is not steady if more than this fraction of the other outlines change the predicted class."""
+BASELINE_WORDS = {"volume": "tumour volume alone", "clinical": "the clinical predictors alone"}
+
+Grade = Literal["problem", "doubt", "good"]
+_WEAKEST_FIRST: tuple[Grade, ...] = ("problem", "doubt", "good")
+_MOST_CAUTIONS = 3
+_NARROW_MARGIN = 0.02
+"""An interval that clears chance by less than this might not have, had the folds been drawn otherwise."""
+
+
+@dataclass(frozen=True)
+class CardCheck:
+    """This is how the model did in one of the tests."""
+
+    title: str
+    grade: Grade
+    caution: str = ""
+
+
+@dataclass(frozen=True)
+class VerdictCard:
+    """This is the verdict at a glance."""
+
+    headline: str
+    checks: list[CardCheck]
+    """A test that the study gives no means for is absent."""
+
+    @property
+    def grade(self) -> Grade:
+        """The weakest of the tests' grades."""
+        return min((check.grade for check in self.checks), key=_WEAKEST_FIRST.index)
+
+    @property
+    def cautions(self) -> list[str]:
+        """The gravest cautions, three at most."""
+        gravest_first = sorted(self.checks, key=lambda check: _WEAKEST_FIRST.index(check.grade))
+        return [check.caution for check in gravest_first if check.caution][:_MOST_CAUTIONS]
+
+
+def verdict_card(
+    model: FrozenModel,
+    comparisons: pd.DataFrame,
+    sample_sizes: pd.DataFrame | None,
+    outlines: pd.DataFrame | None,
+) -> VerdictCard:
+    """Judge a model by comparisons.csv, numbers/sample_size.csv and outlines.csv, where there are such."""
+    validation = model.card.validation
+    against_chance = _against_chance(validation)
+    checks = [against_chance]
+    if validation.caveats:
+        checks.append(CardCheck("Free of suspect predictors", "doubt", " ".join(validation.caveats)))
+    deciding = comparisons[comparisons["split"] == validation.deciding.split]
+    against_simpler = None
+    if len(deciding):
+        against_simpler = _against_simpler_models(deciding, model)
+        checks.append(against_simpler)
+    if sample_sizes is not None:
+        checks.append(_enough_patients(sample_sizes))
+    if outlines is not None and len(outlines):
+        checks.append(_steadiness(outlines, model))
+
+    target = f"“{model.card.outcome_kind.target}”"
+    if against_chance.grade == "problem":
+        headline = f"In these patients, the model was {validation.shortfall} at predicting {target}."
+    elif against_simpler and against_simpler.grade == "problem":
+        headline = f"The model predicts {target} better than chance, but a simpler model does as well or better."
+    elif against_chance.grade == "doubt":
+        headline = f"The model predicts {target} better than chance, but only just."
+    elif against_simpler and against_simpler.grade == "doubt":
+        headline = f"The model predicts {target} better than chance, but is not shown to beat a simpler one."
+    else:
+        headline = f"The model predicts {target} better than chance."
+    return VerdictCard(headline, checks)
+
+
+def changes_class(outlines: pd.DataFrame, model: FrozenModel) -> pd.Series:
+    """Tell for each row of outlines.csv whether the other outline gives the other predicted class."""
+    name = model.card.outcome_kind.prediction_name
+    classify = model.predictor.link.classify
+    as_drawn = classify(outlines[f"{name}_as_drawn"].to_numpy())
+    return pd.Series(as_drawn != classify(outlines[name].to_numpy()), outlines.index)
+
+
+def _against_chance(validation: Validation) -> CardCheck:
+    title = "Better than chance"
+    deciding = validation.deciding
+    if not validation.beats_chance:
+        caution = "Every prediction is marked as unreliable. A poor result is still a result to report."
+        return CardCheck(title, "problem", caution)
+    if deciding.low - deciding.chance < _NARROW_MARGIN:
+        caution = f"The interval reaches down to {rounded(deciding.low)}, which is all but a coin toss."
+        return CardCheck(title, "doubt", caution)
+    return CardCheck(title, "good")
+
+
+def _against_simpler_models(comparisons: pd.DataFrame, model: FrozenModel) -> CardCheck:
+    """Judge by the simpler model that came closest. One that is itself no better than chance sets no bar."""
+    kind = model.card.outcome_kind
+    title = "Better than simpler models"
+    value_column = f"{kind.measure}_other"
+    rivals = comparisons[comparisons[value_column] > kind.chance]
+    unbeaten = rivals[~(rivals["difference_low"] > 0)]
+    if unbeaten.empty:
+        return CardCheck(title, "good" if model.card.validation.beats_chance else "doubt")
+    closest = unbeaten.loc[unbeaten["difference"].idxmin()]
+    rival = f"{BASELINE_WORDS[closest['against']]} ({kind.measure_name} {rounded(closest[value_column])})"
+    if closest["difference"] <= 0:
+        return CardCheck(title, "problem", f"A model of {rival} did as well or better.")
+    return CardCheck(title, "doubt", f"It is not shown to be better than {rival}: the lead may be luck.")
+
+
+def _enough_patients(sizes: pd.DataFrame) -> CardCheck:
+    """Ask for enough to tell a modest effect from chance, and to fit a model of ten predictors steadily."""
+    title = "Enough patients"
+    least_demanding = sizes.drop_duplicates("standard")
+    short = least_demanding[least_demanding["patients"] < least_demanding["needed"]]
+    if short.empty:
+        return CardCheck(title, "good")
+    gravest = short.loc[short["needed"].idxmax()]
+    caution = (
+        f"It rests on {int(gravest['patients']):,} patients, where at least {int(gravest['needed']):,} are "
+        "needed. Expect the figures to move in another sample."
+    )
+    return CardCheck(title, "doubt", caution)
+
+
+def _steadiness(outlines: pd.DataFrame, model: FrozenModel) -> CardCheck:
+    title = "Steady under another outline"
+    fraction = changes_class(outlines, model).mean()
+    if fraction <= CHANGES_OFTEN:
+        return CardCheck(title, "good")
+    caution = f"A slightly different outline changed the predicted class in {fraction:.0%} of the tries."
+    return CardCheck(title, "doubt", caution)
