@@ -14,6 +14,7 @@ from itertools import pairwise
 
 def measure(name: str) -> None:
     from radnest.app.panels.lessons import shown
+
     from radnest.lessons.experiments import load_experiment
 
     kind = load_experiment(name)

@@ -4,7 +4,6 @@ import html
 import re
 
 import ipywidgets as widgets
-
 from radnest.app.cells import begin
 from radnest.app.widgets.file_input import FileInput
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import ipywidgets as widgets
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
-
-from radnest.app.form import Form
 from radnest.app.stages import Stopped
 from radnest.app.widgets.download import DownloadButton
 from radnest.app.widgets.file_input import FileInput
 from radnest.app.widgets.upload import Upload
+from sklearn.metrics import roc_auc_score
+
+from radnest.app.form import Form
 from radnest.examples.synthetic import write_cohort
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans

@@ -7,9 +7,9 @@ import ipywidgets as widgets
 import pandas as pd
 import papermill
 import pytest
+from radnest.app.widgets.file_input import FileInput
 
 from radnest.app.hosts import colab, lesson_cells, published_cells, stages
-from radnest.app.widgets.file_input import FileInput
 from radnest.lessons.experiments import NAMES, load_experiment
 from radnest.lessons.experiments.cohorts import invent_cohort
 from radnest.study.study import Study

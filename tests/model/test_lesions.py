@@ -5,9 +5,9 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from radnest.app.widgets.download import DownloadButton
 
 import radnest
-from radnest.app.widgets.download import DownloadButton
 from radnest.errors import InputError
 from radnest.study.sharing.external import validate_externally
 from tests.app.clicking import Page

@@ -61,7 +61,9 @@ def _open_study(app: App) -> None:
     if not app.course.steps:  # The form of the notebook that predicts is about new patients.
         app.open(path, "predict")
     elif example or app.form.changes_a_study:
-        app.panel.start("Opening the study", fill_study, path, example, app.form, then=lambda _: app.open(path))
+        app.panel.start(
+            "Opening the study", fill_study, path, example, app.form, then=lambda _: app.open(path)
+        )
     else:
         app.open(path)
         if not is_study(path):

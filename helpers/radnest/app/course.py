@@ -32,7 +32,9 @@ class Course:
 WHOLE_STUDY = Course(("files", "columns", "outcome", "outlines", "train", "results", "share"), predicts=True)
 COURSES = {
     "00_whole_study": WHOLE_STUDY,
-    "01_preprocess": Course(("files", "columns", "outcome", "outlines"), "02_extract, to measure each tumour"),
+    "01_preprocess": Course(
+        ("files", "columns", "outcome", "outlines"), "02_extract, to measure each tumour"
+    ),
     "02_extract": Course(("features",), "03_train, to build the model"),
     "03_train": Course(("train",), "04_explain, to see the results"),
     "04_explain": Course(("results",), "05_predict to use the model, or 06_report to download the report"),
@@ -43,4 +45,6 @@ COURSES = {
 
 def notebook_for(step: str) -> str:
     """Give the notebook that is devoted to a step."""
-    return next(name for name, course in COURSES.items() if step in course.steps and course is not WHOLE_STUDY)
+    return next(
+        name for name, course in COURSES.items() if step in course.steps and course is not WHOLE_STUDY
+    )

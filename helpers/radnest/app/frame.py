@@ -11,7 +11,18 @@ from radnest.app.course import STEP_LABELS, notebook_for
 from radnest.app.hosts import colab
 from radnest.app.panel import NOTICES
 from radnest.app.progression import StepState, first_unfinished, state_of
-from radnest.app.screens import columns, features, files, finish, outcome, outlines, results, share, start, train
+from radnest.app.screens import (
+    columns,
+    features,
+    files,
+    finish,
+    outcome,
+    outlines,
+    results,
+    share,
+    start,
+    train,
+)
 from radnest.app.screens.predict import steps as predicting
 from radnest.app.widgets.parts import Part, button, choice, column, piece, row, said
 from radnest.app.widgets.step_row import step_row
@@ -143,7 +154,9 @@ def _screen_for_what_is_lacking(app: App) -> Screen | None:
     workspace = app.workspace
     if app.place in ("columns", "outcome"):  # These two depend on each other's answers.
         lacking = first_unfinished(workspace, "columns")
-    elif app.place in ("results", "share") and workspace.study.inputs.table and workspace.overview().is_trained:
+    elif (
+        app.place in ("results", "share") and workspace.study.inputs.table and workspace.overview().is_trained
+    ):
         return None
     else:
         lacking = first_unfinished(workspace, app.place)

@@ -16,7 +16,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import ipywidgets as widgets
 
@@ -27,8 +27,8 @@ from radnest.app.widgets.bridge import CHUNK, Bridge, Message
 from radnest.app.widgets.canvas import Canvas
 from radnest.app.widgets.parts import Part, button, card, column, piece, row, said, style_sheet
 from radnest.app.widgets.uploads import Upload
-from radnest.report.plain_words import plain
 from radnest.errors import InputError
+from radnest.report.plain_words import plain
 
 NOTICES = column(key="notices")
 """A panel's parts include this, for the notices whose control is not on the screen."""
@@ -316,7 +316,9 @@ class Panel:
     def _conclude(self, work: _Work) -> None:
         if work.task.is_stopped:
             work.on_failure()
-            self.tell(said("Stopped. What was finished is kept, so starting again goes on from here.", "note"))
+            self.tell(
+                said("Stopped. What was finished is kept, so starting again goes on from here.", "note")
+            )
             return
         try:
             result = work.task.result()

@@ -35,7 +35,9 @@ class StudyShelf:
         if not name:
             raise InputError("Give the study a name first, such as “Meningiomas 2024”.")
         if name.casefold() in {path.name.casefold() for path in self.root.glob("*")}:
-            raise InputError(f"There is a study called “{name}” already. Carry that on, or give another name.")
+            raise InputError(
+                f"There is a study called “{name}” already. Carry that on, or give another name."
+            )
         return self.root / name
 
     def last(self) -> Path | None:

@@ -26,7 +26,12 @@ from radnest.study.store.folder import STEPS
 from radnest.study.study import Study
 
 _NOTES_FILE = "work/app.json"
-_RECORDS_AND_RESULTS = (LESIONS_FILE, "split.csv", "work/confirmed-lesions.json", *(f"work/{step}.json" for step in STEPS))
+_RECORDS_AND_RESULTS = (
+    LESIONS_FILE,
+    "split.csv",
+    "work/confirmed-lesions.json",
+    *(f"work/{step}.json" for step in STEPS),
+)
 
 
 class AppNotes(BaseModel):
@@ -79,7 +84,10 @@ class Workspace:
         sheet_settings = study.protocol.table.model_copy(update={"proposed": {}})
         reading = (sheet_settings, study.protocol.endpoint, study.protocol.scans.lesions, bool(inputs.scans))
         self._sheets_key = (self.path, self._rereadings, _stamp(sheets), reading)
-        others = [*map(study.folder.locate, inputs.scans), *(self.path / name for name in _RECORDS_AND_RESULTS)]
+        others = [
+            *map(study.folder.locate, inputs.scans),
+            *(self.path / name for name in _RECORDS_AND_RESULTS),
+        ]
         chosen = (study.protocol, inputs.scans, inputs.second_masks, inputs.excluded)
         self._key = (self._sheets_key, chosen, _stamp(others))
 

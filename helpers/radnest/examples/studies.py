@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
 from radnest.errors import InputError, listing
 from radnest.examples import public
 from radnest.examples.synthetic import NEW_SCANS, NEW_TABLE, write_cohort
@@ -34,12 +36,19 @@ def use_example(study: Study, name: str, patients: int = 120) -> None:
         _use_public(study, name)
 
 
-def new_patients_of(study: Study) -> tuple[Path | None, Path | None]:
-    """Give the scans and the sheet of the synthetic example's new patients. Other studies have neither."""
-    folder = study.folder.path / _FOLDER
-    if study.inputs.example == "synthetic" and (folder / NEW_TABLE).is_file():
-        return folder / NEW_SCANS, folder / NEW_TABLE
-    return None, None
+def new_patients_of(study: Path) -> tuple[Path, Path]:
+    """Give where the scans and the sheet of the synthetic example's new patients lie, in a study that has them."""
+    return study / _FOLDER / NEW_SCANS, study / _FOLDER / NEW_TABLE
+
+
+def new_patient_of(study: Path, number: int) -> tuple[Path, dict[str, str]] | None:
+    """Give the folder and the values of one of those patients, in turn, or None if the study has none."""
+    scans, table = new_patients_of(study)
+    if not table.is_file():
+        return None
+    rows = pd.read_csv(table, dtype=str, keep_default_na=False).to_dict("records")
+    values = rows[number % len(rows)]
+    return scans / values.pop("id"), values
 
 
 def _use_public(study: Study, name: str) -> None:

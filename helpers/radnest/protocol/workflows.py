@@ -15,8 +15,8 @@ class Workflow:
 WORKFLOWS = {
     "recommended": Workflow(
         "Recommended",
-        "Five methods vote on the features, and a fixed blend of two models is the result. Keep this one unless "
-        "you want to repeat a paper.",
+        "Five methods vote on the features, and a fixed blend of two models is the result. Keep this one "
+        "unless you want to repeat a paper.",
         "",
     ),
     "gamma-knife-consensus": Workflow(
@@ -28,20 +28,20 @@ WORKFLOWS = {
     "cyberknife-sfs": Workflow(
         "Skull-base meningioma response to CyberKnife",
         "Features of filtered images too, added one at a time, and several classifiers compared. It is slow.",
-        "Radiomics- and Clinical Feature–Driven Prediction of Volumetric Response in Skull-Base Meningioma after "
-        "CyberKnife Radiosurgery",
+        "Radiomics- and Clinical Feature–Driven Prediction of Volumetric Response in Skull-Base Meningioma "
+        "after CyberKnife Radiosurgery",
     ),
     "invasion-nomogram": Workflow(
         "Brain invasion, with a nomogram",
         "The tumour and a rim around it are measured, and joined with clinical signs in a nomogram.",
-        "A Clinical Semantic and Radiomics Nomogram for Predicting Brain Invasion in WHO Grade II Meningioma Based "
-        "on Tumor and Tumor-to-Brain Interface Features",
+        "A Clinical Semantic and Radiomics Nomogram for Predicting Brain Invasion in WHO Grade II Meningioma "
+        "Based on Tumor and Tumor-to-Brain Interface Features",
     ),
     "metastasis-velocity": Workflow(
         "New brain metastases after radiosurgery",
         "The tumour and its edge each give a score, which are joined with the clinical predictors.",
-        "Radiomic analysis of magnetic resonance imaging predicts brain metastases velocity and clinical outcome "
-        "after upfront radiosurgery",
+        "Radiomic analysis of magnetic resonance imaging predicts brain metastases velocity and clinical "
+        "outcome after upfront radiosurgery",
     ),
     "grade-grid": Workflow(
         "Meningioma grade, from several sequences",

@@ -34,7 +34,7 @@ _IN_THE_APP = {
     "outline”.",
     "extraction.bin_width": "If so, check the kind of scan, and the width of a grey level under “More options” "
     "in the step Outlines.",
-    ": lesion\"": "Choose that column as “Lesion's name or number”.",
+    ': lesion"': "Choose that column as “Lesion's name or number”.",
 }
 """What is said in place of a sentence of advice that holds one of these."""
 _OPTION = re.compile(r"(?<![\w'-])--([a-z][a-z-]+)")

@@ -30,6 +30,7 @@ class CardCheck:
 
     title: str
     grade: Grade
+    answer: str = "yes"
     caution: str = ""
 
 
@@ -64,7 +65,7 @@ def verdict_card(
     against_chance = _against_chance(validation)
     checks = [against_chance]
     if validation.caveats:
-        checks.append(CardCheck("Free of suspect predictors", "doubt", " ".join(validation.caveats)))
+        checks.append(CardCheck("Free of suspect predictors", "doubt", "no", " ".join(validation.caveats)))
     deciding = comparisons[comparisons["split"] == validation.deciding.split]
     against_simpler = None
     if len(deciding):
@@ -79,7 +80,9 @@ def verdict_card(
     if against_chance.grade == "problem":
         headline = f"In these patients, the model was {validation.shortfall} at predicting {target}."
     elif against_simpler and against_simpler.grade == "problem":
-        headline = f"The model predicts {target} better than chance, but a simpler model does as well or better."
+        headline = (
+            f"The model predicts {target} better than chance, but a simpler model does as well or better."
+        )
     elif against_chance.grade == "doubt":
         headline = f"The model predicts {target} better than chance, but only just."
     elif against_simpler and against_simpler.grade == "doubt":
@@ -102,10 +105,10 @@ def _against_chance(validation: Validation) -> CardCheck:
     deciding = validation.deciding
     if not validation.beats_chance:
         caution = "Every prediction is marked as unreliable. A poor result is still a result to report."
-        return CardCheck(title, "problem", caution)
+        return CardCheck(title, "problem", "no", caution)
     if deciding.low - deciding.chance < _NARROW_MARGIN:
         caution = f"The interval reaches down to {rounded(deciding.low)}, which is all but a coin toss."
-        return CardCheck(title, "doubt", caution)
+        return CardCheck(title, "doubt", "only just", caution)
     return CardCheck(title, "good")
 
 
@@ -117,12 +120,16 @@ def _against_simpler_models(comparisons: pd.DataFrame, model: FrozenModel) -> Ca
     rivals = comparisons[comparisons[value_column] > kind.chance]
     unbeaten = rivals[~(rivals["difference_low"] > 0)]
     if unbeaten.empty:
-        return CardCheck(title, "good" if model.card.validation.beats_chance else "doubt")
+        if model.card.validation.beats_chance:
+            return CardCheck(title, "good")
+        return CardCheck(title, "doubt", "not shown")
     closest = unbeaten.loc[unbeaten["difference"].idxmin()]
     rival = f"{BASELINE_WORDS[closest['against']]} ({kind.measure_name} {rounded(closest[value_column])})"
     if closest["difference"] <= 0:
-        return CardCheck(title, "problem", f"A model of {rival} did as well or better.")
-    return CardCheck(title, "doubt", f"It is not shown to be better than {rival}: the lead may be luck.")
+        return CardCheck(title, "problem", "no", f"A model of {rival} did as well or better.")
+    return CardCheck(
+        title, "doubt", "not shown", f"It is not shown to be better than {rival}: the lead may be luck."
+    )
 
 
 def _enough_patients(sizes: pd.DataFrame) -> CardCheck:
@@ -137,7 +144,7 @@ def _enough_patients(sizes: pd.DataFrame) -> CardCheck:
         f"It rests on {int(gravest['patients']):,} patients, where at least {int(gravest['needed']):,} are "
         "needed. Expect the figures to move in another sample."
     )
-    return CardCheck(title, "doubt", caution)
+    return CardCheck(title, "doubt", "no", caution)
 
 
 def _steadiness(outlines: pd.DataFrame, model: FrozenModel) -> CardCheck:
@@ -146,4 +153,4 @@ def _steadiness(outlines: pd.DataFrame, model: FrozenModel) -> CardCheck:
     if fraction <= CHANGES_OFTEN:
         return CardCheck(title, "good")
     caution = f"A slightly different outline changed the predicted class in {fraction:.0%} of the tries."
-    return CardCheck(title, "doubt", caution)
+    return CardCheck(title, "doubt", "no", caution)

@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from radnest.app.widgets.download import DownloadButton
 from sklearn.metrics import roc_auc_score
 
-from radnest.app.widgets.download import DownloadButton
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_table
 from tests.app.clicking import Page

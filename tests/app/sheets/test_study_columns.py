@@ -5,8 +5,8 @@ import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 import pytest
-
 from radnest.app.stages import Stopped
+
 from radnest.cohort import sheets
 from radnest.study.study import Study
 from tests.app.clicking import Page

@@ -1,9 +1,9 @@
 from pathlib import Path
 
 import pytest
+from radnest.app.widgets.file_input import FileInput
 
 from radnest.app.hosts.colab import study_root
-from radnest.app.widgets.file_input import FileInput
 from radnest.errors import InputError
 from tests.app.colab_stand_in import MessageError
 from tests.app.widgets.sending import requests_for, send

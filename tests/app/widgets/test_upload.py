@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from radnest.app.widgets.channel import CHUNK
 from radnest.app.widgets.upload import Upload
+
 from tests.app.widgets.sending import requests_for, send
 
 SCAN = random.Random(0).randbytes(3 * CHUNK + 1)

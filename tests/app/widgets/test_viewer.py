@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
-
 from radnest.app.widgets.viewer import SliceViewer
+
 from radnest.errors import InputError
 from radnest.report.figures.slices import to_grey
 

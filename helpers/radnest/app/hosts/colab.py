@@ -1,20 +1,11 @@
 """What differs between Google Colab and Jupyter on the user's own computer."""
 
 import io
-import subprocess
 import sys
-import tempfile
 from contextlib import redirect_stdout
-from importlib import import_module, invalidate_caches, metadata
+from importlib import import_module
 from pathlib import Path
 from threading import Event, Thread
-
-import IPython.display
-
-from radnest.classifiers.registry import CLASSIFIERS
-from radnest.errors import InputError, listing
-from radnest.extras import EXTRAS, install_command, is_installed
-from radnest.protocol import Protocol
 
 MOUNT_POINT = Path("/content/drive")
 NO_DRIVE = (
@@ -89,5 +80,3 @@ def _mount_drive() -> Path | None:
     except Exception:  # a refusal, a timeout and a local runtime each raise another type
         return None
     return my_drive()
-
-

@@ -46,8 +46,8 @@ def close_earlier_panel() -> None:
 def show(panel: Panel, last_results: Callable[[], Sequence[Part]] | None = None) -> None:
     """Display a panel.
 
-    A widget does not outlive its kernel. So with `last_results`, ordinary HTML goes beside it, which is hidden
-    while the panel is there, and is what a saved notebook shows when it is opened again.
+    A widget does not outlive its kernel. So with `last_results`, ordinary HTML goes beside it, which is
+    hidden while the panel is there, and is what a saved notebook shows when it is opened again.
     """
     _shown_panels.append(panel)
     colab.prepare_for_widgets()

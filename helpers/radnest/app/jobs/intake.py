@@ -18,11 +18,11 @@ from radnest.study.study import Study
 
 
 def check_sheet(workers: Workers, path: Path) -> None:
-    """Raise InputError unless the file is a sheet with something in it."""
+    """Raise InputError unless the file is a sheet with several rows and columns."""
     if path.is_dir():
         raise InputError("That is a folder, or several files. Give one sheet here: an Excel or a CSV file.")
     sheets = OpenedFiles.of(path).grids[0].values()
-    if not any(len(sheet.rows) > 1 for sheet in sheets):
+    if not any(len(sheet.rows) > 1 and max(map(len, sheet.rows)) > 1 for sheet in sheets):
         raise InputError(f"{path.name} holds no table of patients. Give an Excel or a CSV file.")
 
 

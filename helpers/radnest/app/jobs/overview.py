@@ -117,14 +117,18 @@ def _look_at_outlines(outlines: Outlines, patients: Patients) -> None:
     outlines.summary = scan_summary(table)
     outlines.left_out_by_user = dict(patients.by_the_user.reasons)
     for name in filter(reader.has_images, patients.joined.files):
-        outlines.images[name] = {label: reader.place_of_images(name, label) for label in protocol.scans.labels}
+        outlines.images[name] = {
+            label: reader.place_of_images(name, label) for label in protocol.scans.labels
+        }
     for name in included:
         summary = patients.summary(name)
         chosen = [summary.get("structure"), summary.get("acquisition", {}).get("sequence")]
         lesions = protocol.scans.lesions
         outlines.fingerprints.add(key_of(patients.joined.files[name].row_digest, chosen, lesions)[:12])
     outlines.identified = sum(files.identified for files in patients.joined.files.values())
-    outlines.unusable = len(patients.joined.only_in_scans) + sum(bool(card.problem) for card in outlines.cards)
+    outlines.unusable = len(patients.joined.only_in_scans) + sum(
+        bool(card.problem) for card in outlines.cards
+    )
 
 
 def _plan_training(patients: Patients, cores: int) -> TrainingPlan:

@@ -140,7 +140,9 @@ def _intervals(performance: pd.DataFrame, model: FrozenModel) -> list[Interval]:
 
 
 def _models_by_features(performance: pd.DataFrame, measure: str) -> pd.DataFrame:
-    is_compared = (performance["classifier"] != FINAL_MODEL) & ~performance["feature_set"].isin(BASELINE_NAMES)
+    is_compared = (performance["classifier"] != FINAL_MODEL) & ~performance["feature_set"].isin(
+        BASELINE_NAMES
+    )
     cells: dict[str, dict[str, str]] = {}
     for _, row in performance[is_compared & (performance["split"] == "nested")].iterrows():
         by_model = cells.setdefault(capital(feature_set_name(row["feature_set"])), {})
@@ -159,7 +161,9 @@ def _leading_features(leading: pd.DataFrame, model: FrozenModel) -> list[Leading
             categories = ("no", "yes") if meaning.kind == "yes/no" else meaning.categories
         direction = describe_direction(row["direction"], model.card.outcome_kind.target, categories)
         weight = row["mean_abs_shap"] / leading["mean_abs_shap"].max()
-        features.append(LeadingFeature(readable_name(name, units), meaning_of(name), capital(direction), weight))
+        features.append(
+            LeadingFeature(readable_name(name, units), meaning_of(name), capital(direction), weight)
+        )
     return features
 
 

@@ -44,7 +44,12 @@ def run_study(
 
 
 def install_and_run(
-    workers: Workers, folder: Path, redraw_split: bool, confirm_ids: bool, may_install: bool, until: str = "report"
+    workers: Workers,
+    folder: Path,
+    redraw_split: bool,
+    confirm_ids: bool,
+    may_install: bool,
+    until: str = "report",
 ) -> Findings:
     """Train a study, after installing what its workflow needs if that is allowed."""
     if may_install:

@@ -24,7 +24,10 @@ class ViewedSequence:
 
 
 def load_for_viewing(
-    workers: Workers, places: Mapping[str, PiecePlace], modalities: Mapping[str, str], units: Mapping[str, str]
+    workers: Workers,
+    places: Mapping[str, PiecePlace],
+    modalities: Mapping[str, str],
+    units: Mapping[str, str],
 ) -> dict[str, ViewedSequence]:
     """Give each of a patient's sequences, by its label."""
     sequences = {}
@@ -33,7 +36,9 @@ def load_for_viewing(
         inside = mask > 0
         values = ""
         if label in units:
-            median, highest = (approximately(float(value)) for value in np.percentile(image[inside], [50, 100]))
+            median, highest = (
+                approximately(float(value)) for value in np.percentile(image[inside], [50, 100])
+            )
             values = f"Within it, the median is {median} {units[label]} and the highest value {highest}."
         sequences[label] = ViewedSequence(to_grey(image, inside, modalities[label]), inside, spacing, values)
     return sequences

@@ -22,11 +22,15 @@ def draw(app: App) -> Screen:
         app.go_on()
 
     lead = "Check that each column was understood. Tick as predictors only what was known before treatment."
-    return Screen("Check the columns", lead, study_columns(editor, questions), button("Continue", go_on, "main"))
+    return Screen(
+        "Check the columns", lead, study_columns(editor, questions), button("Continue", go_on, "main")
+    )
 
 
 def editor_for(app: App) -> SheetEditor:
     """Give what the controls for the study's sheet share. This may raise NotReadyError."""
     workspace = app.workspace
     inspection = workspace.inspection()
-    return SheetEditor(inspection, partial(workspace.set_sheet_settings, inspection.settings), workspace.memory)
+    return SheetEditor(
+        inspection, partial(workspace.set_sheet_settings, inspection.settings), workspace.memory
+    )

@@ -26,7 +26,10 @@ def draw(app: App) -> Screen:
         return Screen(_TITLE, lead, [said(words), *shifted_ids(app, overview)], measure)
 
     features: MeasuredFeatures = workspace.ask("features", read_features)
-    parts = [*described(features), row(button("Download the table of features", partial(download, app, "features.csv")))]
+    parts = [
+        *described(features),
+        row(button("Download the table of features", partial(download, app, "features.csv"))),
+    ]
     if features.names:
         name = workspace.memory.get("feature") or next(iter(features.names))
         advice = (

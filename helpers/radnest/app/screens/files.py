@@ -13,12 +13,11 @@ from radnest.app.background.tasks import Job
 from radnest.app.jobs import intake
 from radnest.app.jobs.standing import BatchCount
 from radnest.app.screens.sheet_files import further_sheets, main_sheet
-from radnest.app.widgets.file_box import delete_upload, file_box, name_of
+from radnest.app.widgets.file_box import file_box, name_of
 from radnest.app.widgets.parts import Part, button, column, folded, heading, piece, row, said
 from radnest.errors import InputError, counted, listing
 from radnest.protocol import Protocol
 from radnest.report.plain_words import plain, plain_sentences
-
 
 
 def draw(app: App) -> Screen:
@@ -29,7 +28,9 @@ def draw(app: App) -> Screen:
     if study.inputs.example:
         parts = [said("This example brings its own files. For yours, go to the start page.", "note")]
         parts += [said(study.inputs.credit, "quiet"), app.panel.steady("pairing", partial(_pairing, app))]
-        return Screen("The example's files", "There is nothing to add.", parts, button("Continue", app.go_on, "main"))
+        return Screen(
+            "The example's files", "There is nothing to add.", parts, button("Continue", app.go_on, "main")
+        )
 
     remarks = plain_sentences(study.misreadings() + study.remarks_on_files())
     parts = [
@@ -39,7 +40,9 @@ def draw(app: App) -> Screen:
         app.panel.steady("pairing", partial(_pairing, app), "Pairing the sheet with the scans…"),
         folded("More options", workspace.memory, partial(_more_options, app)),
     ]
-    lead = "Give the sheet with your patients, and their scans and outlines. Your own files are never changed."
+    lead = (
+        "Give the sheet with your patients, and their scans and outlines. Your own files are never changed."
+    )
     return Screen(title, lead, parts, button("Continue", partial(_go_on, app), "main"))
 
 
@@ -62,7 +65,9 @@ def _sheet_ids(app: App) -> list[str]:
 
 def _check(app: App, doing: str, job: Job, *arguments: Any, path: Path, then: Callable[[Any], None]) -> None:
     """Read what was given. An upload that is refused is deleted."""
-    app.panel.start(doing, job, *arguments, then=then, on_failure=partial(app.workspace.delete_if_unused, path))
+    app.panel.start(
+        doing, job, *arguments, then=then, on_failure=partial(app.workspace.delete_if_unused, path)
+    )
 
 
 # Scans
@@ -72,11 +77,17 @@ def _batches(app: App) -> list[Part]:
     workspace = app.workspace
     places = workspace.study.inputs.scans
     lines = [_batch(app, number, place) for number, place in enumerate(places, 1)]
-    label = "Add a further batch of scans and outlines" if places else "A folder or ZIP, with a folder for each patient"
-    box = file_box(app.panel, workspace.memory, "scans", label, workspace.uploads, partial(_take_batch, app), True)
+    label = (
+        "Add a further batch of scans and outlines"
+        if places
+        else "A folder or ZIP, with a folder for each patient"
+    )
+    box = file_box(
+        app.panel, workspace.memory, "scans", label, workspace.uploads, partial(_take_batch, app), True
+    )
     advice = (
-        "Name each patient's folder with their ID in the sheet. DICOM with its RTSTRUCT or SEG will do, and so "
-        "will NIfTI or NRRD with a mask. No scans are needed if the sheet holds image features already."
+        "Name each patient's folder with their ID in the sheet. DICOM with its RTSTRUCT or SEG will do, and "
+        "so will NIfTI or NRRD with a mask. No scans are needed if the sheet holds image features already."
     )
     return [column(*lines), box, said("" if places else advice, "quiet")]
 
@@ -124,8 +135,8 @@ def _take_batch(app: App, path: Path) -> None:
             add()
             return
         question = (
-            f"The study has scans of {counted(len(known), 'patient')} in this batch already: {listing(known)}. "
-            "Use the new files for them, in place of the earlier ones?"
+            f"The study has scans of {counted(len(known), 'patient')} in this batch already: "
+            f"{listing(known)}. Use the new files for them, in place of the earlier ones?"
         )
         app.panel.confirm(question, "Use the new files", add, partial(workspace.delete_if_unused, path))
 
@@ -141,7 +152,9 @@ def _take_batch_out(app: App, name: str, place: str) -> None:
         workspace.change(lambda study: study.remove_scans(place))
         workspace.delete_if_unused(path)
 
-    question = f"Take “{name}” out of the study? Its patients will have no scans, unless another batch has them."
+    question = (
+        f"Take “{name}” out of the study? Its patients will have no scans, unless another batch has them."
+    )
     if path.is_relative_to(workspace.uploads):
         question += " The uploaded copy is deleted."
     app.panel.confirm(question, "Take the batch out", take_out)
@@ -153,14 +166,20 @@ def _pairing(app: App) -> list[Part]:
         return []
     inspection = app.workspace.inspection()
     if inspection.cohort is None:
-        return [said("The rows are paired with the scans once the next steps' questions are answered.", "note")]
+        return [
+            said("The rows are paired with the scans once the next steps' questions are answered.", "note")
+        ]
     overview = app.workspace.overview()
     if overview.problem:
         return [said(plain(overview.problem), "doubt")]
     is_tidy = not overview.pairs["Problem"].any()
     return [
         said(plain_sentences(overview.pairing), "good" if is_tidy else "doubt"),
-        piece("folded_table", "Who has which files", overview.pairs.assign(Problem=overview.pairs["Problem"].map(plain))),
+        piece(
+            "folded_table",
+            "Who has which files",
+            overview.pairs.assign(Problem=overview.pairs["Problem"].map(plain)),
+        ),
     ]
 
 
@@ -174,7 +193,9 @@ def _more_options(app: App) -> list[Part]:
         *further_sheets(app),
         column(heading("A second reader's outlines"), *_second_reader(app)),
         heading("Repeat a colleague's study"),
-        file_box(app.panel, workspace.memory, "protocol", label, workspace.uploads, partial(_take_protocol, app)),
+        file_box(
+            app.panel, workspace.memory, "protocol", label, workspace.uploads, partial(_take_protocol, app)
+        ),
         heading("Have you changed files that you picked?"),
         row(button("Read the files again", workspace.read_again)),
     ]
@@ -192,7 +213,15 @@ def _second_reader(app: App) -> list[Part]:
         def use(_: None) -> None:
             workspace.change(lambda study: study.use_second_masks(path))
 
-        _check(app, "Looking through the outlines", intake.check_second_outlines, path, _sheet_ids(app), path=path, then=use)
+        _check(
+            app,
+            "Looking through the outlines",
+            intake.check_second_outlines,
+            path,
+            _sheet_ids(app),
+            path=path,
+            then=use,
+        )
 
     if not place:
         label = "A folder or ZIP of outlines, named by the patients' IDs"
@@ -204,7 +233,9 @@ def _second_reader(app: App) -> list[Part]:
         workspace.delete_if_unused(path)
 
     ask = partial(app.panel.confirm, "Take the second reader's outlines out?", "Take them out", take_out)
-    return [row(piece("item", name_of(path), "", "good"), button("Take out", ask, key=place), classes="rn-item")]
+    return [
+        row(piece("item", name_of(path), "", "good"), button("Take out", ask, key=place), classes="rn-item")
+    ]
 
 
 def _take_protocol(app: App, path: Path) -> None:
@@ -217,7 +248,9 @@ def _take_protocol(app: App, path: Path) -> None:
             workspace.change(lambda study: setattr(study, "protocol", protocol))
             app.panel.tell(said("The study now has your colleague's settings.", "good"))
 
-        question = "Use your colleague's settings? They replace your choices of columns, outcome and workflow."
+        question = (
+            "Use your colleague's settings? They replace your choices of columns, outcome and workflow."
+        )
         app.panel.confirm(question, "Use their settings", use)
 
     _check(app, "Reading the settings", intake.check_protocol, path, path=path, then=ask)

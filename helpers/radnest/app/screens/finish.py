@@ -5,7 +5,6 @@ from functools import partial
 from radnest.app.application import App, Screen
 from radnest.app.hosts import colab
 from radnest.app.widgets.parts import Part, button, piece, said
-from radnest.errors import InputError
 
 
 def draw(app: App) -> Screen:
@@ -16,8 +15,8 @@ def draw(app: App) -> Screen:
         return Screen(title, lead, [], button("Save to Drive and finish", partial(leave, app), "main"))
     if colab.on_colab():
         words = (
-            "This study is on Colab's temporary disk, where the next notebook cannot find it. To go through the "
-            "notebooks one by one, tick use_drive in the form and begin again. Or use 00_whole_study."
+            "This study is on Colab's temporary disk, where the next notebook cannot find it. To go through "
+            "the notebooks one by one, tick use_drive in the form and begin again. Or use 00_whole_study."
         )
         return Screen(title, "But the study is not on your Google Drive.", [said(words, "doubt")])
     return Screen(title, "Everything is saved.", [said(_what_next(app), "note")])
@@ -36,10 +35,16 @@ def after_leaving(app: App) -> list[Part]:
     flush = app.memory["flush"]
     if not flush.finished.is_set():
         app.panel.look_again_soon()
-        return [piece("title", "Saving to Drive", "Keep this tab open."), piece("waiting", "This can take some minutes…")]
+        return [
+            piece("title", "Saving to Drive", "Keep this tab open."),
+            piece("waiting", "This can take some minutes…"),
+        ]
     if flush.has_failed:
         words = "Google Drive did not confirm that it has everything. Wait a few minutes before you close this tab."
-        return [piece("title", "Drive did not answer", ""), said([words, "To go on, choose Run all."], "problem")]
+        return [
+            piece("title", "Drive did not answer", ""),
+            said([words, "To go on, choose Run all."], "problem"),
+        ]
     return [
         piece("title", "The study is safe on your Drive", "You can close this tab."),
         said(_what_next(app), "note"),

@@ -29,7 +29,11 @@ def gallery(app: App, outlines: Outlines) -> list[Part]:
         buttons = []
         if one.id in outlines.images:
             buttons.append(button("Look closer", partial(memory.update, viewing=one.id), key=one.id))
-        cards.append(column(picture_card(one), *leaving_out(app, outlines, one, *buttons), classes="rn-case", key=one.id))
+        cards.append(
+            column(
+                picture_card(one), *leaving_out(app, outlines, one, *buttons), classes="rn-case", key=one.id
+            )
+        )
     return [said(words, "quiet"), pages, column(*cards, classes="rn-gallery")]
 
 
@@ -44,7 +48,9 @@ def leaving_out(app: App, outlines: Outlines, shown: GalleryCard, *buttons: Part
     memory = workspace.memory
     name = shown.id
     if name in outlines.left_out_by_user:
-        take_back = button("Take back in", lambda: workspace.change(lambda study: study.include(name)), key=name)
+        take_back = button(
+            "Take back in", lambda: workspace.change(lambda study: study.include(name)), key=name
+        )
         return [row(*buttons, take_back)]
     if shown.left_out:
         return [row(*buttons)]
@@ -64,8 +70,12 @@ def leaving_out(app: App, outlines: Outlines, shown: GalleryCard, *buttons: Part
     reasons = {"": "(choose)"} | {words: words for words in [*STANDARD_REASONS, _OWN_WORDS]}
     parts = [choice("Why?", reasons, memory["reason"], lambda new: memory.update(reason=new))]
     if has_own_words:
-        parts.append(text("In your words", memory["own reason"], lambda new: memory.update({"own reason": new})))
+        parts.append(
+            text("In your words", memory["own reason"], lambda new: memory.update({"own reason": new}))
+        )
     if reason:
         parts.append(said(f"The flow diagram will say: “{shareable_reason(reason, [name])}”.", "quiet"))
-    answers = row(button(f"Leave {name} out", leave_out, "danger"), button("Cancel", lambda: memory.pop("leaving out")))
+    answers = row(
+        button(f"Leave {name} out", leave_out, "danger"), button("Cancel", lambda: memory.pop("leaving out"))
+    )
     return [row(*buttons), card(*parts, answers, tone="question")]

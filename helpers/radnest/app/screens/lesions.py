@@ -21,7 +21,13 @@ _PATIENTS_A_PAGE = 6
 def lesion_questions(app: App, outlines: Outlines) -> list[Part]:
     """Give the question about lesions, with the controls that answer it, or nothing if there is none."""
     if outlines.lesion_question:
-        return [card(said(plain(outlines.lesion_question)), *header_lines(editor_for(app), ["lesion"]), tone="question")]
+        return [
+            card(
+                said(plain(outlines.lesion_question)),
+                *header_lines(editor_for(app), ["lesion"]),
+                tone="question",
+            )
+        ]
     waiting = outlines.unconfirmed_matches
     if not waiting:
         return []
@@ -36,8 +42,9 @@ def lesion_questions(app: App, outlines: Outlines) -> list[Part]:
     shown, pages = paged(waiting, _PATIENTS_A_PAGE, app.workspace.memory, "patients")
     parts = [
         said(
-            f"For {counted(len(waiting), 'patient')}, names do not say which outlined lesion is which row of the "
-            "sheet. These matches are proposed from the volumes or the order. Check them, and correct any."
+            f"For {counted(len(waiting), 'patient')}, names do not say which outlined lesion is which row of "
+            "the sheet. These matches are proposed from the volumes or the order. Check them, and correct "
+            "any."
         )
     ]
     for match in shown:

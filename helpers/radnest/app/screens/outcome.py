@@ -146,13 +146,17 @@ def _counts(cohort: Cohort) -> list[Part]:
     left_out = []
     for reason, ids in rows[rows["reason"] != ""].groupby("reason").groups.items():
         is_no_patient = reason in (A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE)
-        sentence = f"{'Not counted' if is_no_patient else 'Left out'}, {counted(len(ids), 'row')}: {plain(reason)}"
+        sentence = (
+            f"{'Not counted' if is_no_patient else 'Left out'}, {counted(len(ids), 'row')}: {plain(reason)}"
+        )
         if not cohort.ids_identify:  # A notebook is passed on with what it shows.
             sentence += f" ({listing(ids, 6)})"
         left_out.append(f"{sentence}.")
     parts.append(said(left_out, "note"))
     if cohort.leakage.warnings:
-        parts.append(said(["The report will warn of this:", *plain_sentences(cohort.leakage.warnings)], "doubt"))
+        parts.append(
+            said(["The report will warn of this:", *plain_sentences(cohort.leakage.warnings)], "doubt")
+        )
     return parts
 
 

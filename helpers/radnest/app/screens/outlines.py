@@ -27,7 +27,10 @@ def draw(app: App) -> Screen:
     if overview.problem and outlines is None:
         to_files = button("Go to Files", partial(app.go, "files"), "main")
         advice = "The patient ID is chosen in the step Columns, and the scans are given in the step Files."
-        parts = [said([plain(overview.problem), advice], "problem"), *_a_row_for_each_lesion(app, overview.problem)]
+        parts = [
+            said([plain(overview.problem), advice], "problem"),
+            *_a_row_for_each_lesion(app, overview.problem),
+        ]
         return Screen(_TITLE, "The sheet's rows could not be paired with the scans.", parts, to_files)
     if outlines is None:
         words = said("This study has no scans. The model will learn from the sheet's columns alone.", "note")
@@ -42,14 +45,18 @@ def draw(app: App) -> Screen:
     more = folded("More options", workspace.memory, partial(_more_options, app, outlines))
     if outlines.unprepared or not outlines.images:
         lead = "Say what to measure. The scans are then prepared, and you see each outline on its scan."
-        pairing = said(plain_sentences(overview.pairing), "doubt" if overview.pairs["Problem"].any() else "good")
+        pairing = said(
+            plain_sentences(overview.pairing), "doubt" if overview.pairs["Problem"].any() else "good"
+        )
         problems = dict.fromkeys(plain(f"{one.id}: {one.problem}") for one in outlines.cards if one.problem)
         parts += [column(pairing, piece("folded_list", "Files that cannot be used", list(problems))), more]
         return Screen(_TITLE, lead, parts, button("Prepare the scans", partial(_prepare, app), "main"))
 
     lead = "The orange line should follow the tumour's edge. Judge by the images alone, never by the outcome."
     parts += [column(_who_takes_part(overview), *gallery(app, outlines)), more]
-    return Screen(_TITLE, lead, parts, button("The outlines are right: continue", partial(_accept, app), "main"))
+    return Screen(
+        _TITLE, lead, parts, button("The outlines are right: continue", partial(_accept, app), "main")
+    )
 
 
 def shifted_ids(app: App, overview: Overview) -> list[Part]:
@@ -57,14 +64,18 @@ def shifted_ids(app: App, overview: Overview) -> list[Part]:
     workspace = app.workspace
     if not overview.shifted_ids or workspace.are_ids_confirmed:
         return []
-    confirm = button("The IDs are right as they are now", lambda: setattr(workspace, "are_ids_confirmed", True))
+    confirm = button(
+        "The IDs are right as they are now", lambda: setattr(workspace, "are_ids_confirmed", True)
+    )
     return [card(said(plain(overview.shifted_ids)), row(confirm), tone="question")]
 
 
 def _a_row_for_each_lesion(app: App, problem: str) -> list[Part]:
     if "scans.lesions=each" not in problem:
         return []
-    return [row(button("Measure each lesion on its own", lambda: app.workspace.set({"scans.lesions": "each"})))]
+    return [
+        row(button("Measure each lesion on its own", lambda: app.workspace.set({"scans.lesions": "each"})))
+    ]
 
 
 def _who_takes_part(overview: Overview) -> Part:
@@ -93,14 +104,16 @@ def _prepare(app: App) -> None:
     _refuse_open_questions(app, overview, overview.outlines)
 
     def start() -> None:
-        app.panel.start("Preparing the scans", run_study, workspace.path, "prepare", False, workspace.are_ids_confirmed)
+        app.panel.start(
+            "Preparing the scans", run_study, workspace.path, "prepare", False, workspace.are_ids_confirmed
+        )
 
     if overview.paired_count >= _LEAST_PAIRED * overview.row_count:
         start()
         return
     question = (
-        f"Only {overview.paired_count} of the sheet's {counted(overview.row_count, 'row')} have a scan and an "
-        "outline. If you expected more, go back to Files to see who lacks what."
+        f"Only {overview.paired_count} of the sheet's {counted(overview.row_count, 'row')} have a scan and "
+        "an outline. If you expected more, go back to Files to see who lacks what."
     )
     app.panel.confirm(question, f"Go on with {overview.paired_count}", start)
 
@@ -122,7 +135,9 @@ def _more_options(app: App, outlines: Outlines) -> list[Part]:
         parts += [heading("The scans in numbers"), piece("table", outlines.summary)]
     if outlines.identified:
         who = counted(outlines.identified, "patient")
-        words = f"The DICOM files of {who} still name them. That reaches no result, but do not share those files."
+        words = (
+            f"The DICOM files of {who} still name them. That reaches no result, but do not share those files."
+        )
         parts.append(said(words, "note"))
     if not outlines.unprepared:
         parts += _freeing_space(app, outlines)
@@ -146,8 +161,8 @@ def _freeing_space(app: App, outlines: Outlines) -> list[Part]:
             delete_upload(path, workspace.uploads)
 
     question = (
-        "Delete the uploaded scans? The small prepared images stay, and the study goes on with them. To measure "
-        "another structure, or to use another workflow, you would have to upload the scans again."
+        "Delete the uploaded scans? The small prepared images stay, and the study goes on with them. To "
+        "measure another structure, or to use another workflow, you would have to upload the scans again."
     )
     if outlines.unusable:
         question += f" The files of {counted(outlines.unusable, 'patient')} who could not be prepared go too."

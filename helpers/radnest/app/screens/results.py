@@ -28,7 +28,9 @@ def draw(app: App) -> Screen:
     curves = []
     for name in _MAIN_FIGURES:
         if name in results.figures:
-            curves.append(app.panel.steady(name, partial(_figure, app, name, name, _SIDE_BY_SIDE_WIDTH), "Drawing…"))
+            curves.append(
+                app.panel.steady(name, partial(_figure, app, name, name, _SIDE_BY_SIDE_WIDTH), "Drawing…")
+            )
     parts = [
         said(plain_sentences(workspace.study.misreadings()), "problem"),
         verdict(results),
@@ -54,18 +56,31 @@ def screen_without_results(app: App, title: str) -> Screen | None:
         return None
     if overview.is_trained:
         start = partial(app.panel.start, "Writing the report", finish_study, workspace.path)
-        words = said("The model is trained. Its figures and its report are still to be made; nothing is scored again.")
-        return Screen(title, "One short step remains.", [words], button("Make the figures and the report", start, "main"))
+        words = said(
+            "The model is trained. Its figures and its report are still to be made; nothing is scored again."
+        )
+        return Screen(
+            title,
+            "One short step remains.",
+            [words],
+            button("Make the figures and the report", start, "main"),
+        )
 
     words = "The model has not been trained yet."
     if app.panel.is_at_work:
         words = "The results appear here when training has finished."
     elif overview.had_results:
-        words = "The study has changed since it was trained, so its results are out of date, and are not shown."
+        words = (
+            "The study has changed since it was trained, so its results are out of date, and are not shown."
+        )
     lead = "There are no results for the study as it now stands."
     if "train" in app.course.steps:
-        return Screen(title, lead, [said(words, "note")], button("Go to Train", partial(app.go, "train"), "main"))
-    return Screen(title, lead, [said([words, f"Open the notebook {notebook_for('train')} to train it."], "note")])
+        return Screen(
+            title, lead, [said(words, "note")], button("Go to Train", partial(app.go, "train"), "main")
+        )
+    return Screen(
+        title, lead, [said([words, f"Open the notebook {notebook_for('train')} to train it."], "note")]
+    )
 
 
 def last_results(app: App) -> list[Part]:
@@ -82,7 +97,9 @@ def last_results(app: App) -> list[Part]:
     if overview.is_trained:
         return [*parts, verdict(workspace.ask("results", read_results))]
     if overview.plan:
-        parts.append(said(f"{overview.taking_part} can be used. No model is trained with the present settings."))
+        parts.append(
+            said(f"{overview.taking_part} can be used. No model is trained with the present settings.")
+        )
     return parts
 
 
@@ -110,7 +127,8 @@ def table_2(results: Results) -> list[Part]:
     nested = results.nested
     words = (
         f"{nested.measure_name} with its 95% interval, in {nested.name} of {nested.size}. Your model had "
-        f"{nested.value:.2f} there. Report that, and not the best cell here, which owes part of its lead to luck."
+        f"{nested.value:.2f} there. Report that, and not the best cell here, which owes part of its lead to "
+        "luck."
     )
     parts = [heading("Other models, for comparison (Table 2)"), said(words, "quiet")]
     if len(results.models):
@@ -135,10 +153,14 @@ def table_3(results: Results) -> list[Part]:
     ]
     if results.table_3_is_of_another_model:
         words.append(
-            "As in the paper, this ranks the features of a logistic model that is fitted only for this table. So "
-            "its order may differ from the list above, which is about your model."
+            "As in the paper, this ranks the features of a logistic model that is fitted only for this "
+            "table. So its order may differ from the list above, which is about your model."
         )
-    return [piece("folded_table", "How steadily features were selected (Table 3)", results.table_3, " ".join(words))]
+    return [
+        piece(
+            "folded_table", "How steadily features were selected (Table 3)", results.table_3, " ".join(words)
+        )
+    ]
 
 
 def _figure(app: App, topic: str, name: str, width: int) -> list[Part]:

@@ -31,12 +31,21 @@ _KIND_IS_A_GUESS = (
 )
 
 
-def scan_choices(protocol: Protocol, outlines: Outlines, memory: dict[str, Any], change: Change) -> list[Part]:
+def scan_choices(
+    protocol: Protocol, outlines: Outlines, memory: dict[str, Any], change: Change
+) -> list[Part]:
     """Give the choices that every study of scans has to make."""
     settings = protocol.scans
     title = "Which structure is the tumour? Tick every spelling"
-    structures = name_ticks(title, outlines.structures, settings.structure, lambda new: change({"scans.structure": new}))
-    lesions = choice("Separate lesions in one outline", _LESIONS, settings.lesions, lambda new: change({"scans.lesions": new}))
+    structures = name_ticks(
+        title, outlines.structures, settings.structure, lambda new: change({"scans.structure": new})
+    )
+    lesions = choice(
+        "Separate lesions in one outline",
+        _LESIONS,
+        settings.lesions,
+        lambda new: change({"scans.lesions": new}),
+    )
     guesses = [labelled_remark(label, _KIND_IS_A_GUESS) for label in outlines.guessed]
     return [
         structures,
@@ -52,8 +61,12 @@ def further_choices(protocol: Protocol, outlines: Outlines, change: Change) -> l
     if len(outlines.bin_widths) == 1:
         (width,) = outlines.bin_widths
         widths = {option: f"{option:g}" for option in sorted({*_BIN_WIDTHS, width})}
-        parts.append(choice("Width of a grey level", widths, width, lambda new: change({"extraction.bin_width": new})))
-        parts.append(said("Texture is measured best where a tumour spans about 30 to 130 grey levels.", "quiet"))
+        parts.append(
+            choice("Width of a grey level", widths, width, lambda new: change({"extraction.bin_width": new}))
+        )
+        parts.append(
+            said("Texture is measured best where a tumour spans about 30 to 130 grey levels.", "quiet")
+        )
     if {"rim", "edge"} & set(protocol.preparation.regions):
         titles = {"brain": "The brain's outline, to keep the rim within it", "rim": "A rim that you edited"}
         for setting, title in titles.items():
@@ -76,10 +89,14 @@ def what_is_not_chosen(protocol: Protocol, outlines: Outlines) -> str:
 
 
 def name_ticks(
-    title: str, held: Sequence[Sequence[str]], chosen: Sequence[str], choose: Callable[[list[str]], None]
+    title: str,
+    held: Sequence[Sequence[str]],
+    chosen: Sequence[str],
+    choose: Callable[[list[str]], None],
+    always: bool = False,
 ) -> Part:
-    """Give a tick for each name in the patients' files. There is nothing to tick where nobody has several."""
-    if not chosen and all(len(names) <= 1 for names in held):
+    """Give a tick for each name in the patients' files. Where nobody has several, that needs `always`."""
+    if not always and not chosen and all(len(names) <= 1 for names in held):
         return column(key=title)
     spelling = {normalise_name(name): name for names in [*held, chosen] for name in names}
     counts = Counter(key for names in held for key in dict.fromkeys(map(normalise_name, names)))
@@ -94,11 +111,11 @@ def name_ticks(
     ticks = []
     for key in dict.fromkeys([*(key for key, _ in counts.most_common(_MOST_NAMES)), *chosen_keys]):
         label = spelling[key]
-        if counts[key]:
+        if counts[key] and len(held) > 1:
             label += f" ({counted(counts[key], 'patient')})"
         ticks.append(tick(label, key in chosen_keys, partial(turn, key), key=title))
 
-    lacking = sum(set(chosen_keys).isdisjoint(map(normalise_name, names)) for names in held if len(names) > 1)
+    lacking = sum(set(chosen_keys).isdisjoint(map(normalise_name, names)) for names in held if names)
     are_ticks = chosen_keys and set(chosen_keys) <= counts.keys()  # A typed pattern may match other names.
     warning = f"Nothing is ticked yet for {counted(lacking, 'patient')}." if lacking and are_ticks else ""
     return column(heading(title), row(*ticks, classes="rn-ticks"), said(warning, "doubt"), key=title)
@@ -111,7 +128,9 @@ def _set(change: Change, name: str, value: object) -> None:
 def _sequences(protocol: Protocol, outlines: Outlines, memory: dict[str, Any], change: Change) -> Part:
     """Give ticks that are spellings of one sequence, or else several sequences."""
     settings = outlines.settings if protocol.scans.wants_all else protocol.scans
-    are_several = memory.get("several sequences", False) or protocol.scans.wants_all or len(settings.sequence) > 1
+    are_several = (
+        memory.get("several sequences", False) or protocol.scans.wants_all or len(settings.sequence) > 1
+    )
     chosen = [] if settings.wants_all else list(settings.sequence)
     if not are_several:
         chosen = [name for entry in chosen for name in entry.split("|")]
@@ -139,7 +158,9 @@ def _modalities(protocol: Protocol, outlines: Outlines, change: Change) -> list[
         return []
 
     def choose(label: str, modality: str) -> None:
-        stated = {other: settings.modality_of(other) for other in outlines.modalities if settings.modality_of(other)}
+        stated = {
+            other: settings.modality_of(other) for other in outlines.modalities if settings.modality_of(other)
+        }
         change({"scans.modality": list(settings.with_modalities(stated | {label: modality}).modality)})
 
     choices = []

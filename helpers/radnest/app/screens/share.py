@@ -11,7 +11,10 @@ from radnest.study.sharing.study_ids import KEY_FILE
 
 _NAMES_NOBODY = "It names no patient."
 _OFFERS = {
-    "report.docx": ("The report, for Word", f"For you and your co-authors, to write the paper from. {_NAMES_NOBODY}"),
+    "report.docx": (
+        "The report, for Word",
+        f"For you and your co-authors, to write the paper from. {_NAMES_NOBODY}",
+    ),
     "report.html": ("The report, for a browser", f"For anyone who is only to read it. {_NAMES_NOBODY}"),
     "results/tables.xlsx": ("The tables, for Excel", f"For a journal's supplement. {_NAMES_NOBODY}"),
     MODEL_FILE: ("The model", "For predicting, here or at a colleague's. It holds no patient's data."),
@@ -32,7 +35,10 @@ def draw(app: App) -> Screen:
     waiting = screen_without_results(app, "Share")
     if waiting:
         return waiting
-    lines = [_line(title, words, button("Download", partial(download, app, what), key=what)) for what, (title, words) in _OFFERS.items()]
+    lines = [
+        _line(title, words, button("Download", partial(download, app, what), key=what))
+        for what, (title, words) in _OFFERS.items()
+    ]
     key = app.workspace.path / KEY_FILE
     if key.is_file():
         words = "For you alone: it says who is who in the full results. It NAMES PATIENTS, so share it with nobody."
@@ -47,7 +53,9 @@ def draw(app: App) -> Screen:
 
 def download(app: App, what: str) -> None:
     """Pack one of the things that `pack` knows, and have the browser save it."""
-    app.panel.start("Packing", pack, app.workspace.path, what, then=lambda packed: app.panel.download(*packed))
+    app.panel.start(
+        "Packing", pack, app.workspace.path, what, then=lambda packed: app.panel.download(*packed)
+    )
 
 
 def _line(title: str, words: str, save: Part) -> Part:

@@ -7,7 +7,7 @@ from pathlib import Path
 from radnest.app.application import App
 from radnest.app.background.questions import NotReadyError
 from radnest.app.jobs.intake import check_sheet
-from radnest.app.widgets.file_box import delete_upload, file_box
+from radnest.app.widgets.file_box import file_box
 from radnest.app.widgets.parts import Part, button, column, heading, piece, row, said
 from radnest.cohort.inspection import Inspection
 from radnest.cohort.templates import write_templates
@@ -23,8 +23,13 @@ def main_sheet(app: App) -> list[Part]:
     workspace = app.workspace
     inputs = workspace.study.inputs
     if inputs.table is None:
-        template = button("No sheet yet? Download ours and fill it in", partial(_download_template, app), "link")
-        return [_box(app, "sheet", "An Excel or CSV file, with a row for each patient", _use_main), row(template)]
+        template = button(
+            "No sheet yet? Download ours and fill it in", partial(_download_template, app), "link"
+        )
+        return [
+            _box(app, "sheet", "An Excel or CSV file, with a row for each patient", _use_main),
+            row(template),
+        ]
 
     inspection = _reading(app)
     lines = [_line(app, inputs.table, 0, inspection, _take_main_out)]
@@ -73,7 +78,9 @@ def _box(app: App, key: str, label: str, use: Callable[[Study, Path], None]) -> 
 
     def take(path: Path) -> None:
         discard = partial(workspace.delete_if_unused, path)
-        app.panel.start("Reading the sheet", check_sheet, path, then=lambda _: accept(path), on_failure=discard)
+        app.panel.start(
+            "Reading the sheet", check_sheet, path, then=lambda _: accept(path), on_failure=discard
+        )
 
     return file_box(app.panel, workspace.memory, key, label, workspace.uploads, take)
 
@@ -95,7 +102,11 @@ def _take_further_out(sheet: KeptSheet, study: Study) -> None:
 
 
 def _line(
-    app: App, sheet: KeptSheet, position: int | None, inspection: Inspection | None, take_out: Callable[[Study], None]
+    app: App,
+    sheet: KeptSheet,
+    position: int | None,
+    inspection: Inspection | None,
+    take_out: Callable[[Study], None],
 ) -> Part:
     """Give one sheet's line. `position` is its place among the joined sheets, or None for the volumes."""
     workspace = app.workspace
@@ -114,8 +125,14 @@ def _line(
 
     question = f"Take {path.name} out of the study?"
     if is_main:
-        question += " Your choices of columns and outcome go with it, and so does any sheet that is joined to it."
-    buttons = [button("Take out", partial(app.panel.confirm, question, "Take the sheet out", remove), key=sheet.place)]
+        question += (
+            " Your choices of columns and outcome go with it, and so does any sheet that is joined to it."
+        )
+    buttons = [
+        button(
+            "Take out", partial(app.panel.confirm, question, "Take the sheet out", remove), key=sheet.place
+        )
+    ]
     if is_main:
         buttons.insert(0, button("Keep it" if workspace.memory.get("replacing") else "Replace", replace))
     facts, state = _what_was_read(position, inspection)

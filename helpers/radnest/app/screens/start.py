@@ -32,7 +32,9 @@ def draw(app: App) -> Screen:
         words = said("For a new patient, with one of your models or with one that you were sent.")
         ways.append(card(heading("Predict"), words, row(predict), tone="plain"))
     lead = "From scans, outlines and a sheet to a validated prediction model. For research and teaching."
-    return Screen("What would you like to do?", lead, [column(*ways, classes="rn-ways"), *_earlier_studies(app)])
+    return Screen(
+        "What would you like to do?", lead, [column(*ways, classes="rn-ways"), *_earlier_studies(app)]
+    )
 
 
 def _own_files(app: App) -> Part:
@@ -59,7 +61,9 @@ def _examples(app: App) -> Part:
     def try_out(name: str) -> None:
         path = app.shelf.example(name)
         app.panel.refuse_if_busy()
-        app.panel.start("Getting the example ready", fill_study, path, name, Form(), then=lambda _: app.open(path))
+        app.panel.start(
+            "Getting the example ready", fill_study, path, name, Form(), then=lambda _: app.open(path)
+        )
 
     lines = []
     for name, (words, what) in _EXAMPLES.items():
@@ -93,7 +97,7 @@ def _delete(app: App, path: Path) -> None:
             shutil.rmtree(path)
 
     question = (
-        f"Delete the study “{path.name}” for good? All that is in its folder goes: your uploads, your choices, "
-        "the model and the results. Files that you picked elsewhere stay where they are."
+        f"Delete the study “{path.name}” for good? All that is in its folder goes: your uploads, your "
+        "choices, the model and the results. Files that you picked elsewhere stay where they are."
     )
     app.panel.confirm(question, "Delete the study", delete)

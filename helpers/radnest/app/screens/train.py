@@ -37,7 +37,9 @@ def draw(app: App) -> Screen:
         main = button("Continue", app.go_on, "main")
     else:
         if overview.had_results:
-            notices.append(said("The study has changed since it was trained, so those results are out of date.", "doubt"))
+            notices.append(
+                said("The study has changed since it was trained, so those results are out of date.", "doubt")
+            )
         notices.append(said(plain(_refusal(plan)), "problem"))
         main = button("Start training", partial(_start, app), "main", enabled=not app.panel.is_at_work)
     lead = "A model is built on some patients and judged on others, whom it has never seen."
@@ -55,7 +57,9 @@ def _settings(app: App) -> list[Part]:
     workspace = app.workspace
     protocol = workspace.study.protocol
     titles = {name: workflow.title for name, workflow in WORKFLOWS.items()}
-    workflow = WORKFLOWS.get(protocol.preset, Workflow(protocol.preset, "These settings came with the study.", ""))
+    workflow = WORKFLOWS.get(
+        protocol.preset, Workflow(protocol.preset, "These settings came with the study.", "")
+    )
 
     def setting(label: str, options: dict, name: str, value: object) -> Part:  # type: ignore[type-arg]
         return choice(label, options, value, lambda new: workspace.set({name: new}))
@@ -70,7 +74,9 @@ def _settings(app: App) -> list[Part]:
         piece("workflow", workflow),
         row(
             setting("Test set", test_sets, "split.test_share", test_share),
-            setting("Repeats of the cross-validation", _REPEATS, "validation.repeats", protocol.validation.repeats),
+            setting(
+                "Repeats of the cross-validation", _REPEATS, "validation.repeats", protocol.validation.repeats
+            ),
             classes="rn-fields",
         ),
         folded("More options", workspace.memory, lambda: [seed]),
@@ -82,7 +88,9 @@ def _choose_workflow(app: App, preset: str) -> None:
     before = workspace.study.protocol
     workspace.change(lambda study: study.set({}, preset))
     if workspace.study.inputs.example == "synthetic":
-        app.panel.start("Fitting the example to this workflow", fill_study, workspace.path, "synthetic", Form())
+        app.panel.start(
+            "Fitting the example to this workflow", fill_study, workspace.path, "synthetic", Form()
+        )
         return
     after = workspace.study.protocol
     if after.endpoint != before.endpoint and not after.table.outcome:
@@ -136,11 +144,18 @@ def _start(app: App) -> None:
 
     def start() -> None:
         app.panel.refuse_if_busy()
-        arguments = (workspace.path, bool(plan.needs_new_split), workspace.are_ids_confirmed, colab.on_colab())
+        arguments = (
+            workspace.path,
+            bool(plan.needs_new_split),
+            workspace.are_ids_confirmed,
+            colab.on_colab(),
+        )
         app.panel.start("Training", install_and_run, *arguments, then=show_results)
 
     if plan.needs_new_split:
-        app.panel.confirm(f"{plain(plan.needs_new_split)} The report will say so.", "Draw a new test set", start)
+        app.panel.confirm(
+            f"{plain(plan.needs_new_split)} The report will say so.", "Draw a new test set", start
+        )
     elif plan.scorings and plan.test:
         question = "Train again? The earlier results are replaced, and the report counts one more scoring of the test set."
         app.panel.confirm(question, "Train again", start)

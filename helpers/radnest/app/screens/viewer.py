@@ -63,7 +63,11 @@ def _planes(app: App, outlines: Outlines, name: str) -> list[Part]:
         memory["slices"] = {plane: _fullest_slice(sequence, plane) for plane in PLANES}
     planes = [_plane(sequence, plane, memory["slices"], memory.get("outline", True)) for plane in PLANES]
     volume = sequence.mask.sum() * np.prod(sequence.spacing) / _MM3_IN_A_CM3
-    return [*parts, column(*planes, classes="rn-planes"), said(f"The outline holds {volume:,.2f} cm³. {sequence.values}")]
+    return [
+        *parts,
+        column(*planes, classes="rn-planes"),
+        said(f"The outline holds {volume:,.2f} cm³. {sequence.values}"),
+    ]
 
 
 def _fullest_slice(sequence: ViewedSequence, plane: Plane) -> int:
@@ -76,6 +80,8 @@ def _plane(sequence: ViewedSequence, plane: Plane, numbers: dict[Plane, int], wi
     """Give a slice with its slider. The number under the picture is drawn with it, so the two always agree."""
     number = numbers[plane]
     count = sequence.grey.shape[plane.axis]
-    picture = slice_svg(sequence.grey, sequence.mask if with_outline else None, sequence.spacing, plane, number - 1)
+    picture = slice_svg(
+        sequence.grey, sequence.mask if with_outline else None, sequence.spacing, plane, number - 1
+    )
     move = slider(plane.name, number, 1, count, lambda new: numbers.update({plane: new}), at_once=True)
     return column(piece("slice", picture, f"Slice {number} of {count}"), move, key=plane.name)

@@ -5,7 +5,6 @@ from functools import partial
 
 import pandas as pd
 
-from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, button, card, choice, heading, part, row, said, tick
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.settings import outcome_header
 from radnest.app.sheets.values import (
@@ -15,13 +14,26 @@ from radnest.app.sheets.values import (
     unit_in_words,
     value_controls,
 )
-from radnest.report.plain_words import label_of, plain_reason
+from radnest.app.widgets.parts import (
+    Part,
+    button,
+    card,
+    choice,
+    column,
+    heading,
+    paged,
+    piece,
+    row,
+    said,
+    tick,
+)
 from radnest.cohort.columns.dictionary import ColumnMeaning
 from radnest.cohort.columns.statements import with_statement
 from radnest.cohort.columns.template import COLUMNS
 from radnest.cohort.reading.tables import SheetColumn
 from radnest.errors import counted, listing
 from radnest.protocol.cohort import ColumnStatement
+from radnest.report.plain_words import label_of, plain_reason
 
 _ROWS_A_PAGE = 30
 _VALUES_SHOWN = 3
@@ -87,7 +99,14 @@ def dictionary_rows(editor: SheetEditor) -> list[Part]:
     if features:
         lines.append(_features_row(editor, features))
     table = column(*lines, classes="rn-table")
-    return [heading("Your columns"), table, pages, *_all_columns(editor), *_patterns(editor), *_derived(editor)]
+    return [
+        heading("Your columns"),
+        table,
+        pages,
+        *_all_columns(editor),
+        *_patterns(editor),
+        *_derived(editor),
+    ]
 
 
 def dictionary_frame(editor: SheetEditor) -> pd.DataFrame:
@@ -240,7 +259,9 @@ def _patterns(editor: SheetEditor) -> list[Part]:
     for pattern, statement in editor.settings.dictionary.items():
         if "*" in pattern and pattern not in editor.inspection.columns and statement.role:
             words = f"Columns named like “{pattern.replace('*', '…')}”: {_STATED_ROLES[statement.role]}."
-            lines.append(row(said(words), button("Take that back", partial(_forget, editor, pattern), key=pattern)))
+            lines.append(
+                row(said(words), button("Take that back", partial(_forget, editor, pattern), key=pattern))
+            )
     return lines
 
 

@@ -4,16 +4,24 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, button, choice, heading, row, said, tick
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.settings import setting_controls
 from radnest.app.sheets.values import unit_in_words
-from radnest.report.plain_words import label_of
+from radnest.app.widgets.parts import (
+    Part,
+    button,
+    choice,
+    heading,
+    row,
+    said,
+    tick,
+)
 from radnest.cohort.columns.template import COLUMNS, VOLUME_COLUMNS, TemplateColumn
 from radnest.cohort.inspection import Suggestion, suggest_columns
 from radnest.cohort.reading.headers import stated_unit
 from radnest.cohort.reading.units import units_of
 from radnest.cohort.sheets import Sheet
+from radnest.report.plain_words import label_of
 
 _SETTING_FOR = {"id": "id", "treatment_date": "date"}
 """These of the template's columns have a setting, and so a control, of their own."""
@@ -52,7 +60,12 @@ def header_matching(editor: SheetEditor) -> list[Part]:
         accept = partial(editor.change_settings, columns=editor.settings.columns | clear)
         last.append(button("Accept the clear suggestions", accept))
     why = "Say which of your columns is the age, a dose or a volume, and radnest checks and converts it."
-    return [heading("Your headers"), said(why, "quiet"), row(*header_lines(editor, offered), classes="rn-fields"), row(*last)]
+    return [
+        heading("Your headers"),
+        said(why, "quiet"),
+        row(*header_lines(editor, offered), classes="rn-fields"),
+        row(*last),
+    ]
 
 
 def serial_volume_lines(editor: SheetEditor) -> list[Part]:
@@ -61,7 +74,10 @@ def serial_volume_lines(editor: SheetEditor) -> list[Part]:
     if serial is None or not editor.place("volumes_columns"):
         return []
     matching = _HeaderLines(editor, serial, "volumes_columns", VOLUME_COLUMNS)
-    return [heading("Headers of the serial volumes"), row(*map(matching.line, VOLUME_COLUMNS), classes="rn-fields")]
+    return [
+        heading("Headers of the serial volumes"),
+        row(*map(matching.line, VOLUME_COLUMNS), classes="rn-fields"),
+    ]
 
 
 @dataclass(frozen=True)

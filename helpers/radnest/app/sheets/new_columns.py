@@ -1,12 +1,9 @@
 """This module matches a colleague's own headers, units and codes to those that a model was trained on."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import Any
 
-from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, button, card, heading, row, said
+from radnest.app.jobs.new_sheets import NewReading
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.headers import header_lines
 from radnest.app.sheets.picking_rows import row_controls
@@ -18,144 +15,66 @@ from radnest.app.sheets.values import (
     unit_control,
     value_controls,
 )
-from radnest.report.plain_words import label_of, plain
-from radnest.cohort.columns.form_fields import Field, fields_for
+from radnest.app.widgets.parts import Part, button, card, choice, column, folded, heading, row, said
+from radnest.cohort.columns.form_fields import Field
 from radnest.cohort.columns.template import COLUMNS
-from radnest.cohort.endpoints.outcomes import read_outcomes
-from radnest.cohort.inspection import Inspection, inspect_files
-from radnest.cohort.new_patients import NewPatients, NewSheets
-from radnest.cohort.patients.identity import ask_about_rows_for_structures
 from radnest.columns import image_group
 from radnest.model.frozen import FrozenModel
-from radnest.model.misfits import ask_about_absent_columns, misfitting_columns
-from radnest.model.new_values import read_for_model
-from radnest.protocol.cohort import TableSettings
+from radnest.report.plain_words import label_of, plain_sentences
 
 _MOST_COLUMNS_LISTED = 40
 
 
-class NewColumns(widgets.VBox):
-    """This box holds what the user says of one sheet of new patients, and draws itself again on a change.
-
-    With `with_outcomes`, the sheet is a cohort for a validation. `on_change` is called after each change.
-    """
-
-    def __init__(self, model: FrozenModel, with_outcomes: bool, on_change: Callable[[], None]) -> None:
-        super().__init__()
-        self.children: Sequence[Part] = ()
-        self._model = model
-        self._with_outcomes = with_outcomes
-        self._on_change = on_change
-        self._memory: dict[str, Any] = {}
-        self.sheets: NewSheets | None = None
-        """The sheet with the user's statements, as a prediction takes it."""
-        self.has_questions = False
-
-    def show(self, path: Path | None) -> None:
-        """Read a sheet, or none. What was said of another sheet is forgotten."""
-        if path is None:
-            self.sheets = None
-        elif self.sheets is None or list(self.sheets.paths) != [path]:
-            settings = TableSettings()
-            if self._with_outcomes:
-                study = self._model.protocol.table
-                settings = TableSettings(
-                    outcome=study.outcome, positive=study.positive, volumes_columns=study.volumes_columns
-                )
-            self.sheets = NewSheets([path], settings, self._with_outcomes)
-            self._memory = {}
-        self._draw()
-
-    def _save(self, settings: TableSettings) -> None:
-        if self.sheets is not None:
-            self.sheets = NewSheets(self.sheets.paths, settings, self._with_outcomes)
-        self._on_change()
-        self._draw()
-
-    def _draw(self) -> None:
-        if self.sheets is None:
-            self.children = ()
-            return
-        reading = _read(self._model, self.sheets)
-        self.has_questions = bool(reading.inspection.questions)
-        editor = SheetEditor(reading.inspection, self._save, self._draw, self._memory)
-        self.children = _ModelColumnLines(editor, self._model, reading).parts(self._with_outcomes)
-
-
-@dataclass
-class _Reading:
-    inspection: Inspection
-    fields: list[Field]
-    """What the model needs from the sheet."""
-    patients: NewPatients | None = None
-    outcome_counts_as: dict[str, str] = field(default_factory=dict)
-
-
-def _read(model: FrozenModel, sheets: NewSheets) -> _Reading:
-    """Read the sheet as a prediction or a validation will, and gather the questions that either may ask."""
-    with_scans = model.card.from_scans
-    names = model.sheet_columns if with_scans else model.table_columns
-    found = inspect_files(sheets.paths, sheets.settings, names)
-    reading = _Reading(found, fields_for(model.recipe, names))
-    if found.questions:
-        return reading
-    with found.as_far_as_possible():
-        patients = reading.patients = read_for_model(model, sheets, with_scans)
-        sheet = found.sheet = patients.sheet
-        ask_about_rows_for_structures(sheet, patients.names)
-        if sheets.with_outcomes:
-            outcomes = read_outcomes(sheet, patients.serial_volumes, model.protocol.endpoint)
-            reading.outcome_counts_as = outcomes.counts_as
-        else:  # A prediction would go on without these answers, but its results would be unreliable.
-            ask_about_absent_columns(patients, model, sheets.settings)
-            sheet.log.questions += misfitting_columns(patients, model, sheets.settings, False).values()
-    if found.sheet is not None:
-        found.questions += found.sheet.log.questions
-    return reading
+def new_columns(
+    editor: SheetEditor, model: FrozenModel, reading: NewReading, with_outcomes: bool
+) -> list[Part]:
+    """Give the questions, and a line for each column that the model needs. `with_outcomes` is for a test."""
+    return _ModelColumnLines(editor, model, reading).parts(with_outcomes)
 
 
 @dataclass(frozen=True)
 class _ModelColumnLines:
     editor: SheetEditor
     model: FrozenModel
-    reading: _Reading
+    reading: NewReading
 
     def parts(self, with_outcomes: bool) -> list[Part]:
         editor = self.editor
-        parts = question_cards(editor, self._controls_for_a_question)
+        news = question_cards(editor, editor.inspection.questions, self._controls_for_a_question)
         sheet = editor.inspection.sheet
-        if sheet is not None and sheet.log.notes:
-            parts.append(said(map(plain, sheet.log.notes), "note"))
-        if with_outcomes and editor.inspection.tables:
-            parts += self._outcome()
-
-        buttons = []
+        if sheet is not None:
+            news.append(said(plain_sentences(sheet.log.notes), "note"))
         if editor.can_undo:
-            buttons.append(button("Undo my last change", editor.undo))
-        if not editor.memory.get("matching", False):
-            buttons.append(
-                button("Match my headers, units and codes", partial(editor.remember, "matching", True))
-            )
-            return [*parts, row(*buttons)]
+            news.append(row(button("Undo my last change", editor.undo, "link")))
 
-        parts.append(heading("What the model needs, and your column for it"))
-        parts += setting_controls(editor, "id")
+        lines = setting_controls(editor, "id")
         for needed in self._fields_to_list():
-            parts += self._line(needed)
-        parts += row_controls(editor)
-        if with_outcomes:
-            parts += setting_controls(editor, "group")
-            parts += header_lines(editor, [name for name in editor.settings.columns if name in COLUMNS])
-        parts += setting_controls(editor, "sheet", "header_row", "date_order", "decimal")
-        return [*parts, row(*buttons)]
+            lines += self._line(needed)
+        outcome = self._outcome() if with_outcomes and editor.inspection.tables else []
+        return [
+            column(*news),
+            column(heading("What the model needs, and your column for it"), row(*lines, classes="rn-fields")),
+            column(*outcome),
+            folded("More options: rows, headers and dates", editor.memory, self._more_options),
+        ]
+
+    def _more_options(self) -> list[Part]:
+        layout = setting_controls(self.editor, "sheet", "header_row", "date_order", "decimal")
+        return [*row_controls(self.editor), row(*layout, classes="rn-fields")]
 
     def _outcome(self) -> list[Part]:
-        parts = [said(f"The model predicts “{self.model.card.outcome_kind.labels[1]}”.")]
-        parts += setting_controls(self.editor, "outcome", "positive")
-        header = outcome_header(self.editor)
+        editor = self.editor
+        controls = setting_controls(editor, "outcome", "positive", "group")
+        header = outcome_header(editor)
         if header:
-            parts += outcome_value_controls(self.editor, header, self.reading.outcome_counts_as)
-        return parts
+            controls += outcome_value_controls(editor, header, self.reading.outcome_counts_as)
+        controls += header_lines(editor, [name for name in editor.settings.columns if name in COLUMNS])
+        words = f"The model predicts “{self.model.card.outcome_kind.labels[1]}”."
+        if not self.model.protocol.table.outcome:
+            words += (
+                " If you choose no column, that is worked out from the follow-up, as in the model's study."
+            )
+        return [heading("What happened to these patients"), said(words), row(*controls, classes="rn-fields")]
 
     @property
     def _headers(self) -> dict[str, str]:
@@ -207,13 +126,15 @@ class _ModelColumnLines:
 
         line = choice(label_of(name), options, stated.get(name), choose)
         if header is None:
-            return [line]
-        if editor.memory.get("unfolded") != name:
-            words = "Codes" if needed.choices else "Unit"
-            line.children += (button(words, partial(editor.remember, "unfolded", name)),)
-            return [line]
-        line.children += (button("Done", partial(editor.remember, "unfolded", None)),)
-        return [line, card(*self._details(needed, header))]
+            return [row(line, classes="rn-fields rn-with-unit", key=name)]
+        is_unfolded = editor.memory.get("unfolded") == name
+        words = "Codes" if needed.choices else "Unit"
+        turn = partial(editor.remember, "unfolded", None if is_unfolded else name)
+        fold = button("Done" if is_unfolded else words, turn, "link", key=name)
+        lines = [row(line, fold, classes="rn-fields rn-with-unit", key=name)]
+        if is_unfolded:
+            lines.append(card(row(*self._details(needed, header), classes="rn-fields")))
+        return lines
 
     def _details(self, needed: Field, header: str) -> list[Part]:
         learnt = self.model.recipe.meaning(needed.name)

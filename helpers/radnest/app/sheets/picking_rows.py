@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, button, choice, row, said, tick
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.values import commonest_values
+from radnest.app.widgets.parts import Part, button, choice, row, said, tick
 from radnest.errors import counted
 
 

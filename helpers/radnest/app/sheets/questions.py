@@ -5,20 +5,27 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, button, card, heading, row, said
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.headers import header_lines, serial_volume_lines
 from radnest.app.sheets.picking_rows import first_choice_of_rows
 from radnest.app.sheets.settings import outcome_header, setting_controls
-from radnest.report.plain_words import label_of, plain, settings_named
+from radnest.app.widgets.parts import (
+    Part,
+    button,
+    card,
+    heading,
+    row,
+    said,
+)
 from radnest.cohort.columns.dictionary import UNKNOWN
 from radnest.cohort.columns.template import COLUMNS
 from radnest.cohort.inspection import Inspection
-from radnest.cohort.reading.headers import header_key
 from radnest.cohort.log import Question
+from radnest.cohort.reading.headers import header_key
 from radnest.cohort.sheets import ROLE_SETTINGS
 from radnest.columns import CLINICAL
 from radnest.protocol.cohort import TableSettings
+from radnest.report.plain_words import label_of, plain, settings_named
 
 ColumnControls = Callable[[str], list[Part]]
 """A function that gives the controls for the column that a question is about."""
@@ -52,7 +59,9 @@ def is_about_the_outcome(question: Question, inspection: Inspection) -> bool:
     return bool(outcome and question.column) and header_key(question.column) == header_key(outcome or "")
 
 
-def question_cards(editor: SheetEditor, questions: Sequence[Question], column_controls: ColumnControls) -> list[Part]:
+def question_cards(
+    editor: SheetEditor, questions: Sequence[Question], column_controls: ColumnControls
+) -> list[Part]:
     """Give a card for each of the questions, under a heading. Give nothing if there are none."""
     if not questions:
         return []
@@ -61,7 +70,9 @@ def question_cards(editor: SheetEditor, questions: Sequence[Question], column_co
         title = f"{len(questions)} questions to answer"
     parts = [heading(title)]
     for question in questions[:_MOST_QUESTIONS_SHOWN]:
-        parts.append(card(*_words_and_controls(editor, question, column_controls), tone="question", key=question.text))
+        parts.append(
+            card(*_words_and_controls(editor, question, column_controls), tone="question", key=question.text)
+        )
     if len(questions) > _MOST_QUESTIONS_SHOWN:
         parts.append(said("The others appear as you answer these.", "quiet"))
     return parts

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, choice, tick
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.values import commonest_values
+from radnest.app.widgets.parts import Part, choice, tick
 from radnest.cohort.columns.statements import with_statement
 from radnest.cohort.columns.template import COLUMNS
 from radnest.errors import counted

@@ -32,7 +32,10 @@ def study_columns(editor: SheetEditor, questions: Sequence[Question]) -> list[Pa
     ]
     if editor.inspection.sheet is None:
         return [*parts, *_layout(editor)]
-    return [*parts, folded("More options: rows, headers and dates", editor.memory, partial(_more_options, editor))]
+    return [
+        *parts,
+        folded("More options: rows, headers and dates", editor.memory, partial(_more_options, editor)),
+    ]
 
 
 def _notes(editor: SheetEditor) -> list[Part]:

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from radnest.app.widgets.parts import Part, choice, column, folded, paged, piece, choice, said
 from radnest.app.sheets.editor import SheetEditor
+from radnest.app.widgets.parts import Part, choice, said
 from radnest.cohort.columns.dictionary import UNKNOWN, ColumnMeaning
 from radnest.cohort.columns.template import COLUMNS, TEMPLATE_UNITS
 from radnest.cohort.reading import cells
@@ -112,9 +112,7 @@ def value_controls(
     return controls[: 2 * _MOST_VALUES]
 
 
-def outcome_value_controls(
-    editor: SheetEditor, header: str, counts_as: Mapping[str, str]
-) -> list[Part]:
+def outcome_value_controls(editor: SheetEditor, header: str, counts_as: Mapping[str, str]) -> list[Part]:
     """Give a line for every value of the outcome, with what it counts as. `counts_as` is as it was read."""
     column = editor.inspection.columns[header]
     positive = editor.settings.positive
@@ -131,9 +129,7 @@ def outcome_value_controls(
         if value == positive:
             options = {"event": "the event"}
         label = f"“{value}” ({counted(rows, 'row')}) counts as"
-        controls.append(
-            choice(label, options, counts_as.get(value, "(choose)"), partial(choose, value))
-        )
+        controls.append(choice(label, options, counts_as.get(value, "(choose)"), partial(choose, value)))
     empty = int((column.typed == "").sum())
     if empty:
         controls.append(said(f"Left out, since the outcome is empty: {counted(empty, 'row')}.", "quiet"))

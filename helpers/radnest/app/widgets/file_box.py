@@ -29,7 +29,8 @@ def file_box(
 ) -> Part:
     """Give a box to drop files on, and a way to pick those that the app can already reach.
 
-    `key` tells the box from the app's others. Each upload gets a new folder under `uploads`. `take` is called with the file or folder that was given.
+    `key` tells the box from the app's others. Each upload gets a new folder under `uploads`. `take` is called
+    with the file or folder that was given.
     """
     notice = _GOES_TO_GOOGLE if on_colab() else ""
     picking = f"picking: {key}"
@@ -106,7 +107,9 @@ def _picker(memory: dict[str, Any], picking: str, picked: Callable[[Path], None]
     use = button("Use this file", lambda: picked(reached), "main", picking, enabled=marked is not None)
     if marked is None and folders:
         use = button("Use this whole folder", lambda: picked(reached), "main", picking)
-    address = text("Or paste an address", memory.get(typed, ""), lambda new: memory.update({typed: new}), key=picking)
+    address = text(
+        "Or paste an address", memory.get(typed, ""), lambda new: memory.update({typed: new}), key=picking
+    )
     return card(
         said(f"You are in the folder “{folder.name or folder}”."),
         row(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, Self
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, ChoiceLoader
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from radnest.report.pages.rendering import FILTERS
@@ -179,7 +179,9 @@ def slider(
     whole = round(value)
     limits = (min(low, whole), max(high, whole))
     classes = ("rn-field", "rn-slider")
-    return Part("slider", label, whole, limits=limits, act=choose, classes=classes, waits_for_rest=not at_once)
+    return Part(
+        "slider", label, whole, limits=limits, act=choose, classes=classes, waits_for_rest=not at_once
+    )
 
 
 def text(label: str, value: str, change: Callable[[str], None], hint: str = "", key: str = "") -> Part:

@@ -22,6 +22,7 @@ MAX_CELLS = 20_000_000
 
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_PDF = b"%PDF-"
 _GZIP = b"\x1f\x8b"
 _LARGEST_EXACT_WHOLE_NUMBER = 1e16
 _MOST_CELLS_WITH_FORMATS = 200_000
@@ -47,6 +48,8 @@ def read_grids(path: Path) -> dict[str, CellGrid]:
     """Give a file's visible sheets by name. A text file has one, whose name is empty."""
     try:
         content = _read_content(path)
+        if content.startswith(_PDF):
+            raise InputError(f"{path.name} is a PDF. Give the spreadsheet itself, as an Excel or a CSV file.")
         if content.startswith((_ZIP, _OLD_EXCEL)):
             return _read_workbook(content, path.name)
         return {"": CellGrid(path.name, _read_delimited(content, path.name), from_workbook=False)}

@@ -1,0 +1,48 @@
+"""This job reads the sheets of new patients as a model will, and gathers the questions about them."""
+
+from dataclasses import dataclass, field
+
+from radnest.cohort.columns.form_fields import Field, fields_for
+from radnest.cohort.endpoints.outcomes import read_outcomes
+from radnest.cohort.inspection import Inspection, inspect_files
+from radnest.cohort.new_patients import NewPatients, NewSheets
+from radnest.cohort.patients.identity import ask_about_rows_for_structures
+from radnest.model.frozen import FrozenModel
+from radnest.model.misfits import ask_about_absent_columns, misfitting_columns
+from radnest.model.new_values import read_for_model
+from radnest.study.parallel import Workers
+
+
+@dataclass
+class NewReading:
+    """This is how far the sheets of new patients could be read."""
+
+    inspection: Inspection
+    fields: list[Field]
+    """What the model needs from the sheet."""
+    patients: NewPatients | None = None
+    outcome_counts_as: dict[str, str] = field(default_factory=dict)
+
+
+def read_new_sheets(workers: Workers, model: FrozenModel, sheets: NewSheets) -> NewReading:
+    """Read the sheet as a prediction or a validation will, and gather the questions that either may ask."""
+    with_scans = model.card.from_scans
+    names = model.sheet_columns if with_scans else model.table_columns
+    found = inspect_files(sheets.paths, sheets.settings, names)
+    reading = NewReading(found, fields_for(model.recipe, names))
+    if found.questions:
+        return reading
+    with found.as_far_as_possible():
+        patients = reading.patients = read_for_model(model, sheets, with_scans)
+        sheet = found.sheet = patients.sheet
+        found.serial_volumes = patients.serial_volumes
+        ask_about_rows_for_structures(sheet, patients.names)
+        if sheets.with_outcomes:
+            outcomes = read_outcomes(sheet, patients.serial_volumes, model.protocol.endpoint)
+            reading.outcome_counts_as = outcomes.counts_as
+        else:  # A prediction would go on without these answers, but its results would be unreliable.
+            ask_about_absent_columns(patients, model, sheets.settings)
+            sheet.log.questions += misfitting_columns(patients, model, sheets.settings, False).values()
+    if found.sheet is not None:
+        found.questions += found.sheet.log.questions
+    return reading

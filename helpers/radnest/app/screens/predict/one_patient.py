@@ -1,0 +1,236 @@
+"""This screen predicts for one patient. Changing any input takes the result away."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from radnest.app.application import App, Screen
+from radnest.app.jobs.predicting import ChosenModel, ShownPrediction, look_at_patient, predict_patient
+from radnest.app.screens.predict.names import name_controls, names_chosen
+from radnest.app.screens.predict.state import GivenPatient, chosen_model, discard, model_stamp, state_of
+from radnest.app.widgets.file_box import file_box, name_of
+from radnest.app.widgets.parts import Part, button, choice, column, heading, html, piece, row, said, text
+from radnest.cohort.columns.form_fields import Field, fields_for
+from radnest.errors import InputError, counted, listing
+from radnest.examples.studies import new_patient_of
+from radnest.imaging.loading import NamesInFiles
+from radnest.report.plain_words import plain
+
+_MOST_FIELDS = 30
+_SAME_FOR_EACH_LESION = (
+    "These values hold for each of the patient's lesions. If they differ between lesions, as the dose may, "
+    "use “Several patients” with a row for each lesion."
+)
+
+
+def draw(app: App) -> Screen:
+    """Give the screen."""
+    state = state_of(app)
+    patient = state.patient
+    chosen = chosen_model(app)
+    model = chosen.model
+    back = partial(setattr, state, "step", "model")
+    title = "Predict for one patient"
+    fields = fields_for(model.recipe, model.sheet_columns)
+    if len(fields) > _MOST_FIELDS:
+        words = f"This model needs {len(fields)} values. Give them in a sheet, even for one patient."
+        return Screen(title, words, main=button("Give a sheet", partial(_to_several, app), "main"), back=back)
+
+    files = _files(app, chosen) if model.card.from_scans else []
+    parts = [column(*_example(app, chosen)), column(*files), column(*_values(app, chosen, fields))]
+    lead = "Use the same kind of scan as the study did, from before treatment."
+    if not model.card.from_scans:
+        lead = "Type the values as they were before treatment."
+    predictions = patient.result_for(_inputs(app))
+    if predictions is None:
+        return Screen(
+            title, lead, parts, button("Predict", partial(_predict, app, chosen, fields), "main"), back
+        )
+    parts.append(column(*(part for one in predictions for part in _result(app, one)), classes="rn-result"))
+    return Screen(title, lead, parts, button("Next patient", partial(_next_patient, app), "main"), back)
+
+
+def _to_several(app: App) -> None:
+    state = state_of(app)
+    state.task, state.step = "several", "files"
+
+
+def _inputs(app: App) -> object:
+    patient = state_of(app).patient
+    return (
+        model_stamp(app),
+        patient.scans,
+        patient.mask,
+        dict(patient.names),
+        dict(patient.values),
+        patient.label,
+    )
+
+
+def _next_patient(app: App) -> None:
+    app.panel.refuse_if_busy()
+    state = state_of(app)
+    discard(app, state.patient.scans, state.patient.mask)
+    state.patient = GivenPatient()
+    state.patients_seen += 1
+
+
+def _example(app: App, chosen: ChosenModel) -> list[Part]:
+    """Offer one of the synthetic example's new patients, so that the screen can be tried without files."""
+    state = state_of(app)
+    example = new_patient_of(chosen.path, state.patients_seen)
+    if example is None or state.patient.scans:
+        return []
+    folder, values = example
+    fill = partial(setattr, state, "patient", GivenPatient(folder, values=values, label=folder.name))
+    return [row(button("Fill in a synthetic patient for me", fill))]
+
+
+# Files
+
+
+def _files(app: App, chosen: ChosenModel) -> list[Part]:
+    patient = state_of(app).patient
+
+    def box(key: str, label: str) -> Part:
+        return file_box(
+            app.panel, patient.memory, key, label, app.panel.scratch, partial(_take, app, key), True
+        )
+
+    if patient.scans is None:
+        return [
+            heading("The scan"),
+            box("scan", "The patient's DICOM folder or ZIP, or a NIfTI or NRRD file"),
+        ]
+    parts = [heading("The scan")]
+    try:
+        files = (patient.scans, patient.mask)
+        names: NamesInFiles | None = app.panel.ask("patient", files, look_at_patient, *files)
+    except InputError as error:
+        return [*parts, _line(app, "scan", patient.scans, plain(str(error)), "doubt")]
+    if names is None:
+        parts.append(_line(app, "scan", patient.scans, "Its outline is still needed.", "waiting"))
+        return [*parts, box("outline", "Its outline: an RTSTRUCT, a DICOM SEG, or a mask")]
+
+    structures = counted(len(names.structures), "structure")
+    parts.append(
+        _line(
+            app, "scan", patient.scans, "The scan" if patient.mask else f"The scan, with {structures}", "good"
+        )
+    )
+    if patient.mask:
+        parts.append(_line(app, "outline", patient.mask, f"The outline: {structures}", "good"))
+    return [*parts, *name_controls(chosen.model, patient, [names])]
+
+
+def _take(app: App, what: str, path: Path) -> None:
+    patient = state_of(app).patient
+    files = (path, None) if what == "scan" else (patient.scans, path)
+
+    def use(_: object) -> None:
+        patient.scans, patient.mask = files
+        patient.names.clear()
+
+    app.panel.start(
+        "Reading the files", look_at_patient, *files, then=use, on_failure=partial(discard, app, path)
+    )
+
+
+def _line(app: App, what: str, path: Path, facts: str, state: str) -> Part:
+    return row(
+        piece("item", name_of(path), facts, state),
+        button("Take out", partial(_take_out, app, what), key=what),
+        classes="rn-item",
+        key=what,
+    )
+
+
+def _take_out(app: App, what: str) -> None:
+    app.panel.refuse_if_busy()
+    patient = state_of(app).patient
+    if what == "scan" and patient.has_had_a_result:
+        question = (
+            "Another scan is another patient, so the outline, the values and the result go with this one."
+        )
+        app.panel.confirm(question, "Empty everything", partial(_next_patient, app))
+        return
+    discard(app, patient.mask)
+    patient.mask = None
+    patient.names.clear()
+    if what == "scan":
+        discard(app, patient.scans)
+        patient.scans = None
+
+
+# Values, and the prediction
+
+
+def _values(app: App, chosen: ChosenModel, fields: list[Field]) -> list[Part]:
+    state = state_of(app)
+    patient = state.patient
+    key = str(state.patients_seen)  # A new patient gets new fields, so that no late keystroke lands in them.
+    controls = []
+    for field in fields:
+        value = patient.values.get(field.name, "")
+        keep = partial(patient.values.__setitem__, field.name)
+        if field.choices:
+            controls.append(
+                choice(field.label, {"": "(choose)"} | {one: one for one in field.choices}, value, keep, key)
+            )
+        else:
+            controls.append(
+                text(field.label, value, keep, "Empty: from the outline" if field.optional else "", key)
+            )
+    controls.append(
+        text(
+            "A label for the printed page", patient.label, partial(setattr, patient, "label"), "Optional", key
+        )
+    )
+    meanings = [f"{field.label}: {field.help}" for field in fields if field.help]
+    each_lesion = _SAME_FOR_EACH_LESION if fields and chosen.model.protocol.scans.lesions == "each" else ""
+    return [
+        heading("The patient's values"),
+        said(each_lesion, "note"),
+        row(*controls, classes="rn-fields rn-narrow"),
+        piece("folded_list", "What these values mean", meanings),
+    ]
+
+
+def _predict(app: App, chosen: ChosenModel, fields: list[Field]) -> None:
+    patient = state_of(app).patient
+    model = chosen.model
+    files = None
+    if model.card.from_scans:
+        if patient.scans is None:
+            raise InputError("Give the patient's scan and its outline first.")
+        files = (patient.scans, patient.mask or patient.scans)
+    values = {
+        field.name: patient.values[field.name]
+        for field in fields
+        if patient.values.get(field.name, "").strip()
+    }
+    reading = replace(chosen, model=model.reading(**names_chosen(app, model, patient)))
+    inputs = _inputs(app)
+
+    def keep(predictions: list[ShownPrediction]) -> None:
+        patient.result = (inputs, predictions)
+        patient.has_had_a_result = True
+
+    start = partial(
+        app.panel.start, "Predicting", predict_patient, reading, files, values, patient.label, then=keep
+    )
+    empty = [field.label for field in fields if field.name not in values and not field.optional]
+    if not empty:
+        start()
+        return
+    question = (
+        f"Nothing is filled in for {listing(empty)}. The model would take the study's usual value instead."
+    )
+    app.panel.confirm(question, "Predict without", start)
+
+
+def _result(app: App, prediction: ShownPrediction) -> list[Part]:
+    if prediction.problem:
+        return [said(plain(f"{prediction.title}: {prediction.problem}"), "problem")]
+    save = partial(app.panel.download, "prediction_to_print.html", prediction.page.encode())
+    return [html(prediction.fragment), row(button("Download a page to print", save, key=prediction.title))]

@@ -1,0 +1,100 @@
+"""This module holds what a user has given for new patients, and what has been predicted from it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from radnest.app.application import App
+from radnest.app.form import path_of
+from radnest.app.jobs.predicting import ChosenModel, read_model
+from radnest.app.widgets.file_box import delete_upload
+from radnest.model.frozen import MODEL_FILE
+from radnest.protocol.cohort import TableSettings
+
+
+@dataclass
+class Given:
+    """This is what one patient and a cohort have in common."""
+
+    scans: Path | None = None
+    names: dict[str, list[str]] = field(default_factory=dict)
+    """The ticked structures under "structure", and each sequence's series under "sequence " and its label."""
+    memory: dict[Any, Any] = field(default_factory=dict)
+    result: tuple[object, Any] | None = None
+    """The inputs from which a result was made, and that result."""
+
+    def result_for(self, inputs: object) -> Any:
+        """Give the result if it was made from these very inputs. Once they differ, it is gone."""
+        if self.result and self.result[0] != inputs:
+            self.result = None
+        return self.result[1] if self.result else None
+
+
+@dataclass
+class GivenPatient(Given):
+    """This is one new patient."""
+
+    mask: Path | None = None
+    values: dict[str, str] = field(default_factory=dict)
+    label: str = ""
+    has_had_a_result: bool = False
+
+
+@dataclass
+class GivenCohort(Given):
+    """These are several new patients."""
+
+    sheets: list[Path] = field(default_factory=list)
+    volumes: Path | None = None
+    settings: TableSettings | None = None
+    """How the sheets are read. This is None until the user says anything of them."""
+
+
+@dataclass
+class Predicting:
+    """This is where the user stands in the screens for new patients."""
+
+    model_path: Path | None = None
+    sent_model: Path | None = None
+    task: str = ""
+    """This is "one", "several" or "test", or "" while the model is being chosen."""
+    step: str = "model"
+    patients_seen: int = 0
+    patient: GivenPatient = field(default_factory=GivenPatient)
+    cohorts: dict[str, GivenCohort] = field(
+        default_factory=lambda: {"several": GivenCohort(), "test": GivenCohort()}
+    )
+
+
+def state_of(app: App) -> Predicting:
+    """Give the state. At first it holds the open study's model, and whatever the form names."""
+    if "predicting" not in app.memory:
+        form = app.form
+        state = app.memory["predicting"] = Predicting()
+        if app.opened and (app.opened.path / MODEL_FILE).is_file():
+            state.model_path = app.opened.path
+        if not app.course.steps:
+            state.sent_model = path_of(form.model)
+            state.model_path = state.sent_model or state.model_path
+            state.patient = GivenPatient(path_of(form.scan), mask=path_of(form.mask), label=form.patient)
+            state.cohorts["several"] = GivenCohort(path_of(form.scans), sheets=form.tables)
+    return app.memory["predicting"]  # type: ignore[no-any-return]
+
+
+def chosen_model(app: App) -> ChosenModel:
+    """Give the model that is chosen, as its file now stands. This may raise NotReadyError."""
+    return app.panel.ask("model", model_stamp(app), read_model, state_of(app).model_path)  # type: ignore[no-any-return]
+
+
+def model_stamp(app: App) -> object:
+    """Give what changes when another model is chosen, or the chosen one is trained again."""
+    path = state_of(app).model_path
+    assert path
+    file = path / MODEL_FILE if path.is_dir() else path
+    return path, file.is_file() and file.stat().st_mtime_ns
+
+
+def discard(app: App, *paths: Path | None) -> None:
+    """Delete those of the files that were uploaded."""
+    for path in filter(None, paths):
+        delete_upload(path, app.panel.scratch)
