@@ -57,6 +57,7 @@ class Colab:
             "google.colab.files": {"upload": self.upload, "download": self.download},
             "google.colab.output": {
                 "enable_custom_widget_manager": self.enable_custom_widget_manager,
+                "no_vertical_scroll": lambda: None,
                 "_widgets": self.widgets,
             },
         }

@@ -63,6 +63,12 @@ class DropTarget:
     anchor: _Anchor
 
 
+class _Root(widgets.Box):
+    def __repr__(self) -> str:
+        """Give no text, which a notebook would save and show where it cannot show the widget."""
+        return ""
+
+
 class Panel:
     """This shows what `draw` gives. `cores` is the number that its jobs may use, or None for all."""
 
@@ -91,17 +97,12 @@ class Panel:
         self.bridge = Bridge(self._root_class, self.answer, self._replace_bridge)
         self._hidden = widgets.Box([widgets.HTML(style_sheet()), self.bridge], _dom_classes=["rn-hidden"])
         classes = ["radnest", "rn-app", self._root_class, *look.split()]
-        self.widget = widgets.Box([self._hidden, self._canvas.widget], _dom_classes=classes)
-
-    @property
-    def view(self) -> dict[str, Any]:
-        """What a notebook's output holds in order to show the panel."""
-        return self.widget.get_view_spec()
+        self.widget = _Root([self._hidden, self._canvas.widget], _dom_classes=classes)
 
     # What screens call
 
     def ask(self, topic: str, key: object, job: Job, *arguments: Any) -> Any:
-        """Give a job's result. Until it is there for this `key`, raise NotReadyError, which `steady` takes."""
+        """Give a job's result. Until it is there for this `key`, raise NotReadyError for `steady`."""
         return self.questions.ask(topic, key, job, *arguments)
 
     def steady(self, name: Hashable, draw: Callable[[], Sequence[Part]], waiting: str = "Reading…") -> Part:

@@ -1,4 +1,4 @@
-"""This module does a notebook's work where nobody is there to click, and prints ordinary tables and figures."""
+"""This module does a notebook's work under papermill, and prints ordinary tables and figures."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from radnest.app.sheets.column_rows import dictionary_frame
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.studies import StudyShelf, is_study
 from radnest.app.widgets.parts import Part, heading, html, picture, piece, said
+from radnest.cohort.new_patients import NewSheets
 from radnest.errors import InputError
 from radnest.examples.studies import new_patient_of, new_patients_of
 from radnest.model.frozen import MODEL_FILE
@@ -144,7 +145,7 @@ def _predict(workers: Workers, form: Form, study: Path) -> list[Part]:
     ]
 
     scan, scans = path_of(form.scan), path_of(form.scans)
-    sheets = form.tables or None
+    sheets = NewSheets(form.tables) if form.tables else None
     shown = []
     if scan:
         files = (scan, path_of(form.mask) or scan)
@@ -154,7 +155,7 @@ def _predict(workers: Workers, form: Form, study: Path) -> list[Part]:
         folder, values = example
         shown = predicting.predict_patient(workers, chosen, (folder, folder), values, folder.name)
         scans, table = new_patients_of(source)
-        sheets = [table]
+        sheets = NewSheets([table])
     parts += [html(one.fragment) if one.fragment else said(one.problem, "problem") for one in shown]
     if scans or sheets:
         parts += [

@@ -37,7 +37,7 @@ def use_example(study: Study, name: str, patients: int = 120) -> None:
 
 
 def new_patients_of(study: Path) -> tuple[Path, Path]:
-    """Give where the scans and the sheet of the synthetic example's new patients lie, in a study that has them."""
+    """Give where the synthetic example keeps the scans and the sheet of its new patients."""
     return study / _FOLDER / NEW_SCANS, study / _FOLDER / NEW_TABLE
 
 

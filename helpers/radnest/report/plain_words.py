@@ -32,8 +32,8 @@ _FOLDERS_OF_A_PATH = re.compile(r"(?<![^\s(])([A-Za-z]:\\|/)([^/\\\s]+( [^/\\\s.
 _IN_THE_APP = {
     "scans.lesions=each": "To measure each lesion, choose “A row for each” under “Separate lesions in one "
     "outline”.",
-    "extraction.bin_width": "If so, check the kind of scan, and the width of a grey level under “More options” "
-    "in the step Outlines.",
+    "extraction.bin_width": "If so, check the kind of scan, and the width of a grey level under "
+    "“More options” in the step Outlines.",
     ': lesion"': "Choose that column as “Lesion's name or number”.",
 }
 """What is said in place of a sentence of advice that holds one of these."""

@@ -1,4 +1,4 @@
-"""This module remembers the answers to what screens ask of the background, so that each is worked out once."""
+"""This module keeps the answers to what screens ask of the background, so each is worked out once."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -51,14 +51,14 @@ def prepare_for_widgets() -> None:
 
 
 def ask_for_files() -> None:
-    """On Colab, take files through its own dialogue. From a click that would hang, so only a cell may call it."""
+    """On Colab, take files through its own dialogue. Only a cell may do that: from a click it hangs."""
     if on_colab():
         print("Choose your files. Then take them into the app with “Or pick from…”, under the box for them.")
         import_module("google.colab.files").upload()
 
 
 class DriveFlush:
-    """This has Drive store all that was written to it, which is the only way to be sure, and disconnects it."""
+    """This makes sure that Drive has stored all that was written to it. That disconnects Drive."""
 
     def __init__(self) -> None:
         self.finished = Event()

@@ -52,8 +52,7 @@ def show(panel: Panel, last_results: Callable[[], Sequence[Part]] | None = None)
     _shown_panels.append(panel)
     colab.prepare_for_widgets()
     panel.draw()
-    bundle = {"text/plain": "", "application/vnd.jupyter.widget-view+json": panel.view}
-    IPython.display.display(bundle, raw=True)
+    IPython.display.display(panel.widget)
     if last_results is None:
         return
 

@@ -1,4 +1,4 @@
-"""This screen takes a study's sheets and scans. A file is read before it is accepted, and can be taken out."""
+"""This screen takes a study's sheets and scans. Each is read before it is accepted."""
 
 from collections.abc import Callable
 from contextlib import suppress

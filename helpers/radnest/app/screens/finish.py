@@ -37,10 +37,10 @@ def after_leaving(app: App) -> list[Part]:
         app.panel.look_again_soon()
         return [
             piece("title", "Saving to Drive", "Keep this tab open."),
-            piece("waiting", "This can take some minutes…"),
+            piece("waiting", "This may take minutes…"),
         ]
     if flush.has_failed:
-        words = "Google Drive did not confirm that it has everything. Wait a few minutes before you close this tab."
+        words = "Drive did not confirm that it has everything. Wait some minutes before you close this tab."
         return [
             piece("title", "Drive did not answer", ""),
             said([words, "To go on, choose Run all."], "problem"),

@@ -56,13 +56,13 @@ def screen_without_results(app: App, title: str) -> Screen | None:
         return None
     if overview.is_trained:
         start = partial(app.panel.start, "Writing the report", finish_study, workspace.path)
-        words = said(
+        news = said(
             "The model is trained. Its figures and its report are still to be made; nothing is scored again."
         )
         return Screen(
             title,
             "One short step remains.",
-            [words],
+            [news],
             button("Make the figures and the report", start, "main"),
         )
 

@@ -41,7 +41,7 @@ def draw(app: App) -> Screen:
     ]
     key = app.workspace.path / KEY_FILE
     if key.is_file():
-        words = "For you alone: it says who is who in the full results. It NAMES PATIENTS, so share it with nobody."
+        words = "It says who is who in the full results, and so NAMES PATIENTS. Share it with nobody."
         save = button("Download", lambda: app.panel.download(key.name, key.read_bytes()), key=KEY_FILE)
         lines.append(_line("The key to the study IDs", words, save))
 

@@ -10,6 +10,7 @@ from radnest.app.jobs.intake import check_sheet
 from radnest.app.widgets.file_box import file_box
 from radnest.app.widgets.parts import Part, button, column, heading, piece, row, said
 from radnest.cohort.inspection import Inspection
+from radnest.cohort.reading.tables import Table
 from radnest.cohort.templates import write_templates
 from radnest.errors import counted
 from radnest.protocol.cohort import TableSettings
@@ -151,10 +152,15 @@ def _what_was_read(position: int | None, inspection: Inspection | None) -> tuple
     if table is None:
         reasons = [plain(question.text) for question in inspection.questions if not question.column]
         return " ".join([*reasons[:1], "The next steps ask how to read it."]), "doubt"
-    size = f"{counted(len(table), 'row')} and {counted(len(table.headers), 'column')}"
+    size = size_of(table)
     if position is None:
         return f"Follow-up volumes: {size}", "good"
     return size, "good"
+
+
+def size_of(table: Table) -> str:
+    """Give the number of a table's rows and columns, in words."""
+    return f"{counted(len(table), 'row')} and {counted(len(table.headers), 'column')}"
 
 
 def _download_template(app: App) -> None:

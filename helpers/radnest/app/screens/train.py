@@ -125,7 +125,7 @@ def _scorings(count: int) -> str:
     if not count:
         return "Never."
     times = "Once" if count == 1 else f"{count} times"
-    return f"{times}. The report counts every scoring, since trying settings until it looks good flatters a model."
+    return f"{times}. The report counts each scoring, since trying again and again flatters a model."
 
 
 def _start(app: App) -> None:
@@ -157,7 +157,7 @@ def _start(app: App) -> None:
             f"{plain(plan.needs_new_split)} The report will say so.", "Draw a new test set", start
         )
     elif plan.scorings and plan.test:
-        question = "Train again? The earlier results are replaced, and the report counts one more scoring of the test set."
+        question = "Train again? That replaces the results, and scores the test set once more."
         app.panel.confirm(question, "Train again", start)
     else:
         start()

@@ -51,7 +51,7 @@ def _planes(app: App, outlines: Outlines, name: str) -> list[Part]:
     memory = app.workspace.memory
     places = outlines.images[name]
     sequences = app.panel.ask("viewer", places, load_for_viewing, places, outlines.modalities, outlines.units)
-    label = memory.get("sequence") if memory.get("sequence") in sequences else next(iter(sequences))
+    label = memory["sequence"] if memory.get("sequence") in sequences else next(iter(sequences))
     sequence = sequences[label]
 
     parts = []
@@ -77,7 +77,7 @@ def _fullest_slice(sequence: ViewedSequence, plane: Plane) -> int:
 
 
 def _plane(sequence: ViewedSequence, plane: Plane, numbers: dict[Plane, int], with_outline: bool) -> Part:
-    """Give a slice with its slider. The number under the picture is drawn with it, so the two always agree."""
+    """Give a slice with its slider. Its number is drawn with it, so that the two always agree."""
     number = numbers[plane]
     count = sequence.grey.shape[plane.axis]
     picture = slice_svg(

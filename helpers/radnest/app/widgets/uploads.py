@@ -63,7 +63,7 @@ class Upload:
         return batch
 
     def _staging(self) -> Path:
-        """Give the place for unfinished files. On Colab the folder may be on Drive, which is not to see any."""
+        """Give the place for unfinished files. On Colab they stay off Drive."""
         name = hashlib.sha256(f"{self._folder} {self.box}".encode()).hexdigest()[:12]
         if on_colab():
             return Path(tempfile.gettempdir()) / f".unfinished-{name}"

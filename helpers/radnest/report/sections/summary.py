@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
+
 from radnest.columns import FINAL_MODEL
 from radnest.model.prediction import RESEARCH_ONLY
 from radnest.report.document.parts import Block, Paragraph, Section, Tone
@@ -22,7 +24,7 @@ def summary(evidence: Evidence, results: Sequence[Section]) -> Section:
     validation = evidence.model.card.validation
     # The document itself warns of synthetic data, on every page.
     headline, *details = verdict(validation, evidence.table("comparisons"), synthetic=False, kind=kind)
-    numbers = {}
+    numbers: dict[str, pd.DataFrame] = {}
     for section in results:
         numbers.update(section.numbers)
     card = verdict_card(

@@ -1,4 +1,4 @@
-"""These screens take several new patients through Files, Columns and Outlines, to predict or to test a model."""
+"""These screens take new patients through Files, Columns and Outlines, to predict or to test a model."""
 
 import tempfile
 from collections.abc import Callable
@@ -21,6 +21,7 @@ from radnest.app.jobs.predicting import (
 from radnest.app.screens.gallery import picture_card
 from radnest.app.screens.predict.names import name_controls, names_chosen
 from radnest.app.screens.predict.state import GivenCohort, chosen_model, discard, model_stamp, state_of
+from radnest.app.screens.sheet_files import size_of
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.new_columns import new_columns
 from radnest.app.widgets.file_box import file_box, name_of
@@ -142,7 +143,7 @@ def _sheets(app: App, given: GivenCohort, model: FrozenModel) -> list[Part]:
     if not given.sheets:
         label = f"An Excel or CSV file, with a row for each {unit}"
         empty = button(
-            "Download an empty sheet with the columns that this model needs",
+            "Download an empty sheet with the columns that are needed",
             partial(_empty_sheet, app, model),
             "link",
         )
@@ -164,7 +165,7 @@ def _sheets(app: App, given: GivenCohort, model: FrozenModel) -> list[Part]:
     for position, path in enumerate(given.sheets):
         facts, state = "", "waiting"
         if tables:
-            facts = f"{counted(len(tables[position]), 'row')} and {counted(len(tables[position].headers), 'column')}"
+            facts = size_of(tables[position])
             state = "good"
         lines.append(_line(app, path, facts, state, partial(forget, path)))
     if given.volumes:
@@ -225,7 +226,7 @@ def _scans(app: App, given: GivenCohort) -> Part:
 def _names_in_files(app: App, given: GivenCohort) -> dict[str, NamesInFiles]:
     """Give what each patient's files hold. Scans that the form named have not been looked at yet."""
     known = given.memory.get(("names in", given.scans))
-    return known or app.panel.ask("batch", given.scans, look_at_batch, given.scans)  # type: ignore[no-any-return]
+    return known or app.panel.ask("batch", given.scans, look_at_batch, given.scans)
 
 
 # Columns and outlines
@@ -244,7 +245,7 @@ def _new_sheets(app: App, given: GivenCohort, model: FrozenModel) -> NewSheets:
 
 def _reading(app: App, given: GivenCohort, model: FrozenModel) -> NewReading:
     sheets = _new_sheets(app, given, model)
-    return app.panel.ask("new sheets", (model_stamp(app), sheets), read_new_sheets, model, sheets)  # type: ignore[no-any-return]
+    return app.panel.ask("new sheets", (model_stamp(app), sheets), read_new_sheets, model, sheets)
 
 
 def _columns(app: App, given: GivenCohort, model: FrozenModel) -> Screen:

@@ -1,4 +1,4 @@
-"""This module asks what the tumour's structure and the model's sequences are called in new patients' files."""
+"""This module asks what the tumour and the model's sequences are called in new patients' files."""
 
 from collections.abc import Sequence
 from functools import partial

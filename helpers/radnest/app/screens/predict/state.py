@@ -78,12 +78,12 @@ def state_of(app: App) -> Predicting:
             state.model_path = state.sent_model or state.model_path
             state.patient = GivenPatient(path_of(form.scan), mask=path_of(form.mask), label=form.patient)
             state.cohorts["several"] = GivenCohort(path_of(form.scans), sheets=form.tables)
-    return app.memory["predicting"]  # type: ignore[no-any-return]
+    return app.memory["predicting"]
 
 
 def chosen_model(app: App) -> ChosenModel:
     """Give the model that is chosen, as its file now stands. This may raise NotReadyError."""
-    return app.panel.ask("model", model_stamp(app), read_model, state_of(app).model_path)  # type: ignore[no-any-return]
+    return app.panel.ask("model", model_stamp(app), read_model, state_of(app).model_path)
 
 
 def model_stamp(app: App) -> object:
