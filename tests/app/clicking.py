@@ -1,75 +1,180 @@
-"""Working a notebook's panels without a browser."""
+"""Working the app without a browser: through its real widgets, its real bridge and its real processes."""
 
+import base64
 import html
 import re
+import secrets
+import zlib
+from pathlib import Path
 
 import ipywidgets as widgets
-from radnest.app.cells import begin
-from radnest.app.widgets.file_input import FileInput
+
+from radnest.app.cell import open_app
+from radnest.app.course import COURSES
+from radnest.app.form import Form
+from radnest.app.hosts.colab import study_root
+from radnest.app.studies import StudyShelf
+from radnest.app.widgets.bridge import CHUNK
+from radnest.errors import InputError
+from radnest.protocol import Protocol
+
+SETTING_NAMES = "|".join(re.escape(name) for name in Protocol().flat() if "." in name)
+NOT_FOR_CLINICIANS = re.compile(rf"Traceback|(?<![\w-])--[a-z]{{2,}}|\b({SETTING_NAMES})\b|/tmp/")
 
 
-def _words(markup):
-    return " ".join(
-        html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", " ", markup, flags=re.DOTALL)).split()
+def words_in(markup):
+    text = re.sub(
+        r"<(style|svg)\b.*?</\1>|</?(p|div|td|th|li|h\d|dt|dd|span|br|summary)\b[^>]*>",
+        " ",
+        markup,
+        flags=re.DOTALL,
     )
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", text)).split())
+
+
+def label_of(widget):
+    if widgets.version_info[0] < 8 and not isinstance(widget, widgets.Button):
+        return html.unescape(widget.description)
+    return widget.description
 
 
 class Page:
-    def __init__(self, purpose="carry on", **form):
-        self.cells = begin({"jobs": 1, **form}, purpose)
+    """A panel as a user works it. Each action waits until all that it started is shown."""
 
-    @property
-    def study(self):
-        return self.cells.session.study
+    def __init__(self, panel):
+        self.panel = panel
+        panel.draw()
+        panel.bridge.is_heard = True
+        self.wait()
 
-    def all(self, kind, stage=None):
+    def wait(self):
+        self.panel.wait(600)
+        assert not self.panel.bridge.polling
+        for part in self.panel.parts:
+            for inner in part.walk():
+                assert inner.label != "Download the details", inner.value
+        assert not NOT_FOR_CLINICIANS.search(self.text()), self.text()
+
+    def all(self, kind):
         def walk(widget):
             yield widget
             for child in getattr(widget, "children", ()):
                 yield from walk(child)
 
-        stages = self.cells.session.stages._stages
-        boxes = [stages[stage].box] if stage else [one.box for one in stages.values()]
-        return [widget for box in boxes for widget in walk(box) if isinstance(widget, kind)]
+        return [widget for widget in walk(self.panel.widget) if isinstance(widget, kind)]
 
-    def text(self, stage=None):
-        markup = " ".join(widget.value for widget in self.all(widgets.HTML, stage))
-        words = _words(markup)
-        assert "Traceback" not in words, words
-        return words
+    def text(self):
+        """What is written on the page, but for the labels of controls."""
+        shown = [widget.value for widget in self.all(widgets.HTML) if "rn-lost rn-said" not in widget.value]
+        return words_in(" ".join(shown))
 
-    def named(self, kind, words):
-        return next(widget for widget in self.all(kind) if widget.description.startswith(words))
+    def labels(self, kind=widgets.Button):
+        return [label_of(widget) for widget in self.all(kind)]
 
-    def press(self, words):
-        self.named(widgets.Button, words).click()
+    def control(self, kind, label, nth=0):
+        """The control with this label or, if there is none, one whose label begins so."""
+        exact = [widget for widget in self.all(kind) if label_of(widget) == label]
+        found = exact or [widget for widget in self.all(kind) if label_of(widget).startswith(label)]
+        assert found, f"No {label!r} among {self.labels(kind)}. The page says: {self.text()}"
+        return found[nth]
 
-    def pick(self, label, words):
-        self.named(widgets.Dropdown, label).label = words
+    def press(self, words, nth=0, wait=True):
+        button = self.control(widgets.Button, words, nth)
+        assert not button.disabled
+        button.click()
+        if wait:
+            self.wait()
 
-    def beside(self, words):
-        """The control in the row that has these words as its label."""
-        for box in self.all(widgets.HBox):
-            if any(isinstance(part, widgets.Label) and part.value.startswith(words) for part in box.children):
-                return next(part for part in box.children if not isinstance(part, widgets.Label))
-        raise LookupError(words)
+    def pick(self, label, words, nth=0):
+        dropdown = self.control(widgets.Dropdown, label, nth)
+        options = [option for option, _ in dropdown.options]
+        matching = [option for option in options if option == words or option.startswith(words)]
+        assert matching, options
+        dropdown.index = options.index(words if words in options else matching[0])
+        self.wait()
 
-    def unfold(self, header):
-        next(one for one in self.all(widgets.Button) if one.tooltip == f"Change the column {header}").click()
+    def picked(self, label, nth=0):
+        return self.control(widgets.Dropdown, label, nth).label
+
+    def tick(self, label, nth=0):
+        box = self.control(widgets.Checkbox, label, nth)
+        box.value = not box.value
+        self.wait()
+
+    def type(self, label, text):
+        self.control((widgets.Text, widgets.Textarea), label).value = text
+        self.wait()
+
+    def slide(self, label, value):
+        self.control(widgets.IntSlider, label).value = value
+        self.wait()
+
+    def drop(self, box, *paths):
+        """Upload files or folders into a box, with the messages that bridge.js sends."""
+        assert any(f'data-box="{box}"' in widget.value for widget in self.all(widgets.HTML)), self.text()
+        files = {}
+        for path in map(Path, paths):
+            for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+                if file.is_file():
+                    files[file.relative_to(path.parent).as_posix()] = file.read_bytes()
+        try:
+            send_files(self.panel.answer, box, files)
+        except InputError as error:
+            self.panel.answer({"ask": "failed", "box": box, "problem": str(error)})
+        self.wait()
+
+    def downloaded(self):
+        """The name and the content of the last download."""
+        order = self.panel.bridge.download
+        content = b""
+        while len(content) < order["size"]:
+            request = {"ask": "read", "ticket": order["ticket"], "offset": len(content)}
+            content += base64.b64decode(self.panel.answer(request)["data"])
+        return order["name"], content
+
+
+def send_files(answer, box, files):
+    batch = secrets.token_hex(4)
+    answer({"ask": "begin", "batch": batch, "box": box, "size": sum(map(len, files.values()))})
+    for path, content in files.items():
+        crcs = []
+        for index, start in enumerate(range(0, len(content) or 1, CHUNK)):
+            chunk = content[start : start + CHUNK]
+            crcs.append(zlib.crc32(chunk))
+            data = base64.b64encode(chunk).decode()
+            answer(
+                {"ask": "store", "batch": batch, "path": path, "index": index, "crc": crcs[-1], "data": data}
+            )
+        checksum = zlib.crc32(",".join(map(str, crcs)).encode())
+        answer({"ask": "seal", "batch": batch, "path": path, "size": len(content), "checksum": checksum})
+    answer({"ask": "finish", "batch": batch, "count": len(files)})
+
+
+class AppPage(Page):
+    """One of the notebooks 00 to 06, opened in the working folder with these values in its form."""
+
+    def __init__(self, notebook="00_whole_study", **values):
+        form = Form.read({"jobs": 1, **values})
+        self.app = open_app(COURSES[notebook], form, StudyShelf(study_root(form.use_drive)))
+        super().__init__(self.app.panel)
+
+    @property
+    def folder(self):
+        return self.app.workspace.path
+
+    def steps(self):
+        """Each step's state, by its label."""
+        buttons = [button for button in self.all(widgets.Button) if "rn-step" in button._dom_classes]
+        return {button.description: button._dom_classes[1].removeprefix("rn-") for button in buttons}
 
     def row(self, header):
         """What the table of columns says of one."""
-        for box in self.all(widgets.HBox, "columns"):
-            if "radnest-column" in box._dom_classes and box.children[0].children[-1].value == header:
-                return _words(box.children[1].value)
+        for part in self.panel.parts:
+            for inner in part.walk():
+                if "rn-table-row" in inner.classes and inner.key == header:
+                    return words_in(inner.children[1].value)
         raise LookupError(header)
 
-    def everything_shown(self, stage):
-        """The text, with the words on every control."""
-        words = [self.text(stage), *(label.value for label in self.all(widgets.Label, stage))]
-        words += [one.description for one in self.all((widgets.Button, widgets.Dropdown), stage)]
-        words += [label for one in self.all(widgets.Dropdown, stage) for label, _ in one.options]
-        return " ".join(words)
-
-    def give(self, stage, place, path):
-        self.all(FileInput, stage)[place].choose(path)
+    def unfold(self, header):
+        next(one for one in self.all(widgets.Button) if one.tooltip == f"Change the column {header}").click()
+        self.wait()
