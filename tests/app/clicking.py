@@ -106,7 +106,7 @@ class Page:
         self.wait()
 
     def slide(self, label, value):
-        self.control(widgets.IntSlider, label).value = value
+        self.control(widgets.FloatSlider, label).value = value
         self.wait()
 
     def drop(self, box, *paths):

@@ -23,6 +23,7 @@ class Screen:
     main: Part | None = None
     back: Callable[[], None] | None = None
     """Where Back leads, if not to the step before."""
+    has_back: bool = True
 
 
 @dataclass

@@ -61,11 +61,15 @@ def draw(app: App) -> list[Part]:
         with suppress(NotReadyError):
             app.go(_where_to_resume(app))
 
-    name = (app.place, app.opened and app.opened.path, predicting.present_step(app))
+    name = (app.place, app.opened and app.opened.path, predicting.present_step(app), _is_viewing(app))
     app.panel.moved_to(str(hash(name)))
     screen = app.panel.steady(name, partial(_screen_with_buttons, app), "Reading the study…")
     screen.classes += ("rn-screen",)
     return [_header(app), _steps(app), column(NOTICES), screen]
+
+
+def _is_viewing(app: App) -> bool:
+    return app.place == "outlines" and "viewing" in app.workspace.memory
 
 
 def _where_to_resume(app: App) -> str:
@@ -124,18 +128,27 @@ def _screen_with_buttons(app: App) -> list[Part]:
     screen = _screen_for_what_is_lacking(app) or _SCREENS[app.place](app)
     back = screen.back or _way_back(app)
     buttons = []
-    if back:
+    if back and screen.has_back:
         buttons.append(button("Back", back))
     if screen.main:
         buttons.append(screen.main)
     marks = []
-    if app.opened and app.place in STEP_LABELS and app.opened.study.inputs.example == "synthetic":
+    if app.opened and app.place in STEP_LABELS and _is_synthetic(app):
         marks.append(piece("synthetic"))
     return [
         column(piece("title", screen.title, screen.lead), *marks),
         column(*screen.parts, classes="rn-body"),
         row(*buttons, classes="rn-footer"),
     ]
+
+
+def _is_synthetic(app: App) -> bool:
+    workspace = app.workspace
+    if workspace.study.inputs.table:
+        with suppress(NotReadyError, InputError):
+            workspace.memory["synthetic"] = workspace.overview().synthetic
+        return bool(workspace.memory.get("synthetic"))
+    return False
 
 
 def _way_back(app: App) -> Callable[[], None] | None:

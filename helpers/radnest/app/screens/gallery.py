@@ -34,7 +34,7 @@ def gallery(app: App, outlines: Outlines) -> list[Part]:
                 picture_card(one), *leaving_out(app, outlines, one, *buttons), classes="rn-case", key=one.id
             )
         )
-    return [said(words, "quiet"), pages, column(*cards, classes="rn-gallery")]
+    return [said(words, "quiet"), pages, column(*cards, classes="rn-gallery"), pages]
 
 
 def picture_card(shown: GalleryCard) -> Part:

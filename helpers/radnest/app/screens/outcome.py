@@ -13,7 +13,19 @@ from radnest.app.sheets.headers import header_lines, serial_volume_lines
 from radnest.app.sheets.questions import asks_for_an_outcome, question_cards
 from radnest.app.sheets.settings import outcome_header, setting_controls
 from radnest.app.sheets.values import outcome_value_controls
-from radnest.app.widgets.parts import Part, button, choice, column, heading, picture, piece, row, said, slider
+from radnest.app.widgets.parts import (
+    Part,
+    button,
+    choice,
+    column,
+    folded,
+    heading,
+    picture,
+    piece,
+    row,
+    said,
+    slider,
+)
 from radnest.cohort.counting import A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE
 from radnest.cohort.endpoints.rules import limit
 from radnest.cohort.loading import Cohort
@@ -30,6 +42,7 @@ _RULES = {
     "velocity": "New metastases a year",
 }
 _RANO = {"partial": "Partial response (−50%)", "minor": "Minor response (−25%)", "stable": "Stable disease"}
+_SOURCES_TITLE = "Your columns for the follow-up"
 _USUAL_MONTHS = 48
 _COLUMNS_FOR_VOLUMES = ("initial_volume_cm3", "last_volume_cm3")
 _COLUMNS_FOR_TIME = ("treatment_date", "last_follow_up_date", "follow_up_months")
@@ -48,7 +61,12 @@ def draw(app: App) -> Screen:
             editor.change_settings(outcome=None, positive=None)
 
     controls = [choice("The outcome comes from", _SOURCES, is_derived, choose_source)]
-    controls += _rule(app, editor) if is_derived else _ready_column(editor)
+    controls += _rule(app) if is_derived else _ready_column(editor)
+    if is_derived and (cohort is None or cohort.rows["outcome"].isna().all()):
+        editor.memory["naming the follow-up"] = True  # The lists then stay where the user is working on them.
+    is_naming = is_derived and editor.memory.get("naming the follow-up", False)
+    if is_naming:
+        controls += [heading(_SOURCES_TITLE), *_sources(app, editor)]
     questions = [question for question in inspection.questions if not asks_for_an_outcome(question)]
     is_chosen = cohort is not None and (is_derived or bool(editor.settings.outcome))
 
@@ -66,6 +84,8 @@ def draw(app: App) -> Screen:
         parts.append(column(*_counts(cohort), key="counts"))
         if is_derived:
             parts.append(app.panel.steady("follow-up", partial(_picture, app), "Drawing the follow-up…"))
+    if is_derived and not is_naming:
+        parts.append(folded(_SOURCES_TITLE, editor.memory, partial(_sources, app, editor)))
     lead = "Settle this before you see any result: an outcome that is chosen afterwards flatters the model."
     return Screen("What is to be predicted?", lead, parts, button("Continue", go_on, "main"))
 
@@ -88,18 +108,23 @@ def _ready_column(editor: SheetEditor) -> list[Part]:
     return parts
 
 
-def _rule(app: App, editor: SheetEditor) -> list[Part]:
+def _rule(app: App) -> list[Part]:
     settings = app.workspace.study.protocol.endpoint
 
     def choose(**changes: Any) -> None:
         app.workspace.set({f"endpoint.{name}": value for name, value in changes.items()})
 
-    needed = ["new_lesions"] if settings.kind == "velocity" else list(_COLUMNS_FOR_VOLUMES)
+    return [row(*_rule_controls(settings, choose), classes="rn-fields")]
+
+
+def _sources(app: App, editor: SheetEditor) -> list[Part]:
+    """Give the lists that say which columns hold the follow-up."""
+    needed: tuple[str, ...] = _COLUMNS_FOR_VOLUMES
+    if app.workspace.study.protocol.endpoint.kind == "velocity":
+        needed = ("new_lesions",)
     headers = header_lines(editor, [*needed, *_COLUMNS_FOR_TIME])
     advice = "Say which columns hold these. Give either the two dates or the months of follow-up."
-    sources = [heading("Your columns for it"), said(advice, "quiet"), row(*headers, classes="rn-fields")]
-    sources += serial_volume_lines(editor)
-    return [row(*_rule_controls(settings, choose), classes="rn-fields"), *sources]
+    return [said(advice, "quiet"), row(*headers, classes="rn-fields"), *serial_volume_lines(editor)]
 
 
 def _rule_controls(settings: EndpointSettings, choose: Callable[..., None]) -> list[Part]:

@@ -117,7 +117,7 @@ def _facts(app: App, overview: Overview, plan: TrainingPlan) -> dict[str, str]:
     if plan.test or plan.scorings:
         facts["The test set has been scored"] = _scorings(plan.scorings)
     if not overview.is_trained:
-        facts["Time"] = f"At most {duration_in_words(plan.seconds)}. You can stop, and go on later."
+        facts["Time"] = f"{duration_in_words(plan.seconds).capitalize()}. You can stop, and go on later."
     return facts
 
 

@@ -44,7 +44,9 @@ def viewer(app: App, outlines: Outlines) -> Screen:
         column(*leaving_out(app, outlines, shown)),
     ]
     lead = "Move the sliders to go through the slices. The arrow keys work too."
-    return Screen(f"The outline of {name}", lead, parts, button("Back to all outlines", close, "main"), close)
+    return Screen(
+        f"The outline of {name}", lead, parts, button("Back to all outlines", close, "main"), has_back=False
+    )
 
 
 def _planes(app: App, outlines: Outlines, name: str) -> list[Part]:

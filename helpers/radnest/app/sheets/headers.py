@@ -14,7 +14,6 @@ from radnest.app.widgets.parts import (
     heading,
     row,
     said,
-    tick,
 )
 from radnest.cohort.columns.template import COLUMNS, VOLUME_COLUMNS, TemplateColumn
 from radnest.cohort.inspection import Suggestion, suggest_columns
@@ -42,30 +41,28 @@ def header_lines(editor: SheetEditor, names: Iterable[str]) -> list[Part]:
 
 
 def header_matching(editor: SheetEditor) -> list[Part]:
-    """Give the section on headers. It offers the columns that are matched, or may be among the headers."""
+    """Give a list for each of the template's columns that is matched, or may be among the headers."""
     if editor.inspection.sheet is None:
         return []
     matching = _HeaderLines(editor, editor.inspection.sheet, "columns", COLUMNS)
-    shows_all = editor.memory.get("all headers", False)
-    offered = []
-    for name in COLUMNS:
-        if shows_all or name in editor.settings.columns or matching.likely_headers(name):
-            offered.append(name)
-
-    last = [
-        tick("Show every column that radnest understands", shows_all, partial(editor.remember, "all headers"))
-    ]
+    offered = [name for name in COLUMNS if name in editor.settings.columns or matching.likely_headers(name)]
+    lines = header_lines(editor, offered)
+    if not lines:
+        return []
+    why = (
+        "Say which of your columns is the age, a dose or a volume, and radnest checks, converts and uses it."
+    )
+    parts = [heading("Headers that radnest may know"), said(why, "quiet"), row(*lines, classes="rn-fields")]
     clear = matching.clear_suggestions()
     if clear:
         accept = partial(editor.change_settings, columns=editor.settings.columns | clear)
-        last.append(button("Accept the clear suggestions", accept))
-    why = "Say which of your columns is the age, a dose or a volume, and radnest checks and converts it."
-    return [
-        heading("Your headers"),
-        said(why, "quiet"),
-        row(*header_lines(editor, offered), classes="rn-fields"),
-        row(*last),
-    ]
+        parts.append(row(button("Accept the clear suggestions", accept)))
+    return parts
+
+
+def other_header_lines(editor: SheetEditor) -> list[Part]:
+    """Give a list for each of the template's columns that has none on the screen yet."""
+    return [row(*header_lines(editor, COLUMNS), classes="rn-fields")]
 
 
 def serial_volume_lines(editor: SheetEditor) -> list[Part]:

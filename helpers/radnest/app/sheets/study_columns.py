@@ -5,7 +5,7 @@ from functools import partial
 
 from radnest.app.sheets.column_rows import column_controls, dictionary_rows
 from radnest.app.sheets.editor import SheetEditor
-from radnest.app.sheets.headers import header_matching
+from radnest.app.sheets.headers import header_matching, other_header_lines
 from radnest.app.sheets.picking_rows import row_controls
 from radnest.app.sheets.questions import question_cards
 from radnest.app.sheets.settings import setting_controls
@@ -27,11 +27,14 @@ def study_columns(editor: SheetEditor, questions: Sequence[Question]) -> list[Pa
     parts = [
         column(*news),
         row(*who_is_who, classes="rn-fields"),
-        column(*dictionary_rows(editor)),
         column(*header_matching(editor)),
+        column(*dictionary_rows(editor)),
     ]
     if editor.inspection.sheet is None:
         return [*parts, *_layout(editor)]
+    parts.append(
+        folded("Every column that radnest understands", editor.memory, partial(other_header_lines, editor))
+    )
     return [
         *parts,
         folded("More options: rows, headers and dates", editor.memory, partial(_more_options, editor)),

@@ -22,7 +22,8 @@ _WIDGET_CLASSES: dict[str, Any] = {
     "button": widgets.Button,
     "choice": widgets.Dropdown,
     "tick": widgets.Checkbox,
-    "slider": widgets.IntSlider,
+    # On Colab, an IntSlider at 48 works its position out as 47.999, rounds that down, and reports 47.
+    "slider": widgets.FloatSlider,
     "text": widgets.Text,
     "lines": widgets.Textarea,
 }
@@ -87,7 +88,9 @@ class Canvas:
         return drawn
 
     def _changed(self, drawn: _Drawn, value: Any) -> None:
-        if not self._is_drawing and value is not None:
+        if drawn.part.kind == "slider":
+            value = round(value)
+        if not self._is_drawing and value not in (None, drawn.part.value):
             drawn.part.value = value
             self._used(drawn)
 
@@ -113,7 +116,10 @@ class Canvas:
                 self._retire(child)
 
         for name, value in _traits(drawn).items():
-            if getattr(drawn.widget, name) != value:
+            present = getattr(drawn.widget, name)
+            if part.kind == "slider" and name == "value":
+                present = round(present)
+            if present != value:
                 setattr(drawn.widget, name, value)
 
 
@@ -139,6 +145,7 @@ def _traits(drawn: _Drawn) -> dict[str, Any]:
         traits["indent"] = False
     elif part.kind == "slider":
         traits["min"], traits["max"] = part.limits
+        traits |= {"step": 1, "readout_format": ".0f"}
     else:
         traits["placeholder"] = part.hint
     return traits | {"value": part.value}

@@ -178,10 +178,10 @@ def slider(
     """Give a slider over whole numbers. It acts when it comes to rest, or else `at_once`."""
     whole = round(value)
     limits = (min(low, whole), max(high, whole))
-    classes = ("rn-field", "rn-slider")
-    return Part(
-        "slider", label, whole, limits=limits, act=choose, classes=classes, waits_for_rest=not at_once
-    )
+    made = Part("slider", label, whole, limits=limits, act=choose, classes=("rn-field", "rn-slider"))
+    made.key = str(limits)  # A slider whose limits are changed under it reports values that nobody chose.
+    made.waits_for_rest = not at_once
+    return made
 
 
 def text(label: str, value: str, change: Callable[[str], None], hint: str = "", key: str = "") -> Part:
