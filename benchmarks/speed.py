@@ -40,7 +40,7 @@ def starting(folder: Path) -> Rows:
 def _import_in_a_kernel() -> float:
     with run_kernel(stderr=subprocess.DEVNULL) as kernel:
         start = time.perf_counter()
-        reply = kernel.execute_interactive("import radnest.app.cells")
+        reply = kernel.execute_interactive("import radnest.app.cell")
         assert reply["content"]["status"] == "ok"
         return time.perf_counter() - start
 

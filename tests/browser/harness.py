@@ -36,6 +36,7 @@ class FrontEnd:
     run_cell: str
     idle: str
     cells: str
+    save: str
 
 
 _PANEL = "window.jupyterapp?.shell.currentWidget"
@@ -59,6 +60,7 @@ LAB = FrontEnd(
     idle=f"{_KERNEL}.status === 'idle' && {_PANEL}.content.widgets.every("
     "cell => cell.model.executionState !== 'running')",
     cells=f"{_PANEL}.content.model.toJSON().cells",
+    save="{ jupyterapp.commands.execute('docmanager:save'); }",
 )
 CLASSIC = FrontEnd(
     arguments=("notebook", "--NotebookApp.token={token}", "--no-mathjax", "--NotebookApp.show_banner=False"),
@@ -70,6 +72,7 @@ CLASSIC = FrontEnd(
     run_cell="{ Jupyter.notebook.execute_cells([index]); }",
     idle="!Jupyter.notebook.kernel_busy && !document.querySelector('.cell.running')",
     cells="Jupyter.notebook.toJSON().cells",
+    save="{ Jupyter.notebook.save_notebook(); }",
 )
 _LAB_SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},
@@ -123,21 +126,11 @@ class Notebook:
             if output["output_type"] == "error" or output.get("name") == "stderr"
         ]
 
-    def drop(self, target, *paths):
-        """Drag files or folders from the desktop onto an element, through the browser's own machinery."""
-        target.scroll_into_view_if_needed()
-        box = target.bounding_box()
-        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-        data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
-        session = self.page.context.new_cdp_session(self.page)
-        for step in ("dragEnter", "dragOver", "drop"):
-            session.send("Input.dispatchDragEvent", {"type": step, "data": data, **place})
-        session.detach()
-
-    def screenshot(self, path, cell=None):
-        """The window, or one cell's output."""
-        subject = self.page if cell is None else self.output(cell)
-        subject.screenshot(path=path)
+    def save(self):
+        with self.page.expect_response(
+            lambda response: response.request.method == "PUT" and ".ipynb" in response.url
+        ):
+            self.page.evaluate(f"() => {self.front_end.save}")
 
 
 class Jupyter:

@@ -1,12 +1,11 @@
-"""From an empty notebook to a new patient's prediction, with the mouse alone.
+"""From an empty app to a new patient's prediction, with the mouse alone, in each place where the app runs.
 
 With SCREENSHOTS set to a folder, the pictures for the docs are saved there.
 """
 
 import filecmp
-import os
 import random
-import re
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -14,107 +13,147 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from radnest.app.notebooks import copy_out
+import radnest
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans
 from radnest.study.study import Study
-from tests.browser.harness import WIDTH
+from tests.browser.working import User
 from tests.studies import FIELDS, QUICK
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
-
-def output(notebook, title):
-    cells = notebook.page.evaluate(f"() => {notebook.front_end.cells}")
-    place = next(
-        at for at, cell in enumerate(cells) if "".join(cell["source"]).startswith(f"#@title {title}")
-    )
-    return notebook.output(place)
-
-
-def shoot(notebook, title, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        notebook.page.set_viewport_size({"width": WIDTH, "height": 2600})
-        notebook.wait_until_idle()
-        output(notebook, title).screenshot(path=Path(folder, f"{name}.png"))
-
-
-def pick(notebook, label, words):
-    notebook.page.get_by_label(label, exact=True).select_option(label=words)
-    notebook.wait_until_idle()
-
-
-def drop(notebook, title, words, path):
-    box = output(notebook, title).locator(".widget-vbox", has_text=words).last
-    notebook.drop(box.locator(".radnest-zone"), path)
-    expect(output(notebook, title)).to_contain_text(f"Using the uploaded file {path.name}", timeout=180_000)
-    notebook.wait_until_idle()
+NOTEBOOKS = Path(radnest.__file__).parent / "app/notebooks"
 
 
 @pytest.fixture
 def export(small_cohort, tmp_path):
-    """A ZIP of 200 MB, and a sheet with the hospital's own headers."""
+    """A ZIP of 60 MB, and a sheet with the hospital's own headers."""
     with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
         for path in small_cohort.scans.rglob("*.nii.gz"):
             archive.write(path, path.relative_to(small_cohort.scans))
-        archive.writestr("viewer/setup.bin", random.Random(0).randbytes(200_000_000 - archive.start_dir))
+        archive.writestr("viewer/setup.bin", random.Random(0).randbytes(60_000_000 - archive.start_dir))
     sheet = pd.read_csv(small_cohort.table).rename(columns={"id": "Code", "age": "Age at SRS"})
     sheet.to_excel(tmp_path / "patients.xlsx", index=False)
-    yield tmp_path / "export.zip", tmp_path / "patients.xlsx"
-    (tmp_path / "export.zip").unlink()
+    return tmp_path / "export.zip", tmp_path / "patients.xlsx"
 
 
-def test_a_study_and_a_prediction_with_clicks_alone(jupyter, export, small_cohort, tmp_path):
-    copy_out(jupyter.folder)
-    begun = Study(jupyter.folder / "studies/my_study")  # With fewer folds than usual, to save time.
-    begun.set(QUICK)
-    begun.save()
-    (jupyter.folder / "studies/last_study.txt").write_text("my_study")
+def bring_in_files(user, export, studies):
+    user.wait()
+    user.shoot("start")
+    user.type("Name of the study", "Meningiomas")
+    user.press("Start a study", then="Add your files")
+    study = Study(studies / "Meningiomas")  # Fewer folds than usual save time.
+    study.set(QUICK)
+    study.save()
+    user.drop("sheet", export[1])
+    user.drop("scans", export[0])  # This follows before the sheet has been read.
+    user.sees("60 of them have a scan and an outline")
+    (arrived,) = study.folder.path.glob("uploads/*/export.zip")
+    assert filecmp.cmp(export[0], arrived, shallow=False)
+    user.shoot("files")
 
-    with jupyter.open(jupyter.folder / "00_whole_study.ipynb") as notebook:
-        notebook.run_all()
-        assert notebook.errors() == []
-        expect(output(notebook, "Prepare")).to_contain_text("Waiting for your sheet")
-        drop(notebook, "Files", "The sheet of patients", export[1])
-        drop(notebook, "Files", "Scans and outlines", export[0])
-        (arrived,) = begun.folder.path.glob("uploads/*/export.zip")
-        assert filecmp.cmp(export[0], arrived, shallow=False)
-        shoot(notebook, "Files", "files")
+    user.press("Continue", then="Check the columns")
+    user.pick("Age (years)", "Age at SRS")
+    user.shoot("columns")
+    user.press("Continue", then="What is to be predicted?")
+    user.shoot("outcome")
+    user.app.locator(".ui-slider-handle, .noUi-handle").last.press("ArrowRight")
+    expect(user.app.locator(".widget-readout").last).to_have_text("13")
+    user.wait()
+    user.press("Continue", then="Check the outlines")
+    endpoint = Study(study.folder.path).protocol.endpoint
+    assert (endpoint.min_months, endpoint.percent_smaller) == (13, None)
 
-        pick(notebook, "Patient ID", "Code")
-        pick(notebook, "Age (years)", "Age at SRS")
-        expect(output(notebook, "Columns")).to_contain_text("The sheet can be read")
-        expect(output(notebook, "Pairs")).to_contain_text("60 of them have a scan and an outline")
-        shoot(notebook, "Columns", "columns")
-        shoot(notebook, "Pairs", "pairs")
+    user.press("Prepare the scans", then="60 patients can be used")
+    user.shoot("outlines")
+    user.press("Look closer", then="The outline of")
+    number = int(user.app.get_by_text("Slice ").first.inner_text().split()[1])
+    user.app.locator(".ui-slider-handle, .noUi-handle").first.press("ArrowRight")
+    expect(user.app.get_by_role("img", name=f"Axial slice {number + 1}")).to_be_visible()
+    user.sees(f"Slice {number + 1} of")
+    user.press("Back to all outlines", then="60 patients can be used")
+    assert not (study.folder.path / "model.radnest").exists()
+    user.press("The outlines are right: continue")
 
-        notebook.page.get_by_role("button", name="All is right: go on").click()
-        expect(output(notebook, "Download")).to_contain_text("my_study_results.zip", timeout=300_000)
-        expect(output(notebook, "Run the study")).to_contain_text("AUC")
-        for title, name in [("Prepare", "prepared"), ("Check", "outlines"), ("Run the study", "results")]:
-            shoot(notebook, title, name)
-        with notebook.page.expect_download() as download:
-            output(notebook, "Download").get_by_role("button").click()
-        with zipfile.ZipFile(download.value.path()) as results:
-            assert "report.html" in results.namelist()
-            model = Path(results.extract("model.radnest", tmp_path))
-        assert notebook.errors() == [] and "Traceback" not in "".join(notebook.outputs())
-    arrived.unlink()
 
-    expected = predict_scans(load_model(model), small_cohort.new_scans, small_cohort.new_table)[0]
+def train_and_download(user):
+    user.sees("Train the model")
+    user.shoot("train")
+    user.button("Start training").click()
+    user.press("Stop", then="Stopped.")
+    user.press("Start training", then="Enough patients: no")
+    user.shoot("results")
+    user.press("Continue", then="Take your results home")
+    name, path = user.download(
+        user.app.locator(".rn-item", has_text="The full results").get_by_role("button")
+    )
+    assert name == "Meningiomas_results.zip"
+    with zipfile.ZipFile(path) as results:
+        assert {"report.html", "model.radnest"} <= set(results.namelist())
+
+
+def predict(user, small_cohort, study):
+    expected = predict_scans(load_model(study), small_cohort.new_scans, small_cohort.new_table)[0]
     row = pd.read_csv(small_cohort.new_table, dtype=str).iloc[0]
-    with jupyter.open(jupyter.folder / "05_predict.ipynb") as notebook:
-        notebook.run_all()
-        drop(notebook, "One patient", "The scan (a file", small_cohort.new_scans / row["id"] / "T1C.nii.gz")
-        drop(notebook, "One patient", "Its outline", small_cohort.new_scans / row["id"] / "mask.nii.gz")
-        patient = output(notebook, "One patient")
-        for label, value in zip(FIELDS, row.drop(["id", "treatment_date"]), strict=True):
-            control = patient.locator(".widget-hbox", has_text=re.compile(f"^{label}")).last.locator(
-                "input, select"
-            )
-            control.select_option(label=value) if label == "Sex" else control.fill(value)
-        notebook.wait_until_idle()
-        patient.get_by_role("button", name="Predict").click()
-        expect(patient).to_contain_text(f"{expected.probability:.0%} probability of “Responder”")
-        shoot(notebook, "One patient", "prediction")
-        assert notebook.errors() == []
+    user.press("One patient", then="Predict for one patient")
+    user.choose("scan", "Choose files", small_cohort.new_scans / row["id"] / "T1C.nii.gz")
+    user.sees("Its outline is still needed")
+    user.drop("outline", small_cohort.new_scans / row["id"] / "mask.nii.gz")
+    user.sees("The outline: 1 structure")
+    for label, value in zip(FIELDS, row.drop(["id", "treatment_date"]), strict=True):
+        user.pick(label, value) if label == "Sex" else user.type(label, value)
+    user.wait()
+    user.press("Predict", then=f"{expected.probability:.0%}")
+    user.shoot("prediction", ".rn-result", 1100)
+    _, page = user.download(user.button("Download a page to print"))
+    assert "T1C.nii.gz" in page.read_text(encoding="utf-8")
+    user.type("Age", "70")
+    expect(user.app.locator(".rn-result")).to_have_count(0)
+
+
+def test_in_a_tab_of_its_own(open_app, export, small_cohort, tmp_path):
+    with open_app(tmp_path) as running:
+        user = User(running.page)
+        bring_in_files(user, export, tmp_path / "studies")
+        train_and_download(user)
+        running.page.reload()
+        user.sees("Enough patients: no")
+        user.press("Share")
+        user.press("Predict for a new patient", then="Choose a model")
+        predict(user, small_cohort, tmp_path / "studies/Meningiomas")
+        assert "import" not in running.page.inner_text("body")
+
+
+def test_in_one_notebook_after_another_as_on_colab(jupyter, export, small_cohort, tmp_path):
+    """Each notebook gets a new machine, which finds only what the last one flushed to Drive."""
+    folder = jupyter.folder / "colab"
+    shutil.copytree(NOTEBOOKS, folder)
+    studies = folder / "drive/MyDrive/radnest"
+    with jupyter.as_colab(tmp_path / "cloud") as violations:
+        with jupyter.open(folder / "01_preprocess.ipynb") as notebook:
+            notebook.run_all()
+            user = User(notebook.page)
+            bring_in_files(user, export, studies)
+            user.press("Save to Drive and finish", then="open the notebook 02_extract")
+            assert notebook.errors() == []
+
+        with jupyter.open(folder / "03_train.ipynb") as notebook:
+            notebook.run_all()
+            user = User(notebook.page)
+            user.press("Start training", then="The model is trained")
+            expect(notebook.page.locator(".rn-last")).to_be_hidden()
+            user.press("Save and leave", then="safe on your Drive")
+            notebook.save()
+
+        with jupyter.open(folder / "03_train.ipynb") as notebook:  # As it was saved, on a new machine.
+            saved = notebook.page.locator(".rn-last")
+            expect(saved).to_be_visible()
+            expect(saved).to_contain_text("Run all to go on")
+            expect(saved).to_contain_text("Better than chance")
+            assert "rror" not in "".join(notebook.outputs())
+
+        with jupyter.open(folder / "05_predict.ipynb") as notebook:
+            notebook.run_all()
+            predict(User(notebook.page), small_cohort, studies / "Meningiomas")
+            assert notebook.errors() == []
+        assert violations() == []

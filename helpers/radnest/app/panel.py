@@ -82,7 +82,9 @@ class Panel:
         self._is_asked_to_look_again = False
         self._cores = cores
         self._used: _Anchor = NOTICES.name
-        self._notice: tuple[_Anchor, Part] | None = None
+        self._told: dict[_Anchor, Part] = {}
+        self._tidy_ups: list[Callable[[], None]] = []
+        self._finished_upload = ""
         self._work: _Work | None = None
         self._upload: Upload | None = None
         self._moving_sliders: dict[_Anchor, tuple[Part, float]] = {}
@@ -157,19 +159,23 @@ class Panel:
 
     def tell(self, *parts: Part) -> None:
         """Show parts under the control that was last used, until the next one is."""
-        self._notice = (self._used, column(*parts, key="notice"))
+        self._told[self._used] = column(*parts, key="notice")
 
     def confirm(
-        self, question: str, yes: str, act: Callable[[], None], cancel: Callable[[], None] = lambda: None
+        self, question: str, yes: str, act: Callable[[], None], tidy_up: Callable[[], None] = lambda: None
     ) -> None:
-        """Ask before acting. `yes` is the wording of the button that goes ahead."""
+        """Ask before acting. `yes` is the wording of the button that goes ahead.
+
+        Using any other control counts as no. `tidy_up` is called after either answer.
+        """
+        self._tidy_ups.append(tidy_up)
         anchor = self._used
 
         def go_ahead() -> None:
             self._used = anchor
             act()
 
-        buttons = row(button(yes, go_ahead, "danger"), button("Cancel", cancel))
+        buttons = row(button(yes, go_ahead, "danger"), button("Cancel", lambda: None))
         self.tell(card(said(question), buttons, tone="question"))
 
     def download(self, name: str, content: bytes) -> None:
@@ -241,9 +247,7 @@ class Panel:
         self._canvas.show([said("The app was started again elsewhere.", "quiet")])
 
     def _notices(self) -> list[tuple[_Anchor, Part]]:
-        notices = []
-        if self._notice:
-            notices.append(self._notice)
+        notices = list(self._told.items())
         if self._work:
             task = self._work.task
             progress = task.progress or Progress(self._work.doing)
@@ -281,13 +285,16 @@ class Panel:
             self.wait(_SECONDS_TO_WAIT_WITHOUT_A_BRIDGE)
 
     def _act_on(self, part: Part) -> None:
-        self._notice = None
         if part.act is None or not part.enabled:
             return
+        self._told.clear()
+        tidy_ups, self._tidy_ups = self._tidy_ups, []
         if part.kind == "button":
             self._do(part.name, part.act)
         else:
             self._do(part.name, part.act, part.value)
+        for tidy_up in tidy_ups:
+            self._do(part.name, tidy_up)
 
     def _do(self, anchor: _Anchor, act: Callable[..., None], *arguments: Any) -> None:
         self._used = anchor
@@ -308,7 +315,7 @@ class Panel:
                 has_news = True
         if self._work and self._work.task.finished.is_set():
             work, self._work = self._work, None
-            self._notice = None
+            self._told.pop(work.anchor, None)
             self._do(work.anchor, self._conclude, work)
             has_news = True
         if has_news or time.monotonic() - self._drawn_at > _SECONDS_BETWEEN_NEWS_OF_PROGRESS:
@@ -338,18 +345,28 @@ class Panel:
                 if request["ticket"] != ticket:
                     raise InputError("Another download has begun.")
                 return {"data": base64.b64encode(content[request["offset"] :][:CHUNK]).decode()}
-            case "begin" | "held" | "store" | "seal" | "finish" | "failed":
+            case "begin":
+                return self._begin_upload(request)
+            case "held" | "store" | "seal" | "finish" | "failed":
                 return self._answer_upload(request)
         return {}
 
+    def _begin_upload(self, request: Message) -> Message:
+        """Begin, or have the browser wait while the file that was dropped just before is being read."""
+        target = self.drop_targets[request["box"]]
+        self._take_news()
+        if self._work and self._work.anchor in [other.anchor for other in self.drop_targets.values()]:
+            return {"wait": True}
+        self.refuse_if_at_work()
+        self._told.pop(target.anchor, None)
+        self._upload = Upload(request["box"], target.folder, request)
+        self.draw()
+        return {"resuming": self._upload.is_resuming}
+
     def _answer_upload(self, request: Message) -> Message:
         upload = self._upload
-        if request["ask"] == "begin":
-            self.refuse_if_at_work()
-            self._notice = None
-            self._upload = Upload(request["box"], self.drop_targets[request["box"]].folder, request)
-            self.draw()
-            return {"resuming": self._upload.is_resuming}
+        if request.get("batch") == self._finished_upload:  # The browser did not hear that it had finished.
+            return {}
         if request["ask"] == "failed":
             self._upload = None
             self._used = self.drop_targets[request["box"]].anchor
@@ -361,6 +378,7 @@ class Panel:
         if request["ask"] != "finish":
             return upload.answer(request)
         path = upload.finish(request["count"])
+        self._finished_upload = upload.batch
         self._upload = None
         target = self.drop_targets[upload.box]
         self._do(target.anchor, target.take, path)

@@ -127,7 +127,9 @@ async function transfer(channel, box, items) {
   const batch = token();
   const ask = (request) => channel.ask({ ...request, batch });
   const size = items.reduce((sum, { file }) => sum + file.size, 0);
-  const { resuming } = await ask({ ask: "begin", box, size });
+  let begun;
+  while ((begun = await ask({ ask: "begin", box, size })).wait) await pause(200);
+  const { resuming } = begun;
 
   function jobsFor(item) {
     const { path, file } = item;
@@ -174,7 +176,6 @@ async function download(channel, { name, size, ticket }) {
   const href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
-  await channel.ask({ ask: "downloaded", ticket });
 }
 
 // The page
