@@ -13,19 +13,17 @@ from itertools import pairwise
 
 
 def measure(name: str) -> None:
-    from radnest.app.panels.lessons import shown
-
+    from radnest.app.teaching.jobs import run_experiment
     from radnest.lessons.experiments import load_experiment
+    from radnest.study.parallel import Workers
 
     kind = load_experiment(name)
-    if name == "leakage":
-        import radnest.app.panels.leakage  # noqa: F401
     sliders = {key: field.metadata for key, field in kind.model_fields.items() if field.metadata}
     lowest = {key: low.ge for key, (low, _) in sliders.items()}
     highest = {key: high.le for key, (_, high) in sliders.items()}
     seconds = [0.0]
     for settings in ({}, lowest, highest):
-        shown(kind(**settings))
+        run_experiment(Workers(1), kind, settings)
         seconds.append(time.process_time())
     print(f"{name:12}", *(f"{later - earlier:6.1f}" for earlier, later in pairwise(seconds)))
 

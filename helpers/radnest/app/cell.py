@@ -23,6 +23,11 @@ def show(notebook: str, variables: Mapping[str, Any]) -> None:
     with page.plain_errors():
         form = Form.read(variables)
         shelf = StudyShelf(colab.study_root(form.use_drive))
+        if notebook not in COURSES:
+            from radnest.app.teaching.notebooks import show_teaching
+
+            show_teaching(notebook, form, shelf)
+            return
         if page.is_unattended():
             unattended.run(notebook, form, shelf)
             return
