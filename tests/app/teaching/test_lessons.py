@@ -28,7 +28,7 @@ def test_every_lesson_has_a_question_sliders_a_picture_and_an_answer():
     for number, lesson in enumerate(lessons, start=1):
         assert f"{number}. {lesson.title} {lesson.question}" in page.text()
         assert page.text().endswith(f"Check yourself. {lesson.check} Click for the answer {lesson.answer}")
-        assert len(page.all(widgets.IntSlider)) >= 2
+        assert len(page.all(widgets.FloatSlider)) >= 2
         assert any("<img" in shown.value for shown in page.all(widgets.HTML))
         if number < len(lessons):
             page.press("Next lesson")
@@ -39,17 +39,20 @@ def test_every_lesson_has_a_question_sliders_a_picture_and_an_answer():
 
 def test_a_slider_changes_the_answer_and_the_button_puts_it_back():
     page = opened(LESSONS, "boxes")
-    first, slider = page.text(), page.control(widgets.IntSlider, "Diameter")
+    first, slider = page.text(), page.control(widgets.FloatSlider, "Diameter")
     page.slide("Diameter", 5)
     assert "leaves this feature empty" in page.text()
-    assert page.control(widgets.IntSlider, "Diameter") is slider
+    assert page.control(widgets.FloatSlider, "Diameter") is slider
     page.press("Back to the start")
     assert page.text() == first and slider.value == 24
 
 
 def test_the_answer_for_other_positions_is_faded_and_that_of_another_lesson_is_gone():
     page = opened(LESSONS, "boxes")
-    page.slide("Diameter", 5)
+    page.control(widgets.FloatSlider, "Diameter").value = 5
+    page.panel.draw()  # The slider has not come to rest yet.
+    assert "24 mm across" in faded(page)
+    page.wait()
     assert faded(page) == ""
     page.press("Back to the start", wait=False)
     assert "leaves this feature empty" in faded(page)
@@ -62,9 +65,9 @@ def test_sliders_of_the_same_label_belong_each_to_its_own_lesson():
     page = opened(LESSONS, "boxes")
     page.slide("Lobulation", 40)
     page.press("Back")
-    assert page.control(widgets.IntSlider, "Lobulation").value == 0
+    assert page.control(widgets.FloatSlider, "Lobulation").value == 0
     page.press("Next lesson")
-    assert page.control(widgets.IntSlider, "Lobulation").value == 40
+    assert page.control(widgets.FloatSlider, "Lobulation").value == 40
 
 
 @pytest.mark.slow

@@ -67,6 +67,11 @@ def test_a_workflow_waits_for_its_button_and_refuses_what_it_cannot_run(tmp_path
     assert "follows no paper" in opened(PUBLISHED, preset="recommended").text()
 
 
+def test_a_workflow_that_the_form_names_starts_without_a_click():
+    page = opened(PUBLISHED, study_folder="absent", preset="invasion-nomogram")
+    assert page.picked("Workflow") == "Brain invasion, with a nomogram" and "has no sheet yet" in page.text()
+
+
 @pytest.mark.slow
 def test_a_run_on_drive_can_be_stopped_downloaded_and_made_sure_of(colab, tmp_path):
     with colab.cell():
