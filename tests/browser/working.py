@@ -14,7 +14,7 @@ class User:
         self.page = page
         self.app = page.locator(".rn-app:not(.rn-printed)")
 
-    def wait(self, seconds=300):
+    def wait(self, seconds=120):
         """Until nothing is being read or worked out, twice in a row."""
         for _ in range(2):
             self.page.wait_for_timeout(200)
@@ -31,7 +31,7 @@ class User:
         self.wait()
 
     def sees(self, words):
-        expect(self.app).to_contain_text(words, timeout=300_000, use_inner_text=True)
+        expect(self.app).to_contain_text(words, timeout=180_000, use_inner_text=True)
 
     def pick(self, label, words):
         field = self.app.get_by_label(label, exact=True)
