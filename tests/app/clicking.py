@@ -10,9 +10,9 @@ from pathlib import Path
 import ipywidgets as widgets
 
 from radnest.app.cell import open_app
-from radnest.app.course import COURSES
 from radnest.app.form import Form
 from radnest.app.hosts.colab import study_root
+from radnest.app.itinerary import ITINERARIES
 from radnest.app.studies import StudyShelf
 from radnest.app.widgets.bridge import CHUNK
 from radnest.errors import InputError
@@ -33,7 +33,7 @@ def words_in(markup):
 
 
 def label_of(widget):
-    if widgets.version_info[0] < 8 and not isinstance(widget, widgets.Button):
+    if widgets.__version__.startswith("7.") and not isinstance(widget, widgets.Button):
         return html.unescape(widget.description)
     return widget.description
 
@@ -155,7 +155,7 @@ class AppPage(Page):
 
     def __init__(self, notebook="00_whole_study", **values):
         form = Form.read({"jobs": 1, **values})
-        self.app = open_app(COURSES[notebook], form, StudyShelf(study_root(form.use_drive)))
+        self.app = open_app(ITINERARIES[notebook], form, StudyShelf(study_root(form.use_drive)))
         super().__init__(self.app.panel)
 
     @property

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from radnest.app.course import Course
 from radnest.app.form import Form
+from radnest.app.itinerary import Itinerary
 from radnest.app.panel import Panel
 from radnest.app.studies import StudyShelf
 from radnest.app.widgets.parts import Part
@@ -30,7 +30,7 @@ class Screen:
 class App:
     """This is the app's state. All else is in the study's folder."""
 
-    course: Course
+    itinerary: Itinerary
     shelf: StudyShelf
     form: Form
     panel: Panel
@@ -52,7 +52,7 @@ class App:
 
     def go_on(self) -> None:
         """Show the step after the present one or, after the last, what to do next."""
-        steps = [*self.course.steps, "finish"]
+        steps = [*self.itinerary.steps, "finish"]
         self.go(steps[steps.index(self.place) + 1])
 
     def open(self, path: Path, place: str = "resume") -> None:

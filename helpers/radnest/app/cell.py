@@ -7,9 +7,9 @@ from typing import Any
 
 from radnest.app import frame, unattended
 from radnest.app.application import App
-from radnest.app.course import COURSES, WHOLE_STUDY, Course
 from radnest.app.form import Form
 from radnest.app.hosts import colab, page
+from radnest.app.itinerary import ITINERARIES, WHOLE_STUDY, Itinerary
 from radnest.app.jobs.running import fill_study
 from radnest.app.panel import Panel
 from radnest.app.screens.results import last_results
@@ -23,7 +23,7 @@ def show(notebook: str, variables: Mapping[str, Any]) -> None:
     with page.plain_errors():
         form = Form.read(variables)
         shelf = StudyShelf(colab.study_root(form.use_drive))
-        if notebook not in COURSES:
+        if notebook not in ITINERARIES:
             from radnest.app.teaching.notebooks import show_teaching
 
             show_teaching(notebook, form, shelf)
@@ -34,7 +34,7 @@ def show(notebook: str, variables: Mapping[str, Any]) -> None:
         if form.upload_first:
             colab.ask_for_files()
         page.close_earlier_panel()
-        app = open_app(COURSES[notebook], form, shelf)
+        app = open_app(ITINERARIES[notebook], form, shelf)
         page.show(app.panel, partial(last_results, app))
 
 
@@ -44,26 +44,26 @@ def show_alone(studies: Path) -> None:
     page.show(app.panel)
 
 
-def open_app(course: Course, form: Form, shelf: StudyShelf, look: str = "") -> App:
+def open_app(itinerary: Itinerary, form: Form, shelf: StudyShelf, look: str = "") -> App:
     """Give the app, on the study that the form names or that was last worked on. Nothing is trained."""
 
     def draw() -> list[Part]:
         return frame.draw(app)
 
-    app = App(course, shelf, form, Panel(draw, form.cores, look))
-    if not course.steps:
+    app = App(itinerary, shelf, form, Panel(draw, form.cores, look))
+    if not itinerary.steps:
         app.go("predict")
     app.panel.attempt(partial(_open_study, app))
     return app
 
 
 def _open_study(app: App) -> None:
-    path, example = app.shelf.named_in(app.form, app.course.starts_studies)
+    path, example = app.shelf.named_in(app.form, app.itinerary.starts_studies)
     if path is None:
         return
-    if not is_study(path) and not app.course.starts_studies:
+    if not is_study(path) and not app.itinerary.starts_studies:
         raise InputError(f"There is no study called “{path.name}”.")
-    if not app.course.steps:  # The form of the notebook that predicts is about new patients.
+    if not app.itinerary.steps:  # The form of the notebook that predicts is about new patients.
         app.open(path, "predict")
     elif example or app.form.changes_a_study:
         app.panel.start(

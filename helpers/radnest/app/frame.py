@@ -7,8 +7,8 @@ from pathlib import Path
 
 from radnest.app.application import App, Screen
 from radnest.app.background.questions import NotReadyError
-from radnest.app.course import STEP_LABELS, notebook_for
 from radnest.app.hosts import colab
+from radnest.app.itinerary import STEP_LABELS, notebook_for
 from radnest.app.panel import NOTICES
 from radnest.app.progression import StepState, first_unfinished, state_of
 from radnest.app.screens import (
@@ -74,7 +74,7 @@ def _is_viewing(app: App) -> bool:
 
 def _where_to_resume(app: App) -> str:
     """Give the first of the notebook's steps that is not done, but the results if there are any."""
-    steps = app.course.steps
+    steps = app.itinerary.steps
     if not steps:
         return "predict"
     for step in steps[:-1]:
@@ -93,7 +93,7 @@ def _header(app: App) -> Part:
             app.open(path)
 
         parts.append(choice("Study", studies, app.opened.path, switch))
-    if app.place != "start" and app.course.starts_studies:
+    if app.place != "start" and app.itinerary.starts_studies:
         parts.append(button("Start page", lambda: app.go("start"), "link"))
     if app.opened and app.place != "predict":
         parts += _where_it_is_saved(app)
@@ -111,14 +111,14 @@ def _where_it_is_saved(app: App) -> list[Part]:
 def _steps(app: App) -> Part:
     if app.place == "predict":
         return predicting.row_of_steps(app)
-    if app.place == "start" or not app.opened or len(app.course.steps) < 2:
+    if app.place == "start" or not app.opened or len(app.itinerary.steps) < 2:
         return row(key="steps")
     workspace = app.workspace
     states: dict[str, StepState] = workspace.memory.setdefault("states", {})
-    for step in app.course.steps:
+    for step in app.itinerary.steps:
         with suppress(NotReadyError, InputError):  # Until the study is read again, the last marks stay.
             states[step] = state_of(step, workspace)
-    labels = {step: STEP_LABELS[step] for step in app.course.steps}
+    labels = {step: STEP_LABELS[step] for step in app.itinerary.steps}
     return step_row(labels, states, app.place, app.go)
 
 
@@ -152,8 +152,8 @@ def _is_synthetic(app: App) -> bool:
 
 
 def _way_back(app: App) -> Callable[[], None] | None:
-    places = [*app.course.steps, "finish"]
-    if app.course.starts_studies:
+    places = [*app.itinerary.steps, "finish"]
+    if app.itinerary.starts_studies:
         places.insert(0, "start")
     if app.place not in places[1:]:
         return None
@@ -178,7 +178,7 @@ def _screen_for_what_is_lacking(app: App) -> Screen | None:
 
     title = STEP_LABELS[app.place]
     lead = "An earlier step has to be finished first."
-    if lacking in app.course.steps:
+    if lacking in app.itinerary.steps:
         go_there = button(f"Go to {STEP_LABELS[lacking]}", partial(app.go, lacking), "main")
         return Screen(title, lead, [said(_WHAT_IS_LACKING[lacking], "note")], go_there)
     advice = f"Open the notebook {notebook_for(lacking)}, finish its steps, and then run this one again."

@@ -22,11 +22,11 @@ import ipywidgets as widgets
 
 from radnest.app.background.progress import Progress
 from radnest.app.background.questions import NotReadyError, Questions
-from radnest.app.background.tasks import FaultError, Job, Task, start_processes
+from radnest.app.background.tasks import BackgroundTask, FaultError, Job, start_processes
 from radnest.app.widgets.bridge import CHUNK, Bridge, Message
-from radnest.app.widgets.canvas import Canvas
 from radnest.app.widgets.parts import Part, button, card, column, piece, row, said, style_sheet
 from radnest.app.widgets.uploads import Upload
+from radnest.app.widgets.widget_tree import WidgetTree
 from radnest.errors import InputError
 from radnest.report.plain_words import plain
 
@@ -48,7 +48,7 @@ class _Work:
     """This is a piece of work that a control started, and what is to follow it."""
 
     doing: str
-    task: Task
+    task: BackgroundTask
     then: Callable[[Any], None]
     on_failure: Callable[[], None]
     anchor: _Anchor
@@ -95,11 +95,11 @@ class Panel:
 
         start_processes()  # They load their libraries while the user reads the first screen.
         self._root_class = f"rn-{secrets.token_hex(4)}"
-        self._canvas = Canvas(self._use, ["rn-column"])
+        self._tree = WidgetTree(self._use, ["rn-column"])
         self.bridge = Bridge(self._root_class, self.answer, self._replace_bridge)
         self._hidden = widgets.Box([widgets.HTML(style_sheet()), self.bridge], _dom_classes=["rn-hidden"])
         classes = ["radnest", "rn-app", self._root_class, *look.split()]
-        self.widget = _Root([self._hidden, self._canvas.widget], _dom_classes=classes)
+        self.widget = _Root([self._hidden, self._tree.widget], _dom_classes=classes)
 
     # What screens call
 
@@ -135,12 +135,17 @@ class Panel:
     ) -> None:
         """Start a job with a bar and a Stop button. `then` gets its result, unless it fails or is stopped."""
         self.refuse_if_at_work()
-        self._work = _Work(doing, Task(job, arguments, self._cores), then, on_failure, self._used)
+        self._work = _Work(doing, BackgroundTask(job, arguments, self._cores), then, on_failure, self._used)
 
     @property
     def is_at_work(self) -> bool:
         """Whether a job that was started is still to finish."""
         return self._work is not None
+
+    @property
+    def is_a_slider_moving(self) -> bool:
+        """Whether a slider has been moved, and is yet to act."""
+        return bool(self._moving_sliders)
 
     def refuse_if_at_work(self) -> None:
         """Raise InputError if a job is under way."""
@@ -226,7 +231,7 @@ class Panel:
         self.parts = [piece("lost_link"), *root.children]
         if is_waiting and not self.bridge.is_heard:
             self.parts.append(row(button("Look again", self._take_news), classes="rn-without-bridge"))
-        self._canvas.show(self.parts)
+        self._tree.show(self.parts)
         self.bridge.polling = is_waiting
         self._drawn_at = time.monotonic()
 
@@ -244,7 +249,7 @@ class Panel:
             self._work.task.finished.wait()
         self.questions.stop()
         self.bridge.close()
-        self._canvas.show([said("The app was started again elsewhere.", "quiet")])
+        self._tree.show([said("The app was started again elsewhere.", "quiet")])
 
     def _notices(self) -> list[tuple[_Anchor, Part]]:
         notices = list(self._told.items())

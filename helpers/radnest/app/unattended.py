@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from radnest.app.course import notebook_for
 from radnest.app.form import Form, path_of
 from radnest.app.hosts.page import print_parts
+from radnest.app.itinerary import notebook_for
 from radnest.app.jobs import predicting, results, running
 from radnest.app.jobs.intake import read_sheets
 from radnest.app.screens import results as result_parts

@@ -21,7 +21,7 @@ WORKFLOWS = {
     ),
     "gamma-knife-consensus": Workflow(
         "Meningioma response to Gamma Knife",
-        "The same vote, with the paper's own way of preparing the scans and of choosing the best classifier.",
+        "Five methods vote on the features, and the best of several classifiers is chosen within the folds.",
         "Individualized Prediction of Meningioma Response to Gamma Knife Radiosurgery Using Nested Consensus "
         "Machine Learning with 3D Fractal, Lacunarity and Radiomic Features from MRI",
     ),

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from radnest.app.background.tasks import Job, Task
+from radnest.app.background.tasks import BackgroundTask, Job
 
 
 class NotReadyError(Exception):
     """An answer is still being worked out, or that work was stopped."""
 
-    def __init__(self, topic: str, task: Task) -> None:
+    def __init__(self, topic: str, task: BackgroundTask) -> None:
         super().__init__(topic)
         self.topic = topic
         self.task = task
@@ -18,7 +18,7 @@ class NotReadyError(Exception):
 @dataclass
 class _Question:
     key: object
-    task: Task
+    task: BackgroundTask
     is_answered: bool = False
     """This changes only between two drawings, so that each is of one piece."""
 
@@ -37,13 +37,13 @@ class Questions:
         """
         question = self._by_topic.get(topic)
         if question is None or (question.is_answered and question.key != key):
-            question = self._by_topic[topic] = _Question(key, Task(job, arguments, self._cores))
+            question = self._by_topic[topic] = _Question(key, BackgroundTask(job, arguments, self._cores))
         if not question.is_answered or question.task.is_stopped:
             raise NotReadyError(topic, question.task)
         return question.task.result()
 
     @property
-    def open_tasks(self) -> list[Task]:
+    def open_tasks(self) -> list[BackgroundTask]:
         """The tasks whose answers have not been taken yet."""
         return [question.task for question in self._by_topic.values() if not question.is_answered]
 

@@ -1,7 +1,7 @@
 """This module hands jobs to two other processes, and keeps what they tell.
 
 There are two so that the app can still look things up while one of them trains. The threads here never touch
-a widget: the app looks at a `Task` when the browser asks for news.
+a widget: the app looks at a `BackgroundTask` when the browser asks for news.
 """
 
 import os
@@ -34,7 +34,7 @@ class FaultError(Exception):
     """A job failed through radnest's own fault. The message is the traceback."""
 
 
-class Task:
+class BackgroundTask:
     """This is one job with its arguments, from the moment that it is handed in."""
 
     def __init__(self, job: Job, arguments: Sequence[Any], cores: int | None) -> None:
@@ -105,15 +105,15 @@ class Task:
 
 
 @cache
-def start_processes() -> "SimpleQueue[Task]":
+def start_processes() -> "SimpleQueue[BackgroundTask]":
     """Start the processes, once for each kernel, and give the queue from which they take their tasks."""
-    queue: SimpleQueue[Task] = SimpleQueue()
+    queue: SimpleQueue[BackgroundTask] = SimpleQueue()
     for _ in range(_PROCESSES):
         Thread(target=_serve, args=(queue,), daemon=True).start()
     return queue
 
 
-def _serve(queue: "SimpleQueue[Task]") -> None:
+def _serve(queue: "SimpleQueue[BackgroundTask]") -> None:
     """Keep one process at work. One that was stopped, or has died, is replaced."""
     process = _new_process()
     while True:

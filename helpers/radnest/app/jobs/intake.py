@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from radnest.app.widgets.parts import Picture
+from radnest.app.widgets.parts import ScreenFigure
 from radnest.cohort.counting import A_COPY
 from radnest.cohort.inspection import Inspection, inspect_study
 from radnest.cohort.sheets import OpenedFiles
@@ -71,7 +71,7 @@ def check_protocol(workers: Workers, path: Path) -> Protocol:
     return read_shared_protocol(path)
 
 
-def draw_follow_up(workers: Workers, folder: Path) -> Picture | None:
+def draw_follow_up(workers: Workers, folder: Path) -> ScreenFigure | None:
     """Draw each tumour's change in volume against its follow-up, if the sheet gives those."""
     from radnest.report.figures.style import as_png, mark_if_synthetic
     from radnest.report.figures.yes_no.endpoint import endpoint_figure
@@ -82,4 +82,4 @@ def draw_follow_up(workers: Workers, folder: Path) -> Picture | None:
     if table["volume_change"].isna().all():
         return None
     figure = mark_if_synthetic(endpoint_figure(table, study.protocol.endpoint), is_synthetic(table.index))
-    return Picture(as_png(figure, dpi=130), "Each tumour's change in volume against its follow-up", 640)
+    return ScreenFigure(as_png(figure, dpi=130), "Each tumour's change in volume against its follow-up", 640)

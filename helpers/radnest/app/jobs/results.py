@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from radnest.app.widgets.parts import Picture
+from radnest.app.widgets.parts import ScreenFigure
 from radnest.columns import DOSE_CAVEAT, FINAL_MODEL, feature_family, image_group, is_dose, readable_name
 from radnest.model.frozen import MODEL_FILE, FrozenModel, load_quietly
 from radnest.model.validation import ValidationEstimate
@@ -167,9 +167,9 @@ def _leading_features(leading: pd.DataFrame, model: FrozenModel) -> list[Leading
     return features
 
 
-def read_figure(workers: Workers, path: Path, name: str, width: int) -> Picture:
+def read_figure(workers: Workers, path: Path, name: str, width: int) -> ScreenFigure:
     """Give one of a study's figures, at a size for the screen."""
-    return Picture.shrunk(Folder(path).read_result(f"results/{name}.png") or b"", _FIGURES[name], width)
+    return ScreenFigure.shrunk(Folder(path).read_result(f"results/{name}.png") or b"", _FIGURES[name], width)
 
 
 @dataclass(frozen=True)
@@ -195,14 +195,14 @@ def read_features(workers: Workers, path: Path) -> MeasuredFeatures:
     )
 
 
-def draw_feature(workers: Workers, path: Path, name: str, words: str, synthetic: bool) -> Picture:
+def draw_feature(workers: Workers, path: Path, name: str, words: str, synthetic: bool) -> ScreenFigure:
     """Draw the spread of one feature, without the outcomes."""
     from radnest.report.figures.feature_histogram import feature_figure
     from radnest.report.figures.style import as_png, mark_if_synthetic
 
     values = read_table(Folder(path), "features.csv").set_index("id")[name]
     figure = mark_if_synthetic(feature_figure(values, words), synthetic)
-    return Picture(as_png(figure, dpi=130), f"The spread of {words}", 560)
+    return ScreenFigure(as_png(figure, dpi=130), f"The spread of {words}", 560)
 
 
 def pack(workers: Workers, path: Path, what: str) -> tuple[str, bytes]:

@@ -53,6 +53,6 @@ def after_leaving(app: App) -> list[Part]:
 
 
 def _what_next(app: App) -> str:
-    if not app.course.following:
+    if not app.itinerary.following:
         return ""
-    return f"Next, open the notebook {app.course.following}. It finds this study by itself."
+    return f"Next, open the notebook {app.itinerary.following}. It finds this study by itself."

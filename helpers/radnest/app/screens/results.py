@@ -3,7 +3,7 @@
 from functools import partial
 
 from radnest.app.application import App, Screen
-from radnest.app.course import notebook_for
+from radnest.app.itinerary import notebook_for
 from radnest.app.jobs.results import Results, read_figure, read_results
 from radnest.app.jobs.running import finish_study
 from radnest.app.widgets.parts import Part, button, choice, column, folded, heading, picture, piece, said
@@ -74,7 +74,7 @@ def screen_without_results(app: App, title: str) -> Screen | None:
             "The study has changed since it was trained, so its results are out of date, and are not shown."
         )
     lead = "There are no results for the study as it now stands."
-    if "train" in app.course.steps:
+    if "train" in app.itinerary.steps:
         return Screen(
             title, lead, [said(words, "note")], button("Go to Train", partial(app.go, "train"), "main")
         )

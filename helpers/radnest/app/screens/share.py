@@ -46,7 +46,7 @@ def draw(app: App) -> Screen:
         lines.append(_line("The key to the study IDs", words, save))
 
     main = button("Finish", app.go_on, "main")
-    if app.course.predicts:
+    if app.itinerary.predicts:
         main = button("Predict for a new patient", partial(app.go, "predict"), "main")
     return Screen("Take your results home", "Each line says whom it is for.", [column(*lines)], main)
 

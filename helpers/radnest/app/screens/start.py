@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from radnest.app.application import App, Screen
-from radnest.app.course import notebook_for
 from radnest.app.form import Form
+from radnest.app.itinerary import notebook_for
 from radnest.app.jobs.running import fill_study
 from radnest.app.widgets.parts import Part, button, card, column, heading, paged, piece, row, said, text
 from radnest.study.records.setup import PROTOCOL_FILE
@@ -22,12 +22,12 @@ _EXAMPLES = {
 
 def draw(app: App) -> Screen:
     """Give the screen."""
-    if not app.course.starts_studies:
+    if not app.itinerary.starts_studies:
         advice = f"To begin a new one, open the notebook {notebook_for('files')}."
         return Screen("Choose a study", advice, _earlier_studies(app) or [said("There is none yet.", "note")])
 
     ways = [_own_files(app), _examples(app)]
-    if app.course.predicts:
+    if app.itinerary.predicts:
         predict = button("Predict with a model", lambda: app.go("predict"))
         words = said("For a new patient, with one of your models or with one that you were sent.")
         ways.append(card(heading("Predict"), words, row(predict), tone="plain"))
@@ -79,7 +79,7 @@ def _earlier_studies(app: App) -> list[Part]:
     for path in studies:
         changed = datetime.fromtimestamp((path / PROTOCOL_FILE).stat().st_mtime)
         buttons = [button("Carry on", partial(app.open, path), key=path.name)]
-        if app.course.starts_studies:
+        if app.itinerary.starts_studies:
             buttons.append(button("Delete", partial(_delete, app, path), "link", key=path.name))
         facts = piece("item", path.name, f"Last changed on {changed.day} {changed:%B %Y}", "")
         lines.append(row(facts, *buttons, classes="rn-item", key=path.name))

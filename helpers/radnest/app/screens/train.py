@@ -139,7 +139,7 @@ def _start(app: App) -> None:
         raise InputError("Answer the question above first.")
 
     def show_results(_: object) -> None:
-        if app.place == "train" and "results" in app.course.steps:
+        if app.place == "train" and "results" in app.itinerary.steps:
             app.go("results")
 
     def start() -> None:

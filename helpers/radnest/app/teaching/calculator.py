@@ -6,7 +6,7 @@ from typing import Any
 from radnest.app.application import App, Screen
 from radnest.app.teaching.frame import prose
 from radnest.app.teaching.jobs import draw_nomogram
-from radnest.app.widgets.parts import Part, Picture, choice, picture, piece, row, said
+from radnest.app.widgets.parts import Part, ScreenFigure, choice, picture, piece, row, said
 from radnest.lessons.published.calculator import CHOICES, OUTCOME, ClinicalModel
 from radnest.study.parallel import Workers
 
@@ -45,7 +45,7 @@ def _screen(parts: list[Part]) -> Screen:
     return Screen("A published model as a calculator", lead, [prose("calculator"), *parts, small_print])
 
 
-def _result(patient: dict[str, Any], nomogram: Picture) -> list[Part]:
+def _result(patient: dict[str, Any], nomogram: ScreenFigure) -> list[Part]:
     model = _published_model()
     risk = "high" if model.is_high_risk(patient) else "low"
     words = (

@@ -20,7 +20,7 @@ def draw(app: App, kind: type[Experiment], data: Mapping[str, Any], source: Hash
 
     outcome = app.panel.steady((kind.__name__, source), result, "Working it out…")
     controls = _controls(kind, moved)
-    if _is_a_slider_moving(app, controls) and "rn-stale" not in outcome.classes:
+    if app.panel.is_a_slider_moving and "rn-stale" not in outcome.classes:
         outcome.classes += ("rn-stale",)
     reset = button("Back to the start", moved.clear)
     return column(row(*controls, classes="rn-fields"), row(reset), outcome, key=kind.__name__)
@@ -51,12 +51,3 @@ def _controls(kind: type[Experiment], moved: dict[str, Any]) -> list[Part]:
         control.key = kind.__name__  # Several lessons have a slider of the same label.
         controls.append(control)
     return controls
-
-
-def _is_a_slider_moving(app: App, controls: list[Part]) -> bool:
-    """Tell whether a slider on the screen stands elsewhere than where it last came to rest."""
-    at_rest = {control.name: control.value for control in controls if control.kind == "slider"}
-    for shown in column(*app.panel.parts).walk():
-        if shown.name in at_rest and shown.value != at_rest[shown.name]:
-            return True
-    return False

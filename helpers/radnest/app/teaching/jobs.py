@@ -9,7 +9,7 @@ import pandas as pd
 
 from radnest.app.form import Form
 from radnest.app.hosts.installing import equip_for_training
-from radnest.app.widgets.parts import Picture
+from radnest.app.widgets.parts import ScreenFigure
 from radnest.columns import DOSE_CAVEAT, is_dose
 from radnest.errors import InputError, counted
 from radnest.examples.studies import use_example
@@ -41,7 +41,7 @@ class ExperimentResult:
     """This is what comes out of an experiment at one position of its controls."""
 
     sentences: list[str]
-    pictures: list[Picture]
+    pictures: list[ScreenFigure]
     table: pd.DataFrame | None
 
 
@@ -64,7 +64,7 @@ def run_experiment(_: Workers, kind: type[Experiment], settings: Mapping[str, An
     pictures = []
     for words, figure in experiment.figures().items():
         png = as_png(mark_if_synthetic(figure, experiment.synthetic), dpi=_DOTS_AN_INCH)
-        pictures.append(Picture(png, words, round(_PIXELS_AN_INCH * figure.get_figwidth())))
+        pictures.append(ScreenFigure(png, words, round(_PIXELS_AN_INCH * figure.get_figwidth())))
     return ExperimentResult(experiment.sentences(), pictures, experiment.table())
 
 
@@ -103,10 +103,10 @@ def check_numbers(_: Workers, fields: Mapping[str, str]) -> RowFinding:
     return check_row(fields)
 
 
-def draw_nomogram(_: Workers, patient: dict[str, Any]) -> Picture:
+def draw_nomogram(_: Workers, patient: dict[str, Any]) -> ScreenFigure:
     """Draw the published model's nomogram, with a patient marked on it."""
     figure = nomogram_figure(ClinicalModel.from_paper().nomogram, OUTCOME, patient)
-    return Picture(as_png(figure, dpi=_DOTS_AN_INCH), "The nomogram", _NOMOGRAM_WIDTH)
+    return ScreenFigure(as_png(figure, dpi=_DOTS_AN_INCH), "The nomogram", _NOMOGRAM_WIDTH)
 
 
 def run_workflow(

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from radnest.app.application import App, Screen
-from radnest.app.course import Course
 from radnest.app.form import Form
 from radnest.app.hosts import page
+from radnest.app.itinerary import Itinerary
 from radnest.app.panel import Panel
 from radnest.app.studies import StudyShelf
 from radnest.app.teaching import any_paper, calculator, frame, lessons, other_patients, papers
@@ -45,7 +45,7 @@ def open_teaching(notebook: str, form: Form, shelf: StudyShelf) -> App:
         return frame.draw(app, book)
 
     places = tuple(book.chapters)
-    app = App(Course(places), shelf, form, Panel(draw, form.cores, "rn-teaching"), place=places[0])
+    app = App(Itinerary(places), shelf, form, Panel(draw, form.cores, "rn-teaching"), place=places[0])
     if notebook == _LESSONS:
         if form.table or form.study_folder:
             app.go(lessons.ON_OWN_DATA)

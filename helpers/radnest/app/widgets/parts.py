@@ -1,6 +1,6 @@
 """This module has the few kinds of part that screens are made of. Whatever words they get stay text.
 
-A part is only a description, and costs next to nothing to make. `canvas` turns it into a widget.
+A part is only a description, and costs next to nothing to make. `widget_tree` turns it into a widget.
 """
 
 import io
@@ -56,7 +56,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Picture:
+class ScreenFigure:
     """This is a figure as a PNG, with the words for those who cannot see it, and its width in pixels."""
 
     png: bytes
@@ -102,7 +102,7 @@ def heading(words: str) -> Part:
     return piece("heading", words)
 
 
-def picture(figure: Picture) -> Part:
+def picture(figure: ScreenFigure) -> Part:
     """Give a figure."""
     return piece("picture", figure)
 

@@ -42,7 +42,7 @@ def draw(app: App) -> Screen:
         parts.append(
             app.panel.steady(("model", state.model_path), partial(_about, app), "Opening the model…")
         )
-    back = partial(app.go, "start") if app.course.starts_studies else None
+    back = partial(app.go, "start") if app.itinerary.starts_studies else None
     return Screen(
         "Choose a model", "For research and teaching, not for clinical decisions.", parts, back=back
     )

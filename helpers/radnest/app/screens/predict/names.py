@@ -60,7 +60,7 @@ def names_chosen(app: App, model: FrozenModel, given: Given) -> dict[str, list[s
         if spellings:
             sequences.append(f"{label}={spellings}" if label else spellings)
     names = {}
-    if not app.course.steps:
+    if not app.itinerary.steps:
         names = app.form.model_dump(include={"structure", "sequence", "brain", "rim", "modality"})
     ticked = {"structure": as_patterns("structure"), "sequence": sequences}
     return {key: value for key, value in [*names.items(), *ticked.items()] if value}

@@ -73,7 +73,7 @@ def state_of(app: App) -> Predicting:
         state = app.memory["predicting"] = Predicting()
         if app.opened and (app.opened.path / MODEL_FILE).is_file():
             state.model_path = app.opened.path
-        if not app.course.steps:
+        if not app.itinerary.steps:
             state.sent_model = path_of(form.model)
             state.model_path = state.sent_model or state.model_path
             state.patient = GivenPatient(path_of(form.scan), mask=path_of(form.mask), label=form.patient)

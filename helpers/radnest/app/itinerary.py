@@ -15,7 +15,7 @@ STEP_LABELS = {
 
 
 @dataclass(frozen=True)
-class Course:
+class Itinerary:
     """These are the steps that one notebook, or the app's own tab, leads through."""
 
     steps: tuple[str, ...]
@@ -29,22 +29,26 @@ class Course:
         return "files" in self.steps
 
 
-WHOLE_STUDY = Course(("files", "columns", "outcome", "outlines", "train", "results", "share"), predicts=True)
-COURSES = {
+WHOLE_STUDY = Itinerary(
+    ("files", "columns", "outcome", "outlines", "train", "results", "share"), predicts=True
+)
+ITINERARIES = {
     "00_whole_study": WHOLE_STUDY,
-    "01_preprocess": Course(
+    "01_preprocess": Itinerary(
         ("files", "columns", "outcome", "outlines"), "02_extract, to measure each tumour"
     ),
-    "02_extract": Course(("features",), "03_train, to build the model"),
-    "03_train": Course(("train",), "04_explain, to see the results"),
-    "04_explain": Course(("results",), "05_predict to use the model, or 06_report to download the report"),
-    "05_predict": Course((), predicts=True),
-    "06_report": Course(("share",), "05_predict, to use the model for a new patient"),
+    "02_extract": Itinerary(("features",), "03_train, to build the model"),
+    "03_train": Itinerary(("train",), "04_explain, to see the results"),
+    "04_explain": Itinerary(("results",), "05_predict to use the model, or 06_report to download the report"),
+    "05_predict": Itinerary((), predicts=True),
+    "06_report": Itinerary(("share",), "05_predict, to use the model for a new patient"),
 }
 
 
 def notebook_for(step: str) -> str:
     """Give the notebook that is devoted to a step."""
     return next(
-        name for name, course in COURSES.items() if step in course.steps and course is not WHOLE_STUDY
+        name
+        for name, itinerary in ITINERARIES.items()
+        if step in itinerary.steps and itinerary is not WHOLE_STUDY
     )

@@ -27,7 +27,7 @@ _WIDGET_CLASSES: dict[str, Any] = {
     "text": widgets.Text,
     "lines": widgets.Textarea,
 }
-_LABELS_ARE_ALWAYS_HTML = widgets.version_info[0] < 8
+_LABELS_ARE_ALWAYS_HTML = widgets.__version__.startswith("7.")
 _SECONDS_BEFORE_CLOSING = 20
 """On Colab a box freezes for good if a widget in it is closed before the browser has fetched that widget."""
 
@@ -42,7 +42,7 @@ class _Drawn:
     is_retired: bool = False
 
 
-class Canvas:
+class WidgetTree:
     """This is a box that shows parts. `on_use` hears of each part that is clicked or changed."""
 
     def __init__(self, on_use: Callable[[Part], None], classes: Sequence[str]) -> None:
