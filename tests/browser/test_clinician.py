@@ -46,7 +46,7 @@ def bring_in_files(user, export, studies):
     study.set(QUICK)
     study.save()
     user.drop("sheet", export[1])
-    user.drop("scans", export[0])  # This follows before the sheet has been read.
+    user.choose("scans", "Choose files", export[0])  # This follows before the sheet has been read.
     user.sees("60 of them have a scan and an outline")
     (arrived,) = study.folder.path.glob("uploads/*/export.zip")
     assert filecmp.cmp(export[0], arrived, shallow=False)
@@ -67,7 +67,7 @@ def bring_in_files(user, export, studies):
     user.press("Prepare the scans", then="60 patients can be used")
     user.shoot("outlines")
     user.press("Look closer", then="The outline of")
-    number = int(user.app.get_by_text("Slice ").first.inner_text().split()[1])
+    number = int(user.app.locator(".rn-planes p").first.inner_text().split()[1])
     user.app.locator(".ui-slider-handle, .noUi-handle").first.press("ArrowRight")
     expect(user.app.get_by_role("img", name=f"Axial slice {number + 1}")).to_be_visible()
     user.sees(f"Slice {number + 1} of")

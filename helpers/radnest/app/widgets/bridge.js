@@ -198,6 +198,7 @@ export function start(model) {
     }, { capture: true, signal: stopped.signal });
   }
 
+  let input;
   let uploads = Promise.resolve();
   function queue(zone, listing) {
     uploads = uploads.then(() => upload(channel, zone.dataset.box, listing));
@@ -214,10 +215,14 @@ export function start(model) {
         if (zone && name === "drop") queue(zone, dropped(event.dataTransfer));
       });
     }
-    listen("click", ".rn-zone button", (_, button) => button.nextElementSibling.click());
-    listen("change", ".rn-zone input", (_, input) => {
-      if (input.files.length) queue(input.closest(".rn-zone"), chosen(input.files));
-      input.value = "";
+    // The input belongs to no box, since a box may be drawn anew while the browser's dialogue is open.
+    listen("click", ".rn-zone button", (_, button) => {
+      const zone = button.closest(".rn-zone");
+      const { chooses } = button.dataset;
+      input = document.createElement("input");
+      Object.assign(input, { type: "file", multiple: chooses === "files", webkitdirectory: chooses === "folder" });
+      input.onchange = ({ target }) => target.files.length && queue(zone, chosen(target.files));
+      input.click();
     });
   }
 
