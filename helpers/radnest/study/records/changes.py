@@ -15,6 +15,8 @@ ABSENT: Any = object()
 """This stands for the value of an entry that is not there."""
 
 _LISTS_OF_COLUMNS = (("table", "predictors"), ("table", "leave_out"), ("table", "known_before_treatment"))
+_NAMED_MODELS = ("model", "named")
+"""These build on each other, so their order matters, and they change as one value."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ def changes_between(before: Any, after: Any, path: tuple[str, ...] = ()) -> list
     """Give a change for each entry that differs, at any depth."""
     if before == after:
         return []
-    if not isinstance(after, dict):
+    if not isinstance(after, dict) or path == _NAMED_MODELS:
         return [Change(path, after, before)]
 
     changes = []
