@@ -12,6 +12,8 @@ import pandas as pd
 
 from radnest.cohort.writing import csv_text
 from radnest.errors import InputError
+from radnest.protocol.files import load_preset, preset_names
+from radnest.protocol.whole import Protocol
 from radnest.study.records.patients import Patients
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import key_of
@@ -55,8 +57,11 @@ def log_scoring(patients: Patients, test_ids: list[str], data_key: str, score: f
     Scoring the same test set with the same protocol and data again teaches nothing new, and is not counted.
     """
     log = read_scorings(patients)
+    protocol_key = key_of(patients.protocol)[:_DIGITS_OF_A_KEY]
+    if protocol_key not in set(log["protocol"]):  # A log may hold the key of the whole protocol.
+        protocol_key = key_of(_with_the_presets_report(patients.protocol))[:_DIGITS_OF_A_KEY]
     identity = {
-        "protocol": key_of(patients.protocol)[:_DIGITS_OF_A_KEY],
+        "protocol": protocol_key,
         "test_set": key_of(sorted(test_ids))[:_DIGITS_OF_A_KEY],
         "data": data_key[:_DIGITS_OF_A_KEY],
     }
@@ -74,6 +79,13 @@ def log_scoring(patients: Patients, test_ids: list[str], data_key: str, score: f
         }
         log = pd.DataFrame([*log.to_dict("records"), entry])
     patients.folder.write_record(TEST_LOG, csv_text(log).encode())
+
+
+def _with_the_presets_report(protocol: Protocol) -> Protocol:
+    """Undo the choice of further analyses for the report, which changes nothing of the model."""
+    if protocol.preset not in preset_names():
+        return protocol
+    return protocol.model_copy(update={"report": load_preset(protocol.preset).report})
 
 
 def _is_number_made_of(key: str, cell: str) -> bool:
