@@ -22,8 +22,9 @@ def seconds_to_the_report(training: StudyTraining, cores: int) -> float:
     seconds = 0.0
     if patients.with_scans:
         for name in patients.included():
-            seconds += len(patients.first_reader.unprepared(name)) * prepare.seconds_a_scan(protocol)
-            if patients.first_reader.unmeasured(name):
+            unprepared = patients.first_reader.unprepared(name)
+            seconds += len(unprepared) * prepare.seconds_a_scan(protocol)
+            if unprepared or patients.first_reader.unmeasured(name):
                 seconds += extract.seconds_a_patient(protocol)
 
     data = _of_the_same_shape(training)
