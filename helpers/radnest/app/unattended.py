@@ -53,14 +53,13 @@ def run(notebook: str, form: Form, shelf: StudyShelf) -> None:
             [said(f"The study “{path.name}” is not ready for this. Run {first_to_run} first.", "note")]
         )
         return
-    may_train = notebook not in ("04_explain", "06_report") or _only_the_report_changes(study, form)
+    if notebook in ("04_explain", "06_report") and _would_need_training(study, form):
+        raise InputError(f"{running.OUT_OF_DATE} Run {notebook_for('train')} first.")
     example = study.inputs.example or ("" if study.inputs.table else example)
     running.fill_study(workers, path, example if starts_studies else "", form)
     shelf.hand_on(path)
 
     until = _LAST_STEPS[notebook]
-    if not may_train and Study(path, workers).is_out_of_date("train"):
-        raise InputError(f"{running.OUT_OF_DATE} Run {notebook_for('train')} first.")
     findings = running.run_study(workers, path, until, form.redraw_split)
     parts = [piece("synthetic")] if Study(path, workers).inputs.example == "synthetic" else []
     if starts_studies:
@@ -83,14 +82,17 @@ def _notebook_to_run_first(study: Study, notebook: str, form: Form) -> str | Non
     return None
 
 
-def _only_the_report_changes(study: Study, form: Form) -> bool:
-    """Tell whether the model stands, and the form asks for nothing but other analyses in its report."""
-    if not form.changes_a_study or study.is_out_of_date("train"):
-        return False
+def _would_need_training(study: Study, form: Form) -> bool:
+    """Tell whether the model would be out of date with the form's values, which are not saved.
+
+    Other analyses in the report of a model that stands do not count.
+    """
     changed = Study(study.folder.path, study.workers)
     form.apply_to(changed)
     with_the_old_report = changed.protocol.model_copy(update={"report": study.protocol.report})
-    return with_the_old_report == study.protocol and changed.inputs == study.inputs
+    if with_the_old_report == study.protocol and changed.inputs == study.inputs:
+        return study.is_out_of_date("train")
+    return changed.is_out_of_date("train")
 
 
 def _prepared(workers: Workers, path: Path, findings: list[str]) -> list[Part]:
@@ -98,7 +100,8 @@ def _prepared(workers: Workers, path: Path, findings: list[str]) -> list[Part]:
 
     editor = SheetEditor(read_sheets(workers, path), lambda _: None, {})
     parts = [heading("The sheet's columns"), piece("table", dictionary_frame(editor))]
-    parts += [heading("The patients"), said(findings)]
+    notes = editor.inspection.cohort.notes if editor.inspection.cohort else []
+    parts += [heading("The patients"), said(dict.fromkeys([*notes, *findings]))]
     outlines = look_at_study(workers, path).outlines
     if outlines:
         parts += [piece("table", outlines.summary), *map(picture_card, outlines.cards[:_CARDS_SHOWN])]
@@ -156,7 +159,11 @@ def _predict(workers: Workers, form: Form, study: Path) -> list[Part]:
         shown = predicting.predict_patient(workers, chosen, (folder, folder), values, folder.name)
         scans, table = new_patients_of(source)
         sheets = NewSheets([table])
-    parts += [html(one.fragment) if one.fragment else said(one.problem, "problem") for one in shown]
+    for one in shown:
+        if one.problem:
+            parts.append(said(f"{one.title}: {one.problem}", "problem"))
+        else:
+            parts.append(html(one.fragment))
     if scans or sheets:
         parts += [
             heading("Several patients"),

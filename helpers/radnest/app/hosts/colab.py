@@ -54,7 +54,10 @@ def ask_for_files() -> None:
     """On Colab, take files through its own dialogue. Only a cell may do that: from a click it hangs."""
     if on_colab():
         print("Choose your files. Then take them into the app with “Or pick from…”, under the box for them.")
-        import_module("google.colab.files").upload()
+        try:
+            import_module("google.colab.files").upload()
+        except Exception:  # Colab's failures have no common type.
+            print("That upload did not finish. Run all to try again, or put the files on your Google Drive.")
 
 
 class DriveFlush:

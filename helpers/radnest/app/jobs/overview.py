@@ -76,8 +76,8 @@ def _look_at_patients(overview: Overview, patients: Patients) -> None:
         # The rows of a patient's lesions have the same files, which count once.
         files = {own.digest or name: own for name, own in joined.files.items()}.values()
         overview.outlines = Outlines(
-            structures=[own.structures for own in files if not own.problem],
-            sequences=[own.sequences for own in files if not own.problem],
+            structures=[own.structures for own in files if own.structures or not own.problem],
+            sequences=[own.sequences for own in files if own.sequences or not own.problem],
             lesion_question=joined.lesion_question,
             lesion_matches=joined.lesion_matches,
         )
@@ -115,6 +115,8 @@ def _look_at_outlines(outlines: Outlines, patients: Patients) -> None:
     table = cohort_table(patients)
     outlines.cards = prepare.gallery_cards(patients, table)
     outlines.summary = scan_summary(table)
+    for sentence in prepare.describe_second_reader(patients.second_reader):
+        outlines.second_reader.append(sentence.removesuffix(" Each patient's is in cohort.csv."))
     outlines.left_out_by_user = dict(patients.by_the_user.reasons)
     for name in filter(reader.has_images, patients.joined.files):
         outlines.images[name] = {

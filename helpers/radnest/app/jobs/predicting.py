@@ -109,12 +109,17 @@ def _shown(
         words.append(prediction.lesion.describe())
     title = ", ".join(filter(None, words))
     if prediction.row is None:
+        if not prediction.lesion:  # Only the ID tells a row that has no lesion from the patient's others.
+            title = prediction.id or title
         return ShownPrediction(title, problem=" ".join(prediction.doubts))
+    scan_name = ""
+    if files and not label.strip():  # A file's name is often the patient's, which a label is there to hide.
+        scan_name = files[0].name
     view = prediction_view(
         chosen.model,
         prediction,
         title,
-        scan_name=files[0].name if files else "",
+        scan_name=scan_name,
         model_name=chosen.path.name,
         trained_on=chosen.trained_on,
     )

@@ -12,7 +12,6 @@ from radnest.model.validation import ValidationEstimate
 from radnest.protocol.modalities import intensity_units
 from radnest.report.feature_meanings import meaning_of
 from radnest.report.tables.main_paper import measures_table, table_2, table_3
-from radnest.report.verdict import describe_direction
 from radnest.report.verdict_card import VerdictCard, verdict_card
 from radnest.report.words import BASELINE_NAMES, capital, classifier_name, estimate, feature_set_name
 from radnest.study.parallel import Workers
@@ -151,6 +150,8 @@ def _models_by_features(performance: pd.DataFrame, measure: str) -> pd.DataFrame
 
 
 def _leading_features(leading: pd.DataFrame, model: FrozenModel) -> list[LeadingFeature]:
+    from radnest.report.verdict import describe_direction
+
     units = intensity_units(model.protocol)
     features = []
     for row in leading.to_dict("records"):

@@ -41,6 +41,8 @@ class Outlines:
     unusable: int = 0
     identified: int = 0
     """How many patients' DICOM headers still identify them."""
+    second_reader: list[str] = field(default_factory=list)
+    """Sentences on how well a second reader's outlines agree."""
     cards: list[GalleryCard] = field(default_factory=list)
     summary: pd.DataFrame = field(default_factory=pd.DataFrame)
     left_out_by_user: dict[str, str] = field(default_factory=dict)

@@ -5,11 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from radnest.errors import InputError
+from radnest.packing import DamagedError
 from radnest.report.figures.slices import to_grey
 from radnest.report.words import approximately
 from radnest.study.parallel import Workers
 from radnest.study.store.batches import PiecePlace
 from radnest.study.store.measurements import unpack_images
+
+_GONE = (
+    "This patient's prepared scan is damaged or gone. In the step Files, under “More options”, press "
+    "“Read the files again”. Then prepare the scans once more."
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,10 @@ def load_for_viewing(
     """Give each of a patient's sequences, by its label."""
     sequences = {}
     for label, place in places.items():
-        image, mask, spacing = unpack_images(place.read()).view()
+        try:
+            image, mask, spacing = unpack_images(place.read()).view()
+        except (DamagedError, FileNotFoundError):
+            raise InputError(_GONE) from None
         inside = mask > 0
         values = ""
         if label in units:

@@ -112,6 +112,7 @@ def _rule(app: App) -> list[Part]:
     settings = app.workspace.study.protocol.endpoint
 
     def choose(**changes: Any) -> None:
+        app.workspace.memory["from follow-up"] = True  # That holds even if this rule gives nobody an outcome.
         app.workspace.set({f"endpoint.{name}": value for name, value in changes.items()})
 
     return [row(*_rule_controls(settings, choose), classes="rn-fields")]

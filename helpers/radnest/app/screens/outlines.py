@@ -53,7 +53,8 @@ def draw(app: App) -> Screen:
         return Screen(_TITLE, lead, parts, button("Prepare the scans", partial(_prepare, app), "main"))
 
     lead = "The orange line should follow the tumour's edge. Judge by the images alone, never by the outcome."
-    parts += [column(_who_takes_part(overview), *gallery(app, outlines)), more]
+    second_reader = said(plain_sentences(outlines.second_reader), "note")
+    parts += [column(_who_takes_part(overview), second_reader, *gallery(app, outlines)), more]
     return Screen(
         _TITLE, lead, parts, button("The outlines are right: continue", partial(_accept, app), "main")
     )
@@ -104,6 +105,7 @@ def _prepare(app: App) -> None:
     _refuse_open_questions(app, overview, overview.outlines)
 
     def start() -> None:
+        app.panel.questions.forget("viewer")
         app.panel.start(
             "Preparing the scans", run_study, workspace.path, "prepare", False, workspace.are_ids_confirmed
         )

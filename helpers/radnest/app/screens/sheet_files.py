@@ -154,6 +154,12 @@ def _what_was_read(position: int | None, inspection: Inspection | None) -> tuple
         return " ".join([*reasons[:1], "The next steps ask how to read it."]), "doubt"
     size = size_of(table)
     if position is None:
+        serial = inspection.serial_volumes
+        if not (serial and serial.has("scan_date") and serial.has("volume_cm3")):
+            return (
+                f"{size}, but no dates and volumes were recognised. The step Outcome asks for them.",
+                "doubt",
+            )
         return f"Follow-up volumes: {size}", "good"
     return size, "good"
 

@@ -95,23 +95,30 @@ def _picker(memory: dict[str, Any], picking: str, picked: Callable[[Path], None]
         if not os.access(path, os.R_OK):
             raise InputError(f"You may not open {path.name}.")
         memory[picking] = path
+        memory.pop(typed, None)
 
     def go_to_typed() -> None:
         address = memory.get(typed, "").strip().strip("\"'")  # Windows' "Copy as path" adds quotation marks.
         go(folder / Path(address).expanduser())
 
-    options: dict[Path | None, str] = {None: "(choose)"} | _entries(folder)
+    entries = list(_entries(folder).items())
+    options: dict[Path | None, str] = {None: "(choose)"} | dict(entries[:_MOST_ENTRIES])
+    where = f"You are in the folder “{folder.name or folder}”."
+    if len(entries) > _MOST_ENTRIES:
+        where += f" {len(entries) - _MOST_ENTRIES:,} more are not listed: paste the address to reach them."
     marked = None if reached == folder else reached
     if marked:
         options.setdefault(marked, marked.name)
     use = button("Use this file", lambda: picked(reached), "main", picking, enabled=marked is not None)
     if marked is None and folders:
         use = button("Use this whole folder", lambda: picked(reached), "main", picking)
+    if memory.get(typed, "").strip():  # The user means that address, and not the place that is shown.
+        use.enabled = False
     address = text(
         "Or paste an address", memory.get(typed, ""), lambda new: memory.update({typed: new}), key=picking
     )
     return card(
-        said(f"You are in the folder “{folder.name or folder}”."),
+        said(where),
         row(
             choice("Open a folder, or choose a file", options, marked, go, key=picking),
             button("↑ Up one folder", lambda: go(folder.parent), key=picking),
@@ -128,6 +135,6 @@ def _entries(folder: Path) -> dict[Path | None, str]:
         entries = [(entry.is_dir(), entry.name) for entry in found if not entry.name.startswith(".")]
     entries.sort(key=lambda entry: (not entry[0], entry[1].casefold()))
     words: dict[Path | None, str] = {}
-    for is_folder, name in entries[:_MOST_ENTRIES]:
+    for is_folder, name in entries:
         words[folder / name] = f"▸ {name}" if is_folder else name
     return words

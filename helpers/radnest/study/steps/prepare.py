@@ -218,7 +218,7 @@ def _findings(patients: Patients, cards: list[GalleryCard]) -> list[str]:
         sequences = listing(labels, _MOST_SEQUENCES_LISTED)
         sentences.append(f"Each is measured on {len(labels)} sequences: {sequences}.")
     sentences += dict.fromkeys(patients.modalities.remarks)
-    sentences += _describe_second_reader(patients.second_reader)
+    sentences += describe_second_reader(patients.second_reader)
 
     doubtful = [card.id for card in cards if card.doubts and card.id in included]
     if doubtful:
@@ -245,7 +245,8 @@ def _describe_exclusions(patients: Patients) -> list[str]:
     return sentences
 
 
-def _describe_second_reader(second_reader: ReaderResults) -> list[str]:
+def describe_second_reader(second_reader: ReaderResults) -> list[str]:
+    """Say how well the two readers' outlines overlap, and which second outlines cannot be used."""
     sentences = []
     dice_by_patient = {}
     for name in second_reader.preparation_keys:
