@@ -1,9 +1,40 @@
+import shutil
 import sys
 
 import pytest
 
 from radnest.app.hosts import colab as glue
 from tests.app.colab_stand_in import Colab
+from tests.studies import feature_table, table_study
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def reported_folder(tmp_path_factory):
+    """A study of a synthetic table with a test set, run to its end. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("reported") / "study"
+    study, _ = table_study(folder, feature_table(), {"split.test_share": 0.2})
+    study.run()
+    return folder
+
+
+@pytest.fixture
+def reported(reported_folder, tmp_path):
+    """A copy of that study, among the user's own."""
+    return shutil.copytree(reported_folder, tmp_path / "studies" / "Reported")
+
+
+@pytest.fixture
+def untrained(tmp_path):
+    """The same study before anything is run."""
+    (tmp_path / "studies").mkdir(exist_ok=True)
+    study, _ = table_study(tmp_path / "studies" / "Untrained", feature_table(), {"split.test_share": 0.2})
+    study.save()
+    return study.folder.path
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ import papermill
 import pytest
 
 import radnest
-from tests.studies import QUICK, feature_table
+from radnest.app.form import Form
+from tests.studies import QUICK, feature_table, opened
 from tools.make_notebooks import notebooks
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
@@ -43,9 +44,33 @@ def test_each_has_one_form_for_papermill(name):
     assert papermill.inspect_notebook(NOTEBOOKS / name)
 
 
+STARTING = (
+    "data study_folder use_drive preset protocol table scans second_masks volumes id outcome positive date "
+    "group site predictors structure sequence brain rim exclude settings jobs"
+)
+RELEASED_PARAMETERS = {
+    "00_whole_study": f"{STARTING} test_share repeats seed",
+    "01_preprocess": STARTING,
+    "02_extract": "study_folder use_drive settings jobs",
+    "03_train": "study_folder use_drive test_share repeats seed redraw_split settings jobs",
+    "04_explain": "study_folder use_drive jobs",
+    "05_predict": "study_folder use_drive model scan mask scans table patient structure sequence brain rim",
+    "06_report": "study_folder use_drive settings jobs",
+}
+"""The fields of each form in release 0.2.0."""
+
+
+@pytest.mark.parametrize("name", RELEASED_PARAMETERS)
+def test_each_keeps_its_released_parameters_and_is_a_form_a_set_up_and_one_call(name):
+    parameters = papermill.inspect_notebook(NOTEBOOKS / f"{name}.ipynb")
+    assert set(RELEASED_PARAMETERS[name].split()) <= set(parameters) <= set(Form.model_fields)
+    cells = json.loads(notebooks()[f"{name}.ipynb"])["cells"]
+    _, set_up, _ = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
+    assert len(set_up) < 45
+
+
 @pytest.mark.slow
 def test_each_hands_the_synthetic_study_to_the_next(run, tmp_path):
-    assert "Run 01_preprocess first" in run("03_train")
     assert "patients can be used" in run("01_preprocess", settings=QUICK)
     assert "151 features" in run("02_extract")
     assert "Final model" in run("03_train")
@@ -91,3 +116,7 @@ def test_the_whole_study_runs_from_parameters_and_bad_ones_fail_it(run, tmp_path
     assert "better than chance" in run("00_whole_study", table="features.csv", outcome="y", settings=QUICK)
     with zipfile.ZipFile(tmp_path / "studies/my_study/work/my_study_results.zip") as results:
         assert {"report.html", "model.radnest", "results/performance.csv"} <= set(results.namelist())
+
+    opened(tmp_path / "studies/my_study", {"validation.repeats": 2})[0].save()
+    with pytest.raises(papermill.PapermillExecutionError, match="Nothing was trained or scored"):
+        run("04_explain")

@@ -16,7 +16,7 @@ from radnest.packing import pack, unpack
 from radnest.study.sharing.bundle import write_bundle
 from radnest.study.sharing.readiness import model_to_share
 from radnest.study.sharing.results_zip import write_results_zip
-from tests.app.clicking import Page
+from tests.app.clicking import AppPage
 from tests.migrations.stored_studies import SOUND, sheet_of, stored_study
 from tests.studies import every_file, opened, result
 
@@ -169,6 +169,6 @@ def test_a_sound_study_of_scans_opens_silently(tmp_path, archive):
 def test_a_notebook_says_what_was_misread(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folder = stored_study("lesions", tmp_path)
-    page = Page("start", study_folder=str(folder), data="my own files")
-    page.cells.files()
-    assert "counted 60 patients where there are 30" in page.text("files")
+    page = AppPage(study_folder=folder)
+    page.go("Files")
+    assert "counted 60 patients where there are 30" in page.text()

@@ -5,12 +5,11 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from radnest.app.widgets.download import DownloadButton
 
 import radnest
 from radnest.errors import InputError
 from radnest.study.sharing.external import validate_externally
-from tests.app.clicking import Page
+from tests.app.clicking import AppPage, printed_by
 from tests.imaging.dicom_files import ball, write_rtstruct, write_series
 from tests.imaging.scan_files import grey, placed
 from tests.studies import QUICK, opened, result
@@ -85,31 +84,39 @@ def test_a_row_without_a_lesion_gets_the_reason_on_every_face(study, sheet, tmp_
     printed = run_command("predict", model, "--scan", str(files), "--table", str(sheet)).stdout
     assert pd.read_csv(io.StringIO(printed))["note"].tolist() == one["note"].tolist()
 
-    page = Page("predict", model=model, scan=str(files), mask=str(files), table=str(sheet))
-    page.cells.model(), page.cells.one_patient()
-    assert f"N1_Met: {NO_LESION}" in page.text("patient")
-    assert page.text("patient").count("probability of") >= 2
+    shown = printed_by("05_predict", model=model, scan=files, mask=files, table=sheet)
+    assert f"N1_Met: {NO_LESION}" in shown
+    assert shown.count("probability of") >= 2
+
+    page = AppPage("05_predict", model=model, scans=files.parent, table=sheet)
+    page.press("Several patients")
+    page.go("Results")
+    page.press("Predict for all")
+    assert "There is a prediction for 2 of 3" in page.text() and NO_LESION in page.text()
 
 
 def test_the_notebook_shows_each_lesion_under_the_typed_name(study, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     files = export(tmp_path / "Quixley")
     expected = radnest.predict_scans(study, files, pd.DataFrame({"age": [50]}), mask=files)
-    page = Page("predict", model=str(study.folder.path / "model.radnest"))
-    page.cells.model(), page.cells.one_patient(), page.cells.several_patients()
-    page.give("patient", 0, files)
-    page.beside("Age").value = "50"
-    page.beside("Patient").value = "Code 7"
+    page = AppPage("05_predict", model=study.folder.path / "model.radnest")
+    page.press("One patient")
+    page.drop("scan", files)
+    page.type("Age", "50")
+    page.type("A label", "Code 7")
     page.press("Predict")
-    assert "hold for each of the patient's lesions" in page.text("patient")
+    assert "hold for each of the patient's lesions" in page.text()
 
-    to_print = [button._path for button in page.all(DownloadButton, "patient")]
-    for path, lesion, probability in zip(to_print, TARGETS, expected["probability"], strict=True):
-        printed = path.read_text(encoding="utf-8")
+    for nth, (lesion, probability) in enumerate(zip(TARGETS, expected["probability"], strict=True)):
+        page.press("Download a page to print", nth)
+        printed = page.downloaded()[1].decode()
         assert f"Code 7, {lesion} (" in printed and f"{probability:.0%}" in printed
         assert "Quixley" not in printed
-    empty_sheet = pd.read_excel(page.all(DownloadButton, "batch")[0]._path)
-    assert empty_sheet.columns.tolist() == ["id", "lesion", "age", "initial_volume_cm3"]
+    page.press("Back")
+    page.press("Several patients")
+    page.press("Download an empty sheet")
+    empty_sheet = pd.read_excel(io.BytesIO(page.downloaded()[1]))
+    assert empty_sheet.columns.tolist() == ["id", "lesion", "age"]
 
 
 def test_a_new_row_that_names_one_lesion_under_another_header_is_not_copied_to_the_others(study, tmp_path):

@@ -17,7 +17,7 @@ from radnest.model.scans import measure_scan
 from radnest.protocol.files import load_preset
 from radnest.protocol.modalities import intensity_units
 from radnest.study.sharing.external import validate_externally
-from tests.app.clicking import Page
+from tests.app.clicking import AppPage
 from tests.imaging.dicom_files import write_rtstruct, write_series
 from tests.imaging.pet_files import write_ct, write_pet
 from tests.imaging.scan_files import SHAPE, blob, grey, placed, save
@@ -283,12 +283,11 @@ def test_a_feature_is_named_with_a_unit_only_where_its_values_have_it(column, ch
 def test_the_notebook_asks_what_the_scans_are_and_keeps_the_answer(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     volume_study(tmp_path, [grey(seed) / 100 for seed in range(4)])
-    page = Page("start", data="my own files", study_folder=str(tmp_path / "study"))
-    for cell in (page.cells.files, page.cells.columns, page.cells.pairs):
-        cell()
-    assert "Are these scans MRI?" in page.text("pairs")
+    page = AppPage(study_folder=tmp_path / "study")
+    page.go("Outlines")
+    assert "they are taken for MRI" in page.text()
     page.pick("Kind of scan", "PET, in SUV")
-    assert "Are these scans MRI?" not in page.text("pairs")
+    assert "they are taken for MRI" not in page.text()
     page.study.run("extract")
     assert page.study.features()["original_uptake3D_SUVmean"].tolist() == pytest.approx([4.5] * 4, rel=0.1)
 

@@ -21,7 +21,7 @@ from radnest.report.sections.robustness import robustness
 from radnest.study.sharing.external import validate_externally
 from radnest.study.steps.report import gather_evidence
 from radnest.study.steps.train import StudyTraining
-from tests.app.clicking import Page
+from tests.app.clicking import AppPage
 from tests.features.cases import head
 from tests.imaging.scan_files import dice, placed, save, zipped
 from tests.report.studies import QUICK, words_of
@@ -234,13 +234,12 @@ def test_the_notebook_asks_which_series_is_which_sequence(original, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     files = shutil.copytree(original.folder.path / "scans/P1", tmp_path / "new")
     (files / "T2.nii.gz").rename(files / "tse, axial.nii.gz")
-    page = Page("predict", model=original.folder.path / "model.radnest")
-    page.cells.model()
-    page.cells.one_patient()
-    page.give("patient", 0, files)
-    page.pick("Sequence T2", "tse, axial")
+    page = AppPage("05_predict", model=original.folder.path / "model.radnest")
+    page.press("One patient")
+    page.drop("scan", files)
+    page.tick("tse, axial", nth=-1)
     page.press("Predict")
-    assert "probability of “y: yes”" in page.text("patient")
+    assert "probability of “y: yes”" in page.text()
 
 
 def test_other_outlines_keep_the_patients_site(folder):

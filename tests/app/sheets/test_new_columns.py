@@ -1,14 +1,15 @@
+import io
 from pathlib import Path
 
+import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 import pytest
-from radnest.app.widgets.download import DownloadButton
 from sklearn.metrics import roc_auc_score
 
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_table
-from tests.app.clicking import Page
+from tests.app.clicking import AppPage
 from tests.studies import table_study
 
 ROWS = 80
@@ -48,42 +49,54 @@ def expected(model_file):
     return [one.probability for one in predict_table(load_model(model_file), Path("as_in_the_study.csv"))]
 
 
-def match_the_columns(page, stage):
-    assert "--" not in page.everything_shown(stage)
-    page.beside("Initial volume").label = "Groesse"
-    page.beside("Side").label = "Seite"
-    assert "--" not in page.everything_shown(stage)
+def match_the_columns(page):
+    page.pick("Initial volume", "Groesse")
+    page.pick("Side", "Seite")
     page.press("Multiply them by 100")
     page.press("“links” counts as left")
     page.press("“rechts” counts as right")
-    page.press("Match my headers")
-    page.press("Unit")
+    if "Its unit is" not in page.labels(widgets.Dropdown):
+        page.press("Unit")
     page.pick("Its unit is", "mm³")
-    assert "to answer" not in page.text(stage)
+    assert "to answer" not in page.text()
 
 
 def test_a_batch_in_a_colleagues_headers_units_and_codes_is_matched_with_clicks(model_file, expected):
-    page = Page("predict", model=model_file)
-    page.cells.model(), page.cells.several_patients()
-    page.give("batch", 0, Path("mine.csv").resolve())
-    match_the_columns(page, "batch")
+    page = AppPage("05_predict", model=model_file)
+    page.press("Several patients")
+    page.drop("several sheet", "mine.csv")
+    page.press("Continue")
+    match_the_columns(page)
+    page.press("Continue")
     page.press("Predict for all")
-    found = pd.read_csv(page.all(DownloadButton, "batch")[-1]._path)
+    page.press("Download the table")
+    found = pd.read_csv(io.BytesIO(page.downloaded()[1]))
     assert found["probability"].tolist() == pytest.approx(expected, abs=1e-3)
 
-    page.give("batch", 0, Path("as_in_the_study.csv").resolve())
-    assert "to answer" not in page.text("batch") and "Predicted class" not in page.text("batch")
+    page.go("Files")
+    page.press("Take out")
+    page.press("Take it out")
+    page.drop("several sheet", "as_in_the_study.csv")
+    page.press("Continue")
+    assert "to answer" not in page.text()
+    page.press("Continue")
+    assert "There is a prediction" not in page.text()
 
 
 def test_so_is_a_cohort_for_a_validation(model_file, expected):
-    page = Page("predict", model=model_file)
-    page.cells.model(), page.cells.validation()
-    page.press("Test the model on my patients")
-    page.give("validation", 0, Path("mine.csv").resolve())
-    page.pick("Outcome", "Ergebnis")
+    page = AppPage("05_predict", model=model_file)
+    page.press("Test the model")
+    page.drop("test sheet", "mine.csv")
+    page.press("Continue")
+    page.pick("The outcome's column", "Ergebnis")
     page.pick("The event to predict", "Rezidiv")
+    page.press("Continue")
+    assert "Answer the questions at the top first" in page.text()
+    page.go("Results")
     page.press("Test the model")
-    assert "Answer the questions above first" in page.text("validation")
-    match_the_columns(page, "validation")
+    assert "There are open questions in the step Columns" in page.text()
+    page.go("Columns")
+    match_the_columns(page)
+    page.press("Continue")
     page.press("Test the model")
-    assert f"AUC {roc_auc_score(cohort(1)['y'], expected):.2f}" in page.text("validation")
+    assert f"AUC {roc_auc_score(cohort(1)['y'], expected):.2f}" in page.text()

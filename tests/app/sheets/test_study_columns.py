@@ -1,15 +1,11 @@
-import re
-from pathlib import Path
-
 import ipywidgets as widgets
 import numpy as np
 import pandas as pd
-import pytest
-from radnest.app.stages import Stopped
 
+from radnest.app.jobs.intake import read_sheets
 from radnest.cohort import sheets
-from radnest.study.study import Study
-from tests.app.clicking import Page
+from radnest.study.parallel import Workers
+from tests.app.clicking import AppPage, new_study
 
 ROWS = 80
 
@@ -22,123 +18,139 @@ def patients(**columns):
     return pd.DataFrame(table | {"Result": [0, 1] * (ROWS // 2)} | columns)
 
 
-def panel(table, outcome="Result"):
+def columns_of(table, outcome="Result"):
+    """The screen of columns, after the sheet was uploaded and the outcome chosen."""
     table.to_csv("sheet.csv", index=False)
-    page = Page("start", data="my own files")
-    page.cells.files(), page.cells.columns(), page.cells.pairs()
-    page.give("files", 0, Path("sheet.csv").resolve())
+    page = new_study("sheet.csv")
     if outcome:
-        page.pick("Outcome", outcome)
-    assert_plain(page)
+        page.go("Outcome")
+        page.pick("The outcome's column", outcome)
+    page.go("Columns")
     return page
 
 
-def assert_plain(page):
-    for stage in ("files", "columns"):
-        assert not re.search(r"--[a-z]|table\.[a-z]", page.everything_shown(stage))
-
-
 def saved(page):
-    return Study(page.study.folder.path).cohort()
+    return page.study.cohort()
 
 
-def test_the_outcome_is_asked_for_first_and_image_features_take_one_row():
-    page = panel(patients(), outcome=None)
-    assert page.text("columns").startswith("1 question to answer Which column holds the outcome")
-    page.pick("Outcome", "Result")
-    assert page.text("columns").startswith("The sheet can be read: 40")
-    assert "Predictors" in page.row("3 image features")
+def test_the_outcome_is_asked_for_in_its_own_step_and_image_features_take_one_row():
+    page = columns_of(patients(), outcome=None)
+    assert "to answer" not in page.text() and "3 image features" in page.text()
+    assert page.labels(widgets.Checkbox) == ["age", "Result"]
     page.press("List")
-    page.beside("original_firstorder_Energy").value = False
+    page.tick("original_firstorder_Energy")
+    page.press("Continue")
+    page.press("Continue")
+    assert page.tone_of("Choose an outcome") == "problem"
+    page.pick("The outcome's column", "Result")
+    assert "“Result: yes” 40" in page.text()
     assert list(saved(page).predictors) == ["age", "original_firstorder_Mean", "original_firstorder_Range"]
 
 
 def test_a_leak_is_answered_with_a_button_and_what_is_kept_is_warned_of():
-    page = panel(patients(coverage=[0.95, None] * 30 + [0.9, 0.97, 0.97, 0.9] * 5))
-    assert "'coverage' is empty mostly for one outcome" in page.text("columns")
-    assert "Waiting" in page.text("pairs") and "30 of 80" in page.row("coverage")
+    page = columns_of(patients(coverage=[0.95, None] * 30 + [0.9, 0.97, 0.97, 0.9] * 5))
+    assert "'coverage' is empty mostly for one outcome" in page.text()
+    assert page.text().index("1 question to answer") < page.text().index("Your columns")
+    assert "30 of 80" in page.row("coverage") and page.steps()["Columns"] == "attention"
+    page.press("Continue")
+    assert "Answer the questions at the top first" in page.text()
+    page.go("Train")
+    assert "Start training" not in page.labels()
+
+    page.press("Go to Columns")
     page.press("Keep it: it was known before")
-    assert "The report will warn" in page.text("columns") and "coverage" in saved(page).predictors
+    page.go("Outcome")
+    assert "The report will warn" in page.text() and "coverage" in saved(page).predictors
     page.press("Undo my last change")
     page.press("Leave it out")
     assert "coverage" not in saved(page).predictors
 
 
 def test_every_value_of_the_outcome_is_shown_and_can_be_changed():
-    page = panel(patients(Result=["worse", "stable", "lost to follow-up", "zzz"] * 20))
+    page = columns_of(patients(Result=["worse", "stable", "lost to follow-up", "zzz"] * 20))
+    page.go("Outcome")
     page.pick("The event to predict", "worse")
-    assert_plain(page)
     page.press("“zzz” counts as unknown")
-    assert page.beside("“lost to follow-up” (20 rows)").label.startswith("unknown")
+    assert page.picked("“lost to follow-up” (20 rows)").startswith("unknown")
     assert saved(page).rows["outcome"].head(4).fillna(-1).tolist() == [1, 0, -1, -1]
-    page.beside("“zzz”").label = "the event"
-    page.beside("“lost to follow-up”").label = "no event"
+    assert "Left out, 40 rows" in page.text()
+    page.pick("“zzz”", "the event")
+    page.pick("“lost to follow-up”", "no event")
     assert saved(page).rows["outcome"].head(4).tolist() == [1, 0, 0, 1]
 
 
 def test_a_value_counts_as_no_event_where_the_event_is_the_answer_no():
-    page = panel(patients(Result=["no", "yes", "lost", "yes"] * 20))
+    page = columns_of(patients(Result=["no", "yes", "lost", "yes"] * 20))
+    page.go("Outcome")
     page.pick("The event to predict", "no")
-    page.beside("“lost”").label = "no event"
+    page.pick("“lost”", "no event")
     assert saved(page).rows["outcome"].head(4).tolist() == [1, 0, 0, 0]
 
 
 def test_codes_become_categories_which_are_merged_or_marked_unknown():
-    page = panel(patients(Location=np.repeat([1, 2, 3, 4, 7], ROWS // 5)))
-    page.beside("Location").value = True
+    page = columns_of(patients(Location=np.repeat([1, 2, 3, 4, 7], ROWS // 5)))
+    page.tick("Location")
     page.unfold("Location")
     page.pick("It holds", "Categories or codes")
-    page.beside("“3”").label = "counts as 2"
-    page.beside("“2”").label = "counts as 1"
-    page.beside("“7”").label = "counts as unknown"
+    page.pick("“3”", "counts as 2")
+    page.pick("“2”", "counts as 1")
+    page.pick("“7”", "counts as unknown")
     assert saved(page).predictors["Location"].value_counts().to_dict() == {"1": 48, "4": 16}
     assert "Category 16 of 80" in page.row("Location")
-    page.beside("“7”").label = "as it stands"
+    page.pick("“7”", "as it stands")
     assert saved(page).predictors["Location"].notna().all()
 
 
-def test_an_odd_cell_leaves_its_column_in_the_table_and_is_pointed_out():
-    table = patients(Weight=np.linspace(50, 99, ROWS).round(1)).astype({"age": object, "Weight": object})
-    table.loc[3, "age"] = "72 yrs"
+def test_an_odd_cell_leaves_its_column_among_the_predictors_and_is_pointed_out():
+    weights = np.linspace(50, 99, ROWS).round(1)
+    table = patients(Weight=weights, Alter=np.arange(ROWS) % 37 + 40).astype(object)
+    table.loc[3, ["age", "Alter"]] = "72 yrs"
     table.loc[4, "Weight"] = "heavy"
-    page = panel(table)
-    page.beside("Weight").value = True
-    assert "Predictor" in page.row("age") and saved(page).predictors.loc["P003", "age"] == 72
-    assert "Number 1 of 80" in page.row("Weight") and "'heavy' is not a number" in page.text("columns")
+    page = columns_of(table)
+    page.tick("Weight")
+    page.tick("Alter")
+    for header in ("age", "Alter"):
+        assert "Predictor" in page.row(header) and "Number" in page.row(header)
+        assert saved(page).predictors.loc["P003", header] == 72
+    assert "Number 1 of 80" in page.row("Weight") and "'heavy' is not a number" in page.text()
+    page.go("Train")
+    assert "Age" in page.text() and "Weight" in page.text() and "Alter" in page.text()
 
 
 def test_a_unit_is_chosen_and_a_derived_predictor_unticked():
-    page = panel(patients(fractions=[1, 1, 3, 3] * 20, total_margin_dose_gy=[1300, 1300, 2500, 2500] * 20))
-    assert "too high for a dose" in page.text("columns")
+    page = columns_of(
+        patients(fractions=[1, 1, 3, 3] * 20, total_margin_dose_gy=[1300, 1300, 2500, 2500] * 20)
+    )
+    assert "too high for a dose" in page.text()
     page.pick("Its unit is", "cGy")
     assert saved(page).predictors["total_margin_dose_gy"].max() == 25
-    page.beside("Biologically effective dose").value = False
+    assert "Predictors that radnest works out" in page.text()
+    page.tick("Biologically effective dose")
     assert "bed_gy" not in saved(page).predictors
-    page.beside("Biologically effective dose").value = True
+    page.tick("Biologically effective dose")
     assert "bed_gy" in saved(page).predictors
 
 
 def test_hospital_numbers_are_neither_shown_nor_a_click_from_being_a_predictor():
     numbers = np.random.default_rng(1).choice(np.arange(7_000_000, 8_000_000), ROWS, replace=False)
-    page = panel(patients(Nummer=numbers))
-    assert str(numbers[0]) not in page.everything_shown("columns")
-    assert page.beside("Nummer").layout.visibility == "hidden"
+    page = columns_of(patients(Nummer=numbers))
+    page.unfold("Nummer")
+    assert not any(str(number) in page.everything_shown() for number in numbers)
+    assert "Nummer" not in page.labels(widgets.Checkbox)
 
 
 def test_the_grouping_of_rows_can_be_undone():
-    table = patients(
-        id=[f"P{row // 2:02}_L{row % 2 + 1}" for row in range(ROWS)], age=np.repeat(range(40, 80), 2)
-    )
-    page = panel(table)
-    assert "80 rows are of 40 patients" in page.text("columns")
-    page.beside("Keep rows together").value = False
+    ids = [f"P{row // 2:02}_L{row % 2 + 1}" for row in range(ROWS)]
+    page = columns_of(patients(id=ids, age=np.repeat(range(40, 80), 2)))
+    assert "80 rows are of 40 patients" in page.text()
+    page.tick("Keep rows together")
     assert len(set(saved(page).patients)) == 80
-    page.beside("Keep rows together").value = True
+    page.tick("Keep rows together")
     assert len(set(saved(page).patients)) == 40
 
 
 def test_the_order_of_day_and_month_is_asked_with_its_control():
-    page = panel(patients(treatment_date=["03/04/2020", "05/06/2021"] * 40))
+    page = columns_of(patients(treatment_date=["03/04/2020", "05/06/2021"] * 40))
     page.pick("03/04/2020 means", "3 April")
     assert saved(page).rows["date"].iloc[0] == pd.Timestamp("2020-04-03")
 
@@ -148,29 +160,36 @@ def test_a_further_sheet_with_a_row_for_each_structure_is_joined_and_taken_out()
     features = table.drop(columns=["age", "Result"]).iloc[1:].replace("P079", "X1")
     parts = [features.assign(Structure=name) for name in ("Parotid", "GTV-1", "Cord")]
     pd.concat(parts).to_csv("features.csv", index=False)
-    page = panel(table[["id", "age", "Result"]])
-    page.press("I have a further sheet")
-    page.give("files", 1, Path("features.csv").resolve())
-    assert_plain(page)
+    page = columns_of(table[["id", "age", "Result"]])
+    page.go("Files")
+    page.press("More options")
+    page.drop("further sheet", "features.csv")
+    page.go("Columns")
     page.pick("Keep only the rows with", "GTV-1 (79 rows)")
-    assert "Only in sheet.csv, and left out: P000 and P079." in page.text("files")
-    assert "Only in features.csv, and left out: X1." in page.text("files")
-    assert "0 without an outcome; 4 predictors. Not counted: 3 rows (not in every" in page.text("columns")
-    assert saved(page).rows["outcome"].notna().sum() == 78 and page.beside("GTV-1").value
+    page.press("More options: rows")
+    assert saved(page).rows["outcome"].notna().sum() == 78 and page.is_ticked("GTV-1")
+    page.go("Outcome")
+    assert "Not counted, 3 rows: not in every" in page.text()
+    page.go("Files")
+    assert "Only in sheet.csv, and left out: P000 and P079." in page.text()
+    assert "Only in features.csv, and left out: X1." in page.text()
 
-    page.give("files", 0, Path("sheet.csv").resolve())
+    page.press("Replace")
+    page.drop("sheet", "sheet.csv")
     assert saved(page).predictors.shape[1] == 4
-    page.press("Take this sheet out")
-    assert_plain(page)
+    page.press("Take out", 1)
+    page.press("Take the sheet out")
+    page.go("Columns")
     page.press("Forget the columns that are gone")
     assert list(saved(page).predictors) == ["age"] and page.study.protocol.table.outcome == "Result"
 
 
-def test_rows_are_picked_in_the_panel_of_files():
-    page = panel(patients(Grade=["I", "I", "II", "III"] * 20))
+def test_rows_are_picked():
+    page = columns_of(patients(Grade=["I", "I", "II", "III"] * 20))
+    page.press("More options: rows")
     page.pick("Read only some rows", "Grade")
     page.pick("Keep only the rows with", "I (40 rows)")
-    page.beside("II (20)").value = True
+    page.tick("II (20)")
     assert len(saved(page).rows) == 60
     page.press("Read all rows again")
     assert len(saved(page).rows) == 80
@@ -178,34 +197,26 @@ def test_rows_are_picked_in_the_panel_of_files():
 
 def test_a_change_reads_the_sheet_once_and_an_edited_file_is_read_again(monkeypatch):
     patients().to_csv("sheet.csv", index=False)
-    page = Page("start", table="sheet.csv", outcome="Result")
-    page.cells.files(), page.cells.columns()
+    page = AppPage(table="sheet.csv", outcome="Result")
+    page.go("Columns")
     readings = []
     read_grids = sheets.read_grids
     monkeypatch.setattr(sheets, "read_grids", lambda path: readings.append(path) or read_grids(path))
-    page.beside("age").value = False
+    page.tick("age")
     page.unfold("age")
+    assert readings == []  # The sheet is read in the background, and never during a click.
+    read_sheets(Workers(1), page.folder)
     assert len(readings) == 1
     patients().head(50).to_csv("sheet.csv", index=False)
-    page.named(widgets.Button, "Done").click()
-    assert "read: 25" in page.text("columns")
+    page.go("Outcome")
+    assert "“Result: yes” 25" in page.text()
 
 
-def test_an_unattended_run_shows_the_dictionary_or_stops_with_the_option_to_give(monkeypatch):
-    for module in ("stages", "panels.columns"):
-        monkeypatch.setattr(f"radnest.app.{module}.unattended", lambda: True)
-    table = patients(Location=np.repeat([1, 2, 3, 4], ROWS // 4))
-    table[["id", "Location", "Result"]].to_csv("clinical.csv", index=False)
-    features = table.drop(columns=["Location", "Result"])
-    pd.concat([features.assign(Structure=name) for name in ("GTV", "Cord")]).to_csv(
-        "features.csv", index=False
-    )
-    form = {"table": ["clinical.csv", "features.csv"], "outcome": "Result"}
-    with pytest.raises(Stopped, match='--keep-rows "Structure=GTV"'):
-        Page("start", **form).cells.columns()
-
-    column = ["Location: category", "Location: predictor"]
-    page = Page("start", **form, keep_rows=["Structure=GTV"], column=column)
-    page.cells.files(), page.cells.columns()
-    assert "80 rows in both" in page.text("files")
-    assert re.search(r"Location 1, 2, 3… Predictor you chose it.* Category none", page.text("columns"))
+def test_two_open_notebooks_keep_each_others_choices():
+    first = columns_of(patients(sex=["f", "f", "m", "m"] * 20))
+    second = AppPage("01_preprocess")
+    second.go("Columns")
+    second.tick("sex")
+    first.tick("age")
+    assert {"sex", "age"} <= set(saved(first).left_out)
+    assert not first.is_ticked("sex")

@@ -1,9 +1,13 @@
+import base64
+import io
 import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from radnest.report.figures.slices import close_ups, to_grey
+from radnest.report.figures.slices import PLANES, close_ups, slice_svg, to_grey
 
 
 @pytest.mark.parametrize(
@@ -48,3 +52,30 @@ def test_close_ups_of_a_large_noisy_tumour_stay_small():
     mask = block((192, 192, 192), np.s_[15:177, 15:177, 15:177])
     image = 200.0 * mask + np.random.default_rng(0).normal(100, 15, mask.shape)
     assert len("".join(close_ups(image, mask, (1, 1, 1), "mr"))) < 75_000
+
+
+@pytest.mark.parametrize(
+    ("plane", "sides", "voxel_shape"), [(0, {"L", "A"}, 2), (1, {"L", "S"}, 6), (2, {"A", "S"}, 3)]
+)
+def test_the_labels_name_the_sides_where_the_tumour_is(plane, sides, voxel_shape):
+    voxel = (8, 3, 17)  # It lies towards the patient's left, front and top.
+    grey = np.zeros((10, 30, 20), np.uint8)
+    grey[voxel] = 255
+    markup = slice_svg(grey, grey > 0, (3.0, 1.0, 0.5), PLANES[plane], voxel[PLANES[plane].axis])
+    svg = ElementTree.fromstring(markup)
+    pixels = np.array(Image.open(io.BytesIO(base64.b64decode(svg.find("g/image").get("href").split(",")[1]))))
+    [(row, column)] = np.argwhere(pixels == 255)
+    across, _, _, down, left, top = map(float, svg.find("g").get("transform")[7:-1].split())
+    assert down / across == pytest.approx(voxel_shape, rel=1e-4)
+    spot = np.array([left + (column + 0.5) * across, top + (row + 0.5) * down]) - 50
+    places = {text.text: np.array([float(text.get(a)) - 50 for a in "xy"]) for text in svg.iter("text")}
+    assert {side for side, place in places.items() if place @ spot > 0} == sides
+    edges = set(re.findall(r"M(\d+) (\d+)([hv])", svg.find("g/path").get("d")))
+    around = [(column, row, "h"), (column, row + 1, "h"), (column, row, "v"), (column + 1, row, "v")]
+    assert edges == {tuple(map(str, edge)) for edge in around}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("value", [7.0, np.nan])
+def test_a_blank_scan_without_an_outline_is_black(value):
+    assert not to_grey(np.full((2, 2, 2), value), np.zeros((2, 2, 2), bool)).any()

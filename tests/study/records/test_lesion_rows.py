@@ -11,7 +11,6 @@ from radnest.errors import InputError
 from radnest.model.lesions import rows_for_lesions
 from radnest.study.options import apply_options
 from radnest.study.sharing.external import validate_externally
-from tests.app.clicking import Page
 from tests.imaging.scan_files import SHAPE, grey, placed, save
 from tests.studies import opened
 from tests.studies import radnest as run_command
@@ -149,18 +148,6 @@ def test_the_command_stops_until_it_is_given_the_option(tmp_path):
     assert run_command(*command, "--confirm-lesions").returncode == 0
 
 
-def test_the_notebook_shows_the_proposal_with_a_button(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    lesion_study(tmp_path, {"mask": two_lesions()}, lesion_sheet()).save()
-    page = Page("start", data="my own files", study_folder=str(tmp_path / "study"))
-    for cell in (page.cells.files, page.cells.columns, page.cells.pairs, page.cells.prepare):
-        cell()
-    page.press("All is right")
-    assert "piece 2" in page.text("prepare") and "size order" in page.text("prepare")
-    page.press("The lesions are matched")
-    assert "4 cases from 2 patients can be used" in page.text("prepare")
-
-
 def test_ids_that_name_lesions_share_their_patients_scan_on_every_sequence(tmp_path):
     study = lesion_study(tmp_path, {"mask": two_lesions()}, lesion_sheet(), {"scans.sequence": ["T1", "T2"]})
     for seed, name in enumerate(PATIENTS, 50):
@@ -286,16 +273,3 @@ def test_the_first_of_several_rows_does_not_take_the_patients_only_scan(tmp_path
     sheet = pd.DataFrame({"id": ["P1", "P1", "P2", "P3"], "age": [50, 51, 60, 70], "y": [0, 1, 1, 0]})
     study = lesion_study(tmp_path, {"mask": two_lesions()}, sheet, {"scans.lesions": "together"})
     assert sorted(volumes_of(study)) == ["P2", "P3"]
-
-
-def test_the_notebook_counts_patients_and_says_where_to_name_the_lesions(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    sheet = lesion_sheet(["GTV1", "GTV2"]).rename(columns={"lesion": "Target"})
-    masks = {"mask_GTV1": two_lesions(large=0), "mask_GTV2": two_lesions(small=0)}
-    lesion_study(tmp_path, masks, sheet, {"scans.structure": ["GTV*"]}).save()
-    page = Page("start", data="my own files", study_folder=str(tmp_path / "study"))
-    for cell in (page.cells.files, page.cells.columns, page.cells.pairs):
-        cell()
-    shown = str(page.everything_shown("pairs"))
-    assert "GTV1 (2 patients)" in shown
-    assert "To say which column names the lesions" in shown

@@ -1,0 +1,153 @@
+import io
+import random
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from radnest.study.sharing.bundle import write_bundle
+from tests.app.clicking import new_study
+from tests.studies import every_file, feature_table, opened
+from tests.study.small_scans import IDS, write_patients
+
+PDF = b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog, /Pages 2 0 R >>\nendobj\nxref, 0, 1\ntrailer, 2, 3\n%%EOF\n"
+
+
+@pytest.fixture
+def sheet():
+    pd.DataFrame({"id": IDS, "age": [50, 61, 72, 43], "y": [0, 1, 0, 1]}).to_csv("sheet.csv", index=False)
+    return Path("sheet.csv")
+
+
+def batch(name, ids):
+    return write_patients(Path(name), ids, ["T1"], ["GTV"])
+
+
+def uploaded(page):
+    return sorted(path.name for path in (page.folder / "uploads").glob("upload-*/*"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("paper.pdf", PDF),
+        ("paper.csv", PDF),
+        ("paper.xlsx", PDF),
+        ("photo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + random.Random(0).randbytes(2000)),
+        ("notes.txt", b"Ask about the doses.\nAnd the dates.\n"),
+        ("empty.csv", b""),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_no_sheet_is_refused_and_deleted(name, content):
+    Path(name).write_bytes(content)
+    page = new_study(name)
+    assert page.tone_of(name) == "problem"
+    assert page.study.inputs.table is None and uploaded(page) == []
+    page.press("Continue")
+    assert "Add the sheet of patients first" in page.text() and page.steps()["Files"] == "open"
+
+
+def test_a_refused_file_leaves_the_sheet_that_it_was_to_replace(sheet):
+    Path("paper.pdf").write_bytes(PDF)
+    page = new_study(sheet)
+    page.press("Replace")
+    page.drop("sheet", "paper.pdf")
+    assert page.tone_of("sheet.csv 4 rows and 3 columns") == "good" and uploaded(page) == ["sheet.csv"]
+
+
+def test_a_corrected_sheet_replaces_the_first_and_keeps_the_choices(sheet):
+    page = new_study(sheet, outcome="y")
+    pd.read_csv(sheet).assign(age=[1, 2, 3, 4]).to_csv("corrected.csv", index=False)
+    page.press("Replace")
+    page.drop("sheet", "corrected.csv")
+    assert uploaded(page) == ["corrected.csv"] and page.study.protocol.table.outcome == "y"
+    assert page.study.draft().predictors["age"].tolist() == [1, 2, 3, 4]
+
+
+def test_the_sheet_is_taken_out_only_after_a_question(sheet):
+    page = new_study(sheet)
+    page.press("Take out")
+    assert "Your choices of columns and outcome go with it" in page.text()
+    page.press("Cancel")
+    assert page.study.inputs.table
+    page.press("Take out")
+    page.press("Take the sheet out")
+    assert page.study.inputs.table is None and uploaded(page) == [] and sheet.is_file()
+
+
+def test_a_wrong_file_of_volumes_is_not_green_and_can_be_taken_out(sheet):
+    Path("rota.csv").write_text("Day,Doctor\nMonday,A\nTuesday,B\n")
+    page = new_study(sheet)
+    page.press("More options")
+    page.drop("volumes", "rota.csv")
+    assert page.tone_of("rota.csv") != "good"
+    page.press("Take out", 1)
+    page.press("Take the sheet out")
+    assert page.study.inputs.volumes is None and uploaded(page) == ["sheet.csv"]
+
+
+def test_the_template_can_be_downloaded():
+    page = new_study()
+    page.press("No sheet yet?")
+    assert "id" in pd.read_excel(io.BytesIO(page.downloaded()[1])).columns
+
+
+def test_two_batches_of_one_name_are_told_apart_and_taken_out_after_a_question(sheet):
+    page = new_study(sheet, batch("first/scans", IDS[:3]), outcome="y")
+    page.drop("scans", batch("second/scans", IDS[3:]))
+    for line in ("Batch 1: scans 3 patients", "Batch 2: scans 1 patient"):
+        assert re.search(rf"{line} with a scan and an outline · added on \d+ \w+ 20\d\d at", page.text())
+    assert "4 of them have a scan and an outline" in page.text()
+
+    page.press("Take out", 1)
+    assert "Take “Batch 1: scans” out of the study?" in page.text() and "copy is deleted" in page.text()
+    assert len(page.study.inputs.scans) == 2
+    page.press("Take the batch out")
+    assert [path.name for path in page.folder.glob("uploads/*/scans/*")] == ["P4"]
+    assert "Batch 1: scans 1 patient" in page.text() and "Batch 2" not in page.text()
+
+
+def test_a_batch_replaces_a_patients_files_only_if_the_user_says_so(sheet):
+    page = new_study(sheet, batch("first", IDS), outcome="y")
+    again = write_patients(Path("again"), ["P2"], ["T1"], ["redrawn"])
+    page.drop("scans", again)
+    assert "has scans of 1 patient in this batch already: P2" in page.text()
+    page.press("Cancel")
+    assert len(page.study.inputs.scans) == 1 and uploaded(page) == ["first", "sheet.csv"]
+    page.drop("scans", again)
+    page.press("Use the new files")
+    assert "mask_redrawn" in page.study.patients().joined.files["P2"].labels[1]
+
+
+def test_a_folder_without_scans_is_refused(sheet):
+    Path("letters").mkdir()
+    Path("letters/paper.pdf").write_bytes(PDF)
+    page = new_study(sheet, "letters")
+    assert page.tone_of("No scans were found in paper.pdf") == "problem"
+    assert not page.study.inputs.scans and uploaded(page) == ["sheet.csv"]
+
+
+def test_files_that_were_picked_where_they_lie_are_never_changed(sheet):
+    scans = batch("scans", IDS)
+    before = every_file(scans)
+    page = new_study(sheet, outcome="y")
+    page.press("Or pick from this computer")
+    page.pick("Open a folder", "▸ scans")
+    page.press("Use this whole folder")
+    page.press("Take out", 1)
+    assert "deleted" not in page.text()
+    page.press("Take the batch out")
+    assert not page.study.inputs.scans and every_file(scans) == before
+
+
+def test_a_colleagues_bundle_gives_their_settings_after_a_question(reported):
+    theirs, _ = opened(reported)
+    feature_table(seed=1).to_csv("mine.csv", index=False)
+    page = new_study("mine.csv")
+    page.press("More options")
+    page.drop("protocol", write_bundle(theirs))
+    assert page.study.protocol.table.outcome is None
+    page.press("Use their settings")
+    assert page.study.protocol == theirs.protocol.changed({"table.proposed": {}})
