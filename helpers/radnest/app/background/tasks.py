@@ -22,7 +22,7 @@ from radnest.app.background.progress import Progress
 from radnest.errors import InputError
 
 _PROCESSES = 2
-_SECONDS_TO_SAVE_AND_STOP = 1.2
+_SECONDS_TO_SAVE_AND_STOP = 0.8
 _CRASHED = "The work ended unexpectedly, most likely for lack of memory. Finished work is kept: try again."
 _SENTENCES_THAT_BEGIN_WORK = ("Working out", "Writing", "Installing")
 
@@ -57,7 +57,7 @@ class BackgroundTask:
         return content
 
     def stop(self) -> None:
-        """Ask the job to stop, and end its process if it has not done so in a little over a second."""
+        """Ask the job to stop, and end its process if it has not done so within a second."""
         with self._lock:
             if self.finished.is_set() or self.is_stopped:
                 return
@@ -134,7 +134,7 @@ def _new_process() -> "subprocess.Popen[bytes]":
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": search_path, "MPLBACKEND": "agg"},
-        start_new_session=True,  # The notebook's own stop button is meant for its cells.
+        process_group=0,  # The notebook's own stop button is meant for its cells.
     )
 
 

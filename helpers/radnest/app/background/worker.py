@@ -26,7 +26,7 @@ from radnest.errors import InputError
 from radnest.study.parallel import Workers
 
 _SECONDS_BETWEEN_NEWS = 0.25
-_NICENESS = 10
+_NICENESS = 19
 """The work gives way to the app and the browser, so that clicks are answered while all cores are busy."""
 
 Tell = Callable[[str, Any], None]

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from dateutil import parser
@@ -129,6 +130,7 @@ class _Calendar:
         return date
 
 
+@lru_cache(maxsize=50_000)  # Parsing is slow, and the app reads a sheet again after each change.
 def _parse_whole_date(text: str, day_first: bool) -> datetime.date | None:
     plain = re.sub(r"\s*[年月년월]\s*", "-", without_accents(text)).rstrip("日일")
     english = re.sub(r"[A-Za-z]+", lambda word: _IN_ENGLISH.get(word[0].lower(), word[0]), plain)

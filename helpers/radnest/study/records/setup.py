@@ -42,6 +42,7 @@ class Setup:
         self._protocol_changes: list[Change] = []
         self._input_changes: list[Change] = []
         self._unsaved_frames: dict[str, bytes] = {}
+        self._last_written: tuple[bytes, Protocol] | None = None
         self._remarks_on_moves: dict[str, None] = {}
         self.catch_up()
         self._review_earlier_results()
@@ -141,6 +142,8 @@ class Setup:
         content = self._folder.read_record(PROTOCOL_FILE)
         if not content:
             return Protocol()
+        if self._last_written and content == self._last_written[0]:
+            return self._last_written[1]
         try:
             return _parse_protocol(content)
         except InputError:
@@ -161,6 +164,7 @@ class Setup:
             elif (self._folder.path / PROTOCOL_FILE).is_file():
                 self._folder.keep_edited_file(PROTOCOL_FILE)
         self._folder.write_record(PROTOCOL_FILE, content)
+        self._last_written = (content, self.protocol)
 
 
 @lru_cache(maxsize=4)
