@@ -1,5 +1,6 @@
 """These jobs change a study: they fill it from a form or with an example, and take its steps."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from radnest.app.form import Form
@@ -31,6 +32,13 @@ def fill_study(workers: Workers, folder: Path, example: str, form: Form) -> None
     if study.inputs.example == "synthetic" and study.protocol != before and not form.table:
         use_example(study, "synthetic")
     study.save()
+
+
+def make_example(workers: Workers, folder: Path, example: str) -> None:
+    """Give a study an example's files and prepare its scans, so that only training is left."""
+    fill_study(workers, folder, example, Form())
+    with suppress(InputError):  # The user has changed the example, and its screens will say what is open.
+        run_study(workers, folder, "prepare")
 
 
 def run_study(

@@ -6,9 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from radnest.app.application import App, Screen
-from radnest.app.form import Form
 from radnest.app.itinerary import notebook_for
-from radnest.app.jobs.running import fill_study
+from radnest.app.jobs.running import make_example
 from radnest.app.widgets.parts import Part, button, card, column, heading, paged, piece, row, said, text
 from radnest.study.records.setup import PROTOCOL_FILE
 
@@ -61,9 +60,7 @@ def _examples(app: App) -> Part:
     def try_out(name: str) -> None:
         path = app.shelf.example(name)
         app.panel.refuse_if_busy()
-        app.panel.start(
-            "Getting the example ready", fill_study, path, name, Form(), then=lambda _: app.open(path)
-        )
+        app.panel.start("Getting the example ready", make_example, path, name, then=lambda _: app.open(path))
 
     lines = []
     for name, (words, what) in _EXAMPLES.items():
