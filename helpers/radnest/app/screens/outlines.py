@@ -107,7 +107,13 @@ def _prepare(app: App) -> None:
     def start() -> None:
         app.panel.questions.forget("viewer")
         app.panel.start(
-            "Preparing the scans", run_study, workspace.path, "prepare", False, workspace.are_ids_confirmed
+            "Preparing the scans",
+            run_study,
+            workspace.path,
+            "prepare",
+            False,
+            workspace.are_ids_confirmed,
+            then=lambda _: workspace.read_again(),
         )
 
     if overview.paired_count >= _LEAST_PAIRED * overview.row_count:
