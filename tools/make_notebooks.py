@@ -3,7 +3,7 @@
 A source is Markdown, in which four things become code cells:
 
 - A fenced ``python`` block. If it begins with ``#@title``, its code is folded away.
-- ``<!-- form: a b | c d -->``, the form with those fields. The optional ones stand after the bar.
+- ``<!-- form: a b | c d -->``, the form with those fields. Those after the bar are hidden on Colab.
 - A fenced ``python parameters`` block, which stands in for the form where the reader is meant to see code.
 - ``<!-- setup -->``, the cell that installs radnest. Its text is ``setup_cell.py``.
 
@@ -13,12 +13,11 @@ Each notebook is written twice: into ``notebooks/``, and into the package, for `
 import json
 import re
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from radnest import __version__
 from radnest.app.form import Form
 from radnest.app.hosts import colab
-from radnest.protocol import preset_names
 
 REPOSITORY = ""
 """The one place for the project's public address, such as ``https://github.com/OWNER/radnest``.
@@ -126,33 +125,23 @@ def _code_cell(code: str, holds_parameters: bool = False) -> NotebookCell:
 
 
 def _form_code(notebook: str, field_names: list[str]) -> str:
-    """Give the code of a form: an assignment for each field, with the comments from which Colab draws it."""
+    """Give the code of a form: an assignment for each field.
+
+    Colab draws the fields before the bar, which are tick boxes. The app asks for all else itself, so the
+    other fields are only in the cell's code, for papermill and for those who look.
+    """
+    bar = field_names.index("|")
     lines = ["#@title Form (you can leave it as it is)"]
-    for name in field_names:
-        if name == "|":
-            lines.append("#@markdown ---")
-            lines.append("#@markdown **Optional.** Most people leave the rest empty.")
-        else:
-            lines.append(f"#@markdown {Form.model_fields[name].description}")
-            lines.append(_field_assignment(notebook, name))
+    for name in field_names[:bar]:
+        field = Form.model_fields[name]
+        is_ticked = field.default and not (name == "use_drive" and notebook in _WITHOUT_DRIVE)
+        lines.append(f"#@markdown {field.description}")
+        lines.append(f'{name} = {is_ticked}  #@param {{type:"boolean"}}')
+    for name in field_names[bar + 1 :]:
+        field = Form.model_fields[name]
+        lines.append(f"# {field.description}")
+        lines.append(f"{name} = {field.default!r}".replace("'", '"'))
     return "\n".join(lines)
-
-
-def _field_assignment(notebook: str, name: str) -> str:
-    """Give a field's line, which Colab draws as a tick box, a drop-down list or a text box."""
-    field = Form.model_fields[name]
-    value = field.default
-    if name == "use_drive" and notebook in _WITHOUT_DRIVE:
-        value = False
-    if isinstance(value, bool):
-        return f'{name} = {value}  #@param {{type:"boolean"}}'
-
-    choices = list(get_args(field.annotation))
-    if name == "preset":
-        choices = ["", *preset_names()]
-    if choices:
-        return f"{name} = {json.dumps(value)}  #@param {json.dumps(choices)}"
-    return f'{name} = {json.dumps(value)}  #@param {{type:"string"}}'
 
 
 def _colab_address(name: str, repository: str) -> str:

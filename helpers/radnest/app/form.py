@@ -69,7 +69,9 @@ class Form(_OptionFields, frozen=True, str_strip_whitespace=True):
     """
 
     data: Data = Field(
-        default="as last time", description="What to work on. You can also choose that in the app."
+        default="as last time",
+        description="What to work on: `my own files`, or the `synthetic example`, `sarcoma example` or "
+        "`meningioma example`.",
     )
     study_folder: str = Field(
         default="", description="A name for the study. Empty: the one you last worked on."

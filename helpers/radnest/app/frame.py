@@ -95,17 +95,21 @@ def _header(app: App) -> Part:
         parts.append(choice("Study", studies, app.opened.path, switch))
     if app.place != "start" and app.itinerary.starts_studies:
         parts.append(button("Start page", lambda: app.go("start"), "link"))
-    if app.opened and app.place != "predict":
+    if app.opened:
         parts += _where_it_is_saved(app)
     return row(*parts, classes="rn-header")
 
 
 def _where_it_is_saved(app: App) -> list[Part]:
+    is_on_drive = colab.is_on_drive(app.workspace.path)
+    leave = button("Save and leave", partial(finish.leave, app))
+    if app.place == "predict":  # Nothing of new patients is kept, but the study may just have been trained.
+        return [piece("saved", ""), leave] if is_on_drive and app.itinerary.steps else []
     if not colab.on_colab():
         return [piece("saved", "Saved on this computer")]
-    if not colab.is_on_drive(app.workspace.path):
+    if not is_on_drive:
         return [piece("saved", "Not on Drive: download before you leave")]
-    return [piece("saved", "Kept on your Drive"), button("Save and leave", partial(finish.leave, app))]
+    return [piece("saved", "Kept on your Drive"), leave]
 
 
 def _steps(app: App) -> Part:

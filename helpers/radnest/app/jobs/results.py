@@ -20,6 +20,7 @@ from radnest.study.store.tables import read_table
 from radnest.study.study import Study
 
 _LEADING_FEATURES = 6
+_UNBROKEN_TO = "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"
 _FIGURES = {
     "roc": "ROC curve",
     "calibration": "Calibration",
@@ -145,7 +146,7 @@ def _models_by_features(performance: pd.DataFrame, measure: str) -> pd.DataFrame
     cells: dict[str, dict[str, str]] = {}
     for _, row in performance[is_compared & (performance["split"] == "nested")].iterrows():
         by_model = cells.setdefault(capital(feature_set_name(row["feature_set"])), {})
-        by_model[classifier_name(row["classifier"])] = estimate(row, measure)
+        by_model[classifier_name(row["classifier"])] = estimate(row, measure).replace(" to ", _UNBROKEN_TO)
     return pd.DataFrame(cells).fillna("").rename_axis("Classifier").reset_index()
 
 

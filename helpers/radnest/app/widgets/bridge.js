@@ -229,7 +229,7 @@ export function start(model) {
   async function keepInTouch() {
     const page = token();
     for (let tries = 0; !(await Promise.race([channel.send({ ask: "hello", page }), pause(1500)])); tries++) {
-      if (tries === 5) link = "lost"; // So it is in a notebook that was saved with its widgets.
+      if (tries === 4) link = "saved"; // So it is in a notebook that was saved with its widgets.
       showLink();
     }
     link = "live";

@@ -324,6 +324,8 @@ def _results(app: App, given: GivenCohort, model: FrozenModel) -> Screen:
             title, lead, main=button("Test the model" if is_a_test else "Predict for all", start, "main")
         )
     parts = _verdict(app, *result) if is_a_test else predictions_shown(app, result)
+    if model.card.synthetic:
+        parts.insert(0, piece("synthetic"))
     lead = "For research and teaching, not for clinical decisions. Download this now: it is not kept."
     return Screen(title, lead, parts, button("Other patients", partial(_begin_again, app, given), "main"))
 
@@ -331,7 +333,9 @@ def _results(app: App, given: GivenCohort, model: FrozenModel) -> Screen:
 def predictions_shown(app: App, batch: BatchPredictions) -> list[Part]:
     """Give the count of the predictions that can be relied on, their table, and its download."""
     total = len(batch.table)
-    words = f"There is a prediction for {batch.predicted} of {total}, and {batch.reliable} can be relied on."
+    words = f"There is a prediction for {batch.predicted} of {total}."
+    if batch.predicted > batch.reliable:
+        words += f" Of those, {batch.predicted - batch.reliable} must not be relied on: the table says why."
     save = button("Download the table", partial(app.panel.download, "predictions.csv", batch.csv))
     return [
         said(words, "good" if batch.reliable == total else "doubt"),
