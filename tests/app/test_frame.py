@@ -17,6 +17,7 @@ from tests.studies import QUICK, feature_table
 
 TAG = "<u x=1>"
 SEEDS = range(int(os.environ.get("RADNEST_CLICKING_SEEDS", 3)))
+"""Set that variable to try more."""
 CLICKS = 60
 NEVER_PRESSED = ("Try the", "↑ Up one folder", "Go there")
 """These would download an example, take long, or leave the test's folder."""

@@ -220,3 +220,11 @@ def test_two_open_notebooks_keep_each_others_choices():
     first.tick("age")
     assert {"sex", "age"} <= set(saved(first).left_out)
     assert not first.is_ticked("sex")
+
+
+def test_a_predictor_that_is_picked_as_the_date_by_a_slip_is_no_predictor_until_that_is_undone():
+    page = columns_of(patients())
+    page.pick("Treatment date", "age")
+    assert "Predictor" not in page.row("age")
+    page.press("Undo my last change")
+    assert "age" in saved(page).predictors

@@ -80,7 +80,10 @@ def _barred_template_columns(sheet: Sheet, dictionary: Sequence[ColumnMeaning]) 
     for meaning in dictionary:
         if meaning.name in BEFORE_TREATMENT and meaning.role not in ("predictor", "unused"):
             barred.add(meaning.name)
+    name_by_header = {meaning.header: meaning.name for meaning in dictionary}
     for name in BEFORE_TREATMENT:
+        if name in sheet.headers and name_by_header.get(sheet.headers[name], name) != name:
+            barred.add(name)  # Its column serves as something else, such as the ID or the date.
         if sheet.statement(sheet.headers.get(name, name)).role in ("unused", "after-treatment", "identifier"):
             barred.add(name)
     return barred
