@@ -95,7 +95,8 @@ def contents(folder):
 
 
 def last_upload(uploads):
-    return contents(max(uploads.glob("upload-*"), key=lambda path: int(path.name.removeprefix("upload-"))))
+    last = max(uploads.glob("upload-*"), key=lambda path: int(path.name.removeprefix("upload-")))
+    return contents(last / "your upload")
 
 
 def test_folders_keep_their_layout_whether_dropped_or_chosen(user, uploads, tmp_path):

@@ -360,10 +360,11 @@ class Panel:
         """Begin, or have the browser wait while the file that was dropped just before is being read."""
         target = self.drop_targets[request["box"]]
         self._take_news()
-        if self._work and self._work.anchor in [other.anchor for other in self.drop_targets.values()]:
+        boxes = [other.anchor for other in self.drop_targets.values() if other is not target]
+        if self._work and self._work.anchor in [target.anchor, *boxes]:
             return {"wait": True}
         self.refuse_if_at_work()
-        self._told.pop(target.anchor, None)
+        self._told = {anchor: notice for anchor, notice in self._told.items() if anchor in boxes}
         self._upload = Upload(request["box"], target.folder, request)
         self.draw()
         return {"resuming": self._upload.is_resuming}

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from radnest.app.jobs.standing import Outlines
-from radnest.app.sheets.questions import is_about_the_outcome
+from radnest.app.sheets.questions import asks_for_an_outcome, is_about_the_outcome
 from radnest.app.workspace import Workspace
 
 StepState = Literal["done", "open", "attention"]
@@ -65,7 +65,7 @@ def _sheet(step: str, workspace: Workspace) -> StepState:
     about_the_outcome = [is_about_the_outcome(question, inspection) for question in inspection.questions]
     if step == "columns":
         return "done" if all(about_the_outcome) else "attention"
-    if inspection.cohort is None:
+    if inspection.cohort is None or any(map(asks_for_an_outcome, inspection.questions)):
         return "open"
     if any(about_the_outcome):
         return "attention"

@@ -41,6 +41,8 @@ class AppNotes(BaseModel):
     """When each batch of scans was added, by its place."""
     checked_outlines: set[str] = set()
     """The fingerprints of the outlines that the user has looked at and accepted."""
+    was_training: bool = False
+    """Whether training was started and has not finished, as when the tab was closed."""
 
 
 class Workspace:

@@ -69,7 +69,7 @@ def test_a_workflows_classifiers_are_installed_and_it_can_do_without_tabpfn(monk
 def test_off_colab_nothing_is_installed(untrained, monkeypatch):
     page = AppPage("03_train", study_folder=untrained)
     started = []
-    monkeypatch.setattr(page.panel, "start", lambda doing, job, *arguments, then: started.append(arguments))
+    monkeypatch.setattr(page.panel, "start", lambda doing, job, *arguments, **_: started.append(arguments))
     page.press("Start training")
     [(_, _, _, may_install)] = started
     assert may_install is False

@@ -14,6 +14,7 @@ from radnest.errors import InputError
 from radnest.imaging.files.filenames import volume_suffix
 from radnest.imaging.files.pairing import ScanOutlinePair, find_patients
 from radnest.imaging.files.sources import Source
+from radnest.imaging.inventory.inspection import NoOutlineError
 from radnest.imaging.loading import NamesInFiles, list_contents
 from radnest.measuring.sequences import prepare_sequences
 from radnest.model.frozen import MODEL_FILE, FrozenModel, load_model
@@ -75,8 +76,8 @@ def look_at_patient(workers: Workers, scan: Path, mask: Path | None) -> NamesInF
         return None
     try:
         return list_contents(Source.at(scan), Source.at(mask or scan))
-    except InputError as error:
-        if mask is None and str(error).startswith("No outline was found"):
+    except NoOutlineError:
+        if mask is None:
             return None
         raise
 

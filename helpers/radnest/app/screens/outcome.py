@@ -12,6 +12,7 @@ from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.headers import header_lines, serial_volume_lines
 from radnest.app.sheets.questions import asks_for_an_outcome, question_cards
 from radnest.app.sheets.settings import outcome_header, setting_controls
+from radnest.app.sheets.study_columns import leak_warnings
 from radnest.app.sheets.values import outcome_value_controls
 from radnest.app.widgets.parts import (
     Part,
@@ -31,7 +32,7 @@ from radnest.cohort.endpoints.rules import limit
 from radnest.cohort.loading import Cohort
 from radnest.errors import InputError, counted, listing
 from radnest.protocol.cohort import EndpointSettings
-from radnest.report.plain_words import plain, plain_sentences
+from radnest.report.plain_words import plain, settings_named
 
 _SOURCES = {False: "A column that says yes or no", True: "The follow-up: volumes, or new metastases"}
 _RULES = {
@@ -58,7 +59,13 @@ def draw(app: App) -> Screen:
     def choose_source(from_follow_up: bool) -> None:
         editor.memory["from follow-up"] = from_follow_up
         if from_follow_up and editor.settings.outcome:
+            editor.memory["ready outcome"] = {
+                "outcome": editor.settings.outcome,
+                "positive": editor.settings.positive,
+            }
             editor.change_settings(outcome=None, positive=None)
+        elif not from_follow_up and "ready outcome" in editor.memory:
+            editor.change_settings(**editor.memory.pop("ready outcome"))
 
     controls = [choice("The outcome comes from", _SOURCES, is_derived, choose_source)]
     controls += _rule(app) if is_derived else _ready_column(editor)
@@ -69,6 +76,8 @@ def draw(app: App) -> Screen:
         controls += [heading(_SOURCES_TITLE), *_sources(app, editor)]
     questions = [question for question in inspection.questions if not asks_for_an_outcome(question)]
     is_chosen = cohort is not None and (is_derived or bool(editor.settings.outcome))
+    if _awaits_the_event(editor):
+        questions, is_chosen = [], False
 
     def go_on() -> None:
         if not is_chosen or cohort is None or cohort.rows["outcome"].nunique() < 2:
@@ -77,7 +86,7 @@ def draw(app: App) -> Screen:
             raise InputError("Answer the questions above first.")
         app.go_on()
 
-    parts = [column(*controls), column(*question_cards(editor, questions, partial(column_controls, editor)))]
+    parts = [column(*controls), column(*question_cards(editor, questions, partial(_controls_for, editor)))]
     if editor.can_undo:
         parts.append(row(button("Undo my last change", editor.undo, "link")))
     if is_chosen and cohort is not None:
@@ -100,12 +109,27 @@ def _is_derived(editor: SheetEditor) -> bool:
 
 
 def _ready_column(editor: SheetEditor) -> list[Part]:
+    """Give the outcome's column and its event. Once those are settled, say what each value counts as."""
     parts = [row(*setting_controls(editor, "outcome", "positive"), classes="rn-fields")]
     header = outcome_header(editor)
+    if _awaits_the_event(editor):
+        return [*parts, said("Choose which of the column's values is the event to predict.", "note")]
     for meaning in editor.inspection.dictionary:
         if header and meaning.header == header:
             parts.append(row(*outcome_value_controls(editor, header, meaning.values), classes="rn-fields"))
     return parts
+
+
+def _awaits_the_event(editor: SheetEditor) -> bool:
+    is_asked = any("positive" in settings_named(question.text) for question in editor.inspection.questions)
+    return is_asked and editor.settings.positive is None
+
+
+def _controls_for(editor: SheetEditor, header: str) -> list[Part]:
+    """Give a question's controls for a column. Those for the outcome's values stand above already."""
+    if header == outcome_header(editor):
+        return [said("Say above what each value counts as.")]
+    return column_controls(editor, header)
 
 
 def _rule(app: App) -> list[Part]:
@@ -179,10 +203,7 @@ def _counts(cohort: Cohort) -> list[Part]:
             sentence += f" ({listing(ids, 6)})"
         left_out.append(f"{sentence}.")
     parts.append(said(left_out, "note"))
-    if cohort.leakage.warnings:
-        parts.append(
-            said(["The report will warn of this:", *plain_sentences(cohort.leakage.warnings)], "doubt")
-        )
+    parts.append(leak_warnings(cohort))
     return parts
 
 

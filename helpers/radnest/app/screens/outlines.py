@@ -84,7 +84,9 @@ def _who_takes_part(overview: Overview) -> Part:
     if overview.left_out:
         counts = "; ".join(f"{stage} ({count})" for stage, count in overview.left_out.items())
         words += f" Not used: {counts}."
-    return said(words, "doubt" if overview.outlines and overview.outlines.unusable else "good")
+    assert overview.outlines
+    is_any_doubtful = any(card.doubts and not card.left_out for card in overview.outlines.cards)
+    return said(words, "doubt" if overview.outlines.unusable or is_any_doubtful else "good")
 
 
 def _refuse_open_questions(app: App, overview: Overview, outlines: Outlines) -> None:

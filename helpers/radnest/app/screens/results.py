@@ -13,8 +13,9 @@ _MAIN_FIGURES = ("roc", "calibration")
 _SIDE_BY_SIDE_WIDTH = 440
 _FULL_WIDTH = 720
 HOW_TO_READ_THE_CURVES = (
-    "Left: the further a curve bends to the top left, the better the model tells patients apart. Right: the "
-    "closer the points lie to the diagonal, the more a probability can be taken at its word."
+    "Left: the further a curve bends to the top left, the better the model tells patients apart. The "
+    "cross-validation's curve is the mean of its folds, and looks better than any one threshold does. Right: "
+    "the closer the points lie to the diagonal, the more a probability can be taken at its word."
 )
 
 

@@ -15,6 +15,7 @@ from radnest.protocol import Protocol
 Change = Callable[[Mapping[str, Any]], None]
 """A function that saves changes of settings, by their dotted names."""
 
+WHICH_STRUCTURE = "Which structure is the tumour?"
 MODALITIES = {
     "mr": "MRI",
     "ct": "CT, in Hounsfield units",
@@ -36,7 +37,7 @@ def scan_choices(
 ) -> list[Part]:
     """Give the choices that every study of scans has to make."""
     settings = protocol.scans
-    title = "Which structure is the tumour? Tick every spelling"
+    title = f"{WHICH_STRUCTURE} Tick every spelling"
     structures = name_ticks(
         title, outlines.structures, settings.structure, lambda new: change({"scans.structure": new})
     )
@@ -118,6 +119,9 @@ def name_ticks(
     lacking = sum(set(chosen_keys).isdisjoint(map(normalise_name, names)) for names in held if names)
     are_ticks = chosen_keys and set(chosen_keys) <= counts.keys()  # A typed pattern may match other names.
     warning = f"Nothing is ticked yet for {counted(lacking, 'patient')}." if lacking and are_ticks else ""
+    joined = sum(len(set(chosen_keys) & set(map(normalise_name, names))) > 1 for names in held)
+    if joined and title.startswith(WHICH_STRUCTURE):
+        warning += f" Several structures are ticked for {counted(joined, 'patient')}: all count as tumour."
     return column(heading(title), row(*ticks, classes="rn-ticks"), said(warning, "doubt"), key=title)
 
 

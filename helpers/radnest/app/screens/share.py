@@ -4,6 +4,7 @@ from functools import partial
 
 from radnest.app.application import App, Screen
 from radnest.app.jobs.results import pack
+from radnest.app.screens.predict.state import begin_predicting
 from radnest.app.screens.results import screen_without_results
 from radnest.app.widgets.parts import Part, button, column, piece, row
 from radnest.model.frozen import MODEL_FILE
@@ -47,7 +48,7 @@ def draw(app: App) -> Screen:
 
     main = button("Finish", app.go_on, "main")
     if app.itinerary.predicts:
-        main = button("Predict for a new patient", partial(app.go, "predict"), "main")
+        main = button("Predict for a new patient", partial(begin_predicting, app), "main")
     return Screen("Take your results home", "Each line says whom it is for.", [column(*lines)], main)
 
 

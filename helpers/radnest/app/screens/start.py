@@ -8,6 +8,7 @@ from pathlib import Path
 from radnest.app.application import App, Screen
 from radnest.app.itinerary import notebook_for
 from radnest.app.jobs.running import make_example
+from radnest.app.screens.predict.state import begin_predicting
 from radnest.app.widgets.parts import Part, button, card, column, heading, paged, piece, row, said, text
 from radnest.study.records.setup import PROTOCOL_FILE
 
@@ -27,7 +28,7 @@ def draw(app: App) -> Screen:
 
     ways = [_own_files(app), _examples(app)]
     if app.itinerary.predicts:
-        predict = button("Predict with a model", lambda: app.go("predict"))
+        predict = button("Predict with a model", partial(begin_predicting, app))
         words = said("For a new patient, with one of your models or with one that you were sent.")
         ways.append(card(heading("Predict"), words, row(predict), tone="plain"))
     lead = "From scans, outlines and a sheet to a validated prediction model. For research and teaching."

@@ -36,7 +36,13 @@ def draw(app: App) -> Screen:
         notices.append(said(f"The model is trained with these settings. {results.card.headline}", "note"))
         main = button("Continue", app.go_on, "main")
     else:
-        if overview.had_results:
+        if app.panel.is_at_work:
+            notices.append(said("Keep this tab open: closing or reloading it may stop the work.", "quiet"))
+        elif workspace.notes.was_training:
+            notices.append(
+                said("Training was interrupted. Start it again, and it goes on from there.", "doubt")
+            )
+        elif overview.had_results:
             notices.append(
                 said("The study has changed since it was trained, so those results are out of date.", "doubt")
             )
@@ -138,7 +144,12 @@ def _start(app: App) -> None:
     if overview.shifted_ids and not workspace.are_ids_confirmed:
         raise InputError("Answer the question above first.")
 
+    def note_training(is_under_way: bool) -> None:
+        workspace.notes.was_training = is_under_way
+        workspace.save_notes()
+
     def show_results(_: object) -> None:
+        note_training(False)
         if app.place == "train" and "results" in app.itinerary.steps:
             app.go("results")
 
@@ -150,7 +161,14 @@ def _start(app: App) -> None:
             workspace.are_ids_confirmed,
             colab.on_colab(),
         )
-        app.panel.start("Training", install_and_run, *arguments, then=show_results)
+        app.panel.start(
+            "Training",
+            install_and_run,
+            *arguments,
+            then=show_results,
+            on_failure=partial(note_training, False),
+        )
+        note_training(True)
 
     if plan.needs_new_split:
         app.panel.confirm(

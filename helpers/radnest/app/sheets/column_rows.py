@@ -101,12 +101,21 @@ def dictionary_rows(editor: SheetEditor) -> list[Part]:
     table = column(*lines, classes="rn-table")
     return [
         heading("Your columns"),
+        _not_yet_used(listed),
         table,
         pages,
         *_all_columns(editor),
         *_patterns(editor),
         *_derived(editor),
     ]
+
+
+def _not_yet_used(meanings: list[ColumnMeaning]) -> Part:
+    """Name the columns that could be predictors, but of which the user has said nothing."""
+    waiting = [meaning.header for meaning in meanings if meaning.reason.startswith("not chosen")]
+    if not waiting:
+        return said("")
+    return said(f"These are not used unless you tick them: {listing(waiting)}.", "note")
 
 
 def dictionary_frame(editor: SheetEditor) -> pd.DataFrame:

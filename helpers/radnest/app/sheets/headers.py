@@ -20,6 +20,7 @@ from radnest.cohort.inspection import Suggestion, suggest_columns
 from radnest.cohort.reading.headers import stated_unit
 from radnest.cohort.reading.units import units_of
 from radnest.cohort.sheets import Sheet
+from radnest.errors import listing
 from radnest.report.plain_words import label_of
 
 _SETTING_FOR = {"id": "id", "treatment_date": "date"}
@@ -52,11 +53,16 @@ def header_matching(editor: SheetEditor) -> list[Part]:
     why = (
         "Say which of your columns is the age, a dose or a volume, and radnest checks, converts and uses it."
     )
-    parts = [heading("Headers that radnest may know"), said(why, "quiet"), row(*lines, classes="rn-fields")]
+    parts = [
+        heading("Which columns hold the age, doses and volumes?"),
+        said(why, "quiet"),
+        row(*lines, classes="rn-fields"),
+    ]
     clear = matching.clear_suggestions()
     if clear:
         accept = partial(editor.change_settings, columns=editor.settings.columns | clear)
-        parts.append(row(button("Accept the clear suggestions", accept)))
+        named = listing(f"{header} as {label_of(name)}" for name, header in clear.items())
+        parts.append(row(button("Accept the clear suggestions", accept), said(f"{named}.", "quiet")))
     return parts
 
 

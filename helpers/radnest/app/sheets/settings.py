@@ -5,10 +5,11 @@ from functools import partial
 from typing import Any
 
 from radnest.app.sheets.editor import SheetEditor
-from radnest.app.sheets.values import commonest_values
+from radnest.app.sheets.values import distinct_values
 from radnest.app.widgets.parts import Part, choice, tick
 from radnest.cohort.columns.statements import with_statement
 from radnest.cohort.columns.template import COLUMNS
+from radnest.cohort.reading import cells
 from radnest.errors import counted
 
 _MOST_OUTCOME_VALUES = 12
@@ -46,14 +47,27 @@ def _dropdown(editor: SheetEditor, name: str, label: str, options: dict[Any, str
 def _column_for(
     editor: SheetEditor, name: str, statement: str, label: str, unset: str, headers: list[str] | None = None
 ) -> list[Part]:
-    """Give a list of headers for a setting. The chosen column loses any other role that it had."""
+    """Give a list of headers for a setting.
+
+    The chosen column loses any other role that it had. It gets that back if another is chosen in its place,
+    so that a slip of the hand costs nothing.
+    """
+    earlier_roles = editor.memory.setdefault("earlier roles", {})
+    earlier_events = editor.memory.setdefault("earlier events", {})
 
     def choose(header: str | None) -> None:
+        released = getattr(editor.settings, name)
         settings = editor.settings.model_copy(update={name: None})
+        if earlier_roles.get(released):
+            settings = with_statement(settings, released, earlier_roles.pop(released))
         if header:
+            earlier_roles[header] = editor.statement(header).role or earlier_roles.get(header)
             settings = with_statement(settings, header, statement)
         if name == "outcome":
-            settings = settings.model_copy(update={"positive": None})
+            earlier_events[released] = editor.settings.positive
+            settings = settings.model_copy(
+                update={"positive": earlier_events.get(header) if header else None}
+            )
         editor.change(settings)
 
     options: dict[str | None, str] = {None: unset}
@@ -95,8 +109,11 @@ def _positive(editor: SheetEditor) -> list[Part]:
     header = outcome_header(editor)
     if header is None:
         return []
-    options: dict[str | None, str] = {None: "(yes, or 1)"}
-    for value in commonest_values(editor.inspection.columns[header]):
+    values = distinct_values(editor.inspection.columns[header])
+    options: dict[str | None, str] = {None: "(choose)"}
+    if any(cells.answer(value) == 1 for value in values):
+        options[None] = "(yes, or 1)"
+    for value in values:
         options[value] = value
     return _dropdown(editor, "positive", "The event to predict is", options)
 

@@ -10,6 +10,7 @@ from radnest.app.sheets.picking_rows import row_controls
 from radnest.app.sheets.questions import question_cards
 from radnest.app.sheets.settings import setting_controls
 from radnest.app.widgets.parts import Part, button, column, folded, heading, piece, row, said
+from radnest.cohort.loading import Cohort
 from radnest.cohort.log import Question
 from radnest.report.plain_words import plain_sentences, settings_named
 
@@ -41,6 +42,12 @@ def study_columns(editor: SheetEditor, questions: Sequence[Question]) -> list[Pa
     ]
 
 
+def leak_warnings(cohort: Cohort) -> Part:
+    """Give what the report will say of predictors that look like leaks, if there are any."""
+    warnings = plain_sentences(cohort.leakage.warnings)
+    return said(["The report will warn of this:", *warnings] if warnings else [], "doubt")
+
+
 def _notes(editor: SheetEditor) -> list[Part]:
     """Give what was made of odd cells, and of rows that seem to be one patient's."""
     inspection = editor.inspection
@@ -50,6 +57,8 @@ def _notes(editor: SheetEditor) -> list[Part]:
     elif inspection.sheet is not None:
         notes = inspection.sheet.log.notes
     parts = [said(plain_sentences(note for note in notes if note not in inspection.notes_on_files), "note")]
+    if inspection.cohort is not None:
+        parts.append(leak_warnings(inspection.cohort))
     if not editor.settings.find_patients or any("find_patients" in settings_named(note) for note in notes):
         parts += setting_controls(editor, "find_patients")
     return parts

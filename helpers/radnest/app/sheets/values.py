@@ -33,6 +33,15 @@ def commonest_values(column: SheetColumn) -> dict[str, int]:
     return dict(Counter(filter(None, column.typed)).most_common(_MOST_VALUES))
 
 
+def distinct_values(column: SheetColumn) -> dict[str, int]:
+    """Do the same, but count those that differ only in their capitals or spaces as the commonest spelling."""
+    spelling: dict[str, str] = {}
+    rows: Counter[str] = Counter()
+    for value, count in commonest_values(column).items():
+        rows[spelling.setdefault(cells.value_key(value), value)] += count
+    return dict(rows)
+
+
 def unit_in_words(unit: str) -> str:
     """Give a unit as it is printed, such as cm³."""
     return unit.replace("3", "³")
@@ -124,7 +133,7 @@ def outcome_value_controls(editor: SheetEditor, header: str, counts_as: Mapping[
         _count_as(editor, header, value, statement_for[meaning])
 
     controls = []
-    for value, rows in commonest_values(column).items():
+    for value, rows in distinct_values(column).items():
         options = {"event": "the event", "no event": "no event", UNKNOWN: "unknown: these rows are left out"}
         if value == positive:
             options = {"event": "the event"}

@@ -9,9 +9,11 @@ from typing import Any
 from radnest.app.hosts.colab import my_drive, on_colab
 from radnest.app.panel import DropTarget, Panel
 from radnest.app.widgets.parts import Part, button, card, choice, column, piece, row, said, text
-from radnest.errors import InputError
+from radnest.app.widgets.uploads import LOOSE_FILES
+from radnest.errors import InputError, listing
 
 _MOST_ENTRIES = 500
+_MOST_FILES_NAMED = 2
 _GOES_TO_GOOGLE = (
     "Files given here go to Google's computers. If yours may not leave the hospital, use radnest on your own "
     "computer instead."
@@ -68,9 +70,9 @@ def delete_upload(path: Path, uploads: Path) -> None:
 
 
 def name_of(path: Path) -> str:
-    """Give what the user calls a file or folder. Files that were dropped together have no name of theirs."""
-    if path.name.startswith("upload-") and path.name.removeprefix("upload-").isdigit():
-        return "Several files or folders"
+    """Give what the user calls a file or folder. Files that were dropped together are listed."""
+    if path.name == LOOSE_FILES and path.is_dir():
+        return listing(sorted(entry.name for entry in path.iterdir()), _MOST_FILES_NAMED)
     return path.name
 
 

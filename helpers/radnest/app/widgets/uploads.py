@@ -11,6 +11,8 @@ from radnest.app.hosts.colab import on_colab
 from radnest.app.widgets.bridge import CHUNK, Message
 from radnest.app.widgets.receiver import Receiver, unused_folder
 
+LOOSE_FILES = "your upload"
+"""The folder that holds what was dropped. Messages call it by this name."""
 _BYTES_A_MEGABYTE = 1e6
 
 
@@ -53,7 +55,7 @@ class Upload:
 
     def finish(self, file_count: int) -> Path:
         """Deliver the files. Give the one file or folder that was dropped, or else the folder of them all."""
-        batch = unused_folder(self._folder)
+        batch = unused_folder(self._folder) / LOOSE_FILES
         files = self._receiver.deliver(batch, file_count)
         if len(files) == 1:
             return files[0]

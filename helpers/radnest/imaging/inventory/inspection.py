@@ -26,6 +26,10 @@ _FORMATS = {
 }
 
 
+class NoOutlineError(InputError):
+    """The files hold a scan, but no outline."""
+
+
 @contextmanager
 def open_inventory(scan: Source, mask: Source) -> Iterator[Inventory]:
     """List the series in `scan` and the structures in `mask`, which may be one and the same source.
@@ -69,7 +73,7 @@ def _take_inventory(scan: Source, mask: Source, scan_files: Files, mask_files: F
     if not series:
         raise _nothing_found_error("scan", scan, scan_dicom)
     if not structures:
-        raise _nothing_found_error("outline", mask, mask_dicom)
+        raise NoOutlineError(str(_nothing_found_error("outline", mask, mask_dicom)))
     return Inventory(
         series=series,
         structures=prefix_repeated_names(structures),

@@ -5,7 +5,7 @@ from functools import partial
 
 from radnest.app.application import App
 from radnest.app.screens.predict.state import Given
-from radnest.app.screens.scan_choices import name_ticks
+from radnest.app.screens.scan_choices import WHICH_STRUCTURE, name_ticks
 from radnest.app.widgets.parts import Part, said
 from radnest.errors import listing
 from radnest.imaging.inventory.choosing import normalise_name
@@ -17,7 +17,7 @@ def name_controls(model: FrozenModel, given: Given, files: Sequence[NamesInFiles
     """Give ticks wherever the files hold several names. Those that the model's study used begin ticked."""
     settings = model.protocol.scans
     structures = [own.structures for own in files]
-    parts = _ticks("Which structure is the tumour?", "structure", settings.structure, structures, given)
+    parts = _ticks(WHICH_STRUCTURE, "structure", settings.structure, structures, given)
     for label in settings.labels:
         title = f"Which series is {label}?" if label else "Which series is to be measured?"
         spellings = [
@@ -35,11 +35,14 @@ def _ticks(
     known = set(map(normalise_name, of_the_study))
     present = list(dict.fromkeys(name for names in held for name in names))
     found = [name for name in present if normalise_name(name) in known]
+    only_series = [names[0] for names in held if len(names) == 1 and key == "sequence "]
+    if known and not set(only_series) <= set(found):  # If it is of another kind, the prediction will say so.
+        given.names.setdefault(key, list(dict.fromkeys([*found, *only_series])))
     chosen = given.names.get(key, found)
     has_a_choice = any(len(names) > 1 for names in held)
     if not has_a_choice and (not known or len(found) == len(present)):
         return []
-    # A lone structure or series under another name than the study's is offered too, and not simply taken.
+    # A lone structure under another name than the study's is offered too, and not simply taken.
     ticks = name_ticks(title, held, chosen, partial(given.names.__setitem__, key), always=True)
     return [
         ticks,

@@ -81,6 +81,15 @@ def state_of(app: App) -> Predicting:
     return app.memory["predicting"]
 
 
+def begin_predicting(app: App) -> None:
+    """Show the choice of a model, on which the open study's is chosen unless another was."""
+    state = state_of(app)
+    state.step = "model"
+    if state.model_path is None and app.opened and (app.opened.path / MODEL_FILE).is_file():
+        state.model_path = app.opened.path
+    app.go("predict")
+
+
 def chosen_model(app: App) -> ChosenModel:
     """Give the model that is chosen, as its file now stands. This may raise NotReadyError."""
     return app.panel.ask("model", model_stamp(app), read_model, state_of(app).model_path)
