@@ -96,7 +96,7 @@ def contents(folder):
 
 def last_upload(uploads):
     last = max(uploads.glob("upload-*"), key=lambda path: int(path.name.removeprefix("upload-")))
-    return contents(last / "your upload")
+    return contents(last / "your upload") or contents(last)
 
 
 def test_folders_keep_their_layout_whether_dropped_or_chosen(user, uploads, tmp_path):

@@ -48,7 +48,7 @@ def bring_in_files(user, export, studies):
     user.drop("sheet", export[1])
     user.choose("scans", "Choose files", export[0])  # This follows before the sheet has been read.
     user.sees("60 of them have a scan and an outline")
-    (arrived,) = study.folder.path.glob("uploads/*/*/export.zip")
+    (arrived,) = study.folder.path.glob("uploads/*/export.zip")
     assert filecmp.cmp(export[0], arrived, shallow=False)
     user.shoot("files")
 

@@ -32,3 +32,29 @@ def test_a_column_that_the_outcome_needs_is_offered_and_named_by_its_label(small
     assert "“Responder” 0" in page.text() and "A model needs patients with each outcome" in page.text()
     page.press("Continue")
     assert page.title == "What is to be predicted?" and page.steps()["Outcome"] != "done"
+
+
+def test_words_are_asked_about_once_and_a_slip_among_the_columns_costs_nothing():
+    status = ["Controlled", "Progressed", "progressed", "Controlled", "lost"] * 6
+    sheet = {"id": [f"P{n}" for n in range(30)], "Operated": ["yes", "no"] * 15, "Status": status}
+    pd.DataFrame(sheet).assign(age=range(40, 70)).to_csv("sheet.csv", index=False)
+    page = new_study("sheet.csv")
+    assert page.steps()["Outcome"] == "open"
+    page.go("Columns")
+    assert "not used unless you tick them: Operated" in page.text()
+    page.tick("Operated")
+    page.go("Outcome")
+    page.pick("The outcome's column", "Status")
+    assert page.picked("The event to predict is") == "(choose)" and "Choose which" in page.text()
+    assert not any("counts as" in label for label in page.labels(widgets.Dropdown))
+    page.pick("The event to predict is", "Progressed")
+    assert "“Progressed” (12 rows) counts as" in page.labels(widgets.Dropdown)
+    settled = page.study.cohort()
+
+    page.pick("The outcome's column", "Operated")
+    page.pick("The outcome's column", "Status")
+    page.pick("The outcome comes from", "The follow-up")
+    page.pick("The outcome comes from", "A column")
+    after = page.study.cohort()
+    assert "Operated" in after.predictors and after.rows["outcome"].equals(settled.rows["outcome"])
+    assert page.steps()["Outcome"] == "done"

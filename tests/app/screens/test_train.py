@@ -130,3 +130,10 @@ def test_nothing_can_be_changed_while_training_and_a_killed_worker_is_explained(
     page.wait()
     assert page.tone_of("The work ended unexpectedly") == "problem"
     assert "Start training" in AppPage(study_folder=long_study).labels()
+
+
+def test_training_that_ended_with_its_tab_is_named_when_the_study_is_opened_again(untrained):
+    page = AppPage("03_train", study_folder=untrained)
+    page.press("Start training", wait=False)
+    page.panel.close()
+    assert "Training was interrupted" in AppPage("03_train", study_folder=untrained).text()

@@ -45,9 +45,9 @@ def test_any_order_and_any_repeats_give_the_file_once(box_for, tmp_path_factory,
     ("names", "taken"),
     [
         (["scan.nii"], "upload-1/scan.nii"),
-        (["a.dcm", "b.dcm"], "upload-1"),
+        (["a.dcm", "b.dcm"], "upload-1/your upload"),
         (["P1/T1/a.dcm", "P1/T1/b.dcm"], "upload-1/P1"),
-        (["P1/scan.nii", "P2/scan.nii"], "upload-1"),
+        (["P1/scan.nii", "P2/scan.nii"], "upload-1/your upload"),
     ],
 )
 def test_what_was_dropped_is_handed_on(box_for, tmp_path, names, taken):

@@ -62,6 +62,11 @@ class Receiver:
             raise InputError(f"{name} did not arrive whole. Try again: only the damaged part is sent.")
         self._sealed[name] = None
 
+    @property
+    def dropped_names(self) -> set[str]:
+        """The names of the files and folders at the top of what has arrived."""
+        return {name.partition("/")[0] for name in self._sealed}
+
     def deliver(self, folder: Path, files: int) -> list[Path]:
         """Move the batch, which must have that many files, into the folder. Namesakes there are replaced."""
         if len(self._sealed) != files:

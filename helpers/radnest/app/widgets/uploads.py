@@ -12,7 +12,7 @@ from radnest.app.widgets.bridge import CHUNK, Message
 from radnest.app.widgets.receiver import Receiver, unused_folder
 
 LOOSE_FILES = "your upload"
-"""The folder that holds what was dropped. Messages call it by this name."""
+"""The folder that holds several things that were dropped together. Messages call it by this name."""
 _BYTES_A_MEGABYTE = 1e6
 
 
@@ -55,14 +55,14 @@ class Upload:
 
     def finish(self, file_count: int) -> Path:
         """Deliver the files. Give the one file or folder that was dropped, or else the folder of them all."""
-        batch = unused_folder(self._folder) / LOOSE_FILES
+        batch = unused_folder(self._folder)
+        if len(self._receiver.dropped_names) > 1:
+            self._receiver.deliver(batch / LOOSE_FILES, file_count)
+            return batch / LOOSE_FILES
         files = self._receiver.deliver(batch, file_count)
         if len(files) == 1:
             return files[0]
-        dropped = {batch / file.relative_to(batch).parts[0] for file in files}
-        if len(dropped) == 1:
-            return dropped.pop()
-        return batch
+        return batch / self._receiver.dropped_names.pop()
 
     def _staging(self) -> Path:
         """Give the place for unfinished files. On Colab they stay off Drive."""

@@ -8,6 +8,7 @@ import pytest
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans
 from tests.app.clicking import AppPage, label_of, words_in
+from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
 from tests.studies import FIELDS
 
 pytestmark = pytest.mark.slow
@@ -112,3 +113,17 @@ def test_an_empty_value_is_asked_about_and_an_unreadable_one_is_named(page, smal
     page.type("Age", "old")
     page.press("Predict")
     assert "'old'" in page.text() and "Of 100 patients" not in page.text()
+
+
+def test_a_dicom_series_and_its_rtstruct_are_given_one_after_the_other(page):
+    write_series(Path("patient/MR"))
+    write_rtstruct(Path("patient/RS.dcm"), {"TV": ball(CENTRE, 7, 2.0), "Cochlea": ball(CENTRE, 3, 2.0)})
+    page.drop("scan", "patient/MR")
+    assert "Its outline is still needed" in page.text()
+    page.drop("outline", "patient/RS.dcm")
+    page.tick("TV")
+    page.tick("Cochlea")
+    assert "all count as tumour" in page.text()
+    page.press("Take out")
+    page.drop("scan", "patient/MR", "patient/RS.dcm")
+    assert "MR and RS.dcm" in page.text()
