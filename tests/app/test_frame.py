@@ -86,7 +86,6 @@ def test_a_header_a_value_an_id_and_the_names_of_a_study_and_a_file_stay_text():
         (page.press, "Several patients"),
         (page.drop, "several sheet", f"{TAG}.csv"),
         (page.press, "Continue"),
-        (page.press, "Continue"),
         (page.press, "Predict for all"),
         (page.press, "Start page"),
         (page.press, "Delete"),

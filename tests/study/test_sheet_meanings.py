@@ -10,6 +10,7 @@ import pytest
 
 import radnest
 from radnest.model.frozen import load_model
+from radnest.report.external import external_verdict
 from radnest.study.sharing.external import validate_externally
 from tests.cohort.builders import FEATURES, lesion_table, noise_table
 from tests.studies import QUICK, QUICK_OPTIONS, opened
@@ -138,7 +139,8 @@ def test_a_doubtful_value_costs_its_own_patient_and_names_the_cause(model, colum
 def test_a_colleagues_sheet_gives_the_right_auc_or_every_question_at_once(model, tmp_path):
     def validate(table, *statements):
         table.to_csv(tmp_path / "theirs.csv", index=False)
-        verdict = validate_externally(model, tmp_path / "out", tmp_path / "theirs.csv", columns=statements)
+        found = validate_externally(model, tmp_path / "out", tmp_path / "theirs.csv", columns=statements)
+        verdict = external_verdict(found)
         return pd.read_csv(tmp_path / "out/results/performance.csv")["auc"][0], " ".join(verdict)
 
     ours = clinic(seed=2)

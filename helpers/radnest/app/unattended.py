@@ -6,7 +6,7 @@ from pathlib import Path
 from radnest.app.form import Form, path_of
 from radnest.app.hosts.page import print_parts
 from radnest.app.itinerary import notebook_for
-from radnest.app.jobs import predicting, results, running
+from radnest.app.jobs import batch, predicting, results, running
 from radnest.app.jobs.intake import read_sheets
 from radnest.app.screens import results as result_parts
 from radnest.app.screens.features import described
@@ -167,6 +167,6 @@ def _predict(workers: Workers, form: Form, study: Path) -> list[Part]:
     if scans or sheets:
         parts += [
             heading("Several patients"),
-            piece("table", predicting.predict_batch(workers, chosen.model, scans, sheets).table),
+            piece("table", batch.predict_batch(workers, chosen.model, scans, sheets).table),
         ]
     return parts

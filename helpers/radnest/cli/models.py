@@ -113,12 +113,14 @@ def validate(
     **setting_options: Any,
 ) -> None:
     """Test a frozen model on a new cohort with known outcomes. Nothing is refitted."""
+    from radnest.report.external import external_verdict
     from radnest.study.parallel import Workers
     from radnest.study.sharing.external import validate_externally
 
     changes = _reading_changes(setting_options, keep_rows, settings)
     workers = Workers(jobs, scheduler=scheduler)
-    verdict = validate_externally(model, folder, table, scans, volumes, changes, workers, column or [])
+    validation = validate_externally(model, folder, table, scans, volumes, changes, workers, column or [])
+    verdict = external_verdict(validation)
     say(*verdict)
     say(f"The results are in {folder}.")
 

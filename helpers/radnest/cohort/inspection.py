@@ -12,7 +12,8 @@ import pandas as pd
 
 from radnest.cohort.columns.dictionary import ColumnMeaning
 from radnest.cohort.columns.proposing import propose_dictionary
-from radnest.cohort.columns.template import TEMPLATE_UNITS, TemplateColumn, suggestions
+from radnest.cohort.columns.suggesting import fitting_suggestions
+from radnest.cohort.columns.template import TEMPLATE_UNITS, TemplateColumn
 from radnest.cohort.loading import Cohort, cohort_in
 from radnest.cohort.log import OpenQuestionsError, Question, ReadingLog
 from radnest.cohort.patients.several_files import join_tables
@@ -135,7 +136,7 @@ def suggest_columns(sheet: Sheet, template: Mapping[str, TemplateColumn]) -> lis
     for header in sheet.table.headers:
         if header in sheet.headers.values() or image_group(header):
             continue
-        names = [name for name in suggestions(header, dict(template)) if name not in sheet.headers]
+        names = [name for name in fitting_suggestions(sheet, header, template) if name not in sheet.headers]
         if not names:
             continue
         column = template[names[0]]

@@ -61,6 +61,8 @@ class Needs:
     """For columns of numbers, the range in which most of the study's values lay."""
     study: TableSettings = field(default_factory=TableSettings)
     """How the study's own sheet was read."""
+    with_scans: bool = False
+    """Whether outlines come with the sheet. They may then supply the volume."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ def read_new_patients(source: NewValues, needs: Needs) -> NewPatients:
         log.raise_questions()
     predictors = as_frame({name: values[name] for name in needs.names}, names.index)
     doubts, notes = _remarks_on_each_row(sheet, names, values)
-    absent = absent_columns(sheet, headers, predictors, needs.recipe)
+    absent = absent_columns(sheet, headers, predictors, needs.recipe, needs.with_scans)
     return NewPatients(predictors, names, doubts, notes, headers, absent, sheet, serial_volumes)
 
 

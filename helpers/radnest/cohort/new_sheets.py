@@ -8,6 +8,7 @@ import pandas as pd
 from radnest.cohort.columns import derived, header_cues
 from radnest.cohort.columns.dictionary import ColumnMeaning
 from radnest.cohort.columns.recipe import Recipe
+from radnest.cohort.columns.suggesting import fitting_suggestions, seems_from_after_treatment
 from radnest.cohort.columns.template import BEFORE_TREATMENT, COLUMNS, VOLUME_COLUMNS, recognised, suggestions
 from radnest.cohort.log import ReadingLog
 from radnest.cohort.patients.several_files import PatientTable, join_tables
@@ -169,26 +170,31 @@ def _with_the_studys_statements(
 
 
 def absent_columns(
-    sheet: Sheet, headers: dict[str, str], predictors: pd.DataFrame, recipe: Recipe
+    sheet: Sheet, headers: dict[str, str], predictors: pd.DataFrame, recipe: Recipe, with_scans: bool
 ) -> dict[str, list[str]]:
-    free = [
-        header for header in sheet.table.headers if header not in {*headers.values(), *sheet.headers.values()}
-    ]
-    free_by_key = {header_key(header): header for header in free}
+    """Give the needed columns that neither the sheet nor an outline supplies, with their likely headers."""
+    supplied = set(headers)
+    if with_scans and recipe.from_mask:
+        supplied.add(derived.VOLUME)
+    taken = {*headers.values(), *sheet.headers.values()}
+    free = [header for header in sheet.table.headers if header not in taken]
     absent: dict[str, list[str]] = {}
     for name in predictors.columns[predictors.isna().all()]:
         for source in recipe.sources(name):
-            is_from_the_outline = source == derived.VOLUME and recipe.from_mask
-            if source in headers or (
-                is_from_the_outline and not any(source in suggestions(one) for one in free)
-            ):
+            if source in supplied:
                 continue
             similar = []
             if source in COLUMNS:
-                similar = [header for header in free if source in suggestions(header)]
+                similar = [header for header in free if source in fitting_suggestions(sheet, header)]
             elif len(absent) < len(COLUMNS):  # Comparing thousands of headers would be slow and of no use.
-                similar = [
-                    free_by_key[key] for key in get_close_matches(header_key(source), free_by_key, n=2)
-                ]
+                similar = _headers_spelt_like(source, free, sheet)
             absent[source] = similar
     return absent
+
+
+def _headers_spelt_like(name: str, free: list[str], sheet: Sheet) -> list[str]:
+    by_key = {header_key(header): header for header in free}
+    close = [by_key[key] for key in get_close_matches(header_key(name), by_key, n=2)]
+    if header_cues.says_after_treatment(name):  # The study chose this predictor in spite of its header.
+        return close
+    return [header for header in close if not seems_from_after_treatment(sheet, header)]

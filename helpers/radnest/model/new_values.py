@@ -20,7 +20,7 @@ def read_for_model(model: FrozenModel, values: NewValues | NewPatients, with_sca
     if isinstance(values, NewPatients):
         return values
     names = model.sheet_columns if with_scans else model.table_columns
-    needs = Needs(names, model.recipe, model.card.applicability.usual, model.protocol.table)
+    needs = Needs(names, model.recipe, model.card.applicability.usual, model.protocol.table, with_scans)
     patients = read_new_patients(values, needs)
     _remark_on_gaps(patients, model, with_scans)
     if isinstance(values, NewSheets) and values.with_outcomes:

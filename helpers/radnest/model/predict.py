@@ -17,7 +17,7 @@ from radnest.fitted.harmoniser import SITE
 from radnest.model.frozen import FrozenModel
 from radnest.model.lesions import NewLesion, rows_for_lesions, why_no_lesion
 from radnest.model.new_values import only_row, read_for_model
-from radnest.model.prediction import Prediction
+from radnest.model.prediction import LEFT_OUT, Prediction
 
 # The imaging modules are imported where they are used, so that a prediction from a table starts quickly.
 if TYPE_CHECKING:
@@ -116,19 +116,20 @@ def predict_scans(
     run: Runner = _run_in_turn,
     finish: Finish = without_images,
     may_guess: bool = True,
+    left_out: Mapping[str, str] | None = None,
 ) -> list[Prediction]:
     """Predict for everyone in a folder or ZIP, and in the sheet. Anyone left out gets the reason.
 
     A model that was trained on each lesion predicts for each. Where names do not say which row is a lesion's,
     the likeliest is taken with a doubt if `may_guess`, and otherwise the lesion gets no prediction.
+    `left_out` gives the user's reason for each scan that is not to be measured, by the scan's ID.
     """
-    from radnest.imaging.files.pairing import find_patients
-
     no_values = read_for_model(model, {}, with_scans=True)
     patients = read_for_model(model, values or no_values, with_scans=True)
     names = patients.names
-    found = find_patients(scans, names.possible_scan_names if names.has_ids else ())
+    found = find_new_scans(scans, patients)
     scan_ids = [pair.id for pair in found.pairs] + list(found.problems)
+    found = _without(found, left_out or {})
     _ = model.installation_doubts  # This is worked out once here, and sent to each worker with the model.
     if model.protocol.scans.lesions == "each":
         return _predict_lesions_of_batch(model, found, patients, bool(values), run, finish, may_guess)
@@ -159,6 +160,38 @@ def predict_scans(
         for name in names.index.difference(list(row_of_scan.values()), sort=False):
             in_order.append(Prediction(name, doubts=["No scan has this ID."]))
     return in_order
+
+
+def find_new_scans(scans: Path, patients: NewPatients | None) -> "PairingResult":
+    """Pair the scans and outlines in a folder or ZIP. The sheet's IDs help to name them."""
+    from radnest.imaging.files.pairing import find_patients
+
+    if patients and patients.names.has_ids:
+        return find_patients(scans, patients.names.possible_scan_names)
+    return find_patients(scans)
+
+
+def ids_in_the_sheet(model: FrozenModel, patients: NewPatients, scan_ids: list[str]) -> dict[str, str]:
+    """Give, for each scan that has a row, what the sheet calls its patient."""
+    names = patients.names
+    if not names.has_ids:
+        return {}
+    if model.protocol.scans.lesions != "each":
+        return {scan: row for row, scan in names.match_scans(scan_ids).scan_of_row.items()}
+    patient_of_row = dict(zip(names.index, names.ids, strict=True))
+    return {scan: patient_of_row[row] for row, scan in _scans_of_lesion_rows(patients, scan_ids).items()}
+
+
+def _without(found: "PairingResult", left_out: Mapping[str, str]) -> "PairingResult":
+    """Move the scans that the user left out to those that cannot be used."""
+    pairs = []
+    problems = dict(found.problems)
+    for pair in found.pairs:
+        if pair.id in left_out:
+            problems[pair.id] = LEFT_OUT + left_out[pair.id]
+        else:
+            pairs.append(pair)
+    return replace(found, pairs=pairs, problems=problems)
 
 
 def _predict_lesions_of_batch(

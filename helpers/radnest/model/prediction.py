@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from radnest.model.scans import MeasuredScan
 
 RESEARCH_ONLY = "For research and teaching, not for clinical decisions."
+LEFT_OUT = "Left out by the investigator: "
+"""These words stand before the reason why the user wanted no prediction for someone."""
 _SYNTHETIC = "The model was trained on SYNTHETIC data."
 
 
@@ -57,6 +59,13 @@ class Prediction:
     def reliable(self) -> bool:
         """Whether nothing casts doubt on the prediction."""
         return not self.doubts
+
+    @property
+    def why_left_out(self) -> str:
+        """The user's reason for leaving this patient out, or "" if they did not."""
+        if self.doubts and self.doubts[0].startswith(LEFT_OUT):
+            return self.doubts[0].removeprefix(LEFT_OUT)
+        return ""
 
 
 def prediction_table(model: FrozenModel, predictions: Iterable[Prediction]) -> pd.DataFrame:

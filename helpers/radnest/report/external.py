@@ -26,6 +26,10 @@ from radnest.report.sections.kind import ReportParts
 from radnest.report.sections.references import references
 from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.tables.main_paper import measures_table
+from radnest.report.verdict_card import CardCheck, VerdictCard
+
+BY_THE_INVESTIGATOR = "left out by the investigator"
+"""This is the stage of a row that the user chose not to have scored."""
 
 _PROSE = Prose(__name__)
 _FEW_DOUBTFUL = 0.25
@@ -44,13 +48,15 @@ class ExternalValidation:
     """A row for everyone who has both an outcome and a prediction."""
     performance: pd.DataFrame
     """The one row of performance.csv."""
-    excluded: dict[str, int]
-    """How many were left out, by reason."""
+    left_out: pd.DataFrame
+    """By ID, the `stage` and the `reason` of each row that is not scored. A report gives only counts."""
     own_patients: int
     """How many patients were left out because they took part in the model's own study."""
     absent_columns: list[str]
     """The model's columns that the new cohort does not have."""
     synthetic: bool
+    chosen_after_a_test: bool = False
+    """Whether the investigator had seen a result when they chose whom to leave out."""
 
     @property
     def outcome_kind(self) -> OutcomeKind:
@@ -105,6 +111,47 @@ class ExternalValidation:
         return patients
 
 
+def external_card(validation: ExternalValidation) -> VerdictCard:
+    """Give the verdict at a glance. Its checks are in the order of their weight."""
+    checks = [_against_chance(validation)]
+    if validation.chosen_after_a_test:
+        caution = _PROSE.write("chosen_after_a_test")
+        checks.append(CardCheck("Patients chosen before any result", "doubt", "no", caution))
+    checks.append(_fit_of_the_inputs(validation))
+    caveats = validation.model.card.validation.caveats
+    if caveats:
+        checks.append(CardCheck("Free of suspect predictors", "doubt", "no", " ".join(caveats)))
+    if validation.fewest_in_a_stratum < ENOUGH_FOR_A_VERDICT:
+        caution = _PROSE.write("too_few", enough=ENOUGH_FOR_A_VERDICT)
+        checks.append(CardCheck("Enough patients", "doubt", "no", caution))
+    return VerdictCard(_PROSE.write("finding", validation=validation) + ".", checks)
+
+
+def _against_chance(validation: ExternalValidation) -> CardCheck:
+    title = "Better than chance"
+    if validation.beats_chance:
+        return CardCheck(title, "good")
+    if validation.is_below_chance:
+        return CardCheck(title, "problem", "no")
+    return CardCheck(title, "doubt", "not shown")
+
+
+def _fit_of_the_inputs(validation: ExternalValidation) -> CardCheck:
+    title = "Inputs like those of the model's study"
+    doubtful = validation.predictions["doubtful"]
+    cautions = []
+    if validation.absent_columns:
+        names = list(map(readable_name, validation.absent_columns))
+        cautions.append(_PROSE.write("absent_columns", names=names))
+    if doubtful.any():
+        cautions.append(_PROSE.write("doubtful_inputs", count=int(doubtful.sum()), unit=validation.unit))
+    if not cautions:
+        return CardCheck(title, "good")
+    if validation.absent_columns or doubtful.mean() > _FEW_DOUBTFUL:
+        return CardCheck(title, "doubt", "no", " ".join(cautions))
+    return CardCheck(title, "good", "mostly", " ".join(cautions))
+
+
 def external_verdict(validation: ExternalValidation) -> list[str]:
     """Say how the model did in the new cohort, and what to bear in mind. The headline comes first."""
     sentences = [
@@ -112,23 +159,28 @@ def external_verdict(validation: ExternalValidation) -> list[str]:
         f"In its own study it had {validation.model.card.validation.deciding}.",
         validation.parts.describe_calibration(validation.measures),
     ]
-    if validation.absent_columns:
-        sentences.append(
-            _PROSE.write("absent_columns", names=list(map(readable_name, validation.absent_columns)))
-        )
-    sentences += validation.model.card.validation.caveats
+    sentences += [check.caution for check in external_card(validation).checks if check.caution]
+    if len(validation.left_out):
+        sentences.append(describe_left_out(validation))
     if validation.own_patients:
         sentences.append(_PROSE.write("own_patients", count=validation.own_patients))
-    if validation.fewest_in_a_stratum < ENOUGH_FOR_A_VERDICT:
-        sentences.append(
-            f"With fewer than {ENOUGH_FOR_A_VERDICT} patients of an outcome, all figures are rough."
-        )
-    doubtful = int(validation.predictions["doubtful"].sum())
-    if doubtful:
-        sentences.append(_PROSE.write("doubtful_inputs", count=doubtful, unit=validation.unit))
     if validation.synthetic:
         sentences.append("These results rest on SYNTHETIC data.")
     return sentences
+
+
+def describe_left_out(validation: ExternalValidation) -> str:
+    """Count those who were not scored, by the reason, in a sentence that names nobody."""
+    left_out = validation.left_out
+    counts = []
+    for stage, count in left_out["stage"].value_counts().items():
+        if stage == BY_THE_INVESTIGATOR:
+            reasons = left_out.loc[left_out["stage"] == stage, "reason"].value_counts()
+            each = "; ".join(f"“{reason}”: {times}" for reason, times in reasons.items())
+            counts.append(f"{count} by the investigator ({each})")
+        else:
+            counts.append(f"{count} with {stage}")
+    return _PROSE.write("left_out", counts=counts)
 
 
 def external_report(validation: ExternalValidation) -> Document:
@@ -144,10 +196,7 @@ def external_report(validation: ExternalValidation) -> Document:
 
 def _verdict(validation: ExternalValidation) -> Section:
     headline, *details = external_verdict(validation)
-    tone: Tone = "doubt"
-    inputs_fit = not validation.absent_columns and validation.predictions["doubtful"].mean() <= _FEW_DOUBTFUL
-    if validation.beats_chance and inputs_fit and not validation.model.card.validation.caveats:
-        tone = "good"
+    tone: Tone = "good" if external_card(validation).grade == "good" else "doubt"
     how_to_read = validation.parts.prose.write("how_to_read_the_measure")
     blocks: list[Block] = [
         Paragraph(" ".join(details), tone, lead=headline),
@@ -157,7 +206,6 @@ def _verdict(validation: ExternalValidation) -> Section:
 
 
 def _results(validation: ExternalValidation) -> Section:
-    left_out = [f"{count} with {reason}" for reason, count in validation.excluded.items()]
     table = ReportTable(
         "table_performance",
         "Performance in the new cohort",
@@ -167,7 +215,8 @@ def _results(validation: ExternalValidation) -> Section:
     figures = validation.parts.external_figures(
         validation.predictions, validation.performance, validation.labels, validation.synthetic
     )
-    overview = Paragraph(_PROSE.write("overview", validation=validation, left_out=left_out))
+    outcomes = validation.parts.prose.write("external_outcomes", validation=validation)
+    overview = Paragraph(f"{outcomes} {describe_left_out(validation)}")
     return Section("Results", [overview, table, *figures.pictures], figures.numbers)
 
 

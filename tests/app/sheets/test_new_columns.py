@@ -67,9 +67,8 @@ def test_a_batch_in_a_colleagues_headers_units_and_codes_is_matched_with_clicks(
     page.drop("several sheet", "mine.csv")
     page.press("Continue")
     match_the_columns(page)
-    page.press("Continue")
     page.press("Predict for all")
-    page.press("Download the table")
+    page.press("Download as CSV")
     found = pd.read_csv(io.BytesIO(page.downloaded()[1]))
     assert found["probability"].tolist() == pytest.approx(expected, abs=1e-3)
 

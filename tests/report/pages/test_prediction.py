@@ -12,8 +12,9 @@ from radnest.model.frozen import load_model, load_quietly
 from radnest.model.predict import predict_one, predict_table
 from radnest.model.prediction import Spread
 from radnest.report.feature_meanings import meaning_of
+from radnest.report.pages.batch import batch_table
 from radnest.report.pages.bundle_readme import bundle_readme
-from radnest.report.pages.prediction import batch_table, prediction_fragment, prediction_page, prediction_view
+from radnest.report.pages.prediction import prediction_fragment, prediction_page, prediction_view
 from tests.studies import radnest
 
 FORMAT_1 = Path(__file__).parents[2] / "formats/v1"

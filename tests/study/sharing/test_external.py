@@ -10,6 +10,7 @@ from radnest.cli import app
 from radnest.errors import InputError
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_table
+from radnest.report.external import external_verdict
 from radnest.study.sharing import external
 from radnest.study.sharing.bundle import write_bundle
 from radnest.study.sharing.external import validate_externally
@@ -34,9 +35,10 @@ def validate(study, tmp_path, monkeypatch):
 
     def run(table, changes=None, model=study, folder=tmp_path / "out"):
         table.to_csv(tmp_path / "new.csv", index=False)
-        return " ".join(
-            validate_externally(model, folder, tmp_path / "new.csv", changes=changes, workers=studies.QUIET)
+        found = validate_externally(
+            model, folder, tmp_path / "new.csv", changes=changes, workers=studies.QUIET
         )
+        return " ".join(external_verdict(found))
 
     return run
 

@@ -1,7 +1,9 @@
 """This module shows each outline on its scan, doubtful cases first, and lets a patient be left out."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from radnest.app.application import App
 from radnest.app.jobs.standing import Outlines
@@ -45,15 +47,32 @@ def picture_card(shown: GalleryCard) -> Part:
 def leaving_out(app: App, outlines: Outlines, shown: GalleryCard, *buttons: Part) -> list[Part]:
     """Give the buttons under a patient's pictures and, once Leave out is pressed, the question why."""
     workspace = app.workspace
-    memory = workspace.memory
     name = shown.id
     if name in outlines.left_out_by_user:
-        take_back = button(
-            "Take back in", lambda: workspace.change(lambda study: study.include(name)), key=name
-        )
-        return [row(*buttons, take_back)]
+        return [
+            row(*buttons, take_back_button(name, lambda: workspace.change(lambda study: study.include(name))))
+        ]
     if shown.left_out:
         return [row(*buttons)]
+
+    def exclude(reason: str) -> None:
+        workspace.change(lambda study: study.exclude(name, reason))
+
+    return leave_out_controls(workspace.memory, name, exclude, "The flow diagram", *buttons)
+
+
+def take_back_button(name: str, include: Callable[[], None]) -> Part:
+    """Give the button under a patient whom the user has left out."""
+    return button("Take back in", include, key=name)
+
+
+def leave_out_controls(
+    memory: dict[Any, Any], name: str, exclude: Callable[[str], None], counted_in: str, *buttons: Part
+) -> list[Part]:
+    """Give Leave out beside the other buttons, and then the question why. `exclude` gets the reason.
+
+    `counted_in` names the document that will give the reason, if there is one.
+    """
     if memory.get("leaving out") != name:
         ask = partial(memory.update, {"leaving out": name, "reason": "", "own reason": ""})
         return [row(*buttons, button("Leave out", ask, "link", key=name))]
@@ -64,7 +83,7 @@ def leaving_out(app: App, outlines: Outlines, shown: GalleryCard, *buttons: Part
     def leave_out() -> None:
         if not reason:
             raise InputError("Give the reason first. A reviewer will ask for it.")
-        workspace.change(lambda study: study.exclude(name, reason))
+        exclude(reason)
         del memory["leaving out"]
 
     reasons = {"": "(choose)"} | {words: words for words in [*STANDARD_REASONS, _OWN_WORDS]}
@@ -73,8 +92,8 @@ def leaving_out(app: App, outlines: Outlines, shown: GalleryCard, *buttons: Part
         parts.append(
             text("In your words", memory["own reason"], lambda new: memory.update({"own reason": new}))
         )
-    if reason:
-        parts.append(said(f"The flow diagram will say: “{shareable_reason(reason, [name])}”.", "quiet"))
+    if reason and counted_in:
+        parts.append(said(f"{counted_in} will say: “{shareable_reason(reason, [name])}”.", "quiet"))
     answers = row(
         button(f"Leave {name} out", leave_out, "danger"), button("Cancel", lambda: memory.pop("leaving out"))
     )

@@ -15,7 +15,7 @@ from radnest.app.widgets.parts import (
     row,
     said,
 )
-from radnest.cohort.columns.template import COLUMNS, VOLUME_COLUMNS, TemplateColumn
+from radnest.cohort.columns.template import BEFORE_TREATMENT, COLUMNS, VOLUME_COLUMNS, TemplateColumn
 from radnest.cohort.inspection import Suggestion, suggest_columns
 from radnest.cohort.reading.headers import stated_unit
 from radnest.cohort.reading.units import units_of
@@ -92,7 +92,13 @@ class _HeaderLines:
 
     @cached_property
     def _suggested(self) -> list[Suggestion]:
-        return suggest_columns(self.sheet, self.template)
+        """The suggestions, without those that the values show to be from after treatment."""
+        later = {one.header for one in self.editor.inspection.dictionary if one.role == "after-treatment"}
+        kept = []
+        for suggestion in suggest_columns(self.sheet, self.template):
+            if suggestion.header not in later or suggestion.names[0] not in BEFORE_TREATMENT:
+                kept.append(suggestion)
+        return kept
 
     def likely_headers(self, name: str) -> list[str]:
         return [suggestion.header for suggestion in self._suggested if name in suggestion.names]

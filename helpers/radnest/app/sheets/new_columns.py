@@ -110,10 +110,12 @@ class _ModelColumnLines:
         stated = editor.settings.columns
         header = self._headers.get(name)
         options: dict[str | None, str] = {None: "(choose)", "": "My sheet does not have it"}
+        if needed.optional:
+            options = {None: "(from the outline)"}
+            if header or name in stated:
+                options[""] = "Take it from the outline"
         if header and name not in stated:
             options[None] = f"(found: {header})"
-        elif needed.optional:
-            options[None] = "(from the outline)"
         for other in editor.inspection.columns:
             if image_group(name) or other not in editor.image_features:
                 options[other] = other

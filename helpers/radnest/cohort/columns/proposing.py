@@ -13,7 +13,8 @@ import numpy as np
 
 from radnest.cohort.columns import header_cues, value_cues
 from radnest.cohort.columns.dictionary import ColumnMeaning, Entry
-from radnest.cohort.columns.template import BEFORE_TREATMENT, recognised, suggestions
+from radnest.cohort.columns.suggesting import fitting_suggestions
+from radnest.cohort.columns.template import BEFORE_TREATMENT, recognised
 from radnest.cohort.columns.values import template_meaning
 from radnest.cohort.reading.headers import closing_unit, header_words
 from radnest.cohort.reading.tables import SheetColumn
@@ -149,7 +150,7 @@ class _Proposer:
             return "predictor", "an image feature", entry, ""
         if self.sheet.settings.predictors == "all":
             return "predictor", "all columns were asked for", entry, ""
-        likely = suggestions(header)
+        likely = fitting_suggestions(self.sheet, header)
         if likely:
             return (
                 "unused",

@@ -4,11 +4,8 @@ The words are in `templates/prediction_parts.html`, which takes those that depen
 a file named after the kind, such as `yes_no_prediction.html`. The look is in `templates/prediction.css`.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-
-import pandas as pd
 
 from radnest.columns import DOSE_CAVEAT, is_dose
 from radnest.imaging.case import VOXEL_COLUMNS
@@ -21,7 +18,7 @@ from radnest.report.pages.model_description import ModelDescription, describe_mo
 from radnest.report.pages.reasons import Reason, main_reasons, values_given
 from radnest.report.pages.rendering import render, render_paragraphs
 from radnest.report.plain_words import plain_sentences
-from radnest.report.words import DASH, approximately, capital, probability_in_words
+from radnest.report.words import approximately
 
 
 @dataclass(frozen=True)
@@ -134,26 +131,6 @@ def model_summary(model: FrozenModel) -> list[str]:
     sentences = render_paragraphs("model_summary.txt", card=card)
     sentences += render_paragraphs("model_validation.txt", card=card)
     return sentences + plain_sentences(card.validation.caveats)
-
-
-def batch_table(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.DataFrame:
-    """Lay out many patients' predictions for a reader. One whose files could not be used gets dashes."""
-    kind = model.card.outcome_kind
-    rows = []
-    for prediction in predictions:
-        predicted_value = DASH
-        predicted_class = DASH
-        if prediction.predicted is not None:
-            predicted_value = probability_in_words(prediction.probability)
-            predicted_class = kind.labels[prediction.predicted]
-        reliable = "NO"
-        if prediction.reliable:
-            reliable = "yes"
-        remarks = " ".join(plain_sentences(prediction.doubts + prediction.notes))
-        rows.append((prediction.id, predicted_value, predicted_class, reliable, remarks))
-    value_heading = f"{capital(kind.prediction_name)} of “{kind.target}”"
-    headings = ["Patient", value_heading, "Predicted class", "Reliable", "Why not, and notes"]
-    return pd.DataFrame(rows, columns=headings)
 
 
 def _shown_sequences(prediction: Prediction) -> list[ShownSequence]:

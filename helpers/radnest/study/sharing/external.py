@@ -25,12 +25,13 @@ from radnest.model.prediction import Prediction
 from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
 from radnest.protocol.cohort import TableSettings
-from radnest.report.external import ExternalValidation, external_report, external_verdict
+from radnest.report.external import BY_THE_INVESTIGATOR, ExternalValidation, external_report, external_verdict
 from radnest.study.batch_prediction import predict_on_workers
 from radnest.study.parallel import Workers
 from radnest.study.records.inputs import INPUTS_FILE
 from radnest.study.records.patients import is_synthetic
 from radnest.study.sharing.documents import document_files
+from radnest.study.sharing.exclusion_reasons import shareable_reason
 from radnest.study.sharing.own_cohort import find_own_rows
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import key_of
@@ -54,6 +55,7 @@ class _NewSheet:
     """The model's kind of outcome, in this sheet's words."""
     patients: NewPatients
     notes: list[str]
+    why_no_outcome: dict[str, str]
 
 
 def validate_externally(
@@ -65,12 +67,17 @@ def validate_externally(
     changes: Mapping[str, object] | None = None,
     workers: Workers | None = None,
     columns: Iterable[str] = (),
-) -> list[str]:
-    """Apply a model to a new cohort, write the results and a report, and give the verdict.
+    left_out: Mapping[str, str] | None = None,
+    chosen_after_a_test: bool = False,
+) -> ExternalValidation:
+    """Apply a model to a new cohort, write the results and a report, and give what was found.
 
     `source` is a model, a bundle or a study's folder, and `results` is the folder to write to. `table`,
     `scans` and `volumes` are the new cohort's files. `changes` are settings that say how to read them, and
     `columns` are statements such as ``Alter: age``. Several tables are joined by ID.
+
+    `left_out` gives the investigator's reason for each scan that is not to be scored, by the scan's ID.
+    `chosen_after_a_test` says that they had seen a result when they made that choice.
     """
     source = Path(source)
     tables = [table] if isinstance(table, str | Path) else table
@@ -91,8 +98,9 @@ def validate_externally(
         model, protocol=protocol.model_copy(update={"table": sheet.patients.sheet.settings})
     )
     if scans:
+        run = partial(predict_on_workers, workers)
         predictions = predict_scans(
-            adapted_model, Path(scans), sheet.patients, partial(predict_on_workers, workers), may_guess=False
+            adapted_model, Path(scans), sheet.patients, run, may_guess=False, left_out=left_out
         )
     else:
         predictions = predict_table(adapted_model, sheet.patients)
@@ -110,10 +118,11 @@ def validate_externally(
         sheet.outcome_kind.labels,
         used.assign(outcome=y, predicted=used["predicted"].astype(int), split="external"),
         _score(used, y, model),
-        rows.loc[rows["stage"] != "", "stage"].value_counts().to_dict(),
+        _left_out_rows(rows, sheet, predictions),
         own.nunique(),
         list(sheet.patients.absent),
         synthetic,
+        chosen_after_a_test,
     )
     files = document_files(external_report(validation))
     files["results/performance.csv"] = table_file(validation.performance, synthetic)
@@ -121,7 +130,8 @@ def validate_externally(
     key = key_of(model.to_bytes(), files["results/predictions.csv"])
     with folder.lock():
         folder.retire_unless(_STEP, key)
-        return folder.publish(_STEP, key, files, external_verdict(validation))
+        folder.publish(_STEP, key, files, external_verdict(validation))
+    return validation
 
 
 def _folder_for_results(path: Path) -> Folder:
@@ -178,6 +188,7 @@ def _read_new_sheet(sheets: NewSheets, model: FrozenModel, with_scans: bool) -> 
         outcome_kind=replace(model.card.outcome_kind, labels=outcomes.labels),
         patients=patients,
         notes=sheet.log.notes + sheet.log.describe_odd_cells(),
+        why_no_outcome=dict(zip(names.index, counted_rows.reasons, strict=True)),
     )
 
 
@@ -224,7 +235,22 @@ def _join_predictions(rows: pd.DataFrame, predictions: list[Prediction], model: 
     joined["stage"] = ""
     joined.loc[joined["outcome"].isna(), "stage"] = _NO_OUTCOME
     joined.loc[joined[prediction_name].isna(), "stage"] = _NO_PREDICTION
+    joined.loc[[one.id for one in predictions if one.why_left_out], "stage"] = BY_THE_INVESTIGATOR
     return joined
+
+
+def _left_out_rows(rows: pd.DataFrame, sheet: _NewSheet, predictions: list[Prediction]) -> pd.DataFrame:
+    """Give each row that is not scored, with its stage and its own reason."""
+    stated = {one.id: one.why_left_out for one in predictions}
+    left_out = rows.loc[rows["stage"] != "", ["stage"]].assign(reason="")
+    for name, stage in left_out["stage"].items():
+        if stage == BY_THE_INVESTIGATOR:
+            left_out.loc[name, "reason"] = shareable_reason(stated[name], list(rows.index))
+        elif stage == _NO_OUTCOME:
+            left_out.loc[name, "reason"] = sheet.why_no_outcome.get(name, "")
+        elif stage == _NO_PREDICTION:
+            left_out.loc[name, "reason"] = rows["note"].fillna("")[name]
+    return left_out
 
 
 def _with_a_row_for_each_lesion(rows: pd.DataFrame, predictions: list[Prediction]) -> pd.DataFrame:

@@ -1,4 +1,5 @@
 import io
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,10 @@ from sklearn.metrics import roc_auc_score
 
 import radnest
 from radnest.model.frozen import load_model
+from radnest.model.new_values import read_for_model
+from radnest.model.predict import predict_one
 from radnest.study.sharing.bundle import write_bundle
-from tests.app.clicking import AppPage
+from tests.app.clicking import AppPage, words_in
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
 from tests.imaging.scan_files import grey, placed
 from tests.studies import QUICK, feature_table, opened
@@ -56,6 +59,7 @@ def colleague(model, tmp_path_factory):
         "Jahre": sheet["age"],
         "Ergebnis": np.where(sheet["y"], "gut", "schlecht"),
     }
+    theirs["Vol change at 2y (%)"] = np.arange(20) - 10
     pd.DataFrame(theirs).to_csv(folder / "theirs.csv", index=False)
     return folder, sheet.set_index("id").assign(probability=right["probability"])
 
@@ -80,11 +84,14 @@ def test_a_batch_of_rtstructs_with_other_names_and_headers_is_predicted(model, c
     assert "In the model's study it was called GTV" in page.text()
     assert not page.is_ticked("Cochlea") and not page.is_ticked("Tumor, links")
     page.tick("Tumor, links")
-    page.press("Continue")
     page.press("Predict for all")
-    page.press("Download the table")
+    assert "With other outlines" in page.text() and "Vol change" not in page.text()
+    page.press("Download as CSV")
     found = pd.read_csv(io.BytesIO(page.downloaded()[1]), index_col="id")
     assert found["probability"].to_dict() == pytest.approx(right["probability"].to_dict(), abs=1e-3)
+    page.press("Download for Excel")
+    workbook = pd.read_excel(io.BytesIO(page.downloaded()[1]), dtype=str, keep_default_na=False)
+    assert len(workbook) == 20 and " ".join(workbook.iloc[0]).strip() in page.text()
 
     page.press("Other patients")
     page.press("Empty everything")
@@ -101,9 +108,11 @@ def test_so_is_a_model_tested_and_another_structure_takes_the_result_away(model,
     page.pick("The event to predict", "gut")
     page.press("Continue")
     page.tick("Tumor, links")
-    page.press("Continue")
     page.press("Test the model")
     assert f"AUC {roc_auc_score(right['y'], right['probability']):.2f}" in page.text()
+    assert "typical value" not in page.text() and "Nobody was left out" in page.text()
+    assert "Sensitivity" in page.text() and "In its own study" in page.text()
+    assert page.markup().count('class="rn-picture"') == 2
     page.press("Download the predictions")
     found = pd.read_csv(io.BytesIO(page.downloaded()[1]))
     assert sorted(found["probability"]) == pytest.approx(sorted(right["probability"]), abs=1e-3)
@@ -112,6 +121,77 @@ def test_so_is_a_model_tested_and_another_structure_takes_the_result_away(model,
     page.tick("Cochlea")
     page.go("Results")
     assert "AUC" not in page.text()
+
+
+def leave_out_the_first(page, name):
+    page.press("Leave out")
+    page.pick("Why?", "The outline does not lie")
+    page.press(f"Leave {name} out")
+
+
+def test_those_left_out_are_counted_and_a_choice_after_a_test_is_told(model, colleague):
+    folder, right = colleague
+    for name in right.index:
+        shutil.copytree(folder / "scans" / name, f"scans/DOE_{name}")
+    theirs = pd.read_csv(folder / "theirs.csv")
+    theirs.loc[19, "Ergebnis"] = None
+    theirs.to_csv("theirs.csv", index=False)
+    page = AppPage("05_predict", model=model)
+    page.press("Test the model")
+    give_files(page, "test", Path.cwd())
+    page.pick("The outcome's column", "Ergebnis")
+    page.pick("The event to predict", "gut")
+    page.press("Continue")
+    page.tick("Tumor, links")
+    assert "P100" in page.text() and "DOE" not in page.text()
+    leave_out_the_first(page, "P100")
+    page.press("Test the model")
+    scored = right.drop(index=["P100", "P119"])
+    assert f"AUC {roc_auc_score(scored['y'], scored['probability']):.2f}" in page.text()
+    assert "your cohort of 18 patients" in page.text() and "flatters" not in page.text()
+    assert "P100 Left out by the investigator" in page.text() and "P119 No usable outcome" in page.text()
+
+    page.go("Outlines")
+    leave_out_the_first(page, "P101")
+    page.press("Test the model")
+    page.press("Download the report")
+    report = words_in(page.downloaded()[1].decode())
+    for shown in (page.text(), report):
+        assert "2 by the investigator (“The outline does not lie on the tumour”: 2)" in shown
+        assert "1 with no usable outcome" in shown and "flatters the figures" in shown
+    assert "P100" not in report
+
+    page.go("Outlines")
+    page.press("Take back in", 1)
+    page.go("Results")
+    assert "AUC" not in page.text() and "There is no result yet" in page.text()
+
+
+def test_a_patient_who_is_left_out_of_a_batch_gets_no_prediction(model, colleague):
+    folder, right = colleague
+    for name in ("P100", "P101"):
+        shutil.copytree(folder / "scans" / name, f"scans/{name}")
+    right.iloc[:2][["age"]].to_csv("two.csv")
+    page = AppPage("05_predict", model=model, scans="scans", table="two.csv", structure="Tumor*")
+    page.press("Several patients")
+    page.go("Outlines")
+    leave_out_the_first(page, "P100")
+    page.press("Predict for all")
+    assert "There is a prediction for 1 of 2" in page.text()
+    assert "left out Left out by the investigator: The outline does not lie" in page.text()
+
+
+def test_the_outline_gives_the_volume_whatever_else_the_sheet_has(model, colleague):
+    folder, right = colleague
+    frozen = load_model(model).reading(structure="Tumor*")
+    right[["age"]].assign(**{"Tumour vol (cc)": 99}).to_csv("sheet.csv")
+    files = folder / "scans" / "P100"
+    prediction = predict_one(frozen, files, files, Path("sheet.csv"), "P100")
+    assert prediction.row["initial_volume_cm3"].item() == prediction.scanned.measurement.volume_cm3
+    assert "initial_volume_cm3" not in " ".join(prediction.doubts + prediction.notes)
+    assert read_for_model(frozen, Path("sheet.csv"), with_scans=True).absent == {}
+    without_scans = read_for_model(frozen, Path("sheet.csv"), with_scans=False)
+    assert without_scans.absent["initial_volume_cm3"] == ["Tumour vol (cc)"]
 
 
 def test_the_empty_sheet_once_filled_in_gives_the_predictions(trained_folder, small_cohort):
@@ -139,7 +219,6 @@ def test_a_colleague_tests_the_model_in_a_bundle(reported):
     assert "no column" in page.text().lower()
     page.pick("The outcome's column", "Result")
     page.pick("The event to predict", "good")
-    page.press("Continue")
     page.press("Test the model")
     auc = roc_auc_score(mine["Result"] == "good", load_model(reported).predictor.predict(mine))
     assert f"AUC {auc:.2f}" in page.text()

@@ -48,6 +48,8 @@ class GivenCohort(Given):
     volumes: Path | None = None
     settings: TableSettings | None = None
     """How the sheets are read. This is None until the user says anything of them."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The user's reason for each scan that is left out, by the scan's ID."""
 
 
 @dataclass
@@ -64,6 +66,8 @@ class Predicting:
     cohorts: dict[str, GivenCohort] = field(
         default_factory=lambda: {"several": GivenCohort(), "test": GivenCohort()}
     )
+    first_tests: dict[frozenset[str], set[str]] = field(default_factory=dict)
+    """For the IDs of each set of scans that was tested, those left out the first time. This outlasts them."""
 
 
 def state_of(app: App) -> Predicting:

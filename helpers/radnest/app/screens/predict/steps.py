@@ -1,7 +1,9 @@
 """This module leads from the choice of a model to the screens for one patient or for a cohort."""
 
 from radnest.app.application import App, Screen
-from radnest.app.screens.predict import cohort, model, one_patient
+from radnest.app.screens.predict import model, one_patient
+from radnest.app.screens.predict.cohort import screens as cohort
+from radnest.app.screens.predict.cohort.given import steps_of
 from radnest.app.screens.predict.state import state_of
 from radnest.app.widgets.parts import Part, row
 from radnest.app.widgets.step_row import step_row
@@ -32,7 +34,7 @@ def row_of_steps(app: App) -> Part:
         return row(key="steps")
     labels = {"model": "Model", "patient": "The patient"}
     if state.task != "one":
-        labels = {"model": "Model"} | cohort.steps_of(app)
+        labels = {"model": "Model"} | steps_of(app)
     before = list(labels)[: list(labels).index(state.step)]
 
     def go(step: str) -> None:

@@ -1,0 +1,67 @@
+"""This job predicts for several new patients."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from radnest.cohort.writing import csv_text, workbook_bytes
+from radnest.model.frozen import FrozenModel
+from radnest.model.predict import Values, predict_scans, predict_table
+from radnest.model.prediction import RESEARCH_ONLY, prediction_table
+from radnest.model.spread import PERTURBATIONS, with_spread
+from radnest.report.pages.batch import batch_table, outline_warnings
+from radnest.study.batch_prediction import predict_on_workers
+from radnest.study.parallel import Workers
+
+
+@dataclass(frozen=True)
+class BatchPredictions:
+    """These are many patients' predictions, for the screen and as files."""
+
+    table: pd.DataFrame
+    workbook: bytes
+    """The table as it is on the screen."""
+    csv: bytes
+    """The table with the command line's columns."""
+    predicted: int
+    unreliable: int
+    depend_on_the_outline: int
+    """How many of the other predictions change their class under another outline."""
+
+
+def predict_batch(
+    workers: Workers,
+    model: FrozenModel,
+    scans: Path | None,
+    sheets: Values,
+    left_out: Mapping[str, str] | None = None,
+) -> BatchPredictions:
+    """Predict for everyone in a folder or ZIP of scans, or in a sheet, or in both.
+
+    `left_out` gives the user's reason for each scan that gets no prediction.
+    """
+    if scans:
+        run = partial(predict_on_workers, workers)
+        finish = partial(with_spread, count=PERTURBATIONS)
+        predictions = predict_scans(model, scans, sheets, run, finish, left_out=left_out)
+    else:
+        predictions = predict_table(model, sheets or {})
+
+    table = batch_table(model, predictions)
+    title = "Predictions"
+    if model.card.synthetic:
+        title = "Predictions, SYNTHETIC model"
+    with_warnings = [replace(one, notes=outline_warnings(one) + one.notes) for one in predictions]
+    made = [one for one in predictions if one.predicted is not None]
+    reliable = [one for one in made if one.reliable]
+    return BatchPredictions(
+        table=table,
+        workbook=workbook_bytes({title: table, "Note": pd.DataFrame({"Note": [RESEARCH_ONLY]})}),
+        csv=csv_text(prediction_table(model, with_warnings)).encode(),
+        predicted=len(made),
+        unreliable=len(made) - len(reliable),
+        depend_on_the_outline=sum(bool(outline_warnings(one)) for one in reliable),
+    )

@@ -1,0 +1,119 @@
+"""This job tests a model on a cohort whose outcomes are known, and gathers what the screen shows of that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from radnest.app.jobs.predicting import ChosenModel
+from radnest.app.jobs.results import Interval, read_figure
+from radnest.app.widgets.parts import ScreenFigure
+from radnest.cohort.new_patients import NewSheets
+from radnest.report.external import ExternalValidation, describe_left_out, external_card, external_verdict
+from radnest.report.plain_words import plain
+from radnest.report.tables.main_paper import measures_table
+from radnest.report.verdict_card import VerdictCard
+from radnest.report.words import capital
+from radnest.study.parallel import Workers
+from radnest.study.sharing.external import validate_externally
+
+_CURVES = ("roc", "calibration")
+_CURVE_WIDTH = 440
+_DOWNLOADS = ("report.html", "report.docx", "results/predictions.csv")
+
+
+@dataclass(frozen=True)
+class CohortEstimate:
+    """This is the main measure in the new cohort, under the names that the verdict's card reads."""
+
+    measure_name: str
+    chance: float
+    value: float
+    low: float
+    high: float
+    size: str
+    name: str = "your cohort"
+
+
+@dataclass(frozen=True)
+class ShownValidation:
+    """This is what the screen shows of a model's test."""
+
+    card: VerdictCard
+    deciding: CohortEstimate
+    intervals: list[Interval]
+    curves: list[ScreenFigure]
+    calibration: str
+    measures: pd.DataFrame
+    left_out_in_words: str
+    left_out: pd.DataFrame
+    findings: list[str]
+    files: dict[str, bytes]
+    """The content of each download, by the file's name."""
+
+
+def validate(
+    workers: Workers,
+    chosen: ChosenModel,
+    scratch: Path,
+    sheets: NewSheets,
+    scans: Path | None,
+    names: Mapping[str, object],
+    left_out: Mapping[str, str],
+    chosen_after_a_test: bool,
+) -> ShownValidation:
+    """Test a model on a cohort with outcomes. Nothing of it stays in the folder `scratch`.
+
+    `names` are the settings that say what the structure and the series are called in these scans. The last
+    two arguments are those of `validate_externally`.
+    """
+    settings = sheets.settings
+    stated = settings.model_dump(mode="json", exclude_defaults=True)
+    stated["outcome"] = settings.outcome
+    if settings.outcome in (None, chosen.model.protocol.table.outcome):
+        stated["positive"] = settings.positive  # Under another header, the event must be named anew.
+    changes = {f"table.{name}": value for name, value in stated.items()} | dict(names)
+    with TemporaryDirectory(dir=scratch) as folder:
+        validation = validate_externally(
+            chosen.path,
+            folder,
+            sheets.paths,
+            scans,
+            sheets.volumes,
+            changes,
+            workers,
+            left_out=left_out,
+            chosen_after_a_test=chosen_after_a_test,
+        )
+        return _shown(workers, validation, Path(folder))
+
+
+def _shown(workers: Workers, validation: ExternalValidation, folder: Path) -> ShownValidation:
+    kind = validation.outcome_kind
+    value, low, high = (validation.measures[kind.measure + ending] for ending in ("", "_low", "_high"))
+    own = validation.model.card.validation.deciding
+    drawn = [name for name in _CURVES if (folder / f"results/{name}.png").exists()]
+    return ShownValidation(
+        card=external_card(validation),
+        deciding=CohortEstimate(kind.measure_name, kind.chance, value, low, high, validation.size),
+        intervals=[
+            Interval("In your patients", value, low, high, is_the_verdict=True),
+            Interval(f"In its own study ({own.size})", own.value, own.low, own.high),
+        ],
+        curves=[read_figure(workers, folder, name, _CURVE_WIDTH) for name in drawn],
+        calibration=validation.parts.describe_calibration(validation.measures),
+        measures=measures_table(validation.performance, kind),
+        left_out_in_words=describe_left_out(validation),
+        left_out=_left_out_table(validation),
+        findings=external_verdict(validation),
+        files={Path(name).name: (folder / name).read_bytes() for name in _DOWNLOADS},
+    )
+
+
+def _left_out_table(validation: ExternalValidation) -> pd.DataFrame:
+    rows = []
+    for name, stage, reason in validation.left_out[["stage", "reason"]].itertuples():
+        rows.append((name, capital(stage), plain(reason)))
+    return pd.DataFrame(rows, columns=["Patient", "Why", "In detail"])

@@ -1,0 +1,94 @@
+"""This screen shows a batch's predictions, or how the model did in a cohort."""
+
+from functools import partial
+
+from radnest.app.application import App, Screen
+from radnest.app.jobs.batch import BatchPredictions
+from radnest.app.jobs.validating import ShownValidation
+from radnest.app.screens.predict.cohort.given import reading_of
+from radnest.app.screens.predict.cohort.moving_on import main_button, present_result
+from radnest.app.screens.predict.state import GivenCohort, discard, state_of
+from radnest.app.screens.results import HOW_TO_READ_THE_CURVES
+from radnest.app.widgets.parts import Part, button, column, heading, picture, piece, row, said
+from radnest.model.frozen import FrozenModel
+from radnest.report.plain_words import plain_sentences
+
+_DOWNLOADS = {
+    "report.html": "Download the report",
+    "report.docx": "Download it for Word",
+    "predictions.csv": "Download the predictions",
+}
+
+
+def draw(app: App, given: GivenCohort, model: FrozenModel) -> Screen:
+    """Give the screen."""
+    title = "Does the model hold for your patients?" if state_of(app).task == "test" else "The predictions"
+    result = present_result(app, given, model)
+    if result is None:  # The user has come here by the row of steps.
+        if given.sheets:
+            reading_of(app, given, model)
+        lead = "The model is used as it is. Nothing is learnt from these patients."
+        news = said("There is no result yet for these files and choices.", "note")
+        return Screen(title, lead, [news], main_button(app, given, model))
+    parts = _validation(app, result) if isinstance(result, ShownValidation) else _predictions(app, result)
+    if model.card.synthetic:
+        parts.insert(0, piece("synthetic"))
+    lead = "For research and teaching, not for clinical decisions. Download this now: it is not kept."
+    return Screen(title, lead, parts, button("Other patients", partial(_begin_again, app, given), "main"))
+
+
+def _predictions(app: App, batch: BatchPredictions) -> list[Part]:
+    total = len(batch.table)
+    words = f"There is a prediction for {batch.predicted} of {total}."
+    if batch.unreliable:
+        words += f" Of those, {batch.unreliable} must not be relied on: the table says why."
+    if batch.depend_on_the_outline:
+        words += (
+            f" For {batch.depend_on_the_outline}, the predicted class depends on how the outline is drawn."
+        )
+    has_warnings = batch.predicted < total or batch.unreliable or batch.depend_on_the_outline
+    return [
+        said(words, "doubt" if has_warnings else "note"),
+        piece("table", batch.table),
+        said(
+            "“No warning” means that radnest's checks found nothing. The prediction may still be wrong.",
+            "quiet",
+        ),
+        row(
+            button("Download for Excel", partial(app.panel.download, "predictions.xlsx", batch.workbook)),
+            button("Download as CSV", partial(app.panel.download, "predictions.csv", batch.csv)),
+        ),
+    ]
+
+
+def _validation(app: App, shown: ShownValidation) -> list[Part]:
+    downloads = []
+    for name, words in _DOWNLOADS.items():
+        downloads.append(button(words, partial(app.panel.download, f"validation_{name}", shown.files[name])))
+    parts = [
+        piece("verdict", shown, template="results.html"),
+        row(*downloads),
+        heading("How well it tells patients apart, and whether its probabilities hold"),
+        column(*map(picture, shown.curves), classes="rn-pair"),
+        said([HOW_TO_READ_THE_CURVES, shown.calibration], "quiet"),
+        heading("The measures, with their 95% intervals"),
+        piece("table", shown.measures),
+        heading("Who was left out"),
+        said(shown.left_out_in_words),
+    ]
+    if len(shown.left_out):
+        parts.append(piece("table", shown.left_out))
+    return [*parts, piece("folded_list", "The verdict in full", plain_sentences(shown.findings))]
+
+
+def _begin_again(app: App, given: GivenCohort) -> None:
+    state = state_of(app)
+
+    def empty() -> None:
+        discard(app, given.scans, given.volumes, *given.sheets)
+        state.cohorts[state.task] = GivenCohort()
+        state.step = "files"
+
+    app.panel.confirm(
+        "These patients' files and results go. Have you downloaded what you need?", "Empty everything", empty
+    )

@@ -1,0 +1,39 @@
+"""This module keeps columns from after treatment out of the suggestions for those from before it."""
+
+import re
+from collections.abc import Mapping
+
+from radnest.cohort.columns.header_cues import says_after_treatment
+from radnest.cohort.columns.template import BEFORE_TREATMENT, COLUMNS, TemplateColumn, suggestions
+from radnest.cohort.sheets import Sheet
+
+_RELATIVE = re.compile(
+    r"%(?!\s*(iso|idl))|\b(per ?cent(age)?|pct|ratio|growth|increase|decrease|diff(erence)?)\b|Δ",
+    re.IGNORECASE,
+)
+"""These words make a column a percentage or a change. The "50% isodose" only says where a dose was taken."""
+
+
+def seems_from_after_treatment(sheet: Sheet, header: str) -> bool:
+    """Tell whether the user, the header or the heading above it says that a column is from afterwards."""
+    role = sheet.statement(header).role
+    if role:
+        return role in ("after-treatment", "outcome")
+    if header == sheet.settings.outcome:
+        return True
+    return says_after_treatment(header) or says_after_treatment(sheet.table[header].band)
+
+
+def fitting_suggestions(
+    sheet: Sheet, header: str, template: Mapping[str, TemplateColumn] = COLUMNS
+) -> list[str]:
+    """Give the template's columns that one of a sheet's columns may be offered as."""
+    is_relative = bool(_RELATIVE.search(header.replace("_", " ")))
+    fitting = []
+    for name in suggestions(header, dict(template)):
+        if name in BEFORE_TREATMENT and seems_from_after_treatment(sheet, header):
+            continue
+        if is_relative and template[name].holds in ("age", "count", "dose", "volume"):
+            continue
+        fitting.append(name)
+    return fitting
