@@ -78,7 +78,7 @@ def test_a_batch_in_a_colleagues_headers_units_and_codes_is_matched_with_clicks(
     page.drop("several sheet", "as_in_the_study.csv")
     page.press("Continue")
     assert "to answer" not in page.text()
-    page.press("Continue")
+    page.go("Results")
     assert "There is a prediction" not in page.text()
 
 
@@ -89,13 +89,12 @@ def test_so_is_a_cohort_for_a_validation(model_file, expected):
     page.press("Continue")
     page.pick("The outcome's column", "Ergebnis")
     page.pick("The event to predict", "Rezidiv")
-    page.press("Continue")
+    page.press("Test the model")
     assert "Answer the questions at the top first" in page.text()
     page.go("Results")
     page.press("Test the model")
     assert "There are open questions in the step Columns" in page.text()
     page.go("Columns")
     match_the_columns(page)
-    page.press("Continue")
     page.press("Test the model")
     assert f"AUC {roc_auc_score(cohort(1)['y'], expected):.2f}" in page.text()

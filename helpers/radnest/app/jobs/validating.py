@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from radnest.app.jobs.predicting import ChosenModel
-from radnest.app.jobs.results import Interval, read_figure
+from radnest.app.jobs.results import Interval
 from radnest.app.widgets.parts import ScreenFigure
 from radnest.cohort.new_patients import NewSheets
 from radnest.report.external import ExternalValidation, describe_left_out, external_card, external_verdict
@@ -19,7 +19,7 @@ from radnest.report.words import capital
 from radnest.study.parallel import Workers
 from radnest.study.sharing.external import validate_externally
 
-_CURVES = ("roc", "calibration")
+_CURVES = {"roc": "ROC curve", "calibration": "Calibration"}
 _CURVE_WIDTH = 440
 _DOWNLOADS = ("report.html", "report.docx", "results/predictions.csv")
 
@@ -87,14 +87,18 @@ def validate(
             left_out=left_out,
             chosen_after_a_test=chosen_after_a_test,
         )
-        return _shown(workers, validation, Path(folder))
+        return _shown(validation, Path(folder))
 
 
-def _shown(workers: Workers, validation: ExternalValidation, folder: Path) -> ShownValidation:
+def _shown(validation: ExternalValidation, folder: Path) -> ShownValidation:
     kind = validation.outcome_kind
     value, low, high = (validation.measures[kind.measure + ending] for ending in ("", "_low", "_high"))
     own = validation.model.card.validation.deciding
-    drawn = [name for name in _CURVES if (folder / f"results/{name}.png").exists()]
+    curves = []
+    for name, title in _CURVES.items():
+        figure = folder / f"results/{name}.png"
+        if figure.exists():
+            curves.append(ScreenFigure.shrunk(figure.read_bytes(), title, _CURVE_WIDTH))
     return ShownValidation(
         card=external_card(validation),
         deciding=CohortEstimate(kind.measure_name, kind.chance, value, low, high, validation.size),
@@ -102,7 +106,7 @@ def _shown(workers: Workers, validation: ExternalValidation, folder: Path) -> Sh
             Interval("In your patients", value, low, high, is_the_verdict=True),
             Interval(f"In its own study ({own.size})", own.value, own.low, own.high),
         ],
-        curves=[read_figure(workers, folder, name, _CURVE_WIDTH) for name in drawn],
+        curves=curves,
         calibration=validation.parts.describe_calibration(validation.measures),
         measures=measures_table(validation.performance, kind),
         left_out_in_words=describe_left_out(validation),

@@ -58,7 +58,7 @@ def _choose(app: App, path: Path | None) -> None:
     discard(app, earlier.patient.scans, earlier.patient.mask)
     for given in earlier.cohorts.values():
         discard(app, given.scans, given.volumes, *given.sheets)
-    app.memory["predicting"] = Predicting(path, earlier.sent_model)
+    app.memory["predicting"] = Predicting(path, earlier.sent_model, first_tests=earlier.first_tests)
 
 
 def _take(app: App, path: Path) -> None:
