@@ -138,3 +138,10 @@ def test_a_new_row_that_names_one_lesion_under_another_header_is_not_copied_to_t
     assert sorted(scored["id"]) == sorted(names)
     of_the_target = predicted.set_index("id").at["N1_GTV2", "probability"]
     assert scored.set_index("id").at["N1", "probability"] == pytest.approx(of_the_target)
+
+    left_out = {"N1": "Motion artefacts"}
+    found = validate_externally(
+        *arguments, workers=study.workers, columns=["Target: lesion"], left_out=left_out
+    )
+    assert found.left_out.loc["N1"].tolist() == ["left out by the investigator", "Motion artefacts"]
+    assert found.measures["patients"] == 19

@@ -79,7 +79,7 @@ def test_a_new_cohort_is_scored_by_the_unchanged_model(study, tmp_path):
         recall_score(y, [p >= model.predictor.link.threshold for p in blind])
     )
     text = page(out).text
-    assert f"better than chance: AUC {row.auc:.2f} ({row.auc_low:.2f} to {row.auc_high:.2f})" in text
+    assert f"outcome better than chance: AUC {row.auc:.2f} ({row.auc_low:.2f} to {row.auc_high:.2f})" in text
     assert "1 with no usable outcome" in text
     assert "Ext0" not in text
     assert len(studies.word(out).inline_shapes) == 4
@@ -167,3 +167,9 @@ def test_refusals(validate, study):
     ]:
         with pytest.raises(InputError, match=words):
             attempt()
+
+
+def test_an_interval_that_includes_chance_shows_nothing_either_way(validate):
+    table = studies.sheet(40, seed=3, prefix="Ext")
+    table[HTML_OUTCOME] = table[HTML_OUTCOME].sample(frac=1, random_state=0).to_numpy()
+    assert "the model was not shown to be better than chance: AUC" in validate(table)

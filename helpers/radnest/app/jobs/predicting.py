@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from radnest.errors import InputError
 from radnest.imaging.files.filenames import volume_suffix
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.inspection import NoOutlineError

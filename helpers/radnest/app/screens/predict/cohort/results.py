@@ -8,11 +8,14 @@ from radnest.app.jobs.validating import ShownValidation
 from radnest.app.screens.predict.cohort.given import reading_of
 from radnest.app.screens.predict.cohort.moving_on import main_button, present_result
 from radnest.app.screens.predict.state import GivenCohort, discard, state_of
-from radnest.app.screens.results import HOW_TO_READ_THE_CURVES
 from radnest.app.widgets.parts import Part, button, column, heading, picture, piece, row, said
 from radnest.model.frozen import FrozenModel
 from radnest.report.plain_words import plain_sentences
 
+_HOW_TO_READ_THE_CURVES = (
+    "Left: the further the curve bends to the top left, the better the model tells your patients apart. "
+    "Right: the closer the points lie to the diagonal, the more its probabilities hold for them."
+)
 _DOWNLOADS = {
     "report.html": "Download the report",
     "report.docx": "Download it for Word",
@@ -70,7 +73,7 @@ def _validation(app: App, shown: ShownValidation) -> list[Part]:
         row(*downloads),
         heading("How well it tells patients apart, and whether its probabilities hold"),
         column(*map(picture, shown.curves), classes="rn-pair"),
-        said([HOW_TO_READ_THE_CURVES, shown.calibration], "quiet"),
+        said([_HOW_TO_READ_THE_CURVES, shown.calibration], "quiet"),
         heading("The measures, with their 95% intervals"),
         piece("table", shown.measures),
         heading("Who was left out"),
