@@ -31,7 +31,7 @@ class User:
         self.wait()
 
     def sees(self, words):
-        expect(self.app).to_contain_text(words, timeout=180_000, use_inner_text=True)
+        expect(self.app).to_contain_text(words, timeout=120_000, use_inner_text=True)
 
     def pick(self, label, words):
         field = self.app.get_by_label(label, exact=True)

@@ -7,6 +7,7 @@ import IPython.display
 from IPython import get_ipython
 
 from radnest.app.background.questions import NotReadyError
+from radnest.app.background.tasks import FaultError
 from radnest.app.hosts import colab
 from radnest.app.panel import Panel
 from radnest.app.widgets.parts import Part, as_html, piece, style_sheet
@@ -61,7 +62,7 @@ def show(panel: Panel, last_results: Callable[[], Sequence[Part]] | None = None)
 
     def keep_up() -> None:
         nonlocal shown
-        with suppress(NotReadyError, InputError):
+        with suppress(NotReadyError, InputError, FaultError):  # The screen that needs it says what is wrong.
             markup = _as_saved(last_results())
             if handle and markup != shown:
                 shown = markup

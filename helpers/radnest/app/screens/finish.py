@@ -26,6 +26,7 @@ def leave(app: App) -> None:
     """Have Drive store all that was written. That disconnects it, so the app can then do nothing more."""
     app.panel.refuse_if_busy()
     app.panel.questions.stop()
+    app.panel.after_drawing = lambda: None  # From here on, nothing may look at Drive.
     app.memory["flush"] = colab.DriveFlush()
     app.go("left")
 

@@ -43,6 +43,9 @@ def draw(app: App) -> Screen:
     questions = [said(plain(overview.problem), "problem"), *lesion_questions(app, outlines)]
     parts = [column(*choices), column(*questions, *shifted_ids(app, overview))]
     more = folded("More options", workspace.memory, partial(_more_options, app, outlines))
+    if outlines.lesion_question:
+        lead = "The sheet's rows cannot be matched to the outlined lesions yet."
+        return Screen(_TITLE, lead, parts, button("Prepare the scans", partial(_prepare, app), "main"))
     if outlines.unprepared or not outlines.images:
         lead = "Say what to measure. The scans are then prepared, and you see each outline on its scan."
         pairing = said(
