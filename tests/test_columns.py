@@ -1,6 +1,6 @@
 import pytest
 
-from radnest.columns import image_group, is_dose, readable_name, record_columns
+from radnest.columns import image_group, is_dose, readable_category, readable_name, record_columns
 
 
 @pytest.mark.parametrize(
@@ -51,3 +51,17 @@ def test_a_name_gives_the_sequence_and_the_region(column, expected):
 
 def test_a_sequence_at_the_end_of_a_name_stays_one_word():
     assert readable_name("original_shape_Sphericity_t1c") == "Sphericity t1c (shape)"
+
+
+@pytest.mark.parametrize(
+    "shown", ["IV", "IIIA", "WHO II", "grade I", "I/II", "GTR", "NSCLC", "T1", "type B", "IDH-mutant", "Aa"]
+)
+def test_numerals_and_abbreviations_get_their_capitals_back(shown):
+    assert readable_category(shown if shown == "Aa" else shown.lower()) == shown
+
+
+@pytest.mark.parametrize(
+    "category", ["female", "skull base", "has a cyst", "over 3 cm", "5 y", "parkinson's", "cyst", "per unit"]
+)
+def test_ordinary_words_stay_in_lower_case(category):
+    assert readable_category(category) == category

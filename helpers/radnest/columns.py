@@ -38,6 +38,20 @@ DOSE_CAVEAT = (
     "A dose's weight in a model is an association. It is not the effect of changing a patient's dose."
 )
 
+_WRITTEN_IN_CAPITALS = re.compile(
+    r"""
+    (?<![\w'’.]) (?<!\d\ ) (?!(mm|cm|ml|cc|kg|mg|dl|vs|st|dr|pts?|hrs?|wks?|mths?|via)\b)
+    (
+        (i{1,3}|iv|vi{0,3}|ix|x)[abc]?        # a Roman numeral, as in a grade or a stage
+        | [a-z]$                              # a letter that is a code
+        | [b-df-hj-np-tv-xz]{2,5}             # a word without a vowel, such as gtr or nsclc
+        | (nf|her|idh|[tnmgr])\d              # a code with a digit
+        | who(?=\ (grade|[iv\d]))
+        | idh | egfr | alk | braf | kras | er | cpa | iac | mri | pet | avm | ebrt | imrt
+    ) (?![\w'’.])
+    """,
+    re.VERBOSE,
+)
 _REGIONS = {"tumour": "whole tumour", "rim": "rim", "edge": "edge", "2d": "largest slice"}
 
 
@@ -170,6 +184,16 @@ def readable_name(column: str, intensity_units: Mapping[str, str] | None = None)
     if name.prefix:
         return f"{words} ({name.prefix.strip('_')})"
     return words
+
+
+def readable_category(category: str) -> str:
+    """Give a category as a reader expects it: "IIIA" for "iiia", and "WHO II" for "who ii".
+
+    Categories are kept in lower case, so that all spellings agree. One that has capitals stays as it is.
+    """
+    if category != category.lower():
+        return category
+    return _WRITTEN_IN_CAPITALS.sub(lambda word: word[0].upper(), category)
 
 
 def is_dose(column: str) -> bool:

@@ -75,6 +75,15 @@ def unpack(packed: bytes, max_bytes: int = _MAX_UNPACKED_BYTES) -> State:
         raise DamagedError(str(error)) from error
 
 
+def is_another_kind_of_zip(content: bytes) -> bool:
+    """Tell whether the bytes are a whole ZIP file that `pack` did not make, such as a Word document."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return _JSON_FILE not in archive.namelist()
+    except _READING_ERRORS:
+        return False
+
+
 def _read_state(archive: zipfile.ZipFile, max_bytes: int) -> State:
     unpacked_bytes = sum(member.file_size for member in archive.infolist())
     if unpacked_bytes > max_bytes:

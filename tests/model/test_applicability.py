@@ -31,7 +31,7 @@ def test_patients_like_the_cohort_are_rarely_doubted(experience):
     [
         ({"age": 540.0}, "Age (years) is 540"),
         ({"age": np.nan}, "Missing, and filled in with a typical value: Age"),
-        ({"sex": "x"}, "whose Sex is x"),
+        ({"sex": "x"}, "whose Sex is X"),
         ({f"f{n}": 1e6 for n in range(10, 30)}, "20 values are far"),
         ({f"f{n}": -3.0 if n % 2 == 0 else 0.02 for n in range(100)}, "Most features are unusual"),
     ],
@@ -52,3 +52,38 @@ def test_a_patient_with_many_lesions_counts_once():
     found = Applicability.of(rows, np.maximum(np.arange(40), 5), [])
     assert found.ranges["age"].high == pytest.approx(rows["age"][5:].nlargest(5).mean(), rel=1e-5)
     assert found.categories == {"sex": ["f", "m"]}
+
+
+def doubt_about(name, usual, value, measured=()):
+    rows = pd.DataFrame({name: np.linspace(0.95 * usual, 1.05 * usual, 40)})
+    ((doubt,),) = Applicability.of(rows, np.arange(40), [name]).doubts(
+        pd.DataFrame({name: [value]}), measured
+    )
+    return doubt
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "value", "hint"),
+    [
+        (
+            "total_margin_dose_gy",
+            12.5,
+            125,
+            "misplaced decimal point, or be on another scale: 12.5 would fit",
+        ),
+        ("total_margin_dose_gy", 12.5, 1250, "such as cGy and Gy: 12.5 would fit"),
+        ("total_margin_dose_gy", 12.5, 150, "far from the usual 11.9 to 13.1."),
+        ("age", 50, 600, "such as months and years: 50 would fit"),
+        ("Diameter (mm)", 30, 3, "such as mm and cm: 30 would fit"),
+        ("initial_volume_cm3", 4, 4000, "such as mm³ and cm³: 4 would fit"),
+        ("CRP (mg/L)", 5, 500, "misplaced decimal point, or be on another scale: 5 would fit"),
+    ],
+)
+def test_the_units_that_are_suggested_suit_the_quantity(name, usual, value, hint):
+    assert doubt_about(name, usual, value).removesuffix(".").endswith(hint.removesuffix("."))
+
+
+def test_what_radnest_measured_is_never_in_another_unit():
+    name = "original_shape_MeshVolume"
+    assert "4000 would fit" in doubt_about(name, 4000, 4)
+    assert "would fit" not in doubt_about(name, 4000, 4, measured=[name])

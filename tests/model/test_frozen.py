@@ -1,3 +1,5 @@
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,3 +94,22 @@ def test_an_installation_that_measures_differently_is_not_trusted(trained_folder
         load_model(path), files / "T1C.nii.gz", files / "mask.nii.gz", small_cohort.new_table
     )
     assert not prediction.reliable and "check image" in " ".join(prediction.doubts)
+
+
+@pytest.mark.parametrize("name", ["report.docx", "scans.zip", "report.html"])
+def test_another_kind_of_file_is_called_no_model(tmp_path, name):
+    (tmp_path / name).write_text("<html>")
+    if name != "report.html":
+        with zipfile.ZipFile(tmp_path / name, "w") as archive:
+            archive.writestr("word/document.xml", "<document/>")
+    with pytest.raises(InputError) as refusal:
+        load_model(tmp_path / name)
+    assert str(refusal.value) == (
+        f"{name} is not a radnest model. Give the file model.radnest, or the bundle.zip that holds it."
+    )
+
+
+def test_a_bundle_that_was_cut_short_is_called_damaged(tmp_path):
+    (tmp_path / "bundle.zip").write_bytes(b"PK\x03\x04 cut short")
+    with pytest.raises(InputError, match=r"is damaged, or is not a radnest model\. Get a new copy"):
+        load_model(tmp_path / "bundle.zip")

@@ -34,3 +34,15 @@ def test_reasons_and_the_settings_that_a_message_advises():
         "decimal",
         "keep_rows",
     ]
+
+
+def test_advice_on_series_and_structures_names_the_apps_control():
+    message = "P7 holds 2 series: t1 and t2. The series to measure has to be chosen (--sequence)."
+    shown = "P7 holds 2 series: t1 and t2. The series has to be chosen: tick it under "
+    shown += "“Which series is to be measured?”"
+    assert plain(message) == plain(shown) == shown
+
+
+def test_a_studys_file_is_not_named_but_a_users_of_the_same_name_is():
+    assert plain("Not used as predictors: name. See columns.csv.") == "Not used as predictors: name."
+    assert plain("cohort.csv has no column 'y'.") == "cohort.csv has no column 'y'."

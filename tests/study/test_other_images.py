@@ -177,7 +177,7 @@ def test_fewer_sequences_or_another_outcome_need_neither_files_nor_measuring(fol
 def test_perturbing_needs_no_files_spares_the_test_set_and_leaves_the_model_alone(original, folder):
     shutil.rmtree(folder / "scans")
     study, jobs = rerun(folder, {"robustness.patients": 12})
-    assert jobs == {"Perturbing": 2}
+    assert jobs == {"Trying other outlines": 2}
     outlines = result(study, "results/outlines.csv")
     assert len(outlines) == 24 and set(outlines["id"]) < set(side(study, "development"))
     assert result(study, "results/predictions.csv").equals(result(original, "results/predictions.csv"))

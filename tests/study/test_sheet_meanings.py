@@ -123,7 +123,7 @@ def test_a_leak_that_the_user_keeps_is_named_in_the_verdict_and_with_each_predic
         ("Oedema (mm3)", 9, "mm³ and cm³"),
         ("age", 0, "far from the usual"),
         ("Ki67", "high", "'high' under 'Ki67' is not a number"),
-        ("sex", "X", "too few patients whose Sex is x"),
+        ("sex", "X", "too few patients whose Sex is X"),
         ("Ki67", None, "Missing"),
     ],
 )

@@ -211,7 +211,8 @@ def _survival(sheet: Sheet) -> dict[str, np.ndarray]:
     months = events = np.full(len(sheet), np.nan)
     if bool(time) != bool(event):
         raise InputError(
-            "Survival needs both table.survival_time and table.survival_event. Set the other too."
+            "Survival needs both a column of times and a column of events, but only one is chosen. "
+            "Set both table.survival_time and table.survival_event."
         )
     if time and event:
         events = read_answers(sheet.table[event], sheet.log)

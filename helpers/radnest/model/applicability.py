@@ -1,13 +1,14 @@
 """Whether a new patient is like those that a model learnt from. They are summarised so that no one shows."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from radnest.columns import readable_name
+from radnest.columns import readable_category, readable_name
 from radnest.errors import listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
 
@@ -26,6 +27,16 @@ _OTHER_SCALES = {
     12: "such as months and years",
     10: "such as mm and cm",
 }
+_MONTHS_A_YEAR = 12
+_PERCENT = 100
+_UNITS_OF_A_QUANTITY = [
+    (r"%|percent\b|coverage|selectivity|paddick", _PERCENT, _OTHER_SCALES[_PERCENT]),
+    (r"\bc?gy\b|\bdose\b(?!.*\()", 100, "such as cGy and Gy"),
+    (r"(?<!/)[mc]m[3³]|\((cc|ml)\)|volume", 1000, _OTHER_SCALES[1000]),
+    (r"\b(age|months?|years?)\b", _MONTHS_A_YEAR, _OTHER_SCALES[_MONTHS_A_YEAR]),
+    (r"\b[mc]m\b|diameter|length", 10, _OTHER_SCALES[10]),
+]
+"""What shows a quantity in a column's name, the ratio between its two usual units, and those units."""
 
 
 class Range(BaseModel, frozen=True):
@@ -80,16 +91,23 @@ class Range(BaseModel, frozen=True):
 
     def other_scale(self, value: float) -> tuple[float, str] | None:
         """Give the factor that would bring a far value among the usual ones, and units that differ so."""
+        factor = self.fitting_factor(value, _OTHER_SCALES)
+        if factor is None:
+            return None
+        return factor, _OTHER_SCALES[_as_ratio(factor)]
+
+    def fitting_factor(self, value: float, ratios: Iterable[int]) -> float | None:
+        """Give the ratio, or its inverse, that best brings a far value among the usual ones, if any does."""
         middle = abs(self.lower_third + self.upper_third) / 2 or abs(self.high)
         if not value or not middle:
             return None
-        factors: dict[float, str] = {}
-        for ratio, example in _OTHER_SCALES.items():
-            factors[ratio] = factors[1 / ratio] = example
+        factors: list[float] = []
+        for ratio in ratios:
+            factors += [ratio, 1 / ratio]
         best = min(factors, key=lambda factor: abs(np.log(abs(value) * factor / middle)))
         if self.is_far(np.array(value * best)):
             return None
-        return best, factors[best]
+        return best
 
     def _is_too_small(self, values: np.ndarray) -> np.ndarray:
         positive = [value for value in (self.low, self.lower_third, self.upper_third, self.high) if value > 0]
@@ -165,13 +183,18 @@ class Applicability(BaseModel, frozen=True):
         """The two ends of each column's usual values."""
         return {name: (usual.low, usual.high) for name, usual in self.ranges.items()}
 
-    def doubts(self, rows: pd.DataFrame) -> list[list[str]]:
-        """Give, for each row, the reasons why it is unlike the training patients. The list may be empty."""
+    def doubts(self, rows: pd.DataFrame, measured: Collection[str] = ()) -> list[list[str]]:
+        """Give, for each row, the reasons why it is unlike the training patients. The list may be empty.
+
+        `measured` names the columns that radnest measured itself, which cannot be in another unit.
+        """
         far_out = _is_far_out(rows, self.ranges)
         doubts = []
         for row, is_far in zip(rows.to_dict("records"), far_out.to_numpy(), strict=True):
             far_columns = list(far_out.columns[is_far])
-            doubts.append(self._doubts_about_numbers(row, far_columns) + self._doubts_about_gaps(row))
+            doubts.append(
+                self._doubts_about_numbers(row, far_columns, measured) + self._doubts_about_gaps(row)
+            )
         return doubts
 
     def voxel_doubts(self, voxel_mm: Sequence[float], label: str = "") -> list[str]:
@@ -187,13 +210,18 @@ class Applicability(BaseModel, frozen=True):
                 ]
         return []
 
-    def _doubts_about_numbers(self, row: Mapping[str, float], far_columns: list[str]) -> list[str]:
+    def _doubts_about_numbers(
+        self, row: Mapping[str, float], far_columns: list[str], measured: Collection[str]
+    ) -> list[str]:
+        typed = [name for name in far_columns if name not in measured]
         far_key_columns = [name for name in far_columns if name in self.key_columns]
         all_are_key_columns = far_columns == far_key_columns  # Those get a sentence each, below.
         if len(far_columns) > self.strays_allowed and not all_are_key_columns:
             names = _list_readably(far_columns)
             sentence = f"{len(far_columns)} values are far from those the model learnt from: {names}."
-            return [sentence + self._likely_cause(far_columns[0], row, readable_name(far_columns[0]))]
+            if typed:
+                sentence += self._likely_cause(typed[0], row, readable_name(typed[0]))
+            return [sentence]
         unusual = 0
         for name, usual in self.ranges.items():
             if row[name] < usual.low or row[name] > usual.high:
@@ -205,16 +233,22 @@ class Applicability(BaseModel, frozen=True):
         for name in far_key_columns:
             usual_values = self.ranges[name].in_words(3)
             sentence = f"{readable_name(name)} is {row[name]:.4g}, far from the usual {usual_values}."
-            doubts.append(sentence + self._likely_cause(name, row, "It"))
+            if name in typed:
+                sentence += self._likely_cause(name, row, "It")
+            doubts.append(sentence)
         return doubts
 
     def _likely_cause(self, name: str, row: Mapping[str, float], subject: str) -> str:
-        scale = self.ranges[name].other_scale(row[name])
-        if scale is None:
+        """Say what slip would explain a far value. Units are named only if they suit the quantity."""
+        usual = self.ranges[name]
+        units = _units_that_suit(name, usual)
+        factor = usual.fitting_factor(row[name], [*units, 10, 100, 1000])
+        if factor is None:
             return ""
-        factor, example = scale
-        fitting = _significant(row[name] * factor, 4)
-        return f" {subject} may be on another scale or in another unit, {example}: {fitting:g} would fit."
+        cause = "have a misplaced decimal point, or be on another scale"
+        if _as_ratio(factor) in units:
+            cause = f"be on another scale or in another unit, {units[_as_ratio(factor)]}"
+        return f" {subject} may {cause}: {_significant(row[name] * factor, 4):g} would fit."
 
     def _doubts_about_gaps(self, row: Mapping[str, object]) -> list[str]:
         doubts = []
@@ -223,10 +257,28 @@ class Applicability(BaseModel, frozen=True):
             doubts.append(f"Missing, and filled in with a typical value: {_list_readably(missing)}.")
         for name, known in self.categories.items():
             if not pd.isna(row[name]) and row[name] not in known:
+                category = readable_category(str(row[name]))
                 doubts.append(
-                    f"The model has seen too few patients whose {readable_name(name)} is {row[name]}."
+                    f"The model has seen too few patients whose {readable_name(name)} is {category}."
                 )
         return doubts
+
+
+def _as_ratio(factor: float) -> int:
+    """Give 100 for a factor of 100 or of 0.01."""
+    return round(max(factor, 1 / factor))
+
+
+def _units_that_suit(name: str, usual: Range) -> dict[int, str]:
+    """Give, by their ratio, the two units in which a column's quantity is commonly written."""
+    words = readable_name(name).lower().replace("_", " ")
+    for pattern, ratio, example in _UNITS_OF_A_QUANTITY:
+        if re.search(pattern, words):
+            return {ratio: example}
+    could_be_a_percentage = "(" not in words and usual.low >= 0 and usual.high <= _PERCENT
+    if could_be_a_percentage:
+        return {_PERCENT: _OTHER_SCALES[_PERCENT]}
+    return {}
 
 
 def _voxel_ranges(voxels: Mapping[str, Sequence[Sequence[float]]]) -> dict[str, list[Range]]:

@@ -21,5 +21,5 @@ def member_of(path: Path, name: str) -> bytes | None:
             if archive.getinfo(name).file_size > MAX_BYTES:
                 raise InputError(f"{name} in {path.name} is too large ({MAX_MEGABYTES} MB at most).")
             return archive.read(name)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{path.name} is damaged ({error}). Get a new copy.") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise InputError(f"{path.name} is damaged, or has a password. Get a new copy, without one.") from None

@@ -28,13 +28,14 @@ from radnest.model.cohort_statistics import CohortStatistics
 from radnest.model.validation import Validation
 from radnest.outcomes.kind import OutcomeKind
 from radnest.outcomes.registry import outcome_kind_from_state
-from radnest.packing import DamagedError, State, checksum, pack, unpack
+from radnest.packing import DamagedError, State, checksum, is_another_kind_of_zip, pack, unpack
 from radnest.protocol import Protocol
 from radnest.protocol.scans import AS_STORED, MODALITY_WORDS
 from radnest.protocol.typed import option_changes
 
 MODEL_FILE = "model.radnest"
 _FORMAT_NAME = "radnest-model"
+_ZIP_SIGNATURE = b"PK"
 _GET_ANOTHER = "Get a new copy, or train the model again."
 
 
@@ -236,13 +237,28 @@ def _read_file(path: Path) -> bytes:
 def _unpack_model(content: bytes, path: Path) -> State:
     try:
         state = unpack(content, MAX_BYTES)
-    except DamagedError as error:
-        raise InputError(
-            f"{path.name} is damaged, or is not a radnest model ({error}). {_GET_ANOTHER}"
-        ) from None
+    except DamagedError:
+        if _is_another_kind_of_file(content, path):
+            raise _not_a_model(path) from None
+        raise InputError(f"{path.name} is damaged, or is not a radnest model. {_GET_ANOTHER}") from None
     if state.get("format") != _FORMAT_NAME:
-        raise InputError(f"{path.name} is not a radnest model. Look for a file called {MODEL_FILE}.")
+        raise _not_a_model(path)
     return state
+
+
+def _is_another_kind_of_file(content: bytes, path: Path) -> bool:
+    """Tell whether a file that cannot be unpacked never was a model, as opposed to being a damaged one."""
+    if path.suffix == Path(MODEL_FILE).suffix:
+        return False
+    if not content.startswith(_ZIP_SIGNATURE):
+        return True
+    return is_another_kind_of_zip(content)
+
+
+def _not_a_model(path: Path) -> InputError:
+    return InputError(
+        f"{path.name} is not a radnest model. Give the file {MODEL_FILE}, or the bundle.zip that holds it."
+    )
 
 
 def _newer(path: Path, details: str) -> InputError:

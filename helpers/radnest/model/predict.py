@@ -347,18 +347,28 @@ def _predict_from_scan(model: FrozenModel, row: NewPatients, scan: "MeasuredScan
     clinical, contradictions = with_mask_volumes(row.predictors, volume, model.recipe)
     features = pd.DataFrame([scan.measurement.features], [name]).reindex(columns=model.card.image_columns)
     scan_doubts = scan.doubts + [sentence for sentence in contradictions.values() if sentence]
-    (prediction,) = _predict_rows(model, pd.concat([clinical, features], axis=1), row, scan_doubts)
+    typed = row.predictors.dropna(axis=1)
+    from_the_outline = [column for column in clinical if column not in typed]
+    inputs = pd.concat([clinical, features], axis=1)
+    (prediction,) = _predict_rows(model, inputs, row, scan_doubts, from_the_outline)
     flags = [flag for flag in scan.measurement.flags if flag not in prediction.doubts]
     return replace(prediction, notes=prediction.notes + flags, scanned=scan)
 
 
 def _predict_rows(
-    model: FrozenModel, rows: pd.DataFrame, patients: NewPatients, scan_doubts: Iterable[str] = ()
+    model: FrozenModel,
+    rows: pd.DataFrame,
+    patients: NewPatients,
+    scan_doubts: Iterable[str] = (),
+    from_the_outline: Iterable[str] = (),
 ) -> list[Prediction]:
     """Predict for rows that hold every column that the model needs, and gather the doubts about each."""
     validation = model.card.validation
     common_doubts = [*validation.doubts, *scan_doubts]
-    unlike_training = model.card.applicability.doubts(rows[model.predictor.columns])
+    measured = set(from_the_outline)
+    if model.card.from_scans:
+        measured.update(model.card.image_columns)
+    unlike_training = model.card.applicability.doubts(rows[model.predictor.columns], measured)
     inputs, site_doubts = _with_known_sites(model, rows)
     values = model.predictor.predict(inputs)
     classes = model.predictor.link.classify(values)

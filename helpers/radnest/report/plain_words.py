@@ -29,17 +29,43 @@ _DOTTED_NAMES = [re.escape(name) for name in Protocol().flat() if "." in name]
 _ANY_SETTING = re.compile(rf"(?<![\w./'])({'|'.join(_DOTTED_NAMES)})\b")
 _STUDY_FILE = re.compile(r"(?<![\w'])((cohort|columns|split|lesions)\.csv|(prepared|results)/\w+\.\w+)")
 _FOLDERS_OF_A_PATH = re.compile(r"(?<![^\s(])([A-Za-z]:\\|/)([^/\\\s]+( [^/\\\s.]+){0,3}[/\\])+")
+_WHICH_SERIES = "“Which series is to be measured?”"
+_WHICH_STRUCTURE = "“Which structure is the tumour?”"
 _IN_THE_APP = {
+    "has to be chosen (--sequence)": f"The series has to be chosen: tick it under {_WHICH_SERIES}",
+    "choice of series (--sequence": f"If one of those is the right series, tick it too under {_WHICH_SERIES}",
+    "name its series (--sequence)": f"Give the right scan, or tick its series under {_WHICH_SERIES}",
+    "--sequence 'T1C=": f"Tick the series under {_WHICH_SERIES}",
+    "several to join (--structure)": f"Tick the one to measure, or several to join, under {_WHICH_STRUCTURE}",
+    "spelling to the choice of structure": f"Tick this patient's spelling too under {_WHICH_STRUCTURE}",
+    "add that to the choice of structure": f"If it has another name, tick that too under {_WHICH_STRUCTURE}",
+    "Add it to --structure": f"Tick it under {_WHICH_STRUCTURE}",
+    "say so, as in --modality": "If that is wrong, change “Kind of scan”.",
+    "is one, say so (--modality": "Give the right scan or, if this is one, say so under “Kind of scan”.",
+    "For CT, say --modality": "For CT, change “Kind of scan”.",
+    "share protocol.yaml alone": "Train a model that holds no rows.",
+    "A match is proposed in lesions.csv": "A match is proposed.",
+    "correct its column lesion where": "Check it, and correct it where it is wrong.",
+    "See lesions.csv.": "",
+    "See columns.csv.": "",
+    "Each patient's is in cohort.csv.": "",
+    "The split is the one stored in split.csv.": "",
+    "Its tables are in results/tables.xlsx.": "",
     "scans.lesions=each": "To measure each lesion, choose “A row for each” under “Separate lesions in one "
     "outline”.",
-    "extraction.bin_width": "If so, check the kind of scan, and the width of a grey level under "
+    "change extraction.bin_width": "Check the scan. If most patients are flagged, check the kind of scan, "
+    "and the width of a grey level under "
     "“More options” in the step Outlines.",
-    ': lesion"': "Choose that column as “Lesion's name or number”.",
+    'HEADER: lesion"': "If another column holds them, choose it as “Lesion's name or number”.",
+    ': lesion"': "If each row is one lesion, choose the column that says which as “Lesion's name or number”.",
 }
-"""What is said in place of a sentence of advice that holds one of these."""
+"""What is said in place of a sentence that holds one of these.
+
+A study's file is known by the words around it, since a user's own sheet may be called cohort.csv too.
+"""
 _OPTION = re.compile(r"(?<![\w'-])--([a-z][a-z-]+)")
 _ASIDE = re.compile(r" \((asked for by )?(--[a-z]|[a-z]+[./][a-z])[^()]*\)")
-_SENTENCE = re.compile(r"""(?:(?<!\w)'.*?'(?!\w)|"[^"]*"|.)+?(?:[.?!](?= |$)|$)""")
+_SENTENCE = re.compile(r"""(?:(?<!\w)'.*?'(?!\w)|"[^"]*"|.)+?(?:(?:[.?!]|\?”)(?= |$)|$)""")
 """A full stop within quotes, as in 'No. of lesions', ends no sentence."""
 _TEMPLATE_NAME = re.compile(r"(?<![\w'.])[a-z0-9]+(_[a-z0-9]+)+(?![\w']|\.\w)")
 
@@ -61,18 +87,28 @@ def settings_named(message: str) -> list[str]:
 
 def plain(message: str) -> str:
     """Give a message without its advice on options and settings, and with labels for the template's names."""
-    kept = []
     message = _FOLDERS_OF_A_PATH.sub("", " ".join(message.split()))
-    for sentence in _SENTENCE.findall(_ASIDE.sub(_without_option, message)):
-        first_remedy, _, _ = sentence.partition(", or ")
-        in_the_app = [words for advice, words in _IN_THE_APP.items() if advice in sentence]
-        if not _is_advice(sentence):
-            kept.append(sentence.strip())
-        elif in_the_app:
-            kept.append(in_the_app[0])
-        elif not _is_advice(first_remedy):
-            kept.append(f"{first_remedy.strip()}.")
-    return _TEMPLATE_NAME.sub(_quoted_label, " ".join(kept))
+    reworded = map(_plain_sentence, sentences_of(message))
+    return _TEMPLATE_NAME.sub(_quoted_label, " ".join(filter(None, reworded)))
+
+
+def sentences_of(message: str) -> list[str]:
+    """Divide a message into its sentences."""
+    return [sentence.strip() for sentence in _SENTENCE.findall(message)]
+
+
+def _plain_sentence(sentence: str) -> str:
+    """Give a sentence as the app says it. That is nothing if it is only advice on an option."""
+    for advice, in_the_app in _IN_THE_APP.items():
+        if advice in sentence:
+            return in_the_app
+    sentence = _ASIDE.sub(_without_option, sentence)
+    if not _is_advice(sentence):
+        return sentence
+    first_remedy, _, _ = sentence.partition(", or ")
+    if _is_advice(first_remedy):
+        return ""
+    return f"{first_remedy}."
 
 
 def plain_sentences(messages: Iterable[str]) -> list[str]:

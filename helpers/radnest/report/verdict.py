@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from radnest.columns import DOSE_CAVEAT, is_dose, readable_name
+from radnest.columns import DOSE_CAVEAT, is_dose, readable_category, readable_name
 from radnest.errors import counted
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.reruns import permutation_p
@@ -12,7 +12,7 @@ from radnest.model.frozen import FrozenModel
 from radnest.model.validation import ENOUGH_FOR_A_VERDICT, Validation
 from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol.modalities import intensity_units
-from radnest.report.tables.characteristics import RARE, as_categories
+from radnest.report.tables.characteristics import RARE, as_categories, is_quantity
 from radnest.report.verdict_card import BASELINE_WORDS
 from radnest.report.words import estimate, rounded
 
@@ -102,7 +102,7 @@ def describe_direction(direction: float, target: str, categories: Sequence[str] 
     if categories:
         if len(categories) != 2 or RARE in categories:  # Several categories have no order.
             return "no simple direction"
-        first, second = sorted(categories)
+        first, second = map(readable_category, sorted(categories))
         if direction > 0:
             return f"“{second}” points to “{target}”"
         return f"“{first}” points to “{target}”"
@@ -144,8 +144,8 @@ def describe_leading_features(
 def categories_of(data: Dataset, name: str) -> list[str]:
     """Give a predictor's categories, with 0 and 1 as no and yes. Any other numbers are a scale: no list."""
     column = data.features[name]
-    is_scale = pd.api.types.is_numeric_dtype(column) and not set(column.dropna()) <= {0, 1}
-    if is_scale:
+    is_yes_or_no = set(column.dropna()) <= {0, 1} and not is_quantity(name)
+    if pd.api.types.is_numeric_dtype(column) and not is_yes_or_no:
         return []
     categories = as_categories(column, pd.Series(data.patients, column.index))
     if categories is None:

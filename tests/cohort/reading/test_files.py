@@ -1,4 +1,6 @@
 import gzip
+import io
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -102,3 +104,45 @@ def test_a_stray_value_in_the_last_cell_is_refused_before_memory_is_taken(tmp_pa
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="limit of 20,000,000 cells"):
         load(tmp_path / "a.xlsx")
+
+
+def zipped(member):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr(member, bytes(2000))
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("scans.zip", zipped("P7/T1.nii.gz"), "a ZIP of other files"),
+        ("report.docx", zipped("word/document.xml"), "a Word document"),
+        ("T1.nii.gz", gzip.compress(bytes(344) + b"n+1\0", mtime=0), "a scan or a mask"),
+        ("T1.nrrd", b"NRRD0004\n# Complete NRRD file format specification", "a scan or a mask"),
+        ("IM001", bytes(128) + b"DICM\x02\x00", "a DICOM file"),
+        ("data.bin", bytes(99), "another kind of file"),
+    ],
+    ids=range(6),
+)
+@pytest.mark.parametrize("max_bytes", [1000, files.MAX_BYTES])
+def test_another_kind_of_file_is_called_no_spreadsheet(tmp_path, monkeypatch, name, content, kind, max_bytes):
+    monkeypatch.setattr(files, "MAX_BYTES", max_bytes)
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=f"it is {kind}, not a spreadsheet. Give an Excel or a CSV file.$"):
+        files.read_grids(tmp_path / name)
+
+
+def test_a_damaged_workbook_keeps_its_advice(tmp_path):
+    (tmp_path / "a.xlsx").write_bytes(zipped("xl/workbook.xml"))
+    with pytest.raises(InputError, match=r"\(it is damaged, or has a password\)\. Open it in your"):
+        files.read_grids(tmp_path / "a.xlsx")
+
+
+def test_a_sheet_is_named_only_if_the_workbook_has_several(tmp_path):
+    book = openpyxl.Workbook()
+    book.save(tmp_path / "a.xlsx")
+    assert files.read_grids(tmp_path / "a.xlsx")["Sheet"].label == "a.xlsx"
+    book.create_sheet("Volumes")
+    book.save(tmp_path / "a.xlsx")
+    assert files.read_grids(tmp_path / "a.xlsx")["Sheet"].label == "a.xlsx (sheet Sheet)"

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.stats import fisher_exact
 
 from radnest.report.tables.characteristics import characteristics
@@ -40,3 +41,23 @@ def test_one_patients_many_lesions_make_nothing_common():
     table = characteristics(columns, {"One": patients.index[:8], "Others": patients.index[8:]}, patients)
     assert list(table["Characteristic"]) == ["primary: lung", "primary: rarer values", "age"]
     assert "31.5" not in table.to_string() and "60.5" in table.to_string()
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("pixel_mm", "x: 1"),
+        ("T2_slice_thickness_mm", "x: 1"),
+        ("field_strength_t", "x: 1"),
+        ("fractions", "x: 1"),
+        ("Midline shift (mm)", "x: 1"),
+        ("hypofractionated", "x: yes"),
+        ("Prior surgery", "x: yes"),
+    ],
+)
+def test_a_quantity_that_is_always_1_is_not_a_yes(name, line):
+    assert lines(pd.Series([1.0] * 20, name=name)) == {line: ["10 (100%)", "10 (100%)", "–"]}
+
+
+def test_grades_are_shown_in_capitals():
+    assert list(lines(["i", "ii", "iii", "iv"] * 5)) == ["x: I", "x: II", "x: III", "x: IV"]

@@ -117,3 +117,10 @@ def test_a_model_made_of_patients_rows_is_not_shared(study, tmp_path, monkeypatc
     monkeypatch.setattr(bundling, "model_to_share", lambda path: model)
     with pytest.raises(InputError, match="rows"):
         write_bundle(study, tmp_path)
+
+
+def test_its_readme_begins_with_what_needs_no_code(bundle):
+    with zipfile.ZipFile(bundle) as archive:
+        readme = archive.read("README.txt").decode()
+    in_order = ["“Predict with a model”", "“Use a model that you were sent”", "It had ", "radnest predict"]
+    assert sorted(in_order, key=readme.index) == in_order

@@ -8,7 +8,7 @@ from radnest.cohort.columns.derived import VOLUME
 from radnest.cohort.columns.recipe import Recipe
 from radnest.cohort.columns.template import BEFORE_TREATMENT, COLUMNS
 from radnest.cohort.reading.headers import closing_unit
-from radnest.columns import readable_name
+from radnest.columns import readable_category, readable_name
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,13 @@ def _field(name: str, recipe: Recipe) -> Field:
     if name == "total_max_dose_gy":
         label = "Total maximum dose (Gy)"
 
-    choices = ("no", "yes") if is_yes_no else meaning.categories
+    choices = ("no", "yes") if is_yes_no else _as_shown(meaning.categories)
     kind: Literal["number", "choice"] = "choice" if choices else "number"
     return Field(name, label, kind, choices, explanation, optional=name == VOLUME and recipe.from_mask)
+
+
+def _as_shown(categories: tuple[str, ...]) -> tuple[str, ...]:
+    """Give the categories with their capitals. An answer's case is ignored, unless it tells them apart."""
+    if any(category != category.casefold() for category in categories):
+        return categories
+    return tuple(map(readable_category, categories))

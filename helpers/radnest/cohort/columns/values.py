@@ -200,7 +200,7 @@ def _read_quantity(
 
     checks = [(values < 0, "is below zero", "Correct it, or empty the cell")]
     if template.holds == "dose" and meaning.name != "bed_gy":
-        advice = f"If the column is in cGy, say so in its header or set table.units.{meaning.name} to cGy"
+        advice = f"If the column is in cGy, say so in its header, or set table.units.{meaning.name} to cGy"
         checks.append((values > _HIGHEST_DOSE_GY, "is too high for a dose in Gy", advice))
     if template.holds == "age":
         advice = f'If the column is in months or days, say so, as in --column "{column.header}: months"'

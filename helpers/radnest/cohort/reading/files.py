@@ -22,8 +22,18 @@ MAX_CELLS = 20_000_000
 
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_PDF = b"%PDF-"
 _GZIP = b"\x1f\x8b"
+_OTHER_KINDS_OF_FILE = [
+    (0, b"%PDF-", "a PDF"),
+    (128, b"DICM\x02\x00", "a DICOM file"),
+    (344, b"n+1\0", "a scan or a mask"),  # NIfTI
+    (0, b"NRRD000", "a scan or a mask"),
+    (0, b"ObjectType = Image", "a scan or a mask"),  # MHA
+    (0, b"\x89PNG", "a picture"),
+    (0, b"\xff\xd8\xff", "a picture"),  # JPEG
+]
+"""Each kind of file has these bytes at this place."""
+_PARTS_OF_A_WORKBOOK = {"xl", "content.xml"}
 _LARGEST_EXACT_WHOLE_NUMBER = 1e16
 _MOST_CELLS_WITH_FORMATS = 200_000
 _LINES_THAT_SHOW_THE_SEPARATOR = 100
@@ -48,15 +58,19 @@ def read_grids(path: Path) -> dict[str, CellGrid]:
     """Give a file's visible sheets by name. A text file has one, whose name is empty."""
     try:
         content = _read_content(path)
-        if content.startswith(_PDF):
-            raise InputError(f"{path.name} is a PDF. Give the spreadsheet itself, as an Excel or a CSV file.")
         if content.startswith((_ZIP, _OLD_EXCEL)):
             return _read_workbook(content, path.name)
         return {"": CellGrid(path.name, _read_delimited(content, path.name), from_workbook=False)}
     except FileNotFoundError:
         raise InputError(f"There is no file {path}. Check the name and the folder.") from None
-    except (OSError, EOFError, RuntimeError, ValueError, zlib.error, zipfile.BadZipFile, csv.Error) as error:
-        raise _unreadable(path.name, error) from None
+    except IsADirectoryError:
+        raise _not_a_spreadsheet(path.name, "a folder") from None
+    except PermissionError:
+        raise InputError(
+            f"{path.name} cannot be read. Close it if it is open, and check that you may read it."
+        ) from None
+    except (OSError, EOFError, RuntimeError, ValueError, zlib.error, zipfile.BadZipFile, csv.Error):
+        raise _unreadable(path.name) from None
 
 
 def spelt(value: object) -> str:
@@ -78,6 +92,7 @@ def _read_content(path: Path) -> bytes:
         content = file.read(MAX_BYTES + 1)
     if content.startswith(_GZIP):
         content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+    _refuse_other_kinds_of_file(content, path)
     size = len(content)
     if content.startswith(_ZIP) and size <= MAX_BYTES:
         members = zipfile.ZipFile(io.BytesIO(content)).infolist()
@@ -101,9 +116,10 @@ def _read_workbook(content: bytes, name: str) -> dict[str, CellGrid]:
     grids = {}
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for about in book.sheets_metadata:
-            if about.visible != calamine.SheetVisibleEnum.Visible:
-                continue
+        visible = [
+            about for about in book.sheets_metadata if about.visible == calamine.SheetVisibleEnum.Visible
+        ]
+        for about in visible:
             with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                 sheet = book.get_sheet_by_name(about.name)
             last_row, last_column = sheet.end or (0, 0)
@@ -111,9 +127,10 @@ def _read_workbook(content: bytes, name: str) -> dict[str, CellGrid]:
             rows = [list(map(spelt, row)) for row in sheet.to_python(skip_empty_area=False)]
             if not is_open_document:
                 _fill_merged_cells(rows, sheet.merged_cell_ranges or [])
-            grids[about.name] = CellGrid(f"{name} (sheet {about.name})", rows, True, counts_from_1904)
-    except calamine.CalamineError as error:
-        raise _unreadable(name, error) from None
+            label = f"{name} (sheet {about.name})" if len(visible) > 1 else name
+            grids[about.name] = CellGrid(label, rows, True, counts_from_1904)
+    except calamine.CalamineError:
+        raise _unreadable(name) from None
     if _has_percent_formats(content):
         _spell_percentages(grids, content)
     return grids
@@ -188,7 +205,7 @@ def _read_delimited(content: bytes, name: str) -> list[list[str]]:
     encodings = ["utf-8", "windows-1252", "latin-1"]
     decoded = UnicodeDammit(content or b"\n", user_encodings=encodings).unicode_markup or ""
     if "\0" in decoded[:32]:
-        raise _unreadable(name, "it is neither a workbook nor text")
+        raise _not_a_spreadsheet(name, "another kind of file")
     text = unicodedata.normalize("NFC", decoded).replace("\0", "")
 
     separator = _find_separator(text)
@@ -225,7 +242,33 @@ def _too_large(name: str, limit: str) -> InputError:
     return InputError(f"{name} is past the limit of {limit}. Copy the cells you need into a new file.")
 
 
-def _unreadable(name: str, cause: object) -> InputError:
+def _refuse_other_kinds_of_file(content: bytes, path: Path) -> None:
+    """Refuse a scan, a document or an archive. Saving one of those again would not mend it."""
+    for place, signature, kind in _OTHER_KINDS_OF_FILE:
+        if content.startswith(signature, place):
+            raise _not_a_spreadsheet(path.name, kind)
+    if content.startswith(_OLD_EXCEL) and path.suffix.lower() == ".doc":
+        raise _not_a_spreadsheet(path.name, "a Word document")
+    if not content.startswith(_ZIP):
+        return
+    # The content of a very large ZIP is cut short, and a ZIP's list of files is at its end.
+    with zipfile.ZipFile(path if len(content) > MAX_BYTES else io.BytesIO(content)) as archive:
+        top_names = {re.split(r"[/\\]", member)[0].lower() for member in archive.namelist()}
+    if "word" in top_names:
+        raise _not_a_spreadsheet(path.name, "a Word document")
+    if b"opendocument.text" in content[:200]:
+        raise _not_a_spreadsheet(path.name, "a text document")
+    if not top_names & _PARTS_OF_A_WORKBOOK:
+        raise _not_a_spreadsheet(path.name, "a ZIP of other files")
+
+
+def _not_a_spreadsheet(name: str, kind: str) -> InputError:
+    return InputError(
+        f"{name} cannot be read as the sheet: it is {kind}, not a spreadsheet. Give an Excel or a CSV file."
+    )
+
+
+def _unreadable(name: str, cause: str = "it is damaged, or has a password") -> InputError:
     return InputError(
         f"{name} cannot be read as a spreadsheet ({cause}). Open it in your spreadsheet program "
         "and save it again as .xlsx or .csv, without a password."

@@ -61,7 +61,9 @@ def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Pairing
     result = PairingResult(identified=survey.identified)
     if matched_by_header:
         patients = counted(matched_by_header, "patient")
-        result.notes.append(f"{patients} matched the sheet by the number in the DICOM headers.")
+        result.notes.append(
+            f"In {root.label}, {patients} matched the sheet by the number in the DICOM headers."
+        )
     for patient_id, group in sorted(zip(ids, groups, strict=True), key=lambda patient: patient[0]):
         if has_scan_and_outline(group.files):
             result.pairs.append(_make_pair(patient_id, group, root, survey))

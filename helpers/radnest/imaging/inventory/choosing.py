@@ -83,7 +83,7 @@ def choose_series(
     if not matches:
         raise InputError(
             f"{label} has no series called {wanted}. It holds {_list_names(series)}. "
-            "Export that sequence, or add this spelling to the choice of sequence (--sequence 'A|B')."
+            "Export that series, or add this spelling to the choice of series (--sequence 'A|B')."
         )
 
     outlined = [match for match in matches if match.uid in outlined_uids]
@@ -95,9 +95,12 @@ def choose_series(
     held = f"{len(matches)} series"
     if wanted:
         held += f" that match {wanted}"
-    raise InputError(
-        f"{label} holds {held}: {_list_names(matches)}. Choose one as the sequence (--sequence)."
-    )
+    # Taking each patient's outlined series would silently mix T1 and T2 in one cohort, so it is only named.
+    sentences = [f"{label} holds {held}: {_list_names(matches)}."]
+    if len(outlined) == 1:
+        sentences.append(f"The outline was drawn on {outlined[0].name}.")
+    sentences.append("The series to measure has to be chosen (--sequence).")
+    raise InputError(" ".join(sentences))
 
 
 def _match_series(series: Sequence[Series], wanted: str) -> list[Series]:

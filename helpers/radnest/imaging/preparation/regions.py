@@ -175,6 +175,6 @@ def _require_size(mask: np.ndarray, subject: str, fewest_voxels: int, fewest_axe
         if axis_count == 2:
             place = "on one slice"
         raise InputError(
-            f"{subject} has {counted(voxel_count, 'voxel')}, all {place}, but the protocol measures in "
+            f"{subject} has {counted(voxel_count, 'voxel')}, all {place}, but this study measures in "
             f"{fewest_axes}D. Outline the whole tumour, or leave this patient out."
         )

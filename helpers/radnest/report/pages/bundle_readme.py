@@ -13,7 +13,7 @@ _LINE_LENGTH = 100
 
 
 def bundle_readme(model: FrozenModel, credit: str) -> str:
-    """Give the text of a bundle's README.txt: what the model is, how good it is, and how to use it."""
+    """Give the text of a bundle's README.txt: how to use the model, what it is, and how good it is."""
     card = model.card
     fields = fields_for(model.recipe, model.sheet_columns)
     paragraphs = render_paragraphs(

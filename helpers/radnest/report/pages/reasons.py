@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from radnest.columns import CLINICAL, feature_parts, readable_name
+from radnest.columns import CLINICAL, feature_parts, readable_category, readable_name
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.model.applicability import Range
 from radnest.model.frozen import FrozenModel
@@ -130,7 +130,7 @@ def _describe_value(model: FrozenModel, column: str, value: float | str) -> str:
     if pd.isna(value):
         return _NOT_KNOWN
     if isinstance(value, str):
-        return value
+        return readable_category(value)
     if _is_yes_or_no(model, column):
         return "yes" if value else "no"
     return f"{_number(value)} {_unit(model, column)}".strip()

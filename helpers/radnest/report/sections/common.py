@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from radnest.columns import is_dose
+from radnest.columns import is_dose, readable_category
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
 from radnest.report.tables.characteristics import as_categories
@@ -27,7 +27,7 @@ def ids_by_level(column: pd.Series, patients: pd.Series) -> dict[str, pd.Index]:
     """
     categories = as_categories(column, patients)
     if categories is not None:
-        return {str(level): rows.index for level, rows in categories.groupby(categories)}
+        return {readable_category(str(level)): rows.index for level, rows in categories.groupby(categories)}
     median = column.median()
     shown = quantity(median, abs(median))
     cut = float(shown.replace("−", "-"))

@@ -3,18 +3,23 @@
 Everywhere here, a column is indexed by row ID, and `patients` says whose each row is.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy.stats import mannwhitneyu
 
+from radnest.cohort.reading.headers import closing_unit
+from radnest.columns import CLINICAL, readable_category
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.report.words import DASH, p_value, quantity
 from radnest.stats.comparisons import fisher_test
 
 RARE = "rarer values"
 _MOST_NUMBERED_CATEGORIES = 4
+_CLINICAL_QUANTITIES = CLINICAL.keys() - {"sex", "hypofractionated"}
+_UNIT_IN_A_NAME = re.compile(r"_(mm|cm3|ms|deg|months)$|field_strength_t$|grey_levels$")
 
 
 def common_levels(column: pd.Series, patients: pd.Series) -> pd.Series:
@@ -27,15 +32,21 @@ def common_levels(column: pd.Series, patients: pd.Series) -> pd.Series:
     return column.mask(column.isin(rare_levels), RARE)
 
 
+def is_quantity(name: str) -> bool:
+    """Tell whether a column's name shows that it holds a measurement or a count, and never a yes or a no."""
+    return name in _CLINICAL_QUANTITIES or bool(closing_unit(name) or _UNIT_IN_A_NAME.search(name))
+
+
 def as_categories(column: pd.Series, patients: pd.Series) -> pd.Series | None:
     """Give a column as categories in words, or None if it is a measurement.
 
     Text is categorical, and so are 0 and 1 ("no" and "yes"), and up to four whole numbers, such as grades.
+    In a column that is named as a quantity, such as a voxel's side, 0 and 1 are numbers like any others.
     """
     if not pd.api.types.is_numeric_dtype(column):
         return common_levels(column.astype(object), patients)
     values = set(column.dropna())
-    if values <= {0, 1}:
+    if values <= {0, 1} and not is_quantity(str(column.name)):
         return column.map({0: "no", 1: "yes"})
     if len(values) <= _MOST_NUMBERED_CATEGORIES and all(value % 1 == 0 for value in values):
         return common_levels(column.map("{:.0f}".format, na_action="ignore"), patients)
@@ -110,7 +121,7 @@ def _category_lines(
         cells = [_count_with_percentage(sample, level) for sample in samples]
         if level == RARE and patients_with_rare_values < FEWEST_PATIENTS:
             cells = [DASH] * len(samples)
-        lines.append([f"{name}: {level}", *cells])
+        lines.append([f"{name}: {readable_category(str(level))}", *cells])
     return lines
 
 

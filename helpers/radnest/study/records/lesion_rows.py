@@ -119,8 +119,8 @@ def _why_unmatched(row: SheetLesion, files: PatientFiles, found: OutlinedLesions
         if key == loose_id(row.label) and key not in chosen and not is_split_into_pieces:
             return f"{structure} is outlined, but is not among the chosen structures. Add it to --structure."
     return (
-        f"No lesion of the outline is matched to this row. See {LESIONS_FILE}, and check that --structure "
-        "covers the lesion."
+        f"No lesion of the outline is matched to this row. Check that its structure is among the chosen ones "
+        f"(--structure). See {LESIONS_FILE}."
     )
 
 
@@ -178,7 +178,7 @@ def _describe_matches(matches: list[PatientMatch]) -> list[str]:
     if by_names:
         notes.append(
             f"The lesions of {counted(len(by_names), 'patient')} were matched to the sheet's rows by their "
-            f"names, as {LESIONS_FILE} shows."
+            f"names. See {LESIONS_FILE}."
         )
     if without_a_row:
         notes.append(f"Outlined, but without a row in the sheet and so not used: {listing(without_a_row)}.")

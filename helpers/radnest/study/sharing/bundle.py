@@ -56,7 +56,7 @@ def write_bundle(study: Study, path: str | Path | None = None) -> Path:
     if model.predictor.holds_patient_rows:
         raise InputError(
             "This model is made of its patients' rows (model.may_hold_patient_rows), so sharing it would "
-            "share their data. Train again without that setting, or share protocol.yaml alone."
+            "share their data. Train a model that holds no rows, or share protocol.yaml alone."
         )
 
     stream = io.BytesIO()

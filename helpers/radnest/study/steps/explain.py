@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from radnest.columns import FINAL_MODEL, readable_name
+from radnest.columns import FINAL_MODEL, readable_category, readable_name
 from radnest.learning.dataset import Dataset
 from radnest.learning.importance import Importance, explain, shap_frame
 from radnest.learning.selection.consensus import SELECTORS
@@ -83,7 +83,11 @@ def _categories_in_words(data: Dataset, columns: list[str]) -> dict[str, pd.Seri
     """Give each categorical column's words by ID, so that the figure can say which colour each has."""
     patient_of_row = pd.Series(data.patients, data.features.index)
     categorical = data.features[columns].select_dtypes(exclude="number")
-    return {name: common_levels(categorical[name].astype(object), patient_of_row) for name in categorical}
+    in_words = {}
+    for name in categorical:
+        levels = common_levels(categorical[name].astype(object), patient_of_row)
+        in_words[name] = levels.map(readable_category, na_action="ignore")
+    return in_words
 
 
 def _table_files(importance: Importance, synthetic: bool) -> dict[str, bytes]:

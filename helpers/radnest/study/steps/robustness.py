@@ -59,7 +59,7 @@ def perturb_outlines(patients: Patients, development: Sequence[str], workers: Wo
     seconds_each = protocol.robustness.perturbations * seconds_a_patient(protocol)
     workers.announce("Trying other outlines of", len(names), "tumour", seconds_each)
     with patients.measured.filling():
-        for name, result in workers.run("Perturbing", names, job_for):
+        for name, result in workers.run("Trying other outlines", names, job_for):
             if not isinstance(result, Crashed):
                 patients.measured.add({keys[name]: result})
 

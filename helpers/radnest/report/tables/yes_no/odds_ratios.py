@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from radnest.columns import readable_name
+from radnest.columns import readable_category, readable_name
 from radnest.report.words import three_decimal_p, three_digits, with_interval
 
 # Beyond these limits, two decimals would hide a small effect per unit or a very small ratio, or be too long.
@@ -21,7 +21,7 @@ def ratio_table(ratios: pd.DataFrame, vif: pd.Series | None = None) -> pd.DataFr
     has_ratio = ratios["note"] == ""
     table = {
         "Predictor": ratios["predictor"].map(readable_name).where(is_first_level, ""),
-        "Level": ratios["level"].replace("", "per unit"),
+        "Level": ratios["level"].replace("", "per unit").map(readable_category),
         "Events / patients": [f"{row.events} / {row.patients}" for row in ratios.itertuples()],
         "Coefficient": ratios["coefficient"].map(three_digits).where(has_ratio, ""),
         "Odds ratio (95% CI)": [_describe_ratio(row) for _, row in ratios.iterrows()],
