@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from radnest.cohort.columns.dictionary import ColumnMeaning
 from radnest.cohort.columns.form_fields import fields_for
 from radnest.cohort.columns.recipe import Recipe
 from radnest.cohort.columns.statements import with_statements
@@ -126,3 +127,13 @@ def test_the_studys_categories_and_merges_hold_for_new_patients(tmp_path):
     recipe = load_text(tmp_path, text, outcome="y", dictionary=dictionary).recipe
     new = read_text(tmp_path, "Geschlecht,site\nweiblich,2\nmännlich,Skull-Base\n", recipe, ["sex", "Site"])
     assert new.predictors.to_numpy().tolist() == [["female", "vault"], ["male", "skull base"]]
+
+
+def test_a_form_offers_grades_in_capitals_and_reads_them_back():
+    koos = ColumnMeaning(
+        header="Koos", name="Koos", role="predictor", kind="category", categories=("i", "iv")
+    )
+    recipe = Recipe(columns=(koos,))
+    (field,) = fields_for(recipe, ["Koos"])
+    assert field.choices == ("I", "IV")
+    assert list(read({"Koos": "IV"}, recipe, ["Koos"]).predictors["Koos"]) == ["iv"]

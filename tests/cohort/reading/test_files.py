@@ -121,9 +121,10 @@ def zipped(member):
         ("T1.nii.gz", gzip.compress(bytes(344) + b"n+1\0", mtime=0), "a scan or a mask"),
         ("T1.nrrd", b"NRRD0004\n# Complete NRRD file format specification", "a scan or a mask"),
         ("IM001", bytes(128) + b"DICM\x02\x00", "a DICOM file"),
+        ("report.html", b"<!doctype html>", "a web page"),
         ("data.bin", bytes(99), "another kind of file"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 @pytest.mark.parametrize("max_bytes", [1000, files.MAX_BYTES])
 def test_another_kind_of_file_is_called_no_spreadsheet(tmp_path, monkeypatch, name, content, kind, max_bytes):

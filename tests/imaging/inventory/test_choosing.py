@@ -3,6 +3,8 @@ import pytest
 
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
+from radnest.imaging.inventory.candidates import Series
+from radnest.imaging.inventory.choosing import choose_series
 from radnest.imaging.loading import list_contents
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
 from tests.imaging.scan_files import array, blob, grey, load, placed, save, volume
@@ -95,3 +97,13 @@ def test_repeats_of_a_sequence_go_by_the_one_outlined_but_other_sequences_do_not
     write_series(tmp_path / "a", SeriesDescription="t1_se")
     with pytest.raises(InputError, match="2 series that match T1: t1_se and t1_mprage"):
         load(tmp_path, tmp_path, sequence="T1")
+
+
+def test_the_outlined_series_is_named_but_not_taken_unasked():
+    series = [Series(name, list, aliases=(name,), uid=name) for name in ("t1", "t2")]
+    with pytest.raises(InputError) as refusal:
+        choose_series(series, None, {"t2"}, "P7")
+    assert str(refusal.value) == (
+        "P7 holds 2 series: t1 and t2. The outline was drawn on t2. "
+        "The series to measure has to be chosen (--sequence)."
+    )

@@ -29,6 +29,8 @@ _OTHER_KINDS_OF_FILE = [
     (344, b"n+1\0", "a scan or a mask"),  # NIfTI
     (0, b"NRRD000", "a scan or a mask"),
     (0, b"ObjectType = Image", "a scan or a mask"),  # MHA
+    (0, b"<!DOCTYPE html", "a web page"),
+    (0, b"<!doctype html", "a web page"),
     (0, b"\x89PNG", "a picture"),
     (0, b"\xff\xd8\xff", "a picture"),  # JPEG
 ]

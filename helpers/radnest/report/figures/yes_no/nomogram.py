@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from radnest.columns import readable_name
+from radnest.columns import readable_category, readable_name
 from radnest.report.figures.style import GREY, RED, SMALL_TYPE, styled, wrap_label
 from radnest.report.words import with_true_minus
 from radnest.stats.nomogram import Nomogram
@@ -113,7 +113,7 @@ def _arrange_labels(places: pd.Series) -> list[_Mark]:
     right_ends: dict[int, float] = {}
     for number, (value, place) in enumerate(places.sort_values(kind="stable").items(), 1):
         if isinstance(value, str):
-            label = value
+            label = readable_category(value)
             needs_label = True
         else:
             label = with_true_minus(f"{value:g}")
