@@ -16,7 +16,7 @@ from radnest.protocol.scans import MODALITY_WORDS
 from radnest.report.figures.slices import close_ups
 from radnest.report.pages.model_description import ModelDescription, describe_model
 from radnest.report.pages.reasons import Reason, main_reasons, values_given
-from radnest.report.pages.rendering import render, render_paragraphs
+from radnest.report.pages.rendering import render
 from radnest.report.plain_words import plain_sentences
 from radnest.report.words import approximately
 
@@ -123,14 +123,6 @@ def prediction_fragment(view: PredictionView) -> str:
 def prediction_page(view: PredictionView) -> str:
     """Give the prediction as an HTML page that prints on one or two sheets of A4."""
     return render("prediction.html", view=view)
-
-
-def model_summary(model: FrozenModel) -> list[str]:
-    """Give a few sentences on what a model predicts, what it needs and how good it is."""
-    card = model.card
-    sentences = render_paragraphs("model_summary.txt", card=card)
-    sentences += render_paragraphs("model_validation.txt", card=card)
-    return sentences + plain_sentences(card.validation.caveats)
 
 
 def _shown_sequences(prediction: Prediction) -> list[ShownSequence]:
