@@ -127,7 +127,7 @@ def untidy_sheet():
 
 def use_at_random(page, chance):
     """Use one control or file box, and give its label. Buttons count double, to walk the steps."""
-    boxes = [box for box in page.panel.drop_targets if f'data-box="{box}"' in page.markup()]
+    boxes = [box for box in page.panel.transfers.drop_targets if f'data-box="{box}"' in page.markup()]
     buttons = [one for one in page.all(widgets.Button) if not one.description.startswith(NEVER_PRESSED)]
     others = page.all((widgets.Dropdown, widgets.Checkbox, widgets.FloatSlider, widgets.Text))
     control = chance.choice([one for one in buttons * 2 + others if not one.disabled] + boxes * 3)

@@ -12,7 +12,8 @@ pytestmark = [pytest.mark.browser, pytest.mark.slow]
 PANEL = """
 from pathlib import Path
 from radnest.app.hosts import page
-from radnest.app.panel import NOTICES, Panel
+from radnest.app.notices import NOTICES
+from radnest.app.panel import Panel
 from radnest.app.widgets.file_box import file_box
 from radnest.app.widgets.parts import button, column, said
 

@@ -9,7 +9,7 @@ from radnest.app.application import App, Screen
 from radnest.app.background.questions import NotReadyError
 from radnest.app.hosts import colab
 from radnest.app.itinerary import STEP_LABELS, notebook_for
-from radnest.app.panel import NOTICES
+from radnest.app.notices import NOTICES
 from radnest.app.progression import StepState, first_unfinished, state_of
 from radnest.app.screens import (
     columns,

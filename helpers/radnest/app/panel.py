@@ -2,18 +2,13 @@
 
 A panel is given a function that returns parts, and calls it again whenever anything may have changed. That
 function must be quick. It gets anything slow from `ask`, and its buttons hand long work to `start`.
-
-Whatever a control has to say appears right under it: an error, a question before something is deleted, or the
-progress of its work. If that control is no longer on the screen, it appears where `NOTICES` stands.
 """
 
-import base64
 import secrets
 import tempfile
 import time
-import traceback
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -23,24 +18,16 @@ import ipywidgets as widgets
 from radnest.app.background.progress import Progress
 from radnest.app.background.questions import NotReadyError, Questions
 from radnest.app.background.tasks import BackgroundTask, FaultError, Job, start_processes
-from radnest.app.widgets.bridge import CHUNK, Bridge, Message
+from radnest.app.notices import NOTICES, Anchor, failure_notice, progress_notice, with_notices
+from radnest.app.transfers import Transfers
+from radnest.app.widgets.bridge import Bridge, Message
 from radnest.app.widgets.parts import Part, button, card, column, piece, row, said, style_sheet
-from radnest.app.widgets.uploads import Upload
 from radnest.app.widgets.widget_tree import WidgetTree
 from radnest.errors import InputError
-from radnest.report.plain_words import plain
 
-NOTICES = column(key="notices")
-"""A panel's parts include this, for the notices whose control is not on the screen."""
-
-_Anchor = tuple[str, str, str]
 _SECONDS_OF_REST = 0.2
 _SECONDS_BETWEEN_NEWS_OF_PROGRESS = 0.3
 _SECONDS_TO_WAIT_WITHOUT_A_BRIDGE = 3
-_FAULT = (
-    "Something went wrong inside radnest, through no mistake of yours. Your study is as it was. Please "
-    "download the details, check that they name no patient, and send them to whoever gave you radnest."
-)
 
 
 @dataclass(frozen=True)
@@ -51,16 +38,7 @@ class _Work:
     task: BackgroundTask
     then: Callable[[Any], None]
     on_failure: Callable[[], None]
-    anchor: _Anchor
-
-
-@dataclass(frozen=True)
-class DropTarget:
-    """This says where a file box's uploads are saved, and who is then given their path."""
-
-    folder: Path
-    take: Callable[[Path], None]
-    anchor: _Anchor
+    anchor: Anchor
 
 
 class _Root(widgets.Box):
@@ -74,23 +52,20 @@ class Panel:
 
     def __init__(self, draw: Callable[[], Sequence[Part]], cores: int | None = None, look: str = "") -> None:
         self.questions = Questions(cores)
-        self.drop_targets: dict[str, DropTarget] = {}
+        self.transfers = Transfers()
         self.parts: Sequence[Part] = ()
         """What is on the screen."""
         self.after_drawing: Callable[[], None] = lambda: None
         self._draw = draw
         self._is_asked_to_look_again = False
         self._cores = cores
-        self._used: _Anchor = NOTICES.name
-        self._told: dict[_Anchor, Part] = {}
+        self._used: Anchor = NOTICES.name
+        self._told: dict[Anchor, Part] = {}
         self._tidy_ups: list[Callable[[], None]] = []
-        self._finished_upload = ""
         self._work: _Work | None = None
-        self._upload: Upload | None = None
-        self._moving_sliders: dict[_Anchor, tuple[Part, float]] = {}
+        self._moving_sliders: dict[Anchor, tuple[Part, float]] = {}
         self._drawings: dict[Hashable, Any] = {}
         self._earlier_drawings: dict[Hashable, Any] = {}
-        self._download: tuple[str, bytes] = ("", b"")
         self._drawn_at = 0.0
 
         start_processes()  # They load their libraries while the user reads the first screen.
@@ -117,12 +92,12 @@ class Panel:
                 go_on = button("Go on", partial(self.questions.forget, not_ready.topic), "main")
                 return column(said("Stopped.", "note"), row(go_on), key=str(name))
             if not_ready.task.progress:
-                return column(_progress(not_ready.task.progress, not_ready.task.stop), key=str(name))
+                return column(progress_notice(not_ready.task.progress, not_ready.task.stop), key=str(name))
             if not parts:
                 return column(piece("waiting", waiting), key=str(name))
             return column(*parts, classes="rn-stale", key=str(name))
         except Exception as error:
-            parts = [self._failure(error)]
+            parts = [failure_notice(error, self.download)]
         return column(*parts, key=str(name))
 
     def start(
@@ -155,7 +130,7 @@ class Panel:
     def refuse_if_busy(self) -> None:
         """Raise InputError if a job or an upload is under way."""
         self.refuse_if_at_work()
-        if self._upload:
+        if self.transfers.is_uploading:
             raise InputError("Wait until the upload has finished, or stop it. Then try again.")
 
     def speak_under(self, control: Part) -> None:
@@ -187,9 +162,7 @@ class Panel:
         """Have the browser save a file."""
         if not self.bridge.is_heard:
             raise InputError("Downloads cannot start on this page. Reload it, or look in the study's folder.")
-        ticket = secrets.token_hex(8)
-        self._download = (ticket, content)
-        self.bridge.download = {"name": name, "size": len(content), "ticket": ticket}
+        self.bridge.download = self.transfers.offer_download(name, content)
         self.tell(said(f"{name} is on its way to your browser's downloads.", "quiet"))
 
     def attempt(self, act: Callable[[], None]) -> None:
@@ -219,15 +192,14 @@ class Panel:
         try:
             root = column(*self._draw())
         except Exception as error:
-            root = column(self._failure(error), NOTICES)
-        for anchor, notice in self._notices():
-            root = _with_notice(root, anchor, notice) or _with_notice(root, NOTICES.name, notice) or root
+            root = column(failure_notice(error, self.download), NOTICES)
+        root = with_notices(root, self._notices())
         for part in root.walk():
             if part.name in self._moving_sliders:
                 part.value = self._moving_sliders[part.name][0].value
         self.after_drawing()
-        is_waiting = bool(self._work or self._upload or self._moving_sliders or self.questions.open_tasks)
-        is_waiting |= self._is_asked_to_look_again
+        is_waiting = bool(self._work or self._moving_sliders or self.questions.open_tasks)
+        is_waiting |= self.transfers.is_uploading or self._is_asked_to_look_again
         self.parts = [piece("lost_link"), *root.children]
         if is_waiting and not self.bridge.is_heard:
             self.parts.append(row(button("Look again", self._take_news), classes="rn-without-bridge"))
@@ -238,7 +210,7 @@ class Panel:
     def wait(self, seconds: float | None = None) -> None:
         """Wait until all that is under way has finished and is shown, or for so many seconds at most."""
         deadline = time.monotonic() + (seconds or float("inf"))
-        while self.bridge.polling and not self._upload and time.monotonic() < deadline:
+        while self.bridge.polling and not self.transfers.is_uploading and time.monotonic() < deadline:
             time.sleep(0.01)
             self._take_news()
 
@@ -251,30 +223,15 @@ class Panel:
         self.bridge.close()
         self._tree.show([said("The app was started again elsewhere.", "quiet")])
 
-    def _notices(self) -> list[tuple[_Anchor, Part]]:
+    def _notices(self) -> list[tuple[Anchor, Part]]:
         notices = list(self._told.items())
         if self._work:
             task = self._work.task
             progress = task.progress or Progress(self._work.doing)
             if task.is_stopped:
                 progress = Progress("Stopping")
-            notices.append((self._work.anchor, _progress(progress, task.stop)))
-        if self._upload:
-            anchor = self.drop_targets[self._upload.box].anchor
-            notices.append((anchor, _progress(self._upload.progress, self._stop_upload, "upload")))
-        return notices
-
-    def _failure(self, error: Exception) -> Part:
-        if isinstance(error, InputError):
-            return said(plain(str(error)) or str(error), "problem")
-        if isinstance(error, OSError):
-            return said(f"A file could not be used: {error.strerror}.", "problem")
-        details = str(error)
-        if not isinstance(error, FaultError):
-            details = "".join(traceback.format_exception(error))
-        save = button("Download the details", lambda: self.download("radnest_fault.txt", details.encode()))
-        save.value = details
-        return column(said(_FAULT, "problem"), row(save))
+            notices.append((self._work.anchor, progress_notice(progress, task.stop)))
+        return notices + self.transfers.notices()
 
     # Events
 
@@ -301,14 +258,14 @@ class Panel:
         for tidy_up in tidy_ups:
             self._do(part.name, tidy_up)
 
-    def _do(self, anchor: _Anchor, act: Callable[..., None], *arguments: Any) -> None:
+    def _do(self, anchor: Anchor, act: Callable[..., None], *arguments: Any) -> None:
         self._used = anchor
         try:
             act(*arguments)
         except NotReadyError:
             self.tell(said("The study is still being read. Try again in a moment.", "note"))
         except Exception as error:  # Raised in a widget's callback, it would be shown nowhere.
-            self.tell(self._failure(error))
+            self.tell(failure_notice(error, self.download))
 
     def _take_news(self) -> None:
         """Draw again if something has finished, and now and then while there is progress to show."""
@@ -346,53 +303,36 @@ class Panel:
             case "hello" | "news":
                 self._take_news()
             case "read":
-                ticket, content = self._download
-                if request["ticket"] != ticket:
-                    raise InputError("Another download has begun.")
-                return {"data": base64.b64encode(content[request["offset"] :][:CHUNK]).decode()}
+                return self.transfers.read_download(request)
             case "begin":
                 return self._begin_upload(request)
-            case "held" | "store" | "seal" | "finish" | "failed":
-                return self._answer_upload(request)
+            case "held" | "store" | "seal":
+                return self.transfers.carry_on_upload(request)
+            case "finish":
+                arrived = self.transfers.finish_upload(request)
+                if arrived:
+                    target, path = arrived
+                    self._do(target.anchor, target.take, path)
+                    self.draw()
+            case "failed":
+                self.transfers.stop_upload()
+                self._used = self.transfers.drop_targets[request["box"]].anchor
+                self.tell(said(request["problem"], "problem"))
+                self.draw()
         return {}
 
     def _begin_upload(self, request: Message) -> Message:
         """Begin, or have the browser wait while the file that was dropped just before is being read."""
-        target = self.drop_targets[request["box"]]
+        boxes = {key: target.anchor for key, target in self.transfers.drop_targets.items()}
         self._take_news()
-        boxes = [other.anchor for other in self.drop_targets.values() if other is not target]
-        if self._work and self._work.anchor in [target.anchor, *boxes]:
+        if self._work and self._work.anchor in boxes.values():
             return {"wait": True}
         self.refuse_if_at_work()
-        self._told = {anchor: notice for anchor, notice in self._told.items() if anchor in boxes}
-        self._upload = Upload(request["box"], target.folder, request)
+        del boxes[request["box"]]  # What the other boxes have said of their files stays.
+        self._told = {anchor: notice for anchor, notice in self._told.items() if anchor in boxes.values()}
+        answer = self.transfers.begin_upload(request)
         self.draw()
-        return {"resuming": self._upload.is_resuming}
-
-    def _answer_upload(self, request: Message) -> Message:
-        upload = self._upload
-        if request.get("batch") == self._finished_upload:  # The browser did not hear that it had finished.
-            return {}
-        if request["ask"] == "failed":
-            self._upload = None
-            self._used = self.drop_targets[request["box"]].anchor
-            self.tell(said(request["problem"], "problem"))
-            self.draw()
-            return {}
-        if upload is None or request["batch"] != upload.batch:
-            raise InputError("The upload was stopped. Give the same files again, and it goes on from there.")
-        if request["ask"] != "finish":
-            return upload.answer(request)
-        path = upload.finish(request["count"])
-        self._finished_upload = upload.batch
-        self._upload = None
-        target = self.drop_targets[upload.box]
-        self._do(target.anchor, target.take, path)
-        self.draw()
-        return {}
-
-    def _stop_upload(self) -> None:
-        self._upload = None
+        return answer
 
     def _replace_bridge(self) -> None:
         deaf = self.bridge
@@ -400,22 +340,3 @@ class Panel:
         self._hidden.children = (self._hidden.children[0], self.bridge)
         deaf.close()
         self.draw()
-
-
-def _progress(progress: Progress, stop: Callable[[], None], key: str = "work") -> Part:
-    return row(piece("progress", progress), button("Stop", stop, key=key), classes="rn-progress", key=key)
-
-
-def _with_notice(box: Part, anchor: _Anchor, notice: Part) -> Part | None:
-    """Give a box with a notice under the part that `anchor` names, or None if no column in it holds that."""
-    for position, child in enumerate(box.children):
-        children = list(box.children)
-        changed = _with_notice(child, anchor, notice)
-        if changed:
-            children[position] = changed
-        elif "rn-column" in box.classes and any(part.name == anchor for part in child.walk()):
-            children.insert(position + 1, notice)
-        else:
-            continue
-        return replace(box, children=children)
-    return None

@@ -1,6 +1,7 @@
 import pytest
 
-from radnest.app.panel import NOTICES, Panel
+from radnest.app.notices import NOTICES
+from radnest.app.panel import Panel
 from radnest.app.widgets.file_box import file_box
 from tests.app.clicking import Page
 

@@ -115,8 +115,7 @@ def _look_at_outlines(outlines: Outlines, patients: Patients) -> None:
     table = cohort_table(patients)
     outlines.cards = prepare.gallery_cards(patients, table)
     outlines.summary = scan_summary(table)
-    for sentence in prepare.describe_second_reader(patients.second_reader):
-        outlines.second_reader.append(sentence.removesuffix(" Each patient's is in cohort.csv."))
+    outlines.second_reader = prepare.describe_second_reader(patients.second_reader)
     outlines.left_out_by_user = dict(patients.by_the_user.reasons)
     for name in filter(reader.has_images, patients.joined.files):
         outlines.images[name] = {

@@ -117,7 +117,7 @@ def _facts(app: App, overview: Overview, plan: TrainingPlan) -> dict[str, str]:
     if not plan.development:
         return facts
 
-    notes = " ".join(note for note in plain_sentences(plan.split_notes) if "split.csv" not in note)
+    notes = " ".join(plain_sentences(plan.split_notes))
     facts["Built and cross-validated on"] = f"{plan.development}."
     facts["Set aside as the test set"] = f"{plan.test or 'Nobody'}. {notes}"
     if plan.test or plan.scorings:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from radnest.app.application import App, Screen
-from radnest.app.panel import NOTICES
+from radnest.app.notices import NOTICES
 from radnest.app.screens import finish
 from radnest.app.widgets.parts import Part, button, column, piece, row
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from radnest.app.hosts.colab import my_drive, on_colab
-from radnest.app.panel import DropTarget, Panel
+from radnest.app.panel import Panel
+from radnest.app.transfers import DropTarget
 from radnest.app.widgets.parts import Part, button, card, choice, column, piece, row, said, text
 from radnest.app.widgets.uploads import LOOSE_FILES
 from radnest.errors import InputError, listing
@@ -47,7 +48,7 @@ def file_box(
         take(path)
 
     opener = button(_words_for_picking(), turn, "link", key=key)
-    panel.drop_targets[key] = DropTarget(uploads, take, opener.name)
+    panel.transfers.drop_targets[key] = DropTarget(uploads, take, opener.name)
     parts = [piece("drop_zone", key, label, notice, folders), row(opener)]
     if picking in memory:
         parts.append(_picker(memory, picking, picked, folders))
