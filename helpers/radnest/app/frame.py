@@ -7,6 +7,7 @@ from pathlib import Path
 
 from radnest.app.application import App, Screen
 from radnest.app.background.questions import NotReadyError
+from radnest.app.background.tasks import FaultError
 from radnest.app.hosts import colab
 from radnest.app.itinerary import STEP_LABELS, notebook_for
 from radnest.app.notices import NOTICES
@@ -54,8 +55,8 @@ def draw(app: App) -> list[Part]:
     if app.place == "left":
         return [piece("brand"), column(*finish.after_leaving(app), classes="rn-screen")]
     if app.opened:
-        app.opened.refresh()
-    elif app.place not in ("start", "predict"):
+        app.panel.attempt(partial(_refresh, app))
+    if not app.opened and app.place != "predict":
         app.go("start")
     if app.place == "resume":
         with suppress(NotReadyError):
@@ -68,6 +69,15 @@ def draw(app: App) -> list[Part]:
     return [_header(app), _steps(app), column(NOTICES), screen]
 
 
+def _refresh(app: App) -> None:
+    """Notice what has changed on disk. A study that can no longer be opened is closed, with the reason."""
+    try:
+        app.workspace.refresh()
+    except InputError:
+        app.close_study()
+        raise
+
+
 def _is_viewing(app: App) -> bool:
     return app.place == "outlines" and "viewing" in app.workspace.memory
 
@@ -78,7 +88,10 @@ def _where_to_resume(app: App) -> str:
     if not steps:
         return "predict"
     for step in steps[:-1]:
-        if step == "results" or state_of(step, app.workspace) != "done":
+        try:
+            if step == "results" or state_of(step, app.workspace) != "done":
+                return step
+        except (InputError, FaultError):  # That step's screen says what is wrong.
             return step
     return steps[-1]
 
@@ -120,7 +133,7 @@ def _steps(app: App) -> Part:
     workspace = app.workspace
     states: dict[str, StepState] = workspace.memory.setdefault("states", {})
     for step in app.itinerary.steps:
-        with suppress(NotReadyError, InputError):  # Until the study is read again, the last marks stay.
+        with suppress(NotReadyError, InputError, FaultError):  # Meanwhile, the last marks stay.
             states[step] = state_of(step, workspace)
     labels = {step: STEP_LABELS[step] for step in app.itinerary.steps}
     return step_row(labels, states, app.place, app.go)
@@ -149,7 +162,7 @@ def _screen_with_buttons(app: App) -> list[Part]:
 def _is_synthetic(app: App) -> bool:
     workspace = app.workspace
     if workspace.study.inputs.table:
-        with suppress(NotReadyError, InputError):
+        with suppress(NotReadyError, InputError, FaultError):
             workspace.memory["synthetic"] = workspace.overview().synthetic
         return bool(workspace.memory.get("synthetic"))
     return False

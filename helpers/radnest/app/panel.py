@@ -38,6 +38,7 @@ class _Work:
     task: BackgroundTask
     then: Callable[[Any], None]
     on_failure: Callable[[], None]
+    on_stop: Callable[[], None]
     anchor: Anchor
 
 
@@ -61,7 +62,6 @@ class Panel:
         self._cores = cores
         self._used: Anchor = NOTICES.name
         self._told: dict[Anchor, Part] = {}
-        self._tidy_ups: list[Callable[[], None]] = []
         self._work: _Work | None = None
         self._moving_sliders: dict[Anchor, tuple[Part, float]] = {}
         self._drawings: dict[Hashable, Any] = {}
@@ -107,10 +107,13 @@ class Panel:
         *arguments: Any,
         then: Callable[[Any], None] = lambda _: None,
         on_failure: Callable[[], None] = lambda: None,
+        on_stop: Callable[[], None] = lambda: None,
     ) -> None:
         """Start a job with a bar and a Stop button. `then` gets its result, unless it fails or is stopped."""
         self.refuse_if_at_work()
-        self._work = _Work(doing, BackgroundTask(job, arguments, self._cores), then, on_failure, self._used)
+        self._work = _Work(
+            doing, BackgroundTask(job, arguments, self._cores), then, on_failure, on_stop, self._used
+        )
 
     @property
     def is_at_work(self) -> bool:
@@ -141,14 +144,11 @@ class Panel:
         """Show parts under the control that was last used, until the next one is."""
         self._told[self._used] = column(*parts, key="notice")
 
-    def confirm(
-        self, question: str, yes: str, act: Callable[[], None], tidy_up: Callable[[], None] = lambda: None
-    ) -> None:
+    def confirm(self, question: str, yes: str, act: Callable[[], None]) -> None:
         """Ask before acting. `yes` is the wording of the button that goes ahead.
 
-        Using any other control counts as no. `tidy_up` is called after either answer.
+        Using any other control counts as no.
         """
-        self._tidy_ups.append(tidy_up)
         anchor = self._used
 
         def go_ahead() -> None:
@@ -250,13 +250,10 @@ class Panel:
         if part.act is None or not part.enabled:
             return
         self._told.clear()
-        tidy_ups, self._tidy_ups = self._tidy_ups, []
         if part.kind == "button":
             self._do(part.name, part.act)
         else:
             self._do(part.name, part.act, part.value)
-        for tidy_up in tidy_ups:
-            self._do(part.name, tidy_up)
 
     def _do(self, anchor: Anchor, act: Callable[..., None], *arguments: Any) -> None:
         self._used = anchor
@@ -285,7 +282,7 @@ class Panel:
 
     def _conclude(self, work: _Work) -> None:
         if work.task.is_stopped:
-            work.on_failure()
+            work.on_stop()
             self.tell(
                 said("Stopped. What was finished is kept, so starting again goes on from here.", "note")
             )

@@ -5,6 +5,7 @@ from typing import Literal
 from radnest.app.jobs.standing import Outlines
 from radnest.app.sheets.questions import asks_for_an_outcome, is_about_the_outcome
 from radnest.app.workspace import Workspace
+from radnest.errors import InputError
 
 StepState = Literal["done", "open", "attention"]
 _PREPARATION = ("files", "columns", "outcome", "outlines")
@@ -55,9 +56,10 @@ def are_outlines_checked(workspace: Workspace) -> bool:
 
 def _files(workspace: Workspace) -> StepState:
     """A sheet that can be opened is enough, since the questions about it belong to the next steps."""
-    if workspace.inspection().files is None:
+    try:
+        return "done" if workspace.inspection().files else "attention"
+    except InputError:
         return "attention"
-    return "done"
 
 
 def _sheet(step: str, workspace: Workspace) -> StepState:

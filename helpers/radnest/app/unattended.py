@@ -20,6 +20,7 @@ from radnest.errors import InputError
 from radnest.examples.studies import new_patient_of, new_patients_of
 from radnest.model.frozen import MODEL_FILE
 from radnest.study.parallel import Workers
+from radnest.study.store.folder import OUT_OF_DATE
 from radnest.study.study import Study
 
 _CARDS_SHOWN = 6
@@ -54,13 +55,16 @@ def run(notebook: str, form: Form, shelf: StudyShelf) -> None:
         )
         return
     if notebook in ("04_explain", "06_report") and _would_need_training(study, form):
-        raise InputError(f"{running.OUT_OF_DATE} Run {notebook_for('train')} first.")
+        raise InputError(f"{OUT_OF_DATE} Run {notebook_for('train')} first.")
     example = study.inputs.example or ("" if study.inputs.table else example)
     running.fill_study(workers, path, example if starts_studies else "", form)
     shelf.hand_on(path)
 
     until = _LAST_STEPS[notebook]
-    findings = running.run_study(workers, path, until, form.redraw_split)
+    if notebook in ("04_explain", "06_report") and not form.changes_a_study:
+        findings = running.finish_study(workers, path, until)
+    else:
+        findings = running.run_study(workers, path, until, form.redraw_split)
     parts = [piece("synthetic")] if Study(path, workers).inputs.example == "synthetic" else []
     if starts_studies:
         parts += _prepared(workers, path, findings["prepare"])

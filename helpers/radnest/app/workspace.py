@@ -4,7 +4,7 @@ It keeps no choice of its own. Every change is saved at once, and whatever is re
 the files on disk differ, whoever changed them.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 from radnest.app.jobs import intake
 from radnest.app.jobs.standing import Overview
 from radnest.app.panel import Panel
+from radnest.app.stamps import stamp_of
 from radnest.app.widgets.file_box import delete_upload, upload_of
 from radnest.cohort.inspection import Inspection
 from radnest.protocol.cohort import TableSettings
@@ -53,7 +54,7 @@ class Workspace:
         self.uploads = self.path / "uploads"
         self.memory: dict[str, Any] = {}
         """What is on view but no setting, such as which page of the gallery is open."""
-        self.are_ids_confirmed = False
+        self._with_confirmed_ids: object = None
         self._panel = panel
         self._rereadings = 0
         self._setup_stamp: object = None
@@ -68,13 +69,22 @@ class Workspace:
         """What the user calls the study."""
         return self.path.name
 
+    @property
+    def are_ids_confirmed(self) -> bool:
+        """Whether the user has said of the sheets as they now stand that their IDs are right."""
+        return self._with_confirmed_ids == self._sheets_key
+
+    def confirm_ids(self) -> None:
+        """Note that the IDs are right. That holds until a sheet changes, or how it is read."""
+        self._with_confirmed_ids = self._sheets_key
+
     # Reading
 
     def refresh(self) -> None:
         """Notice what has changed on disk. While a job is at work on the study, that can wait."""
         if self._panel.is_at_work and self._key:
             return
-        setup_stamp = _stamp(self.path / name for name in (PROTOCOL_FILE, INPUTS_FILE, _NOTES_FILE))
+        setup_stamp = stamp_of(self.path / name for name in (PROTOCOL_FILE, INPUTS_FILE, _NOTES_FILE))
         if setup_stamp != self._setup_stamp:
             self.study.catch_up()
             with suppress(ValidationError):
@@ -85,13 +95,13 @@ class Workspace:
         sheets = [study.folder.locate(sheet.place) for sheet in inputs.sheets]
         sheet_settings = study.protocol.table.model_copy(update={"proposed": {}})
         reading = (sheet_settings, study.protocol.endpoint, study.protocol.scans.lesions, bool(inputs.scans))
-        self._sheets_key = (self.path, self._rereadings, _stamp(sheets), reading)
+        self._sheets_key = (self.path, self._rereadings, stamp_of(sheets), reading)
         others = [
             *map(study.folder.locate, inputs.scans),
             *(self.path / name for name in _RECORDS_AND_RESULTS),
         ]
         chosen = (study.protocol, inputs.scans, inputs.second_masks, inputs.excluded)
-        self._key = (self._sheets_key, chosen, _stamp(others))
+        self._key = (self._sheets_key, chosen, stamp_of(others))
 
     def read_again(self) -> None:
         """Look at all files anew, as is needed after one deep within a folder of scans has changed."""
@@ -143,6 +153,15 @@ class Workspace:
         if not self._inputs_in_upload_of(path):
             delete_upload(path, self.uploads)
 
+    def unused_uploads(self) -> list[Path]:
+        """Give what was uploaded but is no part of the study, as when its reading was stopped."""
+        unused = []
+        for upload in sorted(self.uploads.glob("upload-*")):
+            contents = list(upload.iterdir())
+            if contents and not self._inputs_in_upload_of(upload):
+                unused.append(contents[0] if len(contents) == 1 else upload)
+        return unused
+
     def shares_an_upload(self, scans: Path) -> bool:
         """Tell whether a batch of scans came in one upload with another of the study's inputs."""
         return any(other != scans for other in self._inputs_in_upload_of(scans))
@@ -167,15 +186,3 @@ def _look_at_study(workers: Workers, folder: Path) -> Overview:
     from radnest.app.jobs.overview import look_at_study
 
     return look_at_study(workers, folder)
-
-
-def _stamp(paths: Iterable[Path]) -> list[tuple[object, ...]]:
-    """Give each path with its size and time of change, if it is there."""
-    stamps: list[tuple[object, ...]] = []
-    for path in paths:
-        try:
-            status = path.stat()
-            stamps.append((path, status.st_size, status.st_mtime_ns, status.st_ino))
-        except OSError:
-            stamps.append((path,))
-    return stamps

@@ -294,10 +294,11 @@ class Study:
 
     # Running it
 
-    def run(self, until: str = STEPS[-1], redraw_split: bool = False) -> Findings:
+    def run(self, until: str = STEPS[-1], redraw_split: bool = False, may_train: bool = True) -> Findings:
         """Do what is not yet done, up to and including a step, and give each step's findings.
 
         The steps are prepare, extract, train, explain and report. `redraw_split` sets a new test set aside.
+        Without `may_train`, a run that would have to train, and so to score the test set, is refused.
         """
         # Opening a study needs none of the heavy libraries that these import.
         from radnest.study.steps.running import run_steps
@@ -324,7 +325,7 @@ class Study:
                 note_rows(self.folder, patients.present)
                 self._are_ids_confirmed = False
 
-            run = run_steps(patients, steps, redraw_split, self.workers, save)
+            run = run_steps(patients, steps, redraw_split, self.workers, save, may_train)
             run.findings[until] += remarks
             self._setup.catch_up()
             if self._setup.choices() == choices:

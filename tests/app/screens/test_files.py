@@ -1,13 +1,15 @@
 import io
 import random
 import re
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from radnest.study.sharing.bundle import write_bundle
-from tests.app.clicking import new_study
+from tests.app.clicking import AppPage, new_study
 from tests.studies import every_file, feature_table, opened
 from tests.study.small_scans import IDS, write_patients
 
@@ -115,8 +117,8 @@ def test_a_batch_replaces_a_patients_files_only_if_the_user_says_so(sheet):
     page.drop("scans", again)
     assert "has scans of 1 patient in this batch already: P2" in page.text()
     page.press("Cancel")
-    assert len(page.study.inputs.scans) == 1 and uploaded(page) == ["first", "sheet.csv"]
-    page.drop("scans", again)
+    assert len(page.study.inputs.scans) == 1 and "again Uploaded, but not in the study" in page.text()
+    page.press("Add as scans")
     page.press("Use the new files")
     assert "mask_redrawn" in page.study.patients().joined.files["P2"].labels[1]
 
@@ -151,3 +153,45 @@ def test_a_colleagues_bundle_gives_their_settings_after_a_question(reported):
     assert page.study.protocol.table.outcome is None
     page.press("Use their settings")
     assert page.study.protocol == theirs.protocol.changed({"table.proposed": {}})
+
+
+def test_a_batch_that_was_taken_out_does_not_come_back_with_another_of_its_name(sheet):
+    page = new_study(sheet, batch("wrong/scans", IDS[:2]), outcome="y")
+    page.press("Take out", 1)
+    page.press("Take the batch out")
+    page.drop("scans", batch("right/scans", IDS[2:]))
+    assert list(page.study.patients().joined.files) == list(IDS[2:])
+
+
+def test_an_upload_that_was_not_added_is_kept_until_it_is_deleted(sheet):
+    page = new_study(sheet, batch("first", IDS), outcome="y")
+    page.drop("scans", batch("again", IDS))
+    page.press("More options")
+    assert uploaded(page) == ["again", "first", "sheet.csv"]
+    page.press("Delete")
+    page.press("Delete it")
+    assert uploaded(page) == ["first", "sheet.csv"]
+
+
+def test_a_study_whose_sheet_is_lost_opens_and_takes_it_again(sheet):
+    folder = new_study(sheet, outcome="y").folder
+    shutil.rmtree(folder / "uploads")
+    shutil.rmtree(folder / "work/sheets")
+    page = AppPage()
+    assert "is no longer there" in page.text() and page.steps()["Files"] == "attention"
+    page.press("Replace")
+    page.drop("sheet", sheet)
+    assert page.steps()["Files"] == "done" and page.study.protocol.table.outcome == "y"
+
+
+def test_confirming_shifted_ids_holds_for_that_sheet_alone(trained_copy, small_cohort):
+    table = pd.read_csv(small_cohort.table, dtype=str)
+    page = AppPage(study_folder=trained_copy)
+    for shift in (1, 2):
+        table.assign(id=np.roll(table["id"], shift)).to_csv("shifted.csv", index=False)
+        page.go("Files")
+        page.press("Replace")
+        page.drop("sheet", "shifted.csv")
+        page.go("Outlines")
+        page.press("The IDs are right as they are now")
+        assert "The IDs are right as they are now" not in page.labels()

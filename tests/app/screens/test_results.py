@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from radnest.model.frozen import load_model
+from radnest.study.study import Study
 from tests.app.clicking import AppPage
 from tests.studies import feature_table, table_study
 
@@ -69,3 +70,14 @@ def test_a_study_of_format_1_shows_its_results_and_downloads_with_nothing_traine
         names.append(name)
     assert {"report.docx", "report.html", "tables.xlsx", "model.radnest", "bundle.zip"} <= set(names)
     assert [(folder / name).read_bytes() for name in kept] == before and not (folder / "previous").exists()
+
+
+def test_making_the_report_never_trains_although_the_file_of_columns_was_edited(untrained):
+    Study(untrained).run("train")
+    before = {name: (untrained / name).read_bytes() for name in ("model.radnest", "test_log.csv")}
+    columns = untrained / "columns.csv"
+    columns.write_text(columns.read_text().replace("original_glcm_F0,predictor", "original_glcm_F0,unused"))
+    page = AppPage("04_explain", study_folder=untrained)
+    page.press("Make the figures and the report")
+    assert "Nothing was trained or scored" in page.text()
+    assert before == {name: (untrained / name).read_bytes() for name in before}

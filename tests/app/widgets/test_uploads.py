@@ -37,23 +37,24 @@ def test_any_order_and_any_repeats_give_the_file_once(box_for, tmp_path_factory,
     chance.shuffle(chunks)
     repeated = [request for request in (begin, *chunks, seal, finish) for _ in range(chance.randint(1, 2))]
     assert send(page, repeated) is None
-    assert page.taken == files_in(folder) == [folder / "upload-1/P1/scan.nii"]
+    assert page.taken == files_in(folder) == list(folder.glob("upload-*/P1/scan.nii")) != []
     assert page.taken[0].read_bytes() == SCAN[:size]
 
 
 @pytest.mark.parametrize(
     ("names", "taken"),
     [
-        (["scan.nii"], "upload-1/scan.nii"),
-        (["a.dcm", "b.dcm"], "upload-1/your upload"),
-        (["P1/T1/a.dcm", "P1/T1/b.dcm"], "upload-1/P1"),
-        (["P1/scan.nii", "P2/scan.nii"], "upload-1/your upload"),
+        (["scan.nii"], "scan.nii"),
+        (["a.dcm", "b.dcm"], "your upload"),
+        (["P1/T1/a.dcm", "P1/T1/b.dcm"], "P1"),
+        (["P1/scan.nii", "P2/scan.nii"], "your upload"),
     ],
 )
 def test_what_was_dropped_is_handed_on(box_for, tmp_path, names, taken):
     page = box_for(tmp_path)
     send(page, requests_for("scan", dict.fromkeys(names, b"x")))
-    assert page.taken == [tmp_path / taken]
+    (upload,) = tmp_path.glob("upload-*")
+    assert page.taken == [upload / taken]
 
 
 def test_a_last_message_that_comes_twice_is_no_failure(box_for, tmp_path):
@@ -129,7 +130,7 @@ def test_a_disk_that_fills_during_the_last_copy_leaves_no_half_file(box_for, tmp
 
     monkeypatch.setattr(shutil, "move", fill_up)
     assert send(box_for(tmp_path), requests_for("scan", {"scan.nii": SCAN})).startswith("The disk is full.")
-    assert files_in(tmp_path / "upload-1") == []
+    assert list(tmp_path.glob("upload-*/*")) == []
 
 
 def test_only_on_colab_the_box_says_where_files_go_and_pieces_stay_off_drive(box_for, tmp_path, request):
@@ -141,4 +142,4 @@ def test_only_on_colab_the_box_says_where_files_go_and_pieces_stay_off_drive(box
     send(page, most)
     assert not (tmp_path / "on Drive").exists()
     send(page, [finish])
-    assert (tmp_path / "on Drive/upload-1/scan.nii").read_bytes() == SCAN
+    assert next(tmp_path.glob("on Drive/upload-*/scan.nii")).read_bytes() == SCAN

@@ -5,6 +5,9 @@ from typing import Any
 
 from radnest.app.background.tasks import BackgroundTask, Job
 
+_OVERTAKEN = object()
+"""The key of a question that has gone out of date. Its job may have read the study in any state since."""
+
 
 class NotReadyError(Exception):
     """An answer is still being worked out, or that work was stopped."""
@@ -36,7 +39,9 @@ class Questions:
         A question that has gone out of date is first left to finish. So many quick clicks cost two jobs.
         """
         question = self._by_topic.get(topic)
-        if question is None or (question.is_answered and question.key != key):
+        if question and question.key != key:
+            question.key = _OVERTAKEN
+        if question is None or (question.is_answered and question.key is _OVERTAKEN):
             question = self._by_topic[topic] = _Question(key, BackgroundTask(job, arguments, self._cores))
         if not question.is_answered or question.task.is_stopped:
             raise NotReadyError(topic, question.task)

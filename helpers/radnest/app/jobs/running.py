@@ -11,11 +11,6 @@ from radnest.study.parallel import Workers
 from radnest.study.store.folder import Findings
 from radnest.study.study import Study
 
-OUT_OF_DATE = (
-    "The settings or the data have changed since the model was trained, so its results no longer hold. "
-    "Nothing was trained or scored."
-)
-
 
 def fill_study(workers: Workers, folder: Path, example: str, form: Form) -> None:
     """Give a study an example's files, if one is named, and apply what is filled in of a form.
@@ -67,7 +62,12 @@ def install_and_run(
 
 def finish_study(workers: Workers, folder: Path, until: str = "report") -> Findings:
     """Explain and report a model that is trained already. Refuse if that would train it again."""
-    study = Study(folder, workers)
-    if study.is_out_of_date("train"):
-        raise InputError(OUT_OF_DATE)
-    return study.run(until)
+    return Study(folder, workers).run(until, may_train=False)
+
+
+def has_changed_since_training(workers: Workers, folder: Path) -> bool:
+    """Tell whether a study's settings or data are other than those that its model was trained with."""
+    try:
+        return Study(folder, workers).is_out_of_date("train")
+    except InputError:  # As it now stands, the study could not even be run.
+        return True

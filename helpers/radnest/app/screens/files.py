@@ -56,7 +56,7 @@ def _go_on(app: App) -> None:
 def _sheet_ids(app: App) -> list[str]:
     """Give what the sheet's patients may be called, as far as that is known just now."""
     if app.workspace.study.inputs.table:
-        with suppress(NotReadyError):
+        with suppress(NotReadyError, InputError):
             cohort = app.workspace.inspection().cohort
             if cohort:
                 return list(cohort.names.possible_scan_names)
@@ -77,6 +77,8 @@ def _batches(app: App) -> list[Part]:
     workspace = app.workspace
     places = workspace.study.inputs.scans
     lines = [_batch(app, number, place) for number, place in enumerate(places, 1)]
+    if not app.panel.is_at_work:
+        lines += [_unused_upload(app, path) for path in workspace.unused_uploads()]
     label = (
         "Add a further batch of scans and outlines"
         if places
@@ -96,7 +98,7 @@ def _batch(app: App, number: int, place: str) -> Part:
     workspace = app.workspace
     path = workspace.study.folder.locate(place)
     counts: dict[str, BatchCount] = workspace.memory.setdefault("batch counts", {})
-    with suppress(NotReadyError):
+    with suppress(NotReadyError, InputError):
         counts.update(workspace.overview().batches)
 
     facts = []
@@ -116,6 +118,25 @@ def _batch(app: App, number: int, place: str) -> Part:
     name = f"Batch {number}: {name_of(path)}"
     take_out = button("Take out", partial(_take_batch_out, app, name, place), key=place)
     return row(piece("item", name, " · ".join(facts), state), take_out, classes="rn-item", key=place)
+
+
+def _unused_upload(app: App, path: Path) -> Part:
+    name = name_of(path)
+    delete = partial(
+        app.panel.confirm,
+        f"Delete the upload {name}?",
+        "Delete it",
+        partial(app.workspace.delete_if_unused, path),
+    )
+    buttons = [button("Delete", delete, key=str(path))]
+    if path.is_dir() or path.suffix.casefold() == ".zip":
+        buttons.insert(0, button("Add as scans", partial(_take_batch, app, path), key=str(path)))
+    return row(
+        piece("item", name, "Uploaded, but not in the study", "doubt"),
+        *buttons,
+        classes="rn-item",
+        key=str(path),
+    )
 
 
 def _take_batch(app: App, path: Path) -> None:
@@ -138,7 +159,7 @@ def _take_batch(app: App, path: Path) -> None:
             f"The study has scans of {counted(len(known), 'patient')} in this batch already: "
             f"{listing(known)}. Use the new files for them, in place of the earlier ones?"
         )
-        app.panel.confirm(question, "Use the new files", add, partial(workspace.delete_if_unused, path))
+        app.panel.confirm(question, "Use the new files", add)
 
     arguments = (workspace.path, path, _sheet_ids(app))
     _check(app, "Looking through the scans", intake.compare_batch, *arguments, path=path, then=add_or_ask)

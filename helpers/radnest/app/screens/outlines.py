@@ -68,9 +68,7 @@ def shifted_ids(app: App, overview: Overview) -> list[Part]:
     workspace = app.workspace
     if not overview.shifted_ids or workspace.are_ids_confirmed:
         return []
-    confirm = button(
-        "The IDs are right as they are now", lambda: setattr(workspace, "are_ids_confirmed", True)
-    )
+    confirm = button("The IDs are right as they are now", workspace.confirm_ids)
     return [card(said(plain(overview.shifted_ids)), row(confirm), tone="question")]
 
 

@@ -55,7 +55,7 @@ def screen_without_results(app: App, title: str) -> Screen | None:
     overview = workspace.overview()
     if overview.is_reported:
         return None
-    if overview.is_trained:
+    if overview.is_trained and not workspace.study.misreadings():
         start = partial(app.panel.start, "Writing the report", finish_study, workspace.path)
         news = said(
             "The model is trained. Its figures and its report are still to be made; nothing is scored again."

@@ -10,9 +10,10 @@ from radnest.app.jobs.intake import check_sheet
 from radnest.app.widgets.file_box import file_box
 from radnest.app.widgets.parts import Part, button, column, heading, piece, row, said
 from radnest.cohort.inspection import Inspection
+from radnest.cohort.log import Question
 from radnest.cohort.reading.tables import Table
 from radnest.cohort.templates import write_templates
-from radnest.errors import counted
+from radnest.errors import InputError, counted
 from radnest.protocol.cohort import TableSettings
 from radnest.report.plain_words import plain, plain_sentences
 from radnest.study.records.inputs import KeptSheet
@@ -65,6 +66,8 @@ def _reading(app: App) -> Inspection | None:
         return app.workspace.inspection()
     except NotReadyError:
         return None
+    except InputError as error:  # The sheet is gone, and can be replaced or taken out.
+        return Inspection(app.workspace.study.protocol.table, questions=[Question("", str(error))])
 
 
 def _box(app: App, key: str, label: str, use: Callable[[Study, Path], None]) -> Part:
@@ -151,7 +154,9 @@ def _what_was_read(position: int | None, inspection: Inspection | None) -> tuple
         table = inspection.tables[position]
     if table is None:
         reasons = [plain(question.text) for question in inspection.questions if not question.column]
-        return " ".join([*reasons[:1], "The next steps ask how to read it."]), "doubt"
+        if inspection.files:
+            reasons = [*reasons[:1], "The next steps ask how to read it."]
+        return " ".join(reasons), "doubt"
     size = size_of(table)
     if position is None:
         serial = inspection.serial_volumes

@@ -31,7 +31,9 @@ def draw(app: App) -> Screen:
     assert plan
     parts = [*_settings(app), piece("facts", _facts(app, overview, plan))]
     notices = shifted_ids(app, overview)
-    if overview.is_trained:
+    misreadings = plain_sentences(workspace.study.misreadings())
+    notices.append(said(misreadings, "problem"))
+    if overview.is_trained and not misreadings:
         results = workspace.ask("results", read_results)
         notices.append(said(f"The model is trained with these settings. {results.card.headline}", "note"))
         main = button("Continue", app.go_on, "main")
@@ -42,7 +44,7 @@ def draw(app: App) -> Screen:
             notices.append(
                 said("Training was interrupted. Start it again, and it goes on from there.", "doubt")
             )
-        elif overview.had_results:
+        elif overview.had_results and not misreadings:
             notices.append(
                 said("The study has changed since it was trained, so those results are out of date.", "doubt")
             )
@@ -167,6 +169,7 @@ def _start(app: App) -> None:
             *arguments,
             then=show_results,
             on_failure=partial(note_training, False),
+            on_stop=partial(note_training, False),
         )
         note_training(True)
 

@@ -3,10 +3,10 @@
 import errno
 import hashlib
 import shutil
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path, PureWindowsPath
 
 from radnest.app.widgets.bridge import CHUNK
@@ -87,8 +87,15 @@ class Receiver:
 
 
 def unused_folder(parent: Path) -> Path:
-    """``upload-1``, or the first after it that does not exist."""
-    return next(folder for number in count(1) if not (folder := parent / f"upload-{number}").exists())
+    """Give a folder for an upload, named by the time.
+
+    A name never comes twice, even if its folder was deleted, since a study remembers its scans by their
+    place.
+    """
+    milliseconds = time.time_ns() // 1_000_000
+    while (parent / f"upload-{milliseconds}").exists():
+        milliseconds += 1
+    return parent / f"upload-{milliseconds}"
 
 
 def _move_whole(source: Path, target: Path) -> None:

@@ -15,7 +15,7 @@ from radnest.study.records.scorings import restore_log
 from radnest.study.steps import explain, extract, prepare, report, robustness, train
 from radnest.study.steps.retiring import retire_outdated_results
 from radnest.study.steps.train import StudyTraining
-from radnest.study.store.folder import Findings, Folder
+from radnest.study.store.folder import OUT_OF_DATE, Findings, Folder
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,18 @@ class FinishedRun:
 
 
 def run_steps(
-    patients: Patients, steps: Sequence[str], redraw_split: bool, workers: Workers, save: Callable[[], None]
+    patients: Patients,
+    steps: Sequence[str],
+    redraw_split: bool,
+    workers: Workers,
+    save: Callable[[], None],
+    may_train: bool = True,
 ) -> FinishedRun:
     """Do what is not yet done of the steps, which begin with prepare.
 
     `save` stores the study's settings. In a study that has results, it is called only once the new input has
-    passed every check, so that a mistake leaves the study as it was.
+    passed every check, so that a mistake leaves the study as it was. Unless `may_train`, a study whose model
+    does not stand is refused.
     """
     started_at = time.time()
     folder = patients.folder
@@ -56,6 +62,8 @@ def run_steps(
     save_with_columns()
 
     training = StudyTraining(patients, redraw_split)
+    if not may_train and not folder.published("train", training.key):
+        raise InputError(OUT_OF_DATE)
     if "train" in steps or redraw_split:
         training.split.save(patients)
     keys = _present_keys(training)

@@ -27,6 +27,11 @@ STEPS = ("prepare", "extract", "train", "explain", "report")
 Findings = dict[str, list[str]]
 """For each step that was asked for, a few plain sentences on what it found."""
 
+OUT_OF_DATE = (
+    "The settings or the data have changed since the model was trained, so its results no longer hold. "
+    "Nothing was trained or scored."
+)
+
 _RESULTS_ZIPS = "work/*_results.zip"
 _RETIRED_FILES = "work/previous.json"
 """For each step and each folder of retired results, the checksums of the files that were put there."""

@@ -5,10 +5,15 @@ from pathlib import Path
 
 from radnest.app.application import App, Screen
 from radnest.app.jobs.predicting import read_model
+from radnest.app.jobs.running import has_changed_since_training
 from radnest.app.screens.predict.state import Predicting, chosen_model, discard, state_of
+from radnest.app.stamps import stamp_of
+from radnest.app.studies import is_study
 from radnest.app.widgets.file_box import file_box
 from radnest.app.widgets.parts import Part, button, choice, column, folded, heading, piece, row, said
 from radnest.model.frozen import MODEL_FILE
+from radnest.study.records.inputs import INPUTS_FILE
+from radnest.study.records.setup import PROTOCOL_FILE
 
 _TASKS = {
     "one": ("One patient", "Give a scan and a few values, and get the probability with its reasons."),
@@ -55,19 +60,31 @@ def _choose(app: App, path: Path | None) -> None:
     if earlier.model_path is None:
         earlier.model_path = path
         return
-    discard(app, earlier.patient.scans, earlier.patient.mask)
-    for given in earlier.cohorts.values():
-        discard(app, given.scans, given.volumes, *given.sheets)
-    app.memory["predicting"] = Predicting(path, earlier.sent_model, first_tests=earlier.first_tests)
+    given = [earlier.patient, *earlier.cohorts.values()]
+    paths = [one for own in given for one in own.paths if one]
+
+    def change() -> None:
+        discard(app, *paths)
+        app.memory["predicting"] = Predicting(path, earlier.sent_model, first_tests=earlier.first_tests)
+
+    if paths or earlier.patient.values:
+        question = "With another model you begin afresh: the new patients' files, values and results go."
+        app.panel.confirm(question, "Change the model", change)
+    else:
+        change()
 
 
 def _take(app: App, path: Path) -> None:
     def use(_: object) -> None:
         state_of(app).sent_model = path
         _choose(app, path)
-        app.memory.pop("unfolded: Use a model that you were sent", None)
 
     app.panel.start("Opening the model", read_model, path, then=use, on_failure=partial(discard, app, path))
+
+
+def _has_study_changed(app: App, study: Path) -> bool:
+    key = stamp_of(study / name for name in (PROTOCOL_FILE, INPUTS_FILE, MODEL_FILE))
+    return app.panel.ask("the model's study", key, has_changed_since_training, study)
 
 
 def _about(app: App) -> list[Part]:
@@ -84,7 +101,7 @@ def _about(app: App) -> list[Part]:
         "How well": description.how_well,
     }
     cautions = list(description.cautions)
-    if app.opened and app.opened.path == state.model_path and not app.opened.overview().is_trained:
+    if state.model_path and is_study(state.model_path) and _has_study_changed(app, state.model_path):
         cautions.insert(
             0, "The study has changed since this model was trained. It is the model as it was then."
         )

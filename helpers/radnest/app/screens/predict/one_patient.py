@@ -59,8 +59,7 @@ def _inputs(app: App) -> object:
     patient = state_of(app).patient
     return (
         model_stamp(app),
-        patient.scans,
-        patient.mask,
+        patient.stamp,
         dict(patient.names),
         dict(patient.values),
         patient.label,
@@ -105,7 +104,7 @@ def _files(app: App, chosen: ChosenModel) -> list[Part]:
     parts = [heading("The scan")]
     try:
         files = (patient.scans, patient.mask)
-        names: NamesInFiles | None = app.panel.ask("patient", files, look_at_patient, *files)
+        names: NamesInFiles | None = app.panel.ask("patient", patient.stamp, look_at_patient, *files)
     except InputError as error:
         return [*parts, _line(app, "scan", patient.scans, plain(str(error)), "doubt")]
     if names is None:
@@ -129,7 +128,7 @@ def _take(app: App, what: str, path: Path) -> None:
 
     def use(_: object) -> None:
         patient.scans, patient.mask = files
-        patient.names.clear()
+        patient.note_new_scans()
 
     app.panel.start(
         "Reading the files", look_at_patient, *files, then=use, on_failure=partial(discard, app, path)
@@ -156,7 +155,7 @@ def _take_out(app: App, what: str) -> None:
         return
     discard(app, patient.mask)
     patient.mask = None
-    patient.names.clear()
+    patient.note_new_scans()
     if what == "scan":
         discard(app, patient.scans)
         patient.scans = None

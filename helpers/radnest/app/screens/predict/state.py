@@ -7,6 +7,7 @@ from typing import Any
 from radnest.app.application import App
 from radnest.app.form import path_of
 from radnest.app.jobs.predicting import ChosenModel, read_model
+from radnest.app.stamps import stamp_of
 from radnest.app.widgets.file_box import delete_upload
 from radnest.model.frozen import MODEL_FILE
 from radnest.protocol.cohort import TableSettings
@@ -22,6 +23,23 @@ class Given:
     memory: dict[Any, Any] = field(default_factory=dict)
     result: tuple[object, Any] | None = None
     """The inputs from which a result was made, and that result."""
+    handing_in: object = field(default_factory=object)
+    """This is new whenever files are given, since a folder may be picked again with other files in it."""
+
+    @property
+    def paths(self) -> list[Path | None]:
+        """All the files that were given."""
+        return [self.scans]
+
+    @property
+    def stamp(self) -> object:
+        """What changes when files are given, taken out or edited."""
+        return self.handing_in, stamp_of(self.paths)
+
+    def note_new_scans(self) -> None:
+        """Forget what was chosen from the earlier scans, and whatever was read of them."""
+        self.names.clear()
+        self.handing_in = object()
 
     def result_for(self, inputs: object) -> Any:
         """Give the result if it was made from these very inputs. Once they differ, it is gone."""
@@ -39,6 +57,11 @@ class GivenPatient(Given):
     label: str = ""
     has_had_a_result: bool = False
 
+    @property
+    def paths(self) -> list[Path | None]:
+        """All the files that were given."""
+        return [self.scans, self.mask]
+
 
 @dataclass
 class GivenCohort(Given):
@@ -50,6 +73,11 @@ class GivenCohort(Given):
     """How the sheets are read. This is None until the user says anything of them."""
     left_out: dict[str, str] = field(default_factory=dict)
     """The user's reason for each scan that is left out, by the scan's ID."""
+
+    @property
+    def paths(self) -> list[Path | None]:
+        """All the files that were given."""
+        return [self.scans, self.volumes, *self.sheets]
 
 
 @dataclass
@@ -104,7 +132,7 @@ def model_stamp(app: App) -> object:
     path = state_of(app).model_path
     assert path
     file = path / MODEL_FILE if path.is_dir() else path
-    return path, file.is_file() and file.stat().st_mtime_ns
+    return stamp_of([file])
 
 
 def discard(app: App, *paths: Path | None) -> None:

@@ -144,7 +144,7 @@ def _scans(app: App, given: GivenCohort) -> Part:
 
     def forget() -> None:
         given.scans = None
-        given.names.clear()
+        given.note_new_scans()
         given.left_out.clear()
 
     if given.scans is None:

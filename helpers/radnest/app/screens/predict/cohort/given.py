@@ -4,6 +4,7 @@ from radnest.app.application import App
 from radnest.app.jobs.new_outlines import look_at_batch
 from radnest.app.jobs.new_sheets import NewReading, read_new_sheets
 from radnest.app.screens.predict.state import GivenCohort, chosen_model, model_stamp, state_of
+from radnest.app.stamps import stamp_of
 from radnest.cohort.columns.form_fields import fields_for
 from radnest.cohort.new_patients import NewSheets
 from radnest.imaging.loading import NamesInFiles
@@ -57,4 +58,5 @@ def new_sheets(app: App, given: GivenCohort, model: FrozenModel) -> NewSheets:
 def reading_of(app: App, given: GivenCohort, model: FrozenModel) -> NewReading:
     """Give how far the sheets can be read. This may raise NotReadyError."""
     sheets = new_sheets(app, given, model)
-    return app.panel.ask("new sheets", (model_stamp(app), sheets), read_new_sheets, model, sheets)
+    key = (model_stamp(app), sheets, stamp_of([*given.sheets, given.volumes]))
+    return app.panel.ask("new sheets", key, read_new_sheets, model, sheets)

@@ -50,7 +50,7 @@ def present_result(
 
 def _inputs(app: App, given: GivenCohort, model: FrozenModel) -> object:
     sheets = new_sheets(app, given, model)
-    return model_stamp(app), given.scans, sheets, names_chosen(app, model, given), dict(given.left_out)
+    return model_stamp(app), given.stamp, sheets, names_chosen(app, model, given), dict(given.left_out)
 
 
 def _start(app: App, given: GivenCohort, model: FrozenModel) -> None:

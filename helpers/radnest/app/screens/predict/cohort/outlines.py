@@ -34,7 +34,7 @@ def _gallery(app: App, given: GivenCohort, model: FrozenModel) -> list[Part]:
     sheets = None
     if given.sheets and reading_of(app, given, model).patients:
         sheets = new_sheets(app, given, model)
-    key = (model_stamp(app), given.scans, names, sheets)
+    key = (model_stamp(app), given.stamp, names, sheets)
     cards = app.panel.ask("new outlines", key, draw_outlines, model.reading(**names), given.scans, sheets)
     shown, pages = paged(list(cards), _CARDS_A_PAGE, given.memory, "outlines")
     cases = [column(*_case(app, given, scan, cards[scan]), classes="rn-case", key=scan) for scan in shown]

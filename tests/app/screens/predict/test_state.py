@@ -1,0 +1,67 @@
+"""What belongs to some new patients goes when they do, and only after a question."""
+
+import shutil
+from pathlib import Path
+
+import ipywidgets as widgets
+import pytest
+
+from tests.app.clicking import AppPage
+from tests.studies import feature_table
+from tests.study.small_scans import write_patients
+
+NEW = feature_table(seed=5).drop(columns="y")
+
+
+def predict_for(page, rows):
+    rows.to_csv("new.csv", index=False)
+    page.drop("several sheet", "new.csv")
+    page.press("Continue")
+    page.press("Predict for all")
+
+
+def test_another_sheet_of_the_same_name_gets_its_own_predictions(reported):
+    page = AppPage("05_predict", study_folder=reported)
+    page.press("Several patients")
+    predict_for(page, NEW.head(3))
+    page.go("Files")
+    page.press("Take out")
+    page.press("Take it out")
+    predict_for(page, NEW.tail(7))
+    assert "P069" in page.text() and "P000" not in page.text()
+
+
+def test_correcting_a_sheet_where_it_lies_takes_the_result_away(reported):
+    NEW.head(3).to_csv("new.csv", index=False)
+    page = AppPage("05_predict", study_folder=reported, table=Path("new.csv").absolute())
+    for words in ("Several patients", "Continue", "Predict for all"):
+        page.press(words)
+    assert "P000" in page.text()
+    NEW.tail(7).to_csv("new.csv", index=False)
+    page.go("Results")
+    assert "P000" not in page.text()
+
+
+def test_another_model_asks_before_the_patients_go(reported):
+    shutil.copytree(reported, reported.with_name("Other"))
+    page = AppPage("05_predict", study_folder=reported)
+    page.press("Several patients")
+    predict_for(page, NEW.head(3))
+    page.go("Model")
+    page.pick("Model", "My study “Other”")
+    page.press("Cancel")
+    assert page.picked("Model") == "My study “Reported”" and list(page.panel.scratch.glob("*/new.csv"))
+    page.pick("Model", "My study “Other”")
+    page.press("Change the model")
+    assert page.picked("Model") == "My study “Other”" and not list(page.panel.scratch.glob("*/new.csv"))
+
+
+@pytest.mark.slow
+def test_the_next_scans_structures_are_its_own(trained_folder):
+    page = AppPage("05_predict", model=trained_folder / "model.radnest")
+    page.press("One patient")
+    for structures in (["GTV", "core"], ["Tumour", "Brain"]):
+        folder = write_patients(Path(structures[0]), ["P1"], ["T1"], structures)
+        page.drop("scan", *(folder / "P1").iterdir())
+        assert set(structures) <= set(page.labels(widgets.Checkbox))
+        page.press("Take out")
