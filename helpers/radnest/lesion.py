@@ -1,6 +1,7 @@
 """This module describes one lesion of an outline without its voxels, so that it can be found again."""
 
 import math
+from collections.abc import Iterable
 
 from pydantic import BaseModel
 
@@ -8,6 +9,12 @@ TOLERATED_VOLUME_RATIO = 1.5
 """Two volumes of one lesion may differ by this factor before that is remarked on."""
 
 _DIRECTIONS = (("right", "left"), ("anterior", "posterior"), ("inferior", "superior"))
+_EXTREMES = (
+    ("furthest right", "furthest left"),
+    ("furthest forward", "furthest back"),
+    ("lowest", "highest"),
+)
+_CLEAR_LEAD_MM = 5
 _MM3_PER_CM3 = 1000
 _LEAST_REACH_MM = 3
 
@@ -35,12 +42,24 @@ class Lesion(BaseModel, frozen=True):
 
     @property
     def position(self) -> str:
-        """The centre in words: ``12 mm left, 30 mm anterior, 4 mm superior``."""
+        """The centre in words. The file's origin need not lie on the midline, so this names no side."""
         parts = []
         for millimetres, (negative, positive) in zip(self.centre_mm, _DIRECTIONS, strict=True):
             direction = negative if millimetres < 0 else positive
             parts.append(f"{abs(millimetres):.0f} mm {direction}")
-        return ", ".join(parts)
+        return f"{', '.join(parts)} of the file's origin"
+
+    def place_among(self, lesions: Iterable["Lesion"]) -> str:
+        """Say in which directions this lesion lies clearly beyond all the others: ``furthest left, highest``."""
+        others = [lesion.centre_mm for lesion in lesions if lesion != self]
+        words = []
+        for axis, (lowest, highest) in enumerate(_EXTREMES):
+            leads_mm = [self.centre_mm[axis] - other[axis] for other in others]
+            if leads_mm and min(leads_mm) > _CLEAR_LEAD_MM:
+                words.append(highest)
+            elif leads_mm and max(leads_mm) < -_CLEAR_LEAD_MM:
+                words.append(lowest)
+        return ", ".join(words)
 
     def describe(self) -> str:
         """Put the lesion into words: ``GTV2 (0.42 cm³)``."""

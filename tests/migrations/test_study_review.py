@@ -172,3 +172,5 @@ def test_a_notebook_says_what_was_misread(tmp_path, monkeypatch):
     page = AppPage(study_folder=folder)
     page.go("Files")
     assert "counted 60 patients where there are 30" in page.text()
+    page.go("Train")
+    assert "counted 60 patients where there are 30" in page.text() and "Start training" in page.labels()

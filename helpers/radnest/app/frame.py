@@ -28,6 +28,7 @@ from radnest.app.screens.predict import steps as predicting
 from radnest.app.widgets.parts import Part, button, choice, column, piece, row, said
 from radnest.app.widgets.step_row import step_row
 from radnest.errors import InputError
+from radnest.protocol import Protocol
 
 _SCREENS: dict[str, Callable[[App], Screen]] = {
     "start": start.draw,
@@ -195,8 +196,15 @@ def _screen_for_what_is_lacking(app: App) -> Screen | None:
 
     title = STEP_LABELS[app.place]
     lead = "An earlier step has to be finished first."
+    parts = [said(_WHAT_IS_LACKING[lacking], "note")]
+    if app.place == "train" and workspace.study.protocol.preset != Protocol().preset:
+        parts += [
+            said("Your workflow may be the cause. You can choose another."),
+            *train.workflow_choice(app),
+        ]
     if lacking in app.itinerary.steps:
-        go_there = button(f"Go to {STEP_LABELS[lacking]}", partial(app.go, lacking), "main")
-        return Screen(title, lead, [said(_WHAT_IS_LACKING[lacking], "note")], go_there)
+        return Screen(
+            title, lead, parts, button(f"Go to {STEP_LABELS[lacking]}", partial(app.go, lacking), "main")
+        )
     advice = f"Open the notebook {notebook_for(lacking)}, finish its steps, and then run this one again."
-    return Screen(title, lead, [said([_WHAT_IS_LACKING[lacking], advice], "note")])
+    return Screen(title, lead, [*parts, said(advice, "note")])

@@ -42,6 +42,10 @@ class AppNotes(BaseModel):
     """When each batch of scans was added, by its place."""
     checked_outlines: set[str] = set()
     """The fingerprints of the outlines that the user has looked at and accepted."""
+    chosen_for_training: dict[str, Any] = {}
+    """The settings that the user chose on the screen for training. They outlast a change of workflow."""
+    trained_with: str = ""
+    """The protocol with which the app last trained the study, as YAML."""
     was_training: bool = False
     """Whether training was started and has not finished, as when the tab was closed."""
 

@@ -2,6 +2,7 @@ import shutil
 from itertools import permutations
 
 import ipywidgets as widgets
+import pandas as pd
 import psutil
 import pytest
 
@@ -137,3 +138,30 @@ def test_training_that_ended_with_its_tab_is_named_when_the_study_is_opened_agai
     page.press("Start training", wait=False)
     page.panel.close()
     assert "Training was interrupted" in AppPage("03_train", study_folder=untrained).text()
+
+
+def test_a_change_is_named_and_can_be_undone_and_own_choices_outlast_a_workflow(untrained):
+    page = AppPage(study_folder=untrained)
+    page.pick("Repeats", "2")
+    page.pick("Repeats", "1")
+    page.press("Start training")
+    page.go("Train")
+    page.pick("Workflow", "New brain metastases")
+    page.pick("Workflow", "Recommended")
+    assert page.study.protocol.validation.repeats == 1
+    page.pick("Repeats", "2")
+    page.go("Results")
+    assert "the number of repeats" in page.text()
+    page.press("Go back to the settings")
+    page.press("Undo them")
+    assert page.title == "The results" and len(pd.read_csv(untrained / "test_log.csv")) == 1
+
+
+@pytest.mark.slow
+def test_another_workflow_does_not_ask_for_the_same_outlines_to_be_checked_again(small_cohort):
+    first = AppPage("01_preprocess", table=small_cohort.table, scans=small_cohort.scans)
+    first.press("Prepare the scans")
+    first.press("The outlines are right")
+    page = AppPage("03_train")
+    page.pick("Workflow", "New brain metastases")
+    assert page.title == "Train the model" and page.study.protocol.endpoint.kind == "log-rate"

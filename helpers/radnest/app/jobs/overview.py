@@ -14,12 +14,14 @@ from radnest.app.jobs.standing import BatchCount, Outlines, Overview, TrainingPl
 from radnest.columns import image_group, readable_name
 from radnest.errors import InputError
 from radnest.imaging.files.pairing import find_patients
+from radnest.imaging.inventory.catalogue import choose_from
 from radnest.protocol.modalities import intensity_units
+from radnest.protocol.scans import ScanSettings
 from radnest.report.pages.gallery import scan_summary
 from radnest.study.parallel import Workers
 from radnest.study.records.joining import JoinedCohort
 from radnest.study.records.patients import Patients
-from radnest.study.records.scan_files import ScanRecord
+from radnest.study.records.scan_files import PatientFiles, ScanRecord
 from radnest.study.records.scorings import read_scorings
 from radnest.study.records.shifted_ids import refuse_if_ids_have_shifted
 from radnest.study.steps import extract, prepare, report
@@ -28,6 +30,8 @@ from radnest.study.steps.estimates import seconds_to_the_report
 from radnest.study.steps.train import StudyTraining
 from radnest.study.store.keys import key_of
 from radnest.study.study import Study
+
+_FINGERPRINT_LENGTH = 12
 
 
 def look_at_study(workers: Workers, folder: Path) -> Overview:
@@ -122,14 +126,21 @@ def _look_at_outlines(outlines: Outlines, patients: Patients) -> None:
             label: reader.place_of_images(name, label) for label in protocol.scans.labels
         }
     for name in included:
-        summary = patients.summary(name)
-        chosen = [summary.get("structure"), summary.get("acquisition", {}).get("sequence")]
-        lesions = protocol.scans.lesions
-        outlines.fingerprints.add(key_of(patients.joined.files[name].row_digest, chosen, lesions)[:12])
+        outlines.fingerprints.add(_fingerprint(patients.joined.files[name], protocol.scans))
     outlines.identified = sum(files.identified for files in patients.joined.files.values())
     outlines.unusable = len(patients.joined.only_in_scans) + sum(
         bool(card.problem) for card in outlines.cards
     )
+
+
+def _fingerprint(files: PatientFiles, settings: ScanSettings) -> str:
+    """Give a hash of which outline lies on which series. How they are prepared has no part in it."""
+    first = settings.of_sequence(settings.labels[0])
+    chosen: object = [first.structure, first.sequence]
+    if files.catalogue:
+        names = choose_from(files.catalogue, first, *files.sources).names or {}
+        chosen = [names.get("structure"), names.get("sequence")]
+    return key_of(files.row_digest, chosen, settings.lesions)[:_FINGERPRINT_LENGTH]
 
 
 def _plan_training(patients: Patients, cores: int) -> TrainingPlan:

@@ -14,7 +14,7 @@ from radnest.app.jobs import intake
 from radnest.app.jobs.standing import BatchCount
 from radnest.app.screens.sheet_files import further_sheets, main_sheet
 from radnest.app.widgets.file_box import file_box, name_of
-from radnest.app.widgets.parts import Part, button, column, folded, heading, piece, row, said
+from radnest.app.widgets.parts import Part, button, card, column, folded, heading, piece, row, said
 from radnest.errors import InputError, counted, listing
 from radnest.protocol import Protocol
 from radnest.report.plain_words import plain, plain_sentences
@@ -191,6 +191,13 @@ def _pairing(app: App) -> list[Part]:
             said("The rows are paired with the scans once the next steps' questions are answered.", "note")
         ]
     overview = app.workspace.overview()
+    if "scans.lesions=each" in " ".join([overview.problem, *overview.pairing]):
+        question = "Some patients have several rows, but one scan. Is each row about one of their lesions?"
+        each = button(
+            "Yes: measure each lesion on its own", lambda: app.workspace.set({"scans.lesions": "each"})
+        )
+        otherwise = said("If not, those rows are left without a scan.", "quiet")
+        return [card(said(question), row(each), otherwise, tone="question")]
     if overview.problem:
         return [said(plain(overview.problem), "doubt")]
     is_tidy = not overview.pairs["Problem"].any()

@@ -11,8 +11,13 @@ def draw(app: App) -> Screen:
     """Give the screen."""
     title = "This notebook is done"
     if colab.is_on_drive(app.workspace.path):
-        lead = "Google Drive takes its time to store files. Make sure of them before you leave."
-        return Screen(title, lead, [], button("Save to Drive and finish", partial(leave, app), "main"))
+        lead = "Google Drive stores files with a delay. Press the button, or the next notebook may miss some."
+        return Screen(
+            title,
+            lead,
+            [said(_what_next(app), "note")],
+            button("Save to Drive and finish", partial(leave, app), "main"),
+        )
     if colab.on_colab():
         words = (
             "This study is on Colab's temporary disk, where the next notebook cannot find it. To go through "

@@ -60,7 +60,7 @@ def _choice(app: App, outlines: Outlines, match: PatientMatch, lesion: Lesion) -
         options[label] = f"The sheet's lesion {label}"
         if volume > 0:
             options[label] += f" ({approximately(volume)} cm³)"
-    words = f"{lesion.describe()}, at {lesion.position}"
+    words = ", ".join(filter(None, [lesion.describe(), lesion.place_among(match.codes)]))
     choose = partial(_rematch, app, outlines, match, lesion)
     return choice(words, options, match.labels[lesion], choose, key=match.codes[lesion])
 

@@ -44,6 +44,7 @@ _RULES = {
 }
 _RANO = {"partial": "Partial response (−50%)", "minor": "Minor response (−25%)", "stable": "Stable disease"}
 _SOURCES_TITLE = "Your columns for the follow-up"
+_MANY_LEFT_OUT = 0.25
 _USUAL_MONTHS = 48
 _COLUMNS_FOR_VOLUMES = ("initial_volume_cm3", "last_volume_cm3")
 _COLUMNS_FOR_TIME = ("treatment_date", "last_follow_up_date", "follow_up_months")
@@ -189,7 +190,10 @@ def _counts(cohort: Cohort) -> list[Part]:
     rows = cohort.rows
     without, event = cohort.outcome_kind.labels
     counts = {event: int((rows["outcome"] == 1).sum()), without: int((rows["outcome"] == 0).sum())}
-    parts = [heading("Your patients"), piece("outcome_counts", counts)]
+    title = "Your patients"
+    if len(set(cohort.patients)) < len(rows):
+        title = f"Your {len(rows):,} rows, from {counted(len(set(cohort.patients)), 'patient')}"
+    parts = [heading(title), piece("outcome_counts", counts)]
     if not all(counts.values()):
         parts.append(said("A model needs patients with each outcome.", "doubt"))
 
@@ -202,7 +206,7 @@ def _counts(cohort: Cohort) -> list[Part]:
         if not cohort.ids_identify:  # A notebook is passed on with what it shows.
             sentence += f" ({listing(ids, 6)})"
         left_out.append(f"{sentence}.")
-    parts.append(said(left_out, "note"))
+    parts.append(said(left_out, "doubt" if rows["outcome"].isna().mean() > _MANY_LEFT_OUT else "note"))
     parts.append(leak_warnings(cohort))
     return parts
 

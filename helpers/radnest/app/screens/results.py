@@ -6,6 +6,7 @@ from radnest.app.application import App, Screen
 from radnest.app.itinerary import notebook_for
 from radnest.app.jobs.results import Results, read_figure, read_results
 from radnest.app.jobs.running import finish_study
+from radnest.app.screens.changes import what_has_changed
 from radnest.app.widgets.parts import Part, button, choice, column, folded, heading, picture, piece, said
 from radnest.report.plain_words import plain_sentences
 
@@ -67,20 +68,16 @@ def screen_without_results(app: App, title: str) -> Screen | None:
             button("Make the figures and the report", start, "main"),
         )
 
-    words = "The model has not been trained yet."
+    parts = [said("The model has not been trained yet.", "note")]
     if app.panel.is_at_work:
-        words = "The results appear here when training has finished."
+        parts = [said("The results appear here when training has finished.", "note")]
     elif overview.had_results:
-        words = (
-            "The study has changed since it was trained, so its results are out of date, and are not shown."
-        )
+        parts = what_has_changed(app)
     lead = "There are no results for the study as it now stands."
     if "train" in app.itinerary.steps:
-        return Screen(
-            title, lead, [said(words, "note")], button("Go to Train", partial(app.go, "train"), "main")
-        )
+        return Screen(title, lead, parts, button("Go to Train", partial(app.go, "train"), "main"))
     return Screen(
-        title, lead, [said([words, f"Open the notebook {notebook_for('train')} to train it."], "note")]
+        title, lead, [*parts, said(f"Open the notebook {notebook_for('train')} to train it.", "note")]
     )
 
 

@@ -25,8 +25,9 @@ _OFFERS = {
     ),
     "results": (
         "The full results",
-        "For your records and your statistician: all tables and figures, with a row for each patient under a "
-        "study ID. It holds no names, hospital numbers or scans.",
+        "For your records and your statistician: all tables and figures, with a row for each patient, but no "
+        "scans. It has THE IDs IN YOUR SHEET, unless they look like hospital numbers or names: those are "
+        "replaced.",
     ),
 }
 

@@ -29,7 +29,7 @@ def main_sheet(app: App) -> list[Part]:
             "No sheet yet? Download ours and fill it in", partial(_download_template, app), "link"
         )
         return [
-            _box(app, "sheet", "An Excel or CSV file, with a row for each patient", _use_main),
+            _box(app, "sheet", "An Excel or CSV file, with a row for each patient or lesion", _use_main),
             row(template),
         ]
 
@@ -76,7 +76,13 @@ def _box(app: App, key: str, label: str, use: Callable[[Study, Path], None]) -> 
     def accept(path: Path) -> None:
         earlier = [workspace.study.folder.locate(sheet.place) for sheet in workspace.study.inputs.sheets]
         workspace.change(lambda study: use(study, path))
-        workspace.memory.pop("replacing", None)
+        if workspace.memory.pop("replacing", None):
+            app.panel.tell(
+                said(
+                    f"The study now reads your new {path.name}. Any results are out of date if it differs.",
+                    "good",
+                )
+            )
         for old in earlier:
             workspace.delete_if_unused(old)
 

@@ -47,7 +47,7 @@ def _own_files(app: App) -> Part:
 
     return card(
         heading("Start on my own files"),
-        said("You need a sheet with a row for each patient, and their scans and outlines."),
+        said("You need a sheet with a row for each patient or lesion, and their scans and outlines."),
         row(
             text("Name of the study", app.memory.get("new name", ""), type_name, "Meningiomas 2024"),
             button("Start a study", begin, "main"),

@@ -1,6 +1,8 @@
 """This screen says what training will do, and starts it. Nothing else in the app scores a test set."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 from radnest.app.application import App, Screen
 from radnest.app.background.progress import duration_in_words
@@ -9,9 +11,11 @@ from radnest.app.hosts import colab
 from radnest.app.jobs.results import read_results
 from radnest.app.jobs.running import fill_study, install_and_run
 from radnest.app.jobs.standing import Overview, TrainingPlan
+from radnest.app.screens.changes import what_has_changed
 from radnest.app.screens.outlines import shifted_ids
 from radnest.app.widgets.parts import Part, button, choice, column, folded, piece, row, said
 from radnest.errors import InputError, counted, listing
+from radnest.protocol import to_yaml
 from radnest.protocol.workflows import WORKFLOWS, Workflow
 from radnest.report.plain_words import plain, plain_sentences
 
@@ -45,9 +49,7 @@ def draw(app: App) -> Screen:
                 said("Training was interrupted. Start it again, and it goes on from there.", "doubt")
             )
         elif overview.had_results and not misreadings:
-            notices.append(
-                said("The study has changed since it was trained, so those results are out of date.", "doubt")
-            )
+            notices += what_has_changed(app)
         notices.append(said(plain(_refusal(plan)), "problem"))
         main = button("Start training", partial(_start, app), "main", enabled=not app.panel.is_at_work)
     lead = "A model is built on some patients and judged on others, whom it has never seen."
@@ -64,13 +66,14 @@ def _refusal(plan: TrainingPlan) -> str:
 def _settings(app: App) -> list[Part]:
     workspace = app.workspace
     protocol = workspace.study.protocol
-    titles = {name: workflow.title for name, workflow in WORKFLOWS.items()}
-    workflow = WORKFLOWS.get(
-        protocol.preset, Workflow(protocol.preset, "These settings came with the study.", "")
-    )
 
-    def setting(label: str, options: dict, name: str, value: object) -> Part:  # type: ignore[type-arg]
-        return choice(label, options, value, lambda new: workspace.set({name: new}))
+    def choose(name: str, value: object) -> None:
+        workspace.set({name: value})
+        workspace.notes.chosen_for_training[name] = value
+        workspace.save_notes()
+
+    def setting(label: str, options: Mapping[Any, str], name: str, value: object) -> Part:
+        return choice(label, options, value, partial(choose, name))
 
     test_share = protocol.split.test_share
     test_sets = dict(_TEST_SETS)
@@ -78,8 +81,7 @@ def _settings(app: App) -> list[Part]:
         test_sets.setdefault(test_share, f"{100 * test_share:g}% of the patients")
     seed = setting("Number that fixes every random choice", _SEEDS, "seed", protocol.seed)
     return [
-        choice("Workflow", titles, protocol.preset, partial(_choose_workflow, app)),
-        piece("workflow", workflow),
+        *workflow_choice(app),
         row(
             setting("Test set", test_sets, "split.test_share", test_share),
             setting(
@@ -91,10 +93,18 @@ def _settings(app: App) -> list[Part]:
     ]
 
 
+def workflow_choice(app: App) -> list[Part]:
+    """Give the list of workflows, with a sentence on the chosen one."""
+    preset = app.workspace.study.protocol.preset
+    titles = {name: workflow.title for name, workflow in WORKFLOWS.items()}
+    workflow = WORKFLOWS.get(preset, Workflow(preset, "These settings came with the study.", ""))
+    return [choice("Workflow", titles, preset, partial(_choose_workflow, app)), piece("workflow", workflow)]
+
+
 def _choose_workflow(app: App, preset: str) -> None:
     workspace = app.workspace
     before = workspace.study.protocol
-    workspace.change(lambda study: study.set({}, preset))
+    workspace.change(lambda study: study.set(workspace.notes.chosen_for_training, preset))
     if workspace.study.inputs.example == "synthetic":
         app.panel.start(
             "Fitting the example to this workflow", fill_study, workspace.path, "synthetic", Form()
@@ -151,6 +161,8 @@ def _start(app: App) -> None:
         workspace.save_notes()
 
     def show_results(_: object) -> None:
+        workspace.study.catch_up()
+        workspace.notes.trained_with = to_yaml(workspace.study.protocol)
         note_training(False)
         if app.place == "train" and "results" in app.itinerary.steps:
             app.go("results")
