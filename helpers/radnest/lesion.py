@@ -50,7 +50,7 @@ class Lesion(BaseModel, frozen=True):
         return f"{', '.join(parts)} of the file's origin"
 
     def place_among(self, lesions: Iterable["Lesion"]) -> str:
-        """Say in which directions this lesion lies clearly beyond all the others: ``furthest left, highest``."""
+        """Say in which directions this lesion lies beyond all the others: ``furthest left, highest``."""
         others = [lesion.centre_mm for lesion in lesions if lesion != self]
         words = []
         for axis, (lowest, highest) in enumerate(_EXTREMES):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -11,13 +12,15 @@ from radnest.app.jobs.predicting import ChosenModel
 from radnest.app.jobs.results import Interval
 from radnest.app.widgets.parts import ScreenFigure
 from radnest.cohort.new_patients import NewSheets
-from radnest.report.external import ExternalValidation, describe_left_out, external_card, external_verdict
 from radnest.report.plain_words import plain
 from radnest.report.tables.main_paper import measures_table
 from radnest.report.verdict_card import VerdictCard
 from radnest.report.words import capital
 from radnest.study.parallel import Workers
-from radnest.study.sharing.external import validate_externally
+
+# The report is imported where it is used, so that the app starts without its libraries.
+if TYPE_CHECKING:
+    from radnest.report.external import ExternalValidation
 
 _CURVES = {"roc": "ROC curve", "calibration": "Calibration"}
 _CURVE_WIDTH = 440
@@ -69,6 +72,8 @@ def validate(
     `names` are the settings that say what the structure and the series are called in these scans. The last
     two arguments are those of `validate_externally`.
     """
+    from radnest.study.sharing.external import validate_externally
+
     settings = sheets.settings
     stated = settings.model_dump(mode="json", exclude_defaults=True)
     stated["outcome"] = settings.outcome
@@ -90,7 +95,9 @@ def validate(
         return _shown(validation, Path(folder))
 
 
-def _shown(validation: ExternalValidation, folder: Path) -> ShownValidation:
+def _shown(validation: "ExternalValidation", folder: Path) -> ShownValidation:
+    from radnest.report.external import external_card, external_verdict
+
     kind = validation.outcome_kind
     value, low, high = (validation.measures[kind.measure + ending] for ending in ("", "_low", "_high"))
     own = validation.model.card.validation.deciding
@@ -116,7 +123,8 @@ def _shown(validation: ExternalValidation, folder: Path) -> ShownValidation:
     )
 
 
-def _left_out_table(validation: ExternalValidation) -> pd.DataFrame:
+def _left_out_table(validation: "ExternalValidation") -> pd.DataFrame:
+
     rows = []
     for name, stage, reason in validation.left_out[["stage", "reason"]].itertuples():
         rows.append((name, capital(stage), plain(reason)))
