@@ -87,3 +87,17 @@ def test_what_radnest_measured_is_never_in_another_unit():
     name = "original_shape_MeshVolume"
     assert "4000 would fit" in doubt_about(name, 4000, 4)
     assert "would fit" not in doubt_about(name, 4000, 4, measured=[name])
+
+
+def test_a_clinical_slip_comes_first_and_apart_from_far_features():
+    features = ["original_firstorder_Mean", "original_firstorder_Median", "original_firstorder_Energy"]
+    columns = [*features, "Dose (Gy)", "Size, left", "Size, right"]
+    usual = pd.DataFrame(dict.fromkeys(columns, np.linspace(18, 24, 50)))
+    experience = Applicability.of(usual, np.arange(50), [])
+    far = usual.head(1).assign(**dict.fromkeys([*features, "Dose (Gy)"], 200.0))
+    ((dose, image),) = experience.doubts(far, features)
+    assert dose.startswith("Dose (Gy) is 200, far from the usual") and dose.endswith("20 would fit.")
+    assert image.startswith("3 values are far") and "Dose" not in image
+
+    ((sizes,),) = experience.doubts(usual.head(1).assign(**dict.fromkeys(columns[-2:], 50.0)))
+    assert "“Size, left” and “Size, right”" in sizes

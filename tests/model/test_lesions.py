@@ -1,6 +1,7 @@
 """A model that was trained on each structure of an RTSTRUCT answers for every lesion and every row."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -107,9 +108,16 @@ def test_the_notebook_shows_each_lesion_under_the_typed_name(study, tmp_path, mo
     page.press("Predict")
     assert "hold for each of the patient's lesions" in page.text()
 
-    for nth, (lesion, probability) in enumerate(zip(TARGETS, expected["probability"], strict=True)):
-        page.press("Download a page to print", nth)
-        printed = page.downloaded()[1].decode()
+    assert "A prediction for each of 2 lesions" in page.text()
+    for nth, (lesion, probability) in enumerate(zip(TARGETS, expected["probability"], strict=True), 1):
+        page.pick("Show the page of", lesion)
+        assert page.text().count("About the model") == 1 and "This is the lesion" not in page.text()
+        assert re.search(rf"{lesion} \([\d.]+ cm³\) [\w ,]+ (lowest|highest) {probability:.0%}", page.text())
+        page.press("Download a page to print")
+        name, content = page.downloaded()
+        assert name == f"prediction_to_print_{nth}_of_2.html"
+        printed = content.decode()
+        assert re.search(r"cm³, at \d+ mm", printed)
         assert f"Code 7, {lesion} (" in printed and f"{probability:.0%}" in printed
         assert "Quixley" not in printed
     page.press("Back")
@@ -145,3 +153,59 @@ def test_a_new_row_that_names_one_lesion_under_another_header_is_not_copied_to_t
     )
     assert found.left_out.loc["N1"].tolist() == ["left out by the investigator", "Motion artefacts"]
     assert found.measures["patients"] == 19
+
+
+def numbered_cohort(study, folder, count, task):
+    """Give the step Outlines for patients who have one structure in two pieces, and rows numbered 7 and 8."""
+    rows = []
+    for number in range(count):
+        export(folder / "scans" / f"N{number}", {"GTV": TARGETS["GTV1"] + TARGETS["GTV2"]}, 100 + number)
+        for lesion in (7, 8):
+            rows.append(
+                {"id": f"N{number}", "Met #": lesion, "age": 35 + 2 * lesion + number, "y": lesion % 2}
+            )
+    pd.DataFrame(rows).to_csv(folder / "new.csv", index=False)
+    page = AppPage("05_predict", model=study.folder.path / "model.radnest")
+    page.press(task)
+    state = page.app.memory["predicting"]
+    page.drop(f"{state.task} sheet", folder / "new.csv")
+    page.drop(f"{state.task} scans", folder / "scans")
+    page.go("Columns")
+    page.pick("Lesion's name or number", "Met #")
+    page.press("Continue")
+    return page
+
+
+def test_a_batch_uses_the_matches_that_are_corrected_and_confirmed(study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = numbered_cohort(study, tmp_path, 2, "Several patients")
+    assert "For 2 patients, names do not say" in page.text() and "measured together" not in page.text()
+    page.go("Results")
+    page.press("Predict for all")
+    assert page.title == "Check the outlines" and "First check which lesion is which row" in page.text()
+
+    page.pick("piece 1", "The sheet's lesion 8", nth=1)
+    assert page.picked("piece 2", nth=1) == "The sheet's lesion 7"
+    page.press("All these matches are right")
+    page.press("Predict for all")
+    page.press("Download as CSV")
+    notes = pd.read_csv(io.BytesIO(page.downloaded()[1])).set_index("id")["note"]
+    pieces = notes.str.extract(r"This is the lesion piece (\d)")[0].to_dict()
+    assert pieces == {"N0_7": "1", "N0_8": "2", "N1_7": "2", "N1_8": "1"}
+    assert not notes.str.contains("may be wrong").any()
+
+    page.go("Outlines")
+    page.press("Check the matches again")
+    assert page.picked("piece 1", nth=1) == "The sheet's lesion 8"
+    page.go("Results")
+    assert "There is no result yet" in page.text()
+
+
+def test_a_test_of_the_model_scores_the_lesions_whose_matches_are_confirmed(study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = numbered_cohort(study, tmp_path, 6, "Test")
+    page.press("All these matches are right")
+    page.press("Test the model")
+    page.press("Download the predictions")
+    scored = pd.read_csv(io.BytesIO(page.downloaded()[1])).dropna(subset="probability")
+    assert scored["id"].tolist() == [f"N{number}_{lesion}" for number in range(6) for lesion in (7, 8)]

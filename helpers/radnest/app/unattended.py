@@ -156,11 +156,11 @@ def _predict(workers: Workers, form: Form, study: Path) -> list[Part]:
     shown = []
     if scan:
         files = (scan, path_of(form.mask) or scan)
-        shown = predicting.predict_patient(workers, chosen, files, sheets, form.patient, form.patient)
+        shown = predicting.predict_patient(workers, chosen, files, sheets, form.patient, form.patient).shown
         sheets = None
     elif not (scans or sheets) and (example := new_patient_of(source, 0)):
         folder, values = example
-        shown = predicting.predict_patient(workers, chosen, (folder, folder), values, folder.name)
+        shown = predicting.predict_patient(workers, chosen, (folder, folder), values, folder.name).shown
         scans, table = new_patients_of(source)
         sheets = NewSheets([table])
     for one in shown:

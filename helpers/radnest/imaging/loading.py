@@ -34,6 +34,9 @@ from radnest.region import Box, whole
 
 _MOST_DAMAGED_FILES_FLAGGED = 3
 
+MEASURED_TOGETHER = "measured together"
+"""These words end the flag of an outline whose separate pieces count as one tumour."""
+
 
 @dataclass(frozen=True)
 class NamesInFiles:
@@ -73,7 +76,7 @@ def load_case(
     if settings.lesions == "largest":
         flag = f"The outline has {pieces.describe()}; the largest is measured."
         return _make_case(outlined, piece=1, allow_flat=allow_flat, flag=flag)
-    flag = f"The outline has {pieces.describe()}, measured together."
+    flag = f"The outline has {pieces.describe()}, {MEASURED_TOGETHER}."
     return _make_case(outlined, piece=None, allow_flat=allow_flat, flag=flag)
 
 
@@ -183,7 +186,7 @@ def _lesion_flag(found: LesionVoxels, wanted: Lesion | None) -> str | None:
         if larger > TOLERATED_VOLUME_RATIO * smaller:
             return f"{wanted.describe()} is taken to be {found.lesion.describe()} here, by its position."
     if found.piece is None and pieces.count > 1:
-        return f"{found.structure} has {pieces.describe()}, measured together."
+        return f"{found.structure} has {pieces.describe()}, {MEASURED_TOGETHER}."
     if found.piece and len(pieces.lesion_numbers()) < pieces.count:
         return f"The outline has {pieces.describe()}; stray voxels are left out."
     return None

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from radnest.columns import readable_category, readable_name
+from radnest.columns import image_group, readable_category, readable_name
 from radnest.errors import listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
 
@@ -213,30 +213,42 @@ class Applicability(BaseModel, frozen=True):
     def _doubts_about_numbers(
         self, row: Mapping[str, float], far_columns: list[str], measured: Collection[str]
     ) -> list[str]:
-        typed = [name for name in far_columns if name not in measured]
+        """Give the doubts about numbers. Clinical values come first, as their slips can be mended."""
         far_key_columns = [name for name in far_columns if name in self.key_columns]
-        all_are_key_columns = far_columns == far_key_columns  # Those get a sentence each, below.
+        far_key_columns.sort(key=lambda name: bool(image_group(name)))
+        all_are_key_columns = len(far_columns) == len(far_key_columns)  # Those get a sentence each.
         if len(far_columns) > self.strays_allowed and not all_are_key_columns:
-            names = _list_readably(far_columns)
-            sentence = f"{len(far_columns)} values are far from those the model learnt from: {names}."
-            if typed:
-                sentence += self._likely_cause(typed[0], row, readable_name(typed[0]))
-            return [sentence]
+            clinical = [name for name in far_columns if not image_group(name)]
+            features = [name for name in far_columns if image_group(name)]
+            groups = [group for group in (clinical, features) if group]
+            return [self._far_values(group, row, measured) for group in groups]
         unusual = 0
         for name, usual in self.ranges.items():
             if row[name] < usual.low or row[name] > usual.high:
                 unusual += 1
         if len(self.ranges) >= _MANY_FEATURES and unusual > len(self.ranges) / 2:
-            return ["Most features are unusual for the patients that the model learnt from."]
+            doubts = [
+                self._far_values([name], row, measured) for name in far_key_columns if not image_group(name)
+            ]
+            return [*doubts, "Most features are unusual for the patients that the model learnt from."]
+        return [self._far_values([name], row, measured) for name in far_key_columns]
 
-        doubts = []
-        for name in far_key_columns:
+    def _far_values(self, columns: list[str], row: Mapping[str, float], measured: Collection[str]) -> str:
+        """Say that these values are far from the usual ones, and what slip would explain a typed one."""
+        typed = [name for name in columns if name not in measured]
+        if len(columns) == 1:
+            (name,) = columns
             usual_values = self.ranges[name].in_words(3)
             sentence = f"{readable_name(name)} is {row[name]:.4g}, far from the usual {usual_values}."
-            if name in typed:
+            if typed:
                 sentence += self._likely_cause(name, row, "It")
-            doubts.append(sentence)
-        return doubts
+            return sentence
+        sentence = (
+            f"{len(columns)} values are far from those the model learnt from: {_list_readably(columns)}."
+        )
+        if typed:
+            sentence += self._likely_cause(typed[0], row, readable_name(typed[0]))
+        return sentence
 
     def _likely_cause(self, name: str, row: Mapping[str, float], subject: str) -> str:
         """Say what slip would explain a far value. Units are named only if they suit the quantity."""
@@ -305,4 +317,7 @@ def _significant(value: float, digits: int) -> float:
 
 
 def _list_readably(columns: Sequence[str]) -> str:
-    return listing(map(readable_name, columns), most=5)
+    names = [readable_name(column) for column in columns]
+    if any("," in name for name in names):
+        names = [f"“{name}”" for name in names]
+    return listing(names, most=5)

@@ -1,12 +1,13 @@
 """Deciding which row of a sheet goes with which of a new patient's lesions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from radnest.cohort.new_patients import NewPatients
 from radnest.cohort.patients.identity import possible_lesion_columns, with_lesion
 from radnest.cohort.patients.lesion_matching import (
     NEEDS_LESION_COLUMN,
+    LesionMatch,
     SheetLesion,
     ask_if_the_row_names_a_lesion,
     can_be_told_apart,
@@ -15,6 +16,9 @@ from radnest.cohort.patients.lesion_matching import (
 )
 from radnest.errors import InputError, listing
 from radnest.lesion import Lesion
+
+ConfirmedMatch = Callable[[str, Sequence[Lesion], Sequence[SheetLesion]], LesionMatch | None]
+"""A function that gives the match which the user confirmed for a scan's ID, lesions and rows, if any."""
 
 
 @dataclass(frozen=True)
@@ -30,11 +34,16 @@ class NewLesion:
 
 
 def rows_for_lesions(
-    patient: str, lesions: Sequence[Lesion], rows: Sequence[SheetLesion], patients: NewPatients
+    patient: str,
+    lesions: Sequence[Lesion],
+    rows: Sequence[SheetLesion],
+    patients: NewPatients,
+    confirmed: ConfirmedMatch | None = None,
 ) -> list[NewLesion]:
     """Give each of a patient's lesions an ID and a row. One row that names no lesion holds for them all.
 
-    A prediction keeps no records, so here a match is confirmed in the sheet, by a name such as ``piece 2``.
+    A prediction keeps no records, so a match is either `confirmed` by the caller, or settled in the sheet by
+    a name such as ``piece 2``.
     """
     if not can_be_told_apart(rows):
         raise InputError(NEEDS_LESION_COLUMN)
@@ -50,12 +59,11 @@ def rows_for_lesions(
         labels = labels_for(lesions)
         return [NewLesion(with_lesion(patient, labels[lesion]), lesion, row, question) for lesion in lesions]
 
-    candidates = list(lesions)
-    if any(row.label.casefold().startswith("piece") for row in rows):
-        candidates = [lesion.model_copy(update={"has_name": True}) for lesion in lesions]
-    match = match_lesions(candidates, rows)
+    candidates = as_named_in(rows, lesions)
+    users_match = confirmed(patient, candidates, rows) if confirmed else None
+    match = users_match or match_lesions(candidates, rows)
     doubt = ""
-    if not match.is_settled:
+    if not users_match and not match.is_settled:
         outlined = listing((f"{lesion.describe()} at {lesion.position}" for lesion in lesions), len(lesions))
         doubt = (
             f"The rows were matched to the lesions by {match.basis}, which may be wrong. To confirm or "
@@ -68,6 +76,18 @@ def rows_for_lesions(
         else:
             new_lesions.append(NewLesion(f"{patient} (outline {lesion.number})", lesion, None))
     return new_lesions
+
+
+def as_named_in(rows: Sequence[SheetLesion], lesions: Sequence[Lesion]) -> list[Lesion]:
+    """Give the lesions, with ``piece 2`` counting as a name if the sheet calls its rows so."""
+    if any(row.label.casefold().startswith("piece") for row in rows):
+        return [lesion.model_copy(update={"has_name": True}) for lesion in lesions]
+    return list(lesions)
+
+
+def which_lesion(lesion: Lesion) -> str:
+    """Give the note that says, in a table of predictions, which lesion a row is about."""
+    return f"This is the lesion {lesion.describe()} at {lesion.position}."
 
 
 def why_no_lesion(new_lesions: Sequence[NewLesion]) -> str:

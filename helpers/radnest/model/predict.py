@@ -15,7 +15,7 @@ from radnest.cohort.patients.matching import loose_id
 from radnest.errors import InputError, listing
 from radnest.fitted.harmoniser import SITE
 from radnest.model.frozen import FrozenModel
-from radnest.model.lesions import NewLesion, rows_for_lesions, why_no_lesion
+from radnest.model.lesions import ConfirmedMatch, NewLesion, rows_for_lesions, which_lesion, why_no_lesion
 from radnest.model.new_values import only_row, read_for_model
 from radnest.model.prediction import LEFT_OUT, Prediction
 
@@ -117,12 +117,14 @@ def predict_scans(
     finish: Finish = without_images,
     may_guess: bool = True,
     left_out: Mapping[str, str] | None = None,
+    confirmed: ConfirmedMatch | None = None,
 ) -> list[Prediction]:
     """Predict for everyone in a folder or ZIP, and in the sheet. Anyone left out gets the reason.
 
     A model that was trained on each lesion predicts for each. Where names do not say which row is a lesion's,
-    the likeliest is taken with a doubt if `may_guess`, and otherwise the lesion gets no prediction.
-    `left_out` gives the user's reason for each scan that is not to be measured, by the scan's ID.
+    and no match is `confirmed`, the likeliest is taken with a doubt if `may_guess`. Otherwise the lesion gets
+    no prediction. `left_out` gives the user's reason for each scan that is not to be measured, by the scan's
+    ID.
     """
     no_values = read_for_model(model, {}, with_scans=True)
     patients = read_for_model(model, values or no_values, with_scans=True)
@@ -132,7 +134,9 @@ def predict_scans(
     found = _without(found, left_out or {})
     _ = model.installation_doubts  # This is worked out once here, and sent to each worker with the model.
     if model.protocol.scans.lesions == "each":
-        return _predict_lesions_of_batch(model, found, patients, bool(values), run, finish, may_guess)
+        return _predict_lesions_of_batch(
+            model, found, patients, bool(values), run, finish, may_guess, confirmed
+        )
     row_of_scan = {}
     if values:
         row_of_scan = _match_scans_to_rows(patients, scan_ids)
@@ -182,6 +186,15 @@ def ids_in_the_sheet(model: FrozenModel, patients: NewPatients, scan_ids: list[s
     return {scan: patient_of_row[row] for row, scan in _scans_of_lesion_rows(patients, scan_ids).items()}
 
 
+def lesion_rows_by_scan(patients: NewPatients, scan_ids: list[str]) -> dict[str, list[SheetLesion]]:
+    """Give the rows of each scan that has any, for a model that predicts for each lesion."""
+    described = sheet_lesions(patients.names, patients.predictors)
+    rows: dict[str, list[SheetLesion]] = {}
+    for row, scan in _scans_of_lesion_rows(patients, scan_ids).items():
+        rows.setdefault(scan, []).append(described[row])
+    return rows
+
+
 def _without(found: "PairingResult", left_out: Mapping[str, str]) -> "PairingResult":
     """Move the scans that the user left out to those that cannot be used."""
     pairs = []
@@ -202,6 +215,7 @@ def _predict_lesions_of_batch(
     run: Runner,
     finish: Finish,
     may_guess: bool,
+    confirmed: ConfirmedMatch | None,
 ) -> list[Prediction]:
     """Give a prediction for each lesion, and the reason for each row or scan that has none."""
     scan_ids = [pair.id for pair in found.pairs] + list(found.problems)
@@ -217,7 +231,7 @@ def _predict_lesions_of_batch(
     for pair in found.pairs:
         rows = [described[row] for row, scan in scan_of_row.items() if scan == pair.id]
         try:
-            jobs |= _lesion_jobs(model, pair, patients, rows, finish, may_guess, has_sheet)
+            jobs |= _lesion_jobs(model, pair, patients, rows, finish, may_guess, has_sheet, confirmed)
         except InputError as error:
             problems[pair.id] = str(error)
     results = dict(run(jobs))
@@ -249,6 +263,7 @@ def _lesion_jobs(
     finish: Finish,
     may_guess: bool,
     has_sheet: bool = True,
+    confirmed: ConfirmedMatch | None = None,
 ) -> dict[str, Job]:
     """Give a job for each lesion in one patient's files, by the lesion's ID. `rows` are that patient's.
 
@@ -257,7 +272,9 @@ def _lesion_jobs(
     from radnest.model.scans import lesions_in
 
     no_values = read_for_model(model, {}, with_scans=True)
-    new_lesions = rows_for_lesions(pair.id, lesions_in(model, pair.scan, pair.mask), rows, patients)
+    new_lesions = rows_for_lesions(
+        pair.id, lesions_in(model, pair.scan, pair.mask), rows, patients, confirmed
+    )
     jobs: dict[str, Job] = {}
     for new in new_lesions:
         if new.doubt and not may_guess:
@@ -291,8 +308,7 @@ def _predict_lesion(
     doubts = list(prediction.doubts)
     if new.doubt:
         doubts.append(new.doubt)
-    note = f"This is the lesion {new.lesion.describe()} at {new.lesion.position}."
-    notes = [note, *prediction.notes]
+    notes = [which_lesion(new.lesion), *prediction.notes]
     return replace(prediction, doubts=doubts, notes=notes, sheet_row=new.row or "", lesion=new.lesion)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from radnest.cohort.writing import csv_text, workbook_bytes
 from radnest.model.frozen import FrozenModel
+from radnest.model.lesions import ConfirmedMatch
 from radnest.model.predict import Values, predict_scans, predict_table
 from radnest.model.prediction import RESEARCH_ONLY, prediction_table
 from radnest.model.spread import PERTURBATIONS, with_spread
@@ -38,15 +39,17 @@ def predict_batch(
     scans: Path | None,
     sheets: Values,
     left_out: Mapping[str, str] | None = None,
+    confirmed: ConfirmedMatch | None = None,
 ) -> BatchPredictions:
     """Predict for everyone in a folder or ZIP of scans, or in a sheet, or in both.
 
-    `left_out` gives the user's reason for each scan that gets no prediction.
+    `left_out` gives the user's reason for each scan that gets no prediction, and `confirmed` the matches of
+    lesions to rows that they vouch for.
     """
     if scans:
         run = partial(predict_on_workers, workers)
         finish = partial(with_spread, count=PERTURBATIONS)
-        predictions = predict_scans(model, scans, sheets, run, finish, left_out=left_out)
+        predictions = predict_scans(model, scans, sheets, run, finish, left_out=left_out, confirmed=confirmed)
     else:
         predictions = predict_table(model, sheets or {})
 

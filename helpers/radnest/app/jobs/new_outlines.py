@@ -1,19 +1,34 @@
-"""These jobs look through the scans of several new patients, and draw their outlines."""
+"""These jobs look through the scans of several new patients, draw their outlines, and list their lesions."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from radnest.cohort.new_patients import NewSheets
+from radnest.cohort.patients.lesion_matching import SheetLesion, can_be_told_apart
 from radnest.errors import InputError
 from radnest.imaging.files.pairing import ScanOutlinePair, find_patients
-from radnest.imaging.loading import NamesInFiles, list_contents
+from radnest.imaging.loading import MEASURED_TOGETHER, NamesInFiles, list_contents
+from radnest.lesion import Lesion
 from radnest.measuring.sequences import prepare_sequences
 from radnest.model.frozen import FrozenModel
+from radnest.model.lesions import as_named_in
 from radnest.model.new_values import read_for_model
-from radnest.model.predict import find_new_scans, ids_in_the_sheet
+from radnest.model.predict import find_new_scans, ids_in_the_sheet, lesion_rows_by_scan
+from radnest.model.scans import lesions_in
 from radnest.report.pages.gallery import GalleryCard, by_sequence, three_planes
 from radnest.study.parallel import Crashed, Workers, guarded
+
+
+@dataclass(frozen=True)
+class LesionsAndRows:
+    """These are one patient's outlined lesions, and the rows of the sheet that must be matched to them."""
+
+    patient: str
+    """What the sheet calls the patient."""
+    lesions: list[Lesion]
+    rows: list[SheetLesion]
 
 
 def look_at_batch(workers: Workers, scans: Path) -> dict[str, NamesInFiles]:
@@ -62,9 +77,38 @@ def draw_outlines(
     return {name: cards[name] for name in sorted(cards, key=place)}
 
 
+def list_new_lesions(
+    workers: Workers, model: FrozenModel, scans: Path, sheets: NewSheets
+) -> dict[str, LesionsAndRows]:
+    """Give the lesions and the rows, by the scan's ID, of each patient whose rows name lesions.
+
+    A patient whose outline cannot be read is not among them. Their card and their prediction say why.
+    """
+    patients = read_for_model(model, sheets, with_scans=True)
+    found = find_new_scans(scans, patients)
+    pairs = {pair.id: pair for pair in found.pairs}
+    scan_ids = [*pairs, *found.problems]
+    in_the_sheet = ids_in_the_sheet(model, patients, scan_ids)
+    to_match = {}
+    for scan, rows in lesion_rows_by_scan(patients, scan_ids).items():
+        if scan in pairs and rows[0].label and can_be_told_apart(rows):
+            to_match[scan] = rows
+
+    def job_for(scan: str) -> Callable[[], object]:
+        return partial(guarded, lesions_in, model, pairs[scan].scan, pairs[scan].mask)
+
+    listed = {}
+    for scan, lesions in workers.run("Finding the lesions", to_match, job_for):
+        if isinstance(lesions, list):
+            rows = to_match[scan]
+            listed[scan] = LesionsAndRows(in_the_sheet.get(scan, scan), as_named_in(rows, lesions), rows)
+    return dict(sorted(listed.items()))
+
+
 def _card(model: FrozenModel, pair: ScanOutlinePair) -> GalleryCard:
     protocol = model.measuring_protocol
-    if protocol.scans.lesions == "each":  # All of a patient's lesions are shown in one picture.
+    is_for_each_lesion = protocol.scans.lesions == "each"
+    if is_for_each_lesion:  # All of a patient's lesions are shown in one picture.
         protocol = protocol.changed({"scans.lesions": "together"})
     sequences = prepare_sequences(pair.scan, pair.mask, protocol)
     pictures = {
@@ -72,4 +116,7 @@ def _card(model: FrozenModel, pair: ScanOutlinePair) -> GalleryCard:
         for label, one in sequences.items()
     }
     first = next(iter(sequences.values()))
-    return GalleryCard(pair.id, by_sequence(pictures), first.volume_cm3, "", " ".join(first.flags), "")
+    flags = list(first.flags)
+    if is_for_each_lesion:  # They are together only in the picture.
+        flags = [flag for flag in flags if MEASURED_TOGETHER not in flag]
+    return GalleryCard(pair.id, by_sequence(pictures), first.volume_cm3, "", " ".join(flags), "")

@@ -1,8 +1,10 @@
 """These jobs read a model, look at one new patient's files, and predict for that patient."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+
+import pandas as pd
 
 from radnest.imaging.files.filenames import volume_suffix
 from radnest.imaging.files.sources import Source
@@ -11,6 +13,8 @@ from radnest.imaging.loading import NamesInFiles, list_contents
 from radnest.model.frozen import MODEL_FILE, FrozenModel, load_model
 from radnest.model.predict import Values, predict_each_lesion, predict_table
 from radnest.model.prediction import Prediction
+from radnest.model.spread import outline_spread
+from radnest.report.pages.batch import lesion_summary
 from radnest.report.pages.model_description import ModelDescription, describe_model
 from radnest.report.pages.prediction import prediction_fragment, prediction_page, prediction_view
 from radnest.study.parallel import Workers
@@ -35,6 +39,15 @@ class ShownPrediction:
     fragment: str = ""
     page: str = ""
     problem: str = ""
+
+
+@dataclass(frozen=True)
+class PatientPredictions:
+    """These are one patient's predictions: a single one, or one for each lesion."""
+
+    shown: list[ShownPrediction]
+    summary: pd.DataFrame
+    """A short row for each, in the same order."""
 
 
 def read_model(workers: Workers, path: Path) -> ChosenModel:
@@ -68,7 +81,7 @@ def predict_patient(
     values: Values,
     label: str,
     row: str = "",
-) -> list[ShownPrediction]:
+) -> PatientPredictions:
     """Predict for one patient, or for each of their lesions. `files` are the scan and the outline.
 
     `label` is what the page calls the patient, and `row` picks their row if `values` is a sheet.
@@ -78,7 +91,9 @@ def predict_patient(
         predictions = predict_each_lesion(model, *files, values, row or None)
     else:
         predictions = predict_table(model, values or {})[:1]
-    return [_shown(chosen, prediction, label, files) for prediction in predictions]
+    predictions = [replace(one, spread=outline_spread(model, one)) for one in predictions]
+    shown = [_shown(chosen, prediction, label, files) for prediction in predictions]
+    return PatientPredictions(shown, lesion_summary(model, predictions))
 
 
 def _shown(

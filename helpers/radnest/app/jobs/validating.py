@@ -12,6 +12,7 @@ from radnest.app.jobs.predicting import ChosenModel
 from radnest.app.jobs.results import Interval
 from radnest.app.widgets.parts import ScreenFigure
 from radnest.cohort.new_patients import NewSheets
+from radnest.model.lesions import ConfirmedMatch
 from radnest.report.plain_words import plain
 from radnest.report.tables.main_paper import measures_table
 from radnest.report.verdict_card import VerdictCard
@@ -66,11 +67,12 @@ def validate(
     names: Mapping[str, object],
     left_out: Mapping[str, str],
     chosen_after_a_test: bool,
+    confirmed: ConfirmedMatch,
 ) -> ShownValidation:
     """Test a model on a cohort with outcomes. Nothing of it stays in the folder `scratch`.
 
     `names` are the settings that say what the structure and the series are called in these scans. The last
-    two arguments are those of `validate_externally`.
+    three arguments are those of `validate_externally`.
     """
     from radnest.study.sharing.external import validate_externally
 
@@ -91,6 +93,7 @@ def validate(
             workers,
             left_out=left_out,
             chosen_after_a_test=chosen_after_a_test,
+            confirmed=confirmed,
         )
         return _shown(validation, Path(folder))
 

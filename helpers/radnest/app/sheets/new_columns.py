@@ -48,6 +48,8 @@ class _ModelColumnLines:
             news.append(row(button("Undo my last change", editor.undo, "link")))
 
         lines = setting_controls(editor, "id")
+        if self.model.protocol.scans.lesions == "each":
+            lines += header_lines(editor, ["lesion"])
         for needed in self._fields_to_list():
             lines += self._line(needed)
         outcome = self._outcome() if with_outcomes and editor.inspection.tables else []

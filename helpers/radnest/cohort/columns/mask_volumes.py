@@ -21,7 +21,7 @@ def with_mask_volumes(
         lowest = size_class(outlined.to_numpy() / TOLERATED_VOLUME_RATIO)
         highest = size_class(outlined.to_numpy() * TOLERATED_VOLUME_RATIO)
         for name in filled.index[(filled[SIZE_CLASS] < lowest) | (filled[SIZE_CLASS] > highest)]:
-            flags[name] = f"The sheet's initial volume is far from the outline's {outlined[name]:.3g} cm³."
+            flags[name] = f"The given initial volume is far from the outline's {outlined[name]:.3g} cm³."
         if recipe.from_mask:
             classes = pd.Series(size_class(outlined.to_numpy()), filled.index)
             filled[SIZE_CLASS] = filled[SIZE_CLASS].fillna(classes)
@@ -30,9 +30,9 @@ def with_mask_volumes(
         for name in filled.index[np.maximum(ratio, 1 / ratio) > TOLERATED_VOLUME_RATIO]:
             cause = "Check both."
             if ratio[name] > _RATIO_THAT_SUGGESTS_MM3:
-                cause = "The sheet is probably in mm³."
+                cause = "The given volume is probably in mm³."
             flags[name] = (
-                f"The sheet gives an initial volume of {filled.at[name, VOLUME]:g} cm³, "
+                f"The initial volume is given as {filled.at[name, VOLUME]:g} cm³, "
                 f"but the outline holds {outlined[name]:.3g} cm³. {cause}"
             )
         if recipe.from_mask:

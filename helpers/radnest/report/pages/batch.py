@@ -10,6 +10,7 @@ from radnest.report.plain_words import plain_sentences
 from radnest.report.words import DASH, capital, probability_in_words
 
 _OTHER_OUTLINES = "With other outlines"
+_REMARKS = "Why, and notes"
 
 
 def batch_table(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.DataFrame:
@@ -30,12 +31,28 @@ def batch_table(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.Dat
             _OTHER_OUTLINES: _range(prediction),
             "Predicted class": predicted_class,
             "Warning": _warning(prediction),
-            "Why, and notes": " ".join(remarks),
+            _REMARKS: " ".join(remarks),
         }
         rows.append(row)
     table = pd.DataFrame(rows)
     if not any(prediction.spread for prediction in predictions):
         return table.drop(columns=_OTHER_OUTLINES, errors="ignore")
+    return table
+
+
+def lesion_summary(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.DataFrame:
+    """Give a short row for each of one patient's lesions. The reasons are left to each lesion's own page."""
+    lesions = [prediction.lesion for prediction in predictions if prediction.lesion]
+    names = []
+    positions = []
+    for prediction in predictions:
+        lesion = prediction.lesion
+        names.append(lesion.describe() if lesion else prediction.id)
+        where = lesion.place_among(lesions) if lesion else ""
+        positions.append(where or DASH)
+    table = batch_table(model, predictions).drop(columns=["Patient", _REMARKS])
+    table.insert(0, "Lesion", names)
+    table.insert(1, "Where", positions)
     return table
 
 

@@ -10,6 +10,7 @@ from datetime import date
 from radnest.columns import DOSE_CAVEAT, is_dose
 from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.model.frozen import FrozenModel, ModelCard
+from radnest.model.lesions import which_lesion
 from radnest.model.prediction import RESEARCH_ONLY, Prediction, Spread
 from radnest.model.spread import outline_spread
 from radnest.protocol.scans import MODALITY_WORDS
@@ -93,6 +94,10 @@ def prediction_view(
     if study.rows > study.patients or model.protocol.scans.lesions == "each":
         unit = "lesion"
 
+    notes = list(prediction.notes)
+    if prediction.lesion:  # The page names the lesion at its top.
+        notes.remove(which_lesion(prediction.lesion))
+
     return PredictionView(
         card=model.card,
         model=describe_model(model),
@@ -106,7 +111,7 @@ def prediction_view(
         unit=unit,
         doubts=plain_sentences(prediction.doubts),
         is_like_the_study=set(prediction.doubts) <= set(validation.doubts),
-        notes=plain_sentences(prediction.notes),
+        notes=plain_sentences(notes),
         sequences=_shown_sequences(prediction),
         spread=prediction.spread or outline_spread(model, prediction),
         reasons=reasons,

@@ -5,9 +5,10 @@ sheet. What the user confirms is kept under those codes. So it holds however the
 and lapses when the outline's lesions or the sheet's change.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -45,12 +46,24 @@ class PatientMatch:
     rows_in_sheet: tuple[SheetLesion, ...] = ()
 
 
+@dataclass(frozen=True)
 class LesionMatches:
-    """These are the matches that a study's user has typed and confirmed."""
+    """These are the matches that a user has typed and confirmed: the sheet's label, by each lesion's code."""
 
-    def __init__(self, folder: Folder) -> None:
-        self._typed = _read_typed_labels(folder)
-        self._confirmed = _read_confirmed_labels(folder)
+    typed: Mapping[str, str] = field(default_factory=dict)
+    confirmed: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, folder: Folder) -> Self:
+        """Read a study's matches."""
+        return cls(_read_typed_labels(folder), _read_confirmed_labels(folder))
+
+    def accepted(
+        self, patient: str, lesions: Sequence[Lesion], rows: Sequence[SheetLesion]
+    ) -> LesionMatch | None:
+        """Give one patient's match, or None if it is still to be confirmed."""
+        own = self.match(patient, lesions, rows)
+        return own.match if own.is_accepted else None
 
     def match(self, patient: str, lesions: Sequence[Lesion], rows: Sequence[SheetLesion]) -> PatientMatch:
         """Match one patient's lesions as the file says, or else as confirmed, or else as is proposed."""
@@ -60,9 +73,9 @@ class LesionMatches:
         is_accepted = True
         for lesion, code in codes.items():
             proposed = proposal.rows[lesion].label if lesion in proposal.rows else ""
-            standing = self._confirmed.get(code, proposed)
-            labels[lesion] = self._typed.get(code, standing)
-            is_vouched_for = proposal.is_settled or code in self._confirmed
+            standing = self.confirmed.get(code, proposed)
+            labels[lesion] = self.typed.get(code, standing)
+            is_vouched_for = proposal.is_settled or code in self.confirmed
             if not is_vouched_for or loose_id(labels[lesion]) != loose_id(standing):
                 is_accepted = False
 

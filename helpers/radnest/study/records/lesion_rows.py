@@ -60,7 +60,7 @@ def give_each_lesion_a_row(
         waiting = {row: own.model_copy(update={"problem": question}) for row, own in files.items()}
         return LesionRows(cohort, waiting, as_in_the_sheet, [], [], question)
 
-    decided = LesionMatches(folder)
+    decided = LesionMatches.of(folder)
     own_files = dict(files)
     matches = []
     lesions_of_row = {}

@@ -19,6 +19,7 @@ from radnest.errors import InputError, counted, listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.dataset import number_patients
 from radnest.model.frozen import FrozenModel, load_model
+from radnest.model.lesions import ConfirmedMatch
 from radnest.model.new_values import read_for_model
 from radnest.model.predict import predict_scans, predict_table
 from radnest.model.prediction import Prediction
@@ -69,6 +70,7 @@ def validate_externally(
     columns: Iterable[str] = (),
     left_out: Mapping[str, str] | None = None,
     chosen_after_a_test: bool = False,
+    confirmed: ConfirmedMatch | None = None,
 ) -> ExternalValidation:
     """Apply a model to a new cohort, write the results and a report, and give what was found.
 
@@ -77,7 +79,8 @@ def validate_externally(
     `columns` are statements such as ``Alter: age``. Several tables are joined by ID.
 
     `left_out` gives the investigator's reason for each scan that is not to be scored, by the scan's ID.
-    `chosen_after_a_test` says that they had seen a result when they made that choice.
+    `chosen_after_a_test` says that they had seen a result when they made that choice. `confirmed` gives
+    the matches of lesions to rows that they vouch for.
     """
     source = Path(source)
     tables = [table] if isinstance(table, str | Path) else table
@@ -100,7 +103,13 @@ def validate_externally(
     if scans:
         run = partial(predict_on_workers, workers)
         predictions = predict_scans(
-            adapted_model, Path(scans), sheet.patients, run, may_guess=False, left_out=left_out
+            adapted_model,
+            Path(scans),
+            sheet.patients,
+            run,
+            may_guess=False,
+            left_out=left_out,
+            confirmed=confirmed,
         )
     else:
         predictions = predict_table(adapted_model, sheet.patients)

@@ -5,7 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from radnest.app.application import App, Screen
-from radnest.app.jobs.predicting import ChosenModel, ShownPrediction, look_at_patient, predict_patient
+from radnest.app.jobs.predicting import (
+    ChosenModel,
+    PatientPredictions,
+    ShownPrediction,
+    look_at_patient,
+    predict_patient,
+)
 from radnest.app.screens.predict.names import name_controls, names_chosen
 from radnest.app.screens.predict.state import GivenPatient, chosen_model, discard, model_stamp, state_of
 from radnest.app.widgets.file_box import file_box, name_of
@@ -46,7 +52,7 @@ def draw(app: App) -> Screen:
         return Screen(
             title, lead, parts, button("Predict", partial(_predict, app, chosen, fields), "main"), back
         )
-    parts.append(column(*(part for one in predictions for part in _result(app, one)), classes="rn-result"))
+    parts.append(column(*_results(app, predictions), classes="rn-result"))
     return Screen(title, lead, parts, button("Next patient", partial(_next_patient, app), "main"), back)
 
 
@@ -211,7 +217,8 @@ def _predict(app: App, chosen: ChosenModel, fields: list[Field]) -> None:
     reading = replace(chosen, model=model.reading(**names_chosen(app, model, patient)))
     inputs = _inputs(app)
 
-    def keep(predictions: list[ShownPrediction]) -> None:
+    def keep(predictions: PatientPredictions) -> None:
+        patient.lesion_shown = 0
         patient.result = (inputs, predictions)
         patient.has_had_a_result = True
 
@@ -228,8 +235,24 @@ def _predict(app: App, chosen: ChosenModel, fields: list[Field]) -> None:
     app.panel.confirm(question, "Predict without", start)
 
 
-def _result(app: App, prediction: ShownPrediction) -> list[Part]:
+def _results(app: App, predictions: PatientPredictions) -> list[Part]:
+    """Give the prediction. For several lesions, give a table of them all and then the page of one."""
+    if len(predictions.shown) == 1:
+        return _result(app, predictions.shown[0], "prediction_to_print.html")
+    patient = state_of(app).patient
+    place = patient.lesion_shown
+    lesions = dict(enumerate(predictions.summary["Lesion"]))
+    show = partial(setattr, patient, "lesion_shown")
+    return [
+        heading(f"A prediction for each of {len(lesions)} lesions"),
+        piece("table", predictions.summary),
+        row(choice("Show the page of", lesions, place, show), classes="rn-fields"),
+        *_result(app, predictions.shown[place], f"prediction_to_print_{place + 1}_of_{len(lesions)}.html"),
+    ]
+
+
+def _result(app: App, prediction: ShownPrediction, file_name: str) -> list[Part]:
     if prediction.problem:
         return [said(plain(f"{prediction.title}: {prediction.problem}"), "problem")]
-    save = partial(app.panel.download, "prediction_to_print.html", prediction.page.encode())
+    save = partial(app.panel.download, file_name, prediction.page.encode())
     return [html(prediction.fragment), row(button("Download a page to print", save, key=prediction.title))]

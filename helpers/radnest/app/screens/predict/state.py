@@ -11,6 +11,7 @@ from radnest.app.stamps import stamp_of
 from radnest.app.widgets.file_box import delete_upload
 from radnest.model.frozen import MODEL_FILE
 from radnest.protocol.cohort import TableSettings
+from radnest.study.records.lesion_matches import LesionMatches
 
 
 @dataclass
@@ -56,6 +57,8 @@ class GivenPatient(Given):
     values: dict[str, str] = field(default_factory=dict)
     label: str = ""
     has_had_a_result: bool = False
+    lesion_shown: int = 0
+    """The place, among the patient's predictions, of the one whose page is on the screen."""
 
     @property
     def paths(self) -> list[Path | None]:
@@ -73,6 +76,8 @@ class GivenCohort(Given):
     """How the sheets are read. This is None until the user says anything of them."""
     left_out: dict[str, str] = field(default_factory=dict)
     """The user's reason for each scan that is left out, by the scan's ID."""
+    lesion_matches: LesionMatches = field(default_factory=LesionMatches)
+    """Which lesion is which row. A patient's match lapses when their lesions or their rows change."""
 
     @property
     def paths(self) -> list[Path | None]:

@@ -10,6 +10,7 @@ from radnest.app.screens.predict.cohort.given import (
     steps_of,
     what_is_missing,
 )
+from radnest.app.screens.predict.cohort.lesions import unconfirmed_matches
 from radnest.app.screens.predict.names import names_chosen
 from radnest.app.screens.predict.state import GivenCohort, chosen_model, model_stamp, state_of
 from radnest.app.widgets.parts import Part, button
@@ -50,7 +51,8 @@ def present_result(
 
 def _inputs(app: App, given: GivenCohort, model: FrozenModel) -> object:
     sheets = new_sheets(app, given, model)
-    return model_stamp(app), given.stamp, sheets, names_chosen(app, model, given), dict(given.left_out)
+    choices = (names_chosen(app, model, given), dict(given.left_out), given.lesion_matches)
+    return model_stamp(app), given.stamp, sheets, choices
 
 
 def _start(app: App, given: GivenCohort, model: FrozenModel) -> None:
@@ -58,6 +60,10 @@ def _start(app: App, given: GivenCohort, model: FrozenModel) -> None:
     sheets = new_sheets(app, given, model) if given.sheets else None
     if sheets and reading_of(app, given, model).inspection.questions:
         raise InputError("There are open questions in the step Columns.")
+    if unconfirmed_matches(app, given, model):
+        state.step = "outlines"
+        raise InputError("First check which lesion is which row, and press “All these matches are right”.")
+    confirmed = given.lesion_matches.accepted
     names = names_chosen(app, model, given)
     left_out = dict(given.left_out)
     inputs = _inputs(app, given, model)
@@ -69,7 +75,7 @@ def _start(app: App, given: GivenCohort, model: FrozenModel) -> None:
             state.step = "results"
 
     if state.task != "test":
-        batch = (model.reading(**names), given.scans, sheets, left_out)
+        batch = (model.reading(**names), given.scans, sheets, left_out, confirmed)
         app.panel.start("Predicting", predict_batch, *batch, then=show)
         return
 
@@ -83,5 +89,5 @@ def _start(app: App, given: GivenCohort, model: FrozenModel) -> None:
 
     test = (chosen_model(app), app.panel.scratch, sheets, given.scans, option_changes(names))
     app.panel.start(
-        "Testing the model", validate, *test, left_out, chosen_after_a_test, then=remember_and_show
+        "Testing the model", validate, *test, left_out, chosen_after_a_test, confirmed, then=remember_and_show
     )

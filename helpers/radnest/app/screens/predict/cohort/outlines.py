@@ -11,6 +11,7 @@ from radnest.app.screens.predict.cohort.given import (
     new_sheets,
     reading_of,
 )
+from radnest.app.screens.predict.cohort.lesions import match_questions
 from radnest.app.screens.predict.cohort.moving_on import main_button
 from radnest.app.screens.predict.names import name_controls, names_chosen
 from radnest.app.screens.predict.state import GivenCohort, model_stamp, state_of
@@ -45,7 +46,8 @@ def _gallery(app: App, given: GivenCohort, model: FrozenModel) -> list[Part]:
             "The model has been tested on these patients. If you now change who is left out, the report "
             "will say so."
         )
-    return [said(warning, "note"), pages, column(*cases, classes="rn-gallery")]
+    matches = column(*match_questions(app, given, model))
+    return [said(warning, "note"), matches, pages, column(*cases, classes="rn-gallery")]
 
 
 def _case(app: App, given: GivenCohort, scan: str, card: GalleryCard) -> list[Part]:

@@ -6,6 +6,7 @@ from radnest.app.application import App, Screen
 from radnest.app.jobs.batch import BatchPredictions
 from radnest.app.jobs.validating import ShownValidation
 from radnest.app.screens.predict.cohort.given import reading_of
+from radnest.app.screens.predict.cohort.lesions import unconfirmed_matches
 from radnest.app.screens.predict.cohort.moving_on import main_button, present_result
 from radnest.app.screens.predict.state import GivenCohort, discard, state_of
 from radnest.app.widgets.parts import Part, button, column, heading, picture, piece, row, said
@@ -30,6 +31,7 @@ def draw(app: App, given: GivenCohort, model: FrozenModel) -> Screen:
     if result is None:  # The user has come here by the row of steps.
         if given.sheets:
             reading_of(app, given, model)
+            unconfirmed_matches(app, given, model)  # The main button needs both answers.
         lead = "The model is used as it is. Nothing is learnt from these patients."
         news = said("There is no result yet for these files and choices.", "note")
         return Screen(title, lead, [news], main_button(app, given, model))
