@@ -99,7 +99,7 @@ def validate(
 
 
 def _shown(validation: "ExternalValidation", folder: Path) -> ShownValidation:
-    from radnest.report.external import external_card, external_verdict
+    from radnest.report.external import describe_left_out, external_card, external_verdict
 
     kind = validation.outcome_kind
     value, low, high = (validation.measures[kind.measure + ending] for ending in ("", "_low", "_high"))
