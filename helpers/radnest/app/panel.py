@@ -266,6 +266,7 @@ class Panel:
 
     def _take_news(self) -> None:
         """Draw again if something has finished, and now and then while there is progress to show."""
+        self._tree.close_some_retired()
         has_news = self.questions.take_answers()
         for name, (slider, moved_at) in list(self._moving_sliders.items()):
             if time.monotonic() - moved_at > _SECONDS_OF_REST:

@@ -28,6 +28,7 @@ _WIDGET_CLASSES: dict[str, Any] = {
     "lines": widgets.Textarea,
 }
 _LABELS_ARE_ALWAYS_HTML = widgets.__version__.startswith("7.")
+_MOST_CLOSED_AT_A_TIME = 10
 _SECONDS_BEFORE_CLOSING = 20
 """On Colab a box freezes for good if a widget in it is closed before the browser has fetched that widget."""
 
@@ -65,8 +66,12 @@ class WidgetTree:
             self._update(self._root, Part("box", children=parts, classes=self._root.part.classes))
         finally:
             self._is_drawing = False
-        while self._retired and time.monotonic() - self._retired[0][0] > _SECONDS_BEFORE_CLOSING:
-            self._retired.popleft()[1].widget.close()
+
+    def close_some_retired(self) -> None:
+        """Free a few of the widgets that have long been out of use. A click is not to wait for this."""
+        for _ in range(_MOST_CLOSED_AT_A_TIME):
+            if self._retired and time.monotonic() - self._retired[0][0] > _SECONDS_BEFORE_CLOSING:
+                self._retired.popleft()[1].widget.close()
 
     def _retire(self, drawn: _Drawn) -> None:
         """Take a widget out of use. A click on it that is still on its way does nothing."""
