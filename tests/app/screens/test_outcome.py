@@ -58,3 +58,14 @@ def test_words_are_asked_about_once_and_a_slip_among_the_columns_costs_nothing()
     after = page.study.cohort()
     assert "Operated" in after.predictors and after.rows["outcome"].equals(settled.rows["outcome"])
     assert page.steps()["Outcome"] == "done"
+
+
+def test_undo_is_offered_only_on_the_screen_that_shows_the_change(small_cohort):
+    page = AppPage("01_preprocess", table=small_cohort.table)
+    page.go("Columns")
+    page.tick("sex")
+    page.go("Outcome")
+    assert "Undo my last change" not in page.labels()
+    page.go("Columns")
+    page.press("Undo my last change")
+    assert "sex" in page.study.cohort().predictors

@@ -31,6 +31,5 @@ def editor_for(app: App) -> SheetEditor:
     """Give what the controls for the study's sheet share. This may raise NotReadyError."""
     workspace = app.workspace
     inspection = workspace.inspection()
-    return SheetEditor(
-        inspection, partial(workspace.set_sheet_settings, inspection.settings), workspace.memory
-    )
+    save = partial(workspace.set_sheet_settings, inspection.settings)
+    return SheetEditor(inspection, save, workspace.memory, undo_key=f"last change in {app.place}")

@@ -69,7 +69,7 @@ def draw(app: App) -> Screen:
             editor.change_settings(**editor.memory.pop("ready outcome"))
 
     controls = [choice("The outcome comes from", _SOURCES, is_derived, choose_source)]
-    controls += _rule(app) if is_derived else _ready_column(editor)
+    controls += _rule(app, editor) if is_derived else _ready_column(editor)
     if is_derived and (cohort is None or cohort.rows["outcome"].isna().all()):
         editor.memory["naming the follow-up"] = True  # The lists then stay where the user is working on them.
     is_naming = is_derived and editor.memory.get("naming the follow-up", False)
@@ -133,11 +133,12 @@ def _controls_for(editor: SheetEditor, header: str) -> list[Part]:
     return column_controls(editor, header)
 
 
-def _rule(app: App) -> list[Part]:
+def _rule(app: App, editor: SheetEditor) -> list[Part]:
     settings = app.workspace.study.protocol.endpoint
 
     def choose(**changes: Any) -> None:
         app.workspace.memory["from follow-up"] = True  # That holds even if this rule gives nobody an outcome.
+        app.workspace.memory.pop(editor.undo_key, None)  # Undo would pass over this change.
         app.workspace.set({f"endpoint.{name}": value for name, value in changes.items()})
 
     return [row(*_rule_controls(settings, choose), classes="rn-fields")]

@@ -21,6 +21,8 @@ class SheetEditor:
     """A function that keeps the changed settings."""
     memory: dict[str, Any]
     """What outlasts a drawing but is no setting, such as which column is unfolded."""
+    undo_key: str = "last change"
+    """Where `memory` keeps the last change. Each screen has its own, and undoes only what it shows."""
     _placed: set[str] = field(default_factory=set)
 
     @property
@@ -48,7 +50,7 @@ class SheetEditor:
     def change(self, settings: TableSettings) -> None:
         """Put other settings in place of these, in a way that can be undone."""
         self.save(settings)
-        self.memory["last change"] = (self.settings, settings)
+        self.memory[self.undo_key] = (self.settings, settings)
 
     def change_settings(self, **changes: Any) -> None:
         """Change some settings, by their names."""
@@ -69,12 +71,12 @@ class SheetEditor:
     @property
     def can_undo(self) -> bool:
         """Whether there is a change to take back. There is none once another was made elsewhere."""
-        _, after = self.memory.get("last change", (None, None))
+        _, after = self.memory.get(self.undo_key, (None, None))
         return after == self.settings
 
     def undo(self) -> None:
         """Take the last change back."""
-        before, _ = self.memory.pop("last change")
+        before, _ = self.memory.pop(self.undo_key)
         self.save(before)
 
     def remember(self, key: str, value: Any) -> None:
