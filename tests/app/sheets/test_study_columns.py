@@ -61,6 +61,7 @@ def test_a_leak_is_answered_with_a_button_and_what_is_kept_is_warned_of():
     page.press("Keep it: it was known before")
     page.go("Outcome")
     assert "The report will warn" in page.text() and "coverage" in saved(page).predictors
+    page.go("Columns")
     page.press("Undo my last change")
     page.press("Leave it out")
     assert "coverage" not in saved(page).predictors
