@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from radnest.errors import InputError
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_table
+from radnest.study.sharing.external import validate_externally
 from tests.app.clicking import AppPage
 from tests.studies import table_study
 
@@ -98,3 +100,26 @@ def test_so_is_a_cohort_for_a_validation(model_file, expected):
     match_the_columns(page)
     page.press("Test the model")
     assert f"AUC {roc_auc_score(cohort(1)['y'], expected):.2f}" in page.text()
+
+
+def test_a_model_is_not_tested_against_the_opposite_of_its_event(tmp_path):
+    words = {0: "Controlled", 1: "Progressed"}
+    theirs = cohort(0).assign(y=cohort(0)["y"].map(words))
+    study, _ = table_study(
+        tmp_path / "theirs", theirs, {"table.predictors": "all", "table.positive": "Progressed"}
+    )
+    study.run("train")
+    mine = cohort(1).assign(Status=cohort(1)["y"].map(words)).drop(columns="y")
+    mine.to_csv("mine.csv", index=False)
+    page = AppPage("05_predict", model=study.folder.path / "model.radnest")
+    page.press("Test the model")
+    page.drop("test sheet", "mine.csv")
+    page.press("Continue")
+    page.pick("The outcome's column", "Status")
+    assert page.picked("The event to predict is") == "Progressed"
+    page.pick("The event to predict is", "Controlled")
+    page.press("Test the model")
+    assert "upside down" in page.text() and page.title == "Match the columns"
+    with pytest.raises(InputError, match="upside down"):
+        changes = {"table.outcome": "Status", "table.positive": "Controlled"}
+        validate_externally(study.folder.path, "tested", "mine.csv", changes=changes)

@@ -7,6 +7,7 @@ from radnest.cohort.endpoints.outcomes import read_outcomes
 from radnest.cohort.inspection import Inspection, inspect_files
 from radnest.cohort.new_patients import NewPatients, NewSheets
 from radnest.cohort.patients.identity import ask_about_rows_for_structures
+from radnest.model.event import refuse_a_reversed_event
 from radnest.model.frozen import FrozenModel
 from radnest.model.misfits import ask_about_absent_columns, misfitting_columns
 from radnest.model.new_values import read_for_model
@@ -40,6 +41,7 @@ def read_new_sheets(workers: Workers, model: FrozenModel, sheets: NewSheets) -> 
         if sheets.with_outcomes:
             outcomes = read_outcomes(sheet, patients.serial_volumes, model.protocol.endpoint)
             reading.outcome_counts_as = outcomes.counts_as
+            refuse_a_reversed_event(model, outcomes.counts_as)
         else:  # A prediction would go on without these answers, but its results would be unreliable.
             ask_about_absent_columns(patients, model, sheets.settings)
             sheet.log.questions += misfitting_columns(patients, model, sheets.settings, False).values()

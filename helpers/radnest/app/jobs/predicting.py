@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from radnest.errors import InputError, listing
 from radnest.imaging.files.filenames import volume_suffix
+from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.inspection import NoOutlineError
 from radnest.imaging.loading import NamesInFiles, list_contents
@@ -66,12 +68,26 @@ def look_at_patient(workers: Workers, scan: Path, mask: Path | None) -> NamesInF
     """Give the names in one patient's files, or None if they hold a scan whose outline is still to come."""
     if mask is None and scan.is_file() and volume_suffix(scan.name):
         return None
+    _refuse_several_patients(scan)
     try:
         return list_contents(Source.at(scan), Source.at(mask or scan))
     except NoOutlineError:
         if mask is None:
             return None
         raise
+
+
+def _refuse_several_patients(scan: Path) -> None:
+    """Their series would pass for one patient's, and one could be given another's values."""
+    try:
+        names = [pair.id for pair in find_patients(scan).pairs]
+    except InputError:  # It is a single file, or the reading of one patient will say what is wrong.
+        return
+    if len(names) > 1:
+        raise InputError(
+            f"{scan.name} holds {len(names)} patients: {listing(names, 4)}. Give the files of one here, or "
+            "go back and choose “Several patients”."
+        )
 
 
 def predict_patient(

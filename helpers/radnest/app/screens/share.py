@@ -11,6 +11,8 @@ from radnest.model.frozen import MODEL_FILE
 from radnest.study.sharing.study_ids import KEY_FILE
 
 _NAMES_NOBODY = "It names no patient."
+_WITH_STUDY_IDS = " Your sheet's IDs are replaced by study IDs. After the download, their key is here."
+_WITH_OWN_IDS = " It has the IDs that are in your sheet, so pass it on only if those identify nobody."
 _OFFERS = {
     "report.docx": (
         "The report, for Word",
@@ -18,16 +20,18 @@ _OFFERS = {
     ),
     "report.html": ("The report, for a browser", f"For anyone who is only to read it. {_NAMES_NOBODY}"),
     "results/tables.xlsx": ("The tables, for Excel", f"For a journal's supplement. {_NAMES_NOBODY}"),
-    MODEL_FILE: ("The model", "For predicting, here or at a colleague's. It holds no patient's data."),
+    MODEL_FILE: (
+        "The model",
+        "For predicting in another notebook, or on another computer. It holds no patient's data.",
+    ),
     "bundle": (
         "The bundle",
-        "For a colleague who is to test your model or repeat your study. It holds no patient's data.",
+        "Send this to a colleague: the model, with its settings and summary tables. It holds no patient's "
+        "data.",
     ),
     "results": (
         "The full results",
-        "For your records and your statistician: all tables and figures, with a row for each patient, but no "
-        "scans. It has THE IDs IN YOUR SHEET, unless they look like hospital numbers or names: those are "
-        "replaced.",
+        "For your records and your statistician: all tables and figures, with a row for each patient.",
     ),
 }
 
@@ -37,11 +41,14 @@ def draw(app: App) -> Screen:
     waiting = screen_without_results(app, "Share")
     if waiting:
         return waiting
-    lines = [
-        _line(title, words, button("Download", partial(download, app, what), key=what))
-        for what, (title, words) in _OFFERS.items()
-    ]
     key = app.workspace.path / KEY_FILE
+    cohort = app.workspace.inspection().cohort
+    are_ids_replaced = key.is_file() or (cohort is not None and cohort.ids_identify)
+    lines = []
+    for what, (title, words) in _OFFERS.items():
+        if what == "results":
+            words += _WITH_STUDY_IDS if are_ids_replaced else _WITH_OWN_IDS
+        lines.append(_line(title, words, button("Download", partial(download, app, what), key=what)))
     if key.is_file():
         words = "It says who is who in the full results, and so NAMES PATIENTS. Share it with nobody."
         save = button("Download", lambda: app.panel.download(key.name, key.read_bytes()), key=KEY_FILE)

@@ -79,7 +79,7 @@ def _box(app: App, key: str, label: str, use: Callable[[Study, Path], None]) -> 
         if workspace.memory.pop("replacing", None):
             app.panel.tell(
                 said(
-                    f"The study now reads your new {path.name}. Any results are out of date if it differs.",
+                    f"The study now reads your new {path.name}.",
                     "good",
                 )
             )

@@ -18,6 +18,7 @@ from radnest.columns import FINAL_MODEL
 from radnest.errors import InputError, counted, listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.dataset import number_patients
+from radnest.model.event import refuse_a_reversed_event
 from radnest.model.frozen import FrozenModel, load_model
 from radnest.model.lesions import ConfirmedMatch
 from radnest.model.new_values import read_for_model
@@ -190,6 +191,7 @@ def _read_new_sheet(sheets: NewSheets, model: FrozenModel, with_scans: bool) -> 
     grouping = find_patients(sheet, names)
     outcomes = read_outcomes(sheet, patients.serial_volumes, model.protocol.endpoint)
     sheet.log.raise_questions()
+    refuse_a_reversed_event(model, outcomes.counts_as)
 
     counted_rows = count_rows(sheet, names, grouping, outcomes, None if with_scans else patients.predictors)
     return _NewSheet(

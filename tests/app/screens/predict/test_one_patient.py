@@ -127,3 +127,8 @@ def test_a_dicom_series_and_its_rtstruct_are_given_one_after_the_other(page):
     page.press("Take out")
     page.drop("scan", "patient/MR", "patient/RS.dcm")
     assert "MR and RS.dcm" in page.text()
+
+
+def test_several_patients_files_are_not_taken_for_one_patients_series(page, small_cohort):
+    page.drop("scan", small_cohort.new_scans)
+    assert page.tone_of("holds 3 patients") == "problem" and "Take out" not in page.labels()

@@ -1,7 +1,5 @@
 """This screen matches a cohort's columns to those that the model needs."""
 
-from functools import partial
-
 from radnest.app.application import App, Screen
 from radnest.app.screens.predict.cohort.given import (
     reading_of,
@@ -10,14 +8,25 @@ from radnest.app.screens.predict.cohort.moving_on import main_button
 from radnest.app.screens.predict.state import GivenCohort, state_of
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.new_columns import new_columns
+from radnest.model.event import same_word_as_the_event
 from radnest.model.frozen import FrozenModel
+from radnest.protocol.cohort import TableSettings
 
 
 def draw(app: App, given: GivenCohort, model: FrozenModel) -> Screen:
     """Give the screen."""
     reading = reading_of(app, given, model)
-    editor = SheetEditor(reading.inspection, partial(setattr, given, "settings"), given.memory)
+    inspection = reading.inspection
 
+    def save(settings: TableSettings) -> None:
+        """A newly chosen outcome begins with the model's own event, if the column has that word."""
+        is_new = settings.outcome != inspection.settings.outcome and settings.positive is None
+        if is_new and settings.outcome in inspection.columns:
+            event = same_word_as_the_event(model, inspection.columns[settings.outcome].filled)
+            settings = settings.model_copy(update={"positive": event})
+        given.settings = settings
+
+    editor = SheetEditor(inspection, save, given.memory)
     parts = new_columns(editor, model, reading, with_outcomes=state_of(app).task == "test")
     return Screen(
         "Match the columns",
