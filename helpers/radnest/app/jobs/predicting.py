@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from radnest.cohort.patients.matching import loose_id
 from radnest.errors import InputError, listing
-from radnest.imaging.files.filenames import volume_suffix
+from radnest.imaging.files.filenames import volume_suffix, without_sequence_words
 from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.inspection import NoOutlineError
@@ -83,7 +84,7 @@ def _refuse_several_patients(scan: Path) -> None:
         names = [pair.id for pair in find_patients(scan).pairs]
     except InputError:  # It is a single file, or the reading of one patient will say what is wrong.
         return
-    if len(names) > 1:
+    if len({loose_id(without_sequence_words(name)) for name in names}) > 1:  # P1_CT and P1_PET are one.
         raise InputError(
             f"{scan.name} holds {len(names)} patients: {listing(names, 4)}. Give the files of one here, or "
             "go back and choose “Several patients”."
