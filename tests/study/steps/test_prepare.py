@@ -12,6 +12,9 @@ import SimpleITK as sitk
 
 from radnest.errors import InputError
 from radnest.imaging.inventory.catalogue import take_catalogue
+from radnest.imaging.outlines.edges import OFF_THE_EDGES
+from radnest.study.steps.cohort_table import cohort_table
+from radnest.study.steps.prepare import gallery_cards
 from tests.studies import QUICK_OPTIONS, opened, published, radnest, result
 
 IDS = [f"SYNTHETIC-00{number}" for number in range(1, 7)]
@@ -56,6 +59,24 @@ def test_broken_patients_are_listed_and_the_others_finish(study, tmp_path):
     assert all(name in " ".join(findings["prepare"]) for name in IDS[:4])
     gallery = (study.folder.path / "prepared/check.html").read_text(encoding="utf-8")
     assert gallery.index(IDS[1]) < gallery.index(IDS[4])
+
+
+def test_a_mirrored_outline_comes_before_lesser_doubts_and_is_still_measured(study, tmp_path):
+    mask_file = tmp_path / "scans" / IDS[4] / "mask.nii.gz"
+    mask = sitk.ReadImage(mask_file)
+    mirrored = sitk.GetImageFromArray(sitk.GetArrayFromImage(mask)[:, :, ::-1])
+    mirrored.CopyInformation(mask)
+    sitk.WriteImage(mirrored, mask_file)
+    study.run("prepare")
+    study, _ = opened(study.folder.path, {"extraction.bin_width": 5000})  # This makes everyone doubtful.
+    study.run("extract")
+
+    patients = study.patients_of(study.draft())
+    first, *others = gallery_cards(patients, cohort_table(patients))
+    assert first.id == IDS[4] and first.doubts.startswith(OFF_THE_EDGES) and "too few" in first.doubts
+    assert all(card.doubts and OFF_THE_EDGES not in card.doubts for card in others)
+    assert list(result(study, "features.csv")["id"]) == IDS
+    assert OFF_THE_EDGES not in " ".join(result(study, "cohort.csv")["flags"])
 
 
 def test_unmatched_ids_are_refused_with_both_sides(study, tmp_path):

@@ -7,8 +7,10 @@ import pandas as pd
 
 from radnest.errors import InputError, counted, listing
 from radnest.imaging.files.sources import Source
+from radnest.imaging.outlines.edges import OFF_THE_EDGES, edge_agreement, off_the_edges
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.measuring.scan import prepare_files, prepare_second_outline
+from radnest.measuring.sequences import join_remarks
 from radnest.packing import State, pack
 from radnest.protocol import Protocol
 from radnest.report.pages.gallery import GalleryCard, by_sequence, gallery_page, three_planes
@@ -149,6 +151,7 @@ def _prepare_scan(files: PatientFiles, protocol: Protocol) -> State:
         "fingerprint": prepared.fingerprint,
         "picture": three_planes(*prepared.view(), protocol.scans.modality_of("")),
         "intensities": [float(intensities.min()), float(intensities.max())],
+        "edge_agreement": edge_agreement(prepared.picture),
     }
 
 
@@ -185,25 +188,45 @@ def publish(patients: Patients) -> list[str]:
 def gallery_cards(patients: Patients, table: pd.DataFrame) -> list[GalleryCard]:
     """Give a card for each patient with files: first those who failed, then the doubtful, then the rest.
 
-    `table` is what `cohort_table` gives.
+    `table` is what `cohort_table` gives. Of the doubtful, those whose outline may lie beside the tumour come
+    first, since a lesser doubt such as thick slices can apply to a whole cohort.
     """
     flags = {}
     if "flags" in table:
         flags = table["flags"].fillna("").to_dict()
+    misplaced = _doubts_about_placement(patients)
     cards = []
     for name in patients.joined.files:
         summary = patients.summary(name)
         pictures = {label: own["picture"] for label, own in summary.get("sequences", {}).items()}
+        doubts = [*misplaced.get(name, []), flags.get(name, "")]
         card = GalleryCard(
             id=name,
             picture=by_sequence(pictures),
             volume_cm3=summary.get("volume_cm3"),
             problem=patients.scan_problem(name),
-            doubts=flags.get(name, ""),
+            doubts=" ".join(doubts).strip(),
             left_out=table.at[name, "reason"],
         )
         cards.append(card)
-    return sorted(cards, key=lambda card: (not card.problem, not card.doubts))
+    return sorted(cards, key=lambda card: (not card.problem, card.id not in misplaced, not card.doubts))
+
+
+def _doubts_about_placement(patients: Patients) -> dict[str, list[str]]:
+    """Give, by ID, the sentences for outlines that follow no edge. Each sequence is judged on its own."""
+    labels = patients.protocol.scans.labels
+    agreements: dict[str, dict[str, float]] = {label: {} for label in labels}
+    for name in patients.joined.files:
+        for label, own in patients.summary(name).get("sequences", {}).items():
+            if own.get("edge_agreement") is not None:
+                agreements[label][name] = own["edge_agreement"]
+
+    by_patient: dict[str, dict[str, list[str]]] = {}
+    for label in labels:
+        for name in off_the_edges(agreements[label]):
+            by_label = by_patient.setdefault(name, {each: [] for each in labels})
+            by_label[label].append(OFF_THE_EDGES)
+    return {name: join_remarks(by_label) for name, by_label in by_patient.items()}
 
 
 def _findings(patients: Patients, cards: list[GalleryCard]) -> list[str]:
