@@ -86,3 +86,25 @@ def test_it_answers_only_this_computer_with_the_token_and_serves_no_files(open_a
 
         for path in ("studies/scan.png", "voila/files/studies/scan.png", "voila/files/radnest.ipynb"):
             assert app.page.request.get(root + path).status == 403
+
+
+def test_a_reload_during_work_is_asked_about_and_only_a_yes_ends_the_kernel(open_app, folder):
+    at_work = SMALL_PANEL.replace("ipywidgets.Label()", "ipywidgets.Label(_dom_classes=['rn-progress'])")
+    with open_app(folder, start_up=at_work) as app:
+        page = app.page
+        expect(page.get_by_text("Drawn by anywidget")).to_be_visible()
+        page.get_by_text("Drawn by anywidget").click()  # A browser asks only on a page that has been used.
+        (kernel,) = psutil.Process(app.process.pid).children()
+        shutdowns = []
+        page.on("request", lambda request: "shutdown" in request.url and shutdowns.append(request))
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        with page.expect_event("dialog"):
+            page.evaluate("setTimeout(() => location.reload())")
+        page.get_by_role("button", name="Where?").click()
+        expect(page.locator(".widget-label")).to_contain_text("|")
+        assert kernel.is_running() and not shutdowns
+
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.reload()
+        kernel.wait(60)
+        assert not kernel.is_running()
