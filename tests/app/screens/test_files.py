@@ -195,3 +195,30 @@ def test_confirming_shifted_ids_holds_for_that_sheet_alone(trained_copy, small_c
         page.go("Outlines")
         page.press("The IDs are right as they are now")
         assert "The IDs are right as they are now" not in page.labels()
+
+
+def test_one_of_the_things_dropped_together_is_taken_out_and_later_batches_keep_their_say(sheet):
+    batch("first", IDS[:3])
+    Path("letter.pdf").write_bytes(PDF)
+    page = new_study(sheet, outcome="y")
+    page.drop("scans", *Path("first").iterdir(), "letter.pdf")
+    assert "not used, being neither scan nor outline: letter.pdf" in page.text()
+    page.drop("scans", batch("corrected", IDS[:1]))
+    page.press("Use the new files")
+    page.press("The files of batch 1")
+    page.press("Take out", nth=3)
+    assert f"Take {IDS[1]} out of batch 1?" in page.text()
+    page.press("Take it out")
+
+    study = page.study
+    files = study.patients_of(study.draft()).joined.files
+    assert sorted(files) == [IDS[0], IDS[2]] and "corrected" in str(files[IDS[0]].sources[0].path)
+    assert not list(page.folder.rglob(IDS[1])) and "Uploaded, but not in the study" not in page.text()
+    assert page.text().count("added on") == 2
+
+
+@pytest.mark.parametrize("ids", [["A1", "A2", "A3", "A4"], [IDS[0], "A2", "A3", "A4"]])
+def test_the_wrong_sheet_is_suspected_when_few_ids_match(ids):
+    pd.DataFrame({"id": ids, "age": [50, 61, 72, 43], "y": [0, 1, 0, 1]}).to_csv("other.csv", index=False)
+    page = new_study("other.csv", batch("scans", IDS), outcome="y")
+    assert page.tone_of("Is this the sheet for these scans?") == "doubt"

@@ -1,21 +1,15 @@
 """This screen takes a study's sheets and scans. Each is read before it is accepted."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from radnest.app.application import App, Screen
-from radnest.app.background.questions import NotReadyError
-from radnest.app.background.tasks import Job
 from radnest.app.jobs import intake
-from radnest.app.jobs.standing import BatchCount
+from radnest.app.screens.scan_batches import batches, read_what_was_given, sheet_ids
 from radnest.app.screens.sheet_files import further_sheets, main_sheet
 from radnest.app.widgets.file_box import file_box, name_of
 from radnest.app.widgets.parts import Part, button, card, column, folded, heading, piece, row, said
-from radnest.errors import InputError, counted, listing
+from radnest.errors import InputError
 from radnest.protocol import Protocol
 from radnest.report.plain_words import plain, plain_sentences
 
@@ -36,7 +30,7 @@ def draw(app: App) -> Screen:
     parts = [
         said(remarks, "doubt"),
         column(heading("The sheet of patients"), *main_sheet(app)),
-        column(heading("Scans and outlines"), *_batches(app)),
+        column(heading("Scans and outlines"), *batches(app)),
         app.panel.steady("pairing", partial(_pairing, app), "Pairing the sheet with the scans…"),
         folded("More options", workspace.memory, partial(_more_options, app)),
     ]
@@ -51,134 +45,6 @@ def _go_on(app: App) -> None:
     if app.workspace.study.inputs.table is None:
         raise InputError("Add the sheet of patients first.")
     app.go_on()
-
-
-def _sheet_ids(app: App) -> list[str]:
-    """Give what the sheet's patients may be called, as far as that is known just now."""
-    if app.workspace.study.inputs.table:
-        with suppress(NotReadyError, InputError):
-            cohort = app.workspace.inspection().cohort
-            if cohort:
-                return list(cohort.names.possible_scan_names)
-    return []
-
-
-def _check(app: App, doing: str, job: Job, *arguments: Any, path: Path, then: Callable[[Any], None]) -> None:
-    """Read what was given. An upload that is refused is deleted."""
-    app.panel.start(
-        doing, job, *arguments, then=then, on_failure=partial(app.workspace.delete_if_unused, path)
-    )
-
-
-# Scans
-
-
-def _batches(app: App) -> list[Part]:
-    workspace = app.workspace
-    places = workspace.study.inputs.scans
-    lines = [_batch(app, number, place) for number, place in enumerate(places, 1)]
-    if not app.panel.is_at_work:
-        lines += [_unused_upload(app, path) for path in workspace.unused_uploads()]
-    label = (
-        "Add a further batch of scans and outlines"
-        if places
-        else "A folder or ZIP, with a folder for each patient"
-    )
-    box = file_box(
-        app.panel, workspace.memory, "scans", label, workspace.uploads, partial(_take_batch, app), True
-    )
-    advice = (
-        "Name each patient's folder with their ID in the sheet. DICOM with its RTSTRUCT or SEG will do, and "
-        "so will NIfTI or NRRD with a mask. No scans are needed if the sheet holds image features already."
-    )
-    return [column(*lines), box, said("" if places else advice, "quiet")]
-
-
-def _batch(app: App, number: int, place: str) -> Part:
-    workspace = app.workspace
-    path = workspace.study.folder.locate(place)
-    counts: dict[str, BatchCount] = workspace.memory.setdefault("batch counts", {})
-    with suppress(NotReadyError, InputError):
-        counts.update(workspace.overview().batches)
-
-    facts = []
-    state = "waiting"
-    if place in counts:
-        count = counts[place]
-        facts.append(f"{counted(count.whole, 'patient')} with a scan and an outline")
-        state = "good"
-        if count.faulty:
-            facts.append(f"{count.faulty} with something missing or unreadable")
-            state = "doubt"
-    added = workspace.notes.added.get(place)
-    if added:
-        facts.append(f"added on {added.day} {added:%B %Y at %H:%M}")
-    if not path.exists():
-        facts.append("the files are gone, and the prepared images are kept")
-    name = f"Batch {number}: {name_of(path)}"
-    take_out = button("Take out", partial(_take_batch_out, app, name, place), key=place)
-    return row(piece("item", name, " · ".join(facts), state), take_out, classes="rn-item", key=place)
-
-
-def _unused_upload(app: App, path: Path) -> Part:
-    name = name_of(path)
-    delete = partial(
-        app.panel.confirm,
-        f"Delete the upload {name}?",
-        "Delete it",
-        partial(app.workspace.delete_if_unused, path),
-    )
-    buttons = [button("Delete", delete, key=str(path))]
-    if path.is_dir() or path.suffix.casefold() == ".zip":
-        buttons.insert(0, button("Add as scans", partial(_take_batch, app, path), key=str(path)))
-    return row(
-        piece("item", name, "Uploaded, but not in the study", "doubt"),
-        *buttons,
-        classes="rn-item",
-        key=str(path),
-    )
-
-
-def _take_batch(app: App, path: Path) -> None:
-    workspace = app.workspace
-    place = workspace.study.folder.place_of(path)
-    if place in workspace.study.inputs.scans:
-        workspace.read_again()
-        raise InputError(f"{name_of(path)} is in the study already. It has been read again.")
-
-    def add() -> None:
-        workspace.change(lambda study: study.add_scans(path))
-        workspace.notes.added[place] = datetime.now()
-        workspace.save_notes()
-
-    def add_or_ask(known: list[str]) -> None:
-        if not known:
-            add()
-            return
-        question = (
-            f"The study has scans of {counted(len(known), 'patient')} in this batch already: "
-            f"{listing(known)}. Use the new files for them, in place of the earlier ones?"
-        )
-        app.panel.confirm(question, "Use the new files", add)
-
-    arguments = (workspace.path, path, _sheet_ids(app))
-    _check(app, "Looking through the scans", intake.compare_batch, *arguments, path=path, then=add_or_ask)
-
-
-def _take_batch_out(app: App, name: str, place: str) -> None:
-    workspace = app.workspace
-    path = workspace.study.folder.locate(place)
-
-    def take_out() -> None:
-        workspace.change(lambda study: study.remove_scans(place))
-        workspace.delete_if_unused(path)
-
-    question = (
-        f"Take “{name}” out of the study? Its patients will have no scans, unless another batch has them."
-    )
-    if path.is_relative_to(workspace.uploads):
-        question += " The uploaded copy is deleted."
-    app.panel.confirm(question, "Take the batch out", take_out)
 
 
 def _pairing(app: App) -> list[Part]:
@@ -234,19 +100,19 @@ def _second_reader(app: App) -> list[Part]:
     place = workspace.study.inputs.second_masks
 
     def take(path: Path) -> None:
-        if not _sheet_ids(app):
+        if not sheet_ids(app):
             workspace.delete_if_unused(path)
             raise InputError("Add the sheet and answer its questions first, so that the patients are known.")
 
         def use(_: None) -> None:
             workspace.change(lambda study: study.use_second_masks(path))
 
-        _check(
+        read_what_was_given(
             app,
             "Looking through the outlines",
             intake.check_second_outlines,
             path,
-            _sheet_ids(app),
+            sheet_ids(app),
             path=path,
             then=use,
         )
@@ -281,4 +147,4 @@ def _take_protocol(app: App, path: Path) -> None:
         )
         app.panel.confirm(question, "Use their settings", use)
 
-    _check(app, "Reading the settings", intake.check_protocol, path, path=path, then=ask)
+    read_what_was_given(app, "Reading the settings", intake.check_protocol, path, path=path, then=ask)

@@ -95,7 +95,12 @@ def is_picture(name: str) -> bool:
 
 def may_be_dicom(name: str) -> bool:
     """Tell whether a file could be DICOM. Such files go by any name, so only other suffixes rule it out."""
-    return not (volume_suffix(name) or is_picture(name) or _DOCUMENT_SUFFIX.search(name))
+    return not (volume_suffix(name) or is_document_or_picture(name))
+
+
+def is_document_or_picture(name: str) -> bool:
+    """Tell whether a file's suffix shows that it is neither a scan nor an outline."""
+    return is_picture(name) or bool(_DOCUMENT_SUFFIX.search(name))
 
 
 def is_clutter(path: str) -> bool:

@@ -82,6 +82,8 @@ class JoinedCohort:
         if self.only_in_scans:
             names = listing(self.only_in_scans, _MOST_IDS_LISTED)
             sentences.append(f"With a scan, but not in the sheet: {names}.")
+        if min(len(self.only_in_sheet), len(self.only_in_scans)) > len(self.files):
+            sentences.append("Most rows and most scans have no partner. Is this the sheet for these scans?")
         if self.second_outlines:
             sentences.append(f"A second reader outlined {len(self.second_outlines)} of the scans.")
         return sentences + self.notes
@@ -134,7 +136,8 @@ def join_rows_to_scans(
         raise InputError(
             f"No ID in the sheet matches a scan. The sheet has {some_rows}; "
             f"the scans are called {some_scans}. "
-            "Choose the column with these IDs, or name each folder by its ID."
+            "Is this the sheet for these scans? If so, choose the column with these IDs, or name each folder "
+            "by its ID."
         )
 
     second = SecondOutlineBatch()
