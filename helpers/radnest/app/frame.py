@@ -11,7 +11,7 @@ from radnest.app.background.tasks import FaultError
 from radnest.app.hosts import colab
 from radnest.app.itinerary import STEP_LABELS, notebook_for
 from radnest.app.notices import NOTICES
-from radnest.app.progression import StepState, first_unfinished, state_of
+from radnest.app.progression import StepState, first_unfinished, mark_of
 from radnest.app.screens import (
     columns,
     features,
@@ -90,7 +90,7 @@ def _where_to_resume(app: App) -> str:
         return "predict"
     for step in steps[:-1]:
         try:
-            if step == "results" or state_of(step, app.workspace) != "done":
+            if step == "results" or mark_of(step, app.workspace) != "done":
                 return step
         except (InputError, FaultError):  # That step's screen says what is wrong.
             return step
@@ -135,7 +135,7 @@ def _steps(app: App) -> Part:
     states: dict[str, StepState] = workspace.memory.setdefault("states", {})
     for step in app.itinerary.steps:
         with suppress(NotReadyError, InputError, FaultError):  # Meanwhile, the last marks stay.
-            states[step] = state_of(step, workspace)
+            states[step] = mark_of(step, workspace)
     labels = {step: STEP_LABELS[step] for step in app.itinerary.steps}
     return step_row(labels, states, app.place, app.go)
 

@@ -33,6 +33,14 @@ def state_of(step: str, workspace: Workspace) -> StepState:
     return "open"
 
 
+def mark_of(step: str, workspace: Workspace) -> StepState:
+    """Give the state that the user is shown. A sheet that raises no question is still to be looked over."""
+    state = state_of(step, workspace)
+    if state == "done" and step in workspace.notes.unseen_steps:
+        return "open"
+    return state
+
+
 def first_unfinished(workspace: Workspace, before: str) -> str | None:
     """Give the first step of the preparation that comes before this one and is not done, if any."""
     for step in _PREPARATION:

@@ -40,6 +40,8 @@ class AppNotes(BaseModel):
 
     added: dict[str, datetime] = {}
     """When each batch of scans was added, by its place."""
+    unseen_steps: set[str] = set()
+    """The steps that the user has not looked over since giving the app a sheet."""
     checked_outlines: set[str] = set()
     """The fingerprints of the outlines that the user has looked at and accepted."""
     chosen_for_training: dict[str, Any] = {}
@@ -81,6 +83,12 @@ class Workspace:
     def confirm_ids(self) -> None:
         """Note that the IDs are right. That holds until a sheet changes, or how it is read."""
         self._with_confirmed_ids = self._sheets_key
+
+    def note_seen(self, step: str) -> None:
+        """Note that a step is being shown."""
+        if step in self.notes.unseen_steps:
+            self.notes.unseen_steps.remove(step)
+            self.save_notes()
 
     # Reading
 

@@ -59,6 +59,8 @@ class Cohort:
     """Whether the IDs are hospital numbers or names, and not codes that were made for the study."""
     possible_lesion_columns: dict[str, list[str]] = field(default_factory=dict)
     """The cells of the columns that the outlines may show to be the lesions' names, by header."""
+    outcome_labels_in_the_sheet: tuple[str, ...] = ()
+    """The labels of a ready outcome, before the user's own names replace them."""
 
     @property
     def left_out(self) -> dict[str, str]:
@@ -172,6 +174,7 @@ def cohort_in(sheet: Sheet, serial: Sheet | None, protocol: Protocol, with_scans
         questions=log.questions,
         ids_identify=sheet.has("id") and identifies_people(sheet.column("id")),
         possible_lesion_columns=possible_lesion_columns(sheet),
+        outcome_labels_in_the_sheet=outcomes.labels_in_the_sheet,
     )
 
 

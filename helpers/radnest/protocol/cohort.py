@@ -85,6 +85,9 @@ class TableSettings(Settings):
     """The column with a ready yes/no outcome. When empty, `endpoint` derives one from the follow-up."""
     positive: str | None = None
     """The value of the outcome that counts as the event, if that is not yes or 1."""
+    outcome_names: dict[str, str] = Field(default_factory=dict)
+    """Your own words for the two outcomes, as in `{"Status: Progressed": Progression}`. Each key is what
+    radnest would otherwise write, so a name never passes to another column or value."""
     date: str | None = None
     """The column of treatment dates, which is `treatment_date` when empty. With dates, the latest patients
     form the test set."""

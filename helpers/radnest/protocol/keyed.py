@@ -110,7 +110,7 @@ def _left_out(value: Any) -> dict[Any, Any]:
                 left_out[name] = True
     if isinstance(value, TableSettings):
         # These record a reading, whose results are in the keys themselves.
-        left_out.update(proposed=True, kept_readings=True)
+        left_out.update(proposed=True, kept_readings=True, outcome_names=True)
     if isinstance(value, ScanSettings):
         # The keys of prepared and measured scans hold the settings that follow from these.
         left_out.update(modality=True, per_modality=True, keep_settings=True)

@@ -105,6 +105,8 @@ def _against_chance(validation: Validation) -> CardCheck:
     deciding = validation.deciding
     if not validation.beats_chance:
         caution = "Every prediction is marked as unreliable. A poor result is still a result to report."
+        if deciding.low <= deciding.chance < deciding.value:
+            caution = f"The interval includes a coin toss, so the lead over it may be luck. {caution}"
         return CardCheck(title, "problem", "no", caution)
     if deciding.low - deciding.chance < _NARROW_MARGIN:
         caution = f"The interval reaches down to {rounded(deciding.low)}, which is all but a coin toss."

@@ -65,7 +65,7 @@ def test_undo_is_offered_only_on_the_screen_that_shows_the_change(small_cohort):
     page.go("Columns")
     page.tick("sex")
     page.go("Outcome")
-    assert "Undo my last change" not in page.labels()
+    assert page.control(widgets.Button, "Undo my last change").disabled
     page.go("Columns")
     page.press("Undo my last change")
     assert "sex" in page.study.cohort().predictors

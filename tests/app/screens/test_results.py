@@ -68,7 +68,9 @@ def test_a_study_of_format_1_shows_its_results_and_downloads_with_nothing_traine
         assert name.endswith((".html", ".csv", ".radnest")) or zipfile.is_zipfile(io.BytesIO(content))
         assert content
         names.append(name)
-    assert {"report.docx", "report.html", "tables.xlsx", "model.radnest", "bundle.zip"} <= set(names)
+    assert {
+        f"old_{name}" for name in ("report.docx", "report.html", "tables.xlsx", "model.radnest", "bundle.zip")
+    } <= set(names)
     assert [(folder / name).read_bytes() for name in kept] == before and not (folder / "previous").exists()
 
 
@@ -81,3 +83,14 @@ def test_making_the_report_never_trains_although_the_file_of_columns_was_edited(
     page.press("Make the figures and the report")
     assert "Nothing was trained or scored" in page.text()
     assert before == {name: (untrained / name).read_bytes() for name in before}
+
+
+def test_the_terms_are_explained_and_new_names_for_the_outcomes_are_no_further_scoring(reported):
+    page = AppPage(study_folder="Reported")
+    assert "What the words mean AUC Take one patient with the event" in page.text()
+    scorings = (reported / "test_log.csv").read_bytes()
+    study = page.study
+    study.set({"table.outcome_names": {study.cohort().outcome_kind.target: "Progression"}})
+    study.run()
+    assert "“Progression”" in AppPage().text() and "“Progression”" in (reported / "report.html").read_text()
+    assert (reported / "test_log.csv").read_bytes() == scorings

@@ -30,8 +30,8 @@ def test_each_download_names_patients_only_if_its_line_says_so(tmp_path):
         if re.search(rb"(?<![\d.])7654317\b", all_bytes(content)):
             naming.append(name)
     assert naming == []
-    assert load_model(tmp_path / "model.radnest").card == load_model(tmp_path / "bundle.zip").card
-    assert "better than chance" in words_in((tmp_path / "report.html").read_text("utf-8"))
+    assert load_model(tmp_path / "study_model.radnest").card == load_model(tmp_path / "study_bundle.zip").card
+    assert "better than chance" in words_in((tmp_path / "study_report.html").read_text("utf-8"))
 
     assert "NAMES PATIENTS" in page.text()
     page.press("Download", -1)

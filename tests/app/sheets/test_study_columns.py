@@ -229,3 +229,59 @@ def test_a_predictor_that_is_picked_as_the_date_by_a_slip_is_no_predictor_until_
     assert "Predictor" not in page.row("age")
     page.press("Undo my last change")
     assert "age" in saved(page).predictors
+
+
+def test_changes_are_undone_one_by_one_and_each_is_named():
+    page = columns_of(patients(weight=range(100, 100 + 2 * ROWS, 2), Koos=[1, 2, 2, 3] * 20))
+    assert page.control(widgets.Button, "Undo my last change").disabled
+    page.tick("age")
+    page.tick("Koos")
+    assert "This takes back your change to “Koos”" in page.text()
+    page.press("Undo my last change")
+    assert "Undone: your change to “Koos”. This takes back your change to “age”" in page.text()
+    assert not {"age", "Koos"} & set(saved(page).predictors)
+    page.press("Undo my last change")
+    assert "age" in saved(page).predictors and page.study.protocol.table.outcome == "Result"
+    assert page.control(widgets.Button, "Undo my last change").disabled
+
+
+def test_the_date_of_treatment_is_offered_but_not_that_of_birth_or_of_the_last_visit():
+    days = pd.date_range("2015-01-13", periods=ROWS, freq="20D")
+    dates = {"GK date": days, "Date of birth": days - pd.Timedelta(days=20_000)}
+    page = columns_of(patients(**dates, **{"Last visit": days + pd.Timedelta(days=900)}))
+    offers = [label for label in page.labels() if "as the treatment date" in label]
+    assert offers == ["Use “GK date” as the treatment date"]
+    page.press(offers[0])
+    assert saved(page).rows["date"].tolist() == days.tolist() and offers[0] not in page.labels()
+
+
+def test_a_step_gets_its_tick_only_once_it_has_been_seen_with_this_sheet():
+    patients().to_csv("sheet.csv", index=False)
+    page = new_study("sheet.csv", outcome="Result")
+    assert (page.steps()["Columns"], page.steps()["Outcome"]) == ("open", "open")
+    page.press("Continue")
+    page.press("Continue")
+    again = AppPage()
+    assert again.title == "Train the model"
+    assert (again.steps()["Columns"], again.steps()["Outcome"]) == ("done", "done")
+    again.go("Files")
+    again.press("Replace")
+    again.drop("sheet", "sheet.csv")
+    assert again.steps()["Columns"] == "open" and AppPage().title == "Check the columns"
+
+
+def test_the_outcomes_get_short_names_which_stay_with_their_values():
+    page = columns_of(patients(Result=["Progressed", "Stable", "Stable", "Stable"] * 20))
+    page.go("Outcome")
+    page.pick("The event to predict", "Progressed")
+    page.type("Call “Result: Progressed”", "Progression")
+    page.type("Call “Result: Stable”", "progression ")
+    page.press("Use these names")
+    assert page.tone_of("different names") == "problem" and not page.study.protocol.table.outcome_names
+    page.type("Call “Result: Stable”", "Control")
+    page.press("Continue")
+    assert saved(page).outcome_kind.labels == ("Control", "Progression")
+    page.go("Outcome")
+    assert "“Progression” 20 “Control” 60" in page.text()
+    page.pick("The event to predict", "Stable")
+    assert "“Control” 60 “Progression” 20" in page.text()

@@ -10,6 +10,7 @@ from radnest.protocol import Protocol, from_yaml
 _WORDS = {
     "table.outcome": "the outcome",
     "table.positive": "the outcome",
+    "table.outcome_names": "the outcome's name",
     "endpoint": "the outcome",
     "table": "the columns",
     "scans": "what is measured in the scans",

@@ -3,6 +3,7 @@
 from functools import partial
 
 from radnest.app.application import App, Screen
+from radnest.app.glossary import glossary_for
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.questions import is_about_the_outcome
 from radnest.app.sheets.study_columns import study_columns
@@ -22,9 +23,8 @@ def draw(app: App) -> Screen:
         app.go_on()
 
     lead = "Check that each column was understood. Tick as predictors only what was known before treatment."
-    return Screen(
-        "Check the columns", lead, study_columns(editor, questions), button("Continue", go_on, "main")
-    )
+    parts = [*study_columns(editor, questions), glossary_for("columns")]
+    return Screen("Check the columns", lead, parts, button("Continue", go_on, "main"))
 
 
 def editor_for(app: App) -> SheetEditor:
@@ -32,4 +32,5 @@ def editor_for(app: App) -> SheetEditor:
     workspace = app.workspace
     inspection = workspace.inspection()
     save = partial(workspace.set_sheet_settings, inspection.settings)
-    return SheetEditor(inspection, save, workspace.memory, undo_key=f"last change in {app.place}")
+    workspace.note_seen(app.place)
+    return SheetEditor(inspection, save, workspace.memory, history_key=f"changes in {app.place}")

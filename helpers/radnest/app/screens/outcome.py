@@ -5,14 +5,17 @@ from functools import partial
 from typing import Any
 
 from radnest.app.application import App, Screen
+from radnest.app.glossary import glossary_for
 from radnest.app.jobs.intake import draw_follow_up
 from radnest.app.screens.columns import editor_for
 from radnest.app.sheets.column_rows import column_controls
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.headers import header_lines, serial_volume_lines
+from radnest.app.sheets.outcome_names import name_fields, use_typed_names
 from radnest.app.sheets.questions import asks_for_an_outcome, question_cards
 from radnest.app.sheets.settings import outcome_header, setting_controls
 from radnest.app.sheets.study_columns import leak_warnings
+from radnest.app.sheets.undoing import undo_line
 from radnest.app.sheets.values import outcome_value_controls
 from radnest.app.widgets.parts import (
     Part,
@@ -85,17 +88,19 @@ def draw(app: App) -> Screen:
             raise InputError("Choose an outcome that some patients have and others have not.")
         if inspection.questions:
             raise InputError("Answer the questions above first.")
+        use_typed_names(editor, cohort)
         app.go_on()
 
     parts = [column(*controls), column(*question_cards(editor, questions, partial(_controls_for, editor)))]
-    if editor.can_undo:
-        parts.append(row(button("Undo my last change", editor.undo, "link")))
+    parts.append(undo_line(editor))
     if is_chosen and cohort is not None:
         parts.append(column(*_counts(cohort), key="counts"))
+        parts.append(column(*name_fields(editor, cohort), key="names"))
         if is_derived:
             parts.append(app.panel.steady("follow-up", partial(_picture, app), "Drawing the follow-up…"))
     if is_derived and not is_naming:
         parts.append(folded(_SOURCES_TITLE, editor.memory, partial(_sources, app, editor)))
+    parts.append(glossary_for("outcome"))
     lead = "Settle this before you see any result: an outcome that is chosen afterwards flatters the model."
     return Screen("What is to be predicted?", lead, parts, button("Continue", go_on, "main"))
 
@@ -138,7 +143,7 @@ def _rule(app: App, editor: SheetEditor) -> list[Part]:
 
     def choose(**changes: Any) -> None:
         app.workspace.memory["from follow-up"] = True  # That holds even if this rule gives nobody an outcome.
-        app.workspace.memory.pop(editor.undo_key, None)  # Undo would pass over this change.
+        editor.history.clear()  # Undo would pass over this change.
         app.workspace.set({f"endpoint.{name}": value for name, value in changes.items()})
 
     return [row(*_rule_controls(settings, choose), classes="rn-fields")]

@@ -3,6 +3,7 @@
 from functools import partial
 
 from radnest.app.application import App, Screen
+from radnest.app.glossary import glossary_for
 from radnest.app.itinerary import notebook_for
 from radnest.app.jobs.results import Results, read_figure, read_results
 from radnest.app.jobs.running import finish_study
@@ -36,6 +37,7 @@ def draw(app: App) -> Screen:
     parts = [
         said(plain_sentences(workspace.study.misreadings()), "problem"),
         verdict(results),
+        glossary_for("results"),
         heading("How well it tells patients apart, and whether its probabilities hold"),
         column(*curves, classes="rn-pair"),
         said(HOW_TO_READ_THE_CURVES, "quiet"),
@@ -128,7 +130,7 @@ def table_2(results: Results) -> list[Part]:
         f"{nested.value:.2f} there. Report that, and not the best cell here, which owes part of its lead to "
         "luck."
     )
-    parts = [heading("Other models, for comparison (Table 2)"), said(words, "quiet")]
+    parts = [heading("Other models, for comparison (the report's Table 2)"), said(words, "quiet")]
     if len(results.models):
         parts.append(piece("table", results.models))
     for split, rows in results.table_2.groupby("Validation", sort=False):
@@ -156,7 +158,10 @@ def table_3(results: Results) -> list[Part]:
         )
     return [
         piece(
-            "folded_table", "How steadily features were selected (Table 3)", results.table_3, " ".join(words)
+            "folded_table",
+            "How steadily features were selected (the report's Table 3)",
+            results.table_3,
+            " ".join(words),
         )
     ]
 

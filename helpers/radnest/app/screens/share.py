@@ -51,7 +51,7 @@ def draw(app: App) -> Screen:
         lines.append(_line(title, words, button("Download", partial(download, app, what), key=what)))
     if key.is_file():
         words = "It says who is who in the full results, and so NAMES PATIENTS. Share it with nobody."
-        save = button("Download", lambda: app.panel.download(key.name, key.read_bytes()), key=KEY_FILE)
+        save = button("Download", lambda: _save(app, key.name, key.read_bytes()), key=KEY_FILE)
         lines.append(_line("The key to the study IDs", words, save))
 
     main = button("Finish", app.go_on, "main")
@@ -62,9 +62,13 @@ def draw(app: App) -> Screen:
 
 def download(app: App, what: str) -> None:
     """Pack one of the things that `pack` knows, and have the browser save it."""
-    app.panel.start(
-        "Packing", pack, app.workspace.path, what, then=lambda packed: app.panel.download(*packed)
-    )
+    app.panel.start("Packing", pack, app.workspace.path, what, then=lambda packed: _save(app, *packed))
+
+
+def _save(app: App, name: str, content: bytes) -> None:
+    """Download a file under a name that begins with the study's, so that two studies' are told apart."""
+    beginning = f"{app.workspace.name}_"
+    app.panel.download(beginning + name.removeprefix(beginning), content)
 
 
 def _line(title: str, words: str, save: Part) -> Part:

@@ -76,13 +76,10 @@ def _box(app: App, key: str, label: str, use: Callable[[Study, Path], None]) -> 
     def accept(path: Path) -> None:
         earlier = [workspace.study.folder.locate(sheet.place) for sheet in workspace.study.inputs.sheets]
         workspace.change(lambda study: use(study, path))
+        workspace.notes.unseen_steps = {"columns", "outcome"}
+        workspace.save_notes()
         if workspace.memory.pop("replacing", None):
-            app.panel.tell(
-                said(
-                    f"The study now reads your new {path.name}.",
-                    "good",
-                )
-            )
+            app.panel.tell(said(f"The study now reads your new {path.name}.", "good"))
         for old in earlier:
             workspace.delete_if_unused(old)
 

@@ -7,6 +7,7 @@ from typing import Any
 from radnest.app.application import App, Screen
 from radnest.app.background.progress import duration_in_words
 from radnest.app.form import Form
+from radnest.app.glossary import glossary_for
 from radnest.app.hosts import colab
 from radnest.app.jobs.results import read_results
 from radnest.app.jobs.running import fill_study, install_and_run
@@ -53,7 +54,7 @@ def draw(app: App) -> Screen:
         notices.append(said(plain(_refusal(plan)), "problem"))
         main = button("Start training", partial(_start, app), "main", enabled=not app.panel.is_at_work)
     lead = "A model is built on some patients and judged on others, whom it has never seen."
-    return Screen("Train the model", lead, [*parts, column(*notices)], main)
+    return Screen("Train the model", lead, [*parts, glossary_for("train"), column(*notices)], main)
 
 
 def _refusal(plan: TrainingPlan) -> str:

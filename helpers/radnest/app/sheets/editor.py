@@ -13,6 +13,31 @@ from radnest.protocol.cohort import ColumnStatement, TableSettings
 
 
 @dataclass
+class SettingsHistory:
+    """This is an unbroken run of changes, each of which can be taken back in turn."""
+
+    states: list[TableSettings] = field(default_factory=list)
+    """The settings before the first change, and after each."""
+    undone: TableSettings | None = None
+    """The settings that the last undoing left behind, until there is a new change."""
+
+    def add(self, before: TableSettings, after: TableSettings) -> None:
+        """Note a change. If one was made elsewhere in between, those before it can no longer be undone."""
+        if not self.ends_with(before):
+            self.states = [before]
+        self.states.append(after)
+        self.undone = None
+
+    def ends_with(self, settings: TableSettings) -> bool:
+        """Tell whether nothing else has changed the settings since."""
+        return self.states[-1:] == [settings]
+
+    def clear(self) -> None:
+        """Forget all changes."""
+        self.states.clear()
+
+
+@dataclass
 class SheetEditor:
     """This lasts for one drawing of a panel."""
 
@@ -21,8 +46,8 @@ class SheetEditor:
     """A function that keeps the changed settings."""
     memory: dict[str, Any]
     """What outlasts a drawing but is no setting, such as which column is unfolded."""
-    undo_key: str = "last change"
-    """Where `memory` keeps the last change. Each screen has its own, and undoes only what it shows."""
+    history_key: str = "changes"
+    """Where `memory` keeps the changes. Each screen has its own, and undoes only what it shows."""
     _placed: set[str] = field(default_factory=set)
 
     @property
@@ -49,8 +74,9 @@ class SheetEditor:
 
     def change(self, settings: TableSettings) -> None:
         """Put other settings in place of these, in a way that can be undone."""
-        self.save(settings)
-        self.memory[self.undo_key] = (self.settings, settings)
+        if settings != self.settings:
+            self.save(settings)
+            self.history.add(self.settings, settings)
 
     def change_settings(self, **changes: Any) -> None:
         """Change some settings, by their names."""
@@ -69,15 +95,9 @@ class SheetEditor:
         self.change(self.settings.model_copy(update={"dictionary": dictionary}))
 
     @property
-    def can_undo(self) -> bool:
-        """Whether there is a change to take back. There is none once another was made elsewhere."""
-        _, after = self.memory.get(self.undo_key, (None, None))
-        return after == self.settings
-
-    def undo(self) -> None:
-        """Take the last change back."""
-        before, _ = self.memory.pop(self.undo_key)
-        self.save(before)
+    def history(self) -> SettingsHistory:
+        """The changes that were made on this screen."""
+        return self.memory.setdefault(self.history_key, SettingsHistory())
 
     def remember(self, key: str, value: Any) -> None:
         """Note something about the view."""

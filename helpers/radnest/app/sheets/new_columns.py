@@ -9,6 +9,7 @@ from radnest.app.sheets.headers import header_lines
 from radnest.app.sheets.picking_rows import row_controls
 from radnest.app.sheets.questions import question_cards
 from radnest.app.sheets.settings import outcome_header, setting_controls
+from radnest.app.sheets.undoing import undo_line
 from radnest.app.sheets.values import (
     factor_control,
     outcome_value_controls,
@@ -44,8 +45,7 @@ class _ModelColumnLines:
         sheet = editor.inspection.sheet
         if sheet is not None:
             news.append(said(plain_sentences(sheet.log.notes), "note"))
-        if editor.can_undo:
-            news.append(row(button("Undo my last change", editor.undo, "link")))
+        news.append(undo_line(editor))
 
         lines = setting_controls(editor, "id")
         if self.model.protocol.scans.lesions == "each":

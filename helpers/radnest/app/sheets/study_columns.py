@@ -9,7 +9,9 @@ from radnest.app.sheets.headers import header_matching, other_header_lines
 from radnest.app.sheets.picking_rows import row_controls
 from radnest.app.sheets.questions import question_cards
 from radnest.app.sheets.settings import setting_controls
+from radnest.app.sheets.undoing import undo_line
 from radnest.app.widgets.parts import Part, button, column, folded, heading, piece, row, said
+from radnest.cohort.columns.suggesting import fitting_suggestions
 from radnest.cohort.loading import Cohort
 from radnest.cohort.log import Question
 from radnest.report.plain_words import plain_sentences, settings_named
@@ -20,14 +22,14 @@ _ROWS_SHOWN_UNDER_THE_HEADERS = 4
 def study_columns(editor: SheetEditor, questions: Sequence[Question]) -> list[Part]:
     """Give the questions and the notes, then who is who, the columns, and the options that few need."""
     news = question_cards(editor, questions, partial(column_controls, editor)) + _notes(editor)
-    if editor.can_undo:
-        news.append(row(button("Undo my last change", editor.undo, "link")))
+    news.append(undo_line(editor))
     who_is_who = []
     if editor.inspection.tables:
         who_is_who = setting_controls(editor, "id", "date", "group", "site")
     parts = [
         column(*news),
         row(*who_is_who, classes="rn-fields"),
+        column(*_likely_treatment_date(editor)),
         column(*header_matching(editor)),
         column(*dictionary_rows(editor)),
     ]
@@ -40,6 +42,23 @@ def study_columns(editor: SheetEditor, questions: Sequence[Question]) -> list[Pa
         *parts,
         folded("More options: rows, headers and dates", editor.memory, partial(_more_options, editor)),
     ]
+
+
+def _likely_treatment_date(editor: SheetEditor) -> list[Part]:
+    """Offer the columns of dates that may be the day of treatment, as long as none is chosen."""
+    sheet = editor.inspection.sheet
+    if sheet is None or sheet.has("treatment_date"):
+        return []
+    buttons = []
+    for meaning in editor.inspection.dictionary:
+        header = meaning.header
+        if meaning.kind == "date" and "treatment_date" in fitting_suggestions(sheet, header):
+            use = partial(editor.say, header, "date")
+            buttons.append(button(f"Use “{header}” as the treatment date", use))
+    if not buttons:
+        return []
+    why = "With a treatment date, the latest patients form the test set, which is the stricter test."
+    return [row(*buttons, said(why, "quiet"))]
 
 
 def leak_warnings(cohort: Cohort) -> Part:

@@ -35,6 +35,8 @@ class Outcomes:
     labels: tuple[str, str]
     counts_as: dict[str, str] = field(default_factory=dict)
     """What each value of a ready column counts as."""
+    labels_in_the_sheet: tuple[str, ...] = ()
+    """The labels that a ready column has, before the user's own names replace them."""
 
 
 def read_outcomes(sheet: Sheet, serial: Sheet | None, settings: EndpointSettings) -> Outcomes:
@@ -46,10 +48,18 @@ def read_outcomes(sheet: Sheet, serial: Sheet | None, settings: EndpointSettings
             results = _follow_up_if_readable(sheet, serial, settings)
             results["outcome"] = ready.outcome
             results["reason"] = np.where(np.isnan(ready.outcome), "no outcome", "")
-            return Outcomes(results, ready.labels, ready.counts_as)
+            return Outcomes(results, _with_own_names(ready.labels, sheet), ready.counts_as, ready.labels)
         _refuse_missing_sources(sheet, serial, settings)
         return Outcomes(_derive(sheet, serial, settings), rules.labels(settings))
     return Outcomes(_as_frame([Result(reason="no outcome")] * len(sheet)), ("no", "yes"))
+
+
+def _with_own_names(labels: tuple[str, str], sheet: Sheet) -> tuple[str, str]:
+    names = sheet.settings.outcome_names
+    without, event = (names.get(label) or label for label in labels)
+    if without.casefold() == event.casefold():
+        raise InputError(f"Both outcomes are called '{event}'. Give them two names (table.outcome_names).")
+    return without, event
 
 
 def _follow_up_if_readable(sheet: Sheet, serial: Sheet | None, settings: EndpointSettings) -> pd.DataFrame:
