@@ -37,3 +37,18 @@ def test_the_histograms_show_every_study_and_one_model_is_not_picked(patients, t
     for axes in figure.axes:
         assert sum(bar.get_height() for bar in axes.patches) == 1000
         assert axes.get_xlim()[0] <= lesson.aucs.min()
+
+
+@pytest.mark.parametrize(
+    ("patients", "true_auc", "fraction", "words"), [(276, 70, 0.996, "over 99%"), (300, 90, 1, "100%")]
+)
+def test_100_percent_is_said_only_if_no_study_is_far_off(patients, true_auc, fraction, words):
+    lesson = LuckExperiment(patients=patients, true_auc=true_auc, models=1)
+    assert lesson.fraction_near == fraction
+    assert f"studies, {words} land within 0.1" in lesson.sentences()[1]
+
+
+def test_the_range_is_called_the_middle_95_percent_since_with_ties_it_holds_more():
+    lesson = LuckExperiment(true_auc=88, models=1)
+    assert np.mean(lesson.prespecified_aucs >= 0.69) > 0.97
+    assert "the middle 95% of the studies find between 0.69 and 1.00." in lesson.sentences()[1]

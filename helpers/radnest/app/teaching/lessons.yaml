@@ -163,8 +163,8 @@ luck:
   explanation:
     - >-
       Here every model is equally good, and nothing leaks. The same study is done 1,000 times, each with its
-      own test patients. Above, one model is named in advance. Below, several related models are tried on
-      the test set and the best is reported.
+      own test patients. In the upper picture, one model is named in advance. In the lower, several related
+      models are tried on the test set and the best is reported.
   tasks:
     - >-
       With 30 patients, how far apart can two honest studies of the same model be?

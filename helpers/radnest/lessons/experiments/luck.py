@@ -19,6 +19,8 @@ _ERROR_CORRELATION = 0.5
 _BARS = 48
 _NEAR = 0.1
 """A study counts as near the truth if its AUC lies within this of the true one."""
+_NEARLY_ALL = 0.99
+"""A fraction above this is not rounded up to 100%, since the picture would show the exceptions."""
 _ROUNDING = 1e-9
 
 
@@ -73,6 +75,9 @@ class LuckExperiment(Experiment, frozen=True):
         """Say how widely honest results spread, and how much picking the best model adds."""
         low, high = np.quantile(self.prespecified_aucs, [0.025, 0.975])
         true_auc = self.true_auc / 100
+        near = f"{self.fraction_near:.0%}"
+        if _NEARLY_ALL < self.fraction_near < 1:
+            near = f"over {_NEARLY_ALL:.0%}"
         picking = "With only one model there is nothing to pick, so both pictures are the same."
         if self.models > 1:
             picking = (
@@ -82,8 +87,8 @@ class LuckExperiment(Experiment, frozen=True):
         return [
             f"{_STUDIES:,} studies each test on {self.patients} new patients, of whom {self.y.sum()} "
             f"respond. Every model's true AUC is {true_auc:.2f}.",
-            f"With one model named in advance, 95% of the studies find between {low:.2f} and {high:.2f}, and "
-            f"{self.fraction_near:.0%} land within {_NEAR} of the truth.",
+            f"With one model named in advance, the middle 95% of the studies find between {low:.2f} and "
+            f"{high:.2f}. Of all the studies, {near} land within {_NEAR} of the truth.",
             picking,
         ]
 
