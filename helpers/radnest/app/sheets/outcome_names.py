@@ -17,17 +17,19 @@ def name_fields(editor: SheetEditor, cohort: Cohort) -> list[Part]:
     without, event = cohort.outcome_labels_in_the_sheet
     names = _names_in_the_fields(editor)
 
-    def field(label: str, example: str) -> Part:
+    def field(label: str) -> Part:
         def type_name(name: str) -> None:
             editor.memory.setdefault(_TYPED, {})[label] = name
 
-        return text(f"Call “{label}”", names.get(label, ""), type_name, f"such as {example}")
+        return text(f"Call “{label}”", names.get(label, ""), type_name, "a word or two")
 
     use = button("Use these names", partial(use_typed_names, editor, cohort))
     return [
         heading("Short names, if you like"),
-        said("The results, the report and each prediction then use your words.", "quiet"),
-        row(field(event, "Progression"), field(without, "No progression"), use, classes="rn-fields"),
+        said(
+            "The results, the report and each prediction then use your words, such as “Progression”.", "quiet"
+        ),
+        row(field(event), field(without), use, classes="rn-fields"),
     ]
 
 
