@@ -117,6 +117,9 @@ def test_a_model_is_not_tested_against_the_opposite_of_its_event(tmp_path):
     page.press("Continue")
     page.pick("The outcome's column", "Status")
     assert page.picked("The event to predict is") == "Progressed"
+    page.press("Undo my last change")
+    assert "has no column 'y'" in page.text()
+    page.pick("The outcome's column", "Status")
     page.pick("The event to predict is", "Controlled")
     page.press("Test the model")
     assert "upside down" in page.text() and page.title == "Match the columns"

@@ -48,6 +48,8 @@ class SheetEditor:
     """What outlasts a drawing but is no setting, such as which column is unfolded."""
     history_key: str = "changes"
     """Where `memory` keeps the changes. Each screen has its own, and undoes only what it shows."""
+    complete: Callable[[TableSettings], TableSettings] = lambda settings: settings
+    """A function that adds to changed settings what follows from the change."""
     _placed: set[str] = field(default_factory=set)
 
     @property
@@ -74,6 +76,7 @@ class SheetEditor:
 
     def change(self, settings: TableSettings) -> None:
         """Put other settings in place of these, in a way that can be undone."""
+        settings = self.complete(settings)
         if settings != self.settings:
             self.save(settings)
             self.history.add(self.settings, settings)

@@ -66,11 +66,12 @@ class _ModelColumnLines:
 
     def _outcome(self) -> list[Part]:
         editor = self.editor
-        controls = setting_controls(editor, "outcome", "positive", "group")
+        controls = setting_controls(editor, "outcome", "positive")
         header = outcome_header(editor)
         if header:
             controls += outcome_value_controls(editor, header, self.reading.outcome_counts_as)
         controls += header_lines(editor, [name for name in editor.settings.columns if name in COLUMNS])
+        controls += setting_controls(editor, "group")
         words = f"The model predicts “{self.model.card.outcome_kind.labels[1]}”."
         if not self.model.protocol.table.outcome:
             words += (
