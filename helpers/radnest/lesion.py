@@ -1,6 +1,7 @@
 """This module describes one lesion of an outline without its voxels, so that it can be found again."""
 
 import math
+import re
 from collections.abc import Iterable
 
 from pydantic import BaseModel
@@ -62,5 +63,23 @@ class Lesion(BaseModel, frozen=True):
         return ", ".join(words)
 
     def describe(self) -> str:
-        """Put the lesion into words: ``GTV2 (0.42 cm³)``."""
-        return f"{self.name} ({self.volume_cm3:.3g} cm³)"
+        """Put the lesion into words: ``GTV2 (0.42 cm³)``, ``label 2 (0.42 cm³)``, ``a lesion of 0.42 cm³``.
+
+        A piece's number is not given, since it would be taken for the lesion's number in the sheet.
+        """
+        volume = f"{self.volume_cm3:.3g} cm³"
+        if not self.has_name:
+            return f"a lesion of {volume}"
+        if self.name.isdigit():
+            return f"label {self.name} ({volume})"
+        return f"{self.name} ({volume})"
+
+
+def with_piece_number(structure: str, piece: int) -> str:
+    """Give what a study records as outlined, for one separate piece of a structure."""
+    return f"{structure}, lesion {piece}"
+
+
+def without_piece_number(structure: str) -> str:
+    """Undo `with_piece_number`, for a reader who knows the lesion by its number in the sheet."""
+    return re.sub(r", lesion \d+$", "", structure)

@@ -2,7 +2,9 @@
 
 import io
 import re
+from dataclasses import replace
 
+import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 import pytest
@@ -93,7 +95,39 @@ def test_a_row_without_a_lesion_gets_the_reason_on_every_face(study, sheet, tmp_
     page.press("Several patients")
     page.go("Results")
     page.press("Predict for all")
-    assert "There is a prediction for 2 of 3" in page.text() and NO_LESION in page.text()
+    assert "There is a prediction for 2 of 3 lesions" in page.text() and NO_LESION in page.text()
+
+
+def test_the_forms_sheet_gives_one_patients_lesions_their_values_names_and_order(
+    study, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    files = export(tmp_path / "N1")
+    pd.DataFrame({"id": "N1", "lesion": ["GTV2", "GTV1"], "age": [50, 500]}).to_csv("new.csv", index=False)
+    model = study.folder.path / "model.radnest"
+    page = AppPage("05_predict", model=model, scan=files, table=tmp_path / "new.csv")
+    page.press("One patient")
+    assert "The values are read from the patient's row" in page.text()
+    page.press("Predict")
+    assert [words for words, _ in page.control(widgets.Dropdown, "Show the page").options] == [
+        "N1_GTV2",
+        "N1_GTV1",
+    ]
+    page.pick("Show the page of", "N1_GTV1")
+    assert "500" in page.text() and "Do not rely" in page.text()
+    page.press("Type the values instead")
+    assert "Age (years)" in page.labels(widgets.Text) and "A prediction for each" not in page.text()
+
+    page = AppPage("05_predict", model=model, table=tmp_path / "new.csv")
+    page.press("One patient")
+    assert "the sheet is not used here" in page.text()
+
+
+def test_a_patient_whose_headers_name_them_counts_once(study):
+    patients = study.patients()
+    files = {name: own.model_copy(update={"identified": True}) for name, own in patients.joined.files.items()}
+    assert replace(patients.joined, files=files).identified_count == 21
+    assert patients.unit_of(patients.included()) == "case"
 
 
 def test_the_notebook_shows_each_lesion_under_the_typed_name(study, tmp_path, monkeypatch):
@@ -112,13 +146,13 @@ def test_the_notebook_shows_each_lesion_under_the_typed_name(study, tmp_path, mo
     for nth, (lesion, probability) in enumerate(zip(TARGETS, expected["probability"], strict=True), 1):
         page.pick("Show the page of", lesion)
         assert page.text().count("About the model") == 1 and "This is the lesion" not in page.text()
-        assert re.search(rf"{lesion} \([\d.]+ cm³\) [\w ,]+ (lowest|highest) {probability:.0%}", page.text())
+        assert re.search(rf"{lesion} [\d.]+ cm³, [\w ,]+ (lowest|highest) {probability:.0%}", page.text())
         page.press("Download a page to print")
         name, content = page.downloaded()
         assert name == f"prediction_to_print_{nth}_of_2.html"
         printed = content.decode()
-        assert re.search(r"cm³, at \d+ mm", printed)
-        assert f"Code 7, {lesion} (" in printed and f"{probability:.0%}" in printed
+        assert re.search(r"cm³; of the patient's lesions, the [\w ,]+ (lowest|highest)", printed)
+        assert f"Code 7, {lesion}<" in printed and f"{probability:.0%}" in printed
         assert "Quixley" not in printed
     page.press("Back")
     page.press("Several patients")
@@ -184,19 +218,24 @@ def test_a_batch_uses_the_matches_that_are_corrected_and_confirmed(study, tmp_pa
     page.press("Predict for all")
     assert page.title == "Check the outlines" and "First check which lesion is which row" in page.text()
 
-    page.pick("piece 1", "The sheet's lesion 8", nth=1)
-    assert page.picked("piece 2", nth=1) == "The sheet's lesion 7"
-    page.press("All these matches are right")
+    larger, smaller = [label for label in page.labels(widgets.Dropdown) if label.startswith("A lesion")][:2]
+    page.pick(larger, "N1_8", nth=1)
+    assert page.picked(smaller, nth=1) == "N1_7"
+    page.press("These matches are right")
     page.press("Predict for all")
     page.press("Download as CSV")
     notes = pd.read_csv(io.BytesIO(page.downloaded()[1])).set_index("id")["note"]
-    pieces = notes.str.extract(r"This is the lesion piece (\d)")[0].to_dict()
-    assert pieces == {"N0_7": "1", "N0_8": "2", "N1_7": "2", "N1_8": "1"}
+    volumes = notes.str.extract(r"This is a lesion of ([\d.]+)")[0].astype(float)
+    assert list(volumes.index) == ["N0_7", "N0_8", "N1_7", "N1_8"]
+    assert volumes["N0_7"] == volumes["N1_8"] > volumes["N0_8"] == volumes["N1_7"]
+    assert f"N1_8 {volumes['N1_8']} cm³, furthest left" in page.text()
+    assert "piece" not in page.text() and "origin" not in page.text()
     assert not notes.str.contains("may be wrong").any()
 
     page.go("Outlines")
     page.press("Check the matches again")
-    assert page.picked("piece 1", nth=1) == "The sheet's lesion 8"
+    assert page.picked(larger, nth=1) == "N1_8"
+    page.pick(larger, "N1_7", nth=1)
     page.go("Results")
     assert "There is no result yet" in page.text()
 
@@ -204,7 +243,8 @@ def test_a_batch_uses_the_matches_that_are_corrected_and_confirmed(study, tmp_pa
 def test_a_test_of_the_model_scores_the_lesions_whose_matches_are_confirmed(study, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = numbered_cohort(study, tmp_path, 6, "Test")
-    page.press("All these matches are right")
+    page.press("These matches are right: N0, N1, N2 and N3")
+    page.press("These matches are right: N4 and N5")
     page.press("Test the model")
     page.press("Download the predictions")
     scored = pd.read_csv(io.BytesIO(page.downloaded()[1])).dropna(subset="probability")

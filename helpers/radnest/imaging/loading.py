@@ -4,7 +4,7 @@
 series, paints the structures on its grid, and checks the result.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,7 +28,7 @@ from radnest.imaging.outlines.lesions import (
 )
 from radnest.imaging.outlines.padding import keep_padding_out
 from radnest.imaging.volumes.scan import Scan
-from radnest.lesion import TOLERATED_VOLUME_RATIO, Lesion
+from radnest.lesion import TOLERATED_VOLUME_RATIO, Lesion, with_piece_number
 from radnest.protocol.scans import AS_STORED, ScanSettings
 from radnest.region import Box, whole
 
@@ -84,6 +84,16 @@ def list_lesions(scan: Source, mask: Source, settings: ScanSettings) -> list[Les
     """List the outline's lesions: each of several structures, or else each separate piece of the lone one."""
     outlined = _read_outlined_scan(scan, mask, settings.model_copy(update={"lesions": "each"}))
     return [found.lesion for found in outlined.lesions]
+
+
+def lesion_masks(
+    scan: Source, mask: Source, settings: ScanSettings
+) -> Iterator[tuple[Lesion, sitk.Image, sitk.Image]]:
+    """Yield each lesion of `list_lesions` with the scan and its own mask, even if it cannot be measured."""
+    outlined = _read_outlined_scan(scan, mask, settings.model_copy(update={"lesions": "each"}))
+    for found in outlined.lesions:
+        voxels, box = found.pieces.crop(found.piece)
+        yield found.lesion, outlined.scan.image, _mask_image(outlined.scan, voxels, box)
 
 
 def load_lesions(scan: Source, mask: Source, settings: ScanSettings, allow_flat: bool = False) -> list[Case]:
@@ -195,7 +205,7 @@ def _lesion_flag(found: LesionVoxels, wanted: Lesion | None) -> str | None:
 def _case_of_lesion(outlined: _OutlinedScan, found: LesionVoxels, allow_flat: bool, flag: str | None) -> Case:
     structure = found.structure
     if found.piece:
-        structure = f"{structure}, lesion {found.piece}"
+        structure = with_piece_number(structure, found.piece)
     own = replace(outlined, pieces=found.pieces, structure=structure, outline_label=found.label)
     return _make_case(own, found.piece, allow_flat, flag)
 

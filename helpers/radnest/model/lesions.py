@@ -29,6 +29,8 @@ class NewLesion:
     lesion: Lesion
     row: str | None
     """Its row in the sheet, if it has one."""
+    label: str = ""
+    """What the sheet calls it or, if the sheet names no lesions, what its ID ends in."""
     doubt: str = ""
     """Why that may be another lesion's row, or "" if the match is certain."""
 
@@ -56,23 +58,27 @@ def rows_for_lesions(
             columns = possible_lesion_columns(patients.sheet)
             cells = {header: column[place] for header, column in columns.items()}
             question = ask_if_the_row_names_a_lesion(patient, cells, lesions)
-        labels = labels_for(lesions)
-        return [NewLesion(with_lesion(patient, labels[lesion]), lesion, row, question) for lesion in lesions]
+        labels = labels_for(lesions).items()
+        return [
+            NewLesion(with_lesion(patient, label), lesion, row, label, question) for lesion, label in labels
+        ]
 
     candidates = as_named_in(rows, lesions)
     users_match = confirmed(patient, candidates, rows) if confirmed else None
     match = users_match or match_lesions(candidates, rows)
     doubt = ""
     if not users_match and not match.is_settled:
-        outlined = listing((f"{lesion.describe()} at {lesion.position}" for lesion in lesions), len(lesions))
+        named = [f"{own.name} ({own.volume_cm3:.3g} cm³) at {own.position}" for own in lesions]
         doubt = (
             f"The rows were matched to the lesions by {match.basis}, which may be wrong. To confirm or "
-            f"correct that, write each lesion's name in the sheet's column lesion. They are {outlined}."
+            "correct that, write each lesion's name in the sheet's column lesion: "
+            f"{listing(named, len(named))}."
         )
     new_lesions = []
     for lesion in candidates:
         if lesion in match.rows:
-            new_lesions.append(NewLesion(match.rows[lesion].row, lesion, match.rows[lesion].row, doubt))
+            own = match.rows[lesion]
+            new_lesions.append(NewLesion(own.row, lesion, own.row, own.label, doubt))
         else:
             new_lesions.append(NewLesion(f"{patient} (outline {lesion.number})", lesion, None))
     return new_lesions
@@ -83,11 +89,6 @@ def as_named_in(rows: Sequence[SheetLesion], lesions: Sequence[Lesion]) -> list[
     if any(row.label.casefold().startswith("piece") for row in rows):
         return [lesion.model_copy(update={"has_name": True}) for lesion in lesions]
     return list(lesions)
-
-
-def which_lesion(lesion: Lesion) -> str:
-    """Give the note that says, in a table of predictions, which lesion a row is about."""
-    return f"This is the lesion {lesion.describe()} at {lesion.position}."
 
 
 def why_no_lesion(new_lesions: Sequence[NewLesion]) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from radnest.cohort.columns.derived import SIZE_CLASS, VOLUME
 from radnest.cohort.columns.mask_volumes import with_mask_volumes
 from radnest.cohort.new_patients import NewPatients, NewValues
 from radnest.cohort.patients.lesion_matching import SheetLesion, share_scans, sheet_lesions
@@ -15,7 +16,7 @@ from radnest.cohort.patients.matching import loose_id
 from radnest.errors import InputError, listing
 from radnest.fitted.harmoniser import SITE
 from radnest.model.frozen import FrozenModel
-from radnest.model.lesions import ConfirmedMatch, NewLesion, rows_for_lesions, which_lesion, why_no_lesion
+from radnest.model.lesions import ConfirmedMatch, NewLesion, rows_for_lesions, why_no_lesion
 from radnest.model.new_values import only_row, read_for_model
 from radnest.model.prediction import LEFT_OUT, Prediction
 
@@ -65,7 +66,8 @@ def predict_one(
     row = _find_row(patients, scan, patient)
     name = patient or (row if patients.names.has_ids else possible_ids(scan)[0])
     measured = measure_scan(model, Source.at(scan), Source.at(mask))
-    return _predict_from_scan(model, only_row(patients, row, name), measured)
+    prediction = _predict_from_scan(model, only_row(patients, row, name), measured)
+    return _with_doubt_about_files(prediction, scan, mask)
 
 
 def predict_each_lesion(
@@ -92,7 +94,23 @@ def predict_each_lesion(
     described = sheet_lesions(patients.names, patients.predictors)
     pair = ScanOutlinePair(name, Source.at(scan), Source.at(mask))
     jobs = _lesion_jobs(model, pair, patients, [described[row] for row in rows], _with_images, may_guess=True)
-    return [job() for job in jobs.values()]
+    predictions = [job() for job in jobs.values()]
+    return [_with_doubt_about_files(one, scan, mask) for one in in_the_sheets_order(predictions, patients)]
+
+
+def in_the_sheets_order(predictions: Iterable[Prediction], patients: NewPatients) -> list[Prediction]:
+    """Sort predictions as their rows stand in the sheet. Those without a row come last."""
+    place_of_row = {row: place for place, row in enumerate(patients.names.index)}
+    last = len(place_of_row)
+    return sorted(predictions, key=lambda one: place_of_row.get(one.sheet_row or one.id, last))
+
+
+def _with_doubt_about_files(prediction: Prediction, scan: Path, mask: Path) -> Prediction:
+    from radnest.model.file_owners import OF_TWO_PATIENTS, files_of_two_patients
+
+    if not files_of_two_patients(scan, mask):
+        return prediction
+    return replace(prediction, doubts=[OF_TWO_PATIENTS, *prediction.doubts])
 
 
 def _with_images(model: FrozenModel, prediction: Prediction) -> Prediction:
@@ -247,7 +265,7 @@ def _predict_lesions_of_batch(
             if row in scan_of_row:
                 reason = problems[scan_of_row[row]]
             predictions.append(Prediction(row, doubts=[reason]))
-    return predictions
+    return in_the_sheets_order(predictions, patients)
 
 
 def _scans_of_lesion_rows(patients: NewPatients, scan_ids: list[str]) -> dict[str, str]:
@@ -275,18 +293,21 @@ def _lesion_jobs(
     new_lesions = rows_for_lesions(
         pair.id, lesions_in(model, pair.scan, pair.mask), rows, patients, confirmed
     )
+    lesions = [new.lesion for new in new_lesions]
     jobs: dict[str, Job] = {}
     for new in new_lesions:
         if new.doubt and not may_guess:
             raise InputError(new.doubt)
         if new.row is None and has_sheet and (model.sheet_columns or not may_guess):
-            reason = f"The sheet has no row for the lesion {new.lesion.describe()}."
+            reason = f"The sheet has no row for {new.lesion.describe()}."
             jobs[new.id] = partial(Prediction, new.id, doubts=[reason])
             continue
         row = only_row(no_values, no_values.names.index[0], new.id)
         if new.row is not None:
             row = only_row(patients, new.row, new.id)
-        jobs[new.id] = partial(_predict_lesion, model, row, pair, new, finish)
+        jobs[new.id] = partial(
+            _predict_lesion, model, row, pair, new, new.lesion.place_among(lesions), finish
+        )
 
     matched_rows = {new.row for new in new_lesions}
     for described in rows:
@@ -296,7 +317,7 @@ def _lesion_jobs(
 
 
 def _predict_lesion(
-    model: FrozenModel, row: NewPatients, pair: "ScanOutlinePair", new: NewLesion, finish: Finish
+    model: FrozenModel, row: NewPatients, pair: "ScanOutlinePair", new: NewLesion, place: str, finish: Finish
 ) -> Prediction:
     from radnest.model.scans import measure_scan
 
@@ -308,8 +329,14 @@ def _predict_lesion(
     doubts = list(prediction.doubts)
     if new.doubt:
         doubts.append(new.doubt)
-    notes = [which_lesion(new.lesion), *prediction.notes]
-    return replace(prediction, doubts=doubts, notes=notes, sheet_row=new.row or "", lesion=new.lesion)
+    return replace(
+        prediction,
+        doubts=doubts,
+        sheet_row=new.row or "",
+        lesion=new.lesion,
+        lesion_label=new.label,
+        lesion_place=place,
+    )
 
 
 def _find_row(patients: NewPatients, scan: Path, patient: str | None) -> str:
@@ -365,6 +392,8 @@ def _predict_from_scan(model: FrozenModel, row: NewPatients, scan: "MeasuredScan
     scan_doubts = scan.doubts + [sentence for sentence in contradictions.values() if sentence]
     typed = row.predictors.dropna(axis=1)
     from_the_outline = [column for column in clinical if column not in typed]
+    if contradictions:  # The outline shows what the volume should be, so no other value is suggested for it.
+        from_the_outline += [VOLUME, SIZE_CLASS]
     inputs = pd.concat([clinical, features], axis=1)
     (prediction,) = _predict_rows(model, inputs, row, scan_doubts, from_the_outline)
     flags = [flag for flag in scan.measurement.flags if flag not in prediction.doubts]

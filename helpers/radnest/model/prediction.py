@@ -50,6 +50,10 @@ class Prediction:
     """For one of several lesions that share their patient's row, the name of that row."""
     lesion: Lesion | None = None
     """Which lesion this is about, if the model predicts for each."""
+    lesion_label: str = ""
+    """What the sheet calls that lesion or, if it names none, what its ID ends in."""
+    lesion_place: str = ""
+    """Where it lies among the patient's other lesions, as in ``furthest left``."""
     row: pd.DataFrame | None = None
     """The values that the model was given."""
     scanned: "MeasuredScan | None" = None
@@ -59,6 +63,14 @@ class Prediction:
     def reliable(self) -> bool:
         """Whether nothing casts doubt on the prediction."""
         return not self.doubts
+
+    @property
+    def full_note(self) -> str:
+        """All doubts and notes in one text. It says which lesion is meant, since a file has no picture."""
+        which_lesion = []
+        if self.lesion:
+            which_lesion.append(f"This is {self.lesion.describe()} at {self.lesion.position}.")
+        return " ".join(self.doubts + which_lesion + self.notes)
 
     @property
     def why_left_out(self) -> str:
@@ -76,7 +88,7 @@ def prediction_table(model: FrozenModel, predictions: Iterable[Prediction]) -> p
     rows = []
     for prediction in predictions:
         reliable = str(prediction.reliable).lower()
-        note = " ".join(prediction.doubts + prediction.notes + for_everyone)
+        note = " ".join([prediction.full_note, *for_everyone]).strip()
         rows.append((prediction.id, prediction.probability, prediction.predicted, reliable, note))
     columns = ["id", model.card.outcome_kind.prediction_name, "predicted", "reliable", "note"]
     return pd.DataFrame(rows, columns=columns).astype({"predicted": "Int64"})

@@ -19,6 +19,7 @@ from radnest.measuring.scan import Measurement, brain_mask_flags
 from radnest.measuring.sequences import extract_sequences, join_remarks, labelled_remark, prepare_sequences
 from radnest.migrations.scan_review import doubts_about_modality
 from radnest.model.frozen import FrozenModel
+from radnest.protocol.scans import ScanSettings
 from radnest.protocol.whole import Protocol
 from radnest.region import Region
 
@@ -71,8 +72,13 @@ def measure_scan(
 
 def lesions_in(model: FrozenModel, scan: Source, mask: Source) -> list[Lesion]:
     """List the outline's lesions, as they lie on the model's first sequence."""
-    settings = _with_series_named(model.protocol, scan, mask).scans
+    settings = settings_for_files(model, scan, mask)
     return list_lesions(scan, mask, settings.of_sequence(settings.labels[0]))
+
+
+def settings_for_files(model: FrozenModel, scan: Source, mask: Source) -> ScanSettings:
+    """Give the settings by which the model reads these files."""
+    return _with_series_named(model.measuring_protocol, scan, mask).scans
 
 
 def possible_ids(scan: Path) -> list[str]:

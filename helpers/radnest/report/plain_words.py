@@ -46,6 +46,7 @@ _IN_THE_APP = {
     "share protocol.yaml alone": "Train a model that holds no rows.",
     "A match is proposed in lesions.csv": "A match is proposed.",
     "correct its column lesion where": "Check it, and correct it where it is wrong.",
+    "write each lesion's name": "To check the matches by their pictures, use “Several patients”.",
     "See lesions.csv.": "",
     "See columns.csv.": "",
     "Each patient's is in cohort.csv.": "",

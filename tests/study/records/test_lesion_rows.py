@@ -248,15 +248,17 @@ def test_from_outlines_to_a_report_a_prediction_and_a_validation(tmp_path):
     assert findings["prepare"][0].startswith("48 cases from 24 patients")
     sides = pd.read_csv(study.folder.path / "split.csv")
     assert sides.groupby(sides["id"].str.partition("_")[0])["split"].nunique().max() == 1
-    assert "48 cases from 24 patients" in (study.folder.path / "report.html").read_text()
+    report = (study.folder.path / "report.html").read_text()
+    assert "48 cases from 24 patients" in report
+    assert "Cases by outcome" in report and "Patients by" not in report and "Events / patients" not in report
 
     batch = write_scans(tmp_path / "new", {"mask": two_lesions()})
     predicted = radnest.predict_scans(study, batch, jobs=1)
     assert predicted["id"].tolist() == ["P1_1", "P1_2", "P2_1", "P2_2"]
     assert predicted["probability"].notna().all()
     one = radnest.predict_scans(study, batch / "P2", lesion_sheet(["piece 2", "piece 1"]), patient="P2")
-    assert one["id"].tolist() == ["P2_piece 1", "P2_piece 2"]
-    assert one["probability"].tolist() == predicted["probability"].tolist()[2:]
+    assert one["id"].tolist() == ["P2_piece 2", "P2_piece 1"]
+    assert one["probability"].tolist()[::-1] == predicted["probability"].tolist()[2:]
     guessed = radnest.predict_scans(study, batch, lesion_sheet(), jobs=1)
     assert guessed["note"].str.contains("by size order, which may be wrong").all()
 

@@ -10,10 +10,11 @@ import pandas as pd
 from radnest.cohort.writing import csv_text, workbook_bytes
 from radnest.model.frozen import FrozenModel
 from radnest.model.lesions import ConfirmedMatch
-from radnest.model.predict import Values, predict_scans, predict_table
+from radnest.model.new_values import read_for_model
+from radnest.model.predict import Values, in_the_sheets_order, predict_scans, predict_table
 from radnest.model.prediction import RESEARCH_ONLY, prediction_table
 from radnest.model.spread import PERTURBATIONS, with_spread
-from radnest.report.pages.batch import batch_table, outline_warnings
+from radnest.report.pages.batch import batch_table, outline_warnings, remarks_about_all, tone_of
 from radnest.study.batch_prediction import predict_on_workers
 from radnest.study.parallel import Workers
 
@@ -23,14 +24,18 @@ class BatchPredictions:
     """These are many patients' predictions, for the screen and as files."""
 
     table: pd.DataFrame
+    tones: list[str]
+    """How each row of the table stands out, if it does."""
+    about_all: list[str]
+    """The remarks about the model, which the table does not repeat."""
     workbook: bytes
-    """The table as it is on the screen."""
+    """The table as it is on the screen, but with those remarks in each row."""
     csv: bytes
     """The table with the command line's columns."""
-    predicted: int
-    unreliable: int
-    depend_on_the_outline: int
-    """How many of the other predictions change their class under another outline."""
+    not_predicted: list[str]
+    unreliable: list[str]
+    depend_on_the_outline: list[str]
+    """These three hold IDs, and none is in two of them. The last change their class under another outline."""
 
 
 def predict_batch(
@@ -50,10 +55,13 @@ def predict_batch(
         run = partial(predict_on_workers, workers)
         finish = partial(with_spread, count=PERTURBATIONS)
         predictions = predict_scans(model, scans, sheets, run, finish, left_out=left_out, confirmed=confirmed)
+        if sheets:
+            predictions = in_the_sheets_order(predictions, read_for_model(model, sheets, with_scans=True))
     else:
         predictions = predict_table(model, sheets or {})
 
     table = batch_table(model, predictions)
+    about_all = remarks_about_all(model)
     title = "Predictions"
     if model.card.synthetic:
         title = "Predictions, SYNTHETIC model"
@@ -61,10 +69,12 @@ def predict_batch(
     made = [one for one in predictions if one.predicted is not None]
     reliable = [one for one in made if one.reliable]
     return BatchPredictions(
-        table=table,
+        table=batch_table(model, predictions, about_all),
+        tones=[tone_of(one) for one in predictions],
+        about_all=about_all,
         workbook=workbook_bytes({title: table, "Note": pd.DataFrame({"Note": [RESEARCH_ONLY]})}),
         csv=csv_text(prediction_table(model, with_warnings)).encode(),
-        predicted=len(made),
-        unreliable=len(made) - len(reliable),
-        depend_on_the_outline=sum(bool(outline_warnings(one)) for one in reliable),
+        not_predicted=[one.id for one in predictions if one.predicted is None],
+        unreliable=[one.id for one in made if not one.reliable],
+        depend_on_the_outline=[one.id for one in reliable if outline_warnings(one)],
     )

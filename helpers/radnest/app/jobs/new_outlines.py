@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from radnest.app.jobs.lesion_pictures import LesionFiles
 from radnest.cohort.new_patients import NewSheets
 from radnest.cohort.patients.lesion_matching import SheetLesion, can_be_told_apart
 from radnest.errors import InputError
@@ -16,7 +17,7 @@ from radnest.model.frozen import FrozenModel
 from radnest.model.lesions import as_named_in
 from radnest.model.new_values import read_for_model
 from radnest.model.predict import find_new_scans, ids_in_the_sheet, lesion_rows_by_scan
-from radnest.model.scans import lesions_in
+from radnest.model.scans import lesions_in, settings_for_files
 from radnest.report.pages.gallery import GalleryCard, by_sequence, three_planes
 from radnest.study.parallel import Crashed, Workers, guarded
 
@@ -29,6 +30,7 @@ class LesionsAndRows:
     """What the sheet calls the patient."""
     lesions: list[Lesion]
     rows: list[SheetLesion]
+    files: LesionFiles
 
 
 def look_at_batch(workers: Workers, scans: Path) -> dict[str, NamesInFiles]:
@@ -95,14 +97,22 @@ def list_new_lesions(
             to_match[scan] = rows
 
     def job_for(scan: str) -> Callable[[], object]:
-        return partial(guarded, lesions_in, model, pairs[scan].scan, pairs[scan].mask)
+        return partial(guarded, _lesions_and_files, model, pairs[scan])
 
     listed = {}
-    for scan, lesions in workers.run("Finding the lesions", to_match, job_for):
-        if isinstance(lesions, list):
+    for scan, outlined in workers.run("Finding the lesions", to_match, job_for):
+        if isinstance(outlined, tuple):
+            lesions, files = outlined
             rows = to_match[scan]
-            listed[scan] = LesionsAndRows(in_the_sheet.get(scan, scan), as_named_in(rows, lesions), rows)
-    return dict(sorted(listed.items()))
+            listed[scan] = LesionsAndRows(
+                in_the_sheet.get(scan, scan), as_named_in(rows, lesions), rows, files
+            )
+    return {scan: listed[scan] for scan in to_match if scan in listed}
+
+
+def _lesions_and_files(model: FrozenModel, pair: ScanOutlinePair) -> tuple[list[Lesion], LesionFiles]:
+    settings = settings_for_files(model, pair.scan, pair.mask)
+    return lesions_in(model, pair.scan, pair.mask), LesionFiles(pair.scan, pair.mask, settings)
 
 
 def _card(model: FrozenModel, pair: ScanOutlinePair) -> GalleryCard:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from radnest.app.jobs.lesion_pictures import LesionFiles
 from radnest.app.jobs.standing import BatchCount, Outlines, Overview, TrainingPlan
 from radnest.columns import image_group, readable_name
 from radnest.errors import InputError
@@ -89,6 +90,7 @@ def _look_at_patients(overview: Overview, patients: Patients) -> None:
     overview.left_out = Counter(str(exclusion.stage) for exclusion in patients.exclusions().values())
     included = patients.included()
     overview.taking_part = patients.count(included)
+    overview.unit = patients.unit_of(included)
     overview.included_count = len(included)
     try:
         refuse_if_ids_have_shifted(patients.folder, patients.present)
@@ -98,9 +100,13 @@ def _look_at_patients(overview: Overview, patients: Patients) -> None:
 
 def _pairs(joined: JoinedCohort) -> pd.DataFrame:
     """Give a line for each row and each scan, those with a problem first."""
-    lines: list[tuple[str, ...]] = [(name, "", "", "No scan") for name in joined.only_in_sheet]
+    as_in_the_sheet = joined.cohort.names.as_in_the_sheet
+    lines: list[tuple[str, ...]] = [
+        (name, "", "", "No scan") for name in as_in_the_sheet(joined.only_in_sheet)
+    ]
     lines += [(name, *files.labels, "Not in the sheet") for name, files in joined.only_in_scans.items()]
-    lines += [(name, *files.labels, files.problem) for name, files in joined.files.items()]
+    for name, files in zip(as_in_the_sheet(joined.files), joined.files.values(), strict=True):
+        lines.append((name, *files.labels, files.problem))
     lines.sort(key=lambda line: not line[-1])
     return pd.DataFrame(lines, columns=["ID", "Scan", "Outline", "Problem"])
 
@@ -112,6 +118,9 @@ def _look_at_outlines(outlines: Outlines, patients: Patients) -> None:
     outlines.guessed = patients.modalities.guessed
     outlines.units = intensity_units(protocol)
     outlines.bin_widths = {own.extraction.bin_width for own in patients.sequence_protocols.values()}
+    for match in outlines.lesion_matches:
+        scan, mask = patients.joined.files[match.key].sources
+        outlines.lesion_files[match.key] = LesionFiles(scan, mask, protocol.scans)
 
     reader = patients.first_reader
     included = patients.included()
@@ -127,7 +136,7 @@ def _look_at_outlines(outlines: Outlines, patients: Patients) -> None:
         }
     for name in included:
         outlines.fingerprints.add(_fingerprint(patients.joined.files[name], protocol.scans))
-    outlines.identified = sum(files.identified for files in patients.joined.files.values())
+    outlines.identified = patients.joined.identified_count
     outlines.unusable = len(patients.joined.only_in_scans) + sum(
         bool(card.problem) for card in outlines.cards
     )

@@ -13,11 +13,12 @@ from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.inspection import NoOutlineError
 from radnest.imaging.loading import NamesInFiles, list_contents
+from radnest.model.file_owners import files_of_two_patients
 from radnest.model.frozen import MODEL_FILE, FrozenModel, load_model
 from radnest.model.predict import Values, predict_each_lesion, predict_table
 from radnest.model.prediction import Prediction
 from radnest.model.spread import outline_spread
-from radnest.report.pages.batch import lesion_summary
+from radnest.report.pages.batch import lesion_name, lesion_summary, tone_of
 from radnest.report.pages.model_description import ModelDescription, describe_model
 from radnest.report.pages.prediction import prediction_fragment, prediction_page, prediction_view
 from radnest.study.parallel import Workers
@@ -42,6 +43,8 @@ class ShownPrediction:
     fragment: str = ""
     page: str = ""
     problem: str = ""
+    tone: str = "doubt"
+    """How its row stands out among the patient's other lesions: "problem", "doubt" or ""."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,11 @@ def look_at_patient(workers: Workers, scan: Path, mask: Path | None) -> NamesInF
         if mask is None:
             return None
         raise
+
+
+def names_of_two_patients(workers: Workers, scan: Path, mask: Path | None) -> list[str]:
+    """Give the names of the scan and the mask, if those are plainly different patients'."""
+    return files_of_two_patients(scan, mask or scan)
 
 
 def _refuse_several_patients(scan: Path) -> None:
@@ -118,7 +126,7 @@ def _shown(
 ) -> ShownPrediction:
     words = [label.strip()]
     if prediction.lesion and not prediction.lesion.is_alone:
-        words.append(prediction.lesion.describe())
+        words.append(lesion_name(prediction))
     title = ", ".join(filter(None, words))
     if prediction.row is None:
         if not prediction.lesion:  # Only the ID tells a row that has no lesion from the patient's others.
@@ -135,4 +143,4 @@ def _shown(
         model_name=chosen.path.name,
         trained_on=chosen.trained_on,
     )
-    return ShownPrediction(title, prediction_fragment(view), prediction_page(view))
+    return ShownPrediction(title, prediction_fragment(view), prediction_page(view), tone=tone_of(prediction))

@@ -197,13 +197,15 @@ def read_features(workers: Workers, path: Path) -> MeasuredFeatures:
     )
 
 
-def draw_feature(workers: Workers, path: Path, name: str, words: str, synthetic: bool) -> ScreenFigure:
-    """Draw the spread of one feature, without the outcomes."""
+def draw_feature(
+    workers: Workers, path: Path, name: str, words: str, unit: str, synthetic: bool
+) -> ScreenFigure:
+    """Draw the spread of one feature, without the outcomes. `unit` is the word for a row."""
     from radnest.report.figures.feature_histogram import feature_figure
     from radnest.report.figures.style import as_png, mark_if_synthetic
 
     values = read_table(Folder(path), "features.csv").set_index("id")[name]
-    figure = mark_if_synthetic(feature_figure(values, words), synthetic)
+    figure = mark_if_synthetic(feature_figure(values, words, f"{unit.capitalize()}s"), synthetic)
     return ScreenFigure(as_png(figure, dpi=130), f"The spread of {words}", 560)
 
 

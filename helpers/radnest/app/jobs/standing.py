@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from radnest.app.jobs.lesion_pictures import LesionFiles
 from radnest.protocol.scans import ScanSettings
 from radnest.report.pages.gallery import GalleryCard
 from radnest.study.records.lesion_matches import PatientMatch
@@ -29,6 +30,8 @@ class Outlines:
     """With `structures`, the names that each patient's files offer."""
     lesion_question: str
     lesion_matches: list[PatientMatch]
+    lesion_files: dict[str, LesionFiles] = field(default_factory=dict)
+    """The files that each of those matches is about, by its key."""
     settings: ScanSettings = field(default_factory=ScanSettings)
     """The study's settings, with the sequences named if all were asked for."""
     modalities: dict[str, str] = field(default_factory=dict)
@@ -93,6 +96,8 @@ class Overview:
     shifted_ids: str = ""
     """The warning that many rows now hold another ID's values, if they do."""
     taking_part: str = ""
+    unit: str = "patient"
+    """The word for a row. It is "case" if a patient has several."""
     left_out: Counter[str] = field(default_factory=Counter)
     outlines: Outlines | None = None
     """This is None in a study without scans."""

@@ -33,8 +33,8 @@ def draw(app: App) -> Screen:
     if features.names:
         name = workspace.memory.get("feature") or next(iter(features.names))
         advice = (
-            "A patient far from all the others often has a faulty scan or outline. Outcomes are not shown on "
-            "purpose: picking features by eye would let the test patients sway the model."
+            "A value far from all the others often comes from a faulty scan or outline. Outcomes are not "
+            "shown on purpose: picking features by eye would let the test patients sway the model."
         )
         parts += [
             heading("Look at a feature"),
@@ -53,5 +53,6 @@ def described(features: MeasuredFeatures) -> list[Part]:
 
 def _picture(app: App, name: str, words: str) -> list[Part]:
     workspace = app.workspace
-    drawn = workspace.ask("feature", draw_feature, name, words, workspace.overview().synthetic)
+    overview = workspace.overview()
+    drawn = workspace.ask("feature", draw_feature, name, words, overview.unit, overview.synthetic)
     return [said(meaning_of(name)), picture(drawn)]

@@ -210,7 +210,7 @@ def _counts(cohort: Cohort) -> list[Part]:
             f"{'Not counted' if is_no_patient else 'Left out'}, {counted(len(ids), 'row')}: {plain(reason)}"
         )
         if not cohort.ids_identify:  # A notebook is passed on with what it shows.
-            sentence += f" ({listing(ids, 6)})"
+            sentence += f" ({listing(cohort.names.in_words(ids), 6)})"
         left_out.append(f"{sentence}.")
     parts.append(said(left_out, "doubt" if rows["outcome"].isna().mean() > _MANY_LEFT_OUT else "note"))
     parts.append(leak_warnings(cohort))

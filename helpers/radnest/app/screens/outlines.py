@@ -176,6 +176,6 @@ def _freeing_space(app: App, outlines: Outlines) -> list[Part]:
         "measure another structure, or to use another workflow, you would have to upload the scans again."
     )
     if outlines.unusable:
-        question += f" The files of {counted(outlines.unusable, 'patient')} who could not be prepared go too."
+        question += " The files that could not be prepared go too."
     ask = button("Delete the uploaded scans", partial(app.panel.confirm, question, "Delete them", delete))
     return [heading("Short of space?"), row(ask)]

@@ -28,8 +28,14 @@ def viewer(app: App, outlines: Outlines) -> Screen:
     def close() -> None:
         del memory["viewing"]
 
+    unit = app.workspace.overview().unit
     controls = row(
-        choice("Patient", {one: one for one in sorted(names)}, name, lambda new: memory.update(viewing=new)),
+        choice(
+            unit.capitalize(),
+            {one: one for one in sorted(names)},
+            name,
+            lambda new: memory.update(viewing=new),
+        ),
         button("← Previous", partial(step, -1)),
         button("Next →", partial(step, 1)),
         tick("Show the outline", memory.get("outline", True), lambda is_on: memory.update(outline=is_on)),

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,10 @@ from radnest.errors import listing
 LESION_WORD = r"l|les|lesion|m|met|t|tu|tumou?r|gtv[pn]?|ptv|roi|target"
 """What may stand before the number of a lesion."""
 _CLOSING_LESION = re.compile(rf"(?<=\d) ({LESION_WORD}) \d\d?$")
+_LOCATION_HEADER = re.compile(
+    rf"(({LESION_WORD}|metastasis|anatomic(al)?) )?"
+    r"(location|lo[ck]ali[sz]ation|lobe|hemisphere|laterality|side)"
+)
 _MOST_PATIENTS = 0.8
 _ROWS_THAT_SUGGEST_STRUCTURES = 3
 
@@ -32,6 +36,8 @@ class RowNames:
     """What the column of IDs holds. Without one, the rows are ``row-1``, ``row-2`` and so on."""
     lesions: list[str]
     has_ids: bool
+    locations: dict[str, str] = field(default_factory=dict)
+    """Where each row's lesion lies, in the sheet's own words, by which a user tells a patient's apart."""
 
     @classmethod
     def of(cls, sheet: Sheet) -> "RowNames":
@@ -43,7 +49,8 @@ class RowNames:
         names = ids
         if len(set(ids)) < len(ids):
             names = list(map(with_lesion, ids, lesions))
-        return cls(pd.Index(_made_unique(names), dtype=object, name="id"), ids, lesions, sheet.has("id"))
+        index = pd.Index(_made_unique(names), dtype=object, name="id")
+        return cls(index, ids, lesions, sheet.has("id"), _locations(sheet, index))
 
     def match_scans(self, scan_ids: Iterable[str], rows: Iterable[str] | None = None) -> "RowsAndScans":
         """Find the scan of each row, or of each of the given rows.
@@ -83,6 +90,22 @@ class RowNames:
         in_order = {row: pairs[row] for row in self.index if row in pairs}
         return RowsAndScans(in_order, free_scans, notes)
 
+    def as_in_the_sheet(self, rows: Iterable[str]) -> list[str]:
+        """Give what the user calls each row: ``P1`` for ``P1#2``, whose number is not the sheet's."""
+        own_names = dict(zip(self.index, map(with_lesion, self.ids, self.lesions), strict=True))
+        names = []
+        for row in rows:
+            is_numbered_by_us = row.startswith(f"{own_names[row]}#")
+            names.append(own_names[row] if is_numbered_by_us else row)
+        return names
+
+    def in_words(self, rows: Iterable[str]) -> list[str]:
+        """Name rows for a sentence. Those that nothing tells apart are named once: ``P1 (2 rows)``."""
+        names = []
+        for name, count in Counter(self.as_in_the_sheet(rows)).items():
+            names.append(f"{name} ({count} rows)" if count > 1 else name)
+        return names
+
     @property
     def possible_scan_names(self) -> list[str]:
         """Every name that a scan of one of the rows may have."""
@@ -113,6 +136,18 @@ def without_lesion(name: str) -> str:
 def lesion_order(lesion: str) -> tuple[int, str]:
     """Give a key by which lesions are sorted, such that 2 comes before 10."""
     return len(loose_id(lesion)), loose_id(lesion)
+
+
+def _locations(sheet: Sheet, rows: pd.Index) -> dict[str, str]:
+    """Give, by row, what the columns with headers such as Location and Side hold."""
+    columns = []
+    for header, column in sheet.table.columns.items():
+        if _LOCATION_HEADER.fullmatch(loose_id(header)) and header != sheet.role("outcome"):
+            columns.append(column.typed)
+    locations = {}
+    for row, cells in zip(rows, zip(*columns, strict=True), strict=False):  # There may be no such column.
+        locations[row] = ", ".join(filter(None, cells))
+    return locations
 
 
 def _made_unique(names: list[str]) -> list[str]:

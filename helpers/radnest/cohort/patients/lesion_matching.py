@@ -40,6 +40,8 @@ class SheetLesion:
     """What the sheet calls the lesion."""
     volume_cm3: float
     """It is NaN if the sheet does not give it."""
+    location: str = ""
+    """Where the sheet says that it lies, if it does. It is only shown to the user."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def sheet_lesions(names: RowNames, predictors: pd.DataFrame) -> dict[str, SheetL
     for row, own_id, label in zip(names.index, names.ids, names.lesions, strict=True):
         if has_lesions and not label:
             label = own_id
-        described[row] = SheetLesion(row, label, float(volumes[row]))
+        described[row] = SheetLesion(row, label, float(volumes[row]), names.locations.get(row, ""))
     return described
 
 
@@ -129,9 +131,9 @@ def match_lesions(lesions: Sequence[Lesion], rows: Sequence[SheetLesion]) -> Les
         {lesion: loose_id(lesion.name) for lesion in lesions if lesion.has_name},
         {row: loose_id(row.label) for row in rows},
     )
-    if _have_volumes(lesions, rows) and any(_volumes_differ(lesion, row) for lesion, row in named.items()):
+    if _have_volumes(lesions, rows) and any(volumes_differ(lesion, row) for lesion, row in named.items()):
         by_volume = _pair_by_volume(lesions, rows)
-        if not any(_volumes_differ(lesion, row) for lesion, row in by_volume.items()):
+        if not any(volumes_differ(lesion, row) for lesion, row in by_volume.items()):
             return LesionMatch(by_volume, MatchBasis.VOLUME)
 
     other_lesions = [lesion for lesion in lesions if lesion not in named]
@@ -180,7 +182,10 @@ def _have_volumes(lesions: Sequence[Lesion], rows: Sequence[SheetLesion]) -> boo
     return all(lesion.volume_cm3 > 0 for lesion in lesions) and all(row.volume_cm3 > 0 for row in rows)
 
 
-def _volumes_differ(lesion: Lesion, row: SheetLesion) -> bool:
+def volumes_differ(lesion: Lesion, row: SheetLesion) -> bool:
+    """Tell whether the sheet gives a volume that cannot be this lesion's."""
+    if not _have_volumes([lesion], [row]):
+        return False
     ratio = row.volume_cm3 / lesion.volume_cm3
     return max(ratio, 1 / ratio) > TOLERATED_VOLUME_RATIO
 

@@ -156,7 +156,9 @@ def split_into_lesions(
             centre_mm=(np.round(centre_mm, _CENTRE_DECIMALS) + 0.0).tolist(),  # The sum turns -0.0 into 0.0.
         )
         label = label_of_outline([structure], file_label)
-        if not lesion.is_alone and (piece or not structure.has_name):
+        if not lesion.is_alone and piece:
+            label = f"{label} ({lesion.describe()})"
+        elif not lesion.is_alone and not structure.has_name:
             label = f"{label} ({name})"
         lesions.append(LesionVoxels(lesion, structure.name, outlines[structure], piece, label))
     return lesions

@@ -29,6 +29,8 @@ _MARGIN_LIMITS_MM = (6, 15)
 _SCALE_BARS_MM = (1, 2, 5, 10, 20, 50, 100)
 _MOST_LOSSLESS_PIXELS = 100 * 100
 _JPEG_QUALITY = 85
+_RING_GAP = 4
+"""How far a ring stands off from the outline, in the picture's units."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class _FieldOfView:
     """How far its centre lies from the slice's top, and from its left side."""
     side_mm: float
     is_close_up: bool = False
+    has_ring: bool = False
+    """Whether a ring around the outline draws the eye to it."""
 
 
 PLANES = (Plane("Axial", 0, "RLAP"), Plane("Coronal", 1, "RLSI"), Plane("Sagittal", 2, "APSI"))
@@ -114,6 +118,13 @@ def slice_svg(
     return _draw_slice(grey, mask, spacing, plane, index, whole_slice)
 
 
+def ringed_slice(grey: np.ndarray, mask: np.ndarray, spacing: tuple[float, ...], plane: Plane) -> str:
+    """Give as SVG the whole slice with most of the mask, with a ring by which a small lesion is found."""
+    size_mm = np.delete(np.multiply(grey.shape, spacing), plane.axis)
+    whole_slice = _FieldOfView(size_mm / 2, size_mm.max(), has_ring=True)
+    return _draw_slice(grey, mask, spacing, plane, plane.fullest_slice(mask), whole_slice)
+
+
 def close_ups(image: np.ndarray, mask: np.ndarray, spacing: tuple[float, ...], modality: str) -> list[str]:
     """Give as SVG the fullest slice of each of the `PLANES`, enlarged around the outline, with a scale bar.
 
@@ -155,14 +166,17 @@ def _draw_slice(
     top, left = _SIDE / 2 - field.centre_mm * units_per_mm
 
     outline = ""
+    ring = ""
     if mask is not None:
         outline = _outline_path(plane.cut(mask, index))
+        if field.has_ring:
+            ring = _ring(plane.cut(mask, index), np.array([top, left]), np.array([voxel_height, voxel_width]))
     labels = ""
     for side, (x, y) in zip(plane.sides, _LETTER_PLACES, strict=True):
         labels += f'<text x="{x}" y="{y}">{side}</text>'
     if field.is_close_up:
         labels += f'<text x="3" y="5" text-anchor="start">{plane.name}</text>' + _scale_bar(field.side_mm)
-    is_compressed = field.is_close_up and section.size > _MOST_LOSSLESS_PIXELS
+    is_compressed = (field.is_close_up or field.has_ring) and section.size > _MOST_LOSSLESS_PIXELS
     address = _image_address(section, is_compressed)
 
     return (
@@ -171,9 +185,22 @@ def _draw_slice(
         f'<g transform="matrix({voxel_width:.6g} 0 0 {voxel_height:.6g} {left:.6g} {top:.6g})">'
         f'<image width="{columns}" height="{rows}" href="{address}"/>'
         f'<path d="{outline}" stroke="#ffb000" stroke-width="1.5" stroke-linecap="square" '
-        'vector-effect="non-scaling-stroke"/></g>'
+        f'vector-effect="non-scaling-stroke"/></g>{ring}'
         '<g fill="#8fd3ff" stroke="black" stroke-width="0.8" paint-order="stroke" font-size="5" '
         f'font-family="sans-serif" text-anchor="middle" dominant-baseline="middle">{labels}</g></svg>'
+    )
+
+
+def _ring(inside: np.ndarray, corner: np.ndarray, voxel: np.ndarray) -> str:
+    """Draw a ring around a slice's mask. `corner` and `voxel` are in the picture's units, down and across."""
+    box = bounding_box(inside, allow_empty=True)
+    start = corner + voxel * [side.start for side in box]
+    stop = corner + voxel * [side.stop for side in box]
+    y, x = (start + stop) / 2
+    radius = np.linalg.norm(stop - start) / 2 + _RING_GAP
+    return (
+        f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}" fill="none" stroke="#ffb000" '
+        'stroke-width="0.7" stroke-dasharray="2 1.5"/>'
     )
 
 

@@ -1,6 +1,6 @@
 """Many patients' predictions in one table, for a person to read."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
@@ -11,10 +11,16 @@ from radnest.report.words import DASH, capital, probability_in_words
 
 _OTHER_OUTLINES = "With other outlines"
 _REMARKS = "Why, and notes"
+_OUTLINE = "Its outline"
 
 
-def batch_table(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.DataFrame:
-    """Give a row for each patient. As on their own page, one who is doubted gets no predicted class."""
+def batch_table(
+    model: FrozenModel, predictions: Sequence[Prediction], said_above: Collection[str] = ()
+) -> pd.DataFrame:
+    """Give a row for each patient or lesion. As on its own page, one that is doubted gets no predicted class.
+
+    Remarks that are `said_above` the table are not repeated in it.
+    """
     kind = model.card.outcome_kind
     rows = []
     for prediction in predictions:
@@ -25,8 +31,11 @@ def batch_table(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.Dat
             if prediction.reliable:
                 predicted_class = kind.labels[prediction.predicted]
         remarks = plain_sentences(prediction.doubts + outline_warnings(prediction) + prediction.notes)
-        row = {
-            "Patient": prediction.id,
+        remarks = [remark for remark in remarks if remark not in said_above]
+        row = {"Patient": prediction.id}
+        if model.protocol.scans.lesions == "each":
+            row = {"Lesion": prediction.id, _OUTLINE: _outline_in_words(prediction)}
+        row |= {
             f"{capital(kind.prediction_name)} of “{kind.target}”": predicted_value,
             _OTHER_OUTLINES: _range(prediction),
             "Predicted class": predicted_class,
@@ -42,18 +51,46 @@ def batch_table(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.Dat
 
 def lesion_summary(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.DataFrame:
     """Give a short row for each of one patient's lesions. The reasons are left to each lesion's own page."""
-    lesions = [prediction.lesion for prediction in predictions if prediction.lesion]
-    names = []
-    positions = []
-    for prediction in predictions:
-        lesion = prediction.lesion
-        names.append(lesion.describe() if lesion else prediction.id)
-        where = lesion.place_among(lesions) if lesion else ""
-        positions.append(where or DASH)
-    table = batch_table(model, predictions).drop(columns=["Patient", _REMARKS])
-    table.insert(0, "Lesion", names)
-    table.insert(1, "Where", positions)
+    table = batch_table(model, predictions).drop(columns=["Patient", "Lesion", _REMARKS], errors="ignore")
+    table.insert(0, "Lesion", [lesion_name(prediction) for prediction in predictions])
     return table
+
+
+def lesion_name(prediction: Prediction) -> str:
+    """Give what one patient's lesion is called: as in the sheet if that names it, or else as outlined."""
+    label = prediction.lesion_label
+    is_a_row_of_its_own = prediction.sheet_row == prediction.id
+    if is_a_row_of_its_own or not label:
+        return prediction.id
+    if label.isdigit():
+        return f"lesion {label}"
+    return label
+
+
+def remarks_about_all(model: FrozenModel) -> list[str]:
+    """Give the remarks that are about the model, and so stand beside every prediction."""
+    validation = model.card.validation
+    return plain_sentences(validation.doubts + validation.warnings)
+
+
+def tone_of(prediction: Prediction) -> str:
+    """Give how a prediction's row is to stand out: as a "problem", as a "doubt", or not at all."""
+    if prediction.predicted is not None and not prediction.reliable:
+        return "problem"
+    if prediction.predicted is None or outline_warnings(prediction):
+        return "doubt"
+    return ""
+
+
+def _outline_in_words(prediction: Prediction) -> str:
+    """Give a lesion's volume and place, and the outline's own name for it if its ID does not hold that."""
+    lesion = prediction.lesion
+    if lesion is None:
+        return DASH
+    size = f"{lesion.volume_cm3:.3g} cm³"
+    if lesion.has_name and lesion.name != prediction.lesion_label:
+        size = lesion.describe()
+    return ", ".join(filter(None, [size, prediction.lesion_place]))
 
 
 def outline_warnings(prediction: Prediction) -> list[str]:

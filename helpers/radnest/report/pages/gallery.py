@@ -8,6 +8,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 
+from radnest.lesion import without_piece_number
 from radnest.measuring.sequences import labelled_remark
 from radnest.report.figures import slices
 from radnest.report.pages.rendering import render
@@ -35,7 +36,7 @@ _SUMMARISED = ACQUISITION | {
     "voxel_y_mm": "Voxel size, y (mm)",
     "voxel_z_mm": "Voxel size, z (mm)",
 }
-_SUMMARY_HEADINGS = ["Measure", "Patients", "Median (range), or counts"]
+_SUMMARY_HEADINGS = ["Measure", "Outlines", "Median (range), or counts"]
 _MOST_VALUES_LISTED = 6
 _MOST_VOXELS_A_SIDE = 128
 
@@ -109,6 +110,8 @@ def scan_summary(register: pd.DataFrame) -> pd.DataFrame:
         known = included[column].dropna()
         if known.empty:
             continue
+        if column == "structure":
+            known = known.astype(str).map(without_piece_number)
         sequence, _, fact = column.rpartition(": ")
         words = _SUMMARISED.get(fact, fact.replace("_", " ").capitalize())
         rows.append((labelled_remark(sequence, words), len(known), _summarise(known)))

@@ -9,8 +9,8 @@ from datetime import date
 
 from radnest.columns import DOSE_CAVEAT, is_dose
 from radnest.imaging.case import VOXEL_COLUMNS
+from radnest.lesion import without_piece_number
 from radnest.model.frozen import FrozenModel, ModelCard
-from radnest.model.lesions import which_lesion
 from radnest.model.prediction import RESEARCH_ONLY, Prediction, Spread
 from radnest.model.spread import outline_spread
 from radnest.protocol.scans import MODALITY_WORDS
@@ -55,6 +55,8 @@ class PredictionView:
     is_like_the_study: bool
     """Whether nothing about the patient raises a doubt. The model itself still may."""
     notes: list[str]
+    structure: str
+    """What was outlined, in the file's own words."""
     sequences: list[ShownSequence]
     spread: Spread | None
     reasons: list[Reason]
@@ -94,9 +96,9 @@ def prediction_view(
     if study.rows > study.patients or model.protocol.scans.lesions == "each":
         unit = "lesion"
 
-    notes = list(prediction.notes)
-    if prediction.lesion:  # The page names the lesion at its top.
-        notes.remove(which_lesion(prediction.lesion))
+    structure = ""
+    if prediction.scanned:
+        structure = without_piece_number(prediction.scanned.structure)
 
     return PredictionView(
         card=model.card,
@@ -111,7 +113,8 @@ def prediction_view(
         unit=unit,
         doubts=plain_sentences(prediction.doubts),
         is_like_the_study=set(prediction.doubts) <= set(validation.doubts),
-        notes=plain_sentences(notes),
+        notes=plain_sentences(prediction.notes),
+        structure=structure,
         sequences=_shown_sequences(prediction),
         spread=prediction.spread or outline_spread(model, prediction),
         reasons=reasons,

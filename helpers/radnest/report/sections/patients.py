@@ -123,13 +123,17 @@ def _table_1(evidence: Evidence) -> list[Block]:
     not_shown = [readable_name(name) for name in evidence.clinical[_MOST_PREDICTORS:]]
     note = _PROSE.write("table_1_note", with_tests=with_tests, not_shown=not_shown)
 
+    rows_are = f"{capital(evidence.unit)}s"
+
     blocks: list[Block] = []
     if columns:
         groups = {"All": evidence.rows.index}
         for label, ids in evidence.by_stratum(evidence.rows.index):
             groups[capital(label)] = ids
         by_outcome = characteristics(columns, groups, evidence.patients, with_tests)
-        blocks.append(ReportTable("table1_by_outcome", "Patients by outcome", by_outcome, note, number="1"))
+        blocks.append(
+            ReportTable("table1_by_outcome", f"{rows_are} by outcome", by_outcome, note, number="1")
+        )
     else:
         blocks.append(for_the_author(_PROSE.write("no_clinical_columns")))
 
@@ -138,7 +142,7 @@ def _table_1(evidence: Evidence) -> list[Block]:
         outcome = {f"{capital(noun)} (“{evidence.outcome_kind.target}”)": evidence.rows["outcome"]}
         by_split = characteristics(outcome | columns, _ids_by_set(evidence), evidence.patients, with_tests)
         note += " " + _PROSE.write("what_to_compare", noun=noun)
-        blocks.append(ReportTable("table1_by_split", "Patients by split", by_split, note, number="1"))
+        blocks.append(ReportTable("table1_by_split", f"{rows_are} by split", by_split, note, number="1"))
     return blocks
 
 

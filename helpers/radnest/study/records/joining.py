@@ -66,6 +66,12 @@ class JoinedCohort:
             return []
         return [name for name in self.cohort.rows.index if name not in self.files]
 
+    @property
+    def identified_count(self) -> int:
+        """How many patients' DICOM headers still identify them. The rows of their lesions count once."""
+        group_of = self.cohort.rows["group"].to_dict()
+        return len({group_of[name] or name for name, own in self.files.items() if own.identified})
+
     def describe(self) -> list[str]:
         """Say in a few sentences how the rows and the scans pair off."""
         in_the_sheet = {self.sheet_rows.get(name, name) for name in self.cohort.rows.index}
@@ -77,7 +83,7 @@ class JoinedCohort:
         paired = {self.sheet_rows.get(name, name) for name, own in self.files.items() if not own.problem}
         sentences = [f"The sheet has {rows}; {len(paired)} of them have a scan and an outline."]
         if self.only_in_sheet:
-            names = listing(self.only_in_sheet, _MOST_IDS_LISTED)
+            names = listing(self.cohort.names.in_words(self.only_in_sheet), _MOST_IDS_LISTED)
             sentences.append(f"In the sheet, but without a scan: {names}.")
         if self.only_in_scans:
             names = listing(self.only_in_scans, _MOST_IDS_LISTED)
@@ -85,7 +91,8 @@ class JoinedCohort:
         if min(len(self.only_in_sheet), len(self.only_in_scans)) > len(self.files):
             sentences.append("Most rows and most scans have no partner. Is this the sheet for these scans?")
         if self.second_outlines:
-            sentences.append(f"A second reader outlined {len(self.second_outlines)} of the scans.")
+            scans = {self.files[name].digest or name for name in self.second_outlines}
+            sentences.append(f"A second reader outlined {len(scans)} of the scans.")
         return sentences + self.notes
 
 

@@ -7,7 +7,7 @@ and lapses when the outline's lesions or the sheet's change.
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -45,6 +45,21 @@ class PatientMatch:
     """What is wrong with the user's edit, if anything."""
     rows_in_sheet: tuple[SheetLesion, ...] = ()
 
+    @property
+    def key(self) -> str:
+        """What tells this match from all others, even from one for another scan of the same patient."""
+        return self.rows_in_sheet[0].row
+
+    @property
+    def labels_by_code(self) -> dict[str, str]:
+        """The labels, as `LesionMatches` keeps them."""
+        return {code: self.labels[lesion] for lesion, code in self.codes.items()}
+
+    def as_typed(self, typed: Mapping[str, str]) -> Self:
+        """Give the match with any labels that were typed since it was made. Only its `labels` are renewed."""
+        labels = {lesion: typed.get(code, self.labels[lesion]) for lesion, code in self.codes.items()}
+        return replace(self, labels=labels)
+
 
 @dataclass(frozen=True)
 class LesionMatches:
@@ -57,6 +72,13 @@ class LesionMatches:
     def of(cls, folder: Folder) -> Self:
         """Read a study's matches."""
         return cls(_read_typed_labels(folder), _read_confirmed_labels(folder))
+
+    def present_labels(self, matches: Sequence[PatientMatch]) -> dict[str, str]:
+        """Give the labels of these matches by their codes, with whatever was typed since they were made."""
+        labels: dict[str, str] = {}
+        for match in matches:
+            labels |= match.as_typed(self.typed).labels_by_code
+        return labels
 
     def accepted(
         self, patient: str, lesions: Sequence[Lesion], rows: Sequence[SheetLesion]
@@ -97,10 +119,20 @@ class LesionMatches:
 
 def confirm_lesions_file(folder: Folder) -> None:
     """Keep what lesions.csv says now as confirmed. A match that it does not show is not confirmed."""
-    typed = _read_typed_labels(folder)
-    if typed:
+    confirm_labels(folder, _read_typed_labels(folder))
+
+
+def confirm_labels(folder: Folder, labels: Mapping[str, str]) -> None:
+    """Keep these labels as confirmed, by their lesions' codes."""
+    if labels:
         with folder.changing_records():
-            folder.write_record(_CONFIRMED, _AS_JSON.dump_json(_read_confirmed_labels(folder) | typed))
+            confirmed = _read_confirmed_labels(folder) | dict(labels)
+            folder.write_record(_CONFIRMED, _AS_JSON.dump_json(confirmed))
+
+
+def write_matches(folder: Folder, matches: Sequence[PatientMatch]) -> None:
+    """Write lesions.csv."""
+    folder.write(LESIONS_FILE, csv_text(lesions_table(matches)).encode())
 
 
 def lesions_table(matches: Sequence[PatientMatch]) -> pd.DataFrame:
@@ -128,7 +160,7 @@ def write_matches_and_refuse_unconfirmed(folder: Folder, matches: Sequence[Patie
     """Write lesions.csv, with the user's edits. Raise InputError if any match in it is still open."""
     if not matches:
         return
-    folder.write(LESIONS_FILE, csv_text(lesions_table(matches)).encode())
+    write_matches(folder, matches)
     waiting = [own for own in matches if not own.is_accepted]
     if not waiting:
         return

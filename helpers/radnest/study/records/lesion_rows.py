@@ -172,7 +172,7 @@ def _describe_matches(matches: list[PatientMatch]) -> list[str]:
     for own in matches:
         for lesion in own.codes:
             if lesion not in own.match.rows:
-                without_a_row.append(f"{lesion.describe()} of {own.patient}")
+                without_a_row.append(f"{lesion.describe()} in {own.patient}")
 
     notes = []
     if by_names:

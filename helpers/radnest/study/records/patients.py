@@ -134,11 +134,20 @@ class Patients:
 
     def count(self, names: list[str]) -> str:
         """Say how many these rows are: "40 patients", or "99 cases from 33 patients"."""
+        patients = counted(self._count_patients(names), "patient")
+        if self.unit_of(names) == "patient":
+            return patients
+        return f"{len(names):,} cases from {patients}"
+
+    def unit_of(self, names: list[str]) -> str:
+        """Give the word for one of these rows: "patient", or "case" if any patient has several."""
+        if self._count_patients(names) == len(names):
+            return "patient"
+        return "case"
+
+    def _count_patients(self, names: list[str]) -> int:
         group_of = self.cohort.rows["group"].to_dict()
-        patients = len({group_of[name] or name for name in names})
-        if patients == len(names):
-            return counted(patients, "patient")
-        return f"{len(names):,} cases from {counted(patients, 'patient')}"
+        return len({group_of[name] or name for name in names})
 
     def scan_problem(self, name: str) -> str:
         """Give the reason why the patient's files cannot be used, or "" if none is known."""

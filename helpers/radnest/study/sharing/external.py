@@ -236,7 +236,7 @@ def _join_predictions(rows: pd.DataFrame, predictions: list[Prediction], model: 
     records = []
     for prediction in predictions:
         is_doubtful = len(prediction.doubts) > doubts_about_everyone
-        note = " ".join(prediction.doubts + prediction.notes)
+        note = prediction.full_note
         records.append((prediction.probability, prediction.predicted, is_doubtful, note))
 
     prediction_name = model.card.outcome_kind.prediction_name

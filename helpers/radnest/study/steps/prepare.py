@@ -246,7 +246,7 @@ def _findings(patients: Patients, cards: list[GalleryCard]) -> list[str]:
     doubtful = [card.id for card in cards if card.doubts and card.id in included]
     if doubtful:
         sentences.append(f"Worth a second look in the check gallery ({GALLERY}): {listing(doubtful)}.")
-    identified = sum(files.identified for files in patients.joined.files.values())
+    identified = patients.joined.identified_count
     if identified:
         sentences.append(
             f"The DICOM headers of {counted(identified, 'patient')} still identify them. Nothing from those "

@@ -1,3 +1,4 @@
+import shutil
 from datetime import date
 from pathlib import Path
 
@@ -6,7 +7,7 @@ import pandas as pd
 import pytest
 
 from radnest.model.frozen import load_model
-from radnest.model.predict import predict_scans
+from radnest.model.predict import predict_one, predict_scans
 from tests.app.clicking import AppPage, label_of, words_in
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
 from tests.studies import FIELDS
@@ -132,3 +133,24 @@ def test_a_dicom_series_and_its_rtstruct_are_given_one_after_the_other(page):
 def test_several_patients_files_are_not_taken_for_one_patients_series(page, small_cohort):
     page.drop("scan", small_cohort.new_scans)
     assert page.tone_of("holds 3 patients") == "problem" and "Take out" not in page.labels()
+
+
+def test_a_scan_and_a_mask_that_are_named_after_two_patients_are_not_relied_on(page, small_cohort):
+    folder = small_cohort.new_scans / pd.read_csv(small_cohort.new_table)["id"][0]
+    page.drop("scan", shutil.copy(folder / "T1C.nii.gz", "P012_T1C.nii.gz"))
+    page.drop("outline", shutil.copy(folder / "mask.nii.gz", "P031_mask.nii.gz"))
+    assert page.tone_of("P012_T1C.nii.gz and P031_mask.nii.gz are named after different") == "problem"
+    page.press("Predict")
+    page.press("Predict without")
+    assert "Do not rely on this prediction. The scan and the outline are named after" in page.text()
+
+
+@pytest.mark.parametrize("factor", [10, 100, 1000])
+def test_a_mistyped_volume_gets_only_the_outlines_hint(trained_folder, small_cohort, factor):
+    row = pd.read_csv(small_cohort.new_table).iloc[0]
+    values = row.drop(["id", "treatment_date"]).to_dict()
+    values["initial_volume_cm3"] *= factor
+    files = small_cohort.new_scans / row["id"]
+    prediction = predict_one(load_model(trained_folder), files / "T1C.nii.gz", files / "mask.nii.gz", values)
+    assert prediction.full_note.count("but the outline holds") == 1
+    assert "would fit" not in prediction.full_note and "another scale" not in prediction.full_note

@@ -1,5 +1,6 @@
 """What belongs to some new patients goes when they do, and only after a question."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -65,3 +66,18 @@ def test_the_next_scans_structures_are_its_own(trained_folder):
         page.drop("scan", *(folder / "P1").iterdir())
         assert set(structures) <= set(page.labels(widgets.Checkbox))
         page.press("Take out")
+
+
+def test_a_row_that_must_not_be_relied_on_is_named_above_a_long_table_and_stands_out(reported):
+    rows = NEW.copy()
+    rows.loc[rows.index[-1], rows.columns.drop("id")] = 10_000
+    page = AppPage("05_predict", study_folder=reported)
+    page.press("Several patients")
+    predict_for(page, rows)
+    assert page.tone_of("must not be relied on") == "problem"
+    assert re.search(r"must not be relied on: [^.]*P069\.", page.text())
+    assert (
+        '<tr class="rn-row-problem"><td>P069' in page.markup() and 'class="rn-scrolls"' not in page.markup()
+    )
+    page.tick("Show only the rows with a warning")
+    assert "DO NOT RELY ON IT" in page.text() and '<tr class="rn-row-">' not in page.markup()

@@ -10,6 +10,7 @@ from radnest.app.jobs.predicting import (
     PatientPredictions,
     ShownPrediction,
     look_at_patient,
+    names_of_two_patients,
     predict_patient,
 )
 from radnest.app.screens.predict.names import name_controls, names_chosen
@@ -17,15 +18,20 @@ from radnest.app.screens.predict.state import GivenPatient, chosen_model, discar
 from radnest.app.widgets.file_box import file_box, name_of
 from radnest.app.widgets.parts import Part, button, choice, column, heading, html, piece, row, said, text
 from radnest.cohort.columns.form_fields import Field, fields_for
+from radnest.cohort.new_patients import NewSheets
 from radnest.errors import InputError, counted, listing
 from radnest.examples.studies import new_patient_of
 from radnest.imaging.loading import NamesInFiles
+from radnest.model.predict import Values
 from radnest.report.plain_words import plain
 
 _MOST_FIELDS = 30
 _SAME_FOR_EACH_LESION = (
     "These values hold for each of the patient's lesions. If they differ between lesions, as the dose may, "
     "use “Several patients” with a row for each lesion."
+)
+_SHEET_NOT_USED = (
+    "The form names a sheet, but no scan, so the sheet is not used here. It is used under “Several patients”."
 )
 
 
@@ -38,7 +44,7 @@ def draw(app: App) -> Screen:
     back = partial(setattr, state, "step", "model")
     title = "Predict for one patient"
     fields = fields_for(model.recipe, model.sheet_columns)
-    if len(fields) > _MOST_FIELDS:
+    if len(fields) > _MOST_FIELDS and not patient.sheets:
         words = f"This model needs {len(fields)} values. Give them in a sheet, even for one patient."
         return Screen(title, words, main=button("Give a sheet", partial(_to_several, app), "main"), back=back)
 
@@ -118,13 +124,19 @@ def _files(app: App, chosen: ChosenModel) -> list[Part]:
         return [*parts, box("outline", "Its outline: an RTSTRUCT, a DICOM SEG, or a mask")]
 
     structures = counted(len(names.structures), "structure")
-    parts.append(
-        _line(
-            app, "scan", patient.scans, "The scan" if patient.mask else f"The scan, with {structures}", "good"
-        )
-    )
+    at_odds = app.panel.ask("whose files", patient.stamp, names_of_two_patients, *files)
+    state = "doubt" if at_odds else "good"
     if patient.mask:
-        parts.append(_line(app, "outline", patient.mask, f"The outline: {structures}", "good"))
+        parts.append(_line(app, "scan", patient.scans, "The scan", state))
+        parts.append(_line(app, "outline", patient.mask, f"The outline: {structures}", state))
+    else:
+        parts.append(_line(app, "scan", patient.scans, f"The scan, with {structures}", state))
+    if at_odds:
+        words = (
+            f"{listing(at_odds)} are named after different patients. Take the wrong one out. If both are "
+            "this patient's, rename one and give it again: until then the prediction is marked as unreliable."
+        )
+        parts.append(said(words, "problem"))
     return [*parts, *name_controls(chosen.model, patient, [names])]
 
 
@@ -165,6 +177,7 @@ def _take_out(app: App, what: str) -> None:
     if what == "scan":
         discard(app, patient.scans)
         patient.scans = None
+        patient.sheets = []  # The form's row was that scan's.
 
 
 # Values, and the prediction
@@ -174,6 +187,22 @@ def _values(app: App, chosen: ChosenModel, fields: list[Field]) -> list[Part]:
     state = state_of(app)
     patient = state.patient
     key = str(state.patients_seen)  # A new patient gets new fields, so that no late keystroke lands in them.
+    label = text(
+        "A label for the printed page", patient.label, partial(setattr, patient, "label"), "Optional", key
+    )
+    if patient.sheets:
+        sheets = listing(sheet.name for sheet in patient.sheets)
+        by_hand = button("Type the values instead", partial(setattr, patient, "sheets", []))
+        return [
+            heading("The patient's values"),
+            row(
+                piece("item", sheets, "The values are read from the patient's row.", ""),
+                by_hand,
+                classes="rn-item",
+            ),
+            row(label, classes="rn-fields rn-narrow"),
+        ]
+
     controls = []
     for field in fields:
         value = patient.values.get(field.name, "")
@@ -186,17 +215,13 @@ def _values(app: App, chosen: ChosenModel, fields: list[Field]) -> list[Part]:
             controls.append(
                 text(field.label, value, keep, "Empty: from the outline" if field.optional else "", key)
             )
-    controls.append(
-        text(
-            "A label for the printed page", patient.label, partial(setattr, patient, "label"), "Optional", key
-        )
-    )
     meanings = [f"{field.label}: {field.help}" for field in fields if field.help]
     each_lesion = _SAME_FOR_EACH_LESION if fields and chosen.model.protocol.scans.lesions == "each" else ""
     return [
         heading("The patient's values"),
         said(each_lesion, "note"),
-        row(*controls, classes="rn-fields rn-narrow"),
+        said(_SHEET_NOT_USED if app.form.table and not app.form.scan else "", "note"),
+        row(*controls, label, classes="rn-fields rn-narrow"),
         piece("folded_list", "What these values mean", meanings),
     ]
 
@@ -209,11 +234,18 @@ def _predict(app: App, chosen: ChosenModel, fields: list[Field]) -> None:
         if patient.scans is None:
             raise InputError("Give the patient's scan and its outline first.")
         files = (patient.scans, patient.mask or patient.scans)
-    values = {
+    typed = {
         field.name: patient.values[field.name]
         for field in fields
         if patient.values.get(field.name, "").strip()
     }
+    values: Values = typed
+    empty = [field.label for field in fields if field.name not in typed and not field.optional]
+    row_in_sheet = ""
+    if patient.sheets:
+        values = NewSheets(patient.sheets)
+        empty = []
+        row_in_sheet = patient.row
     reading = replace(chosen, model=model.reading(**names_chosen(app, model, patient)))
     inputs = _inputs(app)
 
@@ -223,9 +255,16 @@ def _predict(app: App, chosen: ChosenModel, fields: list[Field]) -> None:
         patient.has_had_a_result = True
 
     start = partial(
-        app.panel.start, "Predicting", predict_patient, reading, files, values, patient.label, then=keep
+        app.panel.start,
+        "Predicting",
+        predict_patient,
+        reading,
+        files,
+        values,
+        patient.label,
+        row_in_sheet,
+        then=keep,
     )
-    empty = [field.label for field in fields if field.name not in values and not field.optional]
     if not empty:
         start()
         return
@@ -242,10 +281,11 @@ def _results(app: App, predictions: PatientPredictions) -> list[Part]:
     patient = state_of(app).patient
     place = patient.lesion_shown
     lesions = dict(enumerate(predictions.summary["Lesion"]))
+    tones = [prediction.tone for prediction in predictions.shown]
     show = partial(setattr, patient, "lesion_shown")
     return [
         heading(f"A prediction for each of {len(lesions)} lesions"),
-        piece("table", predictions.summary),
+        piece("predictions", predictions.summary, tones),
         row(choice("Show the page of", lesions, place, show), classes="rn-fields"),
         *_result(app, predictions.shown[place], f"prediction_to_print_{place + 1}_of_{len(lesions)}.html"),
     ]

@@ -55,6 +55,10 @@ class GivenPatient(Given):
 
     mask: Path | None = None
     values: dict[str, str] = field(default_factory=dict)
+    sheets: list[Path] = field(default_factory=list)
+    """The sheets that the form names. If there are any, the values are read from them."""
+    row: str = ""
+    """Which row of those is the patient's, if the form says so."""
     label: str = ""
     has_had_a_result: bool = False
     lesion_shown: int = 0
@@ -63,7 +67,7 @@ class GivenPatient(Given):
     @property
     def paths(self) -> list[Path | None]:
         """All the files that were given."""
-        return [self.scans, self.mask]
+        return [self.scans, self.mask, *self.sheets]
 
 
 @dataclass
@@ -114,7 +118,11 @@ def state_of(app: App) -> Predicting:
             state.sent_model = path_of(form.model)
             state.model_path = state.sent_model or state.model_path
             state.patient = GivenPatient(path_of(form.scan), mask=path_of(form.mask), label=form.patient)
-            state.cohorts["several"] = GivenCohort(path_of(form.scans), sheets=form.tables)
+            if form.scan:
+                state.patient.sheets = form.tables
+                state.patient.row = form.patient
+            for task in state.cohorts:
+                state.cohorts[task] = GivenCohort(path_of(form.scans), sheets=form.tables)
     return app.memory["predicting"]
 
 

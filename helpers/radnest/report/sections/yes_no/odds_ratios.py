@@ -70,7 +70,8 @@ def _fit_each_alone(evidence: Evidence, clinical: pd.DataFrame) -> tuple[ReportT
         is_clustered=_is_clustered(evidence),
         has_dose=includes_a_dose(clinical),
     )
-    return ReportTable("table_odds_alone", "Each clinical predictor alone", ratio_table(ratios), note), ratios
+    table = ratio_table(ratios, unit=evidence.unit)
+    return ReportTable("table_odds_alone", "Each clinical predictor alone", table, note), ratios
 
 
 def _fit_together(evidence: Evidence, terms: pd.DataFrame) -> tuple[ReportTable, pd.DataFrame]:
@@ -89,7 +90,7 @@ def _fit_together(evidence: Evidence, terms: pd.DataFrame) -> tuple[ReportTable,
         is_stack=evidence.read("scores") is not None,
     )
     title = "The final model's terms together"
-    return ReportTable("table_odds_together", title, ratio_table(ratios, vif=vif), note), ratios
+    return ReportTable("table_odds_together", title, ratio_table(ratios, vif, evidence.unit), note), ratios
 
 
 def _choose_steps(predictors: pd.DataFrame) -> dict[str, float]:

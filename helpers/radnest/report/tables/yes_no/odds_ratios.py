@@ -11,18 +11,18 @@ _LOWEST_RATIO = 0.01
 _HIGHEST_RATIO = 10_000
 
 
-def ratio_table(ratios: pd.DataFrame, vif: pd.Series | None = None) -> pd.DataFrame:
+def ratio_table(ratios: pd.DataFrame, vif: pd.Series | None = None, unit: str = "patient") -> pd.DataFrame:
     """Lay out a table of odds ratios from `stats.odds`, with a row for each level of each predictor.
 
     `vif` gives each predictor's variance inflation factor. A row with a note, such as "reference", shows that
-    in place of its ratio.
+    in place of its ratio. `unit` is the word for what was counted.
     """
     is_first_level = ~ratios["predictor"].duplicated()
     has_ratio = ratios["note"] == ""
     table = {
         "Predictor": ratios["predictor"].map(readable_name).where(is_first_level, ""),
         "Level": ratios["level"].replace("", "per unit").map(readable_category),
-        "Events / patients": [f"{row.events} / {row.patients}" for row in ratios.itertuples()],
+        f"Events / {unit}s": [f"{row.events} / {row.patients}" for row in ratios.itertuples()],
         "Coefficient": ratios["coefficient"].map(three_digits).where(has_ratio, ""),
         "Odds ratio (95% CI)": [_describe_ratio(row) for _, row in ratios.iterrows()],
         "p": ratios["p"].map(three_decimal_p),

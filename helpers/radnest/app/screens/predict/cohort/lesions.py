@@ -3,61 +3,57 @@
 from dataclasses import replace
 
 from radnest.app.application import App
-from radnest.app.jobs.new_outlines import list_new_lesions
-from radnest.app.screens.lesions import proposed_matches
+from radnest.app.jobs.new_outlines import LesionsAndRows, list_new_lesions
+from radnest.app.screens.lesion_card import MatchingCard
 from radnest.app.screens.predict.cohort.given import new_sheets, reading_of
 from radnest.app.screens.predict.names import names_chosen
 from radnest.app.screens.predict.state import GivenCohort, model_stamp
-from radnest.app.widgets.parts import Part, button, row, said
-from radnest.lesion import Lesion
+from radnest.app.widgets.parts import Part
 from radnest.model.frozen import FrozenModel
-from radnest.study.records.lesion_matches import LesionMatches, PatientMatch
+from radnest.study.records.lesion_matches import PatientMatch
 
 
 def unconfirmed_matches(app: App, given: GivenCohort, model: FrozenModel) -> list[PatientMatch]:
     """Give the matches that are only proposed, but for patients left out. This may raise NotReadyError."""
-    if model.protocol.scans.lesions != "each" or not given.scans or not given.sheets:
-        return []
-    if not reading_of(app, given, model).patients:
-        return []
-    names = names_chosen(app, model, given)
-    sheets = new_sheets(app, given, model)
-    key = (model_stamp(app), given.stamp, names, sheets)
-    listed = app.panel.ask("new lesions", key, list_new_lesions, model.reading(**names), given.scans, sheets)
-    waiting = []
-    for scan, own in listed.items():
-        match = given.lesion_matches.match(scan, own.lesions, own.rows)
-        if not match.is_accepted and scan not in given.left_out:
-            waiting.append(replace(match, patient=own.patient))
-    return waiting
+    matches = _matches(given, _listed(app, given, model))
+    return [match for match in matches if not match.is_accepted]
 
 
 def match_questions(app: App, given: GivenCohort, model: FrozenModel) -> list[Part]:
     """Give the proposed matches with their controls. Once they are confirmed, give a way back to them."""
-    waiting = unconfirmed_matches(app, given, model)
-    kept = given.lesion_matches
+    listed = _listed(app, given, model)
+    matches = _matches(given, listed)
+    files = {match.key: own.files for match, own in zip(matches, listed.values(), strict=True)}
 
-    def keep(matches: LesionMatches) -> None:
+    def correct(labels: dict[str, str]) -> None:
         app.panel.refuse_if_at_work()
-        given.lesion_matches = matches
+        kept = given.lesion_matches
+        given.lesion_matches = replace(kept, typed={**kept.typed, **labels})
 
-    def correct(match: PatientMatch, labels: dict[Lesion, str]) -> None:
-        typed = dict(given.lesion_matches.typed)
-        for lesion, label in labels.items():
-            typed[match.codes[lesion]] = label
-        keep(replace(kept, typed=typed))
+    def confirm(shown: list[PatientMatch]) -> None:
+        app.panel.refuse_if_at_work()
+        kept = given.lesion_matches
+        given.lesion_matches = replace(kept, confirmed={**kept.confirmed, **kept.present_labels(shown)})
 
-    def confirm() -> None:
-        confirmed = dict(kept.confirmed)
-        for match in waiting:
-            for lesion, label in match.labels.items():
-                confirmed[match.codes[lesion]] = label
-        keep(replace(kept, confirmed=confirmed))
+    return MatchingCard(app.panel, given.memory, matches, files, correct, confirm).draw()
 
-    def reopen() -> None:
-        keep(replace(kept, confirmed={}))
 
-    if kept.confirmed and not waiting:
-        done = said("You have confirmed which lesion is which row of the sheet.", "quiet")
-        return [row(done, button("Check the matches again", reopen, "link"))]
-    return proposed_matches(waiting, given.memory, correct, confirm)
+def _listed(app: App, given: GivenCohort, model: FrozenModel) -> dict[str, LesionsAndRows]:
+    """Give the lesions and the rows of each scan that is not left out, by its ID."""
+    if model.protocol.scans.lesions != "each" or not given.scans or not given.sheets:
+        return {}
+    if not reading_of(app, given, model).patients:
+        return {}
+    names = names_chosen(app, model, given)
+    sheets = new_sheets(app, given, model)
+    key = (model_stamp(app), given.stamp, names, sheets)
+    listed = app.panel.ask("new lesions", key, list_new_lesions, model.reading(**names), given.scans, sheets)
+    return {scan: own for scan, own in listed.items() if scan not in given.left_out}
+
+
+def _matches(given: GivenCohort, listed: dict[str, LesionsAndRows]) -> list[PatientMatch]:
+    matches = []
+    for scan, own in listed.items():
+        match = given.lesion_matches.match(scan, own.lesions, own.rows)
+        matches.append(replace(match, patient=own.patient))
+    return matches

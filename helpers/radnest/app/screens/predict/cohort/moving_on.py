@@ -62,7 +62,7 @@ def _start(app: App, given: GivenCohort, model: FrozenModel) -> None:
         raise InputError("There are open questions in the step Columns.")
     if unconfirmed_matches(app, given, model):
         state.step = "outlines"
-        raise InputError("First check which lesion is which row, and press “All these matches are right”.")
+        raise InputError("First check which lesion is which row, and confirm the matches.")
     confirmed = given.lesion_matches.accepted
     names = names_chosen(app, model, given)
     left_out = dict(given.left_out)

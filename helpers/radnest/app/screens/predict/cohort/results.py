@@ -9,7 +9,8 @@ from radnest.app.screens.predict.cohort.given import reading_of
 from radnest.app.screens.predict.cohort.lesions import unconfirmed_matches
 from radnest.app.screens.predict.cohort.moving_on import main_button, present_result
 from radnest.app.screens.predict.state import GivenCohort, discard, state_of
-from radnest.app.widgets.parts import Part, button, column, heading, picture, piece, row, said
+from radnest.app.widgets.parts import Part, button, column, heading, picture, piece, row, said, tick
+from radnest.errors import counted, listing
 from radnest.model.frozen import FrozenModel
 from radnest.report.plain_words import plain_sentences
 
@@ -17,6 +18,7 @@ _HOW_TO_READ_THE_CURVES = (
     "Left: the further the curve bends to the top left, the better the model tells your patients apart. "
     "Right: the closer the points lie to the diagonal, the more its probabilities hold for them."
 )
+_ONLY_WARNINGS = "Show only the rows with a warning"
 _DOWNLOADS = {
     "report.html": "Download the report",
     "report.docx": "Download it for Word",
@@ -35,35 +37,51 @@ def draw(app: App, given: GivenCohort, model: FrozenModel) -> Screen:
         lead = "The model is used as it is. Nothing is learnt from these patients."
         news = said("There is no result yet for these files and choices.", "note")
         return Screen(title, lead, [news], main_button(app, given, model))
-    parts = _validation(app, result) if isinstance(result, ShownValidation) else _predictions(app, result)
+    parts = (
+        _validation(app, result)
+        if isinstance(result, ShownValidation)
+        else _predictions(app, given, model, result)
+    )
     if model.card.synthetic:
         parts.insert(0, piece("synthetic"))
     lead = "For research and teaching, not for clinical decisions. Download this now: it is not kept."
     return Screen(title, lead, parts, button("Other patients", partial(_begin_again, app, given), "main"))
 
 
-def _predictions(app: App, batch: BatchPredictions) -> list[Part]:
+def _predictions(app: App, given: GivenCohort, model: FrozenModel, batch: BatchPredictions) -> list[Part]:
+    """Give the warnings first, by name, and then the whole table, in which those rows stand out."""
+    downloads = row(
+        button("Download for Excel", partial(app.panel.download, "predictions.xlsx", batch.workbook)),
+        button("Download as CSV", partial(app.panel.download, "predictions.csv", batch.csv)),
+    )
+    parts = [*_warnings(model, batch), downloads]
+
+    table = batch.table
+    tones = batch.tones
+    if any(tones) and not all(tones):
+        only_warnings = given.memory.get(_ONLY_WARNINGS, False)
+        parts.append(tick(_ONLY_WARNINGS, only_warnings, partial(given.memory.__setitem__, _ONLY_WARNINGS)))
+        if only_warnings:
+            table = table[[bool(tone) for tone in tones]]
+            tones = [tone for tone in tones if tone]
+    caveat = "“No warning” means that radnest's checks found nothing. The prediction may still be wrong."
+    return [*parts, piece("predictions", table, tones), said(caveat, "quiet")]
+
+
+def _warnings(model: FrozenModel, batch: BatchPredictions) -> list[Part]:
     total = len(batch.table)
-    words = f"There is a prediction for {batch.predicted} of {total}."
+    unit = "lesion" if model.protocol.scans.lesions == "each" else "patient"
+    count = f"There is a prediction for {total - len(batch.not_predicted)} of {counted(total, unit)}."
+    unreliable = ""
     if batch.unreliable:
-        words += f" Of those, {batch.unreliable} must not be relied on: the table says why."
+        unreliable = f"{len(batch.unreliable)} must not be relied on: {listing(batch.unreliable)}."
+    doubts = []
+    if batch.not_predicted:
+        doubts.append(f"Without a prediction: {listing(batch.not_predicted)}.")
     if batch.depend_on_the_outline:
-        words += (
-            f" For {batch.depend_on_the_outline}, the predicted class depends on how the outline is drawn."
-        )
-    has_warnings = batch.predicted < total or batch.unreliable or batch.depend_on_the_outline
-    return [
-        said(words, "doubt" if has_warnings else "note"),
-        piece("table", batch.table),
-        said(
-            "“No warning” means that radnest's checks found nothing. The prediction may still be wrong.",
-            "quiet",
-        ),
-        row(
-            button("Download for Excel", partial(app.panel.download, "predictions.xlsx", batch.workbook)),
-            button("Download as CSV", partial(app.panel.download, "predictions.csv", batch.csv)),
-        ),
-    ]
+        names = listing(batch.depend_on_the_outline)
+        doubts.append(f"For {names}, the predicted class depends on how the outline is drawn.")
+    return [said(count), said(unreliable, "problem"), said([*batch.about_all, *doubts], "doubt")]
 
 
 def _validation(app: App, shown: ShownValidation) -> list[Part]:
