@@ -6,7 +6,17 @@ def lesion_at(number, *centre_mm):
 
 
 def test_a_lesion_is_placed_among_the_others_wherever_the_files_origin_lies():
-    lesions = [lesion_at(1, 18, 50, 30), lesion_at(2, 60, 52, 10), lesion_at(3, 40, 90, 12)]
-    places = [lesion.place_among(lesions) for lesion in lesions]
-    assert places == ["furthest right, highest", "furthest left", "furthest back"]
-    assert lesions[0].place_among(lesions[:1]) == ""
+    lesions = [
+        lesion_at(1, 18, 50, 30),
+        lesion_at(2, 60, 52, 10),
+        lesion_at(3, 40, 90, 12),
+        lesion_at(4, 90, 60, 40),
+    ]
+    assert [lesion.place_among(lesions, middle_mm=40) for lesion in lesions] == [
+        "on the right",
+        "on the left, lowest",
+        "near the middle",
+        "on the left, highest",
+    ]
+    assert lesions[0].place_among(lesions, middle_mm=-50) == "on the left"
+    assert lesions[2].place_among(lesions, middle_mm=-50) == "on the left, furthest back"

@@ -10,12 +10,11 @@ TOLERATED_VOLUME_RATIO = 1.5
 """Two volumes of one lesion may differ by this factor before that is remarked on."""
 
 _DIRECTIONS = (("right", "left"), ("anterior", "posterior"), ("inferior", "superior"))
-_EXTREMES = (
-    ("furthest right", "furthest left"),
-    ("furthest forward", "furthest back"),
-    ("lowest", "highest"),
-)
+_EXTREMES = {1: ("furthest forward", "furthest back"), 2: ("lowest", "highest")}
+"""By axis. Left and right are not among them: "furthest right" of two on the left would mislead."""
 _CLEAR_LEAD_MM = 5
+_NEAR_THE_MIDDLE_MM = 15
+"""A patient seldom lies in the very middle of a scan, so no side is named for a lesion this close to it."""
 _MM3_PER_CM3 = 1000
 _LEAST_REACH_MM = 3
 
@@ -50,17 +49,30 @@ class Lesion(BaseModel, frozen=True):
             parts.append(f"{abs(millimetres):.0f} mm {direction}")
         return f"{', '.join(parts)} of the file's origin"
 
-    def place_among(self, lesions: Iterable["Lesion"]) -> str:
-        """Say in which directions this lesion lies beyond all the others: ``furthest left, highest``."""
-        others = [lesion.centre_mm for lesion in lesions if lesion != self]
-        words = []
-        for axis, (lowest, highest) in enumerate(_EXTREMES):
-            leads_mm = [self.centre_mm[axis] - other[axis] for other in others]
-            if leads_mm and min(leads_mm) > _CLEAR_LEAD_MM:
-                words.append(highest)
-            elif leads_mm and max(leads_mm) < -_CLEAR_LEAD_MM:
-                words.append(lowest)
-        return ", ".join(words)
+    def side(self, middle_mm: float) -> str:
+        """Say on which side of the patient it lies. `middle_mm` is the x of the scan's centre."""
+        to_the_left_mm = self.centre_mm[0] - middle_mm
+        if to_the_left_mm > _NEAR_THE_MIDDLE_MM:
+            return "on the left"
+        if to_the_left_mm < -_NEAR_THE_MIDDLE_MM:
+            return "on the right"
+        return "near the middle"
+
+    def place_among(self, lesions: Iterable["Lesion"], middle_mm: float) -> str:
+        """Give the lesion's side and, if others lie there too, the direction in which it stands out most."""
+        side = self.side(middle_mm)
+        others = [lesion for lesion in lesions if lesion != self and lesion.side(middle_mm) == side]
+        if not others:
+            return side
+        lead_mm = {}
+        for axis, (lowest, highest) in _EXTREMES.items():
+            theirs = [other.centre_mm[axis] for other in others]
+            lead_mm[lowest] = min(theirs) - self.centre_mm[axis]
+            lead_mm[highest] = self.centre_mm[axis] - max(theirs)
+        clearest = max(lead_mm, key=lead_mm.__getitem__)
+        if lead_mm[clearest] <= _CLEAR_LEAD_MM:
+            return side
+        return f"{side}, {clearest}"
 
     def describe(self) -> str:
         """Put the lesion into words: ``GTV2 (0.42 cm³)``, ``label 2 (0.42 cm³)``, ``a lesion of 0.42 cm³``.

@@ -146,12 +146,14 @@ def test_the_notebook_shows_each_lesion_under_the_typed_name(study, tmp_path, mo
     for nth, (lesion, probability) in enumerate(zip(TARGETS, expected["probability"], strict=True), 1):
         page.pick("Show the page of", lesion)
         assert page.text().count("About the model") == 1 and "This is the lesion" not in page.text()
-        assert re.search(rf"{lesion} [\d.]+ cm³, [\w ,]+ (lowest|highest) {probability:.0%}", page.text())
+        assert re.search(
+            rf"{lesion} [\d.]+ cm³, near the middle, furthest (forward|back) {probability:.0%}", page.text()
+        )
         page.press("Download a page to print")
         name, content = page.downloaded()
         assert name == f"prediction_to_print_{nth}_of_2.html"
         printed = content.decode()
-        assert re.search(r"cm³; of the patient's lesions, the [\w ,]+ (lowest|highest)", printed)
+        assert re.search(r"cm³, near the middle, furthest (forward|back)", printed)
         assert f"Code 7, {lesion}<" in printed and f"{probability:.0%}" in printed
         assert "Quixley" not in printed
     page.press("Back")
@@ -214,6 +216,7 @@ def test_a_batch_uses_the_matches_that_are_corrected_and_confirmed(study, tmp_pa
     monkeypatch.chdir(tmp_path)
     page = numbered_cohort(study, tmp_path, 2, "Several patients")
     assert "For 2 patients, names do not say" in page.text() and "measured together" not in page.text()
+    assert page.markup().count('<div class="sequence"><b>A lesion of') == 4
     page.go("Results")
     page.press("Predict for all")
     assert page.title == "Check the outlines" and "First check which lesion is which row" in page.text()
@@ -228,7 +231,7 @@ def test_a_batch_uses_the_matches_that_are_corrected_and_confirmed(study, tmp_pa
     volumes = notes.str.extract(r"This is a lesion of ([\d.]+)")[0].astype(float)
     assert list(volumes.index) == ["N0_7", "N0_8", "N1_7", "N1_8"]
     assert volumes["N0_7"] == volumes["N1_8"] > volumes["N0_8"] == volumes["N1_7"]
-    assert f"N1_8 {volumes['N1_8']} cm³, furthest left" in page.text()
+    assert f"N1_8 {volumes['N1_8']} cm³, near the middle, furthest back" in page.text()
     assert "piece" not in page.text() and "origin" not in page.text()
     assert not notes.str.contains("may be wrong").any()
 

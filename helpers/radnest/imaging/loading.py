@@ -82,18 +82,23 @@ def load_case(
 
 def list_lesions(scan: Source, mask: Source, settings: ScanSettings) -> list[Lesion]:
     """List the outline's lesions: each of several structures, or else each separate piece of the lone one."""
-    outlined = _read_outlined_scan(scan, mask, settings.model_copy(update={"lesions": "each"}))
-    return [found.lesion for found in outlined.lesions]
+    return list(place_lesions(scan, mask, settings))
+
+
+def place_lesions(scan: Source, mask: Source, settings: ScanSettings) -> dict[Lesion, str]:
+    """Give those lesions, each with where it lies: ``on the left, highest``."""
+    return _places(_read_outlined_scan(scan, mask, settings.model_copy(update={"lesions": "each"})))
 
 
 def lesion_masks(
     scan: Source, mask: Source, settings: ScanSettings
-) -> Iterator[tuple[Lesion, sitk.Image, sitk.Image]]:
-    """Yield each lesion of `list_lesions` with the scan and its own mask, even if it cannot be measured."""
+) -> Iterator[tuple[Lesion, str, sitk.Image, sitk.Image]]:
+    """Yield each lesion with its place, the scan and its own mask, even if it cannot be measured."""
     outlined = _read_outlined_scan(scan, mask, settings.model_copy(update={"lesions": "each"}))
+    places = _places(outlined)
     for found in outlined.lesions:
-        voxels, box = found.pieces.crop(found.piece)
-        yield found.lesion, outlined.scan.image, _mask_image(outlined.scan, voxels, box)
+        own_mask = _mask_image(outlined.scan, *found.pieces.crop(found.piece))
+        yield found.lesion, places[found.lesion], outlined.scan.image, own_mask
 
 
 def load_lesions(scan: Source, mask: Source, settings: ScanSettings, allow_flat: bool = False) -> list[Case]:
@@ -164,6 +169,14 @@ def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: Scan
     if lesions and not settings.structure:
         _refuse_lesions_that_touch(outlined, mask_source.label)
     return outlined
+
+
+def _places(outlined: _OutlinedScan) -> dict[Lesion, str]:
+    image = outlined.scan.image
+    centre = [(size - 1) / 2 for size in image.GetSize()]
+    middle_mm, _, _ = image.TransformContinuousIndexToPhysicalPoint(centre)
+    lesions = [found.lesion for found in outlined.lesions]
+    return {lesion: lesion.place_among(lesions, middle_mm) for lesion in lesions}
 
 
 def _paint_lesions(

@@ -290,10 +290,9 @@ def _lesion_jobs(
     from radnest.model.scans import lesions_in
 
     no_values = read_for_model(model, {}, with_scans=True)
-    new_lesions = rows_for_lesions(
-        pair.id, lesions_in(model, pair.scan, pair.mask), rows, patients, confirmed
-    )
-    lesions = [new.lesion for new in new_lesions]
+    outlined = lesions_in(model, pair.scan, pair.mask)
+    place_by_number = {lesion.number: place for lesion, place in outlined.items()}
+    new_lesions = rows_for_lesions(pair.id, list(outlined), rows, patients, confirmed)
     jobs: dict[str, Job] = {}
     for new in new_lesions:
         if new.doubt and not may_guess:
@@ -305,9 +304,8 @@ def _lesion_jobs(
         row = only_row(no_values, no_values.names.index[0], new.id)
         if new.row is not None:
             row = only_row(patients, new.row, new.id)
-        jobs[new.id] = partial(
-            _predict_lesion, model, row, pair, new, new.lesion.place_among(lesions), finish
-        )
+        place = place_by_number[new.lesion.number]
+        jobs[new.id] = partial(_predict_lesion, model, row, pair, new, place, finish)
 
     matched_rows = {new.row for new in new_lesions}
     for described in rows:

@@ -53,7 +53,7 @@ class Prediction:
     lesion_label: str = ""
     """What the sheet calls that lesion or, if it names none, what its ID ends in."""
     lesion_place: str = ""
-    """Where it lies among the patient's other lesions, as in ``furthest left``."""
+    """Where it lies, as in ``on the left, highest``."""
     row: pd.DataFrame | None = None
     """The values that the model was given."""
     scanned: "MeasuredScan | None" = None

@@ -10,7 +10,7 @@ from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.imaging.files import filenames
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.catalogue import take_catalogue
-from radnest.imaging.loading import list_lesions
+from radnest.imaging.loading import place_lesions
 from radnest.imaging.modality import map_level, modality_misfit, modality_taken_for, scale_misfit
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
@@ -70,10 +70,10 @@ def measure_scan(
     )
 
 
-def lesions_in(model: FrozenModel, scan: Source, mask: Source) -> list[Lesion]:
-    """List the outline's lesions, as they lie on the model's first sequence."""
+def lesions_in(model: FrozenModel, scan: Source, mask: Source) -> dict[Lesion, str]:
+    """Give the outline's lesions, each with where it lies on the model's first sequence."""
     settings = settings_for_files(model, scan, mask)
-    return list_lesions(scan, mask, settings.of_sequence(settings.labels[0]))
+    return place_lesions(scan, mask, settings.of_sequence(settings.labels[0]))
 
 
 def settings_for_files(model: FrozenModel, scan: Source, mask: Source) -> ScanSettings:

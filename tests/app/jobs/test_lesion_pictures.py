@@ -26,7 +26,7 @@ def test_the_side_and_the_ring_are_the_patients_however_the_file_is_stored(tmp_p
         sources.append(Source.at(tmp_path / f"{name}.nii.gz"))
 
     pictures = draw_lesions(Workers(1), {"P1": LesionFiles(*sources, ScanSettings())})["P1"]
-    sides = [pictures[number].side for number in (1, 2, 3)]
-    assert sides == ["on the patient's left", "on the patient's right", "near the middle"]
+    sides = [pictures[number].place for number in (1, 2, 3)]
+    assert sides == ["on the left", "on the right", "near the middle"]
     axial_ring = re.search(r'<circle cx="([\d.]+)" cy="([\d.]+)"', pictures[1].planes)
     assert axial_ring.groups() == ("81.0", "21.0")

@@ -17,3 +17,8 @@ def test_every_known_value_is_counted(values):
 def test_the_extreme_patients_are_named():
     (axes,) = feature_figure(pd.Series([3, 5, 1], list("ABC")), "Size").axes
     assert (axes.get_title("left"), axes.get_title("right")) == ("Lowest: C", "Highest: B")
+
+
+def test_the_axis_says_what_is_counted():
+    (axes,) = feature_figure(pd.Series([3, 5, 1], ["A_1", "A_2", "B_1"]), "Size", "Cases").axes
+    assert axes.get_ylabel() == "Cases"

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from radnest.app.jobs.lesion_pictures import LesionFiles
 from radnest.cohort.new_patients import NewSheets
+from radnest.cohort.patients.identity import lesion_order
 from radnest.cohort.patients.lesion_matching import SheetLesion, can_be_told_apart
 from radnest.errors import InputError
 from radnest.imaging.files.pairing import ScanOutlinePair, find_patients
-from radnest.imaging.loading import MEASURED_TOGETHER, NamesInFiles, list_contents
+from radnest.imaging.loading import NamesInFiles, list_contents
 from radnest.lesion import Lesion
 from radnest.measuring.sequences import prepare_sequences
 from radnest.model.frozen import FrozenModel
@@ -19,6 +20,7 @@ from radnest.model.new_values import read_for_model
 from radnest.model.predict import find_new_scans, ids_in_the_sheet, lesion_rows_by_scan
 from radnest.model.scans import lesions_in, settings_for_files
 from radnest.report.pages.gallery import GalleryCard, by_sequence, three_planes
+from radnest.report.words import capital
 from radnest.study.parallel import Crashed, Workers, guarded
 
 
@@ -73,8 +75,8 @@ def draw_outlines(
         for name, in_the_sheet in ids_in_the_sheet(model, patients, [*pairs, *found.problems]).items():
             cards[name] = replace(cards[name], id=in_the_sheet)
 
-    def place(name: str) -> tuple[bool, bool, str]:
-        return not cards[name].problem, not cards[name].doubts, cards[name].id
+    def place(name: str) -> tuple[bool, bool, tuple[int, str]]:
+        return not cards[name].problem, not cards[name].doubts, lesion_order(cards[name].id)
 
     return {name: cards[name] for name in sorted(cards, key=place)}
 
@@ -112,21 +114,43 @@ def list_new_lesions(
 
 def _lesions_and_files(model: FrozenModel, pair: ScanOutlinePair) -> tuple[list[Lesion], LesionFiles]:
     settings = settings_for_files(model, pair.scan, pair.mask)
-    return lesions_in(model, pair.scan, pair.mask), LesionFiles(pair.scan, pair.mask, settings)
+    return list(lesions_in(model, pair.scan, pair.mask)), LesionFiles(pair.scan, pair.mask, settings)
 
 
 def _card(model: FrozenModel, pair: ScanOutlinePair) -> GalleryCard:
-    protocol = model.measuring_protocol
-    is_for_each_lesion = protocol.scans.lesions == "each"
-    if is_for_each_lesion:  # All of a patient's lesions are shown in one picture.
-        protocol = protocol.changed({"scans.lesions": "together"})
-    sequences = prepare_sequences(pair.scan, pair.mask, protocol)
-    pictures = {
-        label: three_planes(*one.view(), protocol.scans.modality_of(label))
-        for label, one in sequences.items()
-    }
+    if model.protocol.scans.lesions != "each":
+        pictures, volume_cm3, flags = _look_at(model, pair, None)
+        return GalleryCard(pair.id, by_sequence(pictures), volume_cm3, "", " ".join(flags), "")
+
+    pictures = {}
+    flags = []
+    for lesion, place in lesions_in(model, pair.scan, pair.mask).items():
+        try:
+            own_pictures, _, own_flags = _look_at(model, pair, lesion)
+        except InputError as error:  # The patient's other lesions still get their predictions.
+            flags.append(str(error))
+            continue
+        flags += own_flags
+        for label, planes in own_pictures.items():
+            title = " · ".join(filter(None, [f"{capital(lesion.describe())} {place}", label]))
+            while title in pictures:
+                title += " "  # Two small lesions may agree in volume and in place.
+            pictures[title] = planes
+    remarks = " ".join(dict.fromkeys(flags))
+    if not pictures:
+        raise InputError(remarks)
+    return GalleryCard(pair.id, by_sequence(pictures), None, "", remarks, "")
+
+
+def _look_at(
+    model: FrozenModel, pair: ScanOutlinePair, lesion: Lesion | None
+) -> tuple[dict[str, str], float, list[str]]:
+    """Give an outline's pictures by sequence, its volume in cm³, and what is odd about it."""
+    # The pictures show the scan as it was taken, so the slowest step of preparing it can be spared.
+    protocol = model.measuring_protocol.changed({"preparation.bias_correction": False})
+    sequences = prepare_sequences(pair.scan, pair.mask, protocol, lesion)
+    pictures = {}
+    for label, prepared in sequences.items():
+        pictures[label] = three_planes(*prepared.view(), protocol.scans.modality_of(label))
     first = next(iter(sequences.values()))
-    flags = list(first.flags)
-    if is_for_each_lesion:  # They are together only in the picture.
-        flags = [flag for flag in flags if MEASURED_TOGETHER not in flag]
-    return GalleryCard(pair.id, by_sequence(pictures), first.volume_cm3, "", " ".join(flags), "")
+    return pictures, first.volume_cm3, list(first.flags)

@@ -123,7 +123,7 @@ class MatchingCard:
         options[""] = "It has no row"
         words = capital(lesion.describe())
         if picture:
-            words += f" {picture.side}"
+            words += f" {picture.place}"
         choose = partial(self._rematch, match, lesion)
         code = match.codes[lesion]
         return column(

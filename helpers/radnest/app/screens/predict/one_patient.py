@@ -44,6 +44,8 @@ def draw(app: App) -> Screen:
     back = partial(setattr, state, "step", "model")
     title = "Predict for one patient"
     fields = fields_for(model.recipe, model.sheet_columns)
+    if model.protocol.scans.lesions == "each":  # One typed volume cannot hold for them all.
+        fields = [field for field in fields if not field.optional]
     if len(fields) > _MOST_FIELDS and not patient.sheets:
         words = f"This model needs {len(fields)} values. Give them in a sheet, even for one patient."
         return Screen(title, words, main=button("Give a sheet", partial(_to_several, app), "main"), back=back)

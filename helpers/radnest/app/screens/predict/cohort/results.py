@@ -65,6 +65,8 @@ def _predictions(app: App, given: GivenCohort, model: FrozenModel, batch: BatchP
             table = table[[bool(tone) for tone in tones]]
             tones = [tone for tone in tones if tone]
     caveat = "“No warning” means that radnest's checks found nothing. The prediction may still be wrong."
+    if model.protocol.scans.lesions == "each":
+        caveat += " Left and right are the patient's, counted from the middle of the scan."
     return [*parts, piece("predictions", table, tones), said(caveat, "quiet")]
 
 
