@@ -52,3 +52,8 @@ def test_the_range_is_called_the_middle_95_percent_since_with_ties_it_holds_more
     lesson = LuckExperiment(true_auc=88, models=1)
     assert np.mean(lesson.prespecified_aucs >= 0.69) > 0.97
     assert "the middle 95% of the studies find between 0.69 and 1.00." in lesson.sentences()[1]
+
+
+def test_the_range_is_rounded_outwards_and_so_agrees_with_the_percentage_near_the_truth():
+    words = LuckExperiment(patients=99, true_auc=81, models=1).sentences()[1]
+    assert "between 0.70 and 0.92. Of all the studies, 94% land within 0.1" in words

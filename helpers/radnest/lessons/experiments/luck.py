@@ -1,5 +1,6 @@
 """Lesson 7: the luck of a small test set, and of picking the best of many models on it."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -71,9 +72,15 @@ class LuckExperiment(Experiment, frozen=True):
         errors = np.abs(self.prespecified_aucs - self.true_auc / 100)
         return float(np.mean(errors <= _NEAR + _ROUNDING))
 
+    @property
+    def middle_range(self) -> tuple[float, float]:
+        """The range of the middle 95% of those studies. It is rounded outwards, so that it holds them all."""
+        low, high = np.quantile(self.prespecified_aucs, [0.025, 0.975])
+        return math.floor(100 * low + _ROUNDING) / 100, math.ceil(100 * high - _ROUNDING) / 100
+
     def sentences(self) -> list[str]:
         """Say how widely honest results spread, and how much picking the best model adds."""
-        low, high = np.quantile(self.prespecified_aucs, [0.025, 0.975])
+        low, high = self.middle_range
         true_auc = self.true_auc / 100
         near = f"{self.fraction_near:.0%}"
         if _NEARLY_ALL < self.fraction_near < 1:
