@@ -26,3 +26,9 @@ def test_crowded_levels_of_a_nomogram_are_all_legible():
     assert {*sites.index, "20", "90"} <= set(words(axes))
     assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
     assert [line.get_xdata()[0] for line in axes.lines[:2]] == pytest.approx([5, 7])
+
+
+def test_the_lowest_and_the_highest_total_have_their_probabilities():
+    nomogram = Nomogram.of(-2, {"lesions": pd.Series([0, 1.5, 3.7], [1, 2, 3])})
+    (axes,) = nomogram_figure(nomogram, "Risk").axes
+    assert {f"{1 / (1 + np.exp(2)):.0%}", "20%", f"{1 / (1 + np.exp(-1.7)):.0%}"} <= set(words(axes))

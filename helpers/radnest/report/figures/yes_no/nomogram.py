@@ -98,6 +98,11 @@ def _risk_places(nomogram: Nomogram, shrink: float) -> pd.Series:
     places = pd.Series(nomogram.total(_RISKS) * shrink, [f"{risk:.0%}" for risk in _RISKS])
     places = places[places.between(0, 100)]
     if len(places) >= _FEWEST_RISK_MARKS:
+        # The lowest and the highest total are to lie on the scale too, unless their risk is all but certain.
+        for total in (0, nomogram.most_points):
+            label = f"{nomogram.risk(total):.0%}"
+            if label not in ("0%", "100%", *places.index):
+                places[label] = total * shrink
         return places
     ends_and_middle = [0, 50, 100]
     return pd.Series(ends_and_middle, [f"{nomogram.risk(place / shrink):.1%}" for place in ends_and_middle])
