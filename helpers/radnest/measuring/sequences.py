@@ -16,6 +16,7 @@ from radnest.imaging.inventory.catalogue import chosen_modality, take_catalogue
 from radnest.imaging.inventory.choosing import normalise_name
 from radnest.imaging.loading import list_contents
 from radnest.imaging.modality import stated_by_label
+from radnest.imaging.outlines.edges import OFF_THE_EDGES, off_the_edges
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.lesion import Lesion
 from radnest.measuring.scan import Measurement, extract, prepare_files, protocol_for_scan
@@ -220,3 +221,20 @@ def _with_distinct_labels(names: list[str]) -> list[str]:
         else:
             entries.append(f"{label}n{number}={name}")
     return entries
+
+
+def doubts_about_placement(
+    agreements: Mapping[str, Mapping[str, float]], labels: Sequence[str]
+) -> dict[str, list[str]]:
+    """Give, by ID, the sentences for a cohort's outlines that follow no edge in their scans.
+
+    `agreements` are those of `edge_agreement`, by ID and then by sequence. Each sequence is judged on its
+    own.
+    """
+    by_patient: dict[str, dict[str, list[str]]] = {}
+    for label in labels:
+        in_this_sequence = {name: own[label] for name, own in agreements.items() if label in own}
+        for name in off_the_edges(in_this_sequence):
+            by_label = by_patient.setdefault(name, {each: [] for each in labels})
+            by_label[label].append(OFF_THE_EDGES)
+    return {name: join_remarks(by_label) for name, by_label in by_patient.items()}

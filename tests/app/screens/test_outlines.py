@@ -55,7 +55,7 @@ def test_a_study_is_set_up_with_clicks_alone_and_measured_in_the_next_notebook(o
     second.press("Measure")
     assert second.folder.name == "my_study" and "for each of 8 patients" in second.text()
     second.press("Download the table of features")
-    assert second.downloaded() == ("features.csv", (second.folder / "features.csv").read_bytes())
+    assert second.downloaded() == ("my_study_features.csv", (second.folder / "features.csv").read_bytes())
 
 
 def test_training_waits_until_every_outline_in_use_was_checked(tmp_path):

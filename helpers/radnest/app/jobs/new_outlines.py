@@ -12,8 +12,9 @@ from radnest.cohort.patients.lesion_matching import SheetLesion, can_be_told_apa
 from radnest.errors import InputError
 from radnest.imaging.files.pairing import ScanOutlinePair, find_patients
 from radnest.imaging.loading import NamesInFiles, list_contents
+from radnest.imaging.outlines.edges import edge_agreement
 from radnest.lesion import Lesion
-from radnest.measuring.sequences import prepare_sequences
+from radnest.measuring.sequences import doubts_about_placement, prepare_sequences
 from radnest.model.frozen import FrozenModel
 from radnest.model.lesions import as_named_in
 from radnest.model.new_values import read_for_model
@@ -33,6 +34,16 @@ class LesionsAndRows:
     lesions: list[Lesion]
     rows: list[SheetLesion]
     files: LesionFiles
+
+
+@dataclass(frozen=True)
+class _SeenOutline:
+    """This is what one outline looks like. The pictures and the agreements with the edges are by sequence."""
+
+    pictures: dict[str, str]
+    edge_agreements: dict[str, float]
+    volume_cm3: float
+    flags: list[str]
 
 
 def look_at_batch(workers: Workers, scans: Path) -> dict[str, NamesInFiles]:
@@ -66,17 +77,25 @@ def draw_outlines(
     found = find_new_scans(scans, patients)
     pairs = {pair.id: pair for pair in found.pairs}
     cards = {name: GalleryCard(name, "", None, problem, "", "") for name, problem in found.problems.items()}
-    for name, card in workers.run("Drawing", pairs, lambda name: partial(guarded, _card, model, pairs[name])):
-        if not isinstance(card, GalleryCard):
-            problem = card.reason if isinstance(card, Crashed) else card["refusal"]
-            card = GalleryCard(name, "", None, problem, "", "")
-        cards[name] = card
+    agreements = {}
+    for name, drawn in workers.run(
+        "Drawing", pairs, lambda name: partial(guarded, _card, model, pairs[name])
+    ):
+        if isinstance(drawn, tuple):
+            cards[name], agreements[name] = drawn
+        else:
+            problem = drawn.reason if isinstance(drawn, Crashed) else drawn["refusal"]
+            cards[name] = GalleryCard(name, "", None, problem, "", "")
+    misplaced = doubts_about_placement(agreements, model.protocol.scans.labels)
+    for name, doubts in misplaced.items():
+        cards[name] = replace(cards[name], doubts=" ".join([*doubts, cards[name].doubts]).strip())
     if patients:
         for name, in_the_sheet in ids_in_the_sheet(model, patients, [*pairs, *found.problems]).items():
             cards[name] = replace(cards[name], id=in_the_sheet)
 
-    def place(name: str) -> tuple[bool, bool, tuple[int, str]]:
-        return not cards[name].problem, not cards[name].doubts, lesion_order(cards[name].id)
+    def place(name: str) -> tuple[bool, bool, bool, tuple[int, str]]:
+        card = cards[name]
+        return not card.problem, name not in misplaced, not card.doubts, lesion_order(card.id)
 
     return {name: cards[name] for name in sorted(cards, key=place)}
 
@@ -117,21 +136,26 @@ def _lesions_and_files(model: FrozenModel, pair: ScanOutlinePair) -> tuple[list[
     return list(lesions_in(model, pair.scan, pair.mask)), LesionFiles(pair.scan, pair.mask, settings)
 
 
-def _card(model: FrozenModel, pair: ScanOutlinePair) -> GalleryCard:
+def _card(model: FrozenModel, pair: ScanOutlinePair) -> tuple[GalleryCard, dict[str, float]]:
+    """Give a patient's card, and for each sequence the edge agreement of their least convincing outline."""
     if model.protocol.scans.lesions != "each":
-        pictures, volume_cm3, flags = _look_at(model, pair, None)
-        return GalleryCard(pair.id, by_sequence(pictures), volume_cm3, "", " ".join(flags), "")
+        seen = _look_at(model, pair, None)
+        card = GalleryCard(pair.id, by_sequence(seen.pictures), seen.volume_cm3, "", " ".join(seen.flags), "")
+        return card, seen.edge_agreements
 
     pictures = {}
+    lowest: dict[str, float] = {}
     flags = []
     for lesion, place in lesions_in(model, pair.scan, pair.mask).items():
         try:
-            own_pictures, _, own_flags = _look_at(model, pair, lesion)
+            seen = _look_at(model, pair, lesion)
         except InputError as error:  # The patient's other lesions still get their predictions.
             flags.append(str(error))
             continue
-        flags += own_flags
-        for label, planes in own_pictures.items():
+        flags += seen.flags
+        for label, agreement in seen.edge_agreements.items():
+            lowest[label] = min(agreement, lowest.get(label, agreement))
+        for label, planes in seen.pictures.items():
             title = " · ".join(filter(None, [f"{capital(lesion.describe())} {place}", label]))
             while title in pictures:
                 title += " "  # Two small lesions may agree in volume and in place.
@@ -139,18 +163,19 @@ def _card(model: FrozenModel, pair: ScanOutlinePair) -> GalleryCard:
     remarks = " ".join(dict.fromkeys(flags))
     if not pictures:
         raise InputError(remarks)
-    return GalleryCard(pair.id, by_sequence(pictures), None, "", remarks, "")
+    return GalleryCard(pair.id, by_sequence(pictures), None, "", remarks, ""), lowest
 
 
-def _look_at(
-    model: FrozenModel, pair: ScanOutlinePair, lesion: Lesion | None
-) -> tuple[dict[str, str], float, list[str]]:
-    """Give an outline's pictures by sequence, its volume in cm³, and what is odd about it."""
+def _look_at(model: FrozenModel, pair: ScanOutlinePair, lesion: Lesion | None) -> _SeenOutline:
     # The pictures show the scan as it was taken, so the slowest step of preparing it can be spared.
     protocol = model.measuring_protocol.changed({"preparation.bias_correction": False})
     sequences = prepare_sequences(pair.scan, pair.mask, protocol, lesion)
     pictures = {}
+    agreements = {}
     for label, prepared in sequences.items():
+        agreement = edge_agreement(prepared.picture)
+        if agreement is not None:
+            agreements[label] = agreement
         pictures[label] = three_planes(*prepared.view(), protocol.scans.modality_of(label))
     first = next(iter(sequences.values()))
-    return pictures, first.volume_cm3, list(first.flags)
+    return _SeenOutline(pictures, agreements, first.volume_cm3, list(first.flags))

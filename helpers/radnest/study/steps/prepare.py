@@ -7,10 +7,10 @@ import pandas as pd
 
 from radnest.errors import InputError, counted, listing
 from radnest.imaging.files.sources import Source
-from radnest.imaging.outlines.edges import OFF_THE_EDGES, edge_agreement, off_the_edges
+from radnest.imaging.outlines.edges import edge_agreement
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.measuring.scan import prepare_files, prepare_second_outline
-from radnest.measuring.sequences import join_remarks
+from radnest.measuring.sequences import doubts_about_placement
 from radnest.packing import State, pack
 from radnest.protocol import Protocol
 from radnest.report.pages.gallery import GalleryCard, by_sequence, gallery_page, three_planes
@@ -194,7 +194,7 @@ def gallery_cards(patients: Patients, table: pd.DataFrame) -> list[GalleryCard]:
     flags = {}
     if "flags" in table:
         flags = table["flags"].fillna("").to_dict()
-    misplaced = _doubts_about_placement(patients)
+    misplaced = doubts_about_placement(_edge_agreements(patients), patients.protocol.scans.labels)
     cards = []
     for name in patients.joined.files:
         summary = patients.summary(name)
@@ -212,21 +212,14 @@ def gallery_cards(patients: Patients, table: pd.DataFrame) -> list[GalleryCard]:
     return sorted(cards, key=lambda card: (not card.problem, card.id not in misplaced, not card.doubts))
 
 
-def _doubts_about_placement(patients: Patients) -> dict[str, list[str]]:
-    """Give, by ID, the sentences for outlines that follow no edge. Each sequence is judged on its own."""
-    labels = patients.protocol.scans.labels
-    agreements: dict[str, dict[str, float]] = {label: {} for label in labels}
+def _edge_agreements(patients: Patients) -> dict[str, dict[str, float]]:
+    """Give each outline's agreement with the edges in its scan, by ID and then by sequence."""
+    agreements: dict[str, dict[str, float]] = {}
     for name in patients.joined.files:
         for label, own in patients.summary(name).get("sequences", {}).items():
             if own.get("edge_agreement") is not None:
-                agreements[label][name] = own["edge_agreement"]
-
-    by_patient: dict[str, dict[str, list[str]]] = {}
-    for label in labels:
-        for name in off_the_edges(agreements[label]):
-            by_label = by_patient.setdefault(name, {each: [] for each in labels})
-            by_label[label].append(OFF_THE_EDGES)
-    return {name: join_remarks(by_label) for name, by_label in by_patient.items()}
+                agreements.setdefault(name, {})[label] = own["edge_agreement"]
+    return agreements
 
 
 def _findings(patients: Patients, cards: list[GalleryCard]) -> list[str]:

@@ -5,12 +5,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import SimpleITK as sitk
 from sklearn.metrics import roc_auc_score
 
 import radnest
+from radnest.app.jobs.new_outlines import draw_outlines
+from radnest.imaging.outlines.edges import OFF_THE_EDGES
 from radnest.model.frozen import load_model
 from radnest.model.new_values import read_for_model
 from radnest.model.predict import predict_one
+from radnest.study.parallel import Workers
 from radnest.study.sharing.bundle import write_bundle
 from tests.app.clicking import AppPage, words_in
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
@@ -222,3 +226,20 @@ def test_a_colleague_tests_the_model_in_a_bundle(reported):
     page.press("Test the model")
     auc = roc_auc_score(mine["Result"] == "good", load_model(reported).predictor.predict(mine))
     assert f"AUC {auc:.2f}" in page.text()
+
+
+def test_an_outline_beside_its_tumour_comes_first_among_new_patients(model):
+    blank = placed(grey())
+    places = sitk.GetArrayFromImage(
+        sitk.PhysicalPointSource(
+            sitk.sitkVectorFloat64, blank.GetSize(), blank.GetOrigin(), blank.GetSpacing()
+        )
+    )
+    for seed in range(6):
+        tumour_at = CENTRE + np.array([7, 7, 0]) * (seed == 4)
+        is_tumour = np.linalg.norm(places - tumour_at, axis=-1) < 5
+        folder = Path("scans", f"P{seed}")
+        write_series(folder, placed((grey(seed) + 600 * is_tumour).astype(np.int16)), PatientID=folder.name)
+        write_rtstruct(folder / "rs.dcm", {"GTV": ball(CENTRE, 5, 2.0)}, PatientID=folder.name)
+    cards = draw_outlines(Workers(1, say=print), load_model(model), Path("scans"), None)
+    assert [name for name, card in cards.items() if OFF_THE_EDGES in card.doubts] == ["P4"] == list(cards)[:1]
