@@ -54,7 +54,21 @@ def test_a_sequence_at_the_end_of_a_name_stays_one_word():
 
 
 @pytest.mark.parametrize(
-    "shown", ["IV", "IIIA", "WHO II", "grade I", "I/II", "GTR", "NSCLC", "T1", "type B", "IDH-mutant", "Aa"]
+    "shown",
+    [
+        "IV",
+        "IIIA",
+        "WHO II",
+        "grade I",
+        "I/II",
+        "GTR",
+        "NSCLC",
+        "T1",
+        "type B",
+        "IDH-mutant",
+        "L frontal",
+        "Aa",
+    ],
 )
 def test_numerals_and_abbreviations_get_their_capitals_back(shown):
     assert readable_category(shown if shown == "Aa" else shown.lower()) == shown

@@ -43,6 +43,7 @@ _WRITTEN_IN_CAPITALS = re.compile(
     (?<![\w'’.]) (?<!\d\ ) (?!(mm|cm|ml|cc|kg|mg|dl|vs|st|dr|pts?|hrs?|wks?|mths?|via)\b)
     (
         (i{1,3}|iv|vi{0,3}|ix|x)[abc]?        # a Roman numeral, as in a grade or a stage
+        | [lr](?=\ [a-z]{3})                  # a side, as in "l frontal"
         | [a-z]$                              # a letter that is a code
         | [b-df-hj-np-tv-xz]{2,5}             # a word without a vowel, such as gtr or nsclc
         | (nf|her|idh|[tnmgr])\d              # a code with a digit

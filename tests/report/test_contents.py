@@ -6,6 +6,7 @@ import shutil
 import zipfile
 from dataclasses import replace
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -297,3 +298,20 @@ def test_another_kind_of_outcome_needs_one_entry_and_gets_none_of_the_yes_no_sec
     for title in ("Subgroups", "Comparison with simpler models"):
         assert "Index" in said[title] and "AUC" not in said[title]
     assert "A nested Index is the mean" in said["Methods"]
+
+
+def test_table_1_keeps_a_predictor_called_site_and_counts_upwards(tmp_path):
+    table = feature_table()
+    table = table.assign(
+        Site=np.resize(["Pons", "Falx", "Falx"], len(table)), KPS=np.resize([100, 70, 90], len(table))
+    )
+    study, _ = table_study(tmp_path / "study", table, {"table.predictors": ["Site", "KPS"]})
+    study.run()
+    lines = result(study, "table1_by_outcome", as_text=True)["Characteristic"].tolist()
+    assert [line for line in lines if line.startswith(("Site", "KPS"))] == [
+        "Site: falx",
+        "Site: pons",
+        "KPS: 70",
+        "KPS: 90",
+        "KPS: 100",
+    ]

@@ -1,5 +1,6 @@
 """Who took part: the flow of patients, Table 1, and how they were scanned."""
 
+import numpy as np
 import pandas as pd
 
 from radnest.columns import readable_name
@@ -149,19 +150,35 @@ def _table_1(evidence: Evidence) -> list[Block]:
 def _characteristics(evidence: Evidence) -> dict[str, pd.Series]:
     """Give the columns that Table 1 describes, by their headings."""
     features = evidence.data.features
-    columns: dict[str, pd.Series | None] = {}
+    columns: dict[str, pd.Series] = {}
     for name in evidence.clinical[:_MOST_PREDICTORS]:
         columns[readable_name(name)] = features[name]
     # The limits of the size classes are known only if radnest derived the classes itself.
     if "size_class" in features and "size_class" not in evidence.model.recipe.given:
         columns[readable_name("size_class")] = features["size_class"].map(_SIZE_CLASSES)
-    columns[evidence.volume_name] = evidence.data.volume
-    columns["Site"] = evidence.fact("site")
-    columns["Follow-up (months)"] = evidence.fact("follow_up_months")
+
     volume_change = evidence.fact("volume_change")
     if volume_change is not None:
-        columns["Volume change (%)"] = 100 * volume_change
-    return {heading: column for heading, column in columns.items() if column is not None}
+        volume_change = 100 * volume_change
+    facts = {
+        evidence.volume_name: evidence.data.volume,
+        "Site": evidence.fact("site"),
+        "Follow-up (months)": evidence.fact("follow_up_months"),
+        "Volume change (%)": volume_change,
+    }
+    for heading, fact in facts.items():
+        if fact is None or any(_is_the_same(fact, column) for column in columns.values()):
+            continue
+        if heading in columns:  # A predictor has this header too, as "Site" for where a tumour lies.
+            heading += " (not the predictor)"
+        columns[heading] = fact
+    return columns
+
+
+def _is_the_same(one: pd.Series, other: pd.Series) -> bool:
+    if pd.api.types.is_numeric_dtype(one) and pd.api.types.is_numeric_dtype(other):
+        return np.allclose(one, other.loc[one.index], equal_nan=True)
+    return False
 
 
 def _table_of_scans(evidence: Evidence) -> list[Block]:

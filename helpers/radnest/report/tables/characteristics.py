@@ -113,7 +113,7 @@ def _category_lines(
     The rarer values are not counted if even together they are those of very few patients.
     """
     patients_with_rare_values = patients[categories.index[categories == RARE]].nunique()
-    levels = sorted(set(categories.dropna()), key=lambda level: (level == RARE, level))
+    levels = sorted(set(categories.dropna()), key=lambda level: (level == RARE, _in_counting_order(level)))
     if set(levels) <= {"no", "yes"}:
         levels = ["yes"]
     lines = []
@@ -123,6 +123,11 @@ def _category_lines(
             cells = [DASH] * len(samples)
         lines.append([f"{name}: {readable_category(str(level))}", *cells])
     return lines
+
+
+def _in_counting_order(level: str) -> str:
+    """Give a key by which 70 comes before 100."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), level)
 
 
 def _count_with_percentage(sample: pd.Series, level: str) -> str:

@@ -48,7 +48,7 @@ def confounding(evidence: Evidence) -> Section:
     for name, column in factors.items():
         result = _examine_factor(evidence, column)
         if result is None:
-            unchecked.append(name)
+            unchecked.append("hospital" if name == "site" else name)  # A tumour has a site too.
         else:
             checked[name] = {"factor": name, **result}
     if not checked:
