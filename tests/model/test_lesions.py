@@ -215,7 +215,7 @@ def numbered_cohort(study, folder, count, task):
 def test_a_batch_uses_the_matches_that_are_corrected_and_confirmed(study, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = numbered_cohort(study, tmp_path, 2, "Several patients")
-    assert "For 2 patients, names do not say" in page.text() and "measured together" not in page.text()
+    assert "For 2 patients, it is not certain" in page.text() and "measured together" not in page.text()
     assert page.markup().count('<div class="sequence"><b>A lesion of') == 4
     page.go("Results")
     page.press("Predict for all")
@@ -224,7 +224,8 @@ def test_a_batch_uses_the_matches_that_are_corrected_and_confirmed(study, tmp_pa
     larger, smaller = [label for label in page.labels(widgets.Dropdown) if label.startswith("A lesion")][:2]
     page.pick(larger, "N1_8", nth=1)
     assert page.picked(smaller, nth=1) == "N1_7"
-    page.press("These matches are right")
+    page.press("These matches are right: N1")
+    page.press("I have checked the guess for N0")
     page.press("Predict for all")
     page.press("Download as CSV")
     notes = pd.read_csv(io.BytesIO(page.downloaded()[1])).set_index("id")["note"]
@@ -246,8 +247,8 @@ def test_a_batch_uses_the_matches_that_are_corrected_and_confirmed(study, tmp_pa
 def test_a_test_of_the_model_scores_the_lesions_whose_matches_are_confirmed(study, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = numbered_cohort(study, tmp_path, 6, "Test")
-    page.press("These matches are right: N0, N1, N2 and N3")
-    page.press("These matches are right: N4 and N5")
+    for number in range(6):
+        page.press(f"I have checked the guess for N{number}")
     page.press("Test the model")
     page.press("Download the predictions")
     scored = pd.read_csv(io.BytesIO(page.downloaded()[1])).dropna(subset="probability")

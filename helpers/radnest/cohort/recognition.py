@@ -100,8 +100,12 @@ class PresentRows:
             return {}
         agreement = Agreement(known, self.cohort)
         row_of = {(loose_id(marks.id or ""), marks.scan): row for row, marks in enumerate(self.marks)}
+        row_called = {marks.name: row for row, marks in enumerate(self.marks)}
         changed = {}
         for number, marks in enumerate(known):
+            namesake = row_called.get(marks.name)
+            if namesake is not None and not agreement.differences(number, np.array([namesake]))[0]:
+                continue  # The sheet's row is as it was, even if it was matched to another of the lesions.
             row = row_of.get((loose_id(marks.id or ""), marks.scan))
             if marks.scan and (row is None or agreement.differences(number, np.array([row]))[0]):
                 changed[number] = row

@@ -222,3 +222,12 @@ def test_the_wrong_sheet_is_suspected_when_few_ids_match(ids):
     pd.DataFrame({"id": ids, "age": [50, 61, 72, 43], "y": [0, 1, 0, 1]}).to_csv("other.csv", index=False)
     page = new_study("other.csv", batch("scans", IDS), outcome="y")
     assert page.tone_of("Is this the sheet for these scans?") == "doubt"
+
+
+def test_another_column_for_the_id_is_chosen_where_no_id_matches():
+    names = ["Aaa, B", "Ccc, D", "Eee, F", "Ggg, H"]
+    pd.DataFrame({"Code": IDS, "Patient": names, "y": [0, 1, 0, 1]}).to_csv("sheet.csv", index=False)
+    page = new_study("sheet.csv", batch("scans", IDS), outcome="y")
+    assert "No ID in the sheet matches a scan" in page.text()
+    page.pick("Patient ID", "Code")
+    assert "4 of them have a scan and an outline" in page.text()

@@ -15,7 +15,7 @@ SMALLER = f"A lesion of {SMALL:.3g} cm³"
 def test_proposed_matches_are_corrected_and_confirmed_by_mouse(tmp_path):
     lesion_study(tmp_path, {"mask": two_lesions()}, lesion_sheet()).save()
     page = AppPage(study_folder=tmp_path / "study")
-    assert "Only a guess" in page.text()
+    assert "only a guess" in page.text()
     page.press("Prepare the scans")
     assert "Answer the question above first" in page.text()
 
@@ -24,7 +24,9 @@ def test_proposed_matches_are_corrected_and_confirmed_by_mouse(tmp_path):
     assert [page.picked(LARGER), page.picked(SMALLER)] == ["P1_1", "P1_2"]
     page.pick(LARGER, "P1_2")
     assert page.picked(SMALLER) == "P1_1"
-    page.press("These matches are right: P1 and P2")
+    page.press("These matches are right: P1")
+    assert accepted(page) == ["P1"]
+    page.press("I have checked the guess for P2")
     page.press("Prepare the scans")
     assert "4 cases from 2 patients can be used" in page.text()
     volumes = result(page.study, "cohort.csv").set_index("id")["volume_cm3"].to_dict()
@@ -51,7 +53,9 @@ def accepted(page):
 def test_only_the_patients_on_the_screen_are_confirmed_and_a_match_can_be_changed_later(tmp_path):
     names = [f"P{number}" for number in range(1, 7)]
     sheet = pd.DataFrame({"id": sorted(names * 2), "lesion": [1, 2] * 6, "y": [0, 1] * 6})
-    lesion_study(tmp_path, {"mask": two_lesions()}, sheet).save()
+    lesion_study(
+        tmp_path, {"mask": two_lesions()}, sheet.assign(initial_volume_cm3=[LARGE, SMALL] * 6)
+    ).save()
     page = AppPage(study_folder=tmp_path / "study")
     page.press("These matches are right")
     assert accepted(page) == names[:4]
@@ -72,13 +76,13 @@ def test_only_the_patients_on_the_screen_are_confirmed_and_a_match_can_be_change
     page = AppPage(study_folder=tmp_path / "study")
     page.go("Outlines")
     page.press("Check the matches again")
-    assert "there are no pictures" in page.text() and page.picked(LARGER, nth=1) == "P2_2"
+    assert "there are no pictures" in page.text() and page.picked(LARGER, nth=1).startswith("P2_2")
 
 
 def test_a_correction_is_not_lost_if_confirm_is_pressed_before_the_screen_has_caught_up(tmp_path):
     lesion_study(tmp_path, {"mask": two_lesions()}, lesion_sheet()).save()
     page = AppPage(study_folder=tmp_path / "study")
-    confirm = next(part for part in page.parts() if part.label.startswith("These matches"))
+    confirm = next(part for part in page.parts() if part.label.startswith("I have checked"))
     page.pick(LARGER, "P1_2")
     confirm.act()
     first, _ = page.study.patients().joined.lesion_matches
@@ -109,3 +113,46 @@ def test_rows_that_nothing_tells_apart_get_no_number_that_could_pass_for_a_lesio
     page.go("Outlines")
     assert "without a scan: P1 (2 rows)." in page.text()
     assert page.app.workspace.overview().pairs["ID"].tolist().count("P1") >= 2
+
+
+def named_by_place(tmp_path, changes=None):
+    sheet = lesion_sheet().assign(Site=["L parietal", "R frontal"] * 2, **{"Max diam (mm)": [9, 6] * 2})
+    masks = {"mask_GTV Rt frontal": two_lesions(small=0), "mask_GTV Left parietal": two_lesions(large=0)}
+    masks["mask_Brainstem"] = two_lesions()
+    lesion_study(tmp_path, masks, sheet, changes).save()
+    return AppPage(study_folder=tmp_path / "study")
+
+
+def test_lesions_that_are_named_by_their_place_are_ticked_at_once_and_matched_by_it(tmp_path):
+    page = named_by_place(tmp_path, {"scans.structure": []})
+    assert "Files were found for 4 of the sheet's 4 rows" in page.text() and "0 of them" not in page.text()
+    page.tick("GTV Rt frontal")
+    assert "Named like a lesion, but not ticked: GTV Left parietal." in page.text()
+    page.press("Tick all 2 that begin with GTV")
+    assert not page.is_ticked("Brainstem") and "Matched by the places" in page.text()
+    assert page.picked("GTV Rt frontal") == "P1_2 (sheet: R frontal, Max diam (mm) 6)"
+
+
+def test_a_tick_is_not_lost_to_the_next_before_the_screen_has_caught_up(tmp_path):
+    page = named_by_place(tmp_path, {"scans.structure": []})
+    for part in [part for part in page.parts() if part.kind == "tick" and part.label.startswith("GTV")]:
+        part.act(True)
+    assert sorted(page.study.protocol.scans.structure) == ["GTV Left parietal", "GTV Rt frontal"]
+
+
+def test_corrected_matches_are_not_taken_for_ids_that_have_slipped(tmp_path):
+    names = [f"P{number}" for number in range(1, 9)]
+    sheet = pd.DataFrame({"id": sorted(names * 2), "lesion": [1, 2] * 8, "y": [0, 1] * 8})
+    sheet = sheet.assign(
+        age=[40 + 5 * (row // 2) for row in range(16)], dose=[15 + row / 3 for row in range(16)]
+    )
+    lesion_study(tmp_path, {"mask": two_lesions()}, sheet, {"table.predictors": ["dose"]}).save()
+    page = AppPage(study_folder=tmp_path / "study")
+    for name in names:
+        page.press(f"I have checked the guess for {name}")
+    page.press("Prepare the scans")
+    page.press("Check the matches again")
+    for nth, name in enumerate(names[:4]):
+        page.pick(LARGER, f"{name}_2", nth)
+    page.press("These matches are right")
+    assert accepted(page) == names and "another ID had" not in page.text()

@@ -31,7 +31,7 @@ def test_an_untidy_sheet_gives_the_same_cohort(tmp_path, suffix):
     untidy, clean = load(path), load(write_csv(tmp_path / "clean.csv", FILLED))
     pd.testing.assert_frame_equal(untidy.rows, clean.rows)
     pd.testing.assert_frame_equal(untidy.predictors, clean.predictors)
-    assert untidy.notes == ["Rows read as totals or footnotes, not patients: 11 and 13."]
+    assert untidy.notes == ["Read as totals or footnotes, not as patients: row 11 and row 13."]
 
 
 def test_headers_over_several_rows_are_joined(tmp_path):

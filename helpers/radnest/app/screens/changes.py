@@ -30,7 +30,8 @@ def what_has_changed(app: App) -> list[Part]:
     trained = _read_protocol(workspace.notes.trained_with)
     changes = _differences(trained, workspace.study.protocol)
     if not changes:
-        return [said([news, "The settings are the same, but a file is not, or who is left out."], "doubt")]
+        causes = "The settings are the same. So it is a file, who is left out, or a lesion's row."
+        return [said([news, causes], "doubt")]
 
     def go_back() -> None:
         workspace.change(lambda study: setattr(study, "protocol", trained))

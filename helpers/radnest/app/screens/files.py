@@ -5,6 +5,7 @@ from pathlib import Path
 
 from radnest.app.application import App, Screen
 from radnest.app.jobs import intake
+from radnest.app.screens.outlines import other_id_column, pairing_summary
 from radnest.app.screens.scan_batches import batches, read_what_was_given, sheet_ids
 from radnest.app.screens.sheet_files import further_sheets, main_sheet
 from radnest.app.widgets.file_box import file_box, name_of
@@ -65,10 +66,9 @@ def _pairing(app: App) -> list[Part]:
         otherwise = said("If not, those rows are left without a scan.", "quiet")
         return [card(said(question), row(each), otherwise, tone="question")]
     if overview.problem:
-        return [said(plain(overview.problem), "doubt")]
-    is_tidy = not overview.pairs["Problem"].any()
+        return [said(plain(overview.problem), "doubt"), *other_id_column(app, overview.problem)]
     return [
-        said(plain_sentences(overview.pairing), "good" if is_tidy else "doubt"),
+        pairing_summary(app, overview),
         piece(
             "folded_table",
             "Who has which files",

@@ -27,12 +27,17 @@ _HOW_TO_READ = (
 _NO_PICTURES = (
     "This patient's scan can no longer be read, so there are no pictures. Give it again to see them."
 )
+_ONLY_A_GUESS = (
+    "This is only a guess, and may well be wrong: the sheet's first row is taken for the largest lesion. A "
+    "wrong match gives a lesion another's values and outcome. Check each against your records."
+)
 _BASES = {
     MatchBasis.NAMES: "Matched by the names.",
     MatchBasis.ONLY_ONE: "",
     MatchBasis.VOLUME: "Matched by the volumes in the sheet.",
+    MatchBasis.PLACES: "Matched by the places in the names.",
     MatchBasis.NUMBERS: "Matched by the numbers in the names.",
-    MatchBasis.SIZE_ORDER: "Only a guess: without volumes, the sheet's first is taken for the largest.",
+    MatchBasis.SIZE_ORDER: "",
     MatchBasis.USER: "As you corrected it.",
 }
 
@@ -60,7 +65,7 @@ class MatchingCard:
             return [self._card(with_a_choice, words, close)]
         if waiting:
             words = (
-                f"For {counted(len(waiting), 'patient')}, names do not say which outlined lesion is which "
+                f"For {counted(len(waiting), 'patient')}, it is not certain which outlined lesion is which "
                 "row of the sheet. Check each proposed match by its picture, and correct any that is wrong."
             )
             return [self._card(waiting, words)]
@@ -86,7 +91,7 @@ class MatchingCard:
         codes = [list(match.codes.values()) for match in shown]
         pictures = self.panel.ask("lesion pictures", (files, codes), draw_lesions, files)
         parts = [self._patient(match, pictures[match.key]) for match in shown]
-        waiting = [match for match in shown if not match.is_accepted]
+        waiting = [match for match in shown if not match.is_accepted and not _is_a_guess(match)]
         if waiting:
             names = listing(dict.fromkeys(match.patient for match in waiting))
             confirm = partial(self._check_and_confirm, waiting)
@@ -109,19 +114,29 @@ class MatchingCard:
             doubts.append("Some of these lesions are of much the same size, so the volumes do not settle it.")
         if not pictures:
             doubts.append(_NO_PICTURES)
+        own_button = []
+        if _is_a_guess(match):  # A guess is never confirmed along with other patients' matches.
+            doubts.append(_ONLY_A_GUESS)
+            confirm = partial(self._check_and_confirm, [match])
+            own_button.append(
+                row(button(f"I have checked the guess for {match.patient}", confirm, key=match.key))
+            )
         return column(
             heading(match.patient),
             said(_BASES[match.match.basis], "quiet"),
             column(*lesions, classes="rn-lesions"),
             said(doubts, "doubt"),
             said(match.mistake, "problem"),
+            *own_button,
             key=match.key,
         )
 
     def _lesion(self, match: PatientMatch, lesion: Lesion, picture: LesionPicture | None) -> Part:
         options = {own.label: _row_in_words(own) for own in match.rows_in_sheet}
         options[""] = "It has no row"
-        words = capital(lesion.describe())
+        words = lesion.describe()
+        if not lesion.has_name or lesion.name.isdigit():
+            words = capital(words)
         if picture:
             words += f" {picture.place}"
         choose = partial(self._rematch, match, lesion)
@@ -143,6 +158,10 @@ class MatchingCard:
         self.correct(replace(match, labels=labels).labels_by_code)
 
 
+def _is_a_guess(match: PatientMatch) -> bool:
+    return match.match.basis is MatchBasis.SIZE_ORDER and not match.is_accepted
+
+
 def _has_a_choice(match: PatientMatch) -> bool:
     return match.match.basis is not MatchBasis.ONLY_ONE
 
@@ -162,6 +181,8 @@ def _row_in_words(row_in_sheet: SheetLesion) -> str:
         facts.append(f"{row_in_sheet.volume_cm3:.3g} cm³")
     if row_in_sheet.location:
         facts.append(row_in_sheet.location)
+    if row_in_sheet.diameter:
+        facts.append(row_in_sheet.diameter)
     if not facts:
         return row_in_sheet.row
     return f"{row_in_sheet.row} (sheet: {', '.join(facts)})"

@@ -5,14 +5,17 @@ from functools import partial
 from radnest.app.application import App, Screen
 from radnest.app.jobs.running import run_study
 from radnest.app.jobs.standing import Outlines, Overview
+from radnest.app.screens.columns import editor_for
 from radnest.app.screens.gallery import gallery
 from radnest.app.screens.lesions import lesion_questions
 from radnest.app.screens.scan_choices import further_choices, scan_choices, what_is_not_chosen
 from radnest.app.screens.viewer import viewer
+from radnest.app.sheets.settings import setting_controls
 from radnest.app.widgets.file_box import delete_upload
 from radnest.app.widgets.parts import Part, button, card, column, folded, heading, piece, row, said
 from radnest.errors import InputError, counted
 from radnest.report.plain_words import plain, plain_sentences
+from radnest.study.records.joining import NO_ID_MATCHES
 
 _TITLE = "Check the outlines"
 _LEAST_PAIRED = 0.5
@@ -26,9 +29,9 @@ def draw(app: App) -> Screen:
     outlines = overview.outlines
     if overview.problem and outlines is None:
         to_files = button("Go to Files", partial(app.go, "files"), "main")
-        advice = "The patient ID is chosen in the step Columns, and the scans are given in the step Files."
         parts = [
-            said([plain(overview.problem), advice], "problem"),
+            said(plain(overview.problem), "problem"),
+            *other_id_column(app, overview.problem),
             *_a_row_for_each_lesion(app, overview.problem),
         ]
         return Screen(_TITLE, "The sheet's rows could not be paired with the scans.", parts, to_files)
@@ -48,11 +51,14 @@ def draw(app: App) -> Screen:
         return Screen(_TITLE, lead, parts, button("Prepare the scans", partial(_prepare, app), "main"))
     if outlines.unprepared or not outlines.images:
         lead = "Say what to measure. The scans are then prepared, and you see each outline on its scan."
-        pairing = said(
-            plain_sentences(overview.pairing), "doubt" if overview.pairs["Problem"].any() else "good"
-        )
         problems = dict.fromkeys(plain(f"{one.id}: {one.problem}") for one in outlines.cards if one.problem)
-        parts += [column(pairing, piece("folded_list", "Files that cannot be used", list(problems))), more]
+        parts += [
+            column(
+                pairing_summary(app, overview),
+                piece("folded_list", "Files that cannot be used", list(problems)),
+            ),
+            more,
+        ]
         return Screen(_TITLE, lead, parts, button("Prepare the scans", partial(_prepare, app), "main"))
 
     lead = "The orange line should follow the tumour's edge. Judge by the images alone, never by the outcome."
@@ -63,6 +69,27 @@ def draw(app: App) -> Screen:
     )
 
 
+def pairing_summary(app: App, overview: Overview) -> Part:
+    """Say how the rows and the scans pair off and, if files that were found cannot be used, why."""
+    sentences = plain_sentences(overview.pairing)
+    outlines = overview.outlines
+    refused = [one for one in outlines.cards if one.problem] if outlines else []
+    if outlines and refused and what_is_not_chosen(app.workspace.study.protocol, outlines) == "structure":
+        found = (
+            f"Files were found for {len(outlines.cards)} of the sheet's "
+            f"{counted(overview.row_count, 'row')}. Their lesions are counted once you have ticked the "
+            "tumour's names, in the step Outlines."
+        )
+        return said([found, *sentences[1:]], "note")
+    if refused:
+        sentences.insert(1, plain(f"{refused[0].id}: {refused[0].problem}"))
+    if len(refused) > 1:
+        sentences[1] = (
+            f"The files of {len(refused)} rows cannot be used as things stand. One is {sentences[1]}"
+        )
+    return said(sentences, "doubt" if overview.pairs["Problem"].any() else "good")
+
+
 def shifted_ids(app: App, overview: Overview) -> list[Part]:
     """Give the warning that the IDs may have slipped against the scans, unless the user has answered it."""
     workspace = app.workspace
@@ -70,6 +97,13 @@ def shifted_ids(app: App, overview: Overview) -> list[Part]:
         return []
     confirm = button("The IDs are right as they are now", workspace.confirm_ids)
     return [card(said(plain(overview.shifted_ids)), row(confirm), tone="question")]
+
+
+def other_id_column(app: App, problem: str) -> list[Part]:
+    """Give the list of columns for the ID, if the problem is that no ID matches a scan."""
+    if not problem.startswith(NO_ID_MATCHES):
+        return []
+    return [row(*setting_controls(editor_for(app), "id"), classes="rn-fields")]
 
 
 def _a_row_for_each_lesion(app: App, problem: str) -> list[Part]:

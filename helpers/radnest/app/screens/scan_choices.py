@@ -1,21 +1,18 @@
 """This module gives the controls that say which structure and which series to measure, and what they are."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 from radnest.app.jobs.standing import Outlines
-from radnest.app.widgets.parts import Part, choice, column, heading, row, said, tick
-from radnest.errors import counted
-from radnest.imaging.inventory.choosing import normalise_name
+from radnest.app.screens.name_ticks import WHICH_STRUCTURE, name_ticks, structure_ticks
+from radnest.app.widgets.parts import Part, choice, column, row, said, tick
 from radnest.measuring.sequences import labelled_remark
 from radnest.protocol import Protocol
 
 Change = Callable[[Mapping[str, Any]], None]
 """A function that saves changes of settings, by their dotted names."""
 
-WHICH_STRUCTURE = "Which structure is the tumour?"
 MODALITIES = {
     "mr": "MRI",
     "ct": "CT, in Hounsfield units",
@@ -23,7 +20,6 @@ MODALITIES = {
     "map": "A quantitative map, such as ADC",
     "stored": "Another kind: take the values as stored",
 }
-_MOST_NAMES = 60
 _LESIONS = {"together": "Measure them together", "largest": "Measure the largest", "each": "A row for each"}
 _BIN_WIDTHS = (0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 25, 50, 100)
 _KIND_IS_A_GUESS = (
@@ -38,9 +34,8 @@ def scan_choices(
     """Give the choices that every study of scans has to make."""
     settings = protocol.scans
     title = f"{WHICH_STRUCTURE} Tick every spelling"
-    structures = name_ticks(
-        title, outlines.structures, settings.structure, lambda new: change({"scans.structure": new})
-    )
+    choose = partial(_set, change, "scans.structure")
+    structures = structure_ticks(title, outlines.structures, settings.structure, choose, settings.lesions)
     lesions = choice(
         "Separate lesions in one outline",
         _LESIONS,
@@ -87,42 +82,6 @@ def what_is_not_chosen(protocol: Protocol, outlines: Outlines) -> str:
         if not chosen and held and is_refused_for_all and all(len(names) > 1 for names in held):
             return what
     return ""
-
-
-def name_ticks(
-    title: str,
-    held: Sequence[Sequence[str]],
-    chosen: Sequence[str],
-    choose: Callable[[list[str]], None],
-    always: bool = False,
-) -> Part:
-    """Give a tick for each name in the patients' files. Where nobody has several, that needs `always`."""
-    if not always and not chosen and all(len(names) <= 1 for names in held):
-        return column(key=title)
-    spelling = {normalise_name(name): name for names in [*held, chosen] for name in names}
-    counts = Counter(key for names in held for key in dict.fromkeys(map(normalise_name, names)))
-    chosen_keys = [normalise_name(name) for name in chosen]
-
-    def turn(key: str, is_on: bool) -> None:
-        names = [name for name in chosen if normalise_name(name) != key]
-        if is_on:
-            names.append(spelling[key])
-        choose(names)
-
-    ticks = []
-    for key in dict.fromkeys([*(key for key, _ in counts.most_common(_MOST_NAMES)), *chosen_keys]):
-        label = spelling[key]
-        if counts[key] and len(held) > 1:
-            label += f" ({counted(counts[key], 'patient')})"
-        ticks.append(tick(label, key in chosen_keys, partial(turn, key), key=title))
-
-    lacking = sum(set(chosen_keys).isdisjoint(map(normalise_name, names)) for names in held if names)
-    are_ticks = chosen_keys and set(chosen_keys) <= counts.keys()  # A typed pattern may match other names.
-    warning = f"Nothing is ticked yet for {counted(lacking, 'patient')}." if lacking and are_ticks else ""
-    joined = sum(len(set(chosen_keys) & set(map(normalise_name, names))) > 1 for names in held)
-    if joined and title.startswith(WHICH_STRUCTURE):
-        warning += f" Several structures are ticked for {counted(joined, 'patient')}: all count as tumour."
-    return column(heading(title), row(*ticks, classes="rn-ticks"), said(warning, "doubt"), key=title)
 
 
 def _set(change: Change, name: str, value: object) -> None:

@@ -149,7 +149,7 @@ _CONTROLS: dict[str, Callable[[SheetEditor], list[Part]]] = {
         name="group",
         statement="patient",
         label="Patient, if one has several rows",
-        unset="(none)",
+        unset="(as the IDs show)",
     ),
     "site": partial(
         _column_for, name="site", statement="site", label="Hospital, if there are several", unset="(none)"

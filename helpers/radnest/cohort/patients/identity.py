@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from radnest.cohort.columns import header_cues
+from radnest.cohort.columns.suggesting import seems_from_after_treatment
 from radnest.cohort.patients.matching import first_spelling, loose_id, match_ids
 from radnest.cohort.reading.tables import SheetColumn
 from radnest.cohort.sheets import Sheet
+from radnest.columns import image_group
 from radnest.errors import listing
 
 LESION_WORD = r"l|les|lesion|m|met|t|tu|tumou?r|gtv[pn]?|ptv|roi|target"
@@ -19,8 +21,9 @@ LESION_WORD = r"l|les|lesion|m|met|t|tu|tumou?r|gtv[pn]?|ptv|roi|target"
 _CLOSING_LESION = re.compile(rf"(?<=\d) ({LESION_WORD}) \d\d?$")
 _LOCATION_HEADER = re.compile(
     rf"(({LESION_WORD}|metastasis|anatomic(al)?) )?"
-    r"(location|lo[ck]ali[sz]ation|lobe|hemisphere|laterality|side)"
+    r"(location|lo[ck]ali[sz]ation|lobe|hemisphere|laterality|side|site|region|area|sitz|seite)"
 )
+_DIAMETER_HEADER = re.compile(r"\b(diam\w*|durchmesser|size)\b")
 _MOST_PATIENTS = 0.8
 _ROWS_THAT_SUGGEST_STRUCTURES = 3
 
@@ -38,6 +41,8 @@ class RowNames:
     has_ids: bool
     locations: dict[str, str] = field(default_factory=dict)
     """Where each row's lesion lies, in the sheet's own words, by which a user tells a patient's apart."""
+    diameters: dict[str, str] = field(default_factory=dict)
+    """Each row's diameter at treatment, with the sheet's header for it, for the same purpose."""
 
     @classmethod
     def of(cls, sheet: Sheet) -> "RowNames":
@@ -50,7 +55,7 @@ class RowNames:
         if len(set(ids)) < len(ids):
             names = list(map(with_lesion, ids, lesions))
         index = pd.Index(_made_unique(names), dtype=object, name="id")
-        return cls(index, ids, lesions, sheet.has("id"), _locations(sheet, index))
+        return cls(index, ids, lesions, sheet.has("id"), _locations(sheet, index), _diameters(sheet, index))
 
     def match_scans(self, scan_ids: Iterable[str], rows: Iterable[str] | None = None) -> "RowsAndScans":
         """Find the scan of each row, or of each of the given rows.
@@ -142,12 +147,24 @@ def _locations(sheet: Sheet, rows: pd.Index) -> dict[str, str]:
     """Give, by row, what the columns with headers such as Location and Side hold."""
     columns = []
     for header, column in sheet.table.columns.items():
-        if _LOCATION_HEADER.fullmatch(loose_id(header)) and header != sheet.role("outcome"):
+        if _LOCATION_HEADER.fullmatch(loose_id(header)) and header not in (
+            sheet.role("outcome"),
+            sheet.role("site"),
+        ):
             columns.append(column.typed)
     locations = {}
     for row, cells in zip(rows, zip(*columns, strict=True), strict=False):  # There may be no such column.
         locations[row] = ", ".join(filter(None, cells))
     return locations
+
+
+def _diameters(sheet: Sheet, rows: pd.Index) -> dict[str, str]:
+    """Give, by row, the first column of diameters that does not seem to be from the follow-up."""
+    for header, column in sheet.table.columns.items():
+        is_a_diameter = _DIAMETER_HEADER.search(loose_id(header)) and not image_group(header)
+        if is_a_diameter and not seems_from_after_treatment(sheet, header):
+            return {row: f"{header} {cell}" for row, cell in zip(rows, column.typed, strict=True) if cell}
+    return {}
 
 
 def _made_unique(names: list[str]) -> list[str]:

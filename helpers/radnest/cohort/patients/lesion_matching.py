@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from radnest.cohort.columns.derived import VOLUME
-from radnest.cohort.patients.identity import RowNames, lesion_order, without_lesion
+from radnest.cohort.patients.identity import LESION_WORD, RowNames, lesion_order, without_lesion
 from radnest.cohort.patients.matching import loose_id, match_ids
 from radnest.lesion import TOLERATED_VOLUME_RATIO, Lesion
 
@@ -19,6 +19,11 @@ NEEDS_LESION_COLUMN = (
     "lesions. Give each its own number or name in a column called lesion."
 )
 
+_NUMBER_AFTER_A_LESION_WORD = re.compile(
+    rf"({LESION_WORD}) (?P<number>\d\d?) (?!(c?gy|mm|cm|cc|fx|\d (c?gy|mm|cm|cc))\b)"
+)
+_SIDES = {"l": "left", "lt": "left", "links": "left", "r": "right", "rt": "right", "rechts": "right"}
+
 
 class MatchBasis(StrEnum):
     """This says what a match rests on."""
@@ -26,6 +31,7 @@ class MatchBasis(StrEnum):
     NAMES = "names"
     ONLY_ONE = "the only lesion"
     VOLUME = "volume"
+    PLACES = "places in the names"
     NUMBERS = "numbers in the names"
     SIZE_ORDER = "size order"
     USER = "your edit"
@@ -41,7 +47,9 @@ class SheetLesion:
     volume_cm3: float
     """It is NaN if the sheet does not give it."""
     location: str = ""
-    """Where the sheet says that it lies, if it does. It is only shown to the user."""
+    """Where the sheet says that it lies, if it does."""
+    diameter: str = ""
+    """What the sheet says of its diameter, which is only shown to the user."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +78,9 @@ def sheet_lesions(names: RowNames, predictors: pd.DataFrame) -> dict[str, SheetL
     for row, own_id, label in zip(names.index, names.ids, names.lesions, strict=True):
         if has_lesions and not label:
             label = own_id
-        described[row] = SheetLesion(row, label, float(volumes[row]), names.locations.get(row, ""))
+        described[row] = SheetLesion(
+            row, label, float(volumes[row]), names.locations.get(row, ""), names.diameters.get(row, "")
+        )
     return described
 
 
@@ -142,14 +152,18 @@ def match_lesions(lesions: Sequence[Lesion], rows: Sequence[SheetLesion]) -> Les
         return LesionMatch(named, MatchBasis.NAMES)
     if len(lesions) == len(rows) == 1 and not _numbers_differ(lesions[0], rows[0]):
         return LesionMatch({lesions[0]: rows[0]}, MatchBasis.ONLY_ONE)
+    to_pair = min(len(other_lesions), len(other_rows))
+    placed = _pair_by_place(other_lesions, other_rows)
+    if len(placed) == to_pair and not any(volumes_differ(lesion, row) for lesion, row in placed.items()):
+        return LesionMatch(named | placed, MatchBasis.PLACES)
     if _have_volumes(other_lesions, other_rows):
         return LesionMatch(named | _pair_by_volume(other_lesions, other_rows), MatchBasis.VOLUME)
 
     numbered = _pair_equal_keys(
-        {lesion: _closing_number(lesion.name) for lesion in other_lesions if lesion.has_name},
-        {row: _closing_number(row.label) for row in other_rows},
+        {lesion: _number_in(lesion.name) for lesion in other_lesions if lesion.has_name},
+        {row: _number_in(row.label) for row in other_rows},
     )
-    if len(numbered) == min(len(other_lesions), len(other_rows)):
+    if len(numbered) == to_pair:
         return LesionMatch(named | numbered, MatchBasis.NUMBERS)
     largest_first = sorted(other_lesions, key=lambda lesion: -lesion.volume_cm3)
     return LesionMatch(named | dict(zip(largest_first, other_rows, strict=False)), MatchBasis.SIZE_ORDER)
@@ -166,6 +180,28 @@ def _pair_equal_keys(
         if key and lesion_counts[key] == 1 and len(rows) == 1:
             pairs[lesion] = rows[0]
     return pairs
+
+
+def _pair_by_place(lesions: Sequence[Lesion], rows: Sequence[SheetLesion]) -> dict[Lesion, SheetLesion]:
+    """Pair a lesion with the one row whose location its name holds, unless another lesion's holds it too."""
+    pairs = {}
+    for lesion in lesions:
+        fitting = [row for row in rows if lesion.has_name and _names_the_place(lesion.name, row.location)]
+        if len(fitting) == 1:
+            pairs[lesion] = fitting[0]
+    claims = Counter(pairs.values())
+    return {lesion: row for lesion, row in pairs.items() if claims[row] == 1}
+
+
+def _names_the_place(name: str, location: str) -> bool:
+    """Tell whether a name holds a location: ``GTV Lt frontal`` and ``gtv2_Lfrontal`` hold ``L frontal``."""
+    if not location:
+        return False
+    in_the_name = loose_id(name).split()
+    wanted = loose_id(location).split()
+    if "".join(wanted) in in_the_name:
+        return True
+    return {_SIDES.get(word, word) for word in wanted} <= {_SIDES.get(word, word) for word in in_the_name}
 
 
 def _pair_by_volume(lesions: Sequence[Lesion], rows: Sequence[SheetLesion]) -> dict[Lesion, SheetLesion]:
@@ -192,12 +228,16 @@ def volumes_differ(lesion: Lesion, row: SheetLesion) -> bool:
 
 def _numbers_differ(lesion: Lesion, row: SheetLesion) -> bool:
     """Tell whether both carry a number, and not the same one, as GTV2 and lesion 1 do."""
-    numbers = {_closing_number(lesion.name), _closing_number(row.label)}
+    numbers = {_number_in(lesion.name), _number_in(row.label)}
     return lesion.has_name and "" not in numbers and len(numbers) > 1
 
 
-def _closing_number(name: str) -> str:
-    number = re.search(r"\d+$", loose_id(name))
-    if number is None:
-        return ""
-    return number[0]
+def _number_in(name: str) -> str:
+    """Give the number in a name such as ``GTV2_frontal`` or ``Met frontal 2``, or "" if it has none."""
+    leading = _NUMBER_AFTER_A_LESION_WORD.match(loose_id(name))
+    if leading:
+        return leading["number"]
+    closing = re.search(r"\d+$", loose_id(name))
+    if closing:
+        return closing[0]
+    return ""

@@ -219,4 +219,6 @@ def _drop_footnotes(body: dict[int, list[str]], width: int) -> list[str]:
         del body[line]
     if not dropped:
         return []
-    return [f"Rows read as totals or footnotes, not patients: {listing(sorted(dropped))}."]
+    return [
+        f"Read as totals or footnotes, not as patients: {listing(f'row {line}' for line in sorted(dropped))}."
+    ]

@@ -30,6 +30,7 @@ from radnest.study.records.scan_files import (
 from radnest.study.records.sides import scans_as_last_seen
 from radnest.study.store.folder import Folder
 
+NO_ID_MATCHES = "No ID in the sheet matches a scan."
 _MOST_IDS_LISTED = 20
 _IDS_SHOWN_AS_EXAMPLES = 4
 
@@ -136,12 +137,12 @@ def join_rows_to_scans(
     files.update(record.look_at_named_files(named_pairs, workers))
     files = {name: own.for_settings(protocol.scans) for name, own in files.items()}
     if not files and advice:
-        raise InputError(f"No ID in the sheet matches a scan. {advice[0]}")
+        raise InputError(f"{NO_ID_MATCHES} {advice[0]}")
     if not files:
         some_rows = listing(ids_to_match, _IDS_SHOWN_AS_EXAMPLES)
         some_scans = listing(scans, _IDS_SHOWN_AS_EXAMPLES)
         raise InputError(
-            f"No ID in the sheet matches a scan. The sheet has {some_rows}; "
+            f"{NO_ID_MATCHES} The sheet has {some_rows}; "
             f"the scans are called {some_scans}. "
             "Is this the sheet for these scans? If so, choose the column with these IDs, or name each folder "
             "by its ID."

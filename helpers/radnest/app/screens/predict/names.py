@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from radnest.app.application import App
+from radnest.app.screens.name_ticks import WHICH_STRUCTURE, name_ticks, structure_ticks
 from radnest.app.screens.predict.state import Given
-from radnest.app.screens.scan_choices import WHICH_STRUCTURE, name_ticks
 from radnest.app.widgets.parts import Part, said
 from radnest.errors import listing
 from radnest.imaging.inventory.choosing import normalise_name
@@ -17,7 +17,7 @@ def name_controls(model: FrozenModel, given: Given, files: Sequence[NamesInFiles
     """Give ticks wherever the files hold several names. Those that the model's study used begin ticked."""
     settings = model.protocol.scans
     structures = [own.structures for own in files]
-    parts = _ticks(WHICH_STRUCTURE, "structure", settings.structure, structures, given)
+    parts = _ticks(WHICH_STRUCTURE, "structure", settings.structure, structures, given, settings.lesions)
     for label in settings.labels:
         title = f"Which series is {label}?" if label else "Which series is to be measured?"
         spellings = [
@@ -30,8 +30,9 @@ def name_controls(model: FrozenModel, given: Given, files: Sequence[NamesInFiles
 
 
 def _ticks(
-    title: str, key: str, of_the_study: Sequence[str], held: list[list[str]], given: Given
+    title: str, key: str, of_the_study: Sequence[str], held: list[list[str]], given: Given, lesions: str = ""
 ) -> list[Part]:
+    """Give the ticks for a series or, with the model's setting `lesions`, for the structure."""
     known = set(map(normalise_name, of_the_study))
     present = list(dict.fromkeys(name for names in held for name in names))
     found = [name for name in present if normalise_name(name) in known]
@@ -43,10 +44,19 @@ def _ticks(
     if not has_a_choice and (not known or len(found) == len(present)):
         return []
     # A lone structure under another name than the study's is offered too, and not simply taken.
-    ticks = name_ticks(title, held, chosen, partial(given.names.__setitem__, key), always=True)
+    choose = partial(given.names.__setitem__, key)
+    if lesions:
+        ticks = structure_ticks(title, held, chosen, choose, lesions, always=True)
+    else:
+        ticks = name_ticks(title, held, chosen, choose, always=True)
     return [
         ticks,
-        said(f"In the model's study it was called {listing(of_the_study)}." if known else "", "quiet"),
+        said(
+            f"In the model's study it was called {listing(of_the_study)}. Rare names are not kept."
+            if known
+            else "",
+            "quiet",
+        ),
     ]
 
 
