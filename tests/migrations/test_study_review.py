@@ -105,7 +105,7 @@ def test_a_misread_study_opens_whole_and_says_why(tmp_path, name):
     assert all(prediction.doubts for prediction in predict_table(model, sheet_of(folder)))
 
 
-@pytest.mark.parametrize("name", [*SOUND, *MISREAD.keys() - {"lost"}])
+@pytest.mark.parametrize("name", [*SOUND, *sorted(MISREAD.keys() - {"lost"})])
 def test_the_model_predicts_what_it_did(tmp_path, name):
     folder = stored_study(name, tmp_path)
     predictions = predict_table(load_model(folder, print), sheet_of(folder))
