@@ -1,6 +1,7 @@
 """This module holds what loading hands to preparation: one patient's scan and outline, read and checked."""
 
 from dataclasses import dataclass, field
+from datetime import date
 
 import SimpleITK as sitk
 
@@ -32,5 +33,7 @@ class Case:
     """A mask on any grid, which replaces the grown rim."""
     padding: sitk.Image | None = None
     """A mask on the image's grid, of the voxels that hold no measurement and count in no statistic."""
+    day: date | None = None
+    """The day on which the scan was taken, if its headers say."""
     found_modality: str = ""
     """What the scan's headers or values show it to be, as `imaging.modality` explains."""

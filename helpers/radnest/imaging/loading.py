@@ -312,6 +312,7 @@ def _make_case(outlined: _OutlinedScan, piece: int | None, allow_flat: bool, fla
         notes=_without_repeats(scan.notes),
         flags=_without_repeats(flags),
         acquisition=dict(scan.acquisition),
+        day=scan.day,
         structure=outlined.structure,
         identified=outlined.identified,
         brain=outlined.brain,

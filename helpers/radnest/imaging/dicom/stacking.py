@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from datetime import date
 
 import numpy as np
 
@@ -58,6 +59,7 @@ def read_stack(
             paddings = {}
         scan = _make_scan(slices, paddings, placement)
         scan.acquisition = _acquisition_settings(first)
+        scan.day = _day_taken(first)
         scan.frame_of_reference = first.frame_of_reference
 
     if placement.is_slanted:
@@ -138,3 +140,11 @@ def _acquisition_settings(frame: Frame) -> dict[str, str | float]:
         if isinstance(number, float):
             settings[column] = round(float(number), 4)
     return settings
+
+
+def _day_taken(frame: Frame) -> date | None:
+    """Give the day of the examination. A planning system may give a series the day of its export."""
+    try:
+        return date.fromisoformat(str(frame.get("StudyDate")))
+    except ValueError:
+        return None

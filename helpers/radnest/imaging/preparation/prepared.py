@@ -1,6 +1,7 @@
 """All that is kept of a patient's scan once it is prepared."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Self
 
 import numpy as np
@@ -32,6 +33,8 @@ class Prepared:
     """The voxel sizes and, from DICOM, the scanner's settings."""
     fingerprint: str = ""
     """What the whole scan is known by, whatever file it came from. It is not stored with the images."""
+    day: date | None = None
+    """The day on which the scan was taken, if its headers say. It is not stored with the images."""
     found_modality: str = ""
     """What the scan's files showed it to be. A study knows that from its catalogue, so it is not stored."""
 

@@ -74,6 +74,7 @@ def prepare_case(case: Case, settings: PreparationSettings) -> Prepared:
         flags=[*case.flags, *_flags_for_uniform_tumour(tumour_intensities)],
         structure=case.structure,
         acquisition=case.acquisition,
+        day=case.day,
         found_modality=case.found_modality,
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
 
 import numpy as np
 import SimpleITK as sitk
@@ -30,6 +31,8 @@ class Scan:
     """Doubts that a person should look at."""
     acquisition: dict[str, str | float] = field(default_factory=dict)
     """The voxel sizes and, from DICOM, the scanner's settings."""
+    day: date | None = None
+    """The day on which the scan was taken, if its headers say."""
     frame_of_reference: str = ""
     """The UID of its DICOM coordinate system, if that is known."""
     series_uid: str = ""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 from functools import cached_property
 from statistics import median_low
@@ -20,6 +21,7 @@ from radnest.protocol import Protocol
 from radnest.study.records.exclusions import RowFinder, UserExclusions
 from radnest.study.records.inputs import Inputs
 from radnest.study.records.joining import JoinedCohort
+from radnest.study.records.late_scans import are_dates_real, is_late, late_scan_problem
 from radnest.study.records.modalities import CohortModalities, settle_modalities
 from radnest.study.records.same_scans import as_one_patient
 from radnest.study.records.scan_keys import ScanKeyMaker
@@ -67,6 +69,7 @@ class Patients:
         self.by_the_user = UserExclusions(inputs, RowFinder(self.present, folder))
         self._protocol_as_given = protocol
         self._usual_map_levels: dict[str, float] = {}
+        self._days_after_treatment: dict[str, int] = {}
         self._linked_cohort: Cohort | None = None
 
     @property
@@ -154,7 +157,12 @@ class Patients:
         if name not in self.joined.files:
             return ""
         problem = self.joined.files[name].problem or self.modalities.misfits.get(name)
-        return problem or self.first_reader.problem(name) or self._scale_problem(name)
+        return (
+            problem
+            or self.first_reader.problem(name)
+            or self._scale_problem(name)
+            or self._date_problem(name)
+        )
 
     def usual_map_levels(self) -> dict[str, float]:
         """Give, for each sequence that is a map, about how high its values reach in a tumour."""
@@ -184,6 +192,30 @@ class Patients:
             if misfit:
                 return labelled_remark(label, misfit)
         return ""
+
+    def _date_problem(self, name: str) -> str:
+        days = self._days_from_treatment_to_scan(name)
+        if days is None or not is_late(days):
+            return ""
+        everyones = map(self._days_from_treatment_to_scan, self.joined.files)
+        if not are_dates_real([days for days in everyones if days is not None]):
+            return ""
+        return late_scan_problem(days)
+
+    def _days_from_treatment_to_scan(self, name: str) -> int | None:
+        """Give the days to the patient's latest sequence, if it is prepared and both dates are known."""
+        if name in self._treatment_dates and name not in self._days_after_treatment:
+            sequences = self.summary(name).get("sequences", {}).values()
+            days = [sequence["day"] for sequence in sequences if sequence.get("day")]
+            if days:
+                self._days_after_treatment[name] = (
+                    date.fromisoformat(max(days)) - self._treatment_dates[name]
+                ).days
+        return self._days_after_treatment.get(name)
+
+    @cached_property
+    def _treatment_dates(self) -> dict[str, date]:
+        return self.joined.cohort.rows["date"].dropna().dt.date.to_dict()
 
     def _exclusion(self, name: str, sheet_reason: str) -> Exclusion | None:
         if sheet_reason == NOT_IN_EVERY_FILE:

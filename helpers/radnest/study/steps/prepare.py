@@ -148,6 +148,7 @@ def _prepare_scan(files: PatientFiles, protocol: Protocol) -> State:
     return _images_and_summary(prepared) | {
         "brain_mask": prepared.patch.brain is not None,
         "edited_rim": prepared.patch.rim is not None,
+        "day": prepared.day and prepared.day.isoformat(),
         "fingerprint": prepared.fingerprint,
         "picture": three_planes(*prepared.view(), protocol.scans.modality_of("")),
         "intensities": [float(intensities.min()), float(intensities.max())],

@@ -1,0 +1,35 @@
+import pandas as pd
+import pytest
+
+from tests.imaging.dicom_files import write_rtstruct, write_series
+from tests.imaging.scan_files import grey, placed
+from tests.studies import opened, result
+
+TREATED = pd.date_range("2018-01-10", periods=8, freq="45D")
+
+
+def prepared_study(folder, days_to_the_scan):
+    names = [f"P{number}" for number in range(8)]
+    for number, days in enumerate(days_to_the_scan):
+        day = f"{TREATED[number] + pd.Timedelta(days=days):%Y%m%d}"
+        own = folder / "scans" / names[number]
+        write_series(own, placed(grey(number)), PatientID=own.name, StudyDate=day)
+        write_rtstruct(own / "rs.dcm", PatientID=own.name)
+    study, _ = opened(folder / "study", {"table.outcome": "y", "extraction.classes": ["firstorder"]})
+    study.use_table(pd.DataFrame({"id": names, "treatment_date": TREATED, "y": [0, 1] * 4}))
+    study.add_scans(folder / "scans")
+    study.run("extract")
+    return study
+
+
+def test_a_follow_up_scan_is_left_out_but_not_one_for_a_second_session(tmp_path):
+    study = prepared_study(tmp_path, [0, -1, -14, 731, 0, 21, -3, -400])
+    cohort = result(study, "cohort.csv").set_index("id")
+    assert list(cohort.index[cohort["status"] == "excluded"]) == ["P3"]
+    assert "dated 24.0 months after the treatment" in cohort.at["P3", "reason"]
+    assert "P3" not in list(result(study, "features.csv")["id"])
+
+
+@pytest.mark.parametrize("days", [[900] * 8, [700, -650, 20, 1400, -90, 365, -2000, 45]])
+def test_dates_that_anonymising_has_shifted_leave_nobody_out(tmp_path, days):
+    assert set(result(prepared_study(tmp_path, days), "cohort.csv")["status"]) == {"included"}
