@@ -154,13 +154,16 @@ def _keep_earlier_readings(stored: StoredReading) -> tuple[Cohort, KeptReadings]
 def _newly_recognised(stored: StoredReading, cohort: Cohort) -> tuple[str, ...]:
     """Give the headers that are now taken for IDs, for columns of the template, or for image features."""
     names = stored.rows.index.union(stored.features.index)
-    had_no_ids = names.str.fullmatch(r"row-\d+(_.*)?").any() and cohort.rows.index.intersection(names).empty
+    has_other_ids = len(names) > 0 and cohort.rows.index.intersection(names).empty
+    had_no_ids = has_other_ids and names.str.fullmatch(r"row-\d+(_.*)?").any()
     headers = []
     short_names = []
     for meaning in cohort.dictionary:
         is_new = meaning.name in cohort.predictors and meaning.name not in stored.features
         if had_no_ids and meaning.role in ("id", "identifier", "patient") and meaning.header:
             headers.append(meaning.header)  # Any of these could be taken for the IDs.
+        elif has_other_ids and stored.with_scans and meaning.role == "id":
+            headers.append(meaning.header)  # Release 0.2.0 went by people's names, if those came first.
         elif len(stored.features) and meaning.name in BEFORE_TREATMENT and meaning.header and is_new:
             headers.append(meaning.header)
         elif len(stored.features) and is_short_feature_name(meaning.header):

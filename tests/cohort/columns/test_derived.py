@@ -60,3 +60,10 @@ def test_a_total_typed_as_a_dose_per_fraction_is_caught(tmp_path):
 def test_sex_has_one_spelling(tmp_path):
     cohort = load_text(tmp_path, "id,y,sex\nA,1,F\nB,0,female.\nC,1,MALE\nD,0,?\n", outcome="y")
     assert cohort.predictors["sex"].tolist() == ["female", "female", "male", None]
+
+
+def test_a_dose_with_a_slipped_decimal_point_is_named(tmp_path):
+    doses = [13, 12, 130, 14, 25, 1.3, 12.5]
+    text = "id,y,total_margin_dose_gy\n" + "".join(f"P{n},{n % 2},{dose}\n" for n, dose in enumerate(doses))
+    (note,) = load_text(tmp_path, text, outcome="y").notes
+    assert note.startswith("Check P2 and P5:") and "decimal point" in note

@@ -1,7 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+from radnest.cohort.sheets import open_sheets
 from radnest.errors import InputError
+from radnest.protocol.cohort import TableSettings
 from tests.cohort.builders import load_frame, load_text, noise_table
 
 
@@ -109,3 +112,14 @@ def test_the_texture_feature_called_id_is_not_the_id(tmp_path):
     table.insert(0, "Id", np.random.default_rng(0).random(100))
     cohort = load_frame(tmp_path, table, predictors="all")
     assert list(cohort.rows.index) == list(table["ID"]) and "Id" in cohort.predictors
+
+
+@pytest.mark.parametrize(("kept", "header"), [({}, "MRN"), ({"unrecognised": ["MRN"]}, "Patient")])
+def test_scans_go_by_numbers_and_not_by_names_unless_an_earlier_release_went_by_names(tmp_path, kept, header):
+    names = [f"{letter * 5}, Pat" for letter in "abcdefghijklmnopqrst"]
+    table = pd.DataFrame(
+        {"Patient": names, "MRN": [7_310_000 + 137 * n**2 for n in range(20)], "y": [0, 1] * 10}
+    )
+    table.to_csv(tmp_path / "sheet.csv", index=False)
+    sheet, _ = open_sheets(tmp_path / "sheet.csv", TableSettings(kept_readings=kept), needs_ids=True)
+    assert sheet.headers["id"] == header

@@ -18,6 +18,9 @@ OWN_SCALE = ("bed_gy", "sfed_gy", SIZE_CLASS)
 
 _TOLERATED_ROUNDING = 0.03
 _HIGHEST_DOSE_IN_SEVERAL_FRACTIONS_GY = 15
+_FEWEST_DOSES_TO_COMPARE = 5
+_SLIPPED_DOSE_RATIO = 6
+"""A dose this many times the median, or as small a part of it, is taken for a slip of the decimal point."""
 _LARGEST_VOLUME_CM3 = 2000
 
 
@@ -97,12 +100,18 @@ def drop_contradicting_doses(values: dict[str, np.ndarray], sheet: Sheet) -> Non
 
 def likely_slips(values: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Give words for each thing that is possible but looks like a slip, and the rows where it does."""
-    slips = {}
+    slips: dict[str, np.ndarray] = {}
     if FRACTIONS in values and DOSE in values:
         is_high = values[DOSE] > _HIGHEST_DOSE_IN_SEVERAL_FRACTIONS_GY
         slips["over 15 Gy in each of several fractions may be the total dose"] = is_high & (
             values[FRACTIONS] > 1
         )
+    for name in (DOSE, TOTAL_DOSE):
+        if name in values and (values[name] > 0).sum() >= _FEWEST_DOSES_TO_COMPARE:
+            ratios = values[name] / np.median(values[name][values[name] > 0])
+            is_far = (ratios > _SLIPPED_DOSE_RATIO) | (ratios < 1 / _SLIPPED_DOSE_RATIO)
+            words = "a margin dose that is so far from the others' may have a misplaced decimal point"
+            slips[words] = slips.get(words, False) | is_far
     if VOLUME in values:
         slips["an initial volume over 2,000 cm³ may be in mm³"] = values[VOLUME] > _LARGEST_VOLUME_CM3
     return {words: rows for words, rows in slips.items() if rows.any()}

@@ -38,19 +38,22 @@ def id_candidates(table: Table, settings: TableSettings, needed: bool) -> list[s
         is_unfit = column.is_empty or not _has_many_values(column)
         return is_unfit, header == group, not names_patients(column), header_key(header) != "id"
 
-    candidates = [header for header in free if _was_the_id(header, settings)]
     by_header = [
         header for header in free if recognised(header) == "id" and not _has_few_values(table[header])
     ]
     # "Id" is also the name of a texture feature.
-    candidates += sorted((header for header in by_header if not _is_measured(table[header])), key=rank)
+    candidates = sorted((header for header in by_header if not _is_measured(table[header])), key=rank)
 
     others = [header for header in free if header != group and _could_be_ids(table, header)]
     others.sort(key=lambda header: not header_cues.says_id(header))
     candidates += [header for header in others if not identifies_people(table[header])]
     if needed:
         candidates += others
-    return list(dict.fromkeys(candidates))
+    is_an_earlier_study = not set(candidates).isdisjoint(settings.kept_readings.get("unrecognised", ()))
+    if needed and not is_an_earlier_study:  # Exports go by numbers, and two patients may share a name.
+        candidates.sort(key=lambda header: value_cues.looks_like_personal_names(table[header]))
+    as_before = [header for header in free if _was_the_id(header, settings)]
+    return list(dict.fromkeys([*as_before, *candidates]))
 
 
 def names_patients(column: SheetColumn) -> bool:
