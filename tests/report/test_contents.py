@@ -33,6 +33,7 @@ from tests.report.studies import (
     word,
     words_of,
 )
+from tests.studies import feature_table, table_study
 
 pytestmark = pytest.mark.slow
 
@@ -307,7 +308,7 @@ def test_table_1_keeps_a_predictor_called_site_and_counts_upwards(tmp_path):
     )
     study, _ = table_study(tmp_path / "study", table, {"table.predictors": ["Site", "KPS"]})
     study.run()
-    lines = result(study, "table1_by_outcome", as_text=True)["Characteristic"].tolist()
+    lines = result(study.folder.path, "table1_by_outcome", as_text=True)["Characteristic"].tolist()
     assert [line for line in lines if line.startswith(("Site", "KPS"))] == [
         "Site: falx",
         "Site: pons",

@@ -67,6 +67,8 @@ class Validation(BaseModel, frozen=True):
     """The measure that knowing the site alone reaches, where the outcome differs between sites."""
     misreadings: list[str] = []
     """What an earlier release got wrong in the model's sheet. Each is a reason not to rely on the model."""
+    unbeaten_baselines: list[str] = []
+    """The simpler models, "volume" and "clinical", that the model was not shown to be better than."""
 
     @classmethod
     def of(
@@ -113,6 +115,15 @@ class Validation(BaseModel, frozen=True):
         site_alone = leakage.site.auc if leakage.site else None
         return self.model_copy(update={"warnings": leakage.warnings, "site_alone": site_alone})
 
+    def with_comparisons(self, comparisons: pd.DataFrame, kind: OutcomeKind) -> Self:
+        """Give the figures with what comparisons.csv says of the simpler models."""
+        deciding = comparisons[comparisons["split"] == self.deciding.split]
+        if deciding.empty:
+            return self
+        return self.model_copy(
+            update={"unbeaten_baselines": list(unbeaten_rivals(deciding, kind)["against"])}
+        )
+
     def with_review(self, review: EarlierResults) -> Self:
         """Give the figures of an earlier release with what this one finds."""
         misreadings = list(review.misreadings)
@@ -157,3 +168,9 @@ class Validation(BaseModel, frozen=True):
         if self.may_rest_on_the_site:
             return "not shown to do better than knowing the site alone"
         return "no better than chance"
+
+
+def unbeaten_rivals(comparisons: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
+    """Give the comparisons in which the model's lead may be luck. A rival at chance or below sets no bar."""
+    rivals = comparisons[comparisons[f"{kind.measure}_other"] > kind.chance]
+    return rivals[~(rivals["difference_low"] > 0)]

@@ -10,7 +10,7 @@ from typing import Literal
 import pandas as pd
 
 from radnest.model.frozen import FrozenModel
-from radnest.model.validation import Validation
+from radnest.model.validation import Validation, unbeaten_rivals
 from radnest.report.words import rounded
 
 CHANGES_OFTEN = 0.2
@@ -115,12 +115,11 @@ def _against_chance(validation: Validation) -> CardCheck:
 
 
 def _against_simpler_models(comparisons: pd.DataFrame, model: FrozenModel) -> CardCheck:
-    """Judge by the simpler model that came closest. One that is itself no better than chance sets no bar."""
+    """Judge by the simpler model that came closest."""
     kind = model.card.outcome_kind
     title = "Better than simpler models"
     value_column = f"{kind.measure}_other"
-    rivals = comparisons[comparisons[value_column] > kind.chance]
-    unbeaten = rivals[~(rivals["difference_low"] > 0)]
+    unbeaten = unbeaten_rivals(comparisons, kind)
     if unbeaten.empty:
         if model.card.validation.beats_chance:
             return CardCheck(title, "good")
@@ -152,7 +151,9 @@ def _enough_patients(sizes: pd.DataFrame) -> CardCheck:
 def _steadiness(outlines: pd.DataFrame, model: FrozenModel) -> CardCheck:
     title = "Steady under another outline"
     fraction = changes_class(outlines, model).mean()
-    if fraction <= CHANGES_OFTEN:
+    if fraction == 0:
         return CardCheck(title, "good")
+    if fraction <= CHANGES_OFTEN:
+        return CardCheck(title, "good", f"mostly (the class changed in {fraction:.0%} of the tries)")
     caution = f"A slightly different outline changed the predicted class in {fraction:.0%} of the tries."
     return CardCheck(title, "doubt", "no", caution)

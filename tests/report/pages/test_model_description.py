@@ -22,7 +22,8 @@ def test_a_model_says_what_it_predicts_for_whom_and_how_well(trained_folder):
     assert (
         f"AUC {nested.value:.2f} (95% interval {nested.low:.2f} to {nested.high:.2f})" in described.how_well
     )
-    assert "SYNTHETIC" in described.cautions[0] and "few patients" in described.cautions[-1]
+    assert "SYNTHETIC" in described.cautions[0] and "few patients" in described.cautions[-2]
+    assert described.cautions[-1] == "It was not shown to be better than the clinical predictors alone."
     assert described.is_usable
 
 

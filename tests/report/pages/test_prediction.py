@@ -115,7 +115,7 @@ def test_a_model_of_format_1_gets_the_page_from_a_table(path):
     prediction = predict_table(model, FORMAT_1 / "rows.csv")[0]
     text = words(prediction_page(prediction_view(model, prediction, "")))
     assert (
-        "Usual: " in text and f"Trained with radnest {model.card.made_with}" in text and "outline" not in text
+        "Most: " in text and f"Trained with radnest {model.card.made_with}" in text and "outline" not in text
     )
 
 
@@ -126,7 +126,7 @@ def test_a_model_of_format_1_gets_the_page_from_a_scan(tmp_path):
     folder = FORMAT_1 / "new_scans/SYNTHETIC-50"
     prediction = predict_one(model, folder / "T1.nii.gz", folder / "mask.nii.gz", FORMAT_1 / "new.csv")
     html = prediction_page(prediction_view(model, prediction, ""))
-    assert html.count("<image") == 3 and "Usual: " in words(html) and "_" not in words(html)
+    assert html.count("<image") == 3 and "Most: " in words(html) and "_" not in words(html)
 
 
 def test_a_volume_that_the_outline_supplies_is_not_asked_for(model, trained_folder):

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 from radnest.cohort.columns.derived import VOLUME
 from radnest.model.frozen import FrozenModel
-from radnest.model.validation import ENOUGH_FOR_A_VERDICT
 from radnest.protocol.scans import MODALITY_WORDS
 from radnest.report.methods.outcome import outcome_methods
 from radnest.report.pages.rendering import render_paragraphs
 from radnest.report.plain_words import plain_sentences
 from radnest.report.prose import Prose
+from radnest.report.verdict_card import BASELINE_WORDS
 
 _PROSE = Prose(__name__)
+_ENOUGH_FOR_CALIBRATION = 100
+"""A usual rule of thumb asks for this many patients with each outcome before probabilities are trusted."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,13 @@ def describe_model(model: FrozenModel) -> ModelDescription:
     cautions = plain_sentences(validation.doubts + validation.warnings)
     if card.synthetic:
         cautions.insert(0, _PROSE.write("synthetic"))
-    fewest = validation.deciding.fewest_in_a_stratum
-    if fewest < ENOUGH_FOR_A_VERDICT:
-        cautions.append(_PROSE.write("few_patients", fewest=fewest))
+    weaknesses = []
+    study = validation.estimates[0]
+    if study.fewest_in_a_stratum < _ENOUGH_FOR_CALIBRATION:
+        weaknesses.append(_PROSE.write("few_patients", study=study))
+    if validation.unbeaten_baselines and validation.beats_chance:
+        rivals = [BASELINE_WORDS[name] for name in validation.unbeaten_baselines]
+        weaknesses.append(_PROSE.write("not_better", rivals=rivals))
 
     for_whom = _PROSE.write(
         "for_whom",
@@ -52,7 +58,7 @@ def describe_model(model: FrozenModel) -> ModelDescription:
         predicts=_PROSE.write("predicts", card=card, definition=_outcome_definition(model)),
         for_whom=for_whom,
         how_well=" ".join(render_paragraphs("model_validation.txt", card=card)),
-        cautions=cautions,
+        cautions=cautions + weaknesses,
         is_usable=not validation.doubts,
     )
 

@@ -58,6 +58,7 @@ def freeze_final_model(
     kind = development.outcome_kind
     statistics = CohortStatistics.of(everyone.features[predictor.columns], everyone.y, everyone.patients)
     validation = Validation.of(kind, evaluation.performance, evaluation.predictions, patient_of_row)
+    validation = validation.with_comparisons(evaluation.comparisons, kind)
     card = ModelCard(
         description=evaluation.description,
         outcome_kind=kind,
