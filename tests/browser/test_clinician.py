@@ -106,7 +106,8 @@ def predict(user, small_cohort, study):
     user.press("Predict", then=f"{expected.probability:.0%}")
     user.shoot("prediction", ".rn-result", 1100)
     _, page = user.download(user.button("Download a page to print"))
-    assert "T1C.nii.gz" in page.read_text(encoding="utf-8")
+    printed = page.read_text(encoding="utf-8")
+    assert "T1C.nii.gz" in printed and printed.index("rests on few patients") < printed.index("Main reasons")
     user.type("Age", "70")
     expect(user.app.locator(".rn-result")).to_have_count(0)
 
@@ -118,6 +119,21 @@ def test_in_a_tab_of_its_own(open_app, export, small_cohort, tmp_path):
         train_and_download(user)
         running.page.reload()
         user.sees("Enough patients: no")
+
+        # While the page is out of sight, another notebook changes the study, and then takes that back.
+        study = Study(tmp_path / "studies/Meningiomas")
+        for seed, words in [
+            (study.protocol.seed + 1, "out of date"),
+            (study.protocol.seed, "Enough patients"),
+        ]:
+            user.wait()
+            running.page.evaluate("document.body.hidden = true")
+            running.page.wait_for_timeout(500)
+            study.set({"seed": seed})
+            study.save()
+            running.page.evaluate("document.body.hidden = false")
+            user.sees(words)
+
         user.press("Share")
         user.press("Predict for a new patient", then="Choose a model")
         predict(user, small_cohort, tmp_path / "studies/Meningiomas")

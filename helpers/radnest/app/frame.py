@@ -197,6 +197,9 @@ def _screen_for_what_is_lacking(app: App) -> Screen | None:
     title = STEP_LABELS[app.place]
     lead = "An earlier step has to be finished first."
     parts = [said(_WHAT_IS_LACKING[lacking], "note")]
+    if lacking == "outlines" and workspace.overview().had_results:
+        cause = "The study has changed since it was trained: a patient or an outline is new to it."
+        parts = [said([cause, _WHAT_IS_LACKING[lacking]], "note")]
     if app.place == "train" and workspace.study.protocol.preset != Protocol().preset:
         parts += [
             said("Your workflow may be the cause. You can choose another."),

@@ -3,7 +3,7 @@ steps:
   columns: [Predictor, Leak, Test set, Size class]
   outcome: [Outcome, Event]
   train: [Predictor, Test set, Cross-validation, Nested, Repeats]
-  results: [AUC, 95% interval, Event, Cross-validation, Nested, Test set, Threshold, Classifier, Image feature,
+  results: [AUC, 95% interval, Event, Cross-validation, Nested, Test set, Threshold, Steady, Classifier, Image feature,
     Tables 2 and 3]
 
 meanings:
@@ -28,6 +28,9 @@ meanings:
     probability: 0.5 is a coin toss, and 1 is perfect.
   95% interval: The range of true values that these patients cannot rule out. More patients make it narrower.
   Threshold: The probability from which the event is the predicted class.
+  Steady: >-
+    Some outlines are redrawn slightly, as a colleague might draw them. The model counts as steady if that changes
+    the predicted class in at most a fifth of the tries. Single probabilities can still move far.
   Classifier: >-
     A method of turning predictors into a probability, such as logistic regression. "By SGD" (stochastic gradient
     descent) is another way of fitting that.

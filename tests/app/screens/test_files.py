@@ -225,8 +225,9 @@ def test_the_wrong_sheet_is_suspected_when_few_ids_match(ids):
 
 
 def test_another_column_for_the_id_is_chosen_where_no_id_matches():
-    names = ["Aaa, B", "Ccc, D", "Eee, F", "Ggg, H"]
-    pd.DataFrame({"Code": IDS, "Patient": names, "y": [0, 1, 0, 1]}).to_csv("sheet.csv", index=False)
+    pd.DataFrame({"id": ["X1", "X2", "X3", "X4"], "Code": IDS, "y": [0, 1, 0, 1]}).to_csv(
+        "sheet.csv", index=False
+    )
     page = new_study("sheet.csv", batch("scans", IDS), outcome="y")
     assert "No ID in the sheet matches a scan" in page.text()
     page.pick("Patient ID", "Code")

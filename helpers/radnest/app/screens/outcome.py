@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import pandas as pd
+
 from radnest.app.application import App, Screen
 from radnest.app.glossary import glossary_for
 from radnest.app.jobs.intake import draw_follow_up
@@ -46,6 +48,10 @@ _RULES = {
     "velocity": "New metastases a year",
 }
 _RANO = {"partial": "Partial response (−50%)", "minor": "Minor response (−25%)", "stable": "Stable disease"}
+_ABOUT_THE_LOG_RATE = (
+    "Someone who was followed for longer must have shrunk more. The rule starts at our reading of the Gamma "
+    "Knife paper's: half the volume gone at four years. Set what counts as a response for you."
+)
 _SOURCES_TITLE = "Your columns for the follow-up"
 _MANY_LEFT_OUT = 0.25
 _USUAL_MONTHS = 48
@@ -94,7 +100,7 @@ def draw(app: App) -> Screen:
     parts = [column(*controls), column(*question_cards(editor, questions, partial(_controls_for, editor)))]
     parts.append(undo_line(editor))
     if is_chosen and cohort is not None:
-        parts.append(column(*_counts(cohort), key="counts"))
+        parts.append(column(*_counts(cohort, editor.memory), key="counts"))
         parts.append(column(*name_fields(editor, cohort), key="names"))
         if is_derived:
             parts.append(app.panel.steady("follow-up", partial(_picture, app), "Drawing the follow-up…"))
@@ -146,7 +152,10 @@ def _rule(app: App, editor: SheetEditor) -> list[Part]:
         editor.history.clear()  # Undo would pass over this change.
         app.workspace.set({f"endpoint.{name}": value for name, value in changes.items()})
 
-    return [row(*_rule_controls(settings, choose), classes="rn-fields")]
+    parts = [row(*_rule_controls(settings, choose), classes="rn-fields")]
+    if settings.kind == "log-rate":
+        parts.append(said(_ABOUT_THE_LOG_RATE, "quiet"))
+    return parts
 
 
 def _sources(app: App, editor: SheetEditor) -> list[Part]:
@@ -191,7 +200,7 @@ def _rule_controls(settings: EndpointSettings, choose: Callable[..., None]) -> l
     return controls
 
 
-def _counts(cohort: Cohort) -> list[Part]:
+def _counts(cohort: Cohort, memory: dict[str, Any]) -> list[Part]:
     """Give the number with each outcome, and who has none and why."""
     rows = cohort.rows
     without, event = cohort.outcome_kind.labels
@@ -213,8 +222,17 @@ def _counts(cohort: Cohort) -> list[Part]:
             sentence += f" ({listing(cohort.names.in_words(ids), 6)})"
         left_out.append(f"{sentence}.")
     parts.append(said(left_out, "doubt" if rows["outcome"].isna().mean() > _MANY_LEFT_OUT else "note"))
+    if left_out and cohort.ids_identify:
+        parts.append(folded("Who they are", memory, partial(_who_is_left_out, cohort)))
     parts.append(leak_warnings(cohort))
     return parts
+
+
+def _who_is_left_out(cohort: Cohort) -> list[Part]:
+    reasons = cohort.rows["reason"]
+    reasons = reasons[reasons != ""]
+    names = cohort.names.as_in_the_sheet(reasons.index)
+    return [piece("table", pd.DataFrame({"ID": names, "Why": list(map(plain, reasons))}))]
 
 
 def _picture(app: App) -> list[Part]:

@@ -79,7 +79,10 @@ def _box(app: App, key: str, label: str, use: Callable[[Study, Path], None]) -> 
         workspace.notes.unseen_steps = {"columns", "outcome"}
         workspace.save_notes()
         if workspace.memory.pop("replacing", None):
-            app.panel.tell(said(f"The study now reads your new {path.name}.", "good"))
+            news = f"The study now reads your new {path.name}."
+            if workspace.study.folder.has_run("train"):
+                news += " If any value in use differs, the model has to be trained again."
+            app.panel.tell(said(news, "good"))
         for old in earlier:
             workspace.delete_if_unused(old)
 

@@ -15,6 +15,7 @@ from radnest.app.widgets.parts import (
     row,
     said,
 )
+from radnest.cohort.columns.derived import DOSE, TOTAL_DOSE
 from radnest.cohort.columns.template import BEFORE_TREATMENT, COLUMNS, VOLUME_COLUMNS, TemplateColumn
 from radnest.cohort.inspection import Suggestion, suggest_columns
 from radnest.cohort.reading.headers import stated_unit
@@ -53,6 +54,8 @@ def header_matching(editor: SheetEditor) -> list[Part]:
     why = (
         "Say which of your columns is the age, a dose or a volume, and radnest checks, converts and uses it."
     )
+    if DOSE in offered and TOTAL_DOSE in offered:
+        why += " If everyone had a single session, choose your dose as the total."
     parts = [
         heading("Which columns hold the age, doses and volumes?"),
         said(why, "quiet"),

@@ -235,9 +235,14 @@ export function start(model) {
     link = "live";
     listenForFiles();
     listen("click", "", () => channel.ask({ ask: "ping" }).catch(() => {}));
+    let wasInSight = true;
     while (!channel.closed) {
       showLink();
-      if (model.get("polling")) await channel.ask({ ask: "news" }).catch(() => {});
+      // While the user was in another tab, the notebook there may have changed the study.
+      const isInSight = !document.hidden && Boolean(document.querySelector(selector)?.offsetParent);
+      const isBack = isInSight && !wasInSight;
+      wasInSight = isInSight;
+      if (model.get("polling") || isBack) await channel.ask({ ask: "news" }).catch(() => {});
       await pause(POLL_MS);
     }
   }

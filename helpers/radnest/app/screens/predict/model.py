@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from radnest.app.application import App, Screen
+from radnest.app.itinerary import notebook_for
 from radnest.app.jobs.predicting import read_model
 from radnest.app.jobs.running import has_changed_since_training
 from radnest.app.screens.predict.state import Predicting, chosen_model, discard, state_of
@@ -39,7 +40,11 @@ def draw(app: App) -> Screen:
     label = "A model or a bundle that you were sent"
     box = partial(file_box, app.panel, app.memory, "model", label, app.panel.scratch, partial(_take, app))
     if len(models) == 1 and state.model_path is None:
-        parts = [said("You have no trained study yet. Train one first, or give a model here.", "note"), box()]
+        where = "" if app.itinerary.steps else f" in the notebook {notebook_for('train')}"
+        parts = [
+            said(f"You have no trained study yet. Train one first{where}, or give a model here.", "note"),
+            box(),
+        ]
     else:
         parts = [choice("Model", models, state.model_path, partial(_choose, app))]
         parts.append(folded("Use a model that you were sent", app.memory, lambda: [box()]))
