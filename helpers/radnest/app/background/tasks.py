@@ -134,7 +134,7 @@ def _new_process() -> "subprocess.Popen[bytes]":
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": search_path, "MPLBACKEND": "agg"},
-        process_group=0,  # The notebook's own stop button is meant for its cells.
+        start_new_session=True,  # The notebook's stop button is for its cells, and a session can give way.
     )
 
 

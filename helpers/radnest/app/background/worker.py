@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, BinaryIO
@@ -27,7 +28,6 @@ from radnest.study.parallel import Workers
 
 _SECONDS_BETWEEN_NEWS = 0.25
 _NICENESS = 19
-"""The work gives way to the app and the browser, so that clicks are answered while all cores are busy."""
 
 Tell = Callable[[str, Any], None]
 
@@ -52,8 +52,8 @@ def main() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (sys.stdin, sys.stdout):  # Libraries that print, and child processes, stay off the line.
         os.dup2(nowhere, stream.fileno())
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+
+    _give_way()
 
     def tell(kind: str, content: Any) -> None:
         news.write(pickle.dumps((kind, content), pickle.HIGHEST_PROTOCOL))
@@ -64,11 +64,24 @@ def main() -> None:
     with suppress(KeyboardInterrupt, BrokenPipeError):
         import_module("radnest.app.jobs.overview")
         while order := waiting.get():
+            _give_way()  # Linux may have refused at first: it takes only ten such requests a second.
             _do(order, tell)
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             child.kill()
     os._exit(0)
+
+
+def _give_way() -> None:
+    """Let the app and the browser go first, so that clicks are answered while all cores are busy.
+
+    Desktop Linux shares the cores equally between sessions, whatever their processes' niceness. There, this
+    process's session has to give way as a whole.
+    """
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(_NICENESS))
 
 
 def _listen(orders: BinaryIO, waiting: "SimpleQueue[bytes]") -> None:
