@@ -215,13 +215,13 @@ def _drop_placeholders(days: np.ndarray, column: SheetColumn, log: ReadingLog) -
 
     A calendar that was shifted to hide the true dates lies mostly out of range, and is left alone.
     """
-    tomorrow = np.datetime64("today") + 1  # It is already tomorrow somewhere.
+    tomorrow = np.datetime64("today") + np.timedelta64(1, "D")  # It is already tomorrow somewhere.
     is_impossible = (days > tomorrow) | (days < _EARLIEST_TRUE_DATE)
     impossible_dates = np.unique(days[is_impossible])
     possible_dates = np.unique(days[~is_impossible & ~np.isnat(days)])
     if len(impossible_dates) <= max(len(possible_dates), 1):
         log.mark_codes(column, np.flatnonzero(is_impossible), "cannot be a true date")
-        days[is_impossible] = np.datetime64("NaT")
+        days[is_impossible] = np.datetime64("NaT", "D")
 
 
 def _swap_back_converted_dates(

@@ -4,7 +4,9 @@ Anonymising often shifts or replaces the dates in DICOM headers. So a late date 
 of whose scans are dated shortly before their treatment.
 """
 
-from collections.abc import Collection
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
 
 _LATE_FROM_DAYS = 30
 """Until then, a scan may be for a later session of the same treatment."""
@@ -14,20 +16,31 @@ _MOST_SCANS = 2 / 3
 _DAYS_A_MONTH = 365.25 / 12
 
 
-def is_late(days_after_treatment: int) -> bool:
-    """Tell whether a scan's date lies too long after the treatment for a planning scan."""
-    return days_after_treatment > _LATE_FROM_DAYS
+@dataclass(frozen=True)
+class DatedScan:
+    """These are the day of one row's scan, and the day of its treatment."""
+
+    taken: date
+    treated: date
+
+    @property
+    def days_after_treatment(self) -> int:
+        """The days from the treatment to the scan, which are negative for a scan from before it."""
+        return (self.taken - self.treated).days
 
 
-def are_dates_real(days_after_treatment: Collection[int]) -> bool:
-    """Tell whether a cohort's scans are dated as planning scans would be."""
-    fitting = sum(-_DAYS_OF_PLANNING <= days <= _LATE_FROM_DAYS for days in days_after_treatment)
-    return fitting >= _FEWEST_TO_COMPARE and fitting >= _MOST_SCANS * len(days_after_treatment)
-
-
-def late_scan_problem(days_after_treatment: int) -> str:
-    """Say why a late scan is not used."""
+def late_scan_problem(scan: DatedScan, cohort: Iterable[DatedScan]) -> str:
+    """Say why a scan is too late to be used, or give "" if it is not. `cohort` is read only if need be."""
+    if scan.days_after_treatment <= _LATE_FROM_DAYS or not _are_dates_real(list(cohort)):
+        return ""
     return (
-        f"The scan is dated {days_after_treatment / _DAYS_A_MONTH:.1f} months after the treatment, so it may "
-        "show the outcome. Export the planning scan, or correct the date in the sheet."
+        f"The scan is dated {scan.days_after_treatment / _DAYS_A_MONTH:.1f} months after the treatment, so "
+        "it may show the outcome. Export the planning scan, or correct the date in the sheet."
     )
+
+
+def _are_dates_real(scans: list[DatedScan]) -> bool:
+    """Tell whether most scans are dated as planning scans would be, and not all by one made-up day."""
+    fitting = [scan for scan in scans if -_DAYS_OF_PLANNING <= scan.days_after_treatment <= _LATE_FROM_DAYS]
+    distinct_days = {scan.taken for scan in fitting}
+    return len(distinct_days) >= _FEWEST_TO_COMPARE and len(fitting) >= _MOST_SCANS * len(scans)

@@ -21,7 +21,7 @@ from radnest.protocol import Protocol
 from radnest.study.records.exclusions import RowFinder, UserExclusions
 from radnest.study.records.inputs import Inputs
 from radnest.study.records.joining import JoinedCohort
-from radnest.study.records.late_scans import are_dates_real, is_late, late_scan_problem
+from radnest.study.records.late_scans import DatedScan, late_scan_problem
 from radnest.study.records.modalities import CohortModalities, settle_modalities
 from radnest.study.records.same_scans import as_one_patient
 from radnest.study.records.scan_keys import ScanKeyMaker
@@ -69,7 +69,7 @@ class Patients:
         self.by_the_user = UserExclusions(inputs, RowFinder(self.present, folder))
         self._protocol_as_given = protocol
         self._usual_map_levels: dict[str, float] = {}
-        self._days_after_treatment: dict[str, int] = {}
+        self._dated_scans: dict[str, DatedScan] = {}
         self._linked_cohort: Cohort | None = None
 
     @property
@@ -194,24 +194,19 @@ class Patients:
         return ""
 
     def _date_problem(self, name: str) -> str:
-        days = self._days_from_treatment_to_scan(name)
-        if days is None or not is_late(days):
+        scan = self._dated_scan(name)
+        if scan is None:
             return ""
-        everyones = map(self._days_from_treatment_to_scan, self.joined.files)
-        if not are_dates_real([days for days in everyones if days is not None]):
-            return ""
-        return late_scan_problem(days)
+        return late_scan_problem(scan, filter(None, map(self._dated_scan, self.joined.files)))
 
-    def _days_from_treatment_to_scan(self, name: str) -> int | None:
-        """Give the days to the patient's latest sequence, if it is prepared and both dates are known."""
-        if name in self._treatment_dates and name not in self._days_after_treatment:
+    def _dated_scan(self, name: str) -> DatedScan | None:
+        """Give the dates of the patient's latest sequence, if it is prepared and both are known."""
+        if name in self._treatment_dates and name not in self._dated_scans:
             sequences = self.summary(name).get("sequences", {}).values()
-            days = [sequence["day"] for sequence in sequences if sequence.get("day")]
+            days = [date.fromisoformat(sequence["day"]) for sequence in sequences if sequence.get("day")]
             if days:
-                self._days_after_treatment[name] = (
-                    date.fromisoformat(max(days)) - self._treatment_dates[name]
-                ).days
-        return self._days_after_treatment.get(name)
+                self._dated_scans[name] = DatedScan(max(days), self._treatment_dates[name])
+        return self._dated_scans.get(name)
 
     @cached_property
     def _treatment_dates(self) -> dict[str, date]:
