@@ -95,7 +95,9 @@ def test_rows_for_each_structure_are_not_taken_for_lesions(tmp_path, header):
 
 def test_rows_without_an_id_are_listed(tmp_path):
     cohort = load_text(tmp_path, "id,y,age\n,,years\nA,1,50\n", outcome="y")
-    assert cohort.notes == ["Rows of sheet.csv without an ID were not read: 2."]
+    assert cohort.notes == [
+        "Rows of sheet.csv without an ID were not read: 2. Fill in any patient's ID there."
+    ]
 
 
 def test_the_outcome_or_the_group_is_not_taken_for_the_id(tmp_path):
@@ -123,3 +125,14 @@ def test_scans_go_by_numbers_and_not_by_names_unless_an_earlier_release_went_by_
     table.to_csv(tmp_path / "sheet.csv", index=False)
     sheet, _ = open_sheets(tmp_path / "sheet.csv", TableSettings(kept_readings=kept), needs_ids=True)
     assert sheet.headers["id"] == header
+
+
+def test_rows_that_count_on_under_any_header_belong_to_the_id_above_them(tmp_path):
+    rows = ["id,Met #,age,y", "A,1,50,0", ",2,50,1", ",3,50,0", "B,1,60,1", "B,2,60,0", "C,1,70,1", ",2,70,1"]
+    cohort = load_text(tmp_path, "\n".join([*rows, "D,1,40,0"]), outcome="y")
+    assert cohort.names.ids == list("AAABBCCD")
+
+
+def test_a_running_row_number_gives_no_row_the_id_above_it(tmp_path):
+    cohort = load_text(tmp_path, "id,n,age,y\nA,1,50,0\n,2,55,1\nB,3,60,1\nC,4,70,0\nD,5,71,1", outcome="y")
+    assert cohort.names.ids == list("ABCD")

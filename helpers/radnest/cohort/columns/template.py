@@ -52,7 +52,7 @@ COLUMNS = {
         "text",
         "Only where a patient has several rows: the lesion's number.",
         ("lesion id", "lesion no", "lesion number"),
-        r"^lesion",
+        r"^lesion|^met(astasis)?(no|nr|number|id)?$",
     ),
     "treatment_date": TemplateColumn(
         "date",

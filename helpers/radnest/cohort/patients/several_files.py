@@ -21,6 +21,7 @@ from radnest.cohort.reading.tables import NO_ROW, SheetColumn, Table, no_such_co
 from radnest.errors import InputError, counted, listing
 from radnest.protocol.cohort import TableSettings
 
+_FEWEST_SECOND_ROWS = 3
 _MOST_LISTED = 20
 _EXAMPLES = 4
 _ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -54,21 +55,44 @@ class PatientTable:
                 raise InputError(column.describe(row, problem))
         has_id = column.typed != ""
         lesions = _lesions(table, TableSettings()) or [""] * len(table)
-        continues_a_block = ~has_id & (ids_head_blocks | (np.array(lesions) != ""))
+        row_with_the_id = np.maximum.accumulate(np.where(has_id, np.arange(len(table)), 0))
+        filled_down = column.typed[row_with_the_id]
+        continues_a_block = np.zeros(len(table), bool)
+        if not has_id.all():
+            continues_a_block = ~has_id & _are_later_lesions(table, filled_down)
         named = column.typed[has_id]
-        if continues_a_block.any() and has_id[0] and len(set(named)) == len(named):
-            row_with_the_id = np.maximum.accumulate(np.where(has_id, np.arange(len(table)), 0))
-            column = replace(
-                column, typed=np.where(continues_a_block, column.typed[row_with_the_id], column.typed)
-            )
+        if len(set(named)) == len(named):
+            continues_a_block |= ~has_id & (ids_head_blocks | (np.array(lesions) != ""))
+        if continues_a_block.any() and has_id[0]:
+            column = replace(column, typed=np.where(continues_a_block, filled_down, column.typed))
             table = replace(table, columns=table.columns | {id_header: column})
             has_id |= continues_a_block
             log.notes.append(f"In {table.label}, a row without an ID belongs to the patient above it.")
         if not has_id.all():
             lines = listing(column.lines[~has_id])
-            log.notes.append(f"Rows of {table.label} without an ID were not read: {lines}.")
+            log.notes.append(
+                f"Rows of {table.label} without an ID were not read: {lines}. Fill in any patient's ID there."
+            )
             table = table.take(np.flatnonzero(has_id))
         return cls(table, id_header, np.ones(len(table), bool))
+
+
+def _are_later_lesions(table: Table, ids: np.ndarray) -> np.ndarray:
+    """Tell which rows are a patient's second or later, if a column under any header numbers them so.
+
+    `ids` has the ID above in each empty cell. The column must hold 1 in each patient's first row and count
+    on from there, and several patients must have a second row.
+    """
+    is_first = np.append(True, ids[1:] != ids[:-1])
+    rows = np.arange(len(ids))
+    expected = 1 + rows - np.maximum.accumulate(np.where(is_first, rows, 0))
+    for column in table.columns.values():
+        if column.numbers.are_plain:
+            numbers = column.numbers.values
+            counts_so = numbers == expected
+            if (counts_so | np.isnan(numbers)).all() and (numbers == 2).sum() >= _FEWEST_SECOND_ROWS:
+                return counts_so & ~is_first
+    return np.zeros(len(ids), bool)
 
 
 def join_tables(

@@ -10,7 +10,7 @@ Decimal = Literal["point", "comma"]
 # "None" is not here, since it is a real answer to questions such as "previous treatment".
 _MISSING = {
     *("", "-", "--", "---", "–", "—", "?", "??", "???", ".", "nan", "nat", "<na>", "null", "inf", "-inf"),
-    *("n/a", "na", "n.a.", "n/d", "unknown", "missing", "not available", "not known"),
+    *("n/a", "na", "n.a.", "n/d", "n/k", "n.k.", "unknown", "missing", "not available", "not known"),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#nv", "#wert!", "#valeur!", "#¡valor!", "#n/d"),
     *("unbekannt", "k.a.", "k. a.", "fehlt", "inconnu", "inconnue", "desconocido", "desconocida"),
     *("desconhecido", "sconosciuto", "onbekend", "nieznany", "okänd", "ukjent", "ukendt", "bilinmiyor"),
