@@ -1,11 +1,14 @@
 """This module says of each step whether it is done, and what keeps a later one from being taken."""
 
+from contextlib import suppress
 from typing import Literal
 
+from radnest.app.background.questions import NotReadyError
 from radnest.app.jobs.standing import Outlines
 from radnest.app.sheets.questions import asks_for_an_outcome, is_about_the_outcome
 from radnest.app.workspace import Workspace
 from radnest.errors import InputError
+from radnest.study.records.joining import NO_ID_MATCHES
 
 StepState = Literal["done", "open", "attention"]
 _PREPARATION = ("files", "columns", "outcome", "outlines")
@@ -38,6 +41,10 @@ def mark_of(step: str, workspace: Workspace) -> StepState:
     state = state_of(step, workspace)
     if state == "done" and step in workspace.notes.unseen_steps:
         return "open"
+    if state == "done" and step == "files" and workspace.study.inputs.scans:
+        with suppress(NotReadyError):
+            if workspace.overview().problem.startswith(NO_ID_MATCHES):
+                return "attention"
     return state
 
 

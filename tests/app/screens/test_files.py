@@ -232,3 +232,19 @@ def test_another_column_for_the_id_is_chosen_where_no_id_matches():
     assert "No ID in the sheet matches a scan" in page.text()
     page.pick("Patient ID", "Code")
     assert "4 of them have a scan and an outline" in page.text()
+
+
+def test_a_patients_earlier_files_can_be_kept_and_the_choice_changed(sheet):
+    def folder_of_the_first():
+        study = page.study
+        files = study.patients_of(study.draft()).joined.files
+        assert sorted(files) == IDS[:3]
+        return files[IDS[0]].sources[0].path.name
+
+    page = new_study(sheet, batch("planning", IDS[:2]), outcome="y")
+    page.drop("scans", write_patients(Path("later"), [IDS[0], IDS[2]], ["T1", "T2"], ["GTV"]))
+    page.press("Keep the earlier files")
+    assert folder_of_the_first() == "planning"
+    assert f"another batch's files are used for {IDS[0]}" in page.text()
+    page.press("Use this batch's files")
+    assert folder_of_the_first() == "later"

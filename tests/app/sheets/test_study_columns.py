@@ -71,6 +71,7 @@ def test_every_value_of_the_outcome_is_shown_and_can_be_changed():
     page = columns_of(patients(Result=["worse", "stable", "lost to follow-up", "zzz"] * 20))
     page.go("Outcome")
     page.pick("The event to predict", "worse")
+    assert page.picked("“zzz” (20 rows)") == "(choose)" and page.picked("“stable” (20 rows)") == "no event"
     page.press("“zzz” counts as unknown")
     assert page.picked("“lost to follow-up” (20 rows)").startswith("unknown")
     assert saved(page).rows["outcome"].head(4).fillna(-1).tolist() == [1, 0, -1, -1]

@@ -8,7 +8,7 @@ from tests.studies import opened, result
 TREATED = pd.date_range("2018-01-10", periods=8, freq="45D")
 
 
-def prepared_study(folder, days_to_the_scan):
+def prepared_study(folder, days_to_the_scan, header="treatment_date"):
     names = [f"P{number}" for number in range(8)]
     for number, days in enumerate(days_to_the_scan):
         day = f"{TREATED[number] + pd.Timedelta(days=days):%Y%m%d}"
@@ -16,14 +16,15 @@ def prepared_study(folder, days_to_the_scan):
         write_series(own, placed(grey(number)), PatientID=own.name, StudyDate=day)
         write_rtstruct(own / "rs.dcm", PatientID=own.name)
     study, _ = opened(folder / "study", {"table.outcome": "y", "extraction.classes": ["firstorder"]})
-    study.use_table(pd.DataFrame({"id": names, "treatment_date": TREATED, "y": [0, 1] * 4}))
+    study.use_table(pd.DataFrame({"id": names, header: TREATED, "y": [0, 1] * 4}))
     study.add_scans(folder / "scans")
     study.run("extract")
     return study
 
 
-def test_a_follow_up_scan_is_left_out_but_not_one_for_a_second_session(tmp_path):
-    study = prepared_study(tmp_path, [0, -1, -14, 731, 0, 21, -3, -400])
+@pytest.mark.parametrize("header", ["treatment_date", "SRS date"])
+def test_a_follow_up_scan_is_left_out_but_not_one_for_a_second_session(tmp_path, header):
+    study = prepared_study(tmp_path, [0, -1, -14, 731, 0, 21, -3, -400], header)
     cohort = result(study, "cohort.csv").set_index("id")
     assert list(cohort.index[cohort["status"] == "excluded"]) == ["P3"]
     assert "dated 24.0 months after the treatment" in cohort.at["P3", "reason"]

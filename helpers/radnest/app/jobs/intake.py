@@ -1,6 +1,7 @@
 """These jobs read the files that a user has given, before and after they become a study's."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from radnest.app.widgets.parts import ScreenFigure
@@ -41,17 +42,22 @@ def patients_in_batch(workers: Workers, path: Path, sheet_ids: Sequence[str]) ->
     return [pair.id for pair in found.pairs] + list(found.problems)
 
 
-def compare_batch(workers: Workers, folder: Path, path: Path, sheet_ids: Sequence[str]) -> list[str]:
-    """Check a new batch, and give those of its patients whom the study's batches have already."""
-    newcomers = patients_in_batch(workers, path, sheet_ids)
+def compare_batch(workers: Workers, folder: Path, path: Path) -> list[str]:
+    """Check a new batch, and give those of its patients whom the study's batches have already.
+
+    What a patient is called depends on the sheet, so the earlier batches are looked through with today's.
+    """
     study = Study(folder, workers)
-    known = ScanRecord.read(study.folder).batches
+    sheet_ids: Sequence[str] = ()
+    with suppress(InputError):
+        sheet_ids = study.draft().names.possible_scan_names
+    newcomers = patients_in_batch(workers, path, sheet_ids)
+    record = ScanRecord.read(study.folder)
     present: set[str] = set()
     for place in study.inputs.scans:
-        if place in known:
-            present.update(known[place].patients)
-        elif study.folder.locate(place).exists():
-            present.update(patients_in_batch(workers, study.folder.locate(place), sheet_ids))
+        with suppress(InputError):
+            record.look_at_batch(place, study.folder.locate(place), sheet_ids, workers)
+            present.update(record.batches[place].patients)
     return [name for name in newcomers if name in present]
 
 

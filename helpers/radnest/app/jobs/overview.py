@@ -59,10 +59,17 @@ def look_at_study(workers: Workers, folder: Path) -> Overview:
 def _count_batches(study: Study) -> dict[str, BatchCount]:
     known = ScanRecord.read(study.folder).batches
     counts = {}
-    for place in study.inputs.scans:
+    latest_digests: dict[str, str] = {}
+    for place in reversed(study.inputs.scans):
         if place in known:
+            replaced = []
+            for name, files in known[place].patients.items():
+                if files.digest and latest_digests.setdefault(name, files.digest) != files.digest:
+                    replaced.append(name)
             problems = [files.problem for files in known[place].patients.values()]
-            counts[place] = BatchCount(problems.count(""), len(problems) - problems.count(""))
+            counts[place] = BatchCount(
+                problems.count(""), len(problems) - problems.count(""), tuple(replaced)
+            )
             continue
         with suppress(InputError):
             found = find_patients(study.folder.locate(place))

@@ -19,6 +19,8 @@ class BatchCount:
     whole: int
     """Those with a scan and an outline."""
     faulty: int
+    replaced: tuple[str, ...] = ()
+    """The patients for whom a later batch has other files."""
 
 
 @dataclass

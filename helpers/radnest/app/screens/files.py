@@ -1,12 +1,14 @@
 """This screen takes a study's sheets and scans. Each is read before it is accepted."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from radnest.app.application import App, Screen
+from radnest.app.background.questions import NotReadyError
 from radnest.app.jobs import intake
 from radnest.app.screens.outlines import other_id_column, pairing_summary
-from radnest.app.screens.scan_batches import batches, read_what_was_given, sheet_ids
+from radnest.app.screens.scan_batches import batches, read_what_was_given
 from radnest.app.screens.sheet_files import further_sheets, main_sheet
 from radnest.app.widgets.file_box import file_box, name_of
 from radnest.app.widgets.parts import Part, button, card, column, folded, heading, piece, row, said
@@ -46,6 +48,16 @@ def _go_on(app: App) -> None:
     if app.workspace.study.inputs.table is None:
         raise InputError("Add the sheet of patients first.")
     app.go_on()
+
+
+def _sheet_ids(app: App) -> list[str]:
+    """Give what the sheet's patients may be called, as far as that is known just now."""
+    if app.workspace.study.inputs.table:
+        with suppress(NotReadyError, InputError):
+            cohort = app.workspace.inspection().cohort
+            if cohort:
+                return list(cohort.names.possible_scan_names)
+    return []
 
 
 def _pairing(app: App) -> list[Part]:
@@ -100,7 +112,7 @@ def _second_reader(app: App) -> list[Part]:
     place = workspace.study.inputs.second_masks
 
     def take(path: Path) -> None:
-        if not sheet_ids(app):
+        if not _sheet_ids(app):
             workspace.delete_if_unused(path)
             raise InputError("Add the sheet and answer its questions first, so that the patients are known.")
 
@@ -112,7 +124,7 @@ def _second_reader(app: App) -> list[Part]:
             "Looking through the outlines",
             intake.check_second_outlines,
             path,
-            sheet_ids(app),
+            _sheet_ids(app),
             path=path,
             then=use,
         )

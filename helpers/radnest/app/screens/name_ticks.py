@@ -14,6 +14,7 @@ Choose = Callable[[list[str]], None]
 
 WHICH_STRUCTURE = "Which structure is the tumour?"
 _MOST_NAMES = 60
+_MOST_SPELLINGS = 3
 _TUMOUR_WORD = re.compile(r"gtv|tumou?r|lesion|met(?!a[lr])|target|tv(?![a-z])", re.IGNORECASE)
 
 
@@ -23,6 +24,10 @@ class _Names:
     def __init__(self, held: Sequence[Sequence[str]], chosen: Sequence[str], choose: Choose) -> None:
         self.keys_by_patient = [set(map(normalise_name, names)) for names in held]
         self.spelling = {normalise_name(name): name for names in [*held, chosen] for name in names}
+        self.all_spellings: dict[str, dict[str, None]] = defaultdict(dict)
+        for names in held:
+            for name in names:
+                self.all_spellings[normalise_name(name)][name] = None
         self.counts = Counter(key for names in held for key in dict.fromkeys(map(normalise_name, names)))
         self.ticked = {normalise_name(name): name for name in chosen}
         self._choose = choose
@@ -40,7 +45,7 @@ class _Names:
         commonest = [key for key, _ in self.counts.most_common(_MOST_NAMES)]
         ticks = []
         for key in dict.fromkeys([*first[:_MOST_NAMES], *commonest, *self.ticked]):
-            label = self.spelling[key]
+            label = " or ".join(list(self.all_spellings[key])[:_MOST_SPELLINGS]) or self.spelling[key]
             if self.counts[key] and len(self.keys_by_patient) > 1:
                 label += f" ({counted(self.counts[key], 'patient')})"
             ticks.append(tick(label, key in self.ticked, partial(self.turn, [key]), key=title))

@@ -1,6 +1,6 @@
 """This module has the parts of the screen of files that are about batches of scans."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -13,7 +13,7 @@ from radnest.app.background.tasks import Job
 from radnest.app.jobs import intake
 from radnest.app.jobs.standing import BatchCount
 from radnest.app.widgets.file_box import file_box, name_of, upload_of
-from radnest.app.widgets.parts import Part, button, column, folded, paged, piece, row, said
+from radnest.app.widgets.parts import Part, button, card, column, folded, paged, piece, row, said
 from radnest.app.widgets.receiver import unused_folder
 from radnest.app.widgets.uploads import LOOSE_FILES
 from radnest.errors import InputError, counted, listing
@@ -22,16 +22,6 @@ from radnest.study.study import Study
 
 _FILES_A_PAGE = 10
 _MOST_FILES_NAMED = 3
-
-
-def sheet_ids(app: App) -> list[str]:
-    """Give what the sheet's patients may be called, as far as that is known just now."""
-    if app.workspace.study.inputs.table:
-        with suppress(NotReadyError, InputError):
-            cohort = app.workspace.inspection().cohort
-            if cohort:
-                return list(cohort.names.possible_scan_names)
-    return []
 
 
 def read_what_was_given(
@@ -76,6 +66,7 @@ def _batch(app: App, number: int, place: str) -> Part:
         counts.update(workspace.overview().batches)
 
     facts = []
+    buttons = []
     state = "waiting"
     if place in counts:
         count = counts[place]
@@ -84,6 +75,11 @@ def _batch(app: App, number: int, place: str) -> Part:
         if count.faulty:
             facts.append(f"{count.faulty} with something missing or unreadable")
             state = "doubt"
+        if count.replaced:
+            facts.append(f"another batch's files are used for {listing(count.replaced, _MOST_FILES_NAMED)}")
+            others = [other for other in workspace.study.inputs.scans if other != place]
+            prefer = partial(_use_batches, app, [*others, place])
+            buttons.append(button("Use this batch's files", prefer, key=place))
     documents = [entry.name for entry in _dropped_files(app, place) if is_document_or_picture(entry.name)]
     if documents:
         facts.append(f"not used, being neither scan nor outline: {listing(documents, _MOST_FILES_NAMED)}")
@@ -94,7 +90,21 @@ def _batch(app: App, number: int, place: str) -> Part:
         facts.append("the files are gone, and the prepared images are kept")
     name = f"Batch {number}: {name_of(path)}"
     take_out = button("Take out", partial(_take_batch_out, app, name, place), key=place)
-    return row(piece("item", name, " · ".join(facts), state), take_out, classes="rn-item", key=place)
+    return row(
+        piece("item", name, " · ".join(facts), state), *buttons, take_out, classes="rn-item", key=place
+    )
+
+
+def _use_batches(app: App, places: Sequence[str]) -> None:
+    """Give the study these batches, in this order. Where several have a patient's files, the last counts."""
+
+    def exchange(study: Study) -> None:
+        for place in study.inputs.scans:
+            study.remove_scans(place)
+        for place in places:
+            study.add_scans(study.folder.locate(place))
+
+    app.workspace.change(exchange)
 
 
 def _dropped_files(app: App, place: str) -> list[Path]:
@@ -134,19 +144,14 @@ def _take_file_out(app: App, entry: Path) -> None:
     app.panel.refuse_if_busy()
     old_path = entry.parent
     new_path = unused_folder(workspace.uploads) / LOOSE_FILES
-    places = workspace.study.inputs.scans
-    old_place, *later_places = places[places.index(folder.place_of(old_path)) :]
-
-    def exchange(study: Study) -> None:
-        for place in (old_place, *later_places):
-            study.remove_scans(place)
-        for path in (new_path, *map(folder.locate, later_places)):
-            study.add_scans(path)
+    old_place = folder.place_of(old_path)
+    places = list(workspace.study.inputs.scans)
+    places[places.index(old_place)] = folder.place_of(new_path)
 
     new_path.parent.mkdir()
     old_path.rename(new_path)
     try:
-        workspace.change(exchange)
+        _use_batches(app, places)
     except Exception:
         new_path.rename(old_path)
         raise
@@ -183,8 +188,9 @@ def _take_batch(app: App, path: Path) -> None:
         workspace.read_again()
         raise InputError(f"{name_of(path)} is in the study already. It has been read again.")
 
-    def add() -> None:
-        workspace.change(lambda study: study.add_scans(path))
+    def add(has_the_say: bool = True) -> None:
+        earlier = workspace.study.inputs.scans
+        _use_batches(app, [*earlier, place] if has_the_say else [place, *earlier])
         workspace.notes.added[place] = datetime.now()
         workspace.save_notes()
 
@@ -194,13 +200,24 @@ def _take_batch(app: App, path: Path) -> None:
             return
         question = (
             f"The study has scans of {counted(len(known), 'patient')} in this batch already: "
-            f"{listing(known)}. Use the new files for them, in place of the earlier ones?"
+            f"{listing(known)}. Which files are theirs from before treatment? The batch's other patients are "
+            "added either way."
         )
-        app.panel.confirm(question, "Use the new files", add)
+        answers = row(
+            button("Use the new files", add),
+            button("Keep the earlier files", partial(add, False)),
+            button("Cancel", lambda: None),
+        )
+        app.panel.tell(card(said(question), answers, tone="question"))
 
-    arguments = (workspace.path, path, sheet_ids(app))
     read_what_was_given(
-        app, "Looking through the scans", intake.compare_batch, *arguments, path=path, then=add_or_ask
+        app,
+        "Looking through the scans",
+        intake.compare_batch,
+        workspace.path,
+        path,
+        path=path,
+        then=add_or_ask,
     )
 
 

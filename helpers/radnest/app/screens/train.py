@@ -159,6 +159,7 @@ def _start(app: App) -> None:
 
     def note_training(is_under_way: bool) -> None:
         workspace.notes.was_training = is_under_way
+        workspace.notes.unseen_steps.clear()
         workspace.save_notes()
 
     def show_results(_: object) -> None:

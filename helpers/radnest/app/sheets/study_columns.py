@@ -11,7 +11,7 @@ from radnest.app.sheets.questions import question_cards
 from radnest.app.sheets.settings import setting_controls
 from radnest.app.sheets.undoing import undo_line
 from radnest.app.widgets.parts import Part, button, column, folded, heading, piece, row, said
-from radnest.cohort.columns.suggesting import fitting_suggestions
+from radnest.cohort.columns.suggesting import suggested_treatment_dates
 from radnest.cohort.loading import Cohort
 from radnest.cohort.log import Question
 from radnest.report.plain_words import plain_sentences, settings_named
@@ -47,14 +47,12 @@ def study_columns(editor: SheetEditor, questions: Sequence[Question]) -> list[Pa
 def _likely_treatment_date(editor: SheetEditor) -> list[Part]:
     """Offer the columns of dates that may be the day of treatment, as long as none is chosen."""
     sheet = editor.inspection.sheet
-    if sheet is None or sheet.has("treatment_date"):
+    if sheet is None:
         return []
     buttons = []
-    for meaning in editor.inspection.dictionary:
-        header = meaning.header
-        if meaning.kind == "date" and "treatment_date" in fitting_suggestions(sheet, header):
-            use = partial(editor.say, header, "date")
-            buttons.append(button(f"Use “{header}” as the treatment date", use))
+    for meaning in suggested_treatment_dates(sheet, editor.inspection.dictionary):
+        use = partial(editor.say, meaning.header, "date")
+        buttons.append(button(f"Use “{meaning.header}” as the treatment date", use))
     if not buttons:
         return []
     why = "With a treatment date, the latest patients form the test set, which is the stricter test."

@@ -130,15 +130,18 @@ def outcome_value_controls(editor: SheetEditor, header: str, counts_as: Mapping[
         statement_for["no event"] = "yes"
 
     def choose(value: str, meaning: Any) -> None:
-        _count_as(editor, header, value, statement_for[meaning])
+        _count_as(editor, header, value, statement_for.get(meaning))
 
+    unclear = [one for one in editor.inspection.questions if one.column == header and one.answers]
     controls = []
     for value, rows in distinct_values(column).items():
         options = {"event": "the event", "no event": "no event", UNKNOWN: "unknown: these rows are left out"}
         if value == positive:
             options = {"event": "the event"}
         label = f"“{value}” ({counted(rows, 'row')}) counts as"
-        controls.append(choice(label, options, counts_as.get(value, "(choose)"), partial(choose, value)))
+        is_asked_about = any(repr(value) in question.text for question in unclear) and value != positive
+        meaning = "(choose)" if is_asked_about else counts_as.get(value, "(choose)")
+        controls.append(choice(label, options, meaning, partial(choose, value)))
     empty = int((column.typed == "").sum())
     if empty:
         controls.append(said(f"Left out, since the outcome is empty: {counted(empty, 'row')}.", "quiet"))

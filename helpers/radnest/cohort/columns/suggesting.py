@@ -1,8 +1,9 @@
 """This module keeps columns from after treatment out of the suggestions for those from before it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
+from radnest.cohort.columns.dictionary import ColumnMeaning
 from radnest.cohort.columns.header_cues import says_after_treatment
 from radnest.cohort.columns.template import BEFORE_TREATMENT, COLUMNS, TemplateColumn, suggestions
 from radnest.cohort.sheets import Sheet
@@ -37,3 +38,11 @@ def fitting_suggestions(
             continue
         fitting.append(name)
     return fitting
+
+
+def suggested_treatment_dates(sheet: Sheet, dictionary: Iterable[ColumnMeaning]) -> list[ColumnMeaning]:
+    """Give the columns of dates that may be the day of treatment, unless one is known to be."""
+    if sheet.has("treatment_date"):
+        return []
+    dates = [meaning for meaning in dictionary if meaning.kind == "date"]
+    return [meaning for meaning in dates if "treatment_date" in fitting_suggestions(sheet, meaning.header)]

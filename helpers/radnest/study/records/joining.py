@@ -238,9 +238,7 @@ def _latest_scans(batches: list[ScanBatch]) -> tuple[dict[str, PatientFiles], li
             scans[name] = files
     if replaced:
         names = listing(dict.fromkeys(replaced), _MOST_IDS_LISTED)
-        notes.append(
-            f"Several batches hold different files for {names}. The batch that was added last counts."
-        )
+        notes.append(f"Several batches hold different files for {names}. The last of those batches counts.")
     return scans, list(dict.fromkeys(notes))
 
 

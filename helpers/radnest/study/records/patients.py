@@ -201,16 +201,13 @@ class Patients:
 
     def _dated_scan(self, name: str) -> DatedScan | None:
         """Give the dates of the patient's latest sequence, if it is prepared and both are known."""
-        if name in self._treatment_dates and name not in self._dated_scans:
+        treated = self.joined.cohort.likely_treatment_dates.get(self.joined.sheet_rows.get(name, name))
+        if treated and name not in self._dated_scans:
             sequences = self.summary(name).get("sequences", {}).values()
             days = [date.fromisoformat(sequence["day"]) for sequence in sequences if sequence.get("day")]
             if days:
-                self._dated_scans[name] = DatedScan(max(days), self._treatment_dates[name])
+                self._dated_scans[name] = DatedScan(max(days), treated)
         return self._dated_scans.get(name)
-
-    @cached_property
-    def _treatment_dates(self) -> dict[str, date]:
-        return self.joined.cohort.rows["date"].dropna().dt.date.to_dict()
 
     def _exclusion(self, name: str, sheet_reason: str) -> Exclusion | None:
         if sheet_reason == NOT_IN_EVERY_FILE:
