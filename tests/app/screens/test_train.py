@@ -9,7 +9,7 @@ import pytest
 from radnest.protocol import load_preset
 from radnest.protocol.workflows import WORKFLOWS
 from tests.app.clicking import AppPage
-from tests.studies import feature_table, opened, result, table_study
+from tests.studies import QUICK, feature_table, opened, result, table_study
 
 RESULTS = ("results/predictions.csv", "model.radnest")
 
@@ -165,3 +165,11 @@ def test_another_workflow_does_not_ask_for_the_same_outlines_to_be_checked_again
     page = AppPage("03_train")
     page.pick("Workflow", "New brain metastases")
     assert page.title == "Train the model" and page.study.protocol.endpoint.kind == "log-rate"
+
+
+def test_training_ends_on_the_results_also_with_a_row_that_was_pasted_twice():
+    table = feature_table()
+    table.iloc[[*range(len(table)), 4]].to_csv("features.csv", index=False)
+    page = AppPage(study_folder="mine", table="features.csv", outcome="y", settings=QUICK)
+    page.press("Start training")
+    assert page.title == "The results"

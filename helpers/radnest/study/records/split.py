@@ -124,7 +124,7 @@ def _place_newcomers(stored: StoredSides, rule: str, rows: pd.DataFrame, patient
         stored.sides, kind, rows["outcome"], rows["date"], rows["group"], protocol
     ).assignment
     fresh = _draw(rows, patients)
-    if fresh.assignment.to_dict() == assignment.to_dict():
+    if fresh.assignment.to_dict() == assignment[rows.index].to_dict():
         return StudySplit(assignment, fresh.notes, rule, stored)
 
     # Under a split by date, everyone who was treated later joins the test set, so it can grow and grow.
