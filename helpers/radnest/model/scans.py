@@ -164,15 +164,10 @@ def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:
 
 def _doubts_about_sequence(name: str, usual_names: list[str]) -> list[str]:
     """Give a sentence if the series is named as another kind of sequence than the training scans were."""
-    kinds = _kinds_of_sequence(name)
+    kinds = filenames.kinds_of_sequence(name)
     usual_kinds = set()
     for usual_name in usual_names:
-        usual_kinds |= _kinds_of_sequence(usual_name)
+        usual_kinds |= filenames.kinds_of_sequence(usual_name)
     if kinds and usual_kinds and kinds.isdisjoint(usual_kinds):
         return [f"The scan is called {name}, but the model learnt from {listing(usual_names, 3)}."]
     return []
-
-
-def _kinds_of_sequence(name: str) -> set[str]:
-    """Series are named freely, so only the start of each word for a sequence counts: T1c is like T1."""
-    return {word.casefold()[:2] for word in filenames.sequence_words(name)}

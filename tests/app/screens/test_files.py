@@ -113,7 +113,7 @@ def test_two_batches_of_one_name_are_told_apart_and_taken_out_after_a_question(s
 
 def test_a_batch_replaces_a_patients_files_only_if_the_user_says_so(sheet):
     page = new_study(sheet, batch("first", IDS), outcome="y")
-    again = write_patients(Path("again"), ["P2"], ["T1"], ["redrawn"])
+    again = write_patients(Path("again"), ["P2"], ["T1"], ["redrawn", "core"])
     page.drop("scans", again)
     assert "has scans of 1 patient in this batch already: P2" in page.text()
     page.press("Cancel")
@@ -165,7 +165,7 @@ def test_a_batch_that_was_taken_out_does_not_come_back_with_another_of_its_name(
 
 def test_an_upload_that_was_not_added_is_kept_until_it_is_deleted(sheet):
     page = new_study(sheet, batch("first", IDS), outcome="y")
-    page.drop("scans", batch("again", IDS))
+    page.drop("scans", write_patients(Path("again"), IDS, ["T1"], ["redrawn", "core"]))
     page.press("More options")
     assert uploaded(page) == ["again", "first", "sheet.csv"]
     page.press("Delete")
@@ -203,7 +203,8 @@ def test_one_of_the_things_dropped_together_is_taken_out_and_later_batches_keep_
     page = new_study(sheet, outcome="y")
     page.drop("scans", *Path("first").iterdir(), "letter.pdf")
     assert "not used, being neither scan nor outline: letter.pdf" in page.text()
-    page.drop("scans", batch("corrected", IDS[:1]))
+    page.drop("scans", write_patients(Path("corrected"), IDS[:1], ["T1"], ["GTV", "core"]))
+    assert "series: T1; structures: GTV and core" in page.text()
     page.press("Use the new files")
     page.press("The files of batch 1")
     page.press("Take out", nth=3)
@@ -248,3 +249,11 @@ def test_a_patients_earlier_files_can_be_kept_and_the_choice_changed(sheet):
     assert f"another batch's files are used for {IDS[0]}" in page.text()
     page.press("Use this batch's files")
     assert folder_of_the_first() == "later"
+
+
+def test_a_row_that_was_pasted_twice_and_a_copy_of_a_patients_files_raise_no_alarm(sheet):
+    pd.read_csv(sheet).iloc[[0, 1, 2, 3, 1]].to_csv(sheet, index=False)
+    page = new_study(sheet, batch("first", IDS[:3]), outcome="y")
+    page.drop("scans", batch("second", IDS[2:]))
+    assert len(page.study.inputs.scans) == 2 and "without a scan" not in page.text()
+    assert page.tone_of(f"In the sheet twice, and counted once: {IDS[1]}.") == "good"

@@ -8,15 +8,15 @@ from tests.studies import opened, result
 TREATED = pd.date_range("2018-01-10", periods=8, freq="45D")
 
 
-def prepared_study(folder, days_to_the_scan, header="treatment_date"):
+def prepared_study(folder, days_to_the_scan, header="treatment_date", treated=TREATED):
     names = [f"P{number}" for number in range(8)]
     for number, days in enumerate(days_to_the_scan):
-        day = f"{TREATED[number] + pd.Timedelta(days=days):%Y%m%d}"
+        day = f"{treated[number] + pd.Timedelta(days=days):%Y%m%d}"
         own = folder / "scans" / names[number]
         write_series(own, placed(grey(number)), PatientID=own.name, StudyDate=day)
         write_rtstruct(own / "rs.dcm", PatientID=own.name)
     study, _ = opened(folder / "study", {"table.outcome": "y", "extraction.classes": ["firstorder"]})
-    study.use_table(pd.DataFrame({"id": names, header: TREATED, "y": [0, 1] * 4}))
+    study.use_table(pd.DataFrame({"id": names, header: treated, "y": [0, 1] * 4}))
     study.add_scans(folder / "scans")
     study.run("extract")
     return study
@@ -34,3 +34,10 @@ def test_a_follow_up_scan_is_left_out_but_not_one_for_a_second_session(tmp_path,
 @pytest.mark.parametrize("days", [[900] * 8, [700, -650, 20, 1400, -90, 365, -2000, 45]])
 def test_dates_that_anonymising_has_shifted_leave_nobody_out(tmp_path, days):
     assert set(result(prepared_study(tmp_path, days), "cohort.csv")["status"]) == {"included"}
+
+
+def test_a_day_that_most_scans_share_is_made_up_but_another_is_not(tmp_path):
+    treated = pd.date_range("2018-01-10", periods=8, freq="8D")
+    to_the_shared_day = [36 - 8 * number for number in range(7)]
+    study = prepared_study(tmp_path, [*to_the_shared_day, 700], treated=treated)
+    assert list(result(study, "features.csv")["id"]) == [f"P{number}" for number in range(7)]

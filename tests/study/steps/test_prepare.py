@@ -184,3 +184,11 @@ def test_files_that_failed_for_a_passing_reason_are_looked_at_again(study, monke
         assert study.patients().included() == IDS[1:]
         study.save()
     assert opened(study.folder.path)[0].patients().included() == IDS
+
+
+def test_a_t2_among_t1s_is_doubtful(study, tmp_path):
+    folder = tmp_path / "scans" / IDS[3]
+    (folder / "T1C.nii.gz").rename(folder / "T2.nii.gz")
+    study.run("prepare")
+    flags = result(study, "cohort.csv").set_index("id")["flags"].fillna("")
+    assert list(flags.index[flags.str.contains("T2, while nearly all the others are T1")]) == [IDS[3]]

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
+
 from radnest.app.widgets.parts import ScreenFigure
 from radnest.cohort.counting import A_COPY
 from radnest.cohort.inspection import Inspection, inspect_study
 from radnest.cohort.sheets import OpenedFiles
-from radnest.errors import InputError
+from radnest.errors import InputError, listing
 from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.files.second_outlines import find_outlines
 from radnest.protocol import Protocol
+from radnest.report.plain_words import plain
 from radnest.study.parallel import Workers
 from radnest.study.records.patients import is_synthetic
-from radnest.study.records.scan_files import ScanRecord
+from radnest.study.records.scan_files import PatientFiles, ScanRecord
 from radnest.study.study import Study
 
 
@@ -42,8 +45,8 @@ def patients_in_batch(workers: Workers, path: Path, sheet_ids: Sequence[str]) ->
     return [pair.id for pair in found.pairs] + list(found.problems)
 
 
-def compare_batch(workers: Workers, folder: Path, path: Path) -> list[str]:
-    """Check a new batch, and give those of its patients whom the study's batches have already.
+def compare_batch(workers: Workers, folder: Path, path: Path) -> pd.DataFrame:
+    """Check a new batch, and give a line for each of its patients for whom the study has other usable files.
 
     What a patient is called depends on the sheet, so the earlier batches are looked through with today's.
     """
@@ -53,12 +56,32 @@ def compare_batch(workers: Workers, folder: Path, path: Path) -> list[str]:
         sheet_ids = study.draft().names.possible_scan_names
     newcomers = patients_in_batch(workers, path, sheet_ids)
     record = ScanRecord.read(study.folder)
-    present: set[str] = set()
+    present: dict[str, PatientFiles] = {}
     for place in study.inputs.scans:
         with suppress(InputError):
             record.look_at_batch(place, study.folder.locate(place), sheet_ids, workers)
-            present.update(record.batches[place].patients)
-    return [name for name in newcomers if name in present]
+            present |= {name: files for name, files in record.batches[place].patients.items() if files.digest}
+
+    lines = []
+    if not present.keys().isdisjoint(newcomers):
+        place = study.folder.place_of(path)
+        record.look_at_batch(place, path, sheet_ids, workers)
+        for name, files in record.batches[place].patients.items():
+            if name in present and _differ(files, present[name]):
+                lines.append((name, _in_words(present[name]), _in_words(files)))
+    return pd.DataFrame(lines, columns=["ID", "The earlier files", "The new files"])
+
+
+def _differ(one: PatientFiles, other: PatientFiles) -> bool:
+    """Tell whether two pairs differ in content, or in the names by which something is chosen from them."""
+    return (one.digest, one.structures, one.sequences) != (other.digest, other.structures, other.sequences)
+
+
+def _in_words(files: PatientFiles) -> str:
+    if not files.digest:
+        return plain(files.problem)
+    scan, _ = files.labels
+    return f"{scan} (series: {listing(files.sequences)}; structures: {listing(files.structures)})"
 
 
 def check_second_outlines(workers: Workers, path: Path, sheet_ids: Sequence[str]) -> None:

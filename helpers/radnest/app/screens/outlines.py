@@ -13,11 +13,12 @@ from radnest.app.screens.viewer import viewer
 from radnest.app.sheets.settings import setting_controls
 from radnest.app.widgets.file_box import delete_upload
 from radnest.app.widgets.parts import Part, button, card, column, folded, heading, piece, row, said
-from radnest.errors import InputError, counted
+from radnest.errors import InputError, counted, listing
 from radnest.report.plain_words import plain, plain_sentences
 from radnest.study.records.joining import NO_ID_MATCHES
 
 _TITLE = "Check the outlines"
+_MOST_PROBLEMS_SHOWN = 3
 _LEAST_PAIRED = 0.5
 """Where fewer of the rows than this have a scan, the user is asked before going on."""
 
@@ -81,12 +82,12 @@ def pairing_summary(app: App, overview: Overview) -> Part:
             "tumour's names, in the step Outlines."
         )
         return said([found, *sentences[1:]], "note")
-    if refused:
-        sentences.insert(1, plain(f"{refused[0].id}: {refused[0].problem}"))
-    if len(refused) > 1:
-        sentences[1] = (
-            f"The files of {len(refused)} rows cannot be used as things stand. One is {sentences[1]}"
+    problems = [plain(f"{one.id}: {one.problem}") for one in refused[:_MOST_PROBLEMS_SHOWN]]
+    if len(refused) > _MOST_PROBLEMS_SHOWN:
+        problems.append(
+            f"The files of {listing(one.id for one in refused[_MOST_PROBLEMS_SHOWN:])} cannot be used either."
         )
+    sentences[1:1] = problems
     return said(sentences, "doubt" if overview.pairs["Problem"].any() else "good")
 
 

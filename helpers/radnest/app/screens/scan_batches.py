@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from radnest.app.application import App
 from radnest.app.background.questions import NotReadyError
 from radnest.app.background.tasks import Job
@@ -194,21 +196,22 @@ def _take_batch(app: App, path: Path) -> None:
         workspace.notes.added[place] = datetime.now()
         workspace.save_notes()
 
-    def add_or_ask(known: list[str]) -> None:
-        if not known:
+    def add_or_ask(known: pd.DataFrame) -> None:
+        if known.empty:
             add()
             return
         question = (
             f"The study has scans of {counted(len(known), 'patient')} in this batch already: "
-            f"{listing(known)}. Which files are theirs from before treatment? The batch's other patients are "
-            "added either way."
+            f"{listing(known['ID'])}. Use the new files if they correct the earlier ones, but not if they "
+            "are from a later visit. The batch's other patients are added either way, and you can change "
+            "your mind."
         )
         answers = row(
             button("Use the new files", add),
             button("Keep the earlier files", partial(add, False)),
             button("Cancel", lambda: None),
         )
-        app.panel.tell(card(said(question), answers, tone="question"))
+        app.panel.tell(card(said(question), piece("table", known), answers, tone="question"))
 
     read_what_was_given(
         app,

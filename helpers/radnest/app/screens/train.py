@@ -14,6 +14,7 @@ from radnest.app.jobs.running import fill_study, install_and_run
 from radnest.app.jobs.standing import Overview, TrainingPlan
 from radnest.app.screens.changes import what_has_changed
 from radnest.app.screens.outlines import shifted_ids
+from radnest.app.sheets.study_columns import leak_warnings
 from radnest.app.widgets.parts import Part, button, choice, column, folded, piece, row, said
 from radnest.errors import InputError, counted, listing
 from radnest.protocol import to_yaml
@@ -36,6 +37,9 @@ def draw(app: App) -> Screen:
     assert plan
     parts = [*_settings(app), piece("facts", _facts(app, overview, plan))]
     notices = shifted_ids(app, overview)
+    cohort = workspace.inspection().cohort
+    if cohort:
+        notices.append(leak_warnings(cohort))
     misreadings = plain_sentences(workspace.study.misreadings())
     notices.append(said(misreadings, "problem"))
     if overview.is_trained and not misreadings:

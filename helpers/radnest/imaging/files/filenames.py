@@ -199,6 +199,11 @@ def kind_of_series(name: str) -> str:
     return " ".join(_SEQUENCE_OR_QUALIFIER_WORD.findall(name))
 
 
+def kinds_of_sequence(name: str) -> set[str]:
+    """Give the kinds of sequence in a name. Series are named freely, so only two letters count: T1c is t1."""
+    return {word.casefold()[:2] for word in sequence_words(name)}
+
+
 def has_only_usual_words(name: str) -> bool:
     """Tell whether a name says only what kind of outline or series it is, as `GTV_2` and `T1+C` do."""
     return not _FREE_TEXT.search(_USUAL_WORD.sub(" ", name))

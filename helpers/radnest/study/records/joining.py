@@ -62,10 +62,11 @@ class JoinedCohort:
 
     @property
     def only_in_sheet(self) -> list[str]:
-        """The IDs of the rows that have no scan, in a study of scans."""
+        """The IDs of the rows that have no scan, in a study of scans. A repeated row needs none."""
         if not self.with_scans:
             return []
-        return [name for name in self.cohort.rows.index if name not in self.files]
+        reasons = self.cohort.rows["reason"]
+        return [name for name in reasons.index[reasons != A_COPY] if name not in self.files]
 
     @property
     def identified_count(self) -> int:
@@ -86,6 +87,10 @@ class JoinedCohort:
         if self.only_in_sheet:
             names = listing(self.cohort.names.in_words(self.only_in_sheet), _MOST_IDS_LISTED)
             sentences.append(f"In the sheet, but without a scan: {names}.")
+        copies = self.cohort.rows.index[self.cohort.rows["reason"] == A_COPY]
+        if len(copies):
+            names = listing(dict.fromkeys(self.cohort.names.as_in_the_sheet(copies)), _MOST_IDS_LISTED)
+            sentences.append(f"In the sheet twice, and counted once: {names}.")
         if self.only_in_scans:
             names = listing(self.only_in_scans, _MOST_IDS_LISTED)
             sentences.append(f"With a scan, but not in the sheet: {names}.")

@@ -31,7 +31,7 @@ class DatedScan:
 
 def late_scan_problem(scan: DatedScan, cohort: Iterable[DatedScan]) -> str:
     """Say why a scan is too late to be used, or give "" if it is not. `cohort` is read only if need be."""
-    if scan.days_after_treatment <= _LATE_FROM_DAYS or not _are_dates_real(list(cohort)):
+    if scan.days_after_treatment <= _LATE_FROM_DAYS or not _is_a_real_date(scan.taken, list(cohort)):
         return ""
     return (
         f"The scan is dated {scan.days_after_treatment / _DAYS_A_MONTH:.1f} months after the treatment, so "
@@ -39,8 +39,8 @@ def late_scan_problem(scan: DatedScan, cohort: Iterable[DatedScan]) -> str:
     )
 
 
-def _are_dates_real(scans: list[DatedScan]) -> bool:
-    """Tell whether most scans are dated as planning scans would be, and not all by one made-up day."""
-    fitting = [scan for scan in scans if -_DAYS_OF_PLANNING <= scan.days_after_treatment <= _LATE_FROM_DAYS]
-    distinct_days = {scan.taken for scan in fitting}
-    return len(distinct_days) >= _FEWEST_TO_COMPARE and len(fitting) >= _MOST_SCANS * len(scans)
+def _is_a_real_date(day: date, scans: list[DatedScan]) -> bool:
+    """Tell whether most scans are dated as planning scans would be. A day that most share is made up."""
+    fitting = sum(-_DAYS_OF_PLANNING <= scan.days_after_treatment <= _LATE_FROM_DAYS for scan in scans)
+    on_this_day = sum(scan.taken == day for scan in scans)
+    return fitting >= max(_FEWEST_TO_COMPARE, _MOST_SCANS * len(scans)) and on_this_day <= len(scans) / 2

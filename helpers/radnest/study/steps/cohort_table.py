@@ -1,12 +1,13 @@
 """This module makes cohort.csv: a row for each patient, with their files, their status and any doubts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 import pandas as pd
 
 from radnest.cohort.columns.mask_volumes import with_mask_volumes
 from radnest.imaging.case import VOXEL_COLUMNS
+from radnest.imaging.files.filenames import kinds_of_sequence
 from radnest.measuring.scan import count_grey_levels, grey_level_flags
 from radnest.measuring.sequences import join_remarks, labelled_remark, sequence_prefixes
 from radnest.packing import State
@@ -21,6 +22,7 @@ _UNUSUAL_VOLUME_FACTOR = 10
 _SDS_IN_A_MEDIAN_DEVIATION = 1.4826
 _FEWEST_TO_COMPARE = 5
 
+_NEARLY_ALL = 0.8
 _POOR_DICE = 0.5
 
 
@@ -65,6 +67,7 @@ def _scan_columns(patients: Patients) -> pd.DataFrame:
     prefixes = sequence_prefixes(patients.protocol)
     _, volume_contradictions = with_mask_volumes(patients.cohort.predictors, volumes, patients.cohort.recipe)
     unusual_sizes = _flag_unusual_sizes(table, prefixes)
+    odd_sequences = _flag_odd_sequences(table, prefixes)
 
     all_flags = []
     all_notes = []
@@ -77,7 +80,7 @@ def _scan_columns(patients: Patients) -> pd.DataFrame:
             levels = table.at[name, f"{prefix}grey_levels"]
             level_flags[label] = grey_level_flags(WORDS["tumour"], levels)
 
-        flags = remarks["flags"] + join_remarks(level_flags) + unusual_sizes[name]
+        flags = odd_sequences[name] + remarks["flags"] + join_remarks(level_flags) + unusual_sizes[name]
         flags.append(volume_contradictions.get(name, ""))
         flags.append(_flag_second_outline(patients, name))
         all_flags.append(" ".join(dict.fromkeys(flags)).strip())
@@ -117,6 +120,28 @@ def _flag_second_outline(patients: Patients, name: str) -> str:
             f"The readers' outlines overlap poorly (Dice {dice:.2f}). Check that both show the same tumour."
         )
     return ""
+
+
+def _flag_odd_sequences(table: pd.DataFrame, prefixes: dict[str, str]) -> dict[str, list[str]]:
+    """Give, by ID, flags for series that are named as another kind of sequence than nearly all the others."""
+    flags: dict[str, list[str]] = defaultdict(list)
+    for label, prefix in prefixes.items():
+        if f"{prefix}sequence" not in table:
+            continue
+        kinds = table[f"{prefix}sequence"].dropna().map(kinds_of_sequence)
+        counts = Counter(kind for own in kinds for kind in sorted(own))
+        for usual, count in counts.most_common(1):
+            if count < max(_FEWEST_TO_COMPARE, _NEARLY_ALL * len(table)):
+                continue
+            for name, own in kinds.items():
+                if own and usual not in own:
+                    series = table.at[name, f"{prefix}sequence"]
+                    sentence = (
+                        f"The series is called {series}, while nearly all the others are {usual.upper()}. "
+                        "Check that the right one was exported."
+                    )
+                    flags[str(name)].append(labelled_remark(label, sentence))
+    return flags
 
 
 def _flag_unusual_sizes(table: pd.DataFrame, prefixes: dict[str, str]) -> dict[str, list[str]]:
