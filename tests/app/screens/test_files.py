@@ -120,7 +120,7 @@ def test_a_batch_replaces_a_patients_files_only_if_the_user_says_so(sheet):
     assert len(page.study.inputs.scans) == 1 and "again Uploaded, but not in the study" in page.text()
     page.press("Add as scans")
     page.press("Use the new files")
-    assert "mask_redrawn" in page.study.patients().joined.files["P2"].labels[1]
+    assert "redrawn" in page.study.patients().joined.files["P2"].structures
 
 
 def test_a_folder_without_scans_is_refused(sheet):
