@@ -155,14 +155,14 @@ def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:
     voxel_mm = [float(prepared.acquisition[side]) for side in VOXEL_COLUMNS]
     series_name = str(prepared.acquisition.get("sequence", ""))
     doubts = model.card.applicability.voxel_doubts(voxel_mm, label)
-    doubts += _doubts_about_sequence(series_name, model.card.sequences[label])
+    doubts += doubts_about_sequence(series_name, model.card.sequences[label])
     doubts += brain_mask_flags(prepared, model.protocol)
     if not model.protocol.scans.modality and not model.card.validation.misreadings:
         doubts += doubts_about_modality(modality_taken_for(prepared.found_modality), model.protocol)
     return doubts
 
 
-def _doubts_about_sequence(name: str, usual_names: list[str]) -> list[str]:
+def doubts_about_sequence(name: str, usual_names: list[str]) -> list[str]:
     """Give a sentence if the series is named as another kind of sequence than the training scans were."""
     kinds = filenames.kinds_of_sequence(name)
     usual_kinds = set()

@@ -1,6 +1,9 @@
 import pandas as pd
 import pytest
 
+from radnest.imaging.files.sources import Source
+from radnest.imaging.inventory.catalogue import choose_from, take_catalogue
+from radnest.protocol.scans import ScanSettings
 from tests.imaging.dicom_files import write_rtstruct, write_series
 from tests.imaging.scan_files import grey, placed
 from tests.studies import opened, result
@@ -41,3 +44,12 @@ def test_a_day_that_most_scans_share_is_made_up_but_another_is_not(tmp_path):
     to_the_shared_day = [36 - 8 * number for number in range(7)]
     study = prepared_study(tmp_path, [*to_the_shared_day, 700], treated=treated)
     assert list(result(study, "features.csv")["id"]) == [f"P{number}" for number in range(7)]
+
+
+def test_of_two_visits_in_one_folder_the_later_is_pointed_out(tmp_path):
+    for prefix, day, uid in [("A", "20210304", "1.2.3.1"), ("B", "20190304", "1.2.3.2")]:
+        write_series(tmp_path, placed(grey()), prefix, StudyDate=day, SeriesInstanceUID=uid)
+    write_rtstruct(tmp_path / "rs.dcm")
+    files = Source.at(tmp_path)
+    refusal = choose_from(take_catalogue(files, files, "salt"), ScanSettings(), files, files).refusal
+    assert "t1_mprage #1 was taken 731 days after t1_mprage #2." in refusal

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from radnest.model.new_values import read_for_model
 from radnest.model.predict import Values, in_the_sheets_order, predict_scans, predict_table
 from radnest.model.prediction import RESEARCH_ONLY, prediction_table
 from radnest.model.spread import PERTURBATIONS, with_spread
-from radnest.report.pages.batch import batch_table, outline_warnings, remarks_about_all, tone_of
+from radnest.report.pages.batch import batch_table, how_to_read, outline_warnings, remarks_about_all, tone_of
+from radnest.report.pages.model_description import describe_model
 from radnest.study.batch_prediction import predict_on_workers
 from radnest.study.parallel import Workers
 
@@ -28,6 +30,7 @@ class BatchPredictions:
     """How each row of the table stands out, if it does."""
     about_all: list[str]
     """The remarks about the model, which the table does not repeat."""
+    how_to_read: list[str]
     workbook: bytes
     """The table as it is on the screen, but with those remarks in each row."""
     csv: bytes
@@ -68,11 +71,15 @@ def predict_batch(
     with_warnings = [replace(one, notes=outline_warnings(one) + one.notes) for one in predictions]
     made = [one for one in predictions if one.predicted is not None]
     reliable = [one for one in made if one.reliable]
+    described = describe_model(model)
+    notes = [f"Predicted on {date.today():%Y-%m-%d}.", described.predicts, described.how_well]
+    notes += [*how_to_read(model), RESEARCH_ONLY]
     return BatchPredictions(
         table=batch_table(model, predictions, about_all),
         tones=[tone_of(one) for one in predictions],
         about_all=about_all,
-        workbook=workbook_bytes({title: table, "Note": pd.DataFrame({"Note": [RESEARCH_ONLY]})}),
+        how_to_read=how_to_read(model),
+        workbook=workbook_bytes({title: table, "Note": pd.DataFrame({"Note": notes})}),
         csv=csv_text(prediction_table(model, with_warnings)).encode(),
         not_predicted=[one.id for one in predictions if one.predicted is None],
         unreliable=[one.id for one in made if not one.reliable],

@@ -19,7 +19,7 @@ from radnest.model.frozen import FrozenModel
 from radnest.model.lesions import as_named_in
 from radnest.model.new_values import read_for_model
 from radnest.model.predict import find_new_scans, ids_in_the_sheet, lesion_rows_by_scan
-from radnest.model.scans import lesions_in, settings_for_files
+from radnest.model.scans import doubts_about_sequence, lesions_in, settings_for_files
 from radnest.report.pages.gallery import GalleryCard, by_sequence, three_planes
 from radnest.report.words import capital
 from radnest.study.parallel import Crashed, Workers, guarded
@@ -172,10 +172,13 @@ def _look_at(model: FrozenModel, pair: ScanOutlinePair, lesion: Lesion | None) -
     sequences = prepare_sequences(pair.scan, pair.mask, protocol, lesion)
     pictures = {}
     agreements = {}
+    doubts = []
     for label, prepared in sequences.items():
+        series_name = str(prepared.acquisition.get("sequence", ""))
+        doubts += doubts_about_sequence(series_name, model.card.sequences[label])
         agreement = edge_agreement(prepared.picture)
         if agreement is not None:
             agreements[label] = agreement
         pictures[label] = three_planes(*prepared.view(), protocol.scans.modality_of(label))
     first = next(iter(sequences.values()))
-    return _SeenOutline(pictures, agreements, first.volume_cm3, list(first.flags))
+    return _SeenOutline(pictures, agreements, first.volume_cm3, [*doubts, *first.flags])

@@ -76,10 +76,11 @@ def pairing_summary(app: App, overview: Overview) -> Part:
     outlines = overview.outlines
     refused = [one for one in outlines.cards if one.problem] if outlines else []
     if outlines and refused and what_is_not_chosen(app.workspace.study.protocol, outlines) == "structure":
+        rows = counted(overview.row_count, "row")
+        where = "above" if app.place == "outlines" else "in the step Outlines"
         found = (
-            f"Files were found for {len(outlines.cards)} of the sheet's "
-            f"{counted(overview.row_count, 'row')}. Their lesions are counted once you have ticked the "
-            "tumour's names, in the step Outlines."
+            f"Files were found for {len(outlines.cards)} of the sheet's {rows}. You see which can be used "
+            f"once you have ticked the tumour's names, {where}."
         )
         return said([found, *sentences[1:]], "note")
     problems = [plain(f"{one.id}: {one.problem}") for one in refused[:_MOST_PROBLEMS_SHOWN]]

@@ -16,7 +16,7 @@ from radnest.imaging.dicom.frames import Frame, group_by_position
 from radnest.imaging.dicom.headers import patient_number
 from radnest.imaging.dicom.modality import modality_of
 from radnest.imaging.dicom.privacy import without_identifiers
-from radnest.imaging.dicom.stacking import read_stack
+from radnest.imaging.dicom.stacking import day_taken, read_stack
 from radnest.imaging.dicom.suv import read_suv
 from radnest.imaging.inventory.candidates import Series
 
@@ -69,9 +69,10 @@ def sort_into_series(frames: Iterable[Frame]) -> list[Series]:
         volumes = full_volumes
 
     names = [_name_of(volume) for volume in volumes]
+    days = [day_taken(volume.frames[0]) for volume in volumes]
     counts_so_far: Counter[str] = Counter()
     series = []
-    for name, volume in zip(names, volumes, strict=True):
+    for name, volume, day in zip(names, volumes, days, strict=True):
         first = volume.frames[0]
         description = _description(first)
         aliases = (name, f"{first.get('Modality')} {description} {volume.detail}", description)
@@ -82,6 +83,8 @@ def sort_into_series(frames: Iterable[Frame]) -> list[Series]:
         read = partial(read_stack, volume.frames, unique_name)
         one = Series(unique_name, read, aliases, uid=_series_uid(first), modality=modality_of(first))
         one = replace(one, read_with_padding=partial(read, heed_padding=False))
+        if day:
+            one = replace(one, days_after_the_first=(day - min(filter(None, days))).days)
         if one.modality == "pet":
             one = replace(one, read_suv=partial(read_suv, volume.frames, unique_name))
         series.append(one)

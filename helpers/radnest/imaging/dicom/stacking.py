@@ -59,7 +59,7 @@ def read_stack(
             paddings = {}
         scan = _make_scan(slices, paddings, placement)
         scan.acquisition = _acquisition_settings(first)
-        scan.day = _day_taken(first)
+        scan.day = day_taken(first)
         scan.frame_of_reference = first.frame_of_reference
 
     if placement.is_slanted:
@@ -142,7 +142,7 @@ def _acquisition_settings(frame: Frame) -> dict[str, str | float]:
     return settings
 
 
-def _day_taken(frame: Frame) -> date | None:
+def day_taken(frame: Frame) -> date | None:
     """Give the day of the examination. A planning system may give a series the day of its export."""
     try:
         return date.fromisoformat(str(frame.get("StudyDate")))

@@ -31,6 +31,8 @@ class Series:
     """For a PET series, reads its voxels as body-weight SUV, or raises InputError with the missing field."""
     path: Path | None = field(default=None, repr=False)
     """Its file, if it is a single volume."""
+    days_after_the_first: int = 0
+    """How long after the patient's earliest series it was taken, as far as the headers say."""
 
 
 @dataclass(frozen=True)

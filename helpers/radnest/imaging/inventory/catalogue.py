@@ -46,6 +46,7 @@ class ListedSeries(BaseModel, frozen=True):
     uid: str
     modality: str | None = None
     """What is found of its modality. It is None if that was not looked at."""
+    days_after_the_first: int = 0
 
 
 class ListedStructure(BaseModel, frozen=True):
@@ -88,7 +89,13 @@ def take_catalogue(scan: Source, mask: Source, salt: str) -> Catalogue:
             aliases = _hash_aliases(one.aliases, salt)
             uid = _hash(one.uid, salt)
             series.append(
-                ListedSeries(name=one.name, aliases=aliases, uid=uid, modality=peek_at_modality(one))
+                ListedSeries(
+                    name=one.name,
+                    aliases=aliases,
+                    uid=uid,
+                    modality=peek_at_modality(one),
+                    days_after_the_first=one.days_after_the_first,
+                )
             )
 
         structures = []
@@ -198,7 +205,14 @@ def _stand_in_inventory(catalogue: Catalogue, settings: ScanSettings) -> Invento
         aliases = readable(series.aliases)
         modality = series.modality or ""
         inventory.series.append(
-            Series(series.name, partial(_no_voxels), aliases, series.uid, modality=modality)
+            Series(
+                series.name,
+                partial(_no_voxels),
+                aliases,
+                series.uid,
+                modality=modality,
+                days_after_the_first=series.days_after_the_first,
+            )
         )
     for listed in catalogue.structures:
         aliases = readable(listed.aliases)

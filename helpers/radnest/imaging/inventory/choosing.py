@@ -12,7 +12,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
-from radnest.errors import InputError, listing
+from radnest.errors import InputError, counted, listing
 from radnest.imaging.files import filenames
 from radnest.imaging.inventory.candidates import Series, Structure
 from radnest.imaging.volumes.scan import Scan
@@ -97,6 +97,11 @@ def choose_series(
         held += f" that match {wanted}"
     # Taking each patient's outlined series would silently mix T1 and T2 in one cohort, so it is only named.
     sentences = [f"{label} holds {held}: {_list_names(matches)}."]
+    earliest = min(matches, key=lambda match: match.days_after_the_first)
+    for match in matches[:_MOST_NAMES_LISTED]:
+        days = match.days_after_the_first - earliest.days_after_the_first
+        if days:
+            sentences.append(f"{match.name} was taken {counted(days, 'day')} after {earliest.name}.")
     if len(outlined) == 1:
         sentences.append(f"The outline was drawn on {outlined[0].name}.")
     sentences.append("The series to measure has to be chosen (--sequence).")

@@ -6,6 +6,7 @@ import pandas as pd
 
 from radnest.model.frozen import FrozenModel
 from radnest.model.prediction import Prediction
+from radnest.report.pages.model_description import describe_model
 from radnest.report.plain_words import plain_sentences
 from radnest.report.words import DASH, capital, probability_in_words
 
@@ -71,6 +72,15 @@ def remarks_about_all(model: FrozenModel) -> list[str]:
     """Give the remarks that are about the model, and so stand beside every prediction."""
     validation = model.card.validation
     return plain_sentences(validation.doubts + validation.warnings)
+
+
+def how_to_read(model: FrozenModel) -> list[str]:
+    """Give the threshold behind the predicted classes, and the model's weaknesses."""
+    kind = model.card.outcome_kind
+    threshold = probability_in_words(model.predictor.link.threshold)
+    sentences = [f"The predicted class is “{kind.target}” from the model's threshold of {threshold} upwards."]
+    said_of_all = remarks_about_all(model)
+    return sentences + [caution for caution in describe_model(model).cautions if caution not in said_of_all]
 
 
 def tone_of(prediction: Prediction) -> str:

@@ -95,6 +95,9 @@ def test_a_batch_of_rtstructs_with_other_names_and_headers_is_predicted(model, c
     assert found["probability"].to_dict() == pytest.approx(right["probability"].to_dict(), abs=1e-3)
     page.press("Download for Excel")
     workbook = pd.read_excel(io.BytesIO(page.downloaded()[1]), dtype=str, keep_default_na=False)
+    notes = " ".join(pd.read_excel(io.BytesIO(page.downloaded()[1]), "Note")["Note"])
+    for words in (f"threshold of {load_model(model).predictor.link.threshold:.0%}", "rests on few patients"):
+        assert words in page.text() and words in notes
     assert len(workbook) == 20 and " ".join(workbook.iloc[0]).strip() in page.text()
 
     page.press("Other patients")
@@ -239,7 +242,9 @@ def test_an_outline_beside_its_tumour_comes_first_among_new_patients(model):
         tumour_at = CENTRE + np.array([7, 7, 0]) * (seed == 4)
         is_tumour = np.linalg.norm(places - tumour_at, axis=-1) < 5
         folder = Path("scans", f"P{seed}")
-        write_series(folder, placed((grey(seed) + 600 * is_tumour).astype(np.int16)), PatientID=folder.name)
+        scan = placed((grey(seed) + 600 * is_tumour).astype(np.int16))
+        write_series(folder, scan, PatientID=folder.name, SeriesDescription="t2_tse" if seed == 1 else "t1")
         write_rtstruct(folder / "rs.dcm", {"GTV": ball(CENTRE, 5, 2.0)}, PatientID=folder.name)
     cards = draw_outlines(Workers(1, say=print), load_model(model), Path("scans"), None)
     assert [name for name, card in cards.items() if OFF_THE_EDGES in card.doubts] == ["P4"] == list(cards)[:1]
+    assert [name for name, card in cards.items() if "called t2_tse" in card.doubts] == ["P1"]

@@ -52,7 +52,8 @@ def _ticks(
     return [
         ticks,
         said(
-            f"In the model's study it was called {listing(of_the_study)}. Rare names are not kept."
+            f"In the model's study it was called {listing(of_the_study)}. A model drops a rare name, which "
+            "might be a patient's."
             if known
             else "",
             "quiet",

@@ -153,4 +153,5 @@ def _scans(app: App, given: GivenCohort) -> Part:
             app.panel, given.memory, f"{state_of(app).task} scans", label, app.panel.scratch, take, True
         )
     facts = f"{counted(len(names_in_files(app, given)), 'patient')} with a scan and an outline"
+    facts += " · to add or correct a patient, take these out and drop all the files together"
     return _line(app, given.scans, facts, "good", forget)

@@ -54,7 +54,7 @@ def _predictions(app: App, given: GivenCohort, model: FrozenModel, batch: BatchP
         button("Download for Excel", partial(app.panel.download, "predictions.xlsx", batch.workbook)),
         button("Download as CSV", partial(app.panel.download, "predictions.csv", batch.csv)),
     )
-    parts = [*_warnings(model, batch), downloads]
+    parts = [*_warnings(model, batch), said(batch.how_to_read, "note"), downloads]
 
     table = batch.table
     tones = batch.tones
