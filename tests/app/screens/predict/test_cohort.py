@@ -9,6 +9,7 @@ import SimpleITK as sitk
 from sklearn.metrics import roc_auc_score
 
 import radnest
+from radnest.app.jobs.joining_scans import join_exports
 from radnest.app.jobs.new_outlines import draw_outlines
 from radnest.imaging.outlines.edges import OFF_THE_EDGES
 from radnest.model.frozen import load_model
@@ -18,7 +19,7 @@ from radnest.study.parallel import Workers
 from radnest.study.sharing.bundle import write_bundle
 from tests.app.clicking import AppPage, words_in
 from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
-from tests.imaging.scan_files import grey, placed
+from tests.imaging.scan_files import blob, grey, placed, save
 from tests.studies import QUICK, feature_table, opened
 
 pytestmark = pytest.mark.slow
@@ -248,3 +249,40 @@ def test_an_outline_beside_its_tumour_comes_first_among_new_patients(model):
     cards = draw_outlines(Workers(1, say=print), load_model(model), Path("scans"), None)
     assert [name for name, card in cards.items() if OFF_THE_EDGES in card.doubts] == ["P4"] == list(cards)[:1]
     assert [name for name, card in cards.items() if "called t2_tse" in card.doubts] == ["P1"]
+
+
+def test_a_further_export_adds_patients_and_corrects_one(model, colleague):
+    folder, right = colleague
+    for name, source in {
+        "first/P100": "P100",
+        "first/P101": "P107",
+        "P101": "P101",
+        "third/P102": "P102",
+    }.items():
+        shutil.copytree(folder / "scans" / source, name)
+    right.loc[["P100", "P101", "P102"], ["age"]].to_csv("new.csv")
+    page = AppPage("05_predict", model=model)
+    page.press("Several patients")
+    page.drop("several sheet", "new.csv")
+    page.drop("several scans", shutil.make_archive("first", "zip", "first"))
+    page.drop("several more scans", "P101")
+    assert "The new files are now used for P101" in page.text()
+    page.drop("several more scans", shutil.make_archive("third", "zip", "third"))
+    assert "3 patients with a scan and an outline" in page.text()
+    page.go("Outlines")
+    page.tick("Tumor, links")
+    page.press("Predict for all")
+    page.press("Download as CSV")
+    found = pd.read_csv(io.BytesIO(page.downloaded()[1])).set_index("id")["probability"]
+    assert found.to_dict() == pytest.approx(right["probability"].head(3).to_dict())
+    assert len(list(page.panel.scratch.rglob("rs.dcm"))) == 3
+
+
+def test_exports_with_images_and_masks_in_folders_of_their_own_are_joined():
+    for export, numbers in {"one": (1, 2), "other": (2, 3)}.items():
+        for number in numbers:
+            save(grey(number + 10 * (export == "other")), Path(export, "images", f"P{number}.nii.gz"))
+            save(blob(), Path(export, "masks", f"P{number}.nii.gz"))
+    names, replaced = join_exports(Workers(1, say=print), Path("one"), Path("other"), Path("joined"))
+    assert list(names) == ["P1", "P2", "P3"] and replaced == ["P2"]
+    assert Path("joined/P2/images/P2.nii.gz").read_bytes() == Path("other/images/P2.nii.gz").read_bytes()

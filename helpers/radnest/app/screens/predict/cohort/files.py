@@ -9,6 +9,7 @@ import pandas as pd
 from radnest.app.application import App, Screen
 from radnest.app.background.questions import NotReadyError
 from radnest.app.jobs.intake import check_sheet
+from radnest.app.jobs.joining_scans import join_exports
 from radnest.app.jobs.new_outlines import look_at_batch
 from radnest.app.screens.predict.cohort.given import (
     names_in_files,
@@ -18,10 +19,11 @@ from radnest.app.screens.predict.cohort.moving_on import main_button
 from radnest.app.screens.predict.state import GivenCohort, discard, state_of
 from radnest.app.screens.sheet_files import size_of
 from radnest.app.widgets.file_box import file_box, name_of
-from radnest.app.widgets.parts import Part, button, column, folded, heading, piece, row
+from radnest.app.widgets.parts import Part, button, column, folded, heading, piece, row, said
+from radnest.app.widgets.receiver import unused_folder
 from radnest.cohort.columns.form_fields import fields_for
 from radnest.cohort.writing import workbook_bytes
-from radnest.errors import counted
+from radnest.errors import counted, listing
 from radnest.imaging.loading import NamesInFiles
 from radnest.model.frozen import FrozenModel
 
@@ -153,5 +155,36 @@ def _scans(app: App, given: GivenCohort) -> Part:
             app.panel, given.memory, f"{state_of(app).task} scans", label, app.panel.scratch, take, True
         )
     facts = f"{counted(len(names_in_files(app, given)), 'patient')} with a scan and an outline"
-    facts += " · to add or correct a patient, take these out and drop all the files together"
-    return _line(app, given.scans, facts, "good", forget)
+    return column(_line(app, given.scans, facts, "good", forget), _further_scans(app, given, given.scans))
+
+
+def _further_scans(app: App, given: GivenCohort, earlier: Path) -> Part:
+    def take(later: Path) -> None:
+        joined = unused_folder(app.panel.scratch) / "Your exports"
+
+        def keep(result: tuple[dict[str, NamesInFiles], list[str]]) -> None:
+            names, replaced = result
+            given.scans = joined
+            given.memory["names in", joined] = names
+            for name in replaced:
+                given.left_out.pop(name, None)
+            discard(app, earlier, later)
+            if replaced:
+                app.panel.tell(said(f"The new files are now used for {listing(replaced)}.", "good"))
+
+        give_up = partial(discard, app, later, joined)
+        app.panel.start(
+            "Adding the scans",
+            join_exports,
+            earlier,
+            later,
+            joined,
+            then=keep,
+            on_failure=give_up,
+            on_stop=give_up,
+        )
+
+    label = "Add further patients, or a patient's corrected export in place of the earlier one"
+    return file_box(
+        app.panel, given.memory, f"{state_of(app).task} more scans", label, app.panel.scratch, take, True
+    )
