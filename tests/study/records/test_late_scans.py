@@ -4,6 +4,7 @@ import pytest
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.catalogue import choose_from, take_catalogue
 from radnest.protocol.scans import ScanSettings
+from radnest.study.sharing.private_names import without_private_names
 from tests.imaging.dicom_files import write_rtstruct, write_series
 from tests.imaging.scan_files import grey, placed
 from tests.studies import opened, result
@@ -53,3 +54,13 @@ def test_of_two_visits_in_one_folder_the_later_is_pointed_out(tmp_path):
     files = Source.at(tmp_path)
     refusal = choose_from(take_catalogue(files, files, "salt"), ScanSettings(), files, files).refusal
     assert "t1_mprage #1 was taken 731 days after t1_mprage #2." in refusal
+    chosen = choose_from(
+        take_catalogue(files, files, "salt"), ScanSettings(sequence=["t1_mprage #2"]), files, files
+    )
+    assert "t1_mprage #2, which is measured, was taken 731 days before t1_mprage #1" in chosen.flags[0]
+
+
+def test_the_number_of_one_patients_visit_is_not_handed_on_to_new_patients(tmp_path):
+    study = prepared_study(tmp_path, [0] * 8)
+    study.set({"scans.sequence": "t1_mprage|t1_mprage #2"})
+    assert without_private_names(study.protocol, study.patients()).scans.sequence == ("t1_mprage",)

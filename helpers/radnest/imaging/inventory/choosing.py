@@ -18,6 +18,8 @@ from radnest.imaging.inventory.candidates import Series, Structure
 from radnest.imaging.volumes.scan import Scan
 
 _Candidate = TypeVar("_Candidate", Series, Structure)
+A_LATER_VISIT = "The files hold a later visit too"
+"""This opens a flag. For a new patient it is a doubt, since the latest scan is usually the one meant."""
 _MOST_NAMES_LISTED = 40
 _DEFAULT_LABEL = "1"
 
@@ -77,7 +79,7 @@ def choose_series(
     if wanted:
         matches = _match_series(series, wanted)
     if len(matches) == 1:
-        return matches[0], []
+        return matches[0], _flag_other_visits(matches[0], series)
     if wanted and len(series) == 1 and _can_stand_for(series[0], wanted):
         return series[0], []
     if not matches:
@@ -90,7 +92,7 @@ def choose_series(
     are_repeats = len({match.aliases for match in matches}) == 1
     if are_repeats and len(outlined) == 1:
         flag = f"Of {len(matches)} series with one name, the outlined one is measured: {outlined[0].name}."
-        return outlined[0], [flag]
+        return outlined[0], [flag, *_flag_other_visits(outlined[0], series)]
 
     held = f"{len(matches)} series"
     if wanted:
@@ -106,6 +108,21 @@ def choose_series(
         sentences.append(f"The outline was drawn on {outlined[0].name}.")
     sentences.append("The series to measure has to be chosen (--sequence).")
     raise InputError(" ".join(sentences))
+
+
+def _flag_other_visits(chosen: Series, series: Sequence[Series]) -> list[str]:
+    """Give a flag for each repeat of the chosen series from another day. Numbers do not tell the order."""
+    flags = []
+    for other in series:
+        days = chosen.days_after_the_first - other.days_after_the_first
+        if days and other.aliases == chosen.aliases:
+            order = "after" if days > 0 else "before"
+            opening = "The files hold an earlier visit too" if days > 0 else A_LATER_VISIT
+            flags.append(
+                f"{opening}: {chosen.name}, which is measured, was taken "
+                f"{counted(abs(days), 'day')} {order} {other.name}. Check that it is the planning scan."
+            )
+    return flags
 
 
 def _match_series(series: Sequence[Series], wanted: str) -> list[Series]:

@@ -1,5 +1,6 @@
 """This module takes the names that could identify someone out of a protocol that is to leave its study."""
 
+import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -110,7 +111,8 @@ def _harmless(spellings: Sequence[str], names_by_patient: NamesByPatient) -> lis
     kept = []
     for spelling in spellings:
         patient_count = sum(_occurs_in(spelling, names) for names in names_by_patient)
-        if patient_count >= FEWEST_PATIENTS or has_only_usual_words(spelling):
+        is_numbered = re.search(r" #\d+$", spelling)  # One patient's "T1 #2" says nothing about another's.
+        if patient_count >= FEWEST_PATIENTS or (has_only_usual_words(spelling) and not is_numbered):
             kept.append(spelling)
     return kept
 

@@ -286,3 +286,13 @@ def test_exports_with_images_and_masks_in_folders_of_their_own_are_joined():
     names, replaced = join_exports(Workers(1, say=print), Path("one"), Path("other"), Path("joined"))
     assert list(names) == ["P1", "P2", "P3"] and replaced == ["P2"]
     assert Path("joined/P2/images/P2.nii.gz").read_bytes() == Path("other/images/P2.nii.gz").read_bytes()
+
+
+def test_a_prediction_from_the_earlier_of_two_visits_is_not_to_be_relied_on(model):
+    folder = Path("scans/P1")
+    for prefix, day, uid in [("A", "20210304", "1.2.3.1"), ("B", "20190304", "1.2.3.2")]:
+        write_series(folder, placed(grey()), prefix, StudyDate=day, SeriesInstanceUID=uid)
+    write_rtstruct(folder / "rs.dcm")
+    for series, is_doubted in {"t1_mprage #1": False, "t1_mprage #2": True}.items():
+        found = predict_one(load_model(model).reading(sequence=[series]), folder, folder, {"age": "55"})
+        assert any("later visit" in doubt for doubt in found.doubts) == is_doubted
