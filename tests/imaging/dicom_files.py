@@ -121,6 +121,20 @@ def write_export(folder, **attributes):
     return folder
 
 
+def write_visits(folder, days, seed=0):
+    """Write a scan and its own outline for each day. The outlines' radii are 5, 6 and 7 mm, in that order."""
+    for number, day in enumerate(days):
+        own = folder / f"visit{number}"
+        series = f"1.2.3.{seed + number + 1}"
+        write_series(
+            own, placed(grey(seed + number)), StudyDate=day, SeriesInstanceUID=series, PatientID=folder.name
+        )
+        write_rtstruct(
+            own / "RS.dcm", {"GTV": ball(CENTRE, 5 + number, 2.0)}, drawn_on=series, PatientID=folder.name
+        )
+    return folder
+
+
 def circle(centre, radius, axes=None):
     angles = np.linspace(0, 2 * np.pi, 90, endpoint=False)
     flat = radius * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])

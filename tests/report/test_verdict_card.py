@@ -50,6 +50,7 @@ def test_it_is_green_only_if_every_test_is_passed():
         ({"needed": 101}, "doubt", "100 patients, where at least 101 are needed"),
         ({"changed": 3}, "doubt", "in 30% of the tries"),
         ({"warnings": ["'coverage' may be a leak."]}, "doubt", "'coverage' may be a leak."),
+        ({"warnings": ["'coverage' may be a leak."]}, "doubt", "a suspect predictor may be the reason"),
     ],
 )
 def test_one_weak_test_colours_it_and_is_named(figures, grade, words):

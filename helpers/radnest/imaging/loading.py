@@ -6,6 +6,7 @@ series, paints the structures on its grid, and checks the result.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 import SimpleITK as sitk
@@ -16,6 +17,7 @@ from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.candidates import Inventory, Series, Structure
 from radnest.imaging.inventory.choosing import choose_series, choose_structures, structures_called
 from radnest.imaging.inventory.inspection import open_inventory
+from radnest.imaging.inventory.visits import series_to_offer, structures_to_offer
 from radnest.imaging.modality import found_modality
 from radnest.imaging.outlines import checks
 from radnest.imaging.outlines.canvas import Canvas
@@ -52,9 +54,12 @@ class NamesInFiles:
 def list_contents(scan: Source, mask: Source) -> NamesInFiles:
     """List the structures and sequences in a patient's files."""
     with open_inventory(scan, mask) as inventory:
-        structures = [structure.name for structure in inventory.structures]
-        sequences = [series.name for series in inventory.series if series.name]
-        return NamesInFiles(structures, sequences, inventory.identified)
+        return names_to_offer(inventory)
+
+
+def names_to_offer(inventory: Inventory) -> NamesInFiles:
+    """Give the names in an inventory. What recurs at several visits is named once."""
+    return NamesInFiles(structures_to_offer(inventory), series_to_offer(inventory), inventory.identified)
 
 
 def load_case(
@@ -227,10 +232,10 @@ def choose_outlined_series(
     inventory: Inventory, settings: ScanSettings, source: Source
 ) -> tuple[Series, list[str]]:
     """Give the series that the settings name, and any flags. Among repeats it is the outlined one."""
-    outlined_uids: set[str] = set()
-    for structure in inventory.structures:
-        outlined_uids |= structure.drawn_on
-    return choose_series(inventory.series, settings.spellings, outlined_uids, source.label)
+    planned_by = date.max if settings.visit == "latest" else source.treated
+    return choose_series(
+        inventory.series, settings.spellings, inventory.outlined_uids, source.label, planned_by
+    )
 
 
 def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: Source) -> tuple[Series, Scan]:

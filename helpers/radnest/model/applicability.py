@@ -197,6 +197,12 @@ class Applicability(BaseModel, frozen=True):
             )
         return doubts
 
+    def doubts_about_columns(self, rows: pd.DataFrame) -> list[list[str]]:
+        """Give what `doubts` gives, for rows that hold only some of the model's columns, as a sheet does."""
+        ranges = {name: usual for name, usual in self.ranges.items() if name in rows}
+        categories = {name: known for name, known in self.categories.items() if name in rows}
+        return self.model_copy(update={"ranges": ranges, "categories": categories}).doubts(rows)
+
     def voxel_doubts(self, voxel_mm: Sequence[float], label: str = "") -> list[str]:
         """Give a sentence if a scan's voxels are much smaller or larger than the training scans'."""
         ranges = self.voxel_mm.get(label, [])

@@ -85,6 +85,8 @@ class FrozenModel:
     image_check: State | None
     stated_modalities: frozenset[str] = frozenset()
     """The labels of the sequences of which the user has said that the new files have the model's modality."""
+    is_under_test: bool = False
+    """Whether it is used on patients whose outcome is known, and so may show in a later scan."""
 
     @property
     def table_columns(self) -> list[str]:
@@ -141,10 +143,14 @@ class FrozenModel:
 
     @property
     def measuring_protocol(self) -> Protocol:
-        """The protocol for new scans. A model that records no modality measures them as they are stored."""
-        if self.protocol.scans.modality:
-            return self.protocol
-        return self.protocol.changed({"scans.modality": AS_STORED})
+        """The protocol for new scans. A model that records no modality measures them as they are stored.
+
+        A new patient is still to be treated, so of several visits the latest is measured.
+        """
+        scans = self.protocol.scans
+        visit = "planning" if self.is_under_test else "latest"
+        scans = scans.model_copy(update={"visit": visit, "modality": scans.modality or (AS_STORED,)})
+        return self.protocol.model_copy(update={"scans": scans})
 
     def to_bytes(self) -> bytes:
         """Give the content of the model's file."""

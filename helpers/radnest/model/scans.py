@@ -10,7 +10,7 @@ from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.imaging.files import filenames
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.catalogue import take_catalogue
-from radnest.imaging.inventory.choosing import A_LATER_VISIT
+from radnest.imaging.inventory.visits import A_LATER_VISIT
 from radnest.imaging.loading import place_lesions
 from radnest.imaging.modality import map_level, modality_misfit, modality_taken_for, scale_misfit
 from radnest.imaging.preparation.patch import Patch
@@ -157,7 +157,8 @@ def _doubts(model: FrozenModel, label: str, prepared: Prepared) -> list[str]:
     series_name = str(prepared.acquisition.get("sequence", ""))
     doubts = model.card.applicability.voxel_doubts(voxel_mm, label)
     doubts += doubts_about_sequence(series_name, model.card.sequences[label])
-    doubts += [flag for flag in prepared.flags if flag.startswith(A_LATER_VISIT)]
+    if not model.is_under_test:
+        doubts += [flag for flag in prepared.flags if flag.startswith(A_LATER_VISIT)]
     doubts += brain_mask_flags(prepared, model.protocol)
     if not model.protocol.scans.modality and not model.card.validation.misreadings:
         doubts += doubts_about_modality(modality_taken_for(prepared.found_modality), model.protocol)

@@ -112,8 +112,8 @@ def _left_out(value: Any) -> dict[Any, Any]:
         # These record a reading, whose results are in the keys themselves.
         left_out.update(proposed=True, kept_readings=True, outcome_names=True)
     if isinstance(value, ScanSettings):
-        # The keys of prepared and measured scans hold the settings that follow from these.
-        left_out.update(modality=True, per_modality=True, keep_settings=True)
+        # The keys of prepared and measured scans hold the settings and the choices that follow from these.
+        left_out.update(modality=True, per_modality=True, keep_settings=True, visit=True)
     if isinstance(value, ModelSettings):
         left_out["candidates"] = _later_classifiers_at_default(value)
     return left_out

@@ -38,6 +38,9 @@ class ScanSettings(Settings):
     lesions: Literal["together", "largest", "each"] = "together"
     """What to measure when an outline falls into separate pieces. `each` gives a row to each piece, or to
     each of several structures."""
+    visit: Literal["planning", "latest"] = "planning"
+    """Which visit to measure where a patient's DICOM files hold several with outlines. `planning` is the last
+    up to the sheet's treatment date, or else the earliest."""
     brain: tuple[str, ...] = ()
     """The names that the brain's mask has among a patient's outlines. The rim and the edge keep within it."""
     rim: tuple[str, ...] = ()

@@ -79,6 +79,8 @@ def verdict_card(
     target = f"“{model.card.outcome_kind.target}”"
     if against_chance.grade == "problem":
         headline = f"In these patients, the model was {validation.shortfall} at predicting {target}."
+    elif validation.caveats:
+        headline = f"The model seems to predict {target}, but a suspect predictor may be the reason."
     elif against_simpler and against_simpler.grade == "problem":
         headline = (
             f"The model predicts {target} better than chance, but a simpler model does as well or better."

@@ -127,6 +127,13 @@ def test_scans_go_by_numbers_and_not_by_names_unless_an_earlier_release_went_by_
     assert sheet.headers["id"] == header
 
 
+@pytest.mark.parametrize("header", ["Patient name", "Patient", "Name"])
+def test_in_a_short_sheet_too_scans_go_by_numbers_and_not_by_names(tmp_path, header):
+    table = pd.DataFrame({header: ["Aaaa, B", "Cccc, D", "Eeee, F"], "MRN": [7310137, 7410548, 7511233]})
+    table.to_csv(tmp_path / "sheet.csv", index=False)
+    assert open_sheets(tmp_path / "sheet.csv", TableSettings(), needs_ids=True)[0].headers["id"] == "MRN"
+
+
 def test_rows_that_count_on_under_any_header_belong_to_the_id_above_them(tmp_path):
     rows = ["id,Met #,age,y", "A,1,50,0", ",2,50,1", ",3,50,0", "B,1,60,1", "B,2,60,0", "C,1,70,1", ",2,70,1"]
     cohort = load_text(tmp_path, "\n".join([*rows, "D,1,40,0"]), outcome="y")

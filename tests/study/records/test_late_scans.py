@@ -1,11 +1,12 @@
 import pandas as pd
 import pytest
 
+from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.catalogue import choose_from, take_catalogue
 from radnest.protocol.scans import ScanSettings
 from radnest.study.sharing.private_names import without_private_names
-from tests.imaging.dicom_files import write_rtstruct, write_series
+from tests.imaging.dicom_files import write_rtstruct, write_series, write_visits
 from tests.imaging.scan_files import grey, placed
 from tests.studies import opened, result
 
@@ -54,10 +55,54 @@ def test_of_two_visits_in_one_folder_the_later_is_pointed_out(tmp_path):
     files = Source.at(tmp_path)
     refusal = choose_from(take_catalogue(files, files, "salt"), ScanSettings(), files, files).refusal
     assert "t1_mprage #1 was taken 731 days after t1_mprage #2." in refusal
-    chosen = choose_from(
-        take_catalogue(files, files, "salt"), ScanSettings(sequence=["t1_mprage #2"]), files, files
-    )
-    assert "t1_mprage #2, which is measured, was taken 731 days before t1_mprage #1" in chosen.flags[0]
+
+
+def study_of_visits(folder, days_of_each_patient, dates=TREATED):
+    """Each visit's outline is larger than the one before it in the list, which tells them apart."""
+    for number, days in enumerate(days_of_each_patient):
+        visits = [f"{TREATED[number] + pd.Timedelta(days=day):%Y%m%d}" for day in days]
+        write_visits(folder / "scans" / f"P{number}", visits, seed=10 * number)
+    study, _ = opened(folder / "study", {"table.outcome": "y", "extraction.classes": ["firstorder"]})
+    sheet = pd.DataFrame({"id": [f"P{number}" for number in range(8)], "y": [0, 1] * 4})
+    study.use_table(sheet if dates is None else sheet.assign(treatment_date=dates))
+    study.add_scans(folder / "scans")
+    study.run("extract")
+    return study
+
+
+def visits_measured(study):
+    volumes = result(study, "cohort.csv")["volume_cm3"]
+    return list((volumes > 1.2 * volumes.min()).astype(int) + (volumes > 2.1 * volumes.min()))
+
+
+VISITS = [[0], [-1], [-3], [0], [0], [-2, 400], [365, 0], [500, -400, -1]]
+
+
+def test_each_patients_planning_scan_is_found_among_their_visits(tmp_path):
+    study = study_of_visits(tmp_path, VISITS)
+    assert visits_measured(study) == [0, 0, 0, 0, 0, 0, 1, 2]
+    assert "a later visit too, 365 days after" in result(study, "cohort.csv")["flags"][6]
+    offered = [files.names_to_offer for files in study.patients().joined.files.values()]
+    assert {(*own.sequences, *own.structures) for own in offered} == {("t1_mprage", "GTV")}
+
+
+@pytest.mark.parametrize("dates", [None, TREATED + pd.Timedelta(days=600)])
+def test_without_believable_dates_the_earliest_visit_is_measured(tmp_path, dates):
+    assert visits_measured(study_of_visits(tmp_path, VISITS, dates)) == [0, 0, 0, 0, 0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("sheet_ids", "found"),
+    [
+        (["P1", "P2"], ["P1", "P2"]),
+        (["P1", "P1_1", "P1_2", "P2"], ["P2", "visit0", "visit1"]),
+        ([], ["P1_visit0", "P1_visit1", "P2_visit0", "P2_visit1"]),
+    ],
+)
+def test_folders_of_visits_are_joined_only_for_a_patient_with_one_row(tmp_path, sheet_ids, found):
+    for name in ("P1", "P2"):
+        write_visits(tmp_path / name, ["20190304", "20210304"])
+    assert [pair.id for pair in find_patients(tmp_path, sheet_ids).pairs] == found
 
 
 def test_the_number_of_one_patients_visit_is_not_handed_on_to_new_patients(tmp_path):

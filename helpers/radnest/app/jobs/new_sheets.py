@@ -23,6 +23,8 @@ class NewReading:
     """What the model needs from the sheet."""
     patients: NewPatients | None = None
     outcome_counts_as: dict[str, str] = field(default_factory=dict)
+    odd_values: list[str] = field(default_factory=list)
+    """A sentence for each patient whose values would make their prediction unreliable."""
 
 
 def read_new_sheets(workers: Workers, model: FrozenModel, sheets: NewSheets) -> NewReading:
@@ -38,6 +40,7 @@ def read_new_sheets(workers: Workers, model: FrozenModel, sheets: NewSheets) -> 
         sheet = found.sheet = patients.sheet
         found.serial_volumes = patients.serial_volumes
         ask_about_rows_for_structures(sheet, patients.names)
+        reading.odd_values = _odd_values(patients, model, reading.fields)
         if sheets.with_outcomes:
             outcomes = read_outcomes(sheet, patients.serial_volumes, model.protocol.endpoint)
             reading.outcome_counts_as = outcomes.counts_as
@@ -48,3 +51,19 @@ def read_new_sheets(workers: Workers, model: FrozenModel, sheets: NewSheets) -> 
     if found.sheet is not None:
         found.questions += found.sheet.log.questions
     return reading
+
+
+def _odd_values(patients: NewPatients, model: FrozenModel, fields: list[Field]) -> list[str]:
+    """Give the doubts about each patient's values, but for those that an outline may supply."""
+    from_the_outline = {needed.name for needed in fields if needed.optional}
+    typed = [
+        name for name in model.predictor.columns if from_the_outline.isdisjoint(model.recipe.sources(name))
+    ]
+    rows = patients.predictors.filter(items=typed).dropna(axis=1, how="all")
+    if rows.empty:
+        return []
+    sentences = []
+    for name, doubts in zip(rows.index, model.card.applicability.doubts_about_columns(rows), strict=True):
+        if doubts or patients.doubts[name]:
+            sentences.append(f"{name}: {' '.join(patients.doubts[name] + doubts)}")
+    return sentences

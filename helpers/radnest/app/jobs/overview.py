@@ -87,9 +87,10 @@ def _look_at_patients(overview: Overview, patients: Patients) -> None:
         overview.pairs = _pairs(joined)
         # The rows of a patient's lesions have the same files, which count once.
         files = {own.digest or name: own for name, own in joined.files.items()}.values()
+        names = [own.names_to_offer for own in files if own.structures or not own.problem]
         overview.outlines = Outlines(
-            structures=[own.structures for own in files if own.structures or not own.problem],
-            sequences=[own.sequences for own in files if own.sequences or not own.problem],
+            structures=[own.structures for own in names],
+            sequences=[own.sequences for own in names],
             lesion_question=joined.lesion_question,
             lesion_matches=joined.lesion_matches,
         )

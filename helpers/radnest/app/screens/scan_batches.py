@@ -40,7 +40,8 @@ def batches(app: App) -> list[Part]:
     workspace = app.workspace
     places = workspace.study.inputs.scans
     lines = []
-    for number, place in enumerate(places, 1):
+    as_added = sorted(places, key=lambda place: workspace.notes.added.get(place, datetime.min))
+    for number, place in enumerate(as_added, 1):
         lines.append(_batch(app, number, place))
         lines += _dropped_together(app, number, place)
     if not app.panel.is_at_work:

@@ -20,10 +20,12 @@ from radnest.app.widgets.parts import Part, button, card, choice, column, folded
 from radnest.cohort.columns.form_fields import Field
 from radnest.cohort.columns.template import COLUMNS
 from radnest.columns import image_group
+from radnest.errors import counted
 from radnest.model.frozen import FrozenModel
 from radnest.report.plain_words import label_of, plain_sentences
 
 _MOST_COLUMNS_LISTED = 40
+_MOST_PATIENTS_LISTED = 8
 
 
 def new_columns(
@@ -56,9 +58,21 @@ class _ModelColumnLines:
         return [
             column(*news),
             column(heading("What the model needs, and your column for it"), row(*lines, classes="rn-fields")),
+            column(*self._odd_values()),
             column(*outcome),
             folded("More options: rows, headers and dates", editor.memory, self._more_options),
         ]
+
+    def _odd_values(self) -> list[Part]:
+        odd = plain_sentences(self.reading.odd_values)
+        if not odd or self.editor.inspection.questions:
+            return []
+        advice = (
+            "You can go on, and these predictions are then marked. To mend a slip, correct your sheet and "
+            "give it again. If a value is only another word or unit, say so under “Codes” or “Unit” above."
+        )
+        title = f"Unusual values: {counted(len(odd), 'patient')}"
+        return [heading(title), said(odd[:_MOST_PATIENTS_LISTED], "doubt"), said(advice, "quiet")]
 
     def _more_options(self) -> list[Part]:
         layout = setting_controls(self.editor, "sheet", "header_row", "date_order", "decimal")

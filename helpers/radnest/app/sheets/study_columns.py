@@ -55,7 +55,7 @@ def _likely_treatment_date(editor: SheetEditor) -> list[Part]:
         buttons.append(button(f"Use “{meaning.header}” as the treatment date", use))
     if not buttons:
         return []
-    why = "With a treatment date, the latest patients form the test set, which is the stricter test."
+    why = "With a treatment date, a test set is made of the latest patients, which is the stricter test."
     return [row(*buttons, said(why, "quiet"))]
 
 

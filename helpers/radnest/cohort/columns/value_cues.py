@@ -180,11 +180,11 @@ def _starts_like_a_measurement(text: str) -> bool:
     return bool(re.fullmatch(r"\d+([.,]\d+)?(\s+\D\S*)?", text))
 
 
-def looks_like_personal_names(column: SheetColumn) -> bool:
+def looks_like_personal_names(column: SheetColumn, fewest: int = _FEWEST_TO_JUDGE) -> bool:
     """Tell whether the cells are words without digits, as ``Surname, Given name`` is."""
     distinct = set(column.filled)
     are_words = sum(not re.search(r"\d", text) and len(text) > 3 for text in distinct)
-    return len(distinct) >= _FEWEST_TO_JUDGE and are_words >= _MOST * len(distinct)
+    return len(distinct) >= fewest and are_words >= _MOST * len(distinct)
 
 
 def looks_like_numbered_codes(column: SheetColumn) -> bool:

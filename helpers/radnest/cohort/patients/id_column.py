@@ -51,7 +51,7 @@ def id_candidates(table: Table, settings: TableSettings, needed: bool) -> list[s
         candidates += others
     is_an_earlier_study = not set(candidates).isdisjoint(settings.kept_readings.get("unrecognised", ()))
     if needed and not is_an_earlier_study:  # Exports go by numbers, and two patients may share a name.
-        candidates.sort(key=lambda header: value_cues.looks_like_personal_names(table[header]))
+        candidates.sort(key=lambda header: value_cues.looks_like_personal_names(table[header], fewest=1))
     as_before = [header for header in free if _was_the_id(header, settings)]
     return list(dict.fromkeys([*as_before, *candidates]))
 

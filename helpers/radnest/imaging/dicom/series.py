@@ -69,10 +69,9 @@ def sort_into_series(frames: Iterable[Frame]) -> list[Series]:
         volumes = full_volumes
 
     names = [_name_of(volume) for volume in volumes]
-    days = [day_taken(volume.frames[0]) for volume in volumes]
     counts_so_far: Counter[str] = Counter()
     series = []
-    for name, volume, day in zip(names, volumes, days, strict=True):
+    for name, volume in zip(names, volumes, strict=True):
         first = volume.frames[0]
         description = _description(first)
         aliases = (name, f"{first.get('Modality')} {description} {volume.detail}", description)
@@ -82,9 +81,7 @@ def sort_into_series(frames: Iterable[Frame]) -> list[Series]:
             unique_name = f"{name} #{counts_so_far[name]}"
         read = partial(read_stack, volume.frames, unique_name)
         one = Series(unique_name, read, aliases, uid=_series_uid(first), modality=modality_of(first))
-        one = replace(one, read_with_padding=partial(read, heed_padding=False))
-        if day:
-            one = replace(one, days_after_the_first=(day - min(filter(None, days))).days)
+        one = replace(one, read_with_padding=partial(read, heed_padding=False), day=day_taken(first))
         if one.modality == "pet":
             one = replace(one, read_suv=partial(read_suv, volume.frames, unique_name))
         series.append(one)

@@ -8,7 +8,7 @@ from pathlib import Path
 from radnest.errors import InputError, counted, listing
 from radnest.imaging.files import filenames
 from radnest.imaging.files.layouts import FileGroup, group_by_patient, has_scan_and_outline
-from radnest.imaging.files.patient_ids import assign_ids
+from radnest.imaging.files.patient_ids import assign_ids, join_visits
 from radnest.imaging.files.sources import Source
 from radnest.imaging.files.survey import Survey, survey_files
 
@@ -51,7 +51,8 @@ def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Pairing
             f"No scans were found in {root.label}. They must be DICOM, NIfTI, NRRD or MHA files; "
             "pictures such as PNG or JPEG cannot be measured."
         )
-    groups = group_by_patient(survey.files)
+    sheet_ids = list(sheet_ids)
+    groups = join_visits(group_by_patient(survey.files), sheet_ids)
 
     lone_patient_folder = None
     if len(groups) + len(survey.refused) == 1:

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date
 from os.path import commonpath
 from pathlib import Path
 
@@ -25,6 +26,8 @@ class Source:
     path: Path
     members: tuple[str, ...] = ()
     """Files and folders under `path`, through any ZIPs, as in `P7/T1.zip/1.dcm`. If empty, all are meant."""
+    treated: date | None = field(default=None, compare=False)
+    """The day of the patient's treatment, which picks among several visits. It is not stored."""
 
     @classmethod
     def at(cls, path: str | Path) -> "Source":

@@ -27,6 +27,8 @@ class SurveyedFile:
     """The patient number in its DICOM header, which serves to sort files and is never shown."""
     frame_of_reference: str = field(default="", repr=False)
     """The UID of its DICOM coordinate system."""
+    day: str = field(default="", repr=False)
+    """Its DICOM study date, as it is written."""
 
     @property
     def folders(self) -> list[str]:
@@ -110,6 +112,7 @@ def _add_if_dicom(entry: FileEntry, survey: Survey) -> None:
                 is_dicom=True,
                 header_id=headers.patient_number(header),
                 frame_of_reference=str(header.get("FrameOfReferenceUID") or ""),
+                day=str(header.get("StudyDate") or ""),
             )
             survey.files.append(file)
 

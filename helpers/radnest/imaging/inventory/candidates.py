@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -31,8 +32,8 @@ class Series:
     """For a PET series, reads its voxels as body-weight SUV, or raises InputError with the missing field."""
     path: Path | None = field(default=None, repr=False)
     """Its file, if it is a single volume."""
-    days_after_the_first: int = 0
-    """How long after the patient's earliest series it was taken, as far as the headers say."""
+    day: date | None = field(default=None, repr=False)
+    """When it was taken, if the headers say."""
 
 
 @dataclass(frozen=True)
@@ -62,3 +63,8 @@ class Inventory:
     """Whether any DICOM header still names the patient."""
     damaged: list[str] = field(default_factory=list)
     """A message for each file that could not be read."""
+
+    @property
+    def outlined_uids(self) -> set[str]:
+        """The UIDs of the DICOM series on which any structure was drawn."""
+        return {uid for structure in self.structures for uid in structure.drawn_on}

@@ -12,6 +12,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import partial
 from typing import Any, NoReturn
 
@@ -22,7 +23,7 @@ from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.candidates import Inventory, Series, Structure
 from radnest.imaging.inventory.choosing import normalise_name, structures_called, words_of
 from radnest.imaging.inventory.inspection import open_inventory
-from radnest.imaging.loading import choose_outlined_series, choose_tumours
+from radnest.imaging.loading import NamesInFiles, choose_outlined_series, choose_tumours, names_to_offer
 from radnest.imaging.modality import peek_at_modality
 from radnest.imaging.volumes.scan import Scan
 from radnest.protocol.scans import ScanSettings
@@ -46,7 +47,7 @@ class ListedSeries(BaseModel, frozen=True):
     uid: str
     modality: str | None = None
     """What is found of its modality. It is None if that was not looked at."""
-    days_after_the_first: int = 0
+    day: date | None = None
 
 
 class ListedStructure(BaseModel, frozen=True):
@@ -94,7 +95,7 @@ def take_catalogue(scan: Source, mask: Source, salt: str) -> Catalogue:
                     aliases=aliases,
                     uid=uid,
                     modality=peek_at_modality(one),
-                    days_after_the_first=one.days_after_the_first,
+                    day=one.day,
                 )
             )
 
@@ -146,6 +147,11 @@ def chosen_modality(catalogue: Catalogue, settings: ScanSettings, scan: Source) 
     except InputError:
         return None
     return catalogue.series[inventory.series.index(series)].modality
+
+
+def names_in_catalogue(catalogue: Catalogue) -> NamesInFiles:
+    """Give what `list_contents` gives for the files themselves."""
+    return names_to_offer(_stand_in_inventory(catalogue, ScanSettings()))
 
 
 def _distinct_names(chosen: Sequence[Series | Structure], among: Sequence[Series | Structure]) -> list[Any]:
@@ -200,7 +206,7 @@ def _stand_in_inventory(catalogue: Catalogue, settings: ScanSettings) -> Invento
         return tuple(texts)
 
     # Each gets a reader of its own, which keeps two of the same name from comparing as equal.
-    inventory = Inventory()
+    inventory = Inventory(identified=catalogue.identified)
     for series in catalogue.series:
         aliases = readable(series.aliases)
         modality = series.modality or ""
@@ -211,7 +217,7 @@ def _stand_in_inventory(catalogue: Catalogue, settings: ScanSettings) -> Invento
                 aliases,
                 series.uid,
                 modality=modality,
-                days_after_the_first=series.days_after_the_first,
+                day=series.day,
             )
         )
     for listed in catalogue.structures:

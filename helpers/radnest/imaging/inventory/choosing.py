@@ -9,17 +9,17 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import date
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
 from radnest.errors import InputError, counted, listing
 from radnest.imaging.files import filenames
 from radnest.imaging.inventory.candidates import Series, Structure
+from radnest.imaging.inventory.visits import choose_visit, describe_other_visits
 from radnest.imaging.volumes.scan import Scan
 
 _Candidate = TypeVar("_Candidate", Series, Structure)
-A_LATER_VISIT = "The files hold a later visit too"
-"""This opens a flag. For a new patient it is a doubt, since the latest scan is usually the one meant."""
 _MOST_NAMES_LISTED = 40
 _DEFAULT_LABEL = "1"
 
@@ -68,61 +68,56 @@ def _list_names(candidates: Sequence[_Candidate]) -> str:
 
 
 def choose_series(
-    series: Sequence[Series], wanted: str | None, outlined_uids: Collection[str], label: str
+    series: Sequence[Series],
+    wanted: str | None,
+    outlined_uids: Collection[str],
+    label: str,
+    planned_by: date | None = None,
 ) -> tuple[Series, list[str]]:
     """Give the series to measure, and any flags about the choice.
 
     `wanted` holds spellings separated by `|`, or is None if the user has not chosen. Where one sequence was
-    scanned several times, the repeat whose UID is among `outlined_uids` is taken.
+    scanned several times, the repeat whose UID is among `outlined_uids` is taken, and of several such the
+    one that `choose_visit` gives for the day `planned_by`.
     """
     matches = list(series)
     if wanted:
         matches = _match_series(series, wanted)
     if len(matches) == 1:
-        return matches[0], _flag_other_visits(matches[0], series)
+        return matches[0], describe_other_visits(matches[0], series)
     if wanted and len(series) == 1 and _can_stand_for(series[0], wanted):
         return series[0], []
     if not matches:
         raise InputError(
-            f"{label} has no series called {wanted}. It holds {_list_names(series)}. "
+            f"{label} has no series called {_either(wanted)}. It holds {_list_names(series)}. "
             "Export that series, or add this spelling to the choice of series (--sequence 'A|B')."
         )
 
     outlined = [match for match in matches if match.uid in outlined_uids]
     are_repeats = len({match.aliases for match in matches}) == 1
-    if are_repeats and len(outlined) == 1:
-        flag = f"Of {len(matches)} series with one name, the outlined one is measured: {outlined[0].name}."
-        return outlined[0], [flag, *_flag_other_visits(outlined[0], series)]
+    repeat = choose_visit(matches, outlined_uids, planned_by)
+    if are_repeats and repeat:
+        flag = f"Of {len(matches)} series with one name, the outlined one is measured: {repeat.name}."
+        return repeat, describe_other_visits(repeat, series) or [flag]
 
     held = f"{len(matches)} series"
     if wanted:
-        held += f" that match {wanted}"
+        held += f" that match {_either(wanted)}"
     # Taking each patient's outlined series would silently mix T1 and T2 in one cohort, so it is only named.
     sentences = [f"{label} holds {held}: {_list_names(matches)}."]
-    earliest = min(matches, key=lambda match: match.days_after_the_first)
-    for match in matches[:_MOST_NAMES_LISTED]:
-        days = match.days_after_the_first - earliest.days_after_the_first
-        if days:
-            sentences.append(f"{match.name} was taken {counted(days, 'day')} after {earliest.name}.")
+    dated = sorted((match.day, match.name) for match in matches[:_MOST_NAMES_LISTED] if match.day)
+    for day, name in dated:
+        first_day, first_name = dated[0]
+        if day > first_day:
+            sentences.append(f"{name} was taken {counted((day - first_day).days, 'day')} after {first_name}.")
     if len(outlined) == 1:
         sentences.append(f"The outline was drawn on {outlined[0].name}.")
     sentences.append("The series to measure has to be chosen (--sequence).")
     raise InputError(" ".join(sentences))
 
 
-def _flag_other_visits(chosen: Series, series: Sequence[Series]) -> list[str]:
-    """Give a flag for each repeat of the chosen series from another day. Numbers do not tell the order."""
-    flags = []
-    for other in series:
-        days = chosen.days_after_the_first - other.days_after_the_first
-        if days and other.aliases == chosen.aliases:
-            order = "after" if days > 0 else "before"
-            opening = "The files hold an earlier visit too" if days > 0 else A_LATER_VISIT
-            flags.append(
-                f"{opening}: {chosen.name}, which is measured, was taken "
-                f"{counted(abs(days), 'day')} {order} {other.name}. Check that it is the planning scan."
-            )
-    return flags
+def _either(spellings: str | None) -> str:
+    return (spellings or "").replace("|", " or ")
 
 
 def _match_series(series: Sequence[Series], wanted: str) -> list[Series]:

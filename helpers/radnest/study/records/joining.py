@@ -17,6 +17,7 @@ from radnest.measuring.sequences import with_sequences_named
 from radnest.protocol import Protocol
 from radnest.study.parallel import Workers
 from radnest.study.records.inputs import Inputs
+from radnest.study.records.late_scans import with_treatment_days
 from radnest.study.records.lesion_matches import PatientMatch
 from radnest.study.records.lesion_rows import LesionRows, give_each_lesion_a_row
 from radnest.study.records.same_scans import as_one_patient
@@ -141,17 +142,9 @@ def join_rows_to_scans(
     files = {name: scans[scan_of_row[name]] for name in ids if name in scan_of_row}
     files.update(record.look_at_named_files(named_pairs, workers))
     files = {name: own.for_settings(protocol.scans) for name, own in files.items()}
-    if not files and advice:
-        raise InputError(f"{NO_ID_MATCHES} {advice[0]}")
+    files = with_treatment_days(files, cohort.likely_treatment_dates)
     if not files:
-        some_rows = listing(ids_to_match, _IDS_SHOWN_AS_EXAMPLES)
-        some_scans = listing(scans, _IDS_SHOWN_AS_EXAMPLES)
-        raise InputError(
-            f"{NO_ID_MATCHES} The sheet has {some_rows}; "
-            f"the scans are called {some_scans}. "
-            "Is this the sheet for these scans? If so, choose the column with these IDs, or name each folder "
-            "by its ID."
-        )
+        raise _no_match_error(ids_to_match, list(scans), advice)
 
     second = SecondOutlineBatch()
     if inputs.second_masks:
@@ -183,6 +176,16 @@ def join_rows_to_scans(
     settings = with_sequences_named(protocol, series_by_patient).scans
     outlined = record.look_at_lesions(files, settings.of_sequence(settings.labels[0]), workers)
     return _with_lesion_rows(joined, give_each_lesion_a_row(cohort, files, outlined, folder))
+
+
+def _no_match_error(rows: list[str], scans: list[str], advice: list[str]) -> InputError:
+    if advice:
+        return InputError(f"{NO_ID_MATCHES} {advice[0]}")
+    return InputError(
+        f"{NO_ID_MATCHES} The sheet has {listing(rows, _IDS_SHOWN_AS_EXAMPLES)}; "
+        f"the scans are called {listing(scans, _IDS_SHOWN_AS_EXAMPLES)}. Is this the sheet for these scans? "
+        "If so, choose the column with these IDs, or name each folder by its ID."
+    )
 
 
 def _with_lesion_rows(joined: JoinedCohort, lesions: LesionRows) -> JoinedCohort:

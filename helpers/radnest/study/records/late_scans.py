@@ -1,12 +1,14 @@
-"""This module finds scans that were taken after the treatment, and so may show its outcome.
+"""This module holds the scans' dates against the treatment's, since a later scan may show the outcome.
 
-Anonymising often shifts or replaces the dates in DICOM headers. So a late date counts only in a cohort most
+Anonymising often shifts or replaces the dates in DICOM headers. So a date counts only in a cohort most
 of whose scans are dated shortly before their treatment.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
+
+from radnest.study.records.scan_files import PatientFiles
 
 _LATE_FROM_DAYS = 30
 """Until then, a scan may be for a later session of the same treatment."""
@@ -37,6 +39,25 @@ def late_scan_problem(scan: DatedScan, cohort: Iterable[DatedScan]) -> str:
         f"The scan is dated {scan.days_after_treatment / _DAYS_A_MONTH:.1f} months after the treatment, so "
         "it may show the outcome. Choose or add the planning scan, or correct the date in the sheet."
     )
+
+
+def with_treatment_days(
+    files: Mapping[str, PatientFiles], treated: Mapping[str, date]
+) -> dict[str, PatientFiles]:
+    """Give the treatment's day to each row's files that hold several visits, so that it can pick among them.
+
+    The dates are judged by each patient's earliest scan. A follow-up could fit a treatment by being shifted.
+    """
+    days = {}
+    for name, own in files.items():
+        if own.catalogue and name in treated:
+            days[name] = {series.day for series in own.catalogue.series if series.day}
+    first_scans = {name: DatedScan(min(own), treated[name]) for name, own in days.items() if own}
+    dated = dict(files)
+    for name, first in first_scans.items():
+        if len(days[name]) > 1 and _is_a_real_date(first.taken, list(first_scans.values())):
+            dated[name] = files[name].model_copy(update={"treated": first.treated})
+    return dated
 
 
 def _is_a_real_date(day: date, scans: list[DatedScan]) -> bool:

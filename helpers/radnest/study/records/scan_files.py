@@ -7,6 +7,8 @@ a hash of their content.
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -19,8 +21,8 @@ from radnest.imaging.files.pairing import PairingResult, ScanOutlinePair, find_p
 from radnest.imaging.files.second_outlines import find_outlines
 from radnest.imaging.files.sources import Source
 from radnest.imaging.files.volume_files import with_voxel_file
-from radnest.imaging.inventory.catalogue import Catalogue, choose_from, take_catalogue
-from radnest.imaging.loading import list_lesions
+from radnest.imaging.inventory.catalogue import Catalogue, choose_from, names_in_catalogue, take_catalogue
+from radnest.imaging.loading import NamesInFiles, list_lesions
 from radnest.lesion import Lesion
 from radnest.packing import State
 from radnest.protocol.scans import ScanSettings
@@ -42,9 +44,9 @@ class PatientFiles(BaseModel, frozen=True):
     part_digests: list[str] = []
     """The digests of the scan alone and of the outline alone, if they are known."""
     structures: list[str] = []
-    """The names of the structures that the user can choose from."""
+    """The names of all structures in the files."""
     sequences: list[str] = []
-    """The names of the series that the user can choose from."""
+    """The names of all series in the files."""
     catalogue: Catalogue | None = None
     """All that is needed to work out what a choice comes to, if that is known."""
     identified: bool = False
@@ -64,6 +66,8 @@ class PatientFiles(BaseModel, frozen=True):
     """Whether a series that is to be measured was deleted, although others are still there."""
     lesion: Lesion | None = None
     """The one lesion in these files that a row is about, if each has a row."""
+    treated: date | None = None
+    """The day of the row's treatment, if the files hold several visits and their dates can be believed."""
 
     @property
     def row_digest(self) -> str:
@@ -75,7 +79,14 @@ class PatientFiles(BaseModel, frozen=True):
     @property
     def sources(self) -> tuple[Source, Source]:
         """Where the scan and the outline lie."""
-        return Source.from_state(self.scan), Source.from_state(self.mask)
+        return replace(Source.from_state(self.scan), treated=self.treated), Source.from_state(self.mask)
+
+    @property
+    def names_to_offer(self) -> NamesInFiles:
+        """The structures and series among which the user chooses. What recurs at each visit is named once."""
+        if self.catalogue and any(": " in name or " #" in name for name in self.structures + self.sequences):
+            return names_in_catalogue(self.catalogue)
+        return NamesInFiles(self.structures, self.sequences, self.identified)
 
     @property
     def labels(self) -> tuple[str, str]:

@@ -99,7 +99,9 @@ def validate_externally(
     _refuse_too_few(sheet.rows, sheet.outcome_kind)
 
     adapted_model = replace(
-        model, protocol=protocol.model_copy(update={"table": sheet.patients.sheet.settings})
+        model,
+        protocol=protocol.model_copy(update={"table": sheet.patients.sheet.settings}),
+        is_under_test=True,
     )
     if scans:
         run = partial(predict_on_workers, workers)

@@ -1,5 +1,6 @@
 import io
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from radnest.model.predict import predict_one
 from radnest.study.parallel import Workers
 from radnest.study.sharing.bundle import write_bundle
 from tests.app.clicking import AppPage, words_in
-from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series
+from tests.imaging.dicom_files import CENTRE, ball, write_rtstruct, write_series, write_visits
 from tests.imaging.scan_files import blob, grey, placed, save
 from tests.studies import QUICK, feature_table, opened
 
@@ -86,7 +87,7 @@ def test_a_batch_of_rtstructs_with_other_names_and_headers_is_predicted(model, c
     page.press("Several patients")
     give_files(page, "several", folder)
     page.press("Continue")
-    assert "In the model's study it was called GTV" in page.text()
+    assert "In the model's study it was mostly called GTV" in page.text()
     assert not page.is_ticked("Cochlea") and not page.is_ticked("Tumor, links")
     page.tick("Tumor, links")
     page.press("Predict for all")
@@ -296,3 +297,27 @@ def test_a_prediction_from_the_earlier_of_two_visits_is_not_to_be_relied_on(mode
     for series, is_doubted in {"t1_mprage #1": False, "t1_mprage #2": True}.items():
         found = predict_one(load_model(model).reading(sequence=[series]), folder, folder, {"age": "55"})
         assert any("later visit" in doubt for doubt in found.doubts) == is_doubted
+
+
+def test_a_new_patient_is_measured_at_the_latest_visit_and_a_treated_one_at_the_first(model):
+    folder = write_visits(Path("scans/P1"), ["20190304", "20210304"])
+    frozen = load_model(model)
+    new = predict_one(frozen, folder, folder, {"age": "55"})
+    treated = predict_one(replace(frozen, is_under_test=True), folder, folder, {"age": "55"})
+    assert new.scanned.measurement.volume_cm3 > 1.4 * treated.scanned.measurement.volume_cm3
+    assert any("an earlier visit too, 731 days before" in note for note in new.notes)
+    assert not any("visit" in doubt for doubt in new.doubts + treated.doubts)
+
+
+def test_a_wild_value_in_a_batch_is_shown_before_anything_is_predicted(model, colleague):
+    folder, sheet = colleague
+    sheet = sheet[["age"]].copy()
+    sheet.loc["P103", "age"] = 610
+    sheet.to_csv("new.csv")
+    page = AppPage("05_predict", model=model)
+    page.press("Several patients")
+    page.press("Continue")
+    page.drop("several scans", folder / "scans")
+    page.drop("several sheet", Path("new.csv"))
+    page.press("Continue")
+    assert "Unusual values: 1 patient" in page.text() and "P103: " in page.text()

@@ -52,10 +52,7 @@ def _ticks(
     return [
         ticks,
         said(
-            f"In the model's study it was called {listing(of_the_study)}. A model drops a rare name, which "
-            "might be a patient's."
-            if known
-            else "",
+            f"In the model's study it was mostly called {listing(of_the_study)}." if known else "",
             "quiet",
         ),
     ]

@@ -1,5 +1,6 @@
 """This module gives the screen for the step at which a cohort stands."""
 
+from dataclasses import replace
 from functools import partial
 
 from radnest.app.application import App, Screen
@@ -16,6 +17,7 @@ def draw(app: App) -> Screen:
     steps = ["model", *steps_of(app)]
     if state.step not in steps or (state.step != "files" and what_is_missing(app)):
         state.step = "files"
-    screen = _STEPS[state.step](app, state.cohorts[state.task], chosen_model(app).model)
+    model = replace(chosen_model(app).model, is_under_test=state.task == "test")
+    screen = _STEPS[state.step](app, state.cohorts[state.task], model)
     screen.back = partial(setattr, state, "step", steps[steps.index(state.step) - 1])
     return screen

@@ -1,0 +1,81 @@
+"""This module chooses among a patient's visits, where one sequence was scanned and outlined on several days.
+
+The numbers in `t1 #1` and `t1 #2` follow no order and differ from patient to patient. So a user chooses the
+sequence and the structure by their plain names, and the visit is found for each patient by its date.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import date
+
+from radnest.errors import counted
+from radnest.imaging.inventory.candidates import Inventory, Series
+
+A_LATER_VISIT = "The files hold a later visit too"
+"""This opens a flag. For a new patient it is a doubt, since the latest scan is usually the one meant."""
+_NUMBER_OF_A_REPEAT = re.compile(r" #\d+$")
+
+
+def choose_visit(
+    repeats: Sequence[Series], outlined_uids: Collection[str], planned_by: date | None
+) -> Series | None:
+    """Give the outlined repeat of one sequence that is to be measured, or None if the files do not tell.
+
+    Of several visits it is the last one up to the day `planned_by`. Without that day it is the earliest,
+    which is the least likely to show the outcome.
+    """
+    outlined = [repeat for repeat in repeats if repeat.uid in outlined_uids]
+    if len(outlined) == 1:
+        return outlined[0]
+    by_day = {repeat.day: repeat for repeat in outlined if repeat.day}
+    if not outlined or len(by_day) < len(outlined):
+        return None
+    in_time = [day for day in by_day if planned_by and day <= planned_by]
+    return by_day[max(in_time, default=min(by_day))]
+
+
+def describe_other_visits(chosen: Series, series: Sequence[Series]) -> list[str]:
+    """Give a flag for each other day on which the chosen sequence was scanned. It names no date."""
+    flags = []
+    for other in series:
+        if other.aliases != chosen.aliases or not other.day or not chosen.day or other.day == chosen.day:
+            continue
+        days = counted(abs((chosen.day - other.day).days), "day")
+        if other.day > chosen.day:
+            flags.append(f"{A_LATER_VISIT}, {days} after the one that is measured.")
+        else:
+            flags.append(f"The files hold an earlier visit too, {days} before the one that is measured.")
+    if not flags:
+        return []
+    return [*dict.fromkeys(flags), "To have another visit measured, give that visit's files alone."]
+
+
+def series_to_offer(inventory: Inventory) -> list[str]:
+    """Give the names among which a user chooses a series. Repeats that need no choice share one."""
+    repeats = defaultdict(list)
+    for series in inventory.series:
+        repeats[series.aliases].append(series)
+    names = []
+    for series in inventory.series:
+        if choose_visit(repeats[series.aliases], inventory.outlined_uids, None):
+            names.append(_NUMBER_OF_A_REPEAT.sub("", series.name))
+        elif series.name:
+            names.append(series.name)
+    return list(dict.fromkeys(names))
+
+
+def structures_to_offer(inventory: Inventory) -> list[str]:
+    """Give the names among which a user chooses a structure. Its versions on different series share one."""
+    versions = defaultdict(list)
+    for structure in inventory.structures:
+        versions[structure.name.rpartition(": ")[2]].append(structure)
+    names = []
+    for own_name, structures in versions.items():
+        drawn_on = [uid for structure in structures for uid in structure.drawn_on]
+        each_has_its_own = all(one.drawn_on for one in structures) and len(set(drawn_on)) == len(drawn_on)
+        if len(structures) > 1 and each_has_its_own:
+            names.append(own_name)
+        else:
+            names += [structure.name for structure in structures]
+    return names
