@@ -17,7 +17,7 @@ from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.candidates import Inventory, Series, Structure
 from radnest.imaging.inventory.choosing import choose_series, choose_structures, structures_called
 from radnest.imaging.inventory.inspection import open_inventory
-from radnest.imaging.inventory.visits import series_to_offer, structures_to_offer
+from radnest.imaging.inventory.visits import series_to_offer, structures_of_the_visit, structures_to_offer
 from radnest.imaging.modality import found_modality
 from radnest.imaging.outlines import checks
 from radnest.imaging.outlines.canvas import Canvas
@@ -150,7 +150,8 @@ def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: Scan
     with open_inventory(scan_source, mask_source) as inventory:
         series, scan = _read_chosen_series(inventory, settings, scan_source)
 
-        structures = choose_tumours(inventory.structures, settings, series, scan, mask_source)
+        of_the_visit = structures_of_the_visit(inventory, series)
+        structures = choose_tumours(of_the_visit, settings, series, scan, mask_source)
         canvas = Canvas(scan)
         for structure in structures:
             structure.paint(canvas)
@@ -160,9 +161,9 @@ def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: Scan
             lesions = _paint_lesions(structures, scan, canvas.voxels, mask_source.label)
         checks.check_voxels_have_values(canvas.voxels, scan, series, scan_source.label)
 
-        brain_structures = structures_called(inventory.structures, settings.brain, series)
+        brain_structures = structures_called(of_the_visit, settings.brain, series)
         brain = _paint_mask(brain_structures, scan, may_reach_outside=True)
-        rim_structures = structures_called(inventory.structures, settings.rim, series)
+        rim_structures = structures_called(of_the_visit, settings.rim, series)
         rim = _paint_mask(rim_structures, scan, may_reach_outside=False)
 
     structure_name = " + ".join(structure.name for structure in structures)

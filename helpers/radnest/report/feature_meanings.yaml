@@ -220,7 +220,7 @@ classes:
     yint: Mainly the size of the {region}, on a logarithmic scale.
 
   surfROI3D_Ds:
-    D: How intricate the surface of the {region} is. A smooth surface has about 2, and a folded one more.
+    D: How intricate the surface of the {region} is. A folded surface scores higher than a smooth one of its size.
     r2: Whether the surface of the {region} is equally intricate at fine and coarse scales; 1 means exactly so.
     se: How much the intricacy of the surface of the {region} differs between fine and coarse scales.
     yint: Mainly the size of the surface of the {region}, on a logarithmic scale.

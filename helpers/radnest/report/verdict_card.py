@@ -123,6 +123,8 @@ def _against_simpler_models(comparisons: pd.DataFrame, model: FrozenModel) -> Ca
     value_column = f"{kind.measure}_other"
     unbeaten = unbeaten_rivals(comparisons, kind)
     if unbeaten.empty:
+        if model.card.validation.beats_chance and (comparisons[value_column] <= kind.chance).all():
+            return CardCheck(title, "good", "yes (they did no better than chance)")
         if model.card.validation.beats_chance:
             return CardCheck(title, "good")
         return CardCheck(title, "doubt", "not shown")

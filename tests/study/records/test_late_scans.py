@@ -1,12 +1,15 @@
 import pandas as pd
 import pytest
+import SimpleITK as sitk
 
+from radnest.errors import InputError
 from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.catalogue import choose_from, take_catalogue
+from radnest.imaging.loading import load_case
 from radnest.protocol.scans import ScanSettings
 from radnest.study.sharing.private_names import without_private_names
-from tests.imaging.dicom_files import write_rtstruct, write_series, write_visits
+from tests.imaging.dicom_files import CENTRE, ball, write_export, write_rtstruct, write_series, write_visits
 from tests.imaging.scan_files import grey, placed
 from tests.studies import opened, result
 
@@ -96,13 +99,53 @@ def test_without_believable_dates_the_earliest_visit_is_measured(tmp_path, dates
     [
         (["P1", "P2"], ["P1", "P2"]),
         (["P1", "P1_1", "P1_2", "P2"], ["P2", "visit0", "visit1"]),
-        ([], ["P1_visit0", "P1_visit1", "P2_visit0", "P2_visit1"]),
+        ([], ["P1", "P2"]),
     ],
 )
-def test_folders_of_visits_are_joined_only_for_a_patient_with_one_row(tmp_path, sheet_ids, found):
+def test_folders_of_visits_are_joined_unless_the_sheet_may_have_a_row_for_each(tmp_path, sheet_ids, found):
     for name in ("P1", "P2"):
         write_visits(tmp_path / name, ["20190304", "20210304"])
     assert [pair.id for pair in find_patients(tmp_path, sheet_ids).pairs] == found
+
+
+@pytest.mark.parametrize(
+    ("folders", "number", "patients"),
+    [
+        (["old", "plan"], "RX41", 1),
+        (["2019-03-04", "2021-03-04"], "RX41", 1),
+        (["P1", "P2"], "RX41", 2),
+        (["Ash", "Elm"], "ANON", 2),
+    ],
+)
+def test_one_patients_export_is_told_from_two_that_anonymising_gave_one_number(
+    tmp_path, folders, number, patients
+):
+    for name, day in zip(folders, ["20190304", "20210304"], strict=True):
+        write_export(tmp_path / name, StudyDate=day, PatientID=number, SeriesInstanceUID=f"1.2.{day}")
+    assert len(find_patients(tmp_path).pairs) == patients
+
+
+def test_a_follow_ups_outline_is_never_laid_on_the_planning_scan_whatever_it_is_called(tmp_path):
+    write_visits(tmp_path, ["20190304", "20210304"])
+    files = Source.at(tmp_path)
+    planned = load_case(files, files, ScanSettings(structure=["GTV"]))
+    write_rtstruct(
+        tmp_path / "visit1/RS.dcm",
+        {"Tumour": ball(CENTRE, 8, 2.0)},
+        drawn_on="1.2.3.2",
+        PatientID=tmp_path.name,
+    )
+    both = ScanSettings(structure=["GTV", "Tumour"])
+    assert (
+        sitk.GetArrayFromImage(load_case(files, files, both).mask) == sitk.GetArrayFromImage(planned.mask)
+    ).all()
+    assert choose_from(take_catalogue(files, files, ""), both, files, files).names["structure"] == [
+        ["GTV", 1]
+    ]
+
+    (tmp_path / "visit0/RS.dcm").unlink()
+    with pytest.raises(InputError, match="drawn on a scan from 731 days after"):
+        load_case(files, files, ScanSettings(sequence=["t1_mprage #1"]))
 
 
 def test_the_number_of_one_patients_visit_is_not_handed_on_to_new_patients(tmp_path):

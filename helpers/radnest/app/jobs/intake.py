@@ -81,7 +81,8 @@ def _in_words(files: PatientFiles) -> str:
     if not files.digest:
         return plain(files.problem)
     scan, _ = files.labels
-    return f"{scan} (series: {listing(files.sequences)}; structures: {listing(files.structures)})"
+    names = files.names_to_offer
+    return f"{scan} (series: {listing(names.sequences)}; structures: {listing(names.structures)})"
 
 
 def check_second_outlines(workers: Workers, path: Path, sheet_ids: Sequence[str]) -> None:

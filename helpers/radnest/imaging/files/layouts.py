@@ -66,7 +66,7 @@ def _group_by_folders(files: list[SurveyedFile], depth: int) -> list[FileGroup]:
 
     headers_say_one_patient = all(file.is_dicom for file in files) and _count_header_ids(files) == 1
     possible_patient_folders = [name for name in by_subfolder if not _FOLDER_WITHIN_EXPORT.match(name)]
-    if complete_folders and _are_numbered_alike(possible_patient_folders):
+    if complete_folders and are_numbered_alike(possible_patient_folders):
         headers_say_one_patient = False  # Anonymising can give every patient the same number.
 
     # Folders such as T1/ and T2/ are not patients, even if each is complete.
@@ -208,11 +208,11 @@ def _names_fit_one_patient(
     outline_names = {names[file].casefold() for file in files if file.role == "mask"}
     if "" in outline_names or len(scan_names | outline_names) == 1:
         return True
-    if has_named_pair or not scan_names or _are_numbered_alike(scan_names):
+    if has_named_pair or not scan_names or are_numbered_alike(scan_names):
         return False
     for scan_name in scan_names:
         for outline_name in outline_names:
-            if _are_numbered_alike({scan_name, outline_name}):
+            if are_numbered_alike({scan_name, outline_name}):
                 return False
     lie_in_one_folder = len({tuple(file.folders) for file in files}) == 1
     return len(scan_names) == 1 or lie_in_one_folder
@@ -231,10 +231,10 @@ def _differ_only_from_sequence_on(names: Collection[str]) -> bool:
             sequences.add(words[0].casefold())
             start = name.partition(words[0])[0]
         starts.add(start.strip(filenames.SEPARATORS))
-    return len(sequences) > 1 and len(starts) == 1 and not _are_numbered_alike(names)
+    return len(sequences) > 1 and len(starts) == 1 and not are_numbered_alike(names)
 
 
-def _are_numbered_alike(names: Collection[str]) -> bool:
+def are_numbered_alike(names: Collection[str]) -> bool:
     """Tell whether two names, or the codes that they start with, differ only in numbers, as patients' do."""
     codes = set()
     for name in names:

@@ -8,9 +8,10 @@ from pathlib import Path
 from radnest.errors import InputError, counted, listing
 from radnest.imaging.files import filenames
 from radnest.imaging.files.layouts import FileGroup, group_by_patient, has_scan_and_outline
-from radnest.imaging.files.patient_ids import assign_ids, join_visits
+from radnest.imaging.files.patient_ids import assign_ids
 from radnest.imaging.files.sources import Source
 from radnest.imaging.files.survey import Survey, survey_files
+from radnest.imaging.files.visit_folders import join_visits
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,7 @@ Patients are named after their folders or files. The number in a DICOM header ma
 becomes the ID only if the user's own sheet already has it as one.
 """
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import mode
 
@@ -28,10 +27,10 @@ def assign_ids(
     `lone_patient_folder` names the folder or ZIP that was searched if it holds just one patient, and may thus
     be named after them. Otherwise it is None.
     """
-    sheet = IdIndex(sheet_ids, _FORGIVEN)
-    paths = [_common_folders([file.folders for file in group.files]) for group in groups]
+    sheet = IdIndex(sheet_ids, FORGIVEN)
+    paths = [common_folders([file.folders for file in group.files]) for group in groups]
     own_folders = _own_folders(groups, paths)
-    header_ids = [_header_id(group) for group in groups]
+    header_ids = [header_id_of(group) for group in groups]
     patients_with_header_id = Counter(header_ids)
 
     ids = []
@@ -52,47 +51,6 @@ def assign_ids(
     return _number_repeats(_lengthen_repeats(ids, paths)), matched_by_header
 
 
-def join_visits(groups: Sequence[FileGroup], sheet_ids: Sequence[str]) -> list[FileGroup]:
-    """Join the groups that are visits of one patient of the sheet, such as `P7/2019` and `P7/2021`.
-
-    They must have one DICOM patient number, a day each, and a folder to themselves. They stay apart if the
-    sheet may have a row for each, as `P7_1` and `P7_2` would be.
-    """
-    sheet = IdIndex(sheet_ids, _FORGIVEN)
-    with_header_id = defaultdict(list)
-    for group in groups:
-        if all(file.is_dicom for file in group.files) and _header_id(group):
-            with_header_id[_header_id(group)].append(group)
-
-    joined = list(groups)
-    for header_id, visits in with_header_id.items():
-        files = [file for visit in visits for file in visit.files]
-        folders = _common_folders([file.folders for file in files])
-        if not folders or not _have_a_day_each(visits):
-            continue
-        patient = next(filter(None, (sheet.find(filenames.stem(name)) for name in reversed(folders))), None)
-        if not patient and len(with_header_id) > 1:  # Anonymising can give everyone the same number.
-            patient = sheet.find(header_id)
-        if patient and not _may_have_rows_of_their_own(visits, patient, sheet, sheet_ids):
-            joined = [group for group in joined if group not in visits] + [FileGroup(files)]
-    return joined
-
-
-def _have_a_day_each(visits: Sequence[FileGroup]) -> bool:
-    days = [{file.day for file in visit.files if file.role == "scan"} for visit in visits]
-    every_day = [day for own in days for day in own]
-    return len(visits) > 1 and all(days) and all(every_day) and len(set(every_day)) == len(every_day)
-
-
-def _may_have_rows_of_their_own(
-    visits: Sequence[FileGroup], patient: str, sheet: IdIndex, sheet_ids: Sequence[str]
-) -> bool:
-    if any(re.match(rf"{re.escape(patient)}\D", name) for name in sheet_ids):
-        return True
-    names = {filenames.stem(folder) for visit in visits for folder in visit.files[0].folders}
-    return any(sheet.find(name) not in (None, patient) for name in names)
-
-
 def _without_case(name: str) -> str:
     return name.strip().casefold()
 
@@ -101,11 +59,12 @@ def _without_case_or_padding(name: str) -> str:
     return _without_case(name).lstrip("0")
 
 
-_FORGIVEN: list[Simplify] = [str.strip, _without_case, _without_case_or_padding]
+FORGIVEN: list[Simplify] = [str.strip, _without_case, _without_case_or_padding]
 """Most names tried here are not meant as IDs, so separators are not forgiven as they are elsewhere."""
 
 
-def _header_id(group: FileGroup) -> str:
+def header_id_of(group: FileGroup) -> str:
+    """Give the patient number in a group's DICOM headers, or "" if it has none."""
     for file in group.files:
         if file.is_dicom:
             return file.header_id
@@ -131,7 +90,7 @@ def _name_of_first_file(group: FileGroup) -> str:
     return filenames.stem(min(names))
 
 
-def _common_folders(paths: list[list[str]]) -> list[str]:
+def common_folders(paths: list[list[str]]) -> list[str]:
     """Give the folders that all the paths begin with."""
     common = []
     for folders_at_depth in zip(*paths, strict=False):
@@ -187,7 +146,7 @@ def _depths_of_own_folders(groups: Sequence[FileGroup], paths: list[list[str]]) 
 def _lengthen_repeats(ids: list[str], paths: list[list[str]]) -> list[str]:
     """Put their folders in front of a name that several patients have: `P1_baseline` for `baseline`."""
     counts = Counter(ids)
-    common_depth = len(_common_folders(paths))
+    common_depth = len(common_folders(paths))
     lengthened = []
     for patient_id, path in zip(ids, paths, strict=True):
         if counts[patient_id] == 1:

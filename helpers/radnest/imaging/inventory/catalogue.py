@@ -23,6 +23,7 @@ from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.candidates import Inventory, Series, Structure
 from radnest.imaging.inventory.choosing import normalise_name, structures_called, words_of
 from radnest.imaging.inventory.inspection import open_inventory
+from radnest.imaging.inventory.visits import structures_of_the_visit
 from radnest.imaging.loading import NamesInFiles, choose_outlined_series, choose_tumours, names_to_offer
 from radnest.imaging.modality import peek_at_modality
 from radnest.imaging.volumes.scan import Scan
@@ -118,10 +119,10 @@ def choose_from(catalogue: Catalogue, settings: ScanSettings, scan: Source, mask
     The sources only lend their names to the messages. No file is read.
     """
     inventory = _stand_in_inventory(catalogue, settings)
-    structures = inventory.structures
     remarks = Scan(image=None)
     try:
         series, series_flags = choose_outlined_series(inventory, settings, scan)
+        structures = structures_of_the_visit(inventory, series)
         tumours = choose_tumours(structures, settings, series, remarks, mask)
     except InputError as error:
         return ScanChoice(names=None, refusal=str(error))

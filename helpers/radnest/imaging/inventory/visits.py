@@ -9,11 +9,13 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from radnest.errors import counted
-from radnest.imaging.inventory.candidates import Inventory, Series
+from radnest.errors import InputError, counted
+from radnest.imaging.inventory.candidates import Inventory, Series, Structure
 
 A_LATER_VISIT = "The files hold a later visit too"
 """This opens a flag. For a new patient it is a doubt, since the latest scan is usually the one meant."""
+_DAYS_OF_ONE_VISIT = 30
+_DAYS_TO_A_FOLLOW_UP = 90
 _NUMBER_OF_A_REPEAT = re.compile(r" #\d+$")
 
 
@@ -33,6 +35,31 @@ def choose_visit(
         return None
     in_time = [day for day in by_day if planned_by and day <= planned_by]
     return by_day[max(in_time, default=min(by_day))]
+
+
+def structures_of_the_visit(inventory: Inventory, chosen: Series) -> list[Structure]:
+    """Give the structures without those of other visits, which a registration would lay on this scan.
+
+    If this visit has none of its own, an outline from some weeks apart will do, as from a planning CT. One
+    from months later would show the outcome, and is refused.
+    """
+    days_later = {}
+    other_visits = set()
+    for series in inventory.series:
+        if series.day and chosen.day:
+            days = days_later[series.uid] = (series.day - chosen.day).days
+            if abs(days) > _DAYS_OF_ONE_VISIT or (days and series.aliases == chosen.aliases):
+                other_visits.add(series.uid)
+    own = [one for one in inventory.structures if not (one.drawn_on and one.drawn_on <= other_visits)]
+    if own:
+        return own
+    soonest = min(days_later[uid] for uid in inventory.outlined_uids)
+    if soonest > _DAYS_TO_A_FOLLOW_UP:
+        raise InputError(
+            f"The outlines were drawn on a scan from {soonest} days after {chosen.name}, so they may show "
+            "the outcome. Add the outline that was drawn for the treatment."
+        )
+    return inventory.structures
 
 
 def describe_other_visits(chosen: Series, series: Sequence[Series]) -> list[str]:

@@ -37,7 +37,7 @@ def late_scan_problem(scan: DatedScan, cohort: Iterable[DatedScan]) -> str:
         return ""
     return (
         f"The scan is dated {scan.days_after_treatment / _DAYS_A_MONTH:.1f} months after the treatment, so "
-        "it may show the outcome. Choose or add the planning scan, or correct the date in the sheet."
+        "it may show the outcome. Add the planning scan with its outline, or correct the date in the sheet."
     )
 
 
