@@ -1,7 +1,7 @@
 """This module takes a study's sheets in, and gives its outcomes, its predictors and its dictionary."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
@@ -14,11 +14,11 @@ from radnest.cohort.columns.leakage_checks import LeakageFindings, check_for_lea
 from radnest.cohort.columns.predictors import read_predictors
 from radnest.cohort.columns.proposing import propose_dictionary
 from radnest.cohort.columns.recipe import Recipe, columns_for_a_model, harmless_values
-from radnest.cohort.columns.suggesting import suggested_treatment_dates
+from radnest.cohort.columns.suggesting import likely_treatment_days
 from radnest.cohort.columns.values import Learnt, find_unit, read_answers, read_column, read_template_column
 from radnest.cohort.counting import count_rows
 from radnest.cohort.endpoints.outcomes import read_outcomes
-from radnest.cohort.log import OpenQuestionsError, Question, ReadingLog
+from radnest.cohort.log import OpenQuestionsError, Question
 from radnest.cohort.patients.grouping import find_patients
 from radnest.cohort.patients.id_column import identifies_people
 from radnest.cohort.patients.identity import RowNames, ask_about_rows_for_structures, possible_lesion_columns
@@ -179,9 +179,7 @@ def cohort_in(sheet: Sheet, serial: Sheet | None, protocol: Protocol, with_scans
         ids_identify=sheet.has("id") and identifies_people(sheet.column("id")),
         possible_lesion_columns=possible_lesion_columns(sheet),
         outcome_labels_in_the_sheet=outcomes.labels_in_the_sheet,
-        likely_treatment_dates=_likely_treatment_dates(
-            sheet, dictionary, pd.Series(facts["date"], names.index)
-        ),
+        likely_treatment_dates=likely_treatment_days(sheet, names.index) if with_scans else {},
     )
 
 
@@ -205,19 +203,6 @@ def _treatment_dates(sheet: Sheet) -> np.ndarray:
         # Days that are counted from each patient's own first scan do not say who was treated last.
         dates = np.full_like(dates, "NaT")
     return dates.astype("datetime64[ns]")
-
-
-def _likely_treatment_dates(
-    sheet: Sheet, dictionary: list[ColumnMeaning], chosen: pd.Series
-) -> dict[str, date]:
-    """Give the chosen dates or, without any, those under the first header that suggests a treatment date."""
-    dates = chosen
-    suggested = suggested_treatment_dates(sheet, dictionary)
-    if suggested and chosen.isna().all():
-        unasked = replace(sheet, log=ReadingLog())  # A column that is not in use raises no question.
-        with unasked.log.going_on():
-            dates = pd.Series(read_column(unasked, suggested[0]), chosen.index)
-    return dates.dropna().dt.date.to_dict()
 
 
 def _sites(sheet: Sheet) -> list[str]:

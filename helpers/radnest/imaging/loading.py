@@ -6,7 +6,6 @@ series, paints the structures on its grid, and checks the result.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 
 import numpy as np
 import SimpleITK as sitk
@@ -233,9 +232,9 @@ def choose_outlined_series(
     inventory: Inventory, settings: ScanSettings, source: Source
 ) -> tuple[Series, list[str]]:
     """Give the series that the settings name, and any flags. Among repeats it is the outlined one."""
-    planned_by = date.max if settings.visit == "latest" else source.treated
+    latest = settings.visit == "latest"
     return choose_series(
-        inventory.series, settings.spellings, inventory.outlined_uids, source.label, planned_by
+        inventory.series, settings.spellings, inventory.outlined_uids, source.label, source.treated, latest
     )
 
 

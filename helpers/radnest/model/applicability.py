@@ -228,15 +228,19 @@ class Applicability(BaseModel, frozen=True):
             features = [name for name in far_columns if image_group(name)]
             groups = [group for group in (clinical, features) if group]
             return [self._far_values(group, row, measured) for group in groups]
-        unusual = 0
-        for name, usual in self.ranges.items():
-            if row[name] < usual.low or row[name] > usual.high:
-                unusual += 1
-        if len(self.ranges) >= _MANY_FEATURES and unusual > len(self.ranges) / 2:
+        unusual = [
+            name for name, usual in self.ranges.items() if row[name] < usual.low or row[name] > usual.high
+        ]
+        if len(self.ranges) >= _MANY_FEATURES and len(unusual) > len(self.ranges) / 2:
             doubts = [
                 self._far_values([name], row, measured) for name in far_key_columns if not image_group(name)
             ]
-            return [*doubts, "Most features are unusual for the patients that the model learnt from."]
+            doubts.append(
+                f"Most features are unusual for the patients that the model learnt from: {len(unusual)} of "
+                f"{len(self.ranges)} lie outside the usual range. That happens with a tumour of an unusual "
+                "size, another kind of scan, or a misplaced outline."
+            )
+            return doubts
         return [self._far_values([name], row, measured) for name in far_key_columns]
 
     def _far_values(self, columns: list[str], row: Mapping[str, float], measured: Collection[str]) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from radnest.cohort.columns.derived import SIZE_CLASS, VOLUME
 from radnest.cohort.columns.mask_volumes import with_mask_volumes
+from radnest.cohort.columns.suggesting import likely_treatment_days
 from radnest.cohort.new_patients import NewPatients, NewValues
 from radnest.cohort.patients.lesion_matching import SheetLesion, share_scans, sheet_lesions
 from radnest.cohort.patients.matching import loose_id
@@ -23,6 +24,7 @@ from radnest.model.prediction import LEFT_OUT, Prediction
 # The imaging modules are imported where they are used, so that a prediction from a table starts quickly.
 if TYPE_CHECKING:
     from radnest.imaging.files.pairing import PairingResult, ScanOutlinePair
+    from radnest.imaging.files.sources import Source
     from radnest.model.scans import MeasuredScan
 
 Values = NewValues | NewPatients | None
@@ -65,7 +67,7 @@ def predict_one(
     patients = read_for_model(model, values or {}, with_scans=True)
     row = _find_row(patients, scan, patient)
     name = patient or (row if patients.names.has_ids else possible_ids(scan)[0])
-    measured = measure_scan(model, Source.at(scan), Source.at(mask))
+    measured = measure_scan(model, _scan_of_row(scan, patients, row), Source.at(mask))
     prediction = _predict_from_scan(model, only_row(patients, row, name), measured)
     return _with_doubt_about_files(prediction, scan, mask)
 
@@ -92,7 +94,7 @@ def predict_each_lesion(
     rows = rows or [_find_row(patients, scan, patient)]
 
     described = sheet_lesions(patients.names, patients.predictors)
-    pair = ScanOutlinePair(name, Source.at(scan), Source.at(mask))
+    pair = ScanOutlinePair(name, _scan_of_row(scan, patients, rows[0]), Source.at(mask))
     jobs = _lesion_jobs(model, pair, patients, [described[row] for row in rows], _with_images, may_guess=True)
     predictions = [job() for job in jobs.values()]
     return [_with_doubt_about_files(one, scan, mask) for one in in_the_sheets_order(predictions, patients)]
@@ -157,7 +159,7 @@ def predict_scans(
         )
     row_of_scan = {}
     if values:
-        row_of_scan = _match_scans_to_rows(patients, scan_ids)
+        row_of_scan = match_scans_to_rows(patients, scan_ids)
 
     predictions = {name: Prediction(name, doubts=[problem]) for name, problem in found.problems.items()}
     jobs = {}
@@ -188,9 +190,23 @@ def find_new_scans(scans: Path, patients: NewPatients | None) -> "PairingResult"
     """Pair the scans and outlines in a folder or ZIP. The sheet's IDs help to name them."""
     from radnest.imaging.files.pairing import find_patients
 
-    if patients and patients.names.has_ids:
-        return find_patients(scans, patients.names.possible_scan_names)
-    return find_patients(scans)
+    if not patients or not patients.names.has_ids:
+        return find_patients(scans)
+    found = find_patients(scans, patients.names.possible_scan_names)
+    days = likely_treatment_days(patients.sheet, patients.names.index)
+    scan_of_row = _scans_of_lesion_rows(patients, [pair.id for pair in found.pairs])
+    treated = {scan: days[row] for row, scan in scan_of_row.items() if row in days}
+    pairs = [replace(pair, scan=replace(pair.scan, treated=treated.get(pair.id))) for pair in found.pairs]
+    return replace(found, pairs=pairs)
+
+
+def _scan_of_row(scan: Path, patients: NewPatients, row: str) -> "Source":
+    """Give one patient's scan with their row's day of treatment, which picks among several visits."""
+    from radnest.imaging.files.sources import Source
+
+    return replace(
+        Source.at(scan), treated=likely_treatment_days(patients.sheet, patients.names.index).get(row)
+    )
 
 
 def ids_in_the_sheet(model: FrozenModel, patients: NewPatients, scan_ids: list[str]) -> dict[str, str]:
@@ -241,7 +257,7 @@ def _predict_lesions_of_batch(
     if has_sheet:
         scan_of_row = _scans_of_lesion_rows(patients, scan_ids)
         if not scan_of_row:
-            scan_of_row = {row: scan for scan, row in _match_scans_to_rows(patients, scan_ids).items()}
+            scan_of_row = {row: scan for scan, row in match_scans_to_rows(patients, scan_ids).items()}
     described = sheet_lesions(patients.names, patients.predictors)
 
     problems = dict(found.problems)
@@ -356,7 +372,8 @@ def _find_row(patients: NewPatients, scan: Path, patient: str | None) -> str:
     )
 
 
-def _match_scans_to_rows(patients: NewPatients, scan_ids: list[str]) -> dict[str, str]:
+def match_scans_to_rows(patients: NewPatients, scan_ids: list[str]) -> dict[str, str]:
+    """Give each scan's row. Raise InputError if no scan has one."""
     names = patients.names
     if len(names.index) == len(scan_ids) == 1 and not names.has_ids:
         return {scan_ids[0]: names.index[0]}
@@ -364,7 +381,7 @@ def _match_scans_to_rows(patients: NewPatients, scan_ids: list[str]) -> dict[str
     if not scan_of_row:
         raise InputError(
             f"No ID in the sheet ({listing(names.index, 4)}) matches a scan ({listing(scan_ids, 4)}). "
-            "Name each patient's folder by the ID in the sheet."
+            "Is this the sheet for these scans? If so, name each patient's folder by the ID in the sheet."
         )
     return {scan: row for row, scan in scan_of_row.items()}
 

@@ -39,8 +39,8 @@ class ScanSettings(Settings):
     """What to measure when an outline falls into separate pieces. `each` gives a row to each piece, or to
     each of several structures."""
     visit: Literal["planning", "latest"] = "planning"
-    """Which visit to measure where a patient's DICOM files hold several with outlines. `planning` is the last
-    up to the sheet's treatment date, or else the earliest."""
+    """Which visit to measure where a patient's DICOM files hold several with outlines, and the sheet's
+    treatment date does not settle it: the earliest, taken for the `planning` scan, or the `latest`."""
     brain: tuple[str, ...] = ()
     """The names that the brain's mask has among a patient's outlines. The rim and the edge keep within it."""
     rim: tuple[str, ...] = ()

@@ -68,6 +68,7 @@ _OPTION = re.compile(r"(?<![\w'-])--([a-z][a-z-]+)")
 _ASIDE = re.compile(r" \((asked for by )?(--[a-z]|[a-z]+[./][a-z])[^()]*\)")
 _SENTENCE = re.compile(r"""(?:(?<!\w)'.*?'(?!\w)|"[^"]*"|.)+?(?:(?:[.?!]|\?”)(?= |$)|$)""")
 """A full stop within quotes, as in 'No. of lesions', ends no sentence."""
+_A_FORMS_FIELD = re.compile(r"under '(\w+_(?:gy|cm3))'")
 _TEMPLATE_NAME = re.compile(r"(?<![\w'.])[a-z0-9]+(_[a-z0-9]+)+(?![\w']|\.\w)")
 
 
@@ -90,7 +91,8 @@ def plain(message: str) -> str:
     """Give a message without its advice on options and settings, and with labels for the template's names."""
     message = _FOLDERS_OF_A_PATH.sub("", " ".join(message.split()))
     reworded = map(_plain_sentence, sentences_of(message))
-    return _TEMPLATE_NAME.sub(_quoted_label, " ".join(filter(None, reworded)))
+    text = _A_FORMS_FIELD.sub(lambda field: f"under “{label_of(field[1])}”", " ".join(filter(None, reworded)))
+    return _TEMPLATE_NAME.sub(_quoted_label, text)
 
 
 def sentences_of(message: str) -> list[str]:

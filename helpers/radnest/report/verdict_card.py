@@ -160,4 +160,4 @@ def _steadiness(outlines: pd.DataFrame, model: FrozenModel) -> CardCheck:
     if fraction <= CHANGES_OFTEN:
         return CardCheck(title, "good", f"mostly (the class changed in {fraction:.0%} of the tries)")
     caution = f"A slightly different outline changed the predicted class in {fraction:.0%} of the tries."
-    return CardCheck(title, "doubt", "no", caution)
+    return CardCheck(title, "doubt", f"no (the class changed in {fraction:.0%} of the tries)", caution)

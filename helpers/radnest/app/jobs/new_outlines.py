@@ -18,7 +18,7 @@ from radnest.measuring.sequences import doubts_about_placement, prepare_sequence
 from radnest.model.frozen import FrozenModel
 from radnest.model.lesions import as_named_in
 from radnest.model.new_values import read_for_model
-from radnest.model.predict import find_new_scans, ids_in_the_sheet, lesion_rows_by_scan
+from radnest.model.predict import find_new_scans, ids_in_the_sheet, lesion_rows_by_scan, match_scans_to_rows
 from radnest.model.scans import doubts_about_sequence, lesions_in, settings_for_files
 from radnest.report.pages.gallery import GalleryCard, by_sequence, three_planes
 from radnest.report.words import capital
@@ -76,6 +76,11 @@ def draw_outlines(
         patients = read_for_model(model, sheets, with_scans=True)
     found = find_new_scans(scans, patients)
     pairs = {pair.id: pair for pair in found.pairs}
+    in_the_sheet = {}
+    if patients:
+        in_the_sheet = ids_in_the_sheet(model, patients, [*pairs, *found.problems])
+        if not in_the_sheet:
+            match_scans_to_rows(patients, [*pairs, *found.problems])  # This says that it is the wrong sheet.
     cards = {name: GalleryCard(name, "", None, problem, "", "") for name, problem in found.problems.items()}
     agreements = {}
     for name, drawn in workers.run(
@@ -89,9 +94,8 @@ def draw_outlines(
     misplaced = doubts_about_placement(agreements, model.protocol.scans.labels)
     for name, doubts in misplaced.items():
         cards[name] = replace(cards[name], doubts=" ".join([*doubts, cards[name].doubts]).strip())
-    if patients:
-        for name, in_the_sheet in ids_in_the_sheet(model, patients, [*pairs, *found.problems]).items():
-            cards[name] = replace(cards[name], id=in_the_sheet)
+    for name, own_id in in_the_sheet.items():
+        cards[name] = replace(cards[name], id=own_id)
 
     def place(name: str) -> tuple[bool, bool, bool, tuple[int, str]]:
         card = cards[name]

@@ -13,6 +13,8 @@ from radnest.imaging.files.sources import Source
 from radnest.imaging.files.survey import Survey, survey_files
 from radnest.imaging.files.visit_folders import join_visits
 
+_MOST_FILES_NAMED = 3
+
 
 @dataclass(frozen=True)
 class ScanOutlinePair:
@@ -104,7 +106,9 @@ def _source_of(paths: list[str], root: Source, survey: Survey) -> Source:
 
 
 def _say_what_is_missing(group: FileGroup, source: Source) -> str:
-    where = listing(source.members, most=3)
+    where = listing(source.members, most=_MOST_FILES_NAMED)
+    if len(source.members) > _MOST_FILES_NAMED:
+        where = f"the {len(group.files)} files in {source.label}"
     if any(file.role == "scan" for file in group.files):
         return (
             f"No outline was found for {where}. Export the RTSTRUCT or DICOM SEG with it, "

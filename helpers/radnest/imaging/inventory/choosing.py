@@ -72,13 +72,14 @@ def choose_series(
     wanted: str | None,
     outlined_uids: Collection[str],
     label: str,
-    planned_by: date | None = None,
+    treated: date | None = None,
+    latest: bool = False,
 ) -> tuple[Series, list[str]]:
     """Give the series to measure, and any flags about the choice.
 
     `wanted` holds spellings separated by `|`, or is None if the user has not chosen. Where one sequence was
     scanned several times, the repeat whose UID is among `outlined_uids` is taken, and of several such the
-    one that `choose_visit` gives for the day `planned_by`.
+    one that `choose_visit` gives.
     """
     matches = list(series)
     if wanted:
@@ -95,7 +96,7 @@ def choose_series(
 
     outlined = [match for match in matches if match.uid in outlined_uids]
     are_repeats = len({match.aliases for match in matches}) == 1
-    repeat = choose_visit(matches, outlined_uids, planned_by)
+    repeat = choose_visit(matches, outlined_uids, treated, latest)
     if are_repeats and repeat:
         flag = f"Of {len(matches)} series with one name, the outlined one is measured: {repeat.name}."
         return repeat, describe_other_visits(repeat, series) or [flag]

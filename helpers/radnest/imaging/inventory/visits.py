@@ -14,18 +14,26 @@ from radnest.imaging.inventory.candidates import Inventory, Series, Structure
 
 A_LATER_VISIT = "The files hold a later visit too"
 """This opens a flag. For a new patient it is a doubt, since the latest scan is usually the one meant."""
+_HOW_IT_IS_CHOSEN = (
+    "The sheet's treatment date picks among outlined visits. Without it, a treated patient's first is "
+    "measured, and a new patient's latest."
+)
 _DAYS_OF_ONE_VISIT = 30
+_DAYS_OF_PLANNING = 90
 _DAYS_TO_A_FOLLOW_UP = 90
 _NUMBER_OF_A_REPEAT = re.compile(r" #\d+$")
 
 
 def choose_visit(
-    repeats: Sequence[Series], outlined_uids: Collection[str], planned_by: date | None
+    repeats: Sequence[Series],
+    outlined_uids: Collection[str],
+    treated: date | None = None,
+    latest: bool = False,
 ) -> Series | None:
     """Give the outlined repeat of one sequence that is to be measured, or None if the files do not tell.
 
-    Of several visits it is the last one up to the day `planned_by`. Without that day it is the earliest,
-    which is the least likely to show the outcome.
+    Of several visits it is the one for planning the treatment on the day `treated`. If none is dated so, it
+    is the `latest`, or else the earliest, which is the least likely to show the outcome.
     """
     outlined = [repeat for repeat in repeats if repeat.uid in outlined_uids]
     if len(outlined) == 1:
@@ -33,8 +41,12 @@ def choose_visit(
     by_day = {repeat.day: repeat for repeat in outlined if repeat.day}
     if not outlined or len(by_day) < len(outlined):
         return None
-    in_time = [day for day in by_day if planned_by and day <= planned_by]
-    return by_day[max(in_time, default=min(by_day))]
+    if treated:
+        before = [day for day in by_day if 0 <= (treated - day).days <= _DAYS_OF_PLANNING]
+        just_after = [day for day in by_day if 0 < (day - treated).days <= _DAYS_OF_ONE_VISIT]
+        if before or just_after:
+            return by_day[max(before) if before else min(just_after)]
+    return by_day[max(by_day) if latest else min(by_day)]
 
 
 def structures_of_the_visit(inventory: Inventory, chosen: Series) -> list[Structure]:
@@ -75,7 +87,7 @@ def describe_other_visits(chosen: Series, series: Sequence[Series]) -> list[str]
             flags.append(f"The files hold an earlier visit too, {days} before the one that is measured.")
     if not flags:
         return []
-    return [*dict.fromkeys(flags), "To have another visit measured, give that visit's files alone."]
+    return [*dict.fromkeys(flags), _HOW_IT_IS_CHOSEN]
 
 
 def series_to_offer(inventory: Inventory) -> list[str]:
@@ -85,7 +97,7 @@ def series_to_offer(inventory: Inventory) -> list[str]:
         repeats[series.aliases].append(series)
     names = []
     for series in inventory.series:
-        if choose_visit(repeats[series.aliases], inventory.outlined_uids, None):
+        if choose_visit(repeats[series.aliases], inventory.outlined_uids):
             names.append(_NUMBER_OF_A_REPEAT.sub("", series.name))
         elif series.name:
             names.append(series.name)

@@ -12,10 +12,11 @@ from sklearn.metrics import roc_auc_score
 import radnest
 from radnest.app.jobs.joining_scans import join_exports
 from radnest.app.jobs.new_outlines import draw_outlines
+from radnest.errors import InputError
 from radnest.imaging.outlines.edges import OFF_THE_EDGES
 from radnest.model.frozen import load_model
 from radnest.model.new_values import read_for_model
-from radnest.model.predict import predict_one
+from radnest.model.predict import predict_one, predict_scans
 from radnest.study.parallel import Workers
 from radnest.study.sharing.bundle import write_bundle
 from tests.app.clicking import AppPage, words_in
@@ -321,3 +322,20 @@ def test_a_wild_value_in_a_batch_is_shown_before_anything_is_predicted(model, co
     page.drop("several sheet", Path("new.csv"))
     page.press("Continue")
     assert "Unusual values: 1 patient" in page.text() and "P103: " in page.text()
+
+
+@pytest.mark.parametrize("is_under_test", [False, True])
+def test_a_new_sheets_treatment_date_picks_the_visit(model, is_under_test):
+    folder = write_visits(Path("scans/P1"), ["20180101", "20190304", "20210304"])
+    Path("new.csv").write_text("id,age,Date of SRS\nP1,55,2019-03-05\n")
+    frozen = replace(load_model(model), is_under_test=is_under_test)
+    (in_a_batch,) = predict_scans(frozen, Path("scans"), Path("new.csv"))
+    for prediction in (in_a_batch, predict_one(frozen, folder, folder, Path("new.csv"))):
+        assert "an earlier visit too, 427 days before" in prediction.full_note
+        assert "a later visit too, 731 days after" in prediction.full_note
+
+
+def test_the_wrong_sheet_for_a_batch_is_suspected_before_any_outline_is_drawn(model, colleague):
+    Path("new.csv").write_text("id,age\nQ1,55\nQ2,60\n")
+    with pytest.raises(InputError, match="Is this the sheet for these scans"):
+        draw_outlines(Workers(1, say=print), load_model(model), colleague[0] / "scans", Path("new.csv"))
