@@ -21,7 +21,12 @@ from radnest.cohort.endpoints.outcomes import read_outcomes
 from radnest.cohort.log import OpenQuestionsError, Question
 from radnest.cohort.patients.grouping import find_patients
 from radnest.cohort.patients.id_column import identifies_people
-from radnest.cohort.patients.identity import RowNames, ask_about_rows_for_structures, possible_lesion_columns
+from radnest.cohort.patients.identity import (
+    RowNames,
+    ask_about_rows_for_structures,
+    describe_near_copies,
+    possible_lesion_columns,
+)
 from radnest.cohort.patients.matching import first_spelling
 from radnest.cohort.reading.tables import as_frame
 from radnest.cohort.sheets import Sheet, open_sheets
@@ -108,6 +113,7 @@ def cohort_in(sheet: Sheet, serial: Sheet | None, protocol: Protocol, with_scans
 
     names = RowNames.of(sheet)
     ask_about_rows_for_structures(sheet, names)
+    log.notes += describe_near_copies(sheet, names)
     grouping = find_patients(sheet, names)
     outcomes = read_outcomes(sheet, serial, protocol.endpoint)
     follow_up = outcomes.results.set_axis(names.index)

@@ -143,3 +143,8 @@ def test_rows_that_count_on_under_any_header_belong_to_the_id_above_them(tmp_pat
 def test_a_running_row_number_gives_no_row_the_id_above_it(tmp_path):
     cohort = load_text(tmp_path, "id,n,age,y\nA,1,50,0\n,2,55,1\nB,3,60,1\nC,4,70,0\nD,5,71,1", outcome="y")
     assert cohort.names.ids == list("ABCD")
+
+
+def test_two_rows_of_one_id_that_differ_only_in_the_outcome_are_pointed_out(tmp_path):
+    table = pd.DataFrame({"id": ["A", "B", "B", "C"], "age": [50, 61, 61, 70], "y": [0, 0, 1, 1]})
+    assert "For B, two rows differ only under 'y'." in " ".join(load_frame(tmp_path, table).notes)

@@ -79,3 +79,11 @@ def test_the_labels_name_the_sides_where_the_tumour_is(plane, sides, voxel_shape
 @pytest.mark.parametrize("value", [7.0, np.nan])
 def test_a_blank_scan_without_an_outline_is_black(value):
     assert not to_grey(np.full((2, 2, 2), value), np.zeros((2, 2, 2), bool)).any()
+
+
+@pytest.mark.parametrize(("around", "is_bright"), [(-800, True), (40, False)])
+def test_a_part_solid_nodule_shows_against_lung_and_fat_stays_dark_in_muscle(around, is_bright):
+    mask = np.zeros((9, 9, 9), bool)
+    mask[3:6, 3:6, 3:6] = True
+    grey = to_grey(np.where(mask, -120.0, around), mask, "ct")
+    assert (grey[4, 4, 4] > 128) == is_bright

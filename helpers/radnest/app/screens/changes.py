@@ -30,7 +30,9 @@ def what_has_changed(app: App) -> list[Part]:
     trained = _read_protocol(workspace.notes.trained_with)
     changes = _differences(trained, workspace.study.protocol)
     if not changes:
-        causes = "The settings are the same. So it is a file, who is left out, or a lesion's row."
+        causes = (
+            "The settings are as they were, so the sheet, the scans or the choice of patients has changed."
+        )
         return [said([news, causes], "doubt")]
 
     def go_back() -> None:

@@ -1,5 +1,6 @@
 """This screen takes a study's sheets and scans. Each is read before it is accepted."""
 
+from collections import Counter
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,8 @@ from radnest.app.screens.scan_batches import batches, read_what_was_given
 from radnest.app.screens.sheet_files import further_sheets, main_sheet
 from radnest.app.widgets.file_box import file_box, name_of
 from radnest.app.widgets.parts import Part, button, card, column, folded, heading, piece, row, said
-from radnest.errors import InputError
+from radnest.cohort.loading import Cohort
+from radnest.errors import InputError, listing
 from radnest.protocol import Protocol
 from radnest.report.plain_words import plain, plain_sentences
 
@@ -75,7 +77,11 @@ def _pairing(app: App) -> list[Part]:
         each = button(
             "Yes: measure each lesion on its own", lambda: app.workspace.set({"scans.lesions": "each"})
         )
-        otherwise = said("If not, those rows are left without a scan.", "quiet")
+        otherwise = said(
+            "If a row is there by mistake, delete it in your sheet and press Replace. Until then, such rows "
+            f"have no scan.{_who_has_several_rows(inspection.cohort)}",
+            "quiet",
+        )
         return [card(said(question), row(each), otherwise, tone="question")]
     if overview.problem:
         return [said(plain(overview.problem), "doubt"), *other_id_column(app, overview.problem)]
@@ -160,3 +166,10 @@ def _take_protocol(app: App, path: Path) -> None:
         app.panel.confirm(question, "Use their settings", use)
 
     read_what_was_given(app, "Reading the settings", intake.check_protocol, path, path=path, then=ask)
+
+
+def _who_has_several_rows(cohort: Cohort) -> str:
+    repeated = [name for name, count in Counter(cohort.names.ids).items() if count > 1]
+    if not repeated:
+        return ""
+    return f" In several rows: {listing(repeated)}."

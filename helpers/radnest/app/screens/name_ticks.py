@@ -56,7 +56,7 @@ class _Names:
         lacking = sum(keys.isdisjoint(self.ticked) for keys in self.keys_by_patient if keys)
         are_all_names = self.ticked.keys() <= self.counts.keys()  # A typed pattern may match other names.
         if lacking and self.ticked and are_all_names:
-            return f"Nothing is ticked yet for {counted(lacking, 'patient')}. Each gets a card that says so."
+            return f"Nothing is ticked yet for {counted(lacking, 'patient')}."
         return ""
 
 

@@ -1,5 +1,6 @@
 """This module reads a column's values by its meaning. Studies and new patients alike are read through it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ CODES_FOR_UNKNOWN = frozenset(
 )
 _FEWEST_VALUES_BESIDE_A_CODE = 2
 _HIGHEST_DOSE_GY = 250
+_DOSE_AND_FRACTIONS = re.compile(r"[\d.,]+ ?(gy)? ?(/|x|in) ?[\d.,]+ ?\D{0,9}", re.IGNORECASE)
 _HIGHEST_AGE = 120
 _LONGEST_FOLLOW_UP_MONTHS = 600
 _LOWEST_PERCENTAGE = 10
@@ -241,6 +243,8 @@ def _read_numbers(column: SheetColumn, meaning: ColumnMeaning, learnt: Learnt, l
     advice = (
         f'Type numbers alone, or say what each value counts as, as in --column "{column.header}: VALUE=1"'
     )
+    if unusable and _DOSE_AND_FRACTIONS.fullmatch(column.texts[unusable[0]]) and "dose" in meaning.name:
+        advice = "Give the dose and the number of fractions a column each: Excel's Text to Columns does that"
     log.reject_cells(column, sorted(unusable), "is not a number", advice)
 
     model_learnt_fractions = learnt.usual is not None and learnt.usual[1] <= 1

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -192,6 +193,28 @@ def copied_rows(sheet: Sheet, names: RowNames) -> np.ndarray:
             is_a_copy[row] = content in seen
             seen.add(content)
     return is_a_copy
+
+
+def describe_near_copies(sheet: Sheet, names: RowNames) -> list[str]:
+    """Point out the IDs that stand in just two rows which differ in one cell, as a row typed twice does."""
+    rows_of_id = defaultdict(list)
+    for row, name in enumerate(map(with_lesion, names.ids, names.lesions)):
+        rows_of_id[name].append(row)
+    ids_by_header = defaultdict(list)
+    for name, rows in rows_of_id.items():
+        if len(rows) == 2:
+            columns = sheet.table.columns.items()
+            differing = (
+                header for header, column in columns if column.typed[rows[0]] != column.typed[rows[1]]
+            )
+            headers = list(islice(differing, 2))
+            if len(headers) == 1:
+                ids_by_header[headers[0]].append(name)
+    return [
+        f"For {listing(ids)}, two rows differ only under '{header}'. If a row was typed twice, delete the "
+        "wrong one."
+        for header, ids in ids_by_header.items()
+    ]
 
 
 def ask_about_rows_for_structures(sheet: Sheet, names: RowNames) -> None:

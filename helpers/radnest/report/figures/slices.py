@@ -17,6 +17,7 @@ _SIDE = 100
 """The picture is a square with sides of this length, in its own units."""
 _LETTER_PLACES = ((4, 50), (96, 50), (50, 5), (50, 96))
 _SAMPLED_VOXELS = 200_000
+_AERATED_LUNG_HU = -400
 _WINDOW_PERCENTILES = [0.5, 99.8]
 _WHITE = 255
 _SOFT_TISSUE_HU = (-160, 240)
@@ -74,7 +75,7 @@ PLANES = (Plane("Axial", 0, "RLAP"), Plane("Coronal", 1, "RLSI"), Plane("Sagitta
 def to_grey(image: np.ndarray, mask: np.ndarray, modality: str = "mr") -> np.ndarray:
     """Give the volume as grey levels from 0 to 255, with one window for all slices."""
     if modality == "ct" and mask.any():
-        low, high = _ct_window(float(np.median(image[mask])))
+        low, high = _ct_window(image, mask)
     elif modality == "pet":
         low, high = 0.0, float(image[mask].max(initial=_LEAST_TOP_SUV))
     else:
@@ -84,10 +85,14 @@ def to_grey(image: np.ndarray, mask: np.ndarray, modality: str = "mr") -> np.nda
     return np.nan_to_num(scaled, copy=False).clip(0, _WHITE).astype(np.uint8)
 
 
-def _ct_window(tumour_hu: float) -> tuple[float, float]:
-    """Give the window for soft tissue or, if the tumour lies outside that, the one for lung or for bone."""
+def _ct_window(image: np.ndarray, mask: np.ndarray) -> tuple[float, float]:
+    """Give the window for soft tissue or, if the tumour would not show in that, for lung or for bone."""
     low, high = _SOFT_TISSUE_HU
-    if tumour_hu < low:
+    tumour_hu = np.median(image[mask])
+    box = tuple(slice(max(places.min() - 1, 0), places.max() + 2) for places in mask.nonzero())
+    around = image[box][~mask[box]]
+    lies_in_air = around.size > 0 and np.median(around) < _AERATED_LUNG_HU
+    if tumour_hu < low or (tumour_hu < 0 and lies_in_air):
         return _LUNG_HU
     if tumour_hu > high:
         return _BONE_HU

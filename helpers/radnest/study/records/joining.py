@@ -222,7 +222,7 @@ def _advise_on_shared_scans(scan_of_row: dict[str, str], with_shared_scans: dict
     if not lost_rows:
         return []
     return [
-        "The sheet has a row for each lesion, but the scans are named by patient, which leaves "
+        "The sheet has several rows for some patients, but the scans are named by patient, which leaves "
         f"{counted(len(lost_rows), 'row')} without a scan. To measure each lesion in its patient's outline, "
         "add --set scans.lesions=each."
     ]
