@@ -24,3 +24,8 @@ def counted(number: int, noun: str) -> str:
     if number == 1:
         return f"{number:,} {noun}"
     return f"{number:,} {noun}s"
+
+
+def with_article(measure: str) -> str:
+    """Put "a" or "an" before a measure's name, whose first letter is spoken as such: "an R²", "a C-index"."""
+    return f"{'an' if measure[0] in 'AEFHILMNORSX' else 'a'} {measure}"

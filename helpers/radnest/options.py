@@ -78,12 +78,44 @@ CONFIRM_LESIONS = UserOption(
 ID = UserOption("id", "The column of patient IDs.", "COLUMN", setting="table.id")
 OUTCOME = UserOption(
     "outcome",
-    "The column with a yes/no outcome. Without one, the outcome is derived from volumes.",
+    "The column with the outcome: yes or no, or a measurement. Without one, it is derived from volumes.",
     "COLUMN",
     setting="table.outcome",
 )
 POSITIVE = UserOption(
     "positive", "The outcome's value that counts as the event.", "VALUE", setting="table.positive"
+)
+TIME = UserOption(
+    "time",
+    "The column with the time to the event or to the last contact, or with that date.",
+    "COLUMN",
+    setting="table.time",
+)
+TIME_UNIT = UserOption(
+    "time_unit",
+    "The unit of those times, if their header gives none.",
+    "days|months|years",
+    setting="table.time_unit",
+)
+COMPETING = UserOption(
+    "competing",
+    "A competing event, such as death: its column, or its value in the outcome's.",
+    "COLUMN|VALUE",
+    setting="table.competing",
+)
+HORIZON = UserOption(
+    "horizon",
+    "The months by which the risk of the event is predicted.",
+    "MONTHS",
+    float,
+    setting="endpoint.horizon_months",
+)
+EVENT_BY = UserOption(
+    "event_by",
+    "Make a yes/no outcome of the times: the event by so many months.",
+    "MONTHS",
+    float,
+    setting="endpoint.event_by_months",
 )
 DATE = UserOption(
     "date",
@@ -213,7 +245,8 @@ PERTURBATIONS = UserOption(
     maximum=200,
 )
 
-COLUMN_OPTIONS = (ID, OUTCOME, POSITIVE, DATE, GROUP, SITE, PREDICTORS)
+TIME_OPTIONS = (TIME, TIME_UNIT, COMPETING)
+COLUMN_OPTIONS = (ID, OUTCOME, POSITIVE, *TIME_OPTIONS, HORIZON, EVENT_BY, DATE, GROUP, SITE, PREDICTORS)
 SCAN_NAME_OPTIONS = (STRUCTURE, SEQUENCE, BRAIN, RIM, MODALITY)
 VALIDATION_OPTIONS = (TEST_SHARE, REPEATS, SEED)
 SETTING_OPTIONS = COLUMN_OPTIONS + SCAN_NAME_OPTIONS + VALIDATION_OPTIONS

@@ -249,4 +249,4 @@ def test_other_outlines_keep_the_patients_site(folder):
     files = folder / "scans" / rows["id"][0]
     spread = outline_spread(model, predict_one(model, files, files, folder / "sheet.csv"), 2)
     in_study = rows.loc[rows["id"] == files.name, "probability"]
-    assert model.predictor.sites and list(spread.probabilities) == pytest.approx(list(in_study), abs=1e-9)
+    assert model.predictor.sites and list(spread.values) == pytest.approx(list(in_study), abs=1e-9)

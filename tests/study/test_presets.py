@@ -13,9 +13,9 @@ from radnest.model.predict import predict_scans, predict_table
 from radnest.report.contents import study_report
 from radnest.report.document import parts as document
 from radnest.report.figures import style
+from radnest.report.sections.terms import stack_scores
 from radnest.report.sections.yes_no import concordance
 from radnest.report.sections.yes_no.nomogram import build_nomogram
-from radnest.report.sections.yes_no.terms import stack_scores
 from radnest.study.steps.report import gather_evidence
 from radnest.study.steps.train import StudyTraining
 from tests.learning.studies import RELATED, smaller

@@ -40,6 +40,7 @@ def predict_table(
 
     Returns:
         A row for each patient, with `id`, `probability`, the `predicted` class, `reliable` and a `note`.
+        A measured outcome has `value`, `low` and `high` in place of the second and the third.
         Where `reliable` is False, the note says why.
     """
     model = _loaded(model)
@@ -157,7 +158,7 @@ def tabulate_predictions(
     """Give the table that the command prints, with the columns on perturbed outlines if any were tried."""
     table = prediction_table(model, predictions)
     if perturbations:
-        table = table.join(spread_table(predictions))
+        table = table.join(spread_table(predictions, model.card.outcome_kind.prediction_name))
     return table
 
 

@@ -26,6 +26,10 @@ _MODULES = (
     "lightgbm",
     "catboost",
     "tabpfn",
+    "cox_ridge",
+    "cox_elastic_net",
+    "linear_ridge",
+    "linear_elastic_net",
 )
 
 

@@ -1,7 +1,8 @@
 """The rows that a classifier is fitted to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,13 +14,15 @@ class Sample:
     x: np.ndarray
     """The predictors, as rows by columns, without missing values."""
     y: np.ndarray
-    """Each row's outcome: 1 for the event and 0 otherwise."""
+    """Each row's outcome, as its kind encodes it: for yes/no, 1 for the event and 0 otherwise."""
     patients: np.ndarray
     """Each row's patient, as a number. A synthetic row has the patient from whose row it was made."""
     seed: int
     """Fixes the random choices of a fit."""
     synthetic: int = 0
     """How many rows, at the end, were made by SMOTE and are no patient's own."""
+    last_fits: dict[Any, Any] = field(default_factory=dict, init=False)
+    """What a classifier keeps of its last fit to these rows, so that the next candidate can start there."""
 
     @cached_property
     def weights(self) -> np.ndarray:

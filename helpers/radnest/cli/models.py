@@ -54,7 +54,7 @@ def predict(
     scheduler: str | None,
     **names_in_files: Any,
 ) -> None:
-    """Print new patients' probabilities as CSV. Given only the model, say what it needs."""
+    """Print new patients' predictions as CSV. Given only the model, say what it needs."""
     from radnest.api.predicting import new_sheets, predict_batch, predict_patient, tabulate_predictions
     from radnest.cohort.writing import csv_text
     from radnest.model.frozen import load_model
@@ -75,9 +75,7 @@ def predict(
     needed_sheet = _describe_needed_sheet(frozen)
     if needed_sheet and not table:
         say(f"This model also needs {needed_sheet}.")
-    kind = frozen.card.outcome_kind
-    threshold = frozen.predictor.link.threshold
-    say(f"The {kind.prediction_name} is that of “{kind.target}”. Threshold: {threshold:.3f}.")
+    say(frozen.card.outcome_kind.explain_columns(frozen.predictor.link))
     print(csv_text(tabulate_predictions(frozen, predictions, perturbations)), end="")
 
 
@@ -86,8 +84,10 @@ def predict(
         options.TABLES, help="The new patients, with their outcomes. Several are joined by ID.", required=True
     ),
     options.SCANS,
-    replace(options.OUTCOME, help="The column with a yes/no outcome. Without it, as in the model's study."),
+    replace(options.OUTCOME, help="The column with the outcome. Without it, as in the model's study."),
     options.POSITIVE,
+    *options.TIME_OPTIONS,
+    replace(options.DATE, help="The column of treatment dates, from which other dates are counted."),
     options.VOLUMES,
     options.ID,
     options.GROUP,

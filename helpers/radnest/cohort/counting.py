@@ -19,8 +19,14 @@ NOT_IN_EVERY_FILE = "not in every one of the files that were joined"
 class CountedRows:
     """This gives each row's outcome, which is NaN for a row that does not count, and the reason for that."""
 
-    outcome: np.ndarray
+    outcome_columns: dict[str, np.ndarray]
+    """The columns of its kind of outcome."""
     reasons: list[str]
+
+    @property
+    def outcome(self) -> np.ndarray:
+        """The column that every kind has."""
+        return self.outcome_columns["outcome"]
 
 
 def count_rows(
@@ -30,14 +36,17 @@ def count_rows(
 
     `predictors` is None where scans add to them. Rows under two IDs are then never taken for mere copies.
     """
-    outcome = outcomes.results["outcome"].to_numpy(float)
+    outcome = outcomes.results[list(outcomes.kind.columns)].astype(float)
     reasons = outcomes.results["reason"].to_numpy(object).copy()
     if predictors is not None:
         for pair in grouping.twins:
             # The shorter or earlier name stays, so the order of the rows has no say.
             kept, other = sorted(pair, key=lambda row: (len(names.index[row]), names.index[row]))
-            if outcome[kept] == outcome[other] and predictors.iloc[kept].equals(predictors.iloc[other]):
+            if (outcome.iloc[kept] == outcome.iloc[other]).all() and predictors.iloc[kept].equals(
+                predictors.iloc[other]
+            ):
                 reasons[other] = A_COPY_UNDER_ANOTHER_ID
     reasons[copied_rows(sheet, names)] = A_COPY
     reasons[~sheet.is_in_every_file] = NOT_IN_EVERY_FILE
-    return CountedRows(np.where(reasons == "", outcome, np.nan), list(reasons))
+    columns = {name: np.where(reasons == "", outcome[name], np.nan) for name in outcome}
+    return CountedRows(columns, list(reasons))

@@ -16,8 +16,8 @@ from radnest.cohort.columns.proposing import propose_dictionary
 from radnest.cohort.columns.recipe import Recipe, columns_for_a_model, harmless_values
 from radnest.cohort.columns.suggesting import likely_treatment_days
 from radnest.cohort.columns.values import Learnt, find_unit, read_answers, read_column, read_template_column
-from radnest.cohort.counting import count_rows
-from radnest.cohort.endpoints.outcomes import read_outcomes
+from radnest.cohort.counting import CountedRows, count_rows
+from radnest.cohort.endpoints.outcomes import Outcomes, read_outcomes, volumes_over_time
 from radnest.cohort.log import OpenQuestionsError, Question
 from radnest.cohort.patients.grouping import find_patients
 from radnest.cohort.patients.id_column import identifies_people
@@ -33,7 +33,6 @@ from radnest.cohort.sheets import Sheet, open_sheets
 from radnest.columns import FeatureGroup
 from radnest.errors import InputError, listing
 from radnest.outcomes.kind import OutcomeKind
-from radnest.outcomes.yes_no.kind import YesNo
 from radnest.protocol.whole import Protocol
 
 _MOST_HEADERS_LISTED = 20
@@ -70,6 +69,10 @@ class Cohort:
     """The labels of a ready outcome, before the user's own names replace them."""
     likely_treatment_dates: dict[str, date] = field(default_factory=dict)
     """Each row's day of treatment, even if the user has not chosen that column. Scans are checked by it."""
+    outcome_cautions: list[str] = field(default_factory=list)
+    """What the verdict must say of how the outcome is defined."""
+    volumes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Each follow-up scan's `months` and relative `change` in volume, under its row's name."""
 
     @property
     def left_out(self) -> dict[str, str]:
@@ -103,14 +106,8 @@ def cohort_in(sheet: Sheet, serial: Sheet | None, protocol: Protocol, with_scans
     """Give the cohort of sheets that are open already, with its open questions."""
     log = sheet.log
     with_scans = with_scans or (sheet.has("scan") and sheet.has("mask"))
-    if with_scans and not sheet.has("id") and not sheet.has("scan"):
-        log.ask(
-            "",
-            f"No column of patient IDs was found in {sheet.table.label}, so its rows cannot be matched to "
-            "the scans. Name it in table.id (--id). The columns are "
-            f"{listing(sheet.table.headers, _MOST_HEADERS_LISTED)}.",
-        )
-
+    if with_scans:
+        _ask_for_ids(sheet)
     names = RowNames.of(sheet)
     ask_about_rows_for_structures(sheet, names)
     log.notes += describe_near_copies(sheet, names)
@@ -121,64 +118,34 @@ def cohort_in(sheet: Sheet, serial: Sheet | None, protocol: Protocol, with_scans
     proposed = propose_dictionary(sheet, grouping.headers)
     chosen = read_predictors(sheet, proposed, follow_up["baseline_cm3"].to_numpy(), with_scans)
     predictors = as_frame(chosen.values, names.index)
-    if not chosen.values and not with_scans:
-        log.ask(
-            "",
-            f"No column of {sheet.table.label} is a predictor, and no scans were given. Name the columns "
-            "that were known before treatment in table.predictors (--predictors), or give all for ready-made "
-            "features.",
-        )
+    counted = count_rows(sheet, names, grouping, outcomes, None if with_scans else predictors)
+    if not with_scans:
+        _ask_for_predictors(sheet, predictors, counted.outcome)
     for words, rows in derived.likely_slips(chosen.values).items():
         log.notes.append(f"Check {listing(names.index[rows])}: {words}.")
 
-    counted = count_rows(sheet, names, grouping, outcomes, None if with_scans else predictors)
-    has_values = predictors.notna().any(axis=1).to_numpy()
-    has_an_outcome = ~np.isnan(counted.outcome)
-    if not with_scans and has_values.any() and has_an_outcome.any() and not has_values[has_an_outcome].any():
-        log.ask(
-            "",
-            f"In {sheet.table.label}, the outcomes stand in other rows than the predictors, as in an export "
-            "with a row for each visit. Save the first visit and the outcomes as two files, and give the "
-            "study both.",
-        )
-    facts = {
-        "outcome": counted.outcome,
-        "date": _treatment_dates(sheet),
-        "group": grouping.groups,
-        "reason": counted.reasons,
-        "follow_up_months": follow_up["follow_up_months"].to_numpy(),
-        "volume_change": follow_up["volume_change"].to_numpy(),
-        "scan": sheet.texts("scan"),
-        "mask": sheet.texts("mask"),
-        "site": _sites(sheet),
-        **_survival(sheet),
-    }
-    dictionary = _with_outcome_values(chosen.dictionary, outcomes.counts_as)
-    leakage = check_for_leakage(sheet, dictionary, predictors, counted.outcome, grouping.patients)
+    facts = as_frame(_facts(sheet, outcomes, counted, grouping.groups), names.index)
+    dictionary = _with_outcome_values(chosen.dictionary, outcomes)
+    leakage = check_for_leakage(sheet, dictionary, predictors, facts, outcomes.kind, grouping.patients)
     patients = pd.Series(grouping.patients, names.index)
-    harmless: set[str] = set()
-    rare: set[str] = set()
-    for header in sheet.statements.keys() & sheet.table.columns.keys():
-        own = harmless_values(sheet, header, patients)
-        harmless.update(own)
-        rare.update(sheet.statement(header).values.keys() - own.keys())
     recipe = Recipe(
         columns=columns_for_a_model(sheet, dictionary, chosen.given, predictors, patients),
         alpha_beta_gy=protocol.table.alpha_beta_gy,
         given=tuple(chosen.given),
         from_mask=chosen.from_mask,
     )
+    volumes = volumes_over_time(sheet, serial, protocol.endpoint)
     return Cohort(
-        rows=as_frame(facts, names.index),
+        rows=facts,
         predictors=predictors,
         kinds=chosen.groups,
-        outcome_kind=YesNo(outcomes.labels),
+        outcome_kind=outcomes.kind,
         names=names,
         patients=grouping.patients,
         follow_up=follow_up,
         dictionary=dictionary,
         recipe=recipe,
-        harmless_values=harmless - rare,
+        harmless_values=_values_that_may_be_shared(sheet, patients),
         leakage=leakage,
         notes=log.notes + log.describe_odd_cells(),
         questions=log.questions,
@@ -186,14 +153,72 @@ def cohort_in(sheet: Sheet, serial: Sheet | None, protocol: Protocol, with_scans
         possible_lesion_columns=possible_lesion_columns(sheet),
         outcome_labels_in_the_sheet=outcomes.labels_in_the_sheet,
         likely_treatment_dates=likely_treatment_days(sheet, names.index) if with_scans else {},
+        outcome_cautions=outcomes.cautions,
+        volumes=volumes.set_axis(names.index[volumes["row"].to_numpy(int)]).drop(columns="row"),
     )
 
 
-def _with_outcome_values(dictionary: list[ColumnMeaning], counts_as: dict[str, str]) -> list[ColumnMeaning]:
+def _ask_for_ids(sheet: Sheet) -> None:
+    if not sheet.has("id") and not sheet.has("scan"):
+        sheet.log.ask(
+            "",
+            f"No column of patient IDs was found in {sheet.table.label}, so its rows cannot be matched to "
+            "the scans. Name it in table.id (--id). The columns are "
+            f"{listing(sheet.table.headers, _MOST_HEADERS_LISTED)}.",
+        )
+
+
+def _ask_for_predictors(sheet: Sheet, predictors: pd.DataFrame, outcome: np.ndarray) -> None:
+    """Ask if a study without scans has no predictors, or none in the rows that have an outcome."""
+    if predictors.columns.empty:
+        sheet.log.ask(
+            "",
+            f"No column of {sheet.table.label} is a predictor, and no scans were given. Name the columns "
+            "that were known before treatment in table.predictors (--predictors), or give all for ready-made "
+            "features.",
+        )
+    has_values = predictors.notna().any(axis=1).to_numpy()
+    has_an_outcome = ~np.isnan(outcome)
+    if has_values.any() and has_an_outcome.any() and not has_values[has_an_outcome].any():
+        sheet.log.ask(
+            "",
+            f"In {sheet.table.label}, the outcomes stand in other rows than the predictors, as in an export "
+            "with a row for each visit. Save the first visit and the outcomes as two files, and give the "
+            "study both.",
+        )
+
+
+def _facts(sheet: Sheet, outcomes: Outcomes, counted: CountedRows, groups: Sequence[str]) -> dict:
+    """Give the columns of `Cohort.rows`."""
+    return {
+        **counted.outcome_columns,
+        "date": _treatment_dates(sheet),
+        "group": groups,
+        "reason": counted.reasons,
+        "follow_up_months": outcomes.results["follow_up_months"].to_numpy(),
+        "volume_change": outcomes.results["volume_change"].to_numpy(),
+        "scan": sheet.texts("scan"),
+        "mask": sheet.texts("mask"),
+        "site": _sites(sheet),
+        **_survival(sheet),
+    }
+
+
+def _values_that_may_be_shared(sheet: Sheet, patients: pd.Series) -> set[str]:
+    harmless: set[str] = set()
+    rare: set[str] = set()
+    for header in sheet.statements.keys() & sheet.table.columns.keys():
+        own = harmless_values(sheet, header, patients)
+        harmless.update(own)
+        rare.update(sheet.statement(header).values.keys() - own.keys())
+    return harmless - rare
+
+
+def _with_outcome_values(dictionary: list[ColumnMeaning], outcomes: Outcomes) -> list[ColumnMeaning]:
     completed = []
     for meaning in dictionary:
         if meaning.role == "outcome":
-            meaning = meaning.model_copy(update={"values": counts_as, "kind": "yes/no"})
+            meaning = meaning.model_copy(update={"values": outcomes.counts_as, "kind": outcomes.column_kind})
         completed.append(meaning)
     return completed
 

@@ -63,7 +63,7 @@ def with_the_studys_follow_up(settings: TableSettings, study: TableSettings, tab
 
     dictionary = dict(settings.dictionary)
     from_afterwards = [header for name, header in columns.items() if name not in BEFORE_TREATMENT]
-    for header in [study.outcome or "", *from_afterwards]:
+    for header in [study.outcome or "", study.time or "", study.competing or "", *from_afterwards]:
         if header in study.dictionary and table.find(header):
             earlier = study.dictionary[header]
             stated = dictionary.get(header, earlier)
@@ -73,6 +73,7 @@ def with_the_studys_follow_up(settings: TableSettings, study: TableSettings, tab
         "units": units | settings.units,
         "dictionary": dictionary,
         "group": settings.group or table.find(study.group or ""),
+        "date": settings.date or table.find(study.date or ""),
     }
     return settings.model_copy(update=changes)
 

@@ -22,7 +22,7 @@ from radnest.columns import CLINICAL
 from radnest.errors import InputError, listing
 from radnest.protocol.cohort import ColumnStatement, TableSettings
 
-ROLE_SETTINGS = ("outcome", "date", "group", "site", "survival_time", "survival_event")
+ROLE_SETTINGS = ("outcome", "time", "date", "group", "site", "survival_time", "survival_event")
 """These settings each name one column."""
 _SERIAL_VOLUMES_SHEET = "volumes"
 _FEWEST_WORDS = 3
@@ -65,6 +65,14 @@ class Sheet:
         if not name:
             return None
         return self.table.find(name) or self.headers.get(name) or self.table.require(name, f"table.{setting}")
+
+    @property
+    def competing_header(self) -> str | None:
+        """The header of the competing event's column. It is None if there is none, or if a value is named."""
+        name = self.settings.competing
+        if not name:
+            return None
+        return self.table.find(name)
 
     def statement(self, header: str) -> ColumnStatement:
         """Give what the user said of a column."""

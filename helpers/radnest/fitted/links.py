@@ -6,8 +6,11 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from radnest.fitted.arrays import read_number
+from radnest.fitted.arrays import read_array, read_number
 from radnest.packing import State
+
+_HIGHEST_LOG_HAZARD = 30
+"""The risk is 1 long before this. The limit only keeps the exponential finite."""
 
 
 def predicted_class(prediction: np.ndarray, threshold: np.ndarray | float) -> np.ndarray:
@@ -48,6 +51,14 @@ class Link(ABC):
     def predict(self, score: np.ndarray) -> np.ndarray:
         """Give the prediction that a person is shown for each score."""
 
+    def bounds(self, prediction: np.ndarray) -> dict[str, np.ndarray]:
+        """Give the `low` and `high` end of each prediction's interval, or nothing if it has none."""
+        return {}
+
+    def differ_markedly(self, prediction: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """Tell where two predictions for a patient would be acted on differently: their classes differ."""
+        return self.classify(prediction) != self.classify(other)
+
     def classify(self, prediction: np.ndarray) -> np.ndarray:
         """Give the predicted class, 0 or 1, for each prediction."""
         return predicted_class(prediction, self.threshold)
@@ -63,7 +74,13 @@ class Link(ABC):
         if state["reach"] is not None:
             reach = read_number(state, "reach", positive=True)
         slope = read_number(state, "slope", positive=True)
-        return cls(read_number(state, "intercept"), slope, reach, read_number(state, "threshold"))
+        threshold = read_number(state, "threshold")
+        return cls(read_number(state, "intercept"), slope, reach, threshold, **cls._further_fields(state))
+
+    @classmethod
+    def _further_fields(cls, state: State) -> State:
+        """Read the fields that this kind of link adds."""
+        return {}
 
 
 class LogisticLink(Link):
@@ -86,5 +103,87 @@ class LogisticLink(Link):
         return link
 
 
-LINKS: dict[str, type[Link]] = {LogisticLink.kind: LogisticLink}
+@dataclass(frozen=True, kw_only=True)
+class HazardLink(Link):
+    """The link for a time to an event: the linear predictor is the log cumulative hazard by the horizon.
+
+    Its curves are kept at evenly spaced times, and so hold no patient's own.
+    """
+
+    kind = "hazard"
+    scale = "log hazard"
+
+    months: np.ndarray
+    """The times, from 0 for as long as enough patients were followed. The horizon is among them."""
+    relative_hazard: np.ndarray
+    """The cumulative hazard by each time, as a multiple of that by the horizon."""
+    cohort_risk: np.ndarray
+    """The training patients' cumulative incidence by each time."""
+
+    def predict(self, score: np.ndarray) -> np.ndarray:
+        """Give the risk by the horizon, 1 − exp(−cumulative hazard)."""
+        return -np.expm1(-np.exp(np.minimum(self.linear_predictor(score), _HIGHEST_LOG_HAZARD)))
+
+    def curve(self, risk: float) -> np.ndarray:
+        """Give the risk by each of the `months`, for a patient who has this risk by the horizon."""
+        return 1 - (1 - risk) ** self.relative_hazard
+
+    def cohort_risk_by(self, months: float) -> float:
+        """Give the training patients' cumulative incidence by that time."""
+        return float(np.interp(months, self.months, self.cohort_risk))
+
+    def round_months(self) -> list[int]:
+        """Give up to eight round times within the curves, from 0, with which to label an axis."""
+        last = int(self.months[-1])
+        step = next((step for step in (1, 3, 6, 12, 24, 60) if last < 8 * step), 120)
+        return list(range(0, last + 1, step))
+
+    @classmethod
+    def _further_fields(cls, state: State) -> State:
+        months = read_array(state, "months", None)
+        curves = {name: read_array(state, name, len(months)) for name in ("relative_hazard", "cohort_risk")}
+        return {"months": months, **curves}
+
+
+@dataclass(frozen=True, kw_only=True)
+class IntervalLink(Link):
+    """The link for a measurement: the linear predictor is the predicted value, and it has an interval.
+
+    Its threshold is the middle of the training predictions. No predicted class is ever shown.
+    """
+
+    kind = "interval"
+    scale = "predicted value"
+
+    below: float
+    above: float
+    """With `below`, how far the 95% prediction interval reaches from the prediction."""
+    lowest: float | None = None
+    """The least that the measurement can be, if it has such a limit."""
+
+    def predict(self, score: np.ndarray) -> np.ndarray:
+        """Give the predicted value."""
+        return self._possible(self.linear_predictor(score))
+
+    def bounds(self, prediction: np.ndarray) -> dict[str, np.ndarray]:
+        return {"low": self._possible(prediction - self.below), "high": prediction + self.above}
+
+    def differ_markedly(self, prediction: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """Tell where they differ by over an eighth of the interval, which is about half a usual error."""
+        return np.abs(prediction - other) > (self.below + self.above) / 8
+
+    def _possible(self, values: np.ndarray) -> np.ndarray:
+        if self.lowest is None:
+            return values
+        return np.maximum(values, self.lowest)
+
+    @classmethod
+    def _further_fields(cls, state: State) -> State:
+        names = ["below", "above"]
+        if state["lowest"] is not None:
+            names.append("lowest")
+        return {name: read_number(state, name) for name in names}
+
+
+LINKS: dict[str, type[Link]] = {link.kind: link for link in (LogisticLink, HazardLink, IntervalLink)}
 """The links that a model file may hold."""

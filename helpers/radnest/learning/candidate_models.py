@@ -59,10 +59,6 @@ Options = Sequence[Blend]
 """One blend, or several among which the inner folds choose."""
 _SomePart = TypeVar("_SomePart", bound=Part)
 
-_VOLUME_ONLY = Learner(
-    classifier="logistic", features="volume", selection="none", scaling="rank", candidates=({"c": 1},)
-)
-
 
 @dataclass(frozen=True, eq=False)
 class CandidateModels:
@@ -93,7 +89,10 @@ class CandidateModels:
         if settings.baselines and has_clinical_and_images:
             baselines["clinical"] = planner.clinical_baseline()
         if settings.baselines and data.columns("volume").count().item() > 2 * FEWEST_PATIENTS:
-            baselines["volume"] = [[_VOLUME_ONLY]]
+            volume_model = data.outcome_kind.volume_model
+            baselines["volume"] = [
+                [Learner(features="volume", selection="none", scaling="rank", **volume_model)]
+            ]
         table_3_model = None
         if any(learner.votes for learner in learners_in([*planner.table_2, *parts_of(final_options)])):
             (table_3_model,) = planner.spell_out([Learner(classifier="logistic")])

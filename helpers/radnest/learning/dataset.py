@@ -9,7 +9,7 @@ import pandas as pd
 
 from radnest.columns import ColumnRecord, FeatureGroup
 from radnest.fitted.harmoniser import SITE
-from radnest.outcomes.kind import OutcomeKind
+from radnest.outcomes.kind import OutcomeKind, OutcomeTable
 from radnest.outcomes.yes_no.kind import YesNo
 
 _GROUPS_IN_ORDER: tuple[FeatureGroup, ...] = ("radiomics", "clinical", "fractal")
@@ -20,7 +20,7 @@ class Dataset:
     """Predictors and outcomes, all indexed by row ID. A predictor is numeric, or categorical text."""
 
     features: pd.DataFrame
-    outcome: pd.Series
+    outcome: OutcomeTable
     records: Mapping[str, ColumnRecord]
     """What each column of `features` is."""
     groups: pd.Series | None = None
@@ -111,7 +111,7 @@ class Dataset:
         and with it the folds, much as another seed would.
 
         Before they are shuffled, the rows are sorted by their features and stratum. Equal rows are sorted by
-        volume, and then by a signature of all the rows of their patient.
+        volume, then by a signature of all the rows of their patient, and last by their outcome.
         """
         strata_count = len(self.outcome_kind.labels)
         ranks = content_ranks(self.features) * strata_count + self.strata
@@ -119,7 +119,10 @@ class Dataset:
         # Any sum would do as a signature. Squares make it rare for two different sets of rows to tie.
         signature_of_patient = np.bincount(patients, weights=(ranks + 1.0) ** 2)
         volume = self.columns("volume")["volume"]
-        order = np.lexsort((signature_of_patient[patients], volume, ranks))  # The last key comes first.
+        outcome = self.outcome_kind.as_one_number(self.y)
+        order = np.lexsort(
+            (outcome, signature_of_patient[patients], volume, ranks)
+        )  # The last key comes first.
         return self.subset(self.features.index[np.random.default_rng(seed).permutation(order)])
 
 

@@ -112,7 +112,7 @@ def _review(stored: StoredReading) -> EarlierResults:
         model=stored.model,
         misreadings=tuple(misreadings),
         site=str(site or ""),
-        site_alone=site.auc if site else None,
+        site_alone=site.value if site else None,
         cautions=tuple(cohort.leakage.cautions),
         used_identifiers=bool(misreadings) and bool(stored.features.columns.isin(identifiers).any()),
         split_divides_patients=bool((sides.groupby(patients[still_used]).nunique() > 1).any()),

@@ -431,17 +431,18 @@ def _predict_rows(
     unlike_training = model.card.applicability.doubts(rows[model.predictor.columns], measured)
     inputs, site_doubts = _with_known_sites(model, rows)
     values = model.predictor.predict(inputs)
-    classes = model.predictor.link.classify(values)
+    link = model.predictor.link
+    beside = model.card.outcome_kind.beside_predictions(values, link.threshold, link.bounds(values))
 
     predictions = []
     for place, name in enumerate(inputs.index):
         prediction = Prediction(
             id=name,
-            probability=float(values[place]),
-            predicted=int(classes[place]),
+            value=float(values[place]),
             doubts=common_doubts + patients.doubts[name] + unlike_training[place] + site_doubts.get(name, []),
             notes=patients.notes[name] + validation.warnings,
             row=inputs.iloc[[place]],
+            **{column: values_beside[place].item() for column, values_beside in beside.items()},
         )
         predictions.append(prediction)
     return predictions

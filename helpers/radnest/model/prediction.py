@@ -1,6 +1,6 @@
 """One patient's prediction, and the table in which predictions are printed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -23,13 +23,13 @@ _SYNTHETIC = "The model was trained on SYNTHETIC data."
 class Spread:
     """How a prediction varies over outlines that differ a little from the drawn one."""
 
-    probabilities: np.ndarray
+    values: np.ndarray
     """One for each perturbed outline that was large enough to measure."""
     low: float
     high: float
-    """With `low`, the range of those probabilities and the drawn outline's."""
+    """With `low`, the range of those predictions and the drawn outline's."""
     other_calls: int
-    """How many of the perturbed outlines give the other predicted class."""
+    """How many of the perturbed outlines give a markedly different prediction, such as the other class."""
     dice: float
     """The perturbed outlines' median overlap with the drawn one."""
 
@@ -39,10 +39,11 @@ class Prediction:
     """What a model says of one patient."""
 
     id: str
-    probability: float = np.nan
-    """This is NaN if the patient's files could not be used; `doubts` then says why."""
+    value: float = np.nan
+    """The probability, the risk or the measured value. It is NaN if the patient's files could not be
+    used; `doubts` then says why."""
     predicted: int | None = None
-    """The predicted class."""
+    """The predicted class, if the kind of outcome has classes."""
     doubts: list[str] = field(default_factory=list)
     """The reasons why the prediction should not be relied on."""
     notes: list[str] = field(default_factory=list)
@@ -58,6 +59,14 @@ class Prediction:
     """The values that the model was given."""
     scanned: "MeasuredScan | None" = None
     spread: Spread | None = None
+    low: float = np.nan
+    high: float = np.nan
+    """With `low`, the 95% prediction interval, if the kind of outcome has one."""
+
+    @property
+    def was_made(self) -> bool:
+        """Whether there is a prediction at all."""
+        return not np.isnan(self.value)
 
     @property
     def reliable(self) -> bool:
@@ -85,10 +94,19 @@ def prediction_table(model: FrozenModel, predictions: Iterable[Prediction]) -> p
     for_everyone = [RESEARCH_ONLY]
     if model.card.synthetic:
         for_everyone.insert(0, _SYNTHETIC)
-    rows = []
-    for prediction in predictions:
-        reliable = str(prediction.reliable).lower()
-        note = " ".join([prediction.full_note, *for_everyone]).strip()
-        rows.append((prediction.id, prediction.probability, prediction.predicted, reliable, note))
-    columns = ["id", model.card.outcome_kind.prediction_name, "predicted", "reliable", "note"]
-    return pd.DataFrame(rows, columns=columns).astype({"predicted": "Int64"})
+    predictions = list(predictions)
+    return prediction_columns(model, predictions).assign(
+        reliable=[str(one.reliable).lower() for one in predictions],
+        note=[" ".join([one.full_note, *for_everyone]).strip() for one in predictions],
+    )
+
+
+def prediction_columns(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.DataFrame:
+    """Give each `id` with its prediction, and with its class or its interval."""
+    kind = model.card.outcome_kind
+    table = pd.DataFrame({"id": [one.id for one in predictions]})
+    table[kind.prediction_name] = np.array([one.value for one in predictions], float)
+    for name in kind.printed_beside:
+        column_type = "Int64" if name == "predicted" else float
+        table[name] = pd.Series([getattr(one, name) for one in predictions], dtype=column_type)
+    return table

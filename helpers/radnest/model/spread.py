@@ -29,14 +29,14 @@ def outline_spread(model: FrozenModel, prediction: Prediction, count: int = PERT
     unchanged = prediction.row.drop(columns=measured.columns)
     rows = measured.merge(unchanged, how="cross")
 
-    probabilities = model.predictor.predict(rows[prediction.row.columns])
-    with_drawn = np.append(probabilities, prediction.probability)
-    changes_class = model.predictor.link.classify(probabilities) != prediction.predicted
+    values = model.predictor.predict(rows[prediction.row.columns])
+    with_drawn = np.append(values, prediction.value)
+    differs = model.predictor.link.differ_markedly(values, np.array(prediction.value))
     return Spread(
-        probabilities=probabilities,
+        values=values,
         low=float(with_drawn.min()),
         high=float(with_drawn.max()),
-        other_calls=int(changes_class.sum()),
+        other_calls=int(differs.sum()),
         dice=float(np.median([outline.dice for outline in outlines])),
     )
 
@@ -48,14 +48,17 @@ def with_spread(model: FrozenModel, prediction: Prediction, count: int) -> Predi
     return replace(prediction, scanned=None)
 
 
-def spread_table(predictions: list[Prediction]) -> pd.DataFrame:
-    """Give the columns that stand beside the table of predictions. Without a spread they are empty."""
-    columns = ["probability_low", "probability_high", "outlines", "other_calls"]
+def spread_table(predictions: list[Prediction], name: str = "probability") -> pd.DataFrame:
+    """Give the columns that stand beside the table of predictions. Without a spread they are empty.
+
+    `name` is what that table calls a prediction.
+    """
+    columns = [f"{name}_low", f"{name}_high", "outlines", "other_calls"]
     rows = []
     for prediction in predictions:
         spread = prediction.spread
         if spread:
-            rows.append([spread.low, spread.high, len(spread.probabilities), spread.other_calls])
+            rows.append([spread.low, spread.high, len(spread.values), spread.other_calls])
         else:
             rows.append([np.nan] * len(columns))
     return pd.DataFrame(rows, columns=columns).astype({"outlines": "Int64", "other_calls": "Int64"})

@@ -11,9 +11,6 @@ from radnest.columns import FINAL_MODEL
 from radnest.migrations.earlier_results import EarlierResults
 from radnest.outcomes.kind import OutcomeKind
 
-ENOUGH_FOR_A_VERDICT = 20
-"""With this many patients in each stratum, the test set gives the verdict, and not nested validation."""
-
 
 class ValidationEstimate(BaseModel, frozen=True):
     """The final model's performance in nested validation or in the test set."""
@@ -25,7 +22,9 @@ class ValidationEstimate(BaseModel, frozen=True):
     rows_by_stratum: list[int]
     """For a yes/no outcome, the rows without the event and those with it."""
     fewest_in_a_stratum: int
-    """For a yes/no outcome, the patients with the rarer outcome."""
+    """For a yes/no outcome, the patients with the rarer outcome. See `OutcomeKind.scarcest`."""
+    enough_for_a_verdict: int = OutcomeKind.enough_for_a_verdict
+    """From this many of those on, the test set gives the verdict, and not nested validation."""
     measure_name: str
     chance: float
     value: float
@@ -67,6 +66,8 @@ class Validation(BaseModel, frozen=True):
     """The measure that knowing the site alone reaches, where the outcome differs between sites."""
     misreadings: list[str] = []
     """What an earlier release got wrong in the model's sheet. Each is a reason not to rely on the model."""
+    outcome_cautions: list[str] = []
+    """Why the outcome, as it is defined, may mislead: it does not allow for the length of follow-up."""
     unbeaten_baselines: list[str] = []
     """The simpler models, "volume" and "clinical", that the model was not shown to be better than."""
 
@@ -79,14 +80,15 @@ class Validation(BaseModel, frozen=True):
         estimates = []
         for figures in final.sort_values("split").to_dict("records"):
             rows = predictions[predictions["split"] == figures["split"]]
-            y = kind.encode(rows["outcome"])
+            y = kind.y_of(rows)
             whose = patients[rows["id"]].to_numpy()
             estimate = ValidationEstimate(
                 split=figures["split"],
                 rows=len(rows),
                 patients=len(np.unique(whose)),
                 rows_by_stratum=np.bincount(kind.strata(y), minlength=len(kind.labels)).tolist(),
-                fewest_in_a_stratum=min(kind.patients_by_stratum(y, whose)),
+                fewest_in_a_stratum=kind.scarcest(y, whose),
+                enough_for_a_verdict=kind.enough_for_a_verdict,
                 measure_name=kind.measure_name,
                 chance=kind.chance,
                 value=figures[kind.measure],
@@ -97,7 +99,7 @@ class Validation(BaseModel, frozen=True):
             estimates.append(estimate)
 
         nested = predictions[predictions["split"] == "nested"]
-        strata = kind.strata(kind.encode(nested["outcome"]))
+        strata = kind.strata(kind.y_of(nested))
         quartiles = []
         for _, predicted in nested[kind.prediction_name].groupby(strata):
             quartiles.append(np.quantile(predicted, [0.25, 0.5, 0.75]).round(2).tolist())
@@ -106,13 +108,13 @@ class Validation(BaseModel, frozen=True):
     @property
     def deciding(self) -> ValidationEstimate:
         """The estimate behind the verdict: the test set's if that is large enough, else the nested."""
-        if self.estimates[-1].fewest_in_a_stratum >= ENOUGH_FOR_A_VERDICT:
+        if self.estimates[-1].fewest_in_a_stratum >= self.estimates[-1].enough_for_a_verdict:
             return self.estimates[-1]
         return self.estimates[0]
 
     def with_leakage(self, leakage: LeakageFindings) -> Self:
         """Give the figures with what the checks of the sheet found."""
-        site_alone = leakage.site.auc if leakage.site else None
+        site_alone = leakage.site.value if leakage.site else None
         return self.model_copy(update={"warnings": leakage.warnings, "site_alone": site_alone})
 
     def with_comparisons(self, comparisons: pd.DataFrame, kind: OutcomeKind) -> Self:

@@ -1,10 +1,14 @@
 """The kinds of outcome that a model file may name."""
 
 from radnest.outcomes.kind import OutcomeKind
+from radnest.outcomes.measurement.kind import MeasuredOutcome
+from radnest.outcomes.time_to_event.kind import TimeToEvent
 from radnest.outcomes.yes_no.kind import YesNo
 from radnest.packing import State
 
-OUTCOME_KINDS: dict[str, type[OutcomeKind]] = {YesNo.name: YesNo}
+OUTCOME_KINDS: dict[str, type[OutcomeKind]] = {
+    kind.name: kind for kind in (YesNo, TimeToEvent, MeasuredOutcome)
+}
 
 
 def outcome_kind_from_state(state: State) -> OutcomeKind:

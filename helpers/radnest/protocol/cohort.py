@@ -27,6 +27,8 @@ ColumnRole = Literal[
 StatedRole = Literal["predictor", "before-treatment", "after-treatment", "identifier", "unused"]
 StatedKind = Literal["number", "category", "yes/no"]
 KeptReadings = dict[Literal["unrecognised", "unused", "as_spelt"], tuple[str, ...]]
+OUTCOME_SETTINGS = ("outcome", "positive", "time", "time_unit", "competing", "volumes_columns")
+"""These settings of the table say where its outcome is. A test of a model begins with the study's."""
 
 
 class _ColumnEntry(Settings):
@@ -82,9 +84,18 @@ class TableSettings(Settings):
     id: str | None = None
     """The column of patient IDs. When empty, it is found by its header."""
     outcome: str | None = None
-    """The column with a ready yes/no outcome. When empty, `endpoint` derives one from the follow-up."""
+    """The column with a ready outcome: yes or no, the date of an event, or a measurement. When empty,
+    `endpoint` derives one from the follow-up."""
     positive: str | None = None
     """The value of the outcome that counts as the event, if that is not yes or 1."""
+    time: str | None = None
+    """The column with the time from treatment to the event or, without one, to the last contact; or with that
+    day's date. With it, the outcome is a time to an event."""
+    time_unit: Literal["days", "weeks", "months", "years"] | None = None
+    """The unit of those times, if their header gives none."""
+    competing: str | None = None
+    """An event that makes the outcome impossible, as death does: its column of yes and no or of dates, or its
+    value in the outcome's column."""
     outcome_names: dict[str, str] = Field(default_factory=dict)
     """Your own words for the two outcomes, as in `{"Status: Progressed": Progression}`. Each key is what
     radnest would otherwise write, so a name never passes to another column or value."""
@@ -169,10 +180,13 @@ class TableSettings(Settings):
 
 
 class EndpointSettings(Settings):
-    """These settings derive the outcome from the follow-up, when the sheet has no ready outcome."""
+    """These settings derive the outcome from the follow-up, and say what is asked of a time to an event."""
 
-    kind: Literal["log-rate", "change", "horizon", "rano", "velocity"] = "log-rate"
-    """The rule by which the outcome is derived."""
+    kind: Literal[
+        "log-rate", "change", "horizon", "rano", "velocity", "progression", "volume-change", "volume-rate"
+    ] = "log-rate"
+    """The rule by which the outcome is derived. `progression` gives a time to an event, `volume-change` and
+    `volume-rate` give a measurement, and the others a yes or a no."""
     threshold: float = -0.13
     """For `log-rate`: a good responder's relative change in volume, divided by the natural logarithm of the
     months, is at or below this."""
@@ -180,7 +194,8 @@ class EndpointSettings(Settings):
     """The percentage by which a responder's tumour shrinks. For `log-rate`, this and `at_months` together
     replace `threshold`."""
     at_months: float | None = Field(default=None, gt=1)
-    """For `log-rate` and `horizon`: the time after treatment at which `percent_smaller` is meant."""
+    """For `log-rate` and `horizon`: the time after treatment at which `percent_smaller` is meant. For
+    `volume-change`: the time of the scan that is measured, which is the last one when this is empty."""
     window_months: float = Field(default=6, gt=0)
     """For `horizon`: how far from `at_months` the nearest scan may lie."""
     strict: bool = False
@@ -194,6 +209,14 @@ class EndpointSettings(Settings):
     """How long before treatment a serial volume may have been measured and still serve as the baseline."""
     lesions_a_year: float = Field(default=4, gt=0)
     """For `velocity`: a patient with this many new lesions a year, or more, is at high risk."""
+    growth_percent: float = Field(default=25, gt=0)
+    """For `progression`: the growth in volume since treatment that counts, once it is confirmed."""
+    horizon_months: float | None = Field(default=None, gt=0)
+    """For a time to an event: the time by which its risk is predicted. When empty, it is the latest of
+    1, 3, 6, 12, 24, 36 and 60 months at which 30% of the development set are still at risk."""
+    event_by_months: float | None = Field(default=None, gt=0)
+    """Turn a time to an event into a yes or a no: whether it happened by this time. Those without it who were
+    followed for less are left out."""
 
     @property
     def rate(self) -> float:

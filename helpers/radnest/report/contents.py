@@ -12,6 +12,7 @@ from radnest.report.methods.checklists import checklists
 from radnest.report.methods.images import name_modalities
 from radnest.report.methods.section import methods
 from radnest.report.sections.baselines import baselines
+from radnest.report.sections.confounding import confounding
 from radnest.report.sections.feature_images import feature_images
 from radnest.report.sections.feature_relations import correlations, feature_factors
 from radnest.report.sections.features import features
@@ -25,10 +26,12 @@ from radnest.report.sections.references import references
 from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.sections.reruns import permutation_test, random_splits
 from radnest.report.sections.robustness import robustness
+from radnest.report.sections.sample_size import sample_size
 from radnest.report.sections.scorings import scorings
 from radnest.report.sections.subgroups import subgroups
 from radnest.report.sections.summary import summary
 from radnest.report.sections.survival import survival
+from radnest.report.sections.volumes import volumes
 
 
 def study_report(evidence: Evidence) -> Document:
@@ -59,6 +62,8 @@ def _result_writers(kind: OutcomeKind) -> list[SectionWriter]:
     parts = REPORT_PARTS[kind.name]
     return [
         patients,
+        volumes,
+        *parts.opening_sections,
         performance,
         fold_means,
         named_models,
@@ -74,6 +79,7 @@ def _result_writers(kind: OutcomeKind) -> list[SectionWriter]:
         robustness,
         subgroups,
         baselines,
-        *parts.appraisal_sections,
+        confounding,
+        sample_size,
         scorings,
     ]

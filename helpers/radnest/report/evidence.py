@@ -2,7 +2,7 @@
 
 import errno
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,8 @@ from radnest.protocol import Protocol
 from radnest.protocol.modalities import intensity_units
 from radnest.protocol.reporting import Analysis
 from radnest.report.figures.feature_images import ImageWithMask
+
+_BOUNDS = ["low", "high"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,8 @@ class Evidence:
     """For an ID and an image feature, it gives the region's unfiltered image and the one measured."""
     steps_run: frozenset[str] = frozenset()
     """Of `icc` and `combat`, which a study may ask for and have to skip, those that the final fit had."""
+    volumes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """By ID, each follow-up scan's `months` and relative `change` in volume."""
 
     # The study
 
@@ -78,6 +82,14 @@ class Evidence:
     def ids_in(self, split: str) -> pd.Index:
         """Give the IDs of the "development" set or of the "test" set."""
         return self.rows.index[self.rows["split"] == split]
+
+    @property
+    def ids_by_validation(self) -> dict[str, pd.Index]:
+        """The rows that "nested" cross-validation predicted, and those of the "test" set if there is one."""
+        ids = {"nested": self.ids_in("development")}
+        if self.has_test_set:
+            ids["test"] = self.ids_in("test")
+        return ids
 
     @property
     def has_test_set(self) -> bool:
@@ -200,7 +212,8 @@ class Evidence:
         one_fold = np.ones(prediction.shape, int)
         y = self.outcomes_of(ids)
         patients, _ = pd.factorize(self.patients.loc[ids].to_numpy())  # They are numbered from 0 anew.
-        return self.outcome_kind.held_out("nested", y, patients, prediction, threshold, one_fold)
+        bounds = {end: by_repeat[end].loc[ids].to_numpy().T for end in _BOUNDS if end in by_repeat}
+        return self.outcome_kind.held_out("nested", y, patients, prediction, threshold, one_fold, bounds)
 
     @property
     def source_of_predictions(self) -> str:
@@ -212,9 +225,10 @@ class Evidence:
     @cached_property
     def _predictions_by_repeat(self) -> dict[str, pd.DataFrame]:
         """By model, the predictions and thresholds, with a row for each ID and a column for each repeat."""
-        values = [self.outcome_kind.prediction_name, "threshold"]
+        table = self.table("fold_predictions")
+        values = [self.outcome_kind.prediction_name, "threshold", *table.columns.intersection(_BOUNDS)]
         by_model = {}
-        for model, rows in self.table("fold_predictions").groupby("model"):
+        for model, rows in table.groupby("model"):
             by_repeat = rows.pivot(index="id", columns="repeat", values=values)
             # A test patient has one prediction, which stands in every repeat.
             by_model[str(model)] = by_repeat.ffill(axis=1)

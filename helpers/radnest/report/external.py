@@ -1,6 +1,6 @@
 """The short report of an external validation, in which a frozen model met a new cohort."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -9,7 +9,6 @@ from radnest.errors import counted
 from radnest.learning.dataset import number_patients
 from radnest.model.frozen import FrozenModel
 from radnest.model.prediction import RESEARCH_ONLY
-from radnest.model.validation import ENOUGH_FOR_A_VERDICT
 from radnest.outcomes.kind import OutcomeKind
 from radnest.report.document.parts import (
     Block,
@@ -64,6 +63,11 @@ class ExternalValidation:
         return self.model.card.outcome_kind
 
     @property
+    def kind_in_the_new_words(self) -> OutcomeKind:
+        """The kind of outcome, with the new sheet's words for it."""
+        return replace(self.outcome_kind, labels=self.labels)
+
+    @property
     def parts(self) -> ReportParts:
         """What a report holds for this kind of outcome."""
         return REPORT_PARTS[self.outcome_kind.name]
@@ -86,9 +90,9 @@ class ExternalValidation:
     @property
     def fewest_in_a_stratum(self) -> int:
         """For a yes/no outcome, the number of patients with the rarer outcome."""
-        y = self.outcome_kind.encode(self.predictions["outcome"])
+        y = self.outcome_kind.y_of(self.predictions)
         patients = number_patients(self.predictions.index, self.predictions["group"])
-        return min(self.outcome_kind.patients_by_stratum(y, patients))
+        return self.outcome_kind.scarcest(y, patients)
 
     @property
     def has_repeated_patients(self) -> bool:
@@ -121,8 +125,8 @@ def external_card(validation: ExternalValidation) -> VerdictCard:
     caveats = validation.model.card.validation.caveats
     if caveats:
         checks.append(CardCheck("Free of suspect predictors", "doubt", "no", " ".join(caveats)))
-    if validation.fewest_in_a_stratum < ENOUGH_FOR_A_VERDICT:
-        caution = _PROSE.write("too_few", enough=ENOUGH_FOR_A_VERDICT)
+    if validation.fewest_in_a_stratum < validation.outcome_kind.enough_for_a_verdict:
+        caution = _PROSE.write("too_few", kind=validation.outcome_kind)
         checks.append(CardCheck("Enough patients", "doubt", "no", caution))
     return VerdictCard(_PROSE.write("finding", validation=validation) + ".", checks)
 
@@ -210,10 +214,10 @@ def _results(validation: ExternalValidation) -> Section:
         "table_performance",
         "Performance in the new cohort",
         measures_table(validation.performance, validation.outcome_kind),
-        _PROSE.write("performance_note", threshold=validation.measures["threshold"]),
+        validation.parts.prose.write("external_note", threshold=validation.measures["threshold"]),
     )
     figures = validation.parts.external_figures(
-        validation.predictions, validation.performance, validation.labels, validation.synthetic
+        validation.predictions, validation.performance, validation.kind_in_the_new_words, validation.synthetic
     )
     outcomes = validation.parts.prose.write("external_outcomes", validation=validation)
     overview = Paragraph(f"{outcomes} {describe_left_out(validation)}")
@@ -227,7 +231,7 @@ def _methods(validation: ExternalValidation) -> Section:
     )
     blocks: list[Block] = [
         for_the_author(_PROSE.write("to_add")),
-        Paragraph(outcome_methods(model.protocol, validation.labels), lead="Outcome."),
+        Paragraph(outcome_methods(model.protocol, validation.kind_in_the_new_words), lead="Outcome."),
         Paragraph(_PROSE.write("model", card=model.card), lead="Model."),
         Paragraph(statistics, lead="Statistics."),
     ]

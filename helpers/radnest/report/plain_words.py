@@ -52,6 +52,8 @@ _IN_THE_APP = {
     "Each patient's is in cohort.csv.": "",
     "The split is the one stored in split.csv.": "",
     "Its tables are in results/tables.xlsx.": "",
+    "name the column of times with --time": "To predict one, choose “The time until an event” in the step "
+    "Outcome.",
     "scans.lesions=each": "To measure each lesion, choose “A row for each” under “Separate lesions in one "
     "outline”.",
     "change extraction.bin_width": "Check the scan. If most patients are flagged, check the kind of scan, "

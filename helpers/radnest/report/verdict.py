@@ -9,7 +9,7 @@ from radnest.errors import counted
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.reruns import permutation_p
 from radnest.model.frozen import FrozenModel
-from radnest.model.validation import ENOUGH_FOR_A_VERDICT, Validation
+from radnest.model.validation import Validation
 from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol.modalities import intensity_units
 from radnest.report.tables.characteristics import RARE, as_categories, is_quantity
@@ -46,14 +46,14 @@ def verdict(
         sentence = f"It had {other}."
         if other.split == "test":
             sentence += (
-                f" With fewer than {ENOUGH_FOR_A_VERDICT} patients of an outcome there, "
+                f" With fewer than {kind.enough_for_a_verdict} {kind.too_few_words} there, "
                 "the verdict rests on the nested estimate."
             )
         sentences.append(sentence)
 
     for _, comparison in comparisons[comparisons["split"] == deciding.split].iterrows():
         sentences.append(_describe_comparison(comparison, deciding.low > deciding.chance, kind))
-    return sentences + validation.warnings
+    return sentences + validation.warnings + validation.outcome_cautions
 
 
 def _describe_comparison(comparison: pd.Series, beats_chance: bool, kind: OutcomeKind) -> str:
@@ -91,8 +91,8 @@ def describe_permutation_test(permutations: pd.DataFrame | None, kind: OutcomeKi
     ]
 
 
-def describe_direction(direction: float, target: str, categories: Sequence[str] = ()) -> str:
-    """Say which values of a feature point to the target.
+def describe_direction(direction: float, pointing_to: str, categories: Sequence[str] = ()) -> str:
+    """Say which values of a feature point to high predictions, which `OutcomeKind.pointing_to` words.
 
     `direction` is the rank correlation of the feature's values, or of its categories in alphabetical order,
     with its SHAP values. It is NaN for a feature whose values have no order.
@@ -104,11 +104,11 @@ def describe_direction(direction: float, target: str, categories: Sequence[str] 
             return "no simple direction"
         first, second = map(readable_category, sorted(categories))
         if direction > 0:
-            return f"“{second}” points to “{target}”"
-        return f"“{first}” points to “{target}”"
+            return f"“{second}” points to {pointing_to}"
+        return f"“{first}” points to {pointing_to}"
     if direction > 0:
-        return f"higher values point to “{target}”"
-    return f"lower values point to “{target}”"
+        return f"higher values point to {pointing_to}"
+    return f"lower values point to {pointing_to}"
 
 
 def describe_leading_features(
@@ -123,7 +123,7 @@ def describe_leading_features(
     leading = final_importance.head(_FEATURES_NAMED)
     directions = []
     for feature, direction in zip(leading["feature"], leading["direction"], strict=True):
-        words = describe_direction(direction, card.outcome_kind.target, categories_of(data, feature))
+        words = describe_direction(direction, card.outcome_kind.pointing_to, categories_of(data, feature))
         directions.append(f"{readable_name(feature, units)}: {words}")
     sentences = [f"The model leans most on these features. {'. '.join(directions)}."]
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from radnest.model.frozen import FrozenModel
 from radnest.model.validation import Validation, unbeaten_rivals
+from radnest.report.plain_words import plain_sentences
 from radnest.report.words import rounded
 
 CHANGES_OFTEN = 0.2
@@ -66,6 +67,9 @@ def verdict_card(
     checks = [against_chance]
     if validation.caveats:
         checks.append(CardCheck("Free of suspect predictors", "doubt", "no", " ".join(validation.caveats)))
+    if validation.outcome_cautions:
+        caution = " ".join(plain_sentences(validation.outcome_cautions))
+        checks.append(CardCheck("Allows for the length of follow-up", "doubt", "no", caution))
     deciding = comparisons[comparisons["split"] == validation.deciding.split]
     against_simpler = None
     if len(deciding):
@@ -94,12 +98,11 @@ def verdict_card(
     return VerdictCard(headline, checks)
 
 
-def changes_class(outlines: pd.DataFrame, model: FrozenModel) -> pd.Series:
-    """Tell for each row of outlines.csv whether the other outline gives the other predicted class."""
+def changes_markedly(outlines: pd.DataFrame, model: FrozenModel) -> pd.Series:
+    """Tell for each row of outlines.csv whether the other outline gives a markedly different prediction."""
     name = model.card.outcome_kind.prediction_name
-    classify = model.predictor.link.classify
-    as_drawn = classify(outlines[f"{name}_as_drawn"].to_numpy())
-    return pd.Series(as_drawn != classify(outlines[name].to_numpy()), outlines.index)
+    as_drawn, redrawn = outlines[[f"{name}_as_drawn", name]].to_numpy().T
+    return pd.Series(model.predictor.link.differ_markedly(as_drawn, redrawn), outlines.index)
 
 
 def _against_chance(validation: Validation) -> CardCheck:
@@ -108,10 +111,10 @@ def _against_chance(validation: Validation) -> CardCheck:
     if not validation.beats_chance:
         caution = "Every prediction is marked as unreliable. A poor result is still a result to report."
         if deciding.low <= deciding.chance < deciding.value:
-            caution = f"The interval includes a coin toss, so the lead over it may be luck. {caution}"
+            caution = f"The interval includes chance, so the lead over it may be luck. {caution}"
         return CardCheck(title, "problem", "no", caution)
     if deciding.low - deciding.chance < _NARROW_MARGIN:
-        caution = f"The interval reaches down to {rounded(deciding.low)}, which is all but a coin toss."
+        caution = f"The interval reaches down to {rounded(deciding.low)}, which is all but chance."
         return CardCheck(title, "doubt", "only just", caution)
     return CardCheck(title, "good")
 
@@ -154,10 +157,11 @@ def _enough_patients(sizes: pd.DataFrame) -> CardCheck:
 
 def _steadiness(outlines: pd.DataFrame, model: FrozenModel) -> CardCheck:
     title = "Steady under another outline"
-    fraction = changes_class(outlines, model).mean()
+    fraction = changes_markedly(outlines, model).mean()
+    change = model.card.outcome_kind.marked_change
     if fraction == 0:
         return CardCheck(title, "good")
     if fraction <= CHANGES_OFTEN:
-        return CardCheck(title, "good", f"mostly (the class changed in {fraction:.0%} of the tries)")
-    caution = f"A slightly different outline changed the predicted class in {fraction:.0%} of the tries."
-    return CardCheck(title, "doubt", f"no (the class changed in {fraction:.0%} of the tries)", caution)
+        return CardCheck(title, "good", f"mostly (it {change} in {fraction:.0%} of the tries)")
+    caution = f"A slightly different outline {change} in {fraction:.0%} of the tries."
+    return CardCheck(title, "doubt", f"no (it {change} in {fraction:.0%} of the tries)", caution)

@@ -7,7 +7,8 @@ import pandas as pd
 
 from radnest.classifiers.registry import CLASSIFIERS
 from radnest.columns import FINAL_MODEL
-from radnest.errors import counted, listing
+from radnest.errors import counted, listing, with_article
+from radnest.outcomes.kind import probability_in_words
 
 SPLIT_NAMES = {"nested": "Nested cross-validation", "test": "Held-out test set", "external": "New cohort"}
 BASELINE_NAMES = {"clinical": "Clinical-only model", "volume": "Volume-only model"}
@@ -99,15 +100,6 @@ def approximately(value: float) -> str:
     return f"{shortened:,g}"
 
 
-def probability_in_words(probability: float) -> str:
-    """Write a predicted probability as a percentage. It is never 0% or 100%, as no model is ever certain."""
-    if probability < 0.01:
-        return "under 1%"
-    if probability > 0.99:
-        return "over 99%"
-    return f"{probability:.0%}"
-
-
 def p_value(p: float) -> str:
     """Write a p value with two decimals, or three if it is below 0.1. A missing one is a dash."""
     if p < _SMALLEST_P:
@@ -142,6 +134,7 @@ TEMPLATE_FILTERS: dict[str, Callable[..., str]] = {
     "percent": "{:.0%}".format,
     "probability": probability_in_words,
     "rounded": rounded,
+    "with_article": with_article,
     "thousands": "{:,}".format,
 }
 """What every template of the report and its pages can apply to a value, as in ``{{ rate | percent }}``."""

@@ -10,11 +10,17 @@ from radnest.stats.logistic import fit_logistic
 _SMALLEST_PROBABILITY = 1e-12
 
 
-def calibration_slope(y: np.ndarray, probability: np.ndarray, patients: np.ndarray | None = None) -> Estimate:
+def calibration_slope(
+    y: np.ndarray,
+    probability: np.ndarray,
+    patients: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
+) -> Estimate:
     """Give the slope of a logistic regression of the outcome on the predicted log odds.
 
     1 is ideal; below 1, the probabilities are too extreme. The slope is unknown if only one outcome occurs,
-    or if the probabilities separate the outcomes completely. `patients` numbers the patients from 0.
+    or if the probabilities separate the outcomes completely. `patients` numbers the patients from 0, and
+    `weights`, which must be positive, are the rows'.
     """
     if not 0 < y.sum() < len(y):
         return UNKNOWN
@@ -24,11 +30,14 @@ def calibration_slope(y: np.ndarray, probability: np.ndarray, patients: np.ndarr
     if with_event.min() >= without_event.max() or without_event.min() >= with_event.max():
         return UNKNOWN
     design = np.column_stack([np.ones(len(y)), log_odds])
-    return last_coefficient(design, y, 0.0, patients)
+    return last_coefficient(design, y, 0.0, patients, weights)
 
 
 def calibration_intercept(
-    y: np.ndarray, probability: np.ndarray, patients: np.ndarray | None = None
+    y: np.ndarray,
+    probability: np.ndarray,
+    patients: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
 ) -> Estimate:
     """Give the intercept of the same regression as `calibration_slope`, with the slope held at 1.
 
@@ -37,7 +46,7 @@ def calibration_intercept(
     if not 0 < y.sum() < len(y):
         return UNKNOWN
     intercept_only = np.ones((len(y), 1))
-    return last_coefficient(intercept_only, y, log_odds_of(probability), patients)
+    return last_coefficient(intercept_only, y, log_odds_of(probability), patients, weights)
 
 
 def log_odds_of(probability: np.ndarray) -> np.ndarray:
@@ -46,19 +55,25 @@ def log_odds_of(probability: np.ndarray) -> np.ndarray:
 
 
 def last_coefficient(
-    design: np.ndarray, y: np.ndarray, offset: np.ndarray | float, patients: np.ndarray | None
+    design: np.ndarray,
+    y: np.ndarray,
+    offset: np.ndarray | float,
+    patients: np.ndarray | None,
+    weights: np.ndarray | None = None,
 ) -> Estimate:
     """Fit a logistic regression, and give the coefficient of the last column with Wald's interval.
 
-    If some patient has several rows, the variance is the sandwich estimate, clustered by patient.
+    If some patient has several rows, or the rows have weights, the variance is the sandwich estimate,
+    clustered by patient.
     """
-    coefficients, hessian = fit_logistic(design, y, offset=offset)
+    row_weights = 1.0 if weights is None else weights
+    coefficients, hessian = fit_logistic(design, y, row_weights, offset=offset)
     if np.isnan(coefficients).any():
         return UNKNOWN
 
     covariance_with_last = np.linalg.inv(hessian)[-1]
-    if patients is not None and len(np.unique(patients)) < len(y):
-        residuals = y - expit(design @ coefficients + offset)
+    if patients is not None and (weights is not None or len(np.unique(patients)) < len(y)):
+        residuals = row_weights * (y - expit(design @ coefficients + offset))
         influence_by_row = design @ covariance_with_last * residuals
         variance = (np.bincount(patients, influence_by_row) ** 2).sum()
     else:

@@ -39,3 +39,27 @@ def wilson_interval(proportion: float, total: float) -> Estimate:
     low, high = proportion_confint(proportion * total, total, method="wilson")
     # At a proportion of 0 or 1, rounding can put an end just on the wrong side of it.
     return Estimate(proportion, float(np.clip(low, 0, proportion)), float(np.clip(high, proportion, 1)))
+
+
+def mean_with_interval(values: np.ndarray, patients: np.ndarray) -> Estimate:
+    """Give the mean of the rows' values, with an interval that takes each patient's rows as one."""
+    mean = float(values.mean())
+    influence = np.bincount(patients, values - mean) / len(values)
+    margin = t_quantile(len(influence)) * standard_error(influence)
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def standard_error(influence: np.ndarray) -> float:
+    """Give an estimate's standard error from each patient's influence on it, along the last axis.
+
+    Repeats, along a first axis, reuse the same patients, so they do not make it smaller.
+    """
+    count = influence.shape[-1]
+    return float(np.sqrt(np.mean((influence**2).sum(axis=-1)) * count / max(count - 1, 1)))
+
+
+def t_quantile(patients: int) -> float:
+    """Give how many standard errors a 95% interval reaches to either side, by Student's t."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(patients - 1, 1), 0.975))

@@ -1,4 +1,4 @@
-"""How many patients a study needs: to tell an AUC from chance, and to fit a dependable model."""
+"""How many patients a study needs: to tell its main measure from chance, and to fit a dependable model."""
 
 import math
 from typing import NamedTuple
@@ -14,7 +14,10 @@ _CHANCE_AUC = 0.5
 _LEAST_SHRINKAGE_FACTOR = 0.9
 _MOST_OPTIMISM = 0.05
 _MARGIN_OF_OVERALL_RISK = 0.05
+_PATIENTS_FOR_THE_RESIDUAL_SD = 234
 
+_SDS_BETWEEN_HALVES = math.sqrt(8 / math.pi)
+"""The distance between the means of a normal distribution's upper and lower half."""
 _QUADRATURE_POINTS = 60
 
 
@@ -74,17 +77,64 @@ def riley_sizes(parameters: int, prevalence: float, r_squared: float) -> RileySi
 
     `r_squared` is the Cox-Snell R² that the model is expected to reach.
     """
-
-    def patients_for(shrinkage_factor: float) -> int:
-        return math.ceil(parameters / ((shrinkage_factor - 1) * math.log(1 - r_squared / shrinkage_factor)))
-
     highest_r_squared = 1 - math.exp(2 * _null_log_likelihood(prevalence))
-    factor_for_optimism = r_squared / (r_squared + _MOST_OPTIMISM * highest_r_squared)
+    shrinkage, optimism = _sizes_by_likelihood(parameters, r_squared, highest_r_squared)
     return RileySizes(
-        shrinkage=patients_for(_LEAST_SHRINKAGE_FACTOR),
-        optimism=patients_for(factor_for_optimism),
+        shrinkage,
+        optimism,
         overall_risk=math.ceil((Z95 / _MARGIN_OF_OVERALL_RISK) ** 2 * prevalence * (1 - prevalence)),
     )
+
+
+def _sizes_by_likelihood(parameters: int, r_squared: float, highest_r_squared: float) -> list[int]:
+    """Give the patients needed by the criteria of shrinkage and of optimism, from Cox and Snell's R²."""
+    factor_for_optimism = r_squared / (r_squared + _MOST_OPTIMISM * highest_r_squared)
+    sizes = []
+    for factor in (_LEAST_SHRINKAGE_FACTOR, factor_for_optimism):
+        sizes.append(math.ceil(parameters / ((factor - 1) * math.log(1 - r_squared / factor))))
+    return sizes
+
+
+def events_against_chance(c_index: float, power: float = 0.9) -> int:
+    """Give the events needed to tell a true C from 0.5 in a two-sided test at 5% (Hsieh and Lavori 2000)."""
+    log_hazard_ratio_per_sd = _royston_d(c_index) / _SDS_BETWEEN_HALVES
+    return math.ceil(((Z95 + ndtri(power)) / log_hazard_ratio_per_sd) ** 2)
+
+
+def riley_size_for_times(parameters: int, event_fraction: float, c_index: float) -> int:
+    """Give the patients needed to fit that many parameters to a time to an event (Riley et al. 2019).
+
+    The expected C is turned into Cox and Snell's R² by way of Royston's D and O'Quigley's R².
+    """
+    variance_of_scores = (_royston_d(c_index) / _SDS_BETWEEN_HALVES) ** 2
+    by_o_quigley = variance_of_scores / (1 + variance_of_scores)
+    r_squared = 1 - (1 - by_o_quigley) ** event_fraction
+    null_log_likelihood = event_fraction * (math.log(event_fraction) - 1)
+    return max(_sizes_by_likelihood(parameters, r_squared, 1 - math.exp(2 * null_log_likelihood)))
+
+
+def _royston_d(c_index: float) -> float:
+    """Give the log hazard ratio between the upper and lower half of the scores (Jinks et al. 2015)."""
+    return 5.5 * (c_index - 0.5) + 10.26 * (c_index - 0.5) ** 3
+
+
+def patients_to_detect_r_squared(r_squared: float, power: float = 0.9) -> int:
+    """Give the patients needed to tell a true R² from 0 in a two-sided test at 5%, by Fisher's z."""
+    return math.ceil(((Z95 + ndtri(power)) / math.atanh(math.sqrt(r_squared))) ** 2 + 3)
+
+
+def riley_size_for_measurements(parameters: int, r_squared: float) -> int:
+    """Give the patients needed to fit that many parameters to a measurement (Riley et al. 2019).
+
+    The criteria are a shrinkage of at most 10%, an optimism of at most 0.05, and the residual SD to 10%.
+    """
+    for_optimism = math.ceil(1 + parameters * (1 - r_squared) / _MOST_OPTIMISM)
+    patients = max(for_optimism, _PATIENTS_FOR_THE_RESIDUAL_SD + parameters)
+    while True:
+        apparent = (r_squared * (patients - parameters - 1) + parameters) / (patients - 1)
+        if 1 + (parameters - 2) / (patients * math.log(1 - apparent)) >= _LEAST_SHRINKAGE_FACTOR:
+            return patients
+        patients += 1
 
 
 def cox_snell_r_squared(auc: float, prevalence: float) -> float:

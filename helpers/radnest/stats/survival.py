@@ -67,11 +67,15 @@ class SurvivalComparison:
     p: float
 
 
-def kaplan_meier(time: ArrayLike, event: ArrayLike, group: ArrayLike | None = None) -> SurvivalComparison:
+def kaplan_meier(
+    time: ArrayLike, event: ArrayLike, group: ArrayLike | None = None, competing: ArrayLike | None = None
+) -> SurvivalComparison:
     """Estimate each group's survival, and compare the groups.
 
     `event` is 1 if the event happened at `time`, and 0 if follow-up ended then. Patients with a missing
-    time, event or group are left out.
+    time, event or group are left out. `competing` marks the times that ended in a competing event. If
+    there are any, a curve is one minus the cumulative incidence, and the test compares cause-specific
+    hazards.
     """
     times = np.asarray(time, float)
     events = np.asarray(event, float)
@@ -86,13 +90,16 @@ def kaplan_meier(time: ArrayLike, event: ArrayLike, group: ArrayLike | None = No
         raise InputError("No patient has both a follow-up time and whether the event happened.")
     times = times[is_complete]
     had_event = events[is_complete] == 1
+    had_another = np.zeros(len(times), bool)
+    if competing is not None:
+        had_another = np.asarray(competing, bool)[is_complete]
     groups = groups[is_complete]
     group_names = groups.astype(str).to_numpy(str)
 
     curves = {}
     for name in levels(groups):
         in_group = group_names == name
-        curves[name] = _estimate_curve(times[in_group], had_event[in_group])
+        curves[name] = _estimate_curve(times[in_group], had_event[in_group], had_another[in_group])
     statistic, p = _log_rank_test(times, had_event, group_names)
     return SurvivalComparison(curves, statistic, p)
 
@@ -110,19 +117,23 @@ def _check_follow_up(times: np.ndarray, events: np.ndarray) -> None:
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def _estimate_curve(times: np.ndarray, had_event: np.ndarray) -> SurvivalCurve:
-    """Estimate one curve, with a log-log band from Greenwood's standard error.
+def _estimate_curve(times: np.ndarray, had_event: np.ndarray, had_another: np.ndarray) -> SurvivalCurve:
+    """Estimate one curve, with a log-log band from Greenwood's standard error, or Aalen's.
 
     The band is symmetric on the scale of log(-log S), so it stays between 0 and 1. It is NaN where S is 0.
     """
-    from statsmodels.duration.survfunc import SurvfuncRight
+    from statsmodels.duration.survfunc import CumIncidenceRight, SurvfuncRight
 
-    estimate = SurvfuncRight(times, had_event.astype(int))
-    survival = estimate.surv_prob
-    margin = Z95 * estimate.surv_prob_se / np.abs(survival * np.log(survival))
+    if had_another.any():
+        incidence = CumIncidenceRight(times, had_event + 2 * had_another.astype(int))
+        step_times, survival, error = incidence.times, 1 - incidence.cinc[0], incidence.cinc_se[0]
+    else:
+        estimate = SurvfuncRight(times, had_event.astype(int))
+        step_times, survival, error = estimate.surv_times, estimate.surv_prob, estimate.surv_prob_se
+    margin = Z95 * error / np.abs(survival * np.log(survival))
     steps = pd.DataFrame(
         {"survival": survival, "low": survival ** np.exp(margin), "high": survival ** np.exp(-margin)},
-        index=estimate.surv_times,
+        index=step_times,
     )
     if 0 not in steps.index:
         steps.loc[0.0] = 1.0

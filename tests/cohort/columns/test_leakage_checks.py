@@ -88,7 +88,7 @@ def test_a_site_that_is_the_outcome_is_found_named_or_not(tmp_path, header, site
     table = noise_table()
     site = table["y"].to_numpy() ^ (np.arange(100) < 4)
     leakage = load_frame(tmp_path, table.assign(**{header: [sites[one] for one in site]}), **settings).leakage
-    assert leakage.site.auc == pytest.approx(roc_auc_score(table["y"], site))
+    assert leakage.site.value == pytest.approx(roc_auc_score(table["y"], site))
     assert "Site and outcome cannot be told apart" in leakage.warnings[0]
     unrelated = table.assign(**{header: [sites[row % 2] for row in range(100)]})
     assert load_frame(tmp_path, unrelated, **settings).leakage.site is None

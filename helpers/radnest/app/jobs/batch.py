@@ -69,7 +69,7 @@ def predict_batch(
     if model.card.synthetic:
         title = "Predictions, SYNTHETIC model"
     with_warnings = [replace(one, notes=outline_warnings(one) + one.notes) for one in predictions]
-    made = [one for one in predictions if one.predicted is not None]
+    made = [one for one in predictions if one.was_made]
     reliable = [one for one in made if one.reliable]
     described = describe_model(model)
     notes = [f"Predicted on {date.today():%Y-%m-%d}.", described.predicts, described.how_well]
@@ -81,7 +81,7 @@ def predict_batch(
         how_to_read=how_to_read(model),
         workbook=workbook_bytes({title: table, "Note": pd.DataFrame({"Note": notes})}),
         csv=csv_text(prediction_table(model, with_warnings)).encode(),
-        not_predicted=[one.id for one in predictions if one.predicted is None],
+        not_predicted=[one.id for one in predictions if not one.was_made],
         unreliable=[one.id for one in made if not one.reliable],
         depend_on_the_outline=[one.id for one in reliable if outline_warnings(one)],
     )

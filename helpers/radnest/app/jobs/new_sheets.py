@@ -42,7 +42,9 @@ def read_new_sheets(workers: Workers, model: FrozenModel, sheets: NewSheets) -> 
         ask_about_rows_for_structures(sheet, patients.names)
         reading.odd_values = _odd_values(patients, model, reading.fields)
         if sheets.with_outcomes:
-            outcomes = read_outcomes(sheet, patients.serial_volumes, model.protocol.endpoint)
+            outcomes = read_outcomes(
+                sheet, patients.serial_volumes, model.protocol.endpoint, model.card.outcome_kind
+            )
             reading.outcome_counts_as = outcomes.counts_as
             refuse_a_reversed_event(model, outcomes.counts_as)
         else:  # A prediction would go on without these answers, but its results would be unreliable.

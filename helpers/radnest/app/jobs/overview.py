@@ -201,7 +201,7 @@ def _describe(patients: Patients, ids: Iterable[str]) -> str:
     if not names:
         return ""
     kind = patients.cohort.outcome_kind
-    outcomes = kind.describe_outcomes(kind.encode(patients.cohort.rows["outcome"][names]))
+    outcomes = kind.describe_outcomes(kind.y_of(patients.cohort.rows.loc[names]))
     return f"{patients.count(names)}: {outcomes}"
 
 

@@ -161,7 +161,7 @@ def _leading_features(leading: pd.DataFrame, model: FrozenModel) -> list[Leading
         if name not in model.card.image_columns and not image_group(name):
             meaning = model.recipe.meaning(name)
             categories = ("no", "yes") if meaning.kind == "yes/no" else meaning.categories
-        direction = describe_direction(row["direction"], model.card.outcome_kind.target, categories)
+        direction = describe_direction(row["direction"], model.card.outcome_kind.pointing_to, categories)
         weight = row["mean_abs_shap"] / leading["mean_abs_shap"].max()
         features.append(
             LeadingFeature(readable_name(name, units), meaning_of(name), capital(direction), weight)

@@ -78,7 +78,7 @@ def validate(
 
     settings = sheets.settings
     stated = settings.model_dump(mode="json", exclude_defaults=True)
-    stated["outcome"] = settings.outcome
+    stated.update(settings.model_dump(include={"outcome", "time", "time_unit", "competing"}))
     if settings.outcome in (None, chosen.model.protocol.table.outcome):
         stated["positive"] = settings.positive  # Under another header, the event must be named anew.
     changes = {f"table.{name}": value for name, value in stated.items()} | dict(names)

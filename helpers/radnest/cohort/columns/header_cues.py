@@ -72,6 +72,13 @@ _FREE_TEXT = _any_of(
     r"\b(comment\w*|remarks?|notes?|bemerkung\w*|kommentar\w*|anmerkung\w*|notiz\w*|remarques?|coment\w*)\b",
     r"observa[ct]\w+|opmerking|примечан|коммент|备注|備考|비고",
 )
+_UNTIL_AN_EVENT = _any_of(
+    r"surv|death|progress|recurr|relaps|failure|follow|\b(os|pfs|dfs|rfs|ttp|fu|event)\b",
+    r"^time\b|(time|days|months) ?to",
+)
+_PATHOLOGY = _any_of(
+    r"grade|invas|histo|patho|mutat|methyl|malign|subtype|\b(idh\d?|mgmt|hpv|ki ?67|who|pcr|1p)\b"
+)
 _BOOKKEEPING = re.compile(r"^(dataset|subset|set|fold|partition|(\w+ )?split|train test)$")
 _SITE = _any_of(
     r"\b(site|cent(re|er|ro|rum)|hospital|institut\w*|clinic|scanner|manufacturer|vendor|machine|batch)\b",
@@ -135,6 +142,23 @@ def says_after_treatment(header: str) -> bool:
     if _TIME_SINCE_TREATMENT.search(words) and not _TIME_BEFORE_TREATMENT.search(words):
         return True
     return bool(_AFTER_TREATMENT.search(words) or _SHORT_FOR_AN_OUTCOME.search(words))
+
+
+def says_time_to_event(header: str, unit: str | None) -> bool:
+    """Tell whether a header speaks of a time until death, progression or the last contact."""
+    words = _words(header)
+    speaks_of_a_time = bool(unit) or bool(re.search(r"\btime\b|surviv|^(os|pfs|dfs|rfs|ttp)$", words))
+    return speaks_of_a_time and bool(_UNTIL_AN_EVENT.search(words)) and not says_size(header)
+
+
+def says_a_fixed_time(header: str) -> bool:
+    """Tell whether a header names a time since treatment, as ``Local failure 2y`` does."""
+    return bool(_TIME_SINCE_TREATMENT.search(_words(header)))
+
+
+def says_pathology(header: str) -> bool:
+    """Tell whether a header speaks of what the tissue shows, which no follow-up can change."""
+    return bool(_PATHOLOGY.search(_words(header)))
 
 
 def says_date(header: str) -> bool:

@@ -8,7 +8,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import NormalDist
 
@@ -24,6 +24,7 @@ from radnest.cohort.reading.headers import header_words
 from radnest.cohort.sheets import Sheet
 from radnest.columns import feature_source, image_group
 from radnest.errors import listing
+from radnest.outcomes.kind import OutcomeKind
 
 _FALSE_ALARMS = 1e-3
 _FALSE_ALARMS_ABOUT_GAPS = 5e-3
@@ -60,23 +61,30 @@ def check_for_leakage(
     sheet: Sheet,
     dictionary: Sequence[ColumnMeaning],
     predictors: pd.DataFrame,
-    outcome: np.ndarray,
+    rows: pd.DataFrame,
+    kind: OutcomeKind,
     patients: Sequence[str],
 ) -> LeakageFindings:
-    """Ask about each leak that the user has not ruled on, and give the cautions for those that they kept."""
+    """Ask about each leak that the user has not ruled on, and give the cautions for those that they kept.
+
+    `rows` has the outcomes. The checks see them as the kind divides them in two.
+    """
     findings = LeakageFindings()
     kept = defaultdict(list)
     for meaning in dictionary:
         if meaning.caution:
             kept[meaning.caution].append(meaning.name)
 
-    is_known = ~np.isnan(outcome)
-    event = outcome[is_known] == 1
+    is_known = rows["outcome"].notna().to_numpy()
+    y = kind.y_of(rows[is_known])
+    event, *other_divisions = kind.divided_in_two(y)
     if event.any() and not event.all():
         rows_a_patient = len(event) / len(set(np.array(patients)[is_known]))
         by_name = {meaning.name: meaning for meaning in dictionary}
-        checks = _Checks(sheet, by_name, predictors[is_known], event, rows_a_patient)
+        checks = _Checks(sheet, by_name, predictors[is_known], event, rows_a_patient, kind.upper_side)
         suspects = checks.copies_of_the_outcome()
+        for division in other_divisions:
+            suspects += replace(checks, event=division).copies_of_the_outcome()
         already_asked = {name for suspect in suspects for name in suspect.names}
         for suspect in checks.gaps_that_follow_the_outcome() + checks.late_measurements():
             if not already_asked.issuperset(suspect.names):
@@ -88,7 +96,7 @@ def check_for_leakage(
                 checks.ask_about(suspect)
         if not suspects:
             sheet.log.notes += checks.describe_a_lone_strong_predictor()
-        findings.site = find_confounding_site(sheet, dictionary, outcome, rows_a_patient)
+        findings.site = find_confounding_site(sheet, dictionary, is_known, y, kind, rows_a_patient)
 
     for why, names in kept.items():
         findings.cautions.append(
@@ -115,6 +123,7 @@ class _Checks:
     predictors: pd.DataFrame
     event: np.ndarray
     rows_a_patient: float
+    upper_side: str
 
     def copies_of_the_outcome(self) -> list[_Suspect]:
         """Find the predictors that all but equal the outcome."""
@@ -151,7 +160,7 @@ class _Checks:
             is_large = abs(with_event - without_event) >= _LEAST_DIFFERENCE_IN_GAPS
             if is_large and p < _FALSE_ALARMS_ABOUT_GAPS / len(names_by_gaps):
                 finding = (
-                    f"it is empty mostly for one outcome ({with_event:.0%} of those with the event, and "
+                    f"it is empty mostly for one outcome ({with_event:.0%} of those {self.upper_side}, and "
                     f"{without_event:.0%} of the others)"
                 )
                 explanation = "Unless they can be filled in, a model learns the outcome from the gaps."

@@ -40,6 +40,7 @@ class _Finding(NamedTuple):
 _AFTER = _Finding("after-treatment", "known only after treatment")
 _BY_SETTING = {
     "outcome": _Finding("outcome", "the outcome"),
+    "time": _Finding("after-treatment", "the time to the event"),
     "date": _Finding("date", "a date"),
     "group": _Finding("patient", "names the patient"),
     "site": _Finding("site", "names the site"),
@@ -300,6 +301,8 @@ class _Proposer:
             header_for_it = self.sheet.role(setting)
             if header_for_it:
                 roles[header_for_it] = finding
+        if self.sheet.competing_header:
+            roles[self.sheet.competing_header] = _Finding("after-treatment", "the competing event")
         return roles
 
     @cached_property
@@ -308,7 +311,9 @@ class _Proposer:
         columns = []
         for header, column in self.sheet.table.columns.items():
             is_later = header_cues.says_after_treatment(header) and not image_group(header)
-            if header == self.sheet.role("outcome") or (is_later and not header_cues.says_size(header)):
+            if header in map(self.sheet.role, ("outcome", "time")) or (
+                is_later and not header_cues.says_size(header)
+            ):
                 columns.append(column)
         return columns[:_MOST_FOLLOW_UP_COLUMNS]
 

@@ -7,14 +7,17 @@ import numpy as np
 import pandas as pd
 
 from radnest.cohort.columns import header_cues
-from radnest.cohort.columns.association import auc_either_way, event_rates, p_of_independence
+from radnest.cohort.columns.association import p_of_independence
 from radnest.cohort.columns.dictionary import ColumnMeaning
 from radnest.cohort.reading.cells import value_key
 from radnest.cohort.sheets import Sheet
 from radnest.columns import image_group
+from radnest.errors import with_article
+from radnest.outcomes.kind import OutcomeKind
 
 _FALSE_ALARMS = 5e-3
 _AUC_OF_A_SITE_THAT_IS_THE_OUTCOME = 0.8
+_LEAST_LEAD = 0.03
 _MOST_SITES = 20
 
 
@@ -23,24 +26,34 @@ class SiteConfounding:
     """The outcome differs so much between sites that knowing the site alone predicts it."""
 
     header: str
-    auc: float
+    value: float
+    """The outcome's main measure, for the site alone."""
+    measure_name: str = "AUC"
 
     def __str__(self) -> str:
         finding = "The outcome differs between sites"
-        if self.auc >= _AUC_OF_A_SITE_THAT_IS_THE_OUTCOME:
+        if self.value >= _AUC_OF_A_SITE_THAT_IS_THE_OUTCOME:
             finding = "Site and outcome cannot be told apart"
         return (
-            f"{finding}: the column '{self.header}' alone gives an AUC of {self.auc:.2f}. A model may learn "
-            "to recognise the hospital or the scanner, and nothing about the tumour."
+            f"{finding}: the column '{self.header}' alone gives {with_article(self.measure_name)} of "
+            f"{self.value:.2f}. A model may learn to recognise the hospital or the scanner, and nothing "
+            "about the tumour."
         )
 
 
 def find_confounding_site(
-    sheet: Sheet, dictionary: Sequence[ColumnMeaning], outcome: np.ndarray, rows_a_patient: float
+    sheet: Sheet,
+    dictionary: Sequence[ColumnMeaning],
+    is_known: np.ndarray,
+    y: np.ndarray,
+    kind: OutcomeKind,
+    rows_a_patient: float,
 ) -> SiteConfounding | None:
-    """Find the column of hospitals or scanners that best predicts the outcome, beyond chance."""
-    is_known = ~np.isnan(outcome)
-    event = outcome[is_known] == 1
+    """Find the column of hospitals or scanners that best predicts the outcome, beyond chance.
+
+    `y` holds the outcomes of the rows that `is_known` marks.
+    """
+    event = kind.divided_in_two(y)[0]
     found = []
     for meaning in dictionary:
         if not _may_be_a_site(sheet, meaning):
@@ -48,8 +61,10 @@ def find_confounding_site(
         sites = np.array(list(map(value_key, sheet.table[meaning.header].texts)))
         codes, _ = pd.factorize(sites[is_known])
         if p_of_independence(codes, event, rows_a_patient) < _FALSE_ALARMS:
-            found.append(SiteConfounding(meaning.header, auc_either_way(event_rates(codes, event), event)))
-    return max(found, key=lambda site: site.auc, default=None)
+            value = kind.discrimination(y, kind.score_by_group(y, codes))
+            if value > kind.chance + _LEAST_LEAD:  # Sites may differ only in their length of follow-up.
+                found.append(SiteConfounding(meaning.header, value, kind.measure_name))
+    return max(found, key=lambda site: site.value, default=None)
 
 
 def _may_be_a_site(sheet: Sheet, meaning: ColumnMeaning) -> bool:

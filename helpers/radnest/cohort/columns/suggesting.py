@@ -27,7 +27,7 @@ def seems_from_after_treatment(sheet: Sheet, header: str) -> bool:
     role = sheet.statement(header).role
     if role:
         return role in ("after-treatment", "outcome")
-    if header == sheet.settings.outcome:
+    if header in (sheet.settings.outcome, sheet.settings.time):
         return True
     return says_after_treatment(header) or says_after_treatment(sheet.table[header].band)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from radnest.cohort.columns.template import VOLUME_COLUMNS, suggestions
 from radnest.cohort.columns.values import read_template_column
@@ -56,6 +57,16 @@ def read_courses(sheet: Sheet, serial: Sheet | None, baseline_days: int) -> list
     if serial:
         _add_serial_volumes(courses, sheet, serial, baseline_days)
     return courses
+
+
+def volume_table(courses: list[Course]) -> pd.DataFrame:
+    """Give each scan before any salvage: its `row` in the sheet, its `months`, and its relative `change`."""
+    scans = []
+    for row, course in enumerate(courses):
+        if course.baseline > 0 and not course.problem:
+            for months in sorted(time for time in course.scans if not time > course.salvage):
+                scans.append((row, months, course.scans[months] / course.baseline - 1))
+    return pd.DataFrame(scans, columns=["row", "months", "change"])
 
 
 def _add_serial_volumes(courses: list[Course], sheet: Sheet, serial: Sheet, baseline_days: int) -> None:

@@ -72,9 +72,15 @@ def read_ready_outcomes(sheet: Sheet, header: str) -> ReadyOutcomes:
     known = [key for key, text in spelling.items() if key == event or not _says_not_known(text, spelling)]
     found = listing(sorted(spelling.values()))
     if positive is None and not set(known) <= {"yes", "no"}:
+        classes = ""
+        if len(known) > 2:
+            classes = (
+                f" Those are {len(known)} classes, and a model here tells only two apart, so merge them."
+            )
         raise InputError(
-            f"{where} holds {found}. Name the value that counts as the event in table.positive (--positive), "
-            f'or say what each counts as, as in --column "{header}: VALUE=yes" (or no, or unknown).'
+            f"{where} holds {found}.{classes} Name the value that counts as the event in table.positive "
+            f'(--positive), or say what each counts as, as in --column "{header}: VALUE=yes" (or no, or '
+            f"unknown).{_other_readings(sheet, header, len(known))}"
         )
     if positive is not None and event not in spelling:
         raise InputError(f"{where} never holds '{positive}' (table.positive). It holds {found}.")
@@ -113,6 +119,22 @@ def read_ready_outcomes(sheet: Sheet, header: str) -> ReadyOutcomes:
     return ReadyOutcomes(outcome, (f"{header}: {without_event}", f"{header}: {spelling[event]}"), counts_as)
 
 
+def _other_readings(sheet: Sheet, header: str, classes: int) -> str:
+    """Give advice for several values that may be no classes at all."""
+    if classes <= 2:
+        return ""
+    if sheet.settings.time:
+        return " If one is a competing event, name it with --competing."
+    if sheet.table[header].numbers.are_plain:
+        return f' If they are a measurement, say --column "{header}: number".'
+    return ""
+
+
+def speaks_of_not_knowing(text: str) -> bool:
+    """Tell whether some words say that the outcome is not known, as "lost to follow-up" does."""
+    return bool(_NOT_KNOWN.search(_plain(text)))
+
+
 def _key(text: str) -> str:
     """Give one key for all spellings of a value, and "yes" or "no" for any way of saying those."""
     answer = cells.answer(text)
@@ -131,7 +153,7 @@ def _says_not_known(text: str, spelling: dict[str, str]) -> bool:
     """Tell whether a value says that the outcome is not known: in words, or by a code such as 9 or 99."""
     number = cells.number(text, "point")
     if number is None:
-        return bool(_NOT_KNOWN.search(_plain(text)))
+        return speaks_of_not_knowing(text)
     if number == -1:  # Beside 1 alone, this is how some programs write "no".
         return "no" in spelling and "yes" in spelling
     others = [cells.number(other, "point") or 0 for other in spelling.values() if other != text]

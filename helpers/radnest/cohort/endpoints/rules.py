@@ -6,7 +6,14 @@ from dataclasses import dataclass, field, replace
 from radnest.protocol.cohort import EndpointSettings
 
 _RANO_LIMITS = {"partial": -0.5, "minor": -0.25, "stable": 0.25}
-_CALENDAR_SLACK_MONTHS = 0.05
+RANO_CLASSES = (
+    "Complete response",
+    "Partial response",
+    "Minor response",
+    "Stable disease",
+    "Progressive disease",
+)
+CALENDAR_SLACK_MONTHS = 0.05
 """A scan on the first anniversary lies 365 days after treatment, which is 11.99 mean months."""
 _ROUNDING = 1e-12
 _RATIO_THAT_SUGGESTS_MM3 = 300
@@ -85,6 +92,41 @@ def volume_response(course: Course, settings: EndpointSettings) -> Result:
     return replace(result, outcome=float(margin >= -_ROUNDING))
 
 
+def change_in_volume(course: Course, settings: EndpointSettings) -> Result:
+    """Give the change in volume in percent or, for `volume-rate`, that change per natural log of the months.
+
+    A tumour that was treated again for growth counts with its last volume before that, however early. To
+    leave it out would leave out the worst outcomes.
+    """
+    at_a_fixed_time = settings.kind == "volume-change" and settings.at_months is not None
+    rule = settings.model_copy(update={"kind": "horizon" if at_a_fixed_time else "change"})
+    result = volume_response(course, rule)
+    if result.salvaged_for_growth:
+        result = volume_response(
+            replace(course, for_growth=0), settings.model_copy(update={"kind": "change", "min_months": 1})
+        )
+        result = replace(result, salvaged_for_growth=True)
+    if result.reason:
+        return result
+    percent = 100 * result.volume_change
+    if settings.kind == "volume-rate":
+        return replace(result, outcome=percent / math.log(result.follow_up_months))
+    return replace(result, outcome=percent)
+
+
+def rano_class(change: float) -> str:
+    """Give the RANO class of a relative change in volume. Nothing being left is a complete response."""
+    if change <= -1:
+        return "Complete response"
+    if change <= _RANO_LIMITS["partial"] + _ROUNDING:
+        return "Partial response"
+    if change <= _RANO_LIMITS["minor"] + _ROUNDING:
+        return "Minor response"
+    if change < _RANO_LIMITS["stable"] - _ROUNDING:
+        return "Stable disease"
+    return "Progressive disease"
+
+
 def velocity(
     new_lesions: float, counted_at: float, followed: float, leptomeningeal: float, settings: EndpointSettings
 ) -> Result:
@@ -98,7 +140,7 @@ def velocity(
     if not months > 0:
         return replace(result, reason="no follow-up after the treatment")
     if new_lesions > 0:
-        lesions_a_year = 12 * new_lesions / max(months - _CALENDAR_SLACK_MONTHS, _ROUNDING)
+        lesions_a_year = 12 * new_lesions / max(months - CALENDAR_SLACK_MONTHS, _ROUNDING)
         return replace(result, outcome=float(lesions_a_year >= settings.lesions_a_year))
     reason = _why_too_short(result.follow_up_months, settings)
     if reason:
@@ -112,7 +154,7 @@ def _deciding_scan(course: Course, settings: EndpointSettings) -> float:
     if settings.kind != "horizon":
         return max(times, default=math.nan)
     horizon = settings.at_months or 0
-    window = settings.window_months + _CALENDAR_SLACK_MONTHS
+    window = settings.window_months + CALENDAR_SLACK_MONTHS
     near = [time for time in times if abs(time - horizon) <= window]
     return min(near, key=lambda time: abs(time - horizon), default=math.nan)
 
@@ -136,6 +178,6 @@ def _why_no_outcome(course: Course, result: Result, settings: EndpointSettings) 
 
 
 def _why_too_short(months: float, settings: EndpointSettings) -> str:
-    if months + _CALENDAR_SLACK_MONTHS >= settings.min_months and months > 1:
+    if months + CALENDAR_SLACK_MONTHS >= settings.min_months and months > 1:
         return ""
     return f"followed for under {settings.min_months:g} months"

@@ -273,7 +273,7 @@ class _Search:
         taken: set[str | None] = {
             header for name, header in sheet.headers.items() if name != "treatment_date"
         }
-        taken.update(map(sheet.role, ("outcome", "group", "site", "survival_time")))
+        taken.update(map(sheet.role, ("outcome", "time", "group", "site", "survival_time")))
         if sheet.settings.predictors != "all":
             taken.update(map(sheet.table.find, sheet.settings.predictors))
 

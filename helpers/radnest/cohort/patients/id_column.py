@@ -25,7 +25,14 @@ def id_candidates(table: Table, settings: TableSettings, needed: bool) -> list[s
     if named is not None and (not named or table.find(named)):
         return list(filter(None, [named and table.find(named)]))
 
-    taken = [settings.outcome, settings.site, settings.date, *settings.columns.values(), *settings.dictionary]
+    taken = [
+        settings.outcome,
+        settings.time,
+        settings.site,
+        settings.date,
+        *settings.columns.values(),
+        *settings.dictionary,
+    ]
     if not needed:
         taken += settings.kept_readings.get("unrecognised", ())
     taken_headers = {table.find(name) for name in taken if name}

@@ -301,7 +301,7 @@ def _agree(ours: SheetColumn, theirs: SheetColumn, ids: SheetColumn, settings: T
         is_the_same_answer = cells.answer(one) is not None and cells.answer(one) == cells.answer(other)
         if not one or not other or is_the_same_answer or cells.value_key(one) == cells.value_key(other):
             continue
-        roles = (settings.outcome, settings.group, settings.date, settings.site)
+        roles = (settings.outcome, settings.time, settings.group, settings.date, settings.site)
         has_a_role = loose_id(ours.header) in [loose_id(name) for name in roles if name]
         if has_a_role or header_cues.says_patient(ours.header):
             raise InputError(

@@ -1,19 +1,16 @@
 """L1 and elastic-net logistic regression along a path of strengths (Friedman, Hastie and Tibshirani 2010).
 
-The objective is the class-balanced mean log loss plus a penalty on the coefficients b:
-
-    strength × (l1_ratio × Σ|b| + (1 − l1_ratio) × Σb² / 2)
-
-As in glmnet, Newton's method replaces the loss by a quadratic, and coordinate descent minimises that.
+The loss is the class-balanced mean log loss. `stats.penalised` has the penalty and the method.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
-from radnest.compiling import kernel
 from radnest.learning.selection.filters import ROUNDING_ERROR, balanced_weights
+from radnest.stats.penalised import ElasticNet, Loss
 
 LASSO = 1.0
 """The `l1_ratio` at which the whole penalty is L1."""
@@ -21,16 +18,10 @@ LASSO = 1.0
 _RELATIVE_STRENGTHS = np.geomspace(1, 0.01, 21)
 _STRENGTHS_WITHOUT_GAIN = 3
 
-# The largest slope of the objective that counts as zero: on the way along the path, and in a final fit.
 _ROUGH_TOLERANCE = 1e-4
-_FINE_TOLERANCE = 1e-8
+"""The largest slope of the objective that counts as zero on the way along the path."""
 _LEAST_COEFFICIENT = 1e-6
 _LEAST_VARIANCE = 1e-9
-_HARMLESS_RISE = 1e-12
-
-_MOST_NEWTON_STEPS = 100
-_MOST_SWEEPS = 10_000
-_MOST_HALVINGS = 20
 
 
 def elastic_net(x: np.ndarray, y: np.ndarray, l1_ratio: float, folds: Sequence[np.ndarray]) -> np.ndarray:
@@ -95,113 +86,41 @@ def with_intercept(x: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(np.vstack([np.ones(len(x)), x.T]))
 
 
-class PenalisedLogistic:
-    """A penalised regression on some of the rows. Each fit starts from the coefficients of the last one.
+class PenalisedLogistic(ElasticNet):
+    """A penalised logistic regression on some of the rows. Its intercept comes first.
 
     The other rows have a weight of zero, so they get log-odds but have no say in the fit.
     """
 
     def __init__(self, design: np.ndarray, y: np.ndarray, is_training: np.ndarray, l1_ratio: float) -> None:
-        self._design = design
-        self._y = y.astype(float)
-        self._l1_ratio = l1_ratio
-        self._weights = np.zeros(len(y))
-        self._weights[is_training] = balanced_weights(y[is_training])
-        self._is_penalised = np.arange(len(design)) > 0
-        self.coefficients = np.zeros(len(design))
-        """One for each term. The intercept comes first, and is not penalised."""
-        self.log_odds = np.zeros(len(y))
-        """One for each row."""
-
-    def fit(self, strength: float, tolerance: float = _FINE_TOLERANCE) -> None:
-        """Take Newton steps until no term breaks the conditions for a minimum by more than `tolerance`."""
-        l1 = strength * self._l1_ratio * self._is_penalised
-        l2 = strength * (1 - self._l1_ratio) * self._is_penalised
-        for _ in range(_MOST_NEWTON_STEPS):
-            probability = expit(self.log_odds)
-            slope = self._design @ (self._weights * (probability - self._y)) + l2 * self.coefficients
-
-            # At the minimum, the slope of a term in the model is cancelled by that of its L1 penalty, and
-            # the slope of a term outside is too small to overcome that penalty (the KKT conditions).
-            is_in_model = (self.coefficients != 0) | ~self._is_penalised
-            violation_inside = np.abs(slope + l1 * np.sign(self.coefficients))
-            violation_outside = np.abs(slope) - l1
-            violation = np.where(is_in_model, violation_inside, violation_outside)
-            worst_violation = violation.max()
-            if worst_violation <= tolerance:
-                return
-
-            # Only the terms that are in the model, or should be, take part in the step.
-            active = np.flatnonzero(is_in_model | (violation > 0))
-            active_design = self._design[active]
-            variance = np.maximum(probability * (1 - probability), _LEAST_VARIANCE)
-            weighted_design = active_design * np.sqrt(self._weights * variance)
-            hessian = weighted_design @ weighted_design.T
-            diagonal = slice(None, None, len(active) + 1)
-            hessian.flat[diagonal] += l2[active]
-
-            # Far from the minimum, the quadratic is not worth solving exactly.
-            descent_tolerance = max(worst_violation / 100, tolerance / 10)
-            target = self.coefficients[active]
-            _coordinate_descent(hessian, slope[active], l1[active], target, descent_tolerance)
-            self._move_towards(target, active, active_design, l1[active], l2[active])
+        weights = np.zeros(len(y))
+        weights[is_training] = balanced_weights(y[is_training])
+        self._log_loss = _LogLoss(y.astype(float), weights)
+        super().__init__(design, self._log_loss, l1_ratio, has_intercept=True)
 
     def losses(self) -> np.ndarray:
         """Give each row's log loss, also for the rows that are held out."""
-        return np.logaddexp(0, self.log_odds) - self._y * self.log_odds
-
-    def _move_towards(
-        self, target: np.ndarray, active: np.ndarray, design: np.ndarray, l1: np.ndarray, l2: np.ndarray
-    ) -> None:
-        """Set the `active` coefficients to `target`, halving the step for as long as it overshoots.
-
-        The design and the penalties are those of the active terms.
-        """
-
-        def objective(coefficients: np.ndarray) -> float:
-            return self._weights @ self.losses() + l1 @ np.abs(coefficients) + l2 @ coefficients**2 / 2
-
-        start = self.coefficients[active]
-        objective_before = objective(start)
-        for _ in range(_MOST_HALVINGS):
-            self.coefficients[active] = target
-            self.log_odds = target @ design
-            if objective(target) <= objective_before + _HARMLESS_RISE:
-                return
-            target = (target + start) / 2
+        return self._log_loss.of_each_row(self.score)
 
 
-@kernel
-def _coordinate_descent(
-    hessian: np.ndarray, slope: np.ndarray, l1: np.ndarray, coefficients: np.ndarray, tolerance: float
-) -> None:
-    """Minimise a quadratic plus an L1 penalty, one term at a time, changing `coefficients` and `slope`.
+@dataclass(frozen=True, eq=False)
+class _LogLoss(Loss):
+    """The weighted log loss of scores that are log-odds."""
 
-    The quadratic has this `slope` at the given coefficients. The sweeps end when no term's slope has changed
-    by as much as `tolerance` through its own move.
-    """
-    for _ in range(_MOST_SWEEPS):
-        is_settled = True
-        for term in range(len(coefficients)):
-            curvature = hessian[term, term]
-            if curvature <= 0:
-                continue
+    y: np.ndarray
+    weights: np.ndarray
 
-            # Soft thresholding: the L1 penalty draws the term's unpenalised minimum towards zero.
-            unpenalised = curvature * coefficients[term] - slope[term]
-            if unpenalised > l1[term]:
-                shrunk = unpenalised - l1[term]
-            elif unpenalised < -l1[term]:
-                shrunk = unpenalised + l1[term]
-            else:
-                shrunk = 0.0
-            best = shrunk / curvature
+    def of_each_row(self, score: np.ndarray) -> np.ndarray:
+        return np.logaddexp(0, score) - self.y * score
 
-            change = best - coefficients[term]
-            if change != 0:
-                coefficients[term] = best
-                for other in range(len(coefficients)):
-                    slope[other] += change * hessian[term, other]
-                is_settled &= -tolerance < change * curvature < tolerance
-        if is_settled:
-            return
+    def value(self, score: np.ndarray) -> float:
+        return self.weights @ self.of_each_row(score)
+
+    def slopes(self, score: np.ndarray) -> np.ndarray:
+        return self.weights * (expit(score) - self.y)
+
+    def hessian(self, score: np.ndarray, design: np.ndarray) -> np.ndarray:
+        probability = expit(score)
+        variance = np.maximum(probability * (1 - probability), _LEAST_VARIANCE)
+        weighted_design = design * np.sqrt(self.weights * variance)
+        return weighted_design @ weighted_design.T

@@ -9,7 +9,6 @@ import pandas as pd
 
 from radnest.columns import FINAL_MODEL
 from radnest.errors import InputError
-from radnest.fitted.links import predicted_class
 from radnest.fitted.predictor import Predictor
 from radnest.learning.candidate_models import Options
 from radnest.learning.dataset import Dataset
@@ -113,14 +112,17 @@ def _score_outer_folds(nested: NestedResults, options: Options) -> HeldOutPredic
     prediction = np.empty(shape)
     threshold = np.empty(shape)
     fold_numbers = np.empty(shape, int)
+    bounds: dict[str, np.ndarray] = {}
     for fold in nested.outer_folds:
         model = nested.model(fold, options)
         place = (fold.repeat - 1, fold.held_out)
         prediction[place] = model.held_out_predictions()
         threshold[place] = model.link.threshold
         fold_numbers[place] = fold.number
+        for name, ends in model.link.bounds(prediction[place]).items():
+            bounds.setdefault(name, np.empty(shape))[place] = ends
     kind = nested.data.outcome_kind
-    return kind.held_out("nested", nested.y, nested.patients, prediction, threshold, fold_numbers)
+    return kind.held_out("nested", nested.y, nested.patients, prediction, threshold, fold_numbers, bounds)
 
 
 def _score_test_set(nested: NestedResults, options: Options, test: Dataset) -> HeldOutPredictions:
@@ -158,10 +160,11 @@ def _fold_predictions(models: Mapping[str, _ScoredModel], datasets: list[Dataset
                     "split": held_out.split,
                     "repeat": repeat + 1,
                     "fold": held_out.folds[repeat],
-                    "outcome": held_out.y,
+                    **data.outcome_kind.as_columns(held_out.y),
                     data.outcome_kind.prediction_name: prediction,
                     "threshold": held_out.threshold[repeat],
                 }
+                columns.update({name: ends[repeat] for name, ends in held_out.bounds.items()})
                 tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)
 
@@ -172,10 +175,15 @@ def _one_prediction_a_row(fold_predictions: pd.DataFrame, ids: list[str], kind: 
     The thresholds themselves are in fold_predictions.csv.
     """
     final = fold_predictions[fold_predictions["model"] == FINAL_MODEL]
-    summaries = {"split": "first", "outcome": "first", kind.prediction_name: "mean", "threshold": "mean"}
-    rows = final.groupby("id").agg(summaries).loc[ids].reset_index()
-    rows["predicted"] = predicted_class(rows[kind.prediction_name].to_numpy(), rows["threshold"].to_numpy())
-    return rows.drop(columns="threshold")
+    by_id = final.groupby("id")
+    facts = by_id[["split", *kind.columns]].first()
+    means = by_id[list(final.loc[:, kind.prediction_name :])].mean()
+    bounds = {
+        name: means[name].to_numpy() for name in means.columns.drop([kind.prediction_name, "threshold"])
+    }
+    prediction = means[kind.prediction_name]
+    beside = kind.beside_predictions(prediction.to_numpy(), means["threshold"].to_numpy(), bounds)
+    return facts.join(prediction).assign(**beside).loc[ids].reset_index()
 
 
 def _comparisons(final: _ScoredModel, others: Mapping[str, _ScoredModel], kind: OutcomeKind) -> pd.DataFrame:

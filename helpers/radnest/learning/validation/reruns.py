@@ -16,6 +16,7 @@ from radnest.learning.dataset import Dataset
 from radnest.learning.validation.folds import draw_folds
 from radnest.learning.validation.nested import OuterFold, outer_folds, run_task, tasks_for
 from radnest.learning.validation.results import NestedResults
+from radnest.outcomes.kind import OutcomeTable
 from radnest.packing import State
 from radnest.protocol import Protocol
 
@@ -48,7 +49,7 @@ def split_table(nested: NestedResults) -> pd.DataFrame:
 def permutation_table(nested: NestedResults) -> pd.DataFrame:
     """Give each `permutation` with its nested measure. Number 0 is the real outcomes, in the first repeat."""
     measure = nested.data.outcome_kind.measure
-    values = [_mean_discrimination(nested, nested.first_repeat, nested.models.final_options)]
+    values = [_mean_main_measure(nested, nested.first_repeat, nested.models.final_options)]
     for number in range(1, nested.protocol.validation.permutations + 1):
         values.append(nested.states[f"permutation{number}"][measure])
     return pd.DataFrame({"permutation": range(len(values)), measure: values})
@@ -62,7 +63,7 @@ def permutation_p(values: pd.Series) -> float:
     return float((values >= values.iloc[0] - 1e-12).mean())
 
 
-def shuffled_outcomes(data: Dataset, random: np.random.Generator) -> pd.Series:
+def shuffled_outcomes(data: Dataset, random: np.random.Generator) -> OutcomeTable:
     """Let patients swap the outcomes of all their rows with patients who have as many rows."""
     patients = data.patients
     rows_by_patient = np.argsort(patients, kind="stable")
@@ -92,7 +93,7 @@ def _run_random_split(number: int, development: Dataset, protocol: Protocol) -> 
         parts += parts_of(options)
 
     results = _fit_in_folds(parts, [fold], development, protocol)
-    return {name: _mean_discrimination(results, [fold], options) for name, options in models.items()}
+    return {name: _mean_main_measure(results, [fold], options) for name, options in models.items()}
 
 
 def _run_permutation(number: int, development: Dataset, protocol: Protocol) -> State:
@@ -102,7 +103,7 @@ def _run_permutation(number: int, development: Dataset, protocol: Protocol) -> S
     folds = [fold for fold in outer_folds(data.shuffled(protocol.seed), protocol) if fold.repeat == 1]
     options = CandidateModels.of(data, protocol.model).final_options
     results = _fit_in_folds(parts_of(options), folds, data, protocol)
-    return {data.outcome_kind.measure: _mean_discrimination(results, folds, options)}
+    return {data.outcome_kind.measure: _mean_main_measure(results, folds, options)}
 
 
 def _fit_in_folds(
@@ -113,9 +114,9 @@ def _fit_in_folds(
     return NestedResults(states, data, protocol)
 
 
-def _mean_discrimination(results: NestedResults, folds: list[OuterFold], options: Options) -> float:
+def _mean_main_measure(results: NestedResults, folds: list[OuterFold], options: Options) -> float:
     values = []
     for fold in folds:
         predictions = results.model(fold, options).held_out_predictions()
-        values.append(results.data.outcome_kind.discrimination(results.y[fold.held_out], predictions))
+        values.append(results.data.outcome_kind.main_measure(results.y[fold.held_out], predictions))
     return float(pd.Series(values).mean())

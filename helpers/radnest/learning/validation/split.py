@@ -11,11 +11,8 @@ import pandas as pd
 
 from radnest.errors import InputError, counted, listing
 from radnest.learning.dataset import number_patients
-from radnest.outcomes.kind import OutcomeKind
+from radnest.outcomes.kind import OutcomeKind, OutcomeTable
 from radnest.protocol import Protocol
-
-_FEWEST_IN_A_STRATUM = 5
-"""Unless the user asks for one, there is no test set that would have fewer patients in a stratum."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +26,7 @@ class Split:
 
 def draw_split(
     kind: OutcomeKind,
-    outcome: pd.Series,
+    outcome: OutcomeTable,
     dates: pd.Series | None,
     groups: pd.Series | None,
     protocol: Protocol,
@@ -50,14 +47,14 @@ def draw_split(
     else:
         rows["test"] = _fill_test_set_at_random(rows, fraction, protocol.seed)
         lacking = "no dates" if rows["date"].isna().all() else "too few different dates"
-        notes = [
-            f"There are {lacking} to order patients by, so the test set is a random draw from each class."
-        ]
+        draw = "a random draw from each class" if len(kind.labels) > 1 else "a random draw"
+        notes = [f"There are {lacking} to order patients by, so the test set is {draw}."]
 
     test = rows[rows["test"]]
-    counts = kind.patients_by_stratum(kind.encode(outcome.loc[test.index]), test["patient"].to_numpy())
-    if min(counts) < _FEWEST_IN_A_STRATUM:
-        held = kind.describe_counts(counts)
+    y = kind.encode(outcome.loc[test.index])
+    patients = test["patient"].to_numpy()
+    if kind.scarcest(y, patients) < kind.fewest_in_a_test_set:
+        held = kind.describe_counts(kind.patients_by_stratum(y, patients))
         if protocol.split.test_share is None:
             rows["test"] = False
             notes = [f"No test set is held out: it would have only {held}. Nested validation uses everyone."]
@@ -67,7 +64,7 @@ def draw_split(
 
 
 def split_by_site(
-    kind: OutcomeKind, outcome: pd.Series, sites: pd.Series, groups: pd.Series | None, protocol: Protocol
+    kind: OutcomeKind, outcome: OutcomeTable, sites: pd.Series, groups: pd.Series | None, protocol: Protocol
 ) -> Split:
     """Hold out everyone who has a row from one of the protocol's test sites."""
     rows = _row_facts(kind, outcome, None, groups)
@@ -93,7 +90,7 @@ def split_by_site(
 def extend_split(
     stored: pd.Series,
     kind: OutcomeKind,
-    outcome: pd.Series,
+    outcome: OutcomeTable,
     dates: pd.Series | None,
     groups: pd.Series | None,
     protocol: Protocol,
@@ -128,7 +125,7 @@ def extend_split(
 
 
 def _row_facts(
-    kind: OutcomeKind, outcome: pd.Series, dates: pd.Series | None, groups: pd.Series | None
+    kind: OutcomeKind, outcome: OutcomeTable, dates: pd.Series | None, groups: pd.Series | None
 ) -> pd.DataFrame:
     """Give each row's `stratum`, `patient` and that patient's first `date`. All start `new`, none `test`.
 

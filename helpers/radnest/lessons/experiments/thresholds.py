@@ -14,8 +14,8 @@ from radnest.errors import counted
 from radnest.lessons.experiments.cohorts import fixed_outcomes, separation_for
 from radnest.lessons.experiments.experiment import Experiment, slider
 from radnest.outcomes.yes_no.calibration import fit_logistic_link
+from radnest.report.figures.probabilities import calibration_figure, decision_figure
 from radnest.report.figures.style import RED, styled
-from radnest.report.figures.yes_no.probabilities import calibration_figure, decision_figure
 from radnest.report.words import rounded
 from radnest.stats.auc import auc
 from radnest.stats.decision_curve import net_benefit, net_benefit_of_all

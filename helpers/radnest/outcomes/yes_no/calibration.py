@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import erfcx
 
 from radnest.fitted.links import LogisticLink
+from radnest.outcomes.slopes import ScoreScale, mean_above_zero, weight_of_a_row
 from radnest.stats.logistic import fit_logistic
 from radnest.stats.thresholds import youden_threshold
 
@@ -34,37 +34,10 @@ def fit_logistic_link(
 
 
 def _fit_line(y: np.ndarray, score: np.ndarray, patients: np.ndarray, bounded: bool) -> LogisticLink:
-    """Fit log-odds = intercept + slope × score.
-
-    The slope is positive, and near 0 without evidence. The intercept then makes the mean probability equal
-    the prevalence. Scores that are not `bounded` get a `reach` of twice the upper quartile of their sizes.
-    """
-    reach = None
-    upper_quartile = float(np.quantile(np.abs(score), 0.75))
-    if not bounded and upper_quartile > 0:
-        reach = 2 * upper_quartile
-    score = LogisticLink(intercept=0, slope=1, reach=reach).linear_predictor(score)
-
-    centre = score.mean()
-    spread = 1.0
-    if np.ptp(score) > 1e-9:
-        spread = score.std()
-    standardised = (score - centre) / spread
-
-    slope = _positive_slope(y, standardised, patients)
-    (intercept,), _ = fit_logistic(np.ones((len(y), 1)), y, offset=slope * standardised)
-    return LogisticLink(float(intercept - slope * centre / spread), float(slope / spread), reach)
-
-
-def _positive_slope(y: np.ndarray, standardised: np.ndarray, patients: np.ndarray) -> float:
-    """Give the slope's posterior mean under a half-normal prior.
-
-    Under the whole normal prior the posterior is close to normal. The half-normal prior cuts that off at 0,
-    and the mean of a normal distribution that is cut off there is mode + sd × φ(mode/sd) / Φ(mode/sd).
-    """
-    row_weight = len(np.unique(patients)) / len(y)  # The evidence is that of the patients, not of the rows.
-    design = np.column_stack([np.ones(len(y)), standardised])
-    (_, mode), hessian = fit_logistic(design, y, row_weight, np.array([0, _PRIOR_SD**-2]))
-    sd = np.sqrt(np.linalg.inv(hessian)[1, 1])
-    # With erfcx, the ratio φ/Φ stays exact far below 0, where both of its parts would round to 0.
-    return mode + sd * np.sqrt(2 / np.pi) / erfcx(-mode / sd / np.sqrt(2))
+    """Fit log-odds = intercept + slope × score. The intercept makes the mean probability the prevalence."""
+    scale = ScoreScale.of(score, bounded)
+    design = np.column_stack([np.ones(len(y)), scale.standardised])
+    (_, mode), hessian = fit_logistic(design, y, weight_of_a_row(patients), np.array([0, _PRIOR_SD**-2]))
+    slope = mean_above_zero(mode, np.sqrt(np.linalg.inv(hessian)[1, 1]))
+    (intercept,), _ = fit_logistic(np.ones((len(y), 1)), y, offset=slope * scale.standardised)
+    return LogisticLink(*scale.line(intercept, slope))

@@ -3,7 +3,7 @@
 Fitting and scoring are imported where they are used, since they need SciPy and a prediction does not.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 
 from radnest.errors import counted
 from radnest.fitted.links import Link
-from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
+from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind, OutcomeTable, probability_in_words
 
 _MEASURE_TITLES = {
     "auc": "AUC",
@@ -36,6 +36,7 @@ _TABLE_2_HEADINGS = {
     "youden": "Youden",
     "f1": "F1",
 }
+_VOLUME_MODEL = {"classifier": "logistic", "candidates": ({"c": 1},)}
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,12 @@ class YesNo(OutcomeKind):
     chance = 0.5
     further_measures = ("sensitivity", "specificity")
     prediction_name = "probability"
+    in_words = "a yes/no outcome"
+    scarce_words = "patients of each outcome"
+    too_few_words = "patients of an outcome"
+    scarce_outcome = "the rarer outcome"
+    volume_model = _VOLUME_MODEL
+    has_two_classes = True
     measure_titles = _MEASURE_TITLES
     table_2_headings = _TABLE_2_HEADINGS
 
@@ -61,7 +68,20 @@ class YesNo(OutcomeKind):
     def target(self) -> str:
         return self.labels[1]
 
-    def encode(self, outcome: pd.Series) -> np.ndarray:
+    @property
+    def what_is_predicted(self) -> str:
+        return f"probability of “{self.target}”"
+
+    def why_unworkable(self, y: np.ndarray, patients: np.ndarray) -> str:
+        counts = self.patients_by_stratum(y, patients)
+        if min(counts):
+            return ""
+        return (
+            f"There are {self.describe_counts(counts)}. A model needs both outcomes to learn from. Check how "
+            "the outcome is defined."
+        )
+
+    def encode(self, outcome: OutcomeTable) -> np.ndarray:
         return outcome.to_numpy(float).astype(int)
 
     def strata(self, y: np.ndarray) -> np.ndarray:
@@ -77,6 +97,9 @@ class YesNo(OutcomeKind):
         against_the_outcome = scores * (1 - 2 * y)
         class_weights = len(y) / (2 * np.bincount(y))
         return np.logaddexp(0, against_the_outcome) * class_weights[y]
+
+    def score_by_group(self, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        return pd.Series(y).groupby(groups).transform("mean").to_numpy()
 
     def fit_link(
         self,
@@ -99,6 +122,7 @@ class YesNo(OutcomeKind):
         prediction: np.ndarray,
         threshold: np.ndarray,
         folds: np.ndarray,
+        bounds: Mapping[str, np.ndarray] | None = None,
     ) -> HeldOutPredictions:
         from radnest.outcomes.yes_no.scores import YesNoPredictions
 
@@ -111,3 +135,9 @@ class YesNo(OutcomeKind):
     def describe_outcomes(self, y: np.ndarray) -> str:
         events = int(y.sum())
         return f"{events} “{self.labels[1]}” and {len(y) - events} “{self.labels[0]}”"
+
+    def show(self, prediction: float) -> str:
+        return probability_in_words(prediction)
+
+    def explain_columns(self, link: Link) -> str:
+        return f"The probability is that of “{self.target}”. Threshold: {link.threshold:.3f}."

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from radnest.fitted.links import predicted_class
-from radnest.outcomes.kind import HeldOutPredictions
+from radnest.outcomes.kind import HeldOutPredictions, comparison_row
 from radnest.stats.auc import Auc, auc
 from radnest.stats.calibration import calibration_intercept, calibration_slope
 from radnest.stats.classification import classification_metrics, confusion_metrics, threshold_spread
-from radnest.stats.intervals import UNKNOWN, Z95, Estimate
+from radnest.stats.intervals import Estimate
 
 _RANGES = {
     "mcc": (-1, 1),
@@ -38,20 +38,16 @@ class YesNoPredictions(HeldOutPredictions):
         metrics = {"auc": self.auc.interval(self.inflation)}
         for name in by_repeat[0]:
             estimates = [pooled[name] for pooled in by_repeat]
-            metrics[name] = self._mean_over_repeats(name, estimates, sd_from_thresholds.get(name, 0))
+            # The final model has a threshold of its own, so the variation between the folds' is added.
+            metrics[name] = self.mean_over_repeats(
+                estimates, _RANGES.get(name, (0, 1)), sd_from_thresholds.get(name, 0)
+            )
         return metrics
 
     def compare(self, other: Self) -> dict[str, float]:
         """Compare the two AUCs by DeLong's paired test. `p` is two-sided."""
         difference, p = self.auc.minus(other.auc, self.inflation)
-        return {
-            "auc_delivered": self.auc.value,
-            "auc_other": other.auc.value,
-            "difference": difference.value,
-            "difference_low": difference.low,
-            "difference_high": difference.high,
-            "p": p,
-        }
+        return comparison_row("auc", self.auc.value, other.auc.value, difference, p)
 
     def fold_metrics(self, repeat: int, rows: np.ndarray) -> dict[str, float]:
         y = self.y[rows]
@@ -74,17 +70,3 @@ class YesNoPredictions(HeldOutPredictions):
         metrics["calibration_slope"] = calibration_slope(self.y, probability, self.patients)
         metrics["calibration_intercept"] = calibration_intercept(self.y, probability, self.patients)
         return metrics
-
-    def _mean_over_repeats(self, name: str, estimates: list[Estimate], sd_from_thresholds: float) -> Estimate:
-        """Average a measure and its interval over the repeats, and widen the interval.
-
-        The final model has a threshold of its own, so the variation between the folds' thresholds is added.
-        """
-        known = [estimate for estimate in estimates if not np.isnan(estimate.value)]
-        if not known:
-            return UNKNOWN
-        value, low, high = np.mean(known, axis=0)
-        below = np.hypot(self.inflation * (low - value), Z95 * sd_from_thresholds)
-        above = np.hypot(self.inflation * (high - value), Z95 * sd_from_thresholds)
-        lowest, highest = _RANGES.get(name, (0, 1))
-        return Estimate(*np.clip([value, value - below, value + above], lowest, highest).tolist())

@@ -45,7 +45,7 @@ def beeswarm_figure(
 ) -> Figure:
     """Draw shap's beeswarm plot of the features with the largest mean |SHAP|, with a dot for each row.
 
-    `unit` is the scale of the SHAP values, and `target` names what a positive value speaks for.
+    `unit` is the scale of the SHAP values, and `target` words what a positive value speaks for.
     `categories` gives each categorical feature in words, by row ID, so that its label can say which colour
     is which. `ringed_row` is the position of a row whose dots get a ring. A dot is coloured by the rank of
     the feature's value, so that one outlier cannot take the whole scale. Unused features are left out.
@@ -76,7 +76,7 @@ def beeswarm_figure(
         _ring_dots(axes, shap_values[shown].iloc[ringed_row])
 
     axes.set_xlabel(
-        f"SHAP value ({unit})\nRight of zero: towards “{wrap_label(target, 60)}”", fontsize="medium"
+        f"SHAP value ({unit})\nRight of zero: towards {wrap_label(target, 70)}", fontsize="medium"
     )
     axes.locator_params(axis="x", nbins=6)
     bar = figure.colorbar(ScalarMappable(cmap=_LOW_TO_HIGH), ax=axes, aspect=35, label="Patient's value")

@@ -7,10 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from numpy.typing import ArrayLike
 
+from radnest.outcomes.time_to_event.kind import TimeToEvent
 from radnest.report.figures.style import SMALL_TYPE, curve_look, panel_grid, styled, wrap_label
 from radnest.report.words import p_statement
-from radnest.stats.survival import SurvivalComparison, SurvivalCurve
+from radnest.stats.censoring import COMPETING, EVENT
+from radnest.stats.survival import SurvivalComparison, SurvivalCurve, kaplan_meier
 
 _TICK_STEPS = [1, 1.2, 2, 2.4, 3, 5, 6, 10]
 """With these, ticks can fall every 6, 12 or 24 months."""
@@ -53,6 +56,20 @@ def survival_figure(panels: Mapping[str, SurvivalComparison], outcome: str = "Ov
         _write_numbers_at_risk(below, comparison, ticks[ticks <= longest], looks)
         below.set_xlim(limits)
     return figure
+
+
+def event_free_curves(y: np.ndarray, groups: ArrayLike | None = None) -> SurvivalComparison:
+    """Estimate each group's curve from the outcomes of a time to an event."""
+    months, status = y.T
+    return kaplan_meier(months, status == EVENT, groups, competing=status == COMPETING)
+
+
+def event_free_figure(panels: Mapping[str, SurvivalComparison], kind: TimeToEvent) -> Figure:
+    """Draw those curves. With a competing event, they are one minus the cumulative incidence."""
+    label = wrap_label(f"Without “{kind.target}”", 36)
+    if kind.competing:
+        label += "\n(1 − cumulative incidence)"
+    return survival_figure(panels, label)
 
 
 def _draw_curve(axes: Axes, curve: SurvivalCurve, group: str, look: dict[str, Any]) -> None:

@@ -1,6 +1,5 @@
 """How the models were validated, built and judged, in words."""
 
-from radnest.model.validation import ENOUGH_FOR_A_VERDICT
 from radnest.outcomes.kind import NESTED_INFLATION
 from radnest.report.document.parts import Block, Paragraph
 from radnest.report.evidence import Evidence
@@ -27,7 +26,6 @@ def learning_methods(evidence: Evidence) -> list[Block]:
         evidence=evidence,
         parts=REPORT_PARTS[evidence.outcome_kind.name],
         inflation=NESTED_INFLATION,
-        enough_for_a_verdict=ENOUGH_FOR_A_VERDICT,
     )
     blocks.append(Paragraph(statistics, lead="Statistics."))
     return blocks

@@ -1,15 +1,25 @@
 """How the outcome was defined, in words."""
 
+from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
 from radnest.report.prose import Prose
 
 _PROSE = Prose(__name__)
+_PASSAGE_OF_RULE = {
+    "velocity": "new_lesions",
+    "progression": "progression",
+    "volume-change": "volume_change",
+    "volume-rate": "volume_change",
+}
 
 
-def outcome_methods(protocol: Protocol, labels: tuple[str, ...]) -> str:
-    """Say that the sheet gave the outcome, in the words `labels`, or by which rule it was derived."""
-    if protocol.table.outcome:
-        return _PROSE.write("supplied", labels=labels)
-    if protocol.endpoint.kind == "velocity":
-        return _PROSE.write("new_lesions", endpoint=protocol.endpoint)
-    return _PROSE.write("response", endpoint=protocol.endpoint)
+def outcome_methods(protocol: Protocol, kind: OutcomeKind) -> str:
+    """Say by which rule the outcome was derived, or that the sheet gave it, and what is asked of it.
+
+    The template has a passage for each rule that is not one of response, and for each kind of outcome.
+    """
+    endpoint = protocol.endpoint
+    rule = ""
+    if not protocol.table.outcome:
+        rule = _PROSE.write(_PASSAGE_OF_RULE.get(endpoint.kind, "response"), endpoint=endpoint)
+    return f"{rule} {_PROSE.write(kind.name, kind=kind, protocol=protocol)}".strip()

@@ -11,6 +11,8 @@ import yaml
 
 from radnest.columns import FeatureGroup, readable_name
 from radnest.errors import counted
+from radnest.learning.validation.limits import for_outcome
+from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section, for_the_author
 from radnest.report.evidence import Evidence
@@ -47,7 +49,7 @@ def methods(evidence: Evidence, results: Sequence[Section]) -> Section:
     blocks: list[Block] = [
         for_the_author(_PROSE.write("design_to_add")),
         _diagram_of_steps(evidence),
-        Paragraph(outcome_methods(evidence.protocol, evidence.outcome_kind.labels), lead="Outcome."),
+        Paragraph(outcome_methods(evidence.protocol, evidence.outcome_kind), lead="Outcome."),
     ]
     blocks += _images(evidence)
     blocks.append(_predictors(evidence))
@@ -55,7 +57,7 @@ def methods(evidence: Evidence, results: Sequence[Section]) -> Section:
     for section in results:
         blocks += section.methods
     blocks.append(_software(evidence))
-    blocks.append(_departures_from_defaults(evidence.protocol))
+    blocks.append(_departures_from_defaults(evidence.protocol, evidence.outcome_kind))
     return Section("Methods", blocks, on_a_new_page=True)
 
 
@@ -167,9 +169,9 @@ def _software(evidence: Evidence) -> Paragraph:
     return Paragraph(text, lead="Software.")
 
 
-def _departures_from_defaults(protocol: Protocol) -> Block:
+def _departures_from_defaults(protocol: Protocol, kind: OutcomeKind) -> Block:
     """List the settings that differ from the defaults, so that none is missed for lack of a sentence."""
-    defaults = Protocol().flat()
+    defaults = for_outcome(Protocol(), kind).flat()
     lines = []
     for name, value in protocol.flat().items():
         is_left_out = name.startswith(_SETTINGS_ABOUT_FILES + _SETTINGS_IN_THE_TEXT)

@@ -6,9 +6,11 @@ import pandas as pd
 
 from radnest.model.frozen import FrozenModel
 from radnest.model.prediction import Prediction
+from radnest.outcomes.kind import OutcomeKind
 from radnest.report.pages.model_description import describe_model
+from radnest.report.pages.rendering import render_paragraphs
 from radnest.report.plain_words import plain_sentences
-from radnest.report.words import DASH, capital, probability_in_words
+from radnest.report.words import DASH, capital
 
 _OTHER_OUTLINES = "With other outlines"
 _REMARKS = "Why, and notes"
@@ -25,21 +27,13 @@ def batch_table(
     kind = model.card.outcome_kind
     rows = []
     for prediction in predictions:
-        predicted_value = DASH
-        predicted_class = DASH
-        if prediction.predicted is not None:
-            predicted_value = probability_in_words(prediction.probability)
-            if prediction.reliable:
-                predicted_class = kind.labels[prediction.predicted]
         remarks = plain_sentences(prediction.doubts + outline_warnings(prediction) + prediction.notes)
         remarks = [remark for remark in remarks if remark not in said_above]
         row = {"Patient": prediction.id}
         if model.protocol.scans.lesions == "each":
             row = {"Lesion": prediction.id, _OUTLINE: _outline_in_words(prediction)}
+        row |= _result(kind, prediction)
         row |= {
-            f"{capital(kind.prediction_name)} of “{kind.target}”": predicted_value,
-            _OTHER_OUTLINES: _range(prediction),
-            "Predicted class": predicted_class,
             "Warning": _warning(prediction),
             _REMARKS: " ".join(remarks),
         }
@@ -48,6 +42,20 @@ def batch_table(
     if not any(prediction.spread for prediction in predictions):
         return table.drop(columns=_OTHER_OUTLINES, errors="ignore")
     return table
+
+
+def _result(kind: OutcomeKind, prediction: Prediction) -> dict[str, str]:
+    """Give the cells with the prediction, its range over other outlines, and its class or its interval."""
+    cells = {capital(kind.what_is_predicted): DASH, _OTHER_OUTLINES: DASH, kind.heading_beside: DASH}
+    if prediction.was_made:
+        cells[capital(kind.what_is_predicted)] = kind.show(prediction.value)
+    if prediction.spread:
+        cells[_OTHER_OUTLINES] = _range(kind, prediction.spread.low, prediction.spread.high)
+    if prediction.reliable and prediction.predicted is not None:
+        cells[kind.heading_beside] = kind.sides[prediction.predicted]
+    elif prediction.reliable:
+        cells[kind.heading_beside] = _range(kind, prediction.low, prediction.high)
+    return cells
 
 
 def lesion_summary(model: FrozenModel, predictions: Sequence[Prediction]) -> pd.DataFrame:
@@ -75,19 +83,17 @@ def remarks_about_all(model: FrozenModel) -> list[str]:
 
 
 def how_to_read(model: FrozenModel) -> list[str]:
-    """Give the threshold behind the predicted classes, and the model's weaknesses."""
-    kind = model.card.outcome_kind
-    threshold = probability_in_words(model.predictor.link.threshold)
-    sentences = [f"The predicted class is “{kind.target}” from the model's threshold of {threshold} upwards."]
+    """Say what stands beside each prediction, such as its class, and give the model's weaknesses."""
+    sentences = render_paragraphs("how_to_read.txt", card=model.card, link=model.predictor.link)
     said_of_all = remarks_about_all(model)
     return sentences + [caution for caution in describe_model(model).cautions if caution not in said_of_all]
 
 
 def tone_of(prediction: Prediction) -> str:
     """Give how a prediction's row is to stand out: as a "problem", as a "doubt", or not at all."""
-    if prediction.predicted is not None and not prediction.reliable:
+    if prediction.was_made and not prediction.reliable:
         return "problem"
-    if prediction.predicted is None or outline_warnings(prediction):
+    if not prediction.was_made or outline_warnings(prediction):
         return "doubt"
     return ""
 
@@ -104,30 +110,25 @@ def _outline_in_words(prediction: Prediction) -> str:
 
 
 def outline_warnings(prediction: Prediction) -> list[str]:
-    """Give a sentence if another outline changes the predicted class, and otherwise none."""
+    """Give a sentence if another outline changes the prediction markedly, and otherwise none."""
     spread = prediction.spread
     if spread is None or not spread.other_calls:
         return []
+    what = "The prediction" if prediction.predicted is None else "The predicted class"
     return [
-        f"The predicted class depends on how the outline is drawn: it changes with {spread.other_calls} of "
-        f"{len(spread.probabilities)} slightly different outlines."
+        f"{what} depends on how the outline is drawn: it changes with {spread.other_calls} of "
+        f"{len(spread.values)} slightly different outlines."
     ]
 
 
-def _range(prediction: Prediction) -> str:
-    if prediction.spread is None:
-        return DASH
-    low = probability_in_words(prediction.spread.low)
-    high = probability_in_words(prediction.spread.high)
-    if low == high:
-        return low
-    return f"{low} to {high}"
+def _range(kind: OutcomeKind, low: float, high: float) -> str:
+    return " to ".join(dict.fromkeys([kind.show(low), kind.show(high)]))
 
 
 def _warning(prediction: Prediction) -> str:
     if prediction.why_left_out:
         return "left out"
-    if prediction.predicted is None:
+    if not prediction.was_made:
         return "no prediction"
     if not prediction.reliable:
         return "DO NOT RELY ON IT"

@@ -19,7 +19,7 @@ def bundle_readme(model: FrozenModel, credit: str) -> str:
     paragraphs = render_paragraphs(
         "bundle_readme.txt",
         card=card,
-        outcome_definition=outcome_methods(model.protocol, card.outcome_kind.labels),
+        outcome_definition=outcome_methods(model.protocol, card.outcome_kind),
         threshold=model.predictor.link.threshold,
         sheet_columns=[field.name for field in fields if not field.optional],
         credit=credit,

@@ -39,10 +39,10 @@ def describe_model(model: FrozenModel) -> ModelDescription:
     cautions = plain_sentences(validation.doubts + validation.warnings)
     if card.synthetic:
         cautions.insert(0, _PROSE.write("synthetic"))
-    weaknesses = []
+    weaknesses = plain_sentences(validation.outcome_cautions)
     study = validation.estimates[0]
     if study.fewest_in_a_stratum < _ENOUGH_FOR_CALIBRATION:
-        weaknesses.append(_PROSE.write("few_patients", study=study))
+        weaknesses.append(_PROSE.write("few_patients", card=card, study=study))
     if validation.unbeaten_baselines and validation.beats_chance:
         rivals = [BASELINE_WORDS[name] for name in validation.unbeaten_baselines]
         weaknesses.append(_PROSE.write("not_better", rivals=rivals))
@@ -66,7 +66,7 @@ def describe_model(model: FrozenModel) -> ModelDescription:
 def _outcome_definition(model: FrozenModel) -> str:
     """Give the outcome's definition as the Methods do. A rule with a logarithm gets an example."""
     protocol = model.protocol
-    definition = outcome_methods(protocol, model.card.outcome_kind.labels)
+    definition = outcome_methods(protocol, model.card.outcome_kind)
     endpoint = protocol.endpoint
     if protocol.table.outcome or endpoint.kind != "log-rate":
         return definition

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from radnest.columns import DOSE_CAVEAT, is_dose
+from radnest.fitted.links import Link
 from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.lesion import without_piece_number
 from radnest.model.frozen import FrozenModel, ModelCard
@@ -47,7 +48,7 @@ class PredictionView:
     trained_on: date | None
     predicted_on: date
     prediction: Prediction
-    threshold: float
+    link: Link
     unit: str
     """What the model predicts for: "patient" or "lesion"."""
     doubts: list[str]
@@ -109,7 +110,7 @@ def prediction_view(
         trained_on=trained_on,
         predicted_on=predicted_on or date.today(),
         prediction=prediction,
-        threshold=model.predictor.link.threshold,
+        link=model.predictor.link,
         unit=unit,
         doubts=plain_sentences(prediction.doubts),
         is_like_the_study=set(prediction.doubts) <= set(validation.doubts),

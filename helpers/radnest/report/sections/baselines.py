@@ -33,6 +33,7 @@ def baselines(evidence: Evidence) -> Section:
         baselines=evidence.baselines,
         final_model_is_named=settings.delivered in settings.named,
         citation=REPORT_PARTS[kind.name].paired_test_citation,
+        volume_model=REPORT_PARTS[kind.name].prose.write("volume_model"),
     )
 
     items_met = ["CLEAR 41"]

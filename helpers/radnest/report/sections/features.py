@@ -67,7 +67,7 @@ def _lay_out(evidence: Evidence, leading: pd.DataFrame) -> pd.DataFrame:
     for row in leading.to_dict("records"):
         name = row["feature"]
         categories = categories_of(evidence.data, name)
-        direction = describe_direction(row["direction"], evidence.outcome_kind.target, categories)
+        direction = describe_direction(row["direction"], evidence.outcome_kind.pointing_to, categories)
         mean_shap = rounded(row["mean_abs_shap"], 3)
         lines.append((evidence.name_of(name), name, row["family"], mean_shap, capital(direction)))
     return pd.DataFrame(lines, columns=["Feature", "Column", "Family", "Mean |SHAP|", "Direction"])

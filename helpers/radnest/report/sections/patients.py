@@ -113,12 +113,13 @@ def _reason_lines(counts: pd.Series) -> list[str]:
 
 
 def _flow_box(evidence: Evidence, title: str, ids: pd.Index) -> list[str]:
-    counts = [f"{len(members)} “{label}”" for label, members in evidence.by_stratum(ids)]
-    return [f"{title}: {evidence.describe_size(ids)}", ", ".join(counts)]
+    counts = REPORT_PARTS[evidence.outcome_kind.name].counts_in_the_flow(evidence, ids)
+    return [f"{title}: {evidence.describe_size(ids)}", *counts]
 
 
 def _table_1(evidence: Evidence) -> list[Block]:
     """Give the patients' characteristics by outcome, and by split if there is a test set."""
+    parts = REPORT_PARTS[evidence.outcome_kind.name]
     columns = _characteristics(evidence)
     with_tests = not evidence.has_repeated_patients
     not_shown = [readable_name(name) for name in evidence.clinical[_MOST_PREDICTORS:]]
@@ -129,8 +130,7 @@ def _table_1(evidence: Evidence) -> list[Block]:
     blocks: list[Block] = []
     if columns:
         groups = {"All": evidence.rows.index}
-        for label, ids in evidence.by_stratum(evidence.rows.index):
-            groups[capital(label)] = ids
+        groups |= parts.groups_by_outcome(evidence)
         by_outcome = characteristics(columns, groups, evidence.patients, with_tests)
         blocks.append(
             ReportTable("table1_by_outcome", f"{rows_are} by outcome", by_outcome, note, number="1")
@@ -139,10 +139,9 @@ def _table_1(evidence: Evidence) -> list[Block]:
         blocks.append(for_the_author(_PROSE.write("no_clinical_columns")))
 
     if evidence.has_test_set:
-        noun = REPORT_PARTS[evidence.outcome_kind.name].target_noun
-        outcome = {f"{capital(noun)} (“{evidence.outcome_kind.target}”)": evidence.rows["outcome"]}
+        outcome = parts.outcome_characteristics(evidence)
         by_split = characteristics(outcome | columns, _ids_by_set(evidence), evidence.patients, with_tests)
-        note += " " + _PROSE.write("what_to_compare", noun=noun)
+        note += " " + parts.prose.write("what_to_compare")
         blocks.append(ReportTable("table1_by_split", f"{rows_are} by split", by_split, note, number="1"))
     return blocks
 

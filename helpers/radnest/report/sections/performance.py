@@ -25,7 +25,8 @@ def performance(evidence: Evidence) -> Section:
         "table2_delivered",
         "Performance of the final model",
         measures_table(of_final_model, kind),
-        _PROSE.write("final_model_note", kind=kind, threshold=threshold),
+        "Estimates with 95% intervals. "
+        + parts.prose.write("threshold_note", kind=kind, threshold=threshold),
         number="2",
     )
     figures = parts.performance_figures(evidence)

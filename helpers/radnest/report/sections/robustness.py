@@ -10,10 +10,10 @@ from radnest.columns import readable_name
 from radnest.errors import counted
 from radnest.report.document.parts import Answer, Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.figures.yes_no.robustness import robustness_figure
+from radnest.report.figures.robustness import RedrawnPredictions, robustness_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.registry import REPORT_PARTS
-from radnest.report.verdict_card import CHANGES_OFTEN, changes_class
+from radnest.report.verdict_card import CHANGES_OFTEN, changes_markedly
 from radnest.report.words import estimate
 
 _PROSE = Prose(__name__)
@@ -37,8 +37,10 @@ def robustness(evidence: Evidence) -> Section | None:
 
     as_drawn = outlines[f"{evidence.outcome_kind.prediction_name}_as_drawn"].to_numpy()
     redrawn = outlines[evidence.outcome_kind.prediction_name].to_numpy()
-    is_changed = changes_class(outlines, evidence.model)
-    class_changes = _PROSE.write("class_changes", changed=is_changed.sum(), total=len(outlines))
+    is_changed = changes_markedly(outlines, evidence.model)
+    class_changes = _PROSE.write(
+        "class_changes", kind=evidence.outcome_kind, changed=is_changed.sum(), total=len(outlines)
+    )
     movement = _describe_movement(evidence, pd.Series(redrawn - as_drawn))
 
     blocks: list[Block] = [
@@ -91,9 +93,18 @@ def _figure(evidence: Evidence, agreement: pd.DataFrame, outlines: pd.DataFrame)
     known = agreement.dropna(subset="icc")
     families = known["feature"].map(lambda name: evidence.data.records[name].family)
     icc_by_family = {str(family): icc.to_numpy() for family, icc in known["icc"].groupby(families)}
-    figure = robustness_figure(icc_by_family, (_GOOD_ICC, _EXCELLENT_ICC), outlines, evidence.link.threshold)
+    kind = evidence.outcome_kind
+    redrawn = RedrawnPredictions(
+        as_drawn=outlines[f"{kind.prediction_name}_as_drawn"],
+        other=outlines[kind.prediction_name],
+        is_changed=changes_markedly(outlines, evidence.model),
+        threshold=evidence.link.threshold if REPORT_PARTS[kind.name].predictions_are_percentages else None,
+    )
+    figure = robustness_figure(icc_by_family, (_GOOD_ICC, _EXCELLENT_ICC), redrawn)
     title = "Features and predictions under other outlines"
-    caption = _PROSE.write("caption", good=_GOOD_ICC, excellent=_EXCELLENT_ICC)
+    caption = _PROSE.write(
+        "caption", has_threshold=redrawn.threshold is not None, good=_GOOD_ICC, excellent=_EXCELLENT_ICC
+    )
     return Picture.of("robustness", title, caption, figure, evidence.synthetic)
 
 

@@ -10,7 +10,7 @@ from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
 from radnest.report.sections.common import ids_by_level, interval_columns
 from radnest.report.sections.registry import REPORT_PARTS
-from radnest.report.words import capital, estimate
+from radnest.report.words import estimate
 from radnest.stats.intervals import UNKNOWN
 
 _PROSE = Prose(__name__)
@@ -68,7 +68,7 @@ def _judge_subgroup(evidence: Evidence, name: str, ids: pd.Index) -> dict[str, o
     row.update(parts.observed_and_predicted(held_out))
 
     metrics = {}
-    if min(kind.patients_by_stratum(held_out.y, held_out.patients)) >= FEWEST_PATIENTS:
+    if kind.scarcest(held_out.y, held_out.patients) >= FEWEST_PATIENTS:
         metrics = held_out.metrics()
     for measure in (kind.measure, *kind.further_measures):
         row.update(interval_columns(measure, metrics.get(measure, UNKNOWN)))
@@ -82,6 +82,6 @@ def _lay_out(numbers: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
         line.update(REPORT_PARTS[kind.name].show_observed_and_predicted(row))
         line[kind.measure_name] = estimate(row, kind.measure)
         for measure in kind.further_measures:
-            line[capital(measure)] = estimate(row, measure)
+            line[kind.measure_titles[measure]] = estimate(row, measure)
         lines.append(line)
     return pd.DataFrame(lines)

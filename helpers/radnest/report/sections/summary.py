@@ -38,7 +38,7 @@ def summary(evidence: Evidence, results: Sequence[Section]) -> Section:
     of_final_model = performance[performance["classifier"] == FINAL_MODEL]
     measures = of_final_model[of_final_model["split"] == validation.deciding.split].iloc[0]
     further_measures = parts.prose.write(
-        "further_measures", source=validation.deciding.name, target=kind.target, measures=measures
+        "further_measures", source=validation.deciding.name, kind=kind, measures=measures
     )
 
     cautions = []

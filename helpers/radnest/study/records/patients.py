@@ -14,6 +14,7 @@ from radnest.cohort.recognition import PresentRows
 from radnest.errors import InputError, counted
 from radnest.imaging.modality import map_level, scale_misfit
 from radnest.imaging.preparation.prepared import Prepared
+from radnest.learning.validation.limits import for_outcome
 from radnest.measuring.scan import EXTRACT_ALGORITHM
 from radnest.measuring.sequences import labelled_remark, protocol_for_sequence, with_sequences_named
 from radnest.packing import State
@@ -91,8 +92,10 @@ class Patients:
 
     @cached_property
     def protocol(self) -> Protocol:
-        """The study's protocol, with the sequences named if all were asked for, and each one's modality."""
-        protocol = self._protocol_with_sequences
+        """The study's protocol, with the sequences named if all were asked for, each one's modality, and
+        models that suit the kind of outcome.
+        """
+        protocol = for_outcome(self._protocol_with_sequences, self.joined.cohort.outcome_kind)
         if not self.with_scans:
             return protocol
         return protocol.model_copy(update={"scans": protocol.scans.with_modalities(self.modalities.by_label)})

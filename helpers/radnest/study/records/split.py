@@ -87,8 +87,8 @@ def _draw(rows: pd.DataFrame, patients: Patients) -> Split:
     protocol = patients.protocol
     kind = patients.cohort.outcome_kind
     if protocol.split.test_sites:
-        return split_by_site(kind, rows["outcome"], rows["site"], rows["group"], protocol)
-    return draw_split(kind, rows["outcome"], rows["date"], rows["group"], protocol)
+        return split_by_site(kind, kind.outcomes_in(rows), rows["site"], rows["group"], protocol)
+    return draw_split(kind, kind.outcomes_in(rows), rows["date"], rows["group"], protocol)
 
 
 def _still_stands(stored: StoredSides, rule: str, rows: pd.DataFrame, patients: Patients) -> bool:
@@ -121,7 +121,7 @@ def _place_newcomers(stored: StoredSides, rule: str, rows: pd.DataFrame, patient
     protocol = patients.protocol
     kind = patients.cohort.outcome_kind
     assignment = extend_split(
-        stored.sides, kind, rows["outcome"], rows["date"], rows["group"], protocol
+        stored.sides, kind, kind.outcomes_in(rows), rows["date"], rows["group"], protocol
     ).assignment
     fresh = _draw(rows, patients)
     if fresh.assignment.to_dict() == assignment[rows.index].to_dict():

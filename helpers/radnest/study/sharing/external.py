@@ -15,7 +15,7 @@ from radnest.cohort.new_patients import NewPatients, NewSheets
 from radnest.cohort.patients.grouping import find_patients
 from radnest.cohort.patients.identity import ask_about_rows_for_structures
 from radnest.columns import FINAL_MODEL
-from radnest.errors import InputError, counted, listing
+from radnest.errors import InputError
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.dataset import number_patients
 from radnest.model.event import refuse_a_reversed_event
@@ -23,10 +23,10 @@ from radnest.model.frozen import FrozenModel, load_model
 from radnest.model.lesions import ConfirmedMatch
 from radnest.model.new_values import read_for_model
 from radnest.model.predict import predict_scans, predict_table
-from radnest.model.prediction import Prediction
+from radnest.model.prediction import Prediction, prediction_columns
 from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
-from radnest.protocol.cohort import TableSettings
+from radnest.protocol.cohort import OUTCOME_SETTINGS, TableSettings
 from radnest.report.external import BY_THE_INVESTIGATOR, ExternalValidation, external_report, external_verdict
 from radnest.study.batch_prediction import predict_on_workers
 from radnest.study.parallel import Workers
@@ -124,11 +124,11 @@ def validate_externally(
     _refuse_too_few(used, sheet.outcome_kind, " The model's own patients do not count.")
 
     synthetic = model.card.synthetic or is_synthetic(rows.index)
-    y = sheet.outcome_kind.encode(used["outcome"])
+    y = sheet.outcome_kind.y_of(used)
     validation = ExternalValidation(
         adapted_model,
         sheet.outcome_kind.labels,
-        used.assign(outcome=y, predicted=used["predicted"].astype(int), split="external"),
+        used.assign(**sheet.outcome_kind.as_columns(y), split="external"),
         _score(used, y, model),
         _left_out_rows(rows, sheet, predictions),
         own.nunique(),
@@ -170,7 +170,9 @@ def _protocol_for_new_files(trained: Protocol, changes: Mapping[str, object]) ->
     if "scans.sequence" in changes:
         entries = trained.changed(changes).scans.sequence
         changes["scans.sequence"] = trained.scans.with_other_spellings(entries)
-    kept = trained.table.model_dump(include={"outcome", "positive", "volumes_columns", "alpha_beta_gy"})
+    kept = trained.table.model_dump(include={*OUTCOME_SETTINGS, "alpha_beta_gy"})
+    if "table.time" in changes:
+        del kept["time_unit"]  # The study's unit is that of its own column.
     return trained.changed({"table": kept}).changed(changes)
 
 
@@ -191,14 +193,14 @@ def _read_new_sheet(sheets: NewSheets, model: FrozenModel, with_scans: bool) -> 
     names = patients.names
     ask_about_rows_for_structures(sheet, names)
     grouping = find_patients(sheet, names)
-    outcomes = read_outcomes(sheet, patients.serial_volumes, model.protocol.endpoint)
+    outcomes = read_outcomes(sheet, patients.serial_volumes, model.protocol.endpoint, model.card.outcome_kind)
     sheet.log.raise_questions()
     refuse_a_reversed_event(model, outcomes.counts_as)
 
     counted_rows = count_rows(sheet, names, grouping, outcomes, None if with_scans else patients.predictors)
     return _NewSheet(
-        rows=pd.DataFrame({"outcome": counted_rows.outcome, "group": grouping.groups}, names.index),
-        outcome_kind=replace(model.card.outcome_kind, labels=outcomes.labels),
+        rows=pd.DataFrame({**counted_rows.outcome_columns, "group": grouping.groups}, names.index),
+        outcome_kind=model.card.outcome_kind.in_the_words_of(outcomes.kind),
         patients=patients,
         notes=sheet.log.notes + sheet.log.describe_odd_cells(),
         why_no_outcome=dict(zip(names.index, counted_rows.reasons, strict=True)),
@@ -206,20 +208,15 @@ def _read_new_sheet(sheets: NewSheets, model: FrozenModel, with_scans: bool) -> 
 
 
 def _refuse_too_few(rows: pd.DataFrame, kind: OutcomeKind, example: str = "") -> None:
-    """Raise InputError unless every stratum has enough patients. `example` ends the message."""
+    """Raise InputError unless these rows can test the model. `example` ends the message."""
     known = rows[rows["outcome"].notna()]
-    counts = kind.patients_by_stratum(
-        kind.encode(known["outcome"]), number_patients(known.index, known["group"])
-    )
-    if min(counts) >= FEWEST_PATIENTS:
-        return
-    parts = []
-    for count, label in zip(counts, kind.labels, strict=True):
-        parts.append(f"{counted(count, 'usable patient')} with “{label}”")
-    raise InputError(
-        f"The new cohort has {listing(parts)}. "
-        f"A validation needs at least {FEWEST_PATIENTS} of each.{example}"
-    )
+    y = kind.y_of(known)
+    patients = number_patients(known.index, known["group"])
+    if kind.scarcest(y, patients) < FEWEST_PATIENTS:
+        raise InputError(
+            f"The new cohort has {kind.describe_counts(kind.patients_by_stratum(y, patients))} that can be "
+            f"used. A validation needs at least {FEWEST_PATIENTS} {kind.scarce_words}.{example}"
+        )
 
 
 def _example_of_a_failure(rows: pd.DataFrame) -> str:
@@ -235,15 +232,10 @@ def _example_of_a_failure(rows: pd.DataFrame) -> str:
 def _join_predictions(rows: pd.DataFrame, predictions: list[Prediction], model: FrozenModel) -> pd.DataFrame:
     """Add each row's prediction, and the `stage` at which it is left out, if it is."""
     doubts_about_everyone = len(model.card.validation.doubts)  # Those say nothing of the patient.
-    records = []
-    for prediction in predictions:
-        is_doubtful = len(prediction.doubts) > doubts_about_everyone
-        note = prediction.full_note
-        records.append((prediction.probability, prediction.predicted, is_doubtful, note))
-
+    predicted = prediction_columns(model, predictions).set_index("id")
+    predicted["doubtful"] = [len(one.doubts) > doubts_about_everyone for one in predictions]
+    predicted["note"] = [one.full_note for one in predictions]
     prediction_name = model.card.outcome_kind.prediction_name
-    ids = pd.Index([prediction.id for prediction in predictions], name="id")
-    predicted = pd.DataFrame(records, ids, [prediction_name, "predicted", "doubtful", "note"])
     joined = _with_a_row_for_each_lesion(rows, predictions).join(predicted, how="outer")
     joined["stage"] = ""
     joined.loc[joined["outcome"].isna(), "stage"] = _NO_OUTCOME
@@ -290,7 +282,6 @@ def _predictions_table(rows: pd.DataFrame) -> pd.DataFrame:
     """Give predictions.csv, in which whole numbers stay whole although some are missing."""
     table = rows.drop(columns="group").reset_index()
     table["outcome"] = table["outcome"].convert_dtypes()
-    table["predicted"] = table["predicted"].astype("Int64")
     return table
 
 
@@ -303,7 +294,8 @@ def _own_patients(
     """
     inputs = {prediction.id: prediction.row for prediction in predictions}
     predictors = pd.concat([inputs[name] for name in usable.index]).set_axis(usable.index)
-    y = model.card.outcome_kind.encode(usable["outcome"])
+    kind = model.card.outcome_kind
+    y = kind.as_one_number(kind.y_of(usable))
     patients = number_patients(usable.index, usable["group"])
     own_rows = find_own_rows(source, model, predictors[model.predictor.columns], y, patients)
     return pd.Series(patients, usable.index)[own_rows]

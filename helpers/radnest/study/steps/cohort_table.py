@@ -42,7 +42,11 @@ def cohort_table(patients: Patients) -> pd.DataFrame:
             statuses.append(("included", "", ""))
     table = pd.DataFrame(statuses, ids, ["status", "stage", "reason"])
     table["outcome"] = rows["outcome"].reindex(ids).convert_dtypes()  # Whole numbers stay whole beside gaps.
-    table = table.join(rows[["follow_up_months", "volume_change"]].dropna(axis=1, how="all"))
+    table = table.join(
+        rows[[*patients.cohort.outcome_kind.columns[1:], "follow_up_months", "volume_change"]].dropna(
+            axis=1, how="all"
+        )
+    )
     if not patients.with_scans:
         return table
 

@@ -50,8 +50,8 @@ def _of_the_same_shape(training: StudyTraining) -> Dataset:
     rows = patients.cohort.rows.loc[training.development_ids]
     return Dataset(
         features=pd.DataFrame(np.zeros((len(rows), len(groups))), rows.index, list(groups)),
-        outcome=rows["outcome"],
+        outcome=training.outcome_kind.outcomes_in(rows),
         records=record_columns(groups),
         groups=rows["group"],
-        outcome_kind=patients.cohort.outcome_kind,
+        outcome_kind=training.outcome_kind,
     )

@@ -13,8 +13,8 @@ from radnest.learning.selection.consensus import SELECTORS
 from radnest.model.frozen import FrozenModel, load_model
 from radnest.report.figures.importance import beeswarm_figure, stability_figure
 from radnest.report.figures.performance import comparison_figure
+from radnest.report.figures.registry import FIGURES_OF_TRAINING
 from radnest.report.figures.style import figure_files
-from radnest.report.figures.yes_no.roc import roc_figure
 from radnest.report.tables.characteristics import common_levels
 from radnest.report.verdict import describe_leading_features
 from radnest.study.parallel import Workers
@@ -66,14 +66,15 @@ def _plan_figures(
     def beeswarm_of(explanation: "shap.Explanation") -> Callable[[], Any]:
         categories = _categories_in_words(training.everyone, list(explanation.feature_names))
         unit = model.predictor.link.scale
-        return partial(beeswarm_figure, explanation, unit, model.card.outcome_kind.target, categories)
+        return partial(beeswarm_figure, explanation, unit, model.card.outcome_kind.pointing_to, categories)
 
     figures: dict[str, Callable[[], Any]] = {
-        "roc": partial(roc_figure, final_predictions, final_performance),
         "models": partial(comparison_figure, performance, model.card.outcome_kind),
         "beeswarm": beeswarm_of(importance.final_shap),
         "stability": partial(stability_figure, importance.table_3, highest_stability),
     }
+    for name, draw in FIGURES_OF_TRAINING.get(model.card.outcome_kind.name, {}).items():
+        figures[name] = partial(draw, final_predictions, final_performance)
     if importance.logistic_shap is not None:
         figures["beeswarm_logistic"] = beeswarm_of(importance.logistic_shap)
     return figures

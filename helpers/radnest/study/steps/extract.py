@@ -1,6 +1,7 @@
 """The second step measures the prepared images, and joins the sheet's predictors to them in features.csv."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import partial
 
 import pandas as pd
@@ -34,6 +35,7 @@ _GROUP_WORDS: dict[FeatureGroup, str] = {
 }
 _VOLUME_NAMES = ("initial_volume_cm3", "shape_VoxelVolume", "shape_MeshVolume", "shape3D_volume_mm3")
 """What the tumour's volume may be called in a ready-made table, the best first."""
+_BARE_VOLUME_NAMES = ("VoxelVolume", "MeshVolume")
 _MOST_UNUSED_COLUMNS_LISTED = 30
 
 
@@ -101,14 +103,14 @@ def build_dataset(patients: Patients) -> Dataset:
         features = pd.concat([from_scans, from_sheet], axis=1)
         groups_of_columns = {name: image_group(name) or "radiomics" for name in from_scans} | cohort.kinds
     else:
-        volume = _find_volume(features)
+        volume = _find_volume(features, cohort.kinds)
 
     sites = rows["site"].mask(rows["site"] == "")
     if sites.isna().all():
         sites = None
     return Dataset(
         features=features,
-        outcome=rows["outcome"],
+        outcome=cohort.outcome_kind.outcomes_in(rows),
         records=record_columns(groups_of_columns),
         groups=rows["group"],
         volume=volume,
@@ -126,13 +128,16 @@ def _refuse_columns_in_both(from_scans: pd.DataFrame, from_sheet: pd.DataFrame) 
         )
 
 
-def _find_volume(features: pd.DataFrame) -> pd.Series | None:
+def _find_volume(features: pd.DataFrame, groups: Mapping[str, FeatureGroup]) -> pd.Series | None:
     """Find the tumour's volume among the columns of a ready-made table, for the volume-only baseline."""
     numeric_columns = features.select_dtypes("number").columns
     for volume_name in _VOLUME_NAMES:
         for name in numeric_columns:
             if volume_name in name and not name.startswith(("rim_", "edge_")):
                 return features[name]
+    for name in _BARE_VOLUME_NAMES:
+        if name in numeric_columns and groups[name] == "radiomics":
+            return features[name]
     return None
 
 

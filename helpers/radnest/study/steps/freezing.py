@@ -56,9 +56,12 @@ def freeze_final_model(
     sheet = patients.cohort.rows
     patient_of_row = pd.Series(number_patients(sheet.index, sheet["group"]), sheet.index)
     kind = development.outcome_kind
-    statistics = CohortStatistics.of(everyone.features[predictor.columns], everyone.y, everyone.patients)
+    statistics = CohortStatistics.of(
+        everyone.features[predictor.columns], kind.as_one_number(everyone.y), everyone.patients
+    )
     validation = Validation.of(kind, evaluation.performance, evaluation.predictions, patient_of_row)
     validation = validation.with_comparisons(evaluation.comparisons, kind)
+    validation = validation.model_copy(update={"outcome_cautions": patients.cohort.outcome_cautions})
     card = ModelCard(
         description=evaluation.description,
         outcome_kind=kind,

@@ -226,7 +226,7 @@ def _edge_agreements(patients: Patients) -> dict[str, dict[str, float]]:
 def _findings(patients: Patients, cards: list[GalleryCard]) -> list[str]:
     included = patients.included()
     kind = patients.cohort.outcome_kind
-    outcomes = kind.describe_outcomes(kind.encode(patients.cohort.rows["outcome"][included]))
+    outcomes = kind.describe_outcomes(kind.y_of(patients.cohort.rows.loc[included]))
     sentences = [f"{patients.count(included)} can be used: {outcomes}."]
     sentences += _describe_exclusions(patients) + patients.link_same_scans()
 

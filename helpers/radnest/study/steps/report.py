@@ -23,7 +23,7 @@ from radnest.study.steps.train import StudyTraining
 from radnest.study.store.keys import key_of
 from radnest.study.store.tables import read_table
 
-_ALGORITHM = 6
+_ALGORITHM = 7
 """Raise this whenever a change alters the report's wording, tables or figures."""
 
 
@@ -40,6 +40,7 @@ def key(training: StudyTraining) -> str:
         read_scorings(patients),
         training.split.notes,
         patients.inputs.credit,
+        _volumes_of_those_included(patients),
     ]
     return key_of(_ALGORITHM, explain.key(training), tables, records)
 
@@ -94,7 +95,13 @@ def gather_evidence(training: StudyTraining, workers: Workers) -> Evidence:
         figure=read_figure,
         images=images,
         steps_run=nested.steps_run,
+        volumes=_volumes_of_those_included(patients),
     )
+
+
+def _volumes_of_those_included(patients: Patients) -> pd.DataFrame:
+    volumes = patients.cohort.volumes
+    return volumes[volumes.index.isin(patients.included())]
 
 
 def _facts_by_row(training: StudyTraining) -> pd.DataFrame:

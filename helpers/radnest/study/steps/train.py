@@ -8,7 +8,7 @@ import pandas as pd
 
 from radnest.columns import FINAL_MODEL, record_columns
 from radnest.errors import InputError
-from radnest.learning.dataset import Dataset
+from radnest.learning.dataset import Dataset, number_patients
 from radnest.learning.validation.cost import advice_if_long, seconds_by_method
 from radnest.learning.validation.evaluation import Evaluation, evaluate
 from radnest.learning.validation.limits import refuse_unworkable
@@ -17,6 +17,7 @@ from radnest.learning.validation.nested import Task, plan_tasks, run_task
 from radnest.learning.validation.reruns import plan_reruns
 from radnest.migrations.study import training_key_in_use
 from radnest.model.frozen import MODEL_FILE
+from radnest.outcomes.kind import OutcomeKind
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.protocol.keyed import keyed_settings
@@ -79,9 +80,16 @@ class StudyTraining:
         return self.split.side("development", self.patients.included())
 
     @cached_property
+    def outcome_kind(self) -> OutcomeKind:
+        """The kind of outcome, with any open choice made from the development set alone."""
+        kind = self.patients.cohort.outcome_kind
+        rows = self.patients.cohort.rows.loc[self.development_ids]
+        return kind.settled_on(kind.y_of(rows), number_patients(rows.index, rows["group"]))
+
+    @cached_property
     def everyone(self) -> Dataset:
         """The data of both sides."""
-        return extract.build_dataset(self.patients)
+        return replace(extract.build_dataset(self.patients), outcome_kind=self.outcome_kind)
 
     @cached_property
     def development(self) -> Dataset:
@@ -109,10 +117,10 @@ class StudyTraining:
         rows = self.patients.cohort.rows.loc[self.development_ids]
         outcomes_alone = Dataset(
             features=pd.DataFrame({"x": 0.0}, rows.index),
-            outcome=rows["outcome"],
+            outcome=self.outcome_kind.outcomes_in(rows),
             records=record_columns({"x": "clinical"}),
             groups=rows["group"],
-            outcome_kind=self.patients.cohort.outcome_kind,
+            outcome_kind=self.outcome_kind,
         )
         refuse_unworkable(outcomes_alone, self.patients.protocol)
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
+from radnest.report.sections.terms import final_model_terms
 from radnest.report.sections.yes_no.odds_ratios import odds_ratios
-from radnest.report.sections.yes_no.terms import final_model_terms
 from tests.report import studies
 
 pytestmark = pytest.mark.slow

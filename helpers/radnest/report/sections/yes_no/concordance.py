@@ -8,7 +8,7 @@ from radnest.errors import InputError
 from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
-from radnest.report.sections.yes_no.terms import final_model_terms
+from radnest.report.sections.terms import final_model_terms
 from radnest.report.words import DASH, SPLIT_NAMES, p_value, rounded
 from radnest.stats.concordance import corrected_c_index
 from radnest.stats.hosmer_lemeshow import hosmer_lemeshow

@@ -9,20 +9,20 @@ import pandas as pd
 from radnest.columns import FINAL_MODEL
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
-from radnest.report.figures.yes_no.probabilities import (
+from radnest.report.figures.probabilities import (
     OutcomesAndPredictions,
     calibration_figure,
     calibration_groups,
     confusion_counts,
     confusion_figure,
     decision_figure,
+    net_benefit_table,
 )
 from radnest.report.figures.yes_no.roc import models_roc_figure, roc_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.common import saved_picture
 from radnest.report.sections.kind import FiguresWithNumbers
 from radnest.report.words import BASELINE_NAMES, SPLIT_NAMES, model_name, rounded
-from radnest.stats.decision_curve import THRESHOLDS, net_benefit, net_benefit_of_all
 
 _PROSE = Prose(__name__)
 
@@ -50,7 +50,7 @@ def draw_final_model(evidence: Evidence) -> FiguresWithNumbers:
         classes[name] = _outcomes_and_classes(evidence, pd.Index(rows["id"]), FINAL_MODEL)
 
     baselines = [name for name in BASELINE_NAMES if name in evidence.baselines]
-    with_baselines = _decision_panels(evidence, [FINAL_MODEL, *baselines], _ids_by_split(evidence))
+    with_baselines = _decision_panels(evidence, [FINAL_MODEL, *baselines], evidence.ids_by_validation)
 
     figures = _draw_probabilities(
         _Predictions(probabilities, classes, with_baselines),
@@ -82,7 +82,7 @@ def draw_new_cohort(
 def draw_side_by_side(evidence: Evidence, models: Sequence[str], performance: pd.DataFrame) -> list[Picture]:
     """Draw several models together, in each set of patients that has both outcomes."""
     ids_by_split = {}
-    for split, ids in _ids_by_split(evidence).items():
+    for split, ids in evidence.ids_by_validation.items():
         if len(np.unique(evidence.outcomes_of(ids))) == 2:
             ids_by_split[split] = ids
 
@@ -115,14 +115,6 @@ def draw_side_by_side(evidence: Evidence, models: Sequence[str], performance: pd
         evidence.synthetic,
     )
     return [roc, decisions, confusion]
-
-
-def _ids_by_split(evidence: Evidence) -> dict[str, pd.Index]:
-    """Give the rows that nested cross-validation predicted, and those of the test set if there is one."""
-    ids_by_split = {"nested": evidence.ids_in("development")}
-    if evidence.has_test_set:
-        ids_by_split["test"] = evidence.ids_in("test")
-    return ids_by_split
 
 
 def _outcomes_and_classes(evidence: Evidence, ids: pd.Index, model: str) -> tuple[np.ndarray, np.ndarray]:
@@ -182,7 +174,7 @@ def _draw_probabilities(
     numbers = {
         "calibration": _calibration_numbers(predictions.probabilities),
         "confusion": _confusion_numbers(predictions.classes),
-        "decision_curve": _net_benefits(predictions.with_baselines),
+        "decision_curve": net_benefit_table(predictions.with_baselines),
     }
     return FiguresWithNumbers([calibration, decisions, confusion], numbers)
 
@@ -199,14 +191,4 @@ def _confusion_numbers(classes: OutcomesAndPredictions) -> pd.DataFrame:
     tables = []
     for patients, (y, predicted) in classes.items():
         tables.append(cells.assign(n=confusion_counts(y, predicted).ravel(), patients=patients))
-    return pd.concat(tables, ignore_index=True)
-
-
-def _net_benefits(panels: _DecisionPanels) -> pd.DataFrame:
-    tables = []
-    for patients, (y, probabilities) in panels.items():
-        columns = {"threshold": THRESHOLDS, "Act for everyone": net_benefit_of_all(y)}
-        for model, probability in probabilities.items():
-            columns[model] = net_benefit(y, probability)
-        tables.append(pd.DataFrame(columns).assign(patients=patients))
     return pd.concat(tables, ignore_index=True)

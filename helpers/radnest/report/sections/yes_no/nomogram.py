@@ -16,7 +16,7 @@ from radnest.report.evidence import Evidence
 from radnest.report.figures.yes_no.nomogram import nomogram_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.common import includes_a_dose
-from radnest.report.sections.yes_no.terms import is_zero_or_one, stack_scores
+from radnest.report.sections.terms import is_zero_or_one, stack_scores
 from radnest.report.words import three_digits
 from radnest.stats.nomogram import Nomogram, round_marks
 

@@ -11,7 +11,7 @@ from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
 from radnest.report.sections.common import includes_a_dose
-from radnest.report.sections.yes_no.terms import clinical_terms, final_model_terms
+from radnest.report.sections.terms import clinical_terms, final_model_terms
 from radnest.report.tables.yes_no.odds_ratios import ratio_table
 from radnest.stats.collinearity import variance_inflation
 from radnest.stats.odds import fit_odds_ratios, univariate_odds_ratios

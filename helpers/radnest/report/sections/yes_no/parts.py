@@ -6,33 +6,33 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from radnest.errors import listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
-from radnest.outcomes.kind import HeldOutPredictions
+from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
 from radnest.report.sections.kind import FiguresWithNumbers, ReportParts
 from radnest.report.sections.yes_no import curves
 from radnest.report.sections.yes_no.concordance import concordance
-from radnest.report.sections.yes_no.confounding import confounding
 from radnest.report.sections.yes_no.nomogram import nomogram
 from radnest.report.sections.yes_no.odds_ratios import odds_ratios
-from radnest.report.sections.yes_no.sample_size import sample_size
-from radnest.report.words import DASH, estimate
-
-_WIDE_SLOPE_INTERVAL = 1
-"""A calibration slope whose interval is wider than this cannot vouch for the probabilities."""
+from radnest.report.words import DASH
+from radnest.stats import calibration, sample_size
+from radnest.stats.auc import Auc
+from radnest.stats.intervals import Estimate
 
 
 class YesNoReportParts(ReportParts):
     """The report's parts for an event that either happened or did not."""
 
     regression_sections = (odds_ratios, nomogram, concordance)
-    appraisal_sections = (confounding, sample_size)
 
     prose = Prose(__name__)
     target_noun = "event"
+    predictions_noun = "probabilities"
+    effect_name = "odds ratio"
+    measure_to_detect = 0.7
+    measure_expected = 0.8
     paired_test_name = "DeLong's paired test"
     paired_test_citation = "DeLong 1988"
     change_unit = "percentage points"
@@ -75,28 +75,28 @@ class YesNoReportParts(ReportParts):
             predicted = f"{subgroup['predicted']:.0%}"
         return {"With the event": observed, "Predicted percentage": predicted}
 
-    def describe_calibration(self, measures: pd.Series) -> str:
-        """Name a fault if the slope's interval leaves out 1, or the intercept's leaves out 0."""
-        if pd.isna(measures["calibration_slope"]):
-            return "Calibration could not be estimated from these patients."
-        faults = []
-        if measures["calibration_slope_high"] < 1:
-            faults.append("too extreme")
-        if measures["calibration_slope_low"] > 1:
-            faults.append("too cautious")
-        if measures["calibration_intercept_high"] < 0:
-            faults.append("too high on average")
-        if measures["calibration_intercept_low"] > 0:
-            faults.append("too low on average")
+    def outcome_characteristics(self, evidence: Evidence) -> dict[str, pd.Series]:
+        return {f"Event (“{evidence.outcome_kind.target}”)": evidence.rows["outcome"]}
 
-        slope = estimate(measures, "calibration_slope")
-        intercept = estimate(measures, "calibration_intercept")
-        figures = f"slope {slope}, intercept {intercept}"
-        if faults:
-            return f"Its probabilities were {listing(faults)}: calibration {figures}."
-        if measures["calibration_slope_high"] - measures["calibration_slope_low"] > _WIDE_SLOPE_INTERVAL:
-            return f"There were too few patients to judge its probabilities: calibration {figures}."
-        return f"Its probabilities showed no clear miscalibration: {figures}."
+    def measure_of_a_factor(self, y: np.ndarray, values: np.ndarray, patients: np.ndarray) -> Estimate:
+        return Auc.of(y, values, patients).interval()
+
+    def linear_predictor(self, prediction: np.ndarray) -> np.ndarray:
+        return calibration.log_odds_of(prediction)
+
+    def last_coefficient(self, design: np.ndarray, y: np.ndarray, patients: np.ndarray) -> Estimate:
+        return calibration.last_coefficient(design, y, 0.0, patients)
+
+    def patients_against_chance(self, y: np.ndarray) -> tuple[int, int]:
+        return sample_size.patients_against_chance(self.measure_to_detect, float(y.mean()))
+
+    def patients_for_a_stable_model(self, parameters: int, y: np.ndarray) -> int:
+        prevalence = float(y.mean())
+        r_squared = sample_size.cox_snell_r_squared(self.measure_expected, prevalence)
+        return max(sample_size.riley_sizes(parameters, prevalence, r_squared))
+
+    def assumptions_of_sizes(self, y: np.ndarray) -> dict[str, float]:
+        return {"prevalence": float(y.mean())}
 
     def performance_figures(self, evidence: Evidence) -> FiguresWithNumbers:
         """Draw ROC, calibration and decision curves, and confusion matrices."""
@@ -109,7 +109,7 @@ class YesNoReportParts(ReportParts):
         return curves.draw_side_by_side(evidence, models, performance)
 
     def external_figures(
-        self, predictions: pd.DataFrame, performance: pd.DataFrame, labels: tuple[str, ...], synthetic: bool
+        self, predictions: pd.DataFrame, performance: pd.DataFrame, kind: OutcomeKind, synthetic: bool
     ) -> FiguresWithNumbers:
         """Draw the same figures as for the final model in its own study."""
-        return curves.draw_new_cohort(predictions, performance, labels, synthetic)
+        return curves.draw_new_cohort(predictions, performance, kind.labels, synthetic)

@@ -9,7 +9,7 @@ from radnest.cohort.columns.form_fields import fields_for
 from radnest.cohort.new_patients import NewSheets
 from radnest.imaging.loading import NamesInFiles
 from radnest.model.frozen import FrozenModel
-from radnest.protocol.cohort import TableSettings
+from radnest.protocol.cohort import OUTCOME_SETTINGS, TableSettings
 
 
 def steps_of(app: App) -> dict[str, str]:
@@ -48,10 +48,7 @@ def new_sheets(app: App, given: GivenCohort, model: FrozenModel) -> NewSheets:
     with_outcomes = state_of(app).task == "test"
     settings = given.settings or TableSettings()
     if given.settings is None and with_outcomes:
-        study = model.protocol.table
-        settings = TableSettings(
-            outcome=study.outcome, positive=study.positive, volumes_columns=study.volumes_columns
-        )
+        settings = TableSettings(**model.protocol.table.model_dump(include=set(OUTCOME_SETTINGS)))
     return NewSheets(list(given.sheets), settings, with_outcomes, given.volumes)
 
 

@@ -1,8 +1,11 @@
 """Whether the model merely recognises a large tumour, a long follow-up, a site or a scanner.
 
-For each such factor, the outcome is regressed on the model's held-out log-odds twice: alone, which gives the
-crude odds ratio, and with the factor, which gives the adjusted one.
+For each such factor, the outcome is regressed on the model's held-out predictions twice: alone, which gives
+the crude effect, and with the factor, which gives the adjusted one. An effect is an odds ratio, or its
+counterpart.
 """
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +14,15 @@ from scipy.stats import spearmanr
 
 from radnest.errors import listing
 from radnest.fitted.privacy import FEWEST_PATIENTS
-from radnest.outcomes.kind import HeldOutPredictions
-from radnest.outcomes.yes_no.kind import YesNo
+from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.report.document.parts import Answer, Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
 from radnest.report.sections.common import interval_columns
+from radnest.report.sections.kind import ReportParts
+from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.tables.characteristics import common_levels
 from radnest.report.words import capital, estimate, rounded
-from radnest.stats.auc import Auc
-from radnest.stats.calibration import last_coefficient, log_odds_of
 from radnest.stats.intervals import UNKNOWN, Estimate
 
 _PROSE = Prose(__name__)
@@ -28,14 +30,14 @@ _TITLE = "Confounding"
 _VOLUME = "tumour volume"
 _FEWEST_ROWS = 4 * FEWEST_PATIENTS
 _MUCH_WEAKER = 0.25
-"""The fraction of the log odds ratio that must go, on adjusting, before a factor is blamed."""
-_LARGEST_LOG_ODDS_RATIO = 12
-"""A log odds ratio beyond this comes from classes that all but separate."""
+"""The fraction of the coefficient that must go, on adjusting, before a factor is blamed."""
+_LARGEST_LOG_RATIO = 12
+"""A log odds ratio or log hazard ratio beyond this comes from classes that all but separate."""
 _TERMS_OF_A_PARABOLA = 3
 
 
 def confounding(evidence: Evidence) -> Section:
-    """Write the model's odds ratio with and without each factor, and caution against any that explains it."""
+    """Write the model's effect with and without each factor, and caution against any that explains it."""
     factors = {
         _VOLUME: evidence.data.volume,
         "length of follow-up": evidence.fact("follow_up_months"),
@@ -43,6 +45,10 @@ def confounding(evidence: Evidence) -> Section:
         "scanner": evidence.fact("scanner"),
         "slice spacing": evidence.fact("slice_spacing_mm"),
     }
+    kind = evidence.outcome_kind
+    parts = REPORT_PARTS[kind.name]
+    if not parts.is_confounded_by_follow_up:
+        del factors["length of follow-up"]
     checked = {}
     unchecked = []
     for name, column in factors.items():
@@ -57,19 +63,24 @@ def confounding(evidence: Evidence) -> Section:
 
     cautions = []
     for _, row in numbers.iterrows():
-        cautions += _cautions_about(row)
+        cautions += _cautions_about(row, kind)
     if _VOLUME in checked and "volume" not in evidence.baselines:
-        cautions += _compare_with_volume(checked[_VOLUME])
+        cautions += _compare_with_volume(checked[_VOLUME], kind)
 
     sentences = list(cautions)
     if not cautions:
-        sentences.append(_describe_absence_of_cautions(numbers))
+        sentences.append(_describe_absence_of_cautions(numbers, parts))
     if unchecked:
         sentences.append(_PROSE.write("not_checked", factors=unchecked))
     title = "The model's prediction, allowing for other factors"
     blocks: list[Block] = [
         Paragraph(" ".join(sentences)),
-        ReportTable("table_confounding", title, _lay_out(numbers), _PROSE.write("note", evidence=evidence)),
+        ReportTable(
+            "table_confounding",
+            title,
+            _lay_out(numbers, kind),
+            _PROSE.write("note", evidence=evidence, parts=parts),
+        ),
     ]
     answer = Answer("Draft", f"Checked for {listing(checked)}; see {_TITLE}. Name any other confounder.")
     return Section(
@@ -77,7 +88,7 @@ def confounding(evidence: Evidence) -> Section:
         blocks,
         numbers={"confounding": numbers},
         cautions=cautions,
-        methods=[Paragraph(_PROSE.write("methods"), lead="Confounding.")],
+        methods=[Paragraph(_PROSE.write("methods", scale=evidence.link.scale), lead="Confounding.")],
         answers={"METRICS 19": answer, "CLEAR 36": answer},
     )
 
@@ -97,28 +108,31 @@ def _examine_factor(evidence: Evidence, column: pd.Series | None) -> dict | None
     unlike_the_commonest = row_count - column.value_counts().max()
     if unlike_the_commonest < FEWEST_PATIENTS:
         return None
+    kind = evidence.outcome_kind
+    parts = REPORT_PARTS[kind.name]
     held_out = evidence.held_out(column.index)
-    if not 0 < held_out.y.sum() < row_count:
+    upper_side = kind.divided_in_two(held_out.y)[0]
+    if not 0 < upper_side.sum() < row_count:
         return None
 
     every_row = np.ones(row_count, bool)
-    crude = _odds_ratio(held_out, np.ones((row_count, 1)), every_row)
+    crude = _effect_of_the_model(parts, held_out, np.ones((row_count, 1)), every_row)
     if is_measurement:
-        own_auc = Auc.of(held_out.y, column.to_numpy(float), held_out.patients).interval()
+        own_measure = parts.measure_of_a_factor(held_out.y, column.to_numpy(float), held_out.patients)
         correlation = spearmanr(column, held_out.prediction.mean(axis=0)).statistic
-        adjusted = _odds_ratio(held_out, _parabola_of_normal_scores(column), every_row)
+        adjusted = _effect_of_the_model(parts, held_out, _parabola_of_normal_scores(column), every_row)
     else:
-        own_auc = UNKNOWN
+        own_measure = UNKNOWN
         correlation = np.nan
         # A site with only one outcome says nothing about the model within sites.
-        outcomes_at_site = pd.Series(held_out.y).groupby(column.to_numpy()).transform("nunique")
+        outcomes_at_site = pd.Series(upper_side).groupby(column.to_numpy()).transform("nunique")
         has_both = outcomes_at_site.to_numpy() == 2
         indicators = pd.get_dummies(column[has_both]).to_numpy(float)
-        adjusted = _odds_ratio(held_out, indicators, has_both)
+        adjusted = _effect_of_the_model(parts, held_out, indicators, has_both)
 
-    model_auc = Auc.of(held_out.y, held_out.prediction, held_out.patients, held_out.folds).value
-    result = {"n": row_count, "correlation": correlation, "model_auc": model_auc}
-    result.update(interval_columns("auc", own_auc))
+    of_the_model = np.mean([kind.main_measure(held_out.y, repeat) for repeat in held_out.prediction])
+    result = {"n": row_count, "correlation": correlation, f"model_{kind.measure}": of_the_model}
+    result.update(interval_columns(kind.measure, own_measure))
     result.update(interval_columns("crude", crude))
     result.update(interval_columns("adjusted", adjusted))
     return result
@@ -130,8 +144,10 @@ def _parabola_of_normal_scores(measurement: pd.Series) -> np.ndarray:
     return np.vander(normal_scores, min(measurement.nunique(), _TERMS_OF_A_PARABOLA))
 
 
-def _odds_ratio(held_out: HeldOutPredictions, covariates: np.ndarray, is_used: np.ndarray) -> Estimate:
-    """Give the odds ratio for one SD of the model's log-odds, allowing for the covariates.
+def _effect_of_the_model(
+    parts: ReportParts, held_out: HeldOutPredictions, covariates: np.ndarray, is_used: np.ndarray
+) -> Estimate:
+    """Give the effect of one SD of the model's linear predictor, allowing for the covariates.
 
     `covariates` has only the rows that `is_used` marks, and must span an intercept. The coefficient and its
     interval are averaged over the repeats, and the interval is widened as every nested interval is.
@@ -139,57 +155,74 @@ def _odds_ratio(held_out: HeldOutPredictions, covariates: np.ndarray, is_used: n
     if not is_used.any():
         return UNKNOWN
     by_repeat = []
-    for log_odds in log_odds_of(held_out.prediction):
-        sd = log_odds.std() or 1  # A model may give everyone the same prediction.
-        design = np.column_stack([covariates, (log_odds / sd)[is_used]])
-        by_repeat.append(last_coefficient(design, held_out.y[is_used], 0.0, held_out.patients[is_used]))
+    for predictor in parts.linear_predictor(held_out.prediction):
+        sd = predictor.std() or 1  # A model may give everyone the same prediction.
+        design = np.column_stack([covariates, (predictor / sd)[is_used]])
+        by_repeat.append(parts.last_coefficient(design, held_out.y[is_used], held_out.patients[is_used]))
     value_low_high = np.mean(by_repeat, axis=0)
     value = value_low_high[0]
     widened = value + held_out.inflation * (value_low_high - value)
-    if np.abs(widened).max() < _LARGEST_LOG_ODDS_RATIO:
+    if not parts.effect_is_a_ratio:
+        return Estimate(*widened.tolist())
+    if np.abs(widened).max() < _LARGEST_LOG_RATIO:
         return Estimate(*np.exp(widened).tolist())
     return UNKNOWN
 
 
-def _cautions_about(row: pd.Series) -> list[str]:
-    """Caution if the factor takes much of the model's odds ratio away, or predicts the outcome by itself."""
+def _as_coefficient(effect: Any, parts: ReportParts) -> Any:
+    """Give one effect or several on the scale where 0 means none."""
+    return np.log(effect) if parts.effect_is_a_ratio else effect
+
+
+def _cautions_about(row: pd.Series, kind: OutcomeKind) -> list[str]:
+    """Caution if the factor takes much of the model's effect away, or predicts the outcome by itself."""
+    parts = REPORT_PARTS[kind.name]
+    effects = _as_coefficient(row[["crude", "crude_low", "adjusted", "adjusted_low"]].astype(float), parts)
     cautions = []
-    # An adjusted odds ratio that could not be estimated does not hold up either.
-    holds_up = np.log(row["adjusted"]) > (1 - _MUCH_WEAKER) * np.log(row["crude"])
-    if row["crude_low"] > 1 and not holds_up:
-        cautions.append(_PROSE.write("weakened", row=row, has_estimate=pd.notna(row["adjusted"])))
-    predicts_the_outcome = row["auc_low"] > YesNo.chance or row["auc_high"] < YesNo.chance
+    # An adjusted effect that could not be estimated does not hold up either.
+    holds_up = effects["adjusted"] > (1 - _MUCH_WEAKER) * effects["crude"]
+    if effects["crude_low"] > 0 and not holds_up:
+        words = {
+            "parts": parts,
+            "has_estimate": pd.notna(row["adjusted"]),
+            "partly": effects["adjusted_low"] > 0,
+        }
+        cautions.append(_PROSE.write("weakened", row=row, **words))
+    predicts_the_outcome = (
+        row[f"{kind.measure}_low"] > kind.chance or row[f"{kind.measure}_high"] < kind.chance
+    )
     if predicts_the_outcome and row["factor"] != _VOLUME:
-        cautions.append(_PROSE.write("outcome_depends_on", row=row))
+        cautions.append(_PROSE.write("outcome_depends_on", row=row, kind=kind))
     return cautions
 
 
-def _compare_with_volume(volume: dict) -> list[str]:
+def _compare_with_volume(volume: dict, kind: OutcomeKind) -> list[str]:
     """Caution if the volume ranks patients as well as the model. This stands in for a volume-only model."""
-    in_better_direction = max(volume["auc"], 1 - volume["auc"])
-    if in_better_direction < volume["model_auc"]:
+    own = volume[kind.measure]
+    in_better_direction = kind.chance + abs(own - kind.chance)
+    if in_better_direction < volume[f"model_{kind.measure}"]:
         return []
-    return [_PROSE.write("no_better_than_volume", auc=volume["auc"], larger=volume["auc"] > YesNo.chance)]
+    return [_PROSE.write("no_better_than_volume", kind=kind, own=own, larger=own > kind.chance)]
 
 
-def _describe_absence_of_cautions(numbers: pd.DataFrame) -> str:
+def _describe_absence_of_cautions(numbers: pd.DataFrame, parts: ReportParts) -> str:
     """Say whether the model passed the checks, or they could show nothing."""
-    if (numbers["adjusted_low"] > 1).all():
+    if (_as_coefficient(numbers["adjusted_low"], parts) > 0).all():
         return _PROSE.write("not_explained_away", factors=list(numbers["factor"]))
-    if (numbers["crude_low"] > 1).any():
+    if (_as_coefficient(numbers["crude_low"], parts) > 0).any():
         return _PROSE.write("intervals_too_wide")
     return _PROSE.write("nothing_to_explain")
 
 
-def _lay_out(numbers: pd.DataFrame) -> pd.DataFrame:
+def _lay_out(numbers: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
     lines = []
     for _, row in numbers.iterrows():
         line = {
             "Factor": capital(row["factor"]),
             "n": str(row["n"]),
-            "Factor's own AUC": estimate(row, "auc"),
+            f"Factor's own {kind.measure_name}": estimate(row, kind.measure),
             "Correlation with the model": rounded(row["correlation"]),
-            "Model's odds ratio": estimate(row, "crude"),
+            f"Model's {REPORT_PARTS[kind.name].effect_name}": estimate(row, "crude"),
             "Allowing for the factor": estimate(row, "adjusted"),
         }
         lines.append(line)

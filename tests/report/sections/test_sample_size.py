@@ -1,6 +1,6 @@
 import pytest
 
-from radnest.report.sections.yes_no.sample_size import sample_size
+from radnest.report.sections.sample_size import sample_size
 from radnest.stats.sample_size import cox_snell_r_squared, riley_sizes
 from tests.report import studies
 

@@ -3,8 +3,8 @@ import pytest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix
 
+from radnest.report.figures.probabilities import calibration_groups, confusion_counts, confusion_figure
 from radnest.report.figures.style import as_png, mark_if_synthetic
-from radnest.report.figures.yes_no.probabilities import calibration_groups, confusion_counts, confusion_figure
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 

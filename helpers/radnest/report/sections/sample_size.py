@@ -1,23 +1,24 @@
 """Whether the study was large enough, by two standards. Neither ever stops a study.
 
-The first is the power to tell a modest AUC from chance (Hanley and McNeil 1982). The second is the size that
-a stable regression needs (Riley et al. 2019).
+The first is the power to tell a modest result from chance. The second is the size that a stable regression
+needs (Riley et al. 2019). The kind of outcome has the formulas.
 """
 
 from typing import NamedTuple
 
 import pandas as pd
 
+from radnest.errors import with_article
+from radnest.outcomes.kind import OutcomeKind
 from radnest.report.document.parts import Answer, Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
+from radnest.report.sections.kind import ReportParts
+from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.words import rounded
-from radnest.stats.sample_size import cox_snell_r_squared, patients_against_chance, riley_sizes
 
 _PROSE = Prose(__name__)
 _TITLE = "Sample size"
-_AUC_TO_DETECT = 0.7
-_AUC_EXPECTED = 0.8
 _PARAMETERS_OF_A_SMALL_MODEL = 10
 
 
@@ -25,7 +26,8 @@ class _SizeNeeded(NamedTuple):
     """What one standard asks for. It is a row of numbers/sample_size.csv."""
 
     standard: str
-    auc: float
+    assumed: float
+    """The value of the main measure that it assumes. The file names this column after the measure."""
     parameters: int | None
     needed: int
     needed_at_most: int
@@ -40,9 +42,10 @@ class _SizeNeeded(NamedTuple):
 
 def sample_size(evidence: Evidence) -> Section:
     """Set the study's size against both standards, with a caution if it falls short of either."""
-    prevalence = float(evidence.data.y.mean())
-    against_chance = _size_against_chance(evidence, prevalence)
-    by_riley = _sizes_by_riley(evidence, prevalence)
+    kind = evidence.outcome_kind
+    parts = REPORT_PARTS[kind.name]
+    against_chance = _size_against_chance(evidence, parts)
+    by_riley = _sizes_by_riley(evidence, parts)
     sizes = [against_chance, *by_riley]
 
     shortfalls = []
@@ -55,11 +58,13 @@ def sample_size(evidence: Evidence) -> Section:
     if shortfalls:
         cautions.append(_PROSE.write("caution", shortfalls=shortfalls))
 
-    note = _PROSE.write("note", prevalence=prevalence)
-    table = ReportTable("table_sample_size", "Patients needed", _lay_out(sizes), note)
+    assumptions = parts.assumptions_of_sizes(evidence.data.y)
+    note = f"{parts.prose.write('sample_size_note', **assumptions)} {_PROSE.write('note')}"
+    table = ReportTable("table_sample_size", "Patients needed", _lay_out(sizes, kind), note)
     blocks: list[Block] = [Paragraph(finding), table]
-    numbers = pd.DataFrame(sizes).astype({"parameters": "Int64"}).assign(prevalence=prevalence)
-    methods = _PROSE.write("methods", auc_to_detect=_AUC_TO_DETECT, auc_expected=_AUC_EXPECTED)
+    numbers = pd.DataFrame(sizes).astype({"parameters": "Int64"}).rename(columns={"assumed": kind.measure})
+    numbers = numbers.assign(**assumptions)
+    methods = _PROSE.write("methods", kind=kind, parts=parts)
     return Section(
         _TITLE,
         blocks,
@@ -70,14 +75,14 @@ def sample_size(evidence: Evidence) -> Section:
     )
 
 
-def _size_against_chance(evidence: Evidence, prevalence: float) -> _SizeNeeded:
+def _size_against_chance(evidence: Evidence, parts: ReportParts) -> _SizeNeeded:
     """Give the size needed for the estimate on which the verdict rests."""
-    fewest, most = patients_against_chance(_AUC_TO_DETECT, prevalence)
+    fewest, most = parts.patients_against_chance(evidence.data.y)
     judged_on = evidence.model.card.validation.deciding.patients
-    return _SizeNeeded("against chance", _AUC_TO_DETECT, None, fewest, most, judged_on)
+    return _SizeNeeded("against chance", parts.measure_to_detect, None, fewest, most, judged_on)
 
 
-def _sizes_by_riley(evidence: Evidence, prevalence: float) -> list[_SizeNeeded]:
+def _sizes_by_riley(evidence: Evidence, parts: ReportParts) -> list[_SizeNeeded]:
     """Give the development set needed for a small model, and last for one with every candidate predictor."""
     candidates = _count_parameters(evidence.data.features)
     model_sizes = [candidates]
@@ -85,11 +90,10 @@ def _sizes_by_riley(evidence: Evidence, prevalence: float) -> list[_SizeNeeded]:
         model_sizes = [_PARAMETERS_OF_A_SMALL_MODEL, candidates]
 
     developed_on = evidence.count_patients(evidence.ids_in("development"))
-    r_squared = cox_snell_r_squared(_AUC_EXPECTED, prevalence)
     sizes = []
     for parameters in model_sizes:
-        needed = max(riley_sizes(parameters, prevalence, r_squared))
-        sizes.append(_SizeNeeded("Riley", _AUC_EXPECTED, parameters, needed, needed, developed_on))
+        needed = parts.patients_for_a_stable_model(parameters, evidence.data.y)
+        sizes.append(_SizeNeeded("Riley", parts.measure_expected, parameters, needed, needed, developed_on))
     return sizes
 
 
@@ -104,13 +108,15 @@ def _count_parameters(predictors: pd.DataFrame) -> int:
     return count
 
 
-def _lay_out(sizes: list[_SizeNeeded]) -> pd.DataFrame:
+def _lay_out(sizes: list[_SizeNeeded], kind: OutcomeKind) -> pd.DataFrame:
     lines = []
     for size in sizes:
+        assumed = f"{kind.measure_name} {rounded(size.assumed)}"
         if size.standard == "Riley":
-            aim = f"A stable model with {size.parameters:,} parameters and AUC {rounded(size.auc)} (Riley)"
+            aim = f"A stable model with {size.parameters:,} parameters and {assumed} (Riley)"
         else:
-            aim = f"Telling an AUC of {rounded(size.auc)} from chance, with 90% power at a two-sided 5%"
+            modest = f"{with_article(kind.measure_name)} of {rounded(size.assumed)}"
+            aim = f"Telling {modest} from chance, with 90% power at a two-sided 5%"
 
         limits = sorted({size.needed, size.needed_at_most})
         needed = " to ".join(f"{limit:,}" for limit in limits)

@@ -8,7 +8,7 @@ import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
 
-from radnest.report.sections.yes_no.confounding import confounding
+from radnest.report.sections.confounding import confounding
 from tests.report import studies
 
 pytestmark = pytest.mark.slow

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from radnest.report.figures.robustness import robustness_figure
 from radnest.report.figures.style import as_png
-from radnest.report.figures.yes_no.robustness import robustness_figure
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 

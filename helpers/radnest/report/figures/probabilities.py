@@ -1,10 +1,10 @@
 """What predicted probabilities are worth: calibration, net benefit, and the confusion matrix.
 
-These figures are for a yes/no outcome only. Each takes plain arrays, for one model or several, under the
-names that the figure shows.
+The first two serve risks by a horizon too. Each figure takes plain arrays, for one model or several, under
+the names that the figure shows.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from radnest.report.figures.style import (
     wrap_label,
 )
 from radnest.stats.decision_curve import THRESHOLDS, net_benefit, net_benefit_of_all
-from radnest.stats.intervals import exact_interval
+from radnest.stats.intervals import Estimate, exact_interval
 
 OutcomesAndPredictions = Mapping[str, tuple[np.ndarray, np.ndarray]]
 """For each name, the outcomes (0 or 1) and what was predicted for them."""
@@ -37,14 +37,27 @@ _MARKERS = "osD^vP<>"
 _WHITE_TO_BLUE = LinearSegmentedColormap.from_list("white_to_blue", ["white", SKY])
 
 
-def calibration_groups(y: np.ndarray, probability: np.ndarray) -> pd.DataFrame:
+ObservedFraction = Callable[[np.ndarray], Estimate]
+"""A function that gives, from some rows' outcomes, the fraction with the event and its interval."""
+
+
+def _fraction_with_the_event(y: np.ndarray) -> Estimate:
+    return exact_interval(int(y.sum()), len(y))
+
+
+def calibration_groups(
+    y: np.ndarray,
+    probability: np.ndarray,
+    observe: ObservedFraction = _fraction_with_the_event,
+    size_of_a_group: int = _PATIENTS_A_GROUP,
+) -> pd.DataFrame:
     """Divide the patients into two to ten equally filled groups by their predicted probability.
 
     Each group's row gives its size `n`, its mean `predicted` probability, and the `observed` fraction with
-    the event, with Clopper and Pearson's interval. Equal probabilities stay together, so there may be fewer
-    groups.
+    the event, by default with Clopper and Pearson's interval. Equal probabilities stay together, so there may
+    be fewer groups.
     """
-    count = int(np.clip(len(y) // _PATIENTS_A_GROUP, _FEWEST_GROUPS, _MOST_GROUPS))
+    count = int(np.clip(len(y) // size_of_a_group, _FEWEST_GROUPS, _MOST_GROUPS))
     edges = np.quantile(probability, np.arange(1, count) / count)
     group = edges.searchsorted(probability)
     rows = []
@@ -52,20 +65,22 @@ def calibration_groups(y: np.ndarray, probability: np.ndarray) -> pd.DataFrame:
         in_group = group == number
         size = int(in_group.sum())
         predicted = float(probability[in_group].mean())
-        observed = exact_interval(int(y[in_group].sum()), size)
+        observed = observe(y[in_group])
         rows.append((size, predicted, observed.value, observed.low, observed.high))
     return pd.DataFrame(rows, columns=["n", "predicted", "observed", "observed_low", "observed_high"])
 
 
 @styled()
-def calibration_figure(curves: OutcomesAndPredictions) -> Figure:
+def calibration_figure(
+    curves: OutcomesAndPredictions, grouped: Callable[..., pd.DataFrame] = calibration_groups
+) -> Figure:
     """Draw each model's `calibration_groups`, above a histogram of its predicted probabilities."""
     figure = Figure(figsize=(4.0, 4.5))
     axes, below = figure.subplots(2, sharex=True, height_ratios=[5, 1])
     axes.plot([0, 1], [0, 1], label="Perfect calibration", **REFERENCE_LINE)
     for name, colour, marker in zip(curves, PALETTE, _MARKERS, strict=False):
         y, probability = curves[name]
-        groups = calibration_groups(y, probability)
+        groups = grouped(y, probability)
         predicted = groups["predicted"]
         axes.vlines(predicted, groups["observed_low"], groups["observed_high"], color=colour, linewidth=0.8)
         axes.plot(predicted, groups["observed"], color=colour, marker=marker, ms=4, label=name, clip_on=False)
@@ -78,28 +93,59 @@ def calibration_figure(curves: OutcomesAndPredictions) -> Figure:
 
 
 @styled()
-def decision_figure(panels: Mapping[str, tuple[np.ndarray, Mapping[str, np.ndarray]]]) -> Figure:
+def decision_figure(
+    panels: Mapping[str, tuple[np.ndarray, Mapping[str, np.ndarray]]],
+    weights: Mapping[str, np.ndarray] | None = None,
+) -> Figure:
     """Draw decision curves: each model's net benefit at every threshold (Vickers and Elkin, 2006).
 
     `panels` gives for each named set of patients their outcomes, and each model's probabilities for them.
+    `weights` gives each set's weights for its rows, if follow-up is censored.
     """
+    weights = weights or {title: np.ones(len(y)) for title, (y, _) in panels.items()}
     width = max(5.2, 1.2 + 2.9 * len(panels))
     figure = Figure(figsize=(width, 3.4))
     (row,) = figure.subplots(1, len(panels), squeeze=False, sharey=True)
     for axes, title in zip(row, panels, strict=True):
         y, models = panels[title]
         for number, (name, probability) in enumerate(models.items()):
-            axes.plot(THRESHOLDS, net_benefit(y, probability), label=name, **curve_look(number))
-        axes.plot(THRESHOLDS, net_benefit_of_all(y), color=GREY, linewidth=1, label="Act for everyone")
+            axes.plot(
+                THRESHOLDS,
+                net_benefit(y, probability, weights=weights[title]),
+                label=name,
+                **curve_look(number),
+            )
+        axes.plot(
+            THRESHOLDS,
+            net_benefit_of_all(y, weights=weights[title]),
+            color=GREY,
+            linewidth=1,
+            label="Act for everyone",
+        )
         axes.axhline(0, color="black", linestyle=":", linewidth=1, label="Act for nobody")
         axes.set(title=title, xlabel="Threshold probability", xlim=(0, 1))
 
     # No net benefit can exceed the fraction of patients with the event.
-    highest = max(float(np.mean(y)) for y, _ in panels.values())
+    highest = max(float(np.mean(y * weights[title])) for title, (y, _) in panels.items())
     row[0].set(ylabel="Net benefit", ylim=(-0.25 * highest, 1.08 * highest))
     curves, names = row[0].get_legend_handles_labels()
     figure.legend(curves, names, loc="outside upper center", ncols=3)
     return figure
+
+
+def net_benefit_table(
+    panels: Mapping[str, tuple[np.ndarray, Mapping[str, np.ndarray]]],
+    weights: Mapping[str, np.ndarray] | None = None,
+) -> pd.DataFrame:
+    """Give the numbers that `decision_figure` draws."""
+    tables = []
+    for patients, (y, probabilities) in panels.items():
+        own_weights = weights[patients] if weights else 1.0
+        columns = {"threshold": THRESHOLDS, "Act for everyone": net_benefit_of_all(y, weights=own_weights)}
+        for model, probability in probabilities.items():
+            columns[model] = net_benefit(y, probability, weights=own_weights)
+        tables.append(pd.DataFrame(columns).assign(patients=patients))
+    return pd.concat(tables, ignore_index=True)
 
 
 def confusion_counts(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:

@@ -1,0 +1,56 @@
+"""This module reads an outcome that is a measurement from its column."""
+
+import numpy as np
+
+from radnest.cohort.columns import header_cues
+from radnest.cohort.columns.dictionary import ColumnMeaning
+from radnest.cohort.columns.values import Learnt, read_column
+from radnest.cohort.endpoints.times import unit_in_header
+from radnest.cohort.reading.headers import closing_unit
+from radnest.cohort.reading.tables import SheetColumn
+from radnest.cohort.reading.units import are_convertible
+from radnest.cohort.sheets import Sheet
+from radnest.errors import InputError
+
+_MOST_CLASSES = 10
+_MOSTLY_NUMBERS = 0.75
+
+
+def looks_measured(column: SheetColumn) -> bool:
+    """Tell whether a column holds so many different numbers that they are no classes."""
+    known = column.numbers.known
+    return len(np.unique(known)) > _MOST_CLASSES and len(known) >= _MOSTLY_NUMBERS * len(column.filled)
+
+
+def is_a_measurement(sheet: Sheet, header: str) -> bool:
+    """Tell whether the outcome is a measurement: because the user says so, or else by its values."""
+    stated = sheet.statement(header).kind
+    if sheet.settings.positive is not None or stated not in (None, "number"):
+        return False
+    column = sheet.table[header]
+    return looks_measured(column) or (stated == "number" and len(np.unique(column.numbers.known)) > 2)
+
+
+def refuse_a_censored_time(sheet: Sheet, header: str) -> None:
+    """Raise InputError for a survival time, unless the user has said that it is a plain number."""
+    if sheet.statement(header).kind or not header_cues.says_time_to_event(header, unit_in_header(header)):
+        return
+    raise InputError(
+        f"'{header}' seems to hold times to an event. Taken as a measurement, a patient who is well at the "
+        "last contact would count as having had the event then. Make the column that says who had the event "
+        "the outcome, and this one the time. Name them in table.outcome (--outcome) and table.time (--time). "
+        f'If every patient did reach the event, say --column "{header}: number".'
+    )
+
+
+def read_measurements(sheet: Sheet, header: str, wanted_unit: str = "") -> tuple[np.ndarray, str]:
+    """Give each row's value, or NaN, and their unit. That is `wanted_unit`, if a model has one."""
+    statement = sheet.statement(header)
+    unit = statement.unit or closing_unit(header)
+    if unit and wanted_unit and not are_convertible(unit, wanted_unit):
+        raise InputError(f"The model predicts a value in {wanted_unit}, but '{header}' is in {unit}.")
+    meaning = ColumnMeaning(
+        header=header, name="", role="outcome", kind="number", unit=unit, factor=statement.factor
+    )
+    values = read_column(sheet, meaning, Learnt(unit=wanted_unit or None))
+    return np.where(np.isfinite(values), values, np.nan), wanted_unit or unit or ""
