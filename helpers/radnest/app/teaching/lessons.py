@@ -44,7 +44,7 @@ def read_lessons() -> list[Lesson]:
 def book() -> Book:
     """Give what the notebook of lessons shows."""
     chapters = {lesson.name: Chapter(lesson.label, partial(_draw, lesson)) for lesson in read_lessons()}
-    return Book("Radiomics in nine short lessons", "lesson", chapters)
+    return Book("Radiomics in ten short lessons", "lesson", chapters)
 
 
 def printed(workers: Workers, form: Form, shelf: StudyShelf) -> Iterator[Screen]:

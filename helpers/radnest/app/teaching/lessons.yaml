@@ -233,3 +233,32 @@ shap_values:
     Not on this evidence. Here the dose does nothing at all, yet the more closely it goes with size, the
     more credit it gets. SHAP explains the model, not the tumour. Only a study designed for it can tell what
     a change of dose would do.
+
+censoring:
+  label: Censoring
+  title: Patients who have not progressed yet
+  question: A patient is well after one year, and the study closes. Is that a success?
+  explanation:
+    - >-
+      A patient whose follow-up ends before any progression is <b>censored</b>. You could count such patients
+      as cured, or leave them out. <b>Kaplan-Meier</b> does neither: it counts each for as long as they were
+      followed. Here the patients are invented, so we also know what happened afterwards.
+    - >-
+      A feature can give away the year of treatment, as when scanners improve. The <b>AUC</b> compares
+      patients who were seen to progress with all the others. <b>Harrell's C</b> compares each only with
+      those who were still followed, and well, at that time. For both, 0.5 is a coin toss.
+  tasks:
+    - >-
+      Which way gives too low a risk, and which too high? Go from 1 year since treatment to 8.
+    - >-
+      The feature says nothing about the tumour. Which of its two scores shows that? Try a few draws.
+    - >-
+      Let follow-up also end just before progression. Can Kaplan-Meier still find the truth?
+  check: >-
+    “We left out patients who were well but had under five years of follow-up. Of the rest, 55% progressed
+    within five years.” What do you tell your next patient?
+  answer: >-
+    That the risk is probably lower. Of the patients treated lately, those who progressed were kept and those
+    who did well were not. Ask for the Kaplan-Meier curve, and for why patients were lost: it is right only
+    if they fare like those who stayed. In radnest, choose a time to an event as the outcome when follow-up
+    differs between patients.

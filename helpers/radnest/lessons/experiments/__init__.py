@@ -1,4 +1,4 @@
-"""The experiments of the nine lessons. Each has a module, which is imported only when its lesson is opened.
+"""The experiments of the ten lessons. Each has a module, which is imported only when its lesson is opened.
 
 They share `experiment` (what each must offer), `cohorts` and `tumours` (invented data), `own_data` (the
 user's data) and `quick_model` (nested validation that takes a second).
@@ -19,6 +19,7 @@ _CLASS_IN_MODULE = {
     "luck": "LuckExperiment",
     "thresholds": "ThresholdsExperiment",
     "shap_values": "ShapExperiment",
+    "censoring": "CensoringExperiment",
 }
 NAMES = tuple(_CLASS_IN_MODULE)
 """The lessons in their order. Each is named as its module is."""
