@@ -225,7 +225,13 @@ SCHEDULER = UserOption("scheduler", "Work on this Dask cluster.", "ADDRESS")
 
 # The examples
 
-EXAMPLE = UserOption("example", "synthetic, sarcoma or meningioma.", "NAME", default="synthetic")
+EXAMPLE = UserOption(
+    "example",
+    "synthetic, sarcoma or meningioma (yes or no), synthetic-time (a time to an event) or "
+    "synthetic-measurement.",
+    "NAME",
+    default="synthetic",
+)
 PATIENTS = UserOption(
     "patients", "The size of the synthetic cohort.", "N", int, default=120, minimum=1, maximum=5000
 )

@@ -17,7 +17,15 @@ from radnest.protocol.typed import split_entries
 from radnest.study.options import apply_options
 from radnest.study.study import Study
 
-Data = Literal["as last time", "my own files", "synthetic example", "sarcoma example", "meningioma example"]
+Data = Literal[
+    "as last time",
+    "my own files",
+    "synthetic example",
+    "synthetic-time example",
+    "synthetic-measurement example",
+    "sarcoma example",
+    "meningioma example",
+]
 
 _OPTIONS_IN_FORMS = (
     options.PRESET,
@@ -71,7 +79,8 @@ class Form(_OptionFields, frozen=True, str_strip_whitespace=True):
     data: Data = Field(
         default="as last time",
         description="What to work on: `my own files`, or the `synthetic example`, `sarcoma example` or "
-        "`meningioma example`.",
+        "`meningioma example`. The `synthetic-time example` predicts a time to an event, and the "
+        "`synthetic-measurement example` a measurement.",
     )
     study_folder: str = Field(
         default="", description="A name for the study. Empty: the one you last worked on."

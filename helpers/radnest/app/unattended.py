@@ -65,7 +65,7 @@ def run(notebook: str, form: Form, shelf: StudyShelf) -> None:
         findings = running.finish_study(workers, path, until)
     else:
         findings = running.run_study(workers, path, until, form.redraw_split)
-    parts = [piece("synthetic")] if Study(path, workers).inputs.example == "synthetic" else []
+    parts = [piece("synthetic")] if Study(path, workers).inputs.is_synthetic_example else []
     if starts_studies:
         parts += _prepared(workers, path, findings["prepare"])
     if until == "extract":

@@ -139,7 +139,7 @@ def follow_up(patient: SyntheticPatient, needed_months: float = 12) -> SheetCell
     A few patients are lost within a year. The rest are followed for longer than `needed_months`.
     """
     random = patient.random("course")
-    months = _draw_months_followed(random, needed_months)
+    months = draw_months_followed(random, needed_months)
     rate = _draw_rate_of_change(random, patient.response_log_odds)
     relative_change = max(rate * math.log(months), _GREATEST_SHRINKAGE)
     last_seen = patient.date_after(months)
@@ -179,7 +179,7 @@ def yes_or_no(answer: bool) -> str:
     return "no"
 
 
-def _draw_months_followed(random: np.random.Generator, needed_months: float) -> float:
+def draw_months_followed(random: np.random.Generator, needed_months: float = 12) -> float:
     """Draw the months from the treatment to the last scan."""
     if random.random() < _FRACTION_LOST:
         return random.uniform(4, 10)

@@ -9,11 +9,19 @@ import pandas as pd
 from radnest.errors import InputError, listing
 from radnest.examples import public
 from radnest.examples.synthetic import NEW_SCANS, NEW_TABLE, write_cohort
-from radnest.examples.synthetic_settings import extras_needed, suggest_settings
+from radnest.examples.synthetic_settings import (
+    OUTCOME_BY_EXAMPLE,
+    TIME_EXAMPLE,
+    extras_needed,
+    suggest_settings,
+)
 from radnest.protocol import Protocol
+from radnest.protocol.files import preset_settings
 from radnest.study.study import Study
 
-EXAMPLES = ("synthetic", *public.NAMES)
+EXAMPLES = (*OUTCOME_BY_EXAMPLE, *public.NAMES)
+YES_NO_EXAMPLES = ("synthetic", *public.NAMES)
+"""The examples on which the papers' workflows can run."""
 _FOLDER = "example"
 """The folder within a study that holds the example's files."""
 
@@ -24,20 +32,20 @@ def use_example(study: Study, name: str, patients: int = 120) -> None:
     `patients` is the size of the synthetic cohort. A study that has other data is refused.
     """
     if name not in EXAMPLES:
-        raise InputError(f"There is no example called {name}. There are {listing(EXAMPLES)}.")
+        raise InputError(f"There is no example called {name}. There are {listing(EXAMPLES, len(EXAMPLES))}.")
     if study.inputs.table and study.inputs.example != name:
         raise InputError(
             f"{study.folder.path} already holds a study on other data. Give the example its own folder."
         )
     study.save()  # Says so plainly if the folder cannot be written to.
-    if name == "synthetic":
-        _use_synthetic(study, patients)
+    if name in OUTCOME_BY_EXAMPLE:
+        _use_synthetic(study, name, patients)
     else:
         _use_public(study, name)
 
 
 def new_patients_of(study: Path) -> tuple[Path, Path]:
-    """Give where the synthetic example keeps the scans and the sheet of its new patients."""
+    """Give where a synthetic example keeps the scans and the sheet of its new patients."""
     return study / _FOLDER / NEW_SCANS, study / _FOLDER / NEW_TABLE
 
 
@@ -64,8 +72,10 @@ def _use_public(study: Study, name: str) -> None:
     study.inputs = study.inputs.but(example=name, credit=example.credit)
 
 
-def _use_synthetic(study: Study, patients: int) -> None:
+def _use_synthetic(study: Study, name: str, patients: int) -> None:
     """Write the synthetic cohort with all that the study's settings, as they now stand, call for."""
+    if study.inputs.table is None:
+        _define_outcome(study, OUTCOME_BY_EXAMPLE[name])
     _undo_earlier_suggestions(study)
     changes = _set_where_default(study, suggest_settings(study.protocol))
     cohort = write_cohort(
@@ -75,11 +85,24 @@ def _use_synthetic(study: Study, patients: int) -> None:
         progress=partial(study.workers.bar, desc="Making synthetic scans"),
         extras=extras_needed(study.protocol),
         needed_months=study.protocol.endpoint.min_months,
+        serial=name == TIME_EXAMPLE,
     )
     study.use_table(cohort.table)
+    if cohort.volumes:
+        study.use_volumes(cohort.volumes)
     study.add_scans(cohort.scans)
     study.use_second_masks(cohort.second_masks)
-    study.inputs = study.inputs.but(example="synthetic", example_changes=changes)
+    study.inputs = study.inputs.but(example=name, example_changes=changes)
+
+
+def _define_outcome(study: Study, settings: Mapping[str, object]) -> None:
+    """Put an example's outcome in place of the preset's, unless the user has chosen one."""
+    protocol = study.protocol
+    if not settings or protocol.table.outcome:
+        return
+    kind_of_preset = preset_settings(protocol.preset)["endpoint.kind"]
+    if protocol.endpoint.kind in (kind_of_preset, settings["endpoint.kind"]):
+        study.set(settings)
 
 
 def _undo_earlier_suggestions(study: Study) -> None:

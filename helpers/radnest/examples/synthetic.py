@@ -22,6 +22,7 @@ from radnest.examples.patients import (
     invent_patient,
     treatment,
 )
+from radnest.examples.serial_volumes import follow_scan_by_scan
 
 EXTRAS = ("sequences", "second_reader", "site", "semantic", "pathology", "metastases", "survival")
 """What can be added to the plain cohort. The first two are files, and the others are columns."""
@@ -48,6 +49,8 @@ class SyntheticCohort:
     new_table: Path
     second_masks: Path | None
     """The second reader's outlines of the first patients, if they were asked for."""
+    volumes: Path | None
+    """The sheet of serial volumes, if it was asked for."""
 
 
 def write_cohort(
@@ -57,11 +60,13 @@ def write_cohort(
     progress: Callable[[Iterable], Iterable] = iter,
     extras: Collection[str] = (),
     needed_months: float = 12,
+    serial: bool = False,
 ) -> SyntheticCohort:
     """Write a synthetic cohort into `folder`. Images that are already there and undamaged are kept.
 
     The same arguments give the same bytes. `extras`, from `EXTRAS`, add files and columns and change none.
-    All but a few patients are followed for longer than `needed_months`.
+    All but a few patients are followed for longer than `needed_months`. With `serial`, the same patients
+    have another follow-up instead: a volume at every scan, in a sheet of its own, and dates of death.
     """
     unknown = sorted(set(extras) - set(EXTRAS))
     if unknown:
@@ -70,6 +75,9 @@ def write_cohort(
     second_masks = None
     if "second_reader" in extras:
         second_masks = folder / "second_reader"
+    volumes = None
+    if serial:
+        volumes = folder / "volumes.csv"
     sequences = [heads.USUAL_SEQUENCE]
     if "sequences" in extras:
         sequences = list(heads.SEQUENCES)
@@ -79,12 +87,13 @@ def write_cohort(
         new_scans=folder / NEW_SCANS,
         new_table=folder / NEW_TABLE,
         second_masks=second_masks,
+        volumes=volumes,
     )
     treated = [invent_patient(number, seed) for number in range(1, patients + 1)]
     new = invent_new_patients(seed)
 
     folder.mkdir(parents=True, exist_ok=True)
-    _write_readme(folder, seed)
+    _write_readme(folder, seed, serial)
     images: list[Path] = []
     for patient in progress(treated + new):
         if patient in new:
@@ -94,14 +103,14 @@ def write_cohort(
         else:
             images += _write_images(patient, sequences, cohort.scans, None)
     _remove_other_images(folder, set(images))
-    _write_sheet(cohort.table, [_row_after_follow_up(patient, extras, needed_months) for patient in treated])
+    _write_follow_up(cohort, treated, extras, needed_months)
     _write_sheet(cohort.new_table, [_row_at_treatment(patient, extras) for patient in new])
     return cohort
 
 
-def _write_readme(folder: Path, seed: int) -> None:
+def _write_readme(folder: Path, seed: int, serial: bool) -> None:
     environment = Environment(loader=PackageLoader("radnest.examples"), keep_trailing_newline=True)
-    text = environment.get_template("synthetic_readme.txt").render(seed=seed)
+    text = environment.get_template("synthetic_readme.txt").render(seed=seed, serial=serial)
     (folder / "README.txt").write_text(text, encoding="utf-8")
 
 
@@ -109,14 +118,26 @@ def _row_at_treatment(patient: SyntheticPatient, extras: Collection[str]) -> She
     return treatment(patient) | _extra_cells(patient, KNOWN_BEFORE_TREATMENT, extras)
 
 
-def _row_after_follow_up(
-    patient: SyntheticPatient, extras: Collection[str], needed_months: float
-) -> SheetCells:
-    row = _row_at_treatment(patient, extras)
-    row.update(empty_cells(patient))
-    row.update(follow_up(patient, needed_months))
-    row.update(_extra_cells(patient, OUTCOMES, extras))
-    return row
+def _write_follow_up(
+    cohort: SyntheticCohort, treated: list[SyntheticPatient], extras: Collection[str], needed_months: float
+) -> None:
+    """Write the sheet of the treated patients, and that of their serial volumes if the cohort has one."""
+    rows = []
+    scans = []
+    for patient in treated:
+        row = _row_at_treatment(patient, extras)
+        row.update(empty_cells(patient))
+        if cohort.volumes:
+            course = follow_scan_by_scan(patient)
+            row.update(course.cells)
+            scans += course.scans
+        else:
+            row.update(follow_up(patient, needed_months))
+        row.update(_extra_cells(patient, OUTCOMES, extras))
+        rows.append(row)
+    _write_sheet(cohort.table, rows)
+    if cohort.volumes:
+        _write_sheet(cohort.volumes, scans)
 
 
 def _extra_cells(

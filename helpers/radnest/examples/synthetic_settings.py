@@ -3,8 +3,18 @@
 from radnest.examples import heads
 from radnest.examples.extra_columns import KNOWN_BEFORE_TREATMENT, OUTCOMES
 from radnest.examples.patients import invent_patient
+from radnest.examples.serial_volumes import DEATH
 from radnest.protocol import Protocol
 
+TIME_EXAMPLE = "synthetic-time"
+OUTCOME_BY_EXAMPLE: dict[str, dict[str, object]] = {
+    "synthetic": {},
+    TIME_EXAMPLE: {"endpoint.kind": "progression", "table.competing": DEATH},
+    "synthetic-measurement": {"endpoint.kind": "volume-change"},
+}
+"""For each synthetic example, the settings that define its outcome. The first takes the preset's."""
+
+_ENDPOINTS_BEYOND_YES_OR_NO = ("progression", "volume-change", "volume-rate")
 _OUTCOME_BY_PRESET = {"invasion-nomogram": "brain_invasion", "grade-grid": "high_grade"}
 """Where a paper's outcome is a ready column, the synthetic column that stands for it."""
 
@@ -15,7 +25,9 @@ def suggest_settings(protocol: Protocol) -> dict[str, object]:
     The caller leaves alone any of them that the user has set.
     """
     settings: dict[str, object] = {"table.date": "treatment_date"}
-    outcome = protocol.table.outcome or _OUTCOME_BY_PRESET.get(protocol.preset)
+    outcome = protocol.table.outcome
+    if not outcome and protocol.endpoint.kind not in _ENDPOINTS_BEYOND_YES_OR_NO:
+        outcome = _OUTCOME_BY_PRESET.get(protocol.preset)
     if outcome:
         settings["table.outcome"] = outcome
 

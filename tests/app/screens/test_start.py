@@ -51,3 +51,17 @@ def test_the_examples_result_is_two_clicks_away():
     page.press("Try the synthetic example")
     assert "Start training" in page.labels() and "SYNTHETIC" in page.text()
     assert not (page.folder / "model.radnest").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "example"),
+    [("Try a time to an event", "synthetic-time"), ("Try a measurement", "synthetic-measurement")],
+)
+def test_the_examples_of_other_outcomes_are_folded_away(monkeypatch, words, example):
+    page = AppPage()
+    assert words not in page.labels()
+    page.press("Outcomes other than yes or no")
+    started = []
+    monkeypatch.setattr(page.panel, "start", lambda *arguments, then: started.append(arguments[-1]))
+    page.press(words)
+    assert started == [example]

@@ -15,7 +15,7 @@ from radnest.study.study import Study
 def fill_study(workers: Workers, folder: Path, example: str, form: Form) -> None:
     """Give a study an example's files, if one is named, and apply what is filled in of a form.
 
-    The synthetic example is written again after that, since other settings may call for another outcome, more
+    A synthetic example is written again after that, since other settings may call for another outcome, more
     sequences or a second reader.
     """
     study = Study(folder, workers)
@@ -24,8 +24,8 @@ def fill_study(workers: Workers, folder: Path, example: str, form: Form) -> None
         use_example(study, example)
     before = study.protocol
     form.apply_to(study)
-    if study.inputs.example == "synthetic" and study.protocol != before and not form.table:
-        use_example(study, "synthetic")
+    if study.inputs.is_synthetic_example and study.protocol != before and not form.table:
+        use_example(study, study.inputs.example)
     study.save()
 
 

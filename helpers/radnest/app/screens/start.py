@@ -9,7 +9,19 @@ from radnest.app.application import App, Screen
 from radnest.app.itinerary import notebook_for
 from radnest.app.jobs.running import make_example
 from radnest.app.screens.predict.state import begin_predicting
-from radnest.app.widgets.parts import Part, button, card, column, heading, paged, piece, row, said, text
+from radnest.app.widgets.parts import (
+    Part,
+    button,
+    card,
+    column,
+    folded,
+    heading,
+    paged,
+    piece,
+    row,
+    said,
+    text,
+)
 from radnest.study.records.setup import PROTOCOL_FILE
 
 _STUDIES_A_PAGE = 6
@@ -17,6 +29,10 @@ _EXAMPLES = {
     "synthetic": ("Try the synthetic example", "120 invented meningiomas, made on the spot."),
     "sarcoma": ("Try the sarcoma scans", "49 public MRI scans, which are downloaded."),
     "meningioma": ("Try the meningioma table", "A public table of features, which is downloaded."),
+}
+_OTHER_OUTCOMES = {
+    "synthetic-time": ("Try a time to an event", "The invented meningiomas: how long until they progress?"),
+    "synthetic-measurement": ("Try a measurement", "The invented meningiomas: how much do they shrink?"),
 }
 
 
@@ -63,10 +79,15 @@ def _examples(app: App) -> Part:
         app.panel.refuse_if_busy()
         app.panel.start("Getting the example ready", make_example, path, name, then=lambda _: app.open(path))
 
-    lines = []
-    for name, (words, what) in _EXAMPLES.items():
-        lines.append(row(button(words, partial(try_out, name)), said(what, "quiet"), classes="rn-example"))
-    return card(heading("Try an example"), *lines, tone="plain")
+    def offer(examples: dict[str, tuple[str, str]]) -> list[Part]:
+        lines = []
+        for name, (words, what) in examples.items():
+            start = button(words, partial(try_out, name))
+            lines.append(row(start, said(what, "quiet"), classes="rn-example"))
+        return lines
+
+    more = folded("Outcomes other than yes or no", app.memory, partial(offer, _OTHER_OUTCOMES))
+    return card(heading("Try an example"), *offer(_EXAMPLES), more, tone="plain")
 
 
 def _earlier_studies(app: App) -> list[Part]:

@@ -110,10 +110,9 @@ def _choose_workflow(app: App, preset: str) -> None:
     workspace = app.workspace
     before = workspace.study.protocol
     workspace.change(lambda study: study.set(workspace.notes.chosen_for_training, preset))
-    if workspace.study.inputs.example == "synthetic":
-        app.panel.start(
-            "Fitting the example to this workflow", fill_study, workspace.path, "synthetic", Form()
-        )
+    if workspace.study.inputs.is_synthetic_example:
+        example = workspace.study.inputs.example
+        app.panel.start("Fitting the example to this workflow", fill_study, workspace.path, example, Form())
         return
     after = workspace.study.protocol
     if after.endpoint != before.endpoint and not after.table.outcome:

@@ -15,7 +15,7 @@ from radnest.app.teaching.frame import WROTE_TO_DRIVE, prose
 from radnest.app.teaching.jobs import WorkflowRun, run_workflow
 from radnest.app.widgets.parts import Part, button, choice, column, heading, html, piece, row, said
 from radnest.errors import InputError, listing
-from radnest.examples.studies import EXAMPLES
+from radnest.examples.studies import YES_NO_EXAMPLES
 from radnest.lessons.published.layouts import LAYOUTS
 from radnest.protocol.workflows import WORKFLOWS
 from radnest.report.plain_words import plain_sentences
@@ -125,7 +125,7 @@ def _chosen(app: App) -> _Rerun:
 
 def _patients(shelf: StudyShelf, chosen: Path) -> dict[Path, str]:
     """Give the words for each example and each study, by its folder."""
-    words = {shelf.example(name): f"The {name} example" for name in EXAMPLES}
+    words = {shelf.example(name): f"The {name} example" for name in YES_NO_EXAMPLES}
     for folder in [*sorted(shelf.paths()), chosen]:
         words.setdefault(folder, f"My study {folder.name}")
     return words
@@ -133,7 +133,7 @@ def _patients(shelf: StudyShelf, chosen: Path) -> dict[Path, str]:
 
 def _example_in(folder: Path, shelf: StudyShelf) -> str:
     """Give the example whose folder this is, or else empty text."""
-    names = {shelf.example(name): name for name in EXAMPLES}
+    names = {shelf.example(name): name for name in YES_NO_EXAMPLES}
     return names.get(folder, "")
 
 

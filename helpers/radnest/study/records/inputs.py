@@ -109,6 +109,11 @@ class Inputs(BaseModel, frozen=True):
     earlier_results: EarlierResults | None = None
     """What was found of the results that an earlier release made."""
 
+    @property
+    def is_synthetic_example(self) -> bool:
+        """Whether the study runs on one of the synthetic examples."""
+        return self.example.startswith("synthetic")
+
     def but(self, **changes: object) -> Self:
         """Give a copy with these fields changed."""
         return self.model_copy(update=changes)

@@ -154,7 +154,7 @@ class Setup:
     def _write_protocol(self) -> None:
         """Write every setting out. A file that already says the same stays, with the user's comments."""
         text = to_yaml(self.protocol)
-        if self.inputs.example == "synthetic":
+        if self.inputs.is_synthetic_example:
             text = f"{_SYNTHETIC_MARK}\n{text}"
         content = text.encode()
         present = self._folder.read_record(PROTOCOL_FILE) or b""
