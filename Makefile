@@ -1,7 +1,7 @@
 # Each target sets up the environment that it needs, in $(VENV).
 PYTHON ?= python3
 VENV ?= .venv
-TEST_EXTRAS ?= test,lab
+TEST_EXTRAS ?= test,lab,survival-references
 FRONT_END ?=
 CONSTRAINTS ?=
 WORKERS ?= auto

@@ -29,6 +29,12 @@ class Scenario:
     baseline: float = -1.2
 
     def draw(self, random: np.random.Generator, patients: int | None = None) -> Dataset:
+        return self.draw_with_signal(random, patients)[0]
+
+    def draw_with_signal(
+        self, random: np.random.Generator, patients: int | None
+    ) -> tuple[Dataset, np.ndarray]:
+        """Give a table with a yes/no outcome, and the part of each row's log-odds that its features tell."""
         rows, place = patients or self.patients, np.arange(self.width)
         themes, clinical = random.normal(size=(rows, THEMES)), random.normal(size=(rows, CLINICAL))
         loading = np.array([0.9, 0.7, 0.5, 0.8, 0.3])[place % 5]
@@ -48,7 +54,8 @@ class Scenario:
         }
         skewed = np.where(place % 3 == 0, np.exp(image), image)
         features = pd.DataFrame(np.hstack([skewed, clinical]), map(str, range(rows)), list(kinds))
-        return Dataset(features, pd.Series(outcome, features.index, float), record_columns(kinds))
+        data = Dataset(features, pd.Series(outcome, features.index, float), record_columns(kinds))
+        return data, self.strength * signal
 
 
 def train(development: Dataset, protocol: Protocol) -> dict[str, State]:

@@ -147,20 +147,18 @@ def test_a_studys_model_predicts_for_a_table(reported):
     feature_table(5, seed=3).to_csv("new.csv", index=False)
     shown = printed_by("05_predict", study_folder="Reported", table="new.csv")
     for prediction in predict_table(load_model(reported), Path("new.csv")):
-        assert re.search(
-            rf"{prediction.id} \D*{100 * min(max(prediction.probability, 0.01), 0.99):.0f}%", shown
-        )
+        assert re.search(rf"{prediction.id} \D*{100 * min(max(prediction.value, 0.01), 0.99):.0f}%", shown)
 
 
 @pytest.mark.slow
 def test_the_parameters_of_a_prediction_from_scans(trained_folder, small_cohort):
     expected = predict_scans(load_model(trained_folder), small_cohort.new_scans, small_cohort.new_table)[1]
     given = {"model": trained_folder / "model.radnest", "table": small_cohort.new_table}
-    assert f"{expected.id} {expected.probability:.0%}" in printed_by(
+    assert f"{expected.id} {expected.value:.0%}" in printed_by(
         "05_predict", scans=small_cohort.new_scans, **given
     )
 
     folder = shutil.copytree(small_cohort.new_scans / expected.id, Path("new"))
     shutil.copy(small_cohort.scans / "SYNTHETIC-001/T1C.nii.gz", folder / "other.nii.gz")
     one = {"scan": folder, "mask": folder / "mask.nii.gz", "sequence": "T1C", "patient": expected.id}
-    assert f"{expected.probability:.0%} probability" in printed_by("05_predict", **one, **given)
+    assert f"{expected.value:.0%} probability" in printed_by("05_predict", **one, **given)

@@ -103,7 +103,7 @@ def predict(user, small_cohort, study):
     for label, value in zip(FIELDS, row.drop(["id", "treatment_date"]), strict=True):
         user.pick(label, value) if label == "Sex" else user.type(label, value)
     user.wait()
-    user.press("Predict", then=f"{expected.probability:.0%}")
+    user.press("Predict", then=f"{expected.value:.0%}")
     user.shoot("prediction", ".rn-result", 1100)
     _, page = user.download(user.button("Download a page to print"))
     printed = page.read_text(encoding="utf-8")

@@ -24,13 +24,13 @@ def test_the_studys_model_predicts_from_scans_as_it_did(stored, tmp_path):
     found = predict_scans(model, stored / "new_scans", stored / "new.csv")
     assert model.installation_doubts == []
     expected = pd.read_csv(stored / "expected.csv")["probability"]
-    assert [one.probability for one in found] == pytest.approx(list(expected), abs=1e-6)
+    assert [one.value for one in found] == pytest.approx(list(expected), abs=1e-6)
 
 
 def test_each_presets_model_predicts_as_it_did(stored):
     for preset, expected in pd.read_csv(stored / "expected_rows.csv").items():
         found = predict_table(load_model(stored / f"{preset}.radnest"), stored / "rows.csv")
-        assert [one.probability for one in found] == pytest.approx(list(expected), abs=1e-9), preset
+        assert [one.value for one in found] == pytest.approx(list(expected), abs=1e-9), preset
 
 
 @pytest.mark.slow

@@ -110,7 +110,7 @@ def test_the_model_predicts_what_it_did(tmp_path, name):
     folder = stored_study(name, tmp_path)
     predictions = predict_table(load_model(folder, print), sheet_of(folder))
     expected = json.loads((folder / "predicted.json").read_text())
-    assert [prediction.probability for prediction in predictions] == pytest.approx(expected, abs=1e-9)
+    assert [prediction.value for prediction in predictions] == pytest.approx(expected, abs=1e-9)
 
 
 def test_a_run_says_so_first_and_then_leaves_a_sound_study(tmp_path):

@@ -27,7 +27,7 @@ def test_a_batch_a_sheets_row_and_typed_values_agree(model, small_cohort, files)
     row = pd.read_csv(small_cohort.new_table, dtype=str).iloc[1].drop("treatment_date")
     named = predict_one(model, *files, small_cohort.new_table, "SYNTHETIC-NEW-2")
     typed = predict_one(model, *files, row.iloc[::-1].to_dict())
-    assert batch[1].probability == named.probability == typed.probability
+    assert batch[1].value == named.value == typed.value
 
 
 def test_a_scan_is_never_given_another_patients_row(model, small_cohort, files):
@@ -52,7 +52,7 @@ def test_a_sheets_only_row_goes_to_a_plainly_named_scan_but_not_to_another_patie
 
 def test_absent_clinical_values_are_named(model, files):
     prediction = predict_one(model, *files)
-    assert 0 < prediction.probability < 1 and "Missing, and filled in" in " ".join(prediction.doubts)
+    assert 0 < prediction.value < 1 and "Missing, and filled in" in " ".join(prediction.doubts)
     assert "age" not in " ".join(prediction.notes).lower()
 
 

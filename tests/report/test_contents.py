@@ -15,12 +15,8 @@ from scipy.stats import mannwhitneyu
 from sklearn.metrics import roc_auc_score
 
 from radnest.columns import DOSE_CAVEAT
-from radnest.outcomes.yes_no.kind import YesNo
 from radnest.report import contents
 from radnest.report.document.parts import Answer, Paragraph, ReportTable, Section
-from radnest.report.sections.kind import FiguresWithNumbers
-from radnest.report.sections.registry import REPORT_PARTS
-from radnest.report.sections.yes_no.parts import YesNoReportParts
 from radnest.study.study import Study
 from tests.report import studies
 from tests.report.studies import (
@@ -273,32 +269,6 @@ def test_an_added_section_reaches_the_verdict_the_methods_and_the_checklists(mon
     assert "Half the features are fragile." in said["Verdict"]
     assert "Outlines were perturbed." in said["Methods"]
     assert "Yes,See Robustness" in said["Checklists"]
-
-
-def test_another_kind_of_outcome_needs_one_entry_and_gets_none_of_the_yes_no_sections(monkeypatch):
-    class OtherKind(YesNo):
-        name = "other"
-        measure_name = "Index"
-
-    class OtherParts(YesNoReportParts):
-        regression_sections = (lambda evidence: Section("Hazard ratios", []),)
-        appraisal_sections = ()
-
-        def performance_figures(self, evidence):
-            return FiguresWithNumbers([], {})
-
-    monkeypatch.setitem(REPORT_PARTS, OtherKind.name, OtherParts())
-    evidence = studies.evidence_of(studies.full())
-    card = evidence.model.card.model_copy(update={"outcome_kind": OtherKind(evidence.outcome_kind.labels)})
-    document = contents.study_report(replace(evidence, model=replace(evidence.model, card=card)))
-
-    said = {section.title: words_of(section) for section in document.sections}
-    assert list(said)[:5] == ["Verdict", "Patients", "Performance", "Hazard ratios", "Features"]
-    assert not {"Confounding", "Sample size"} & set(said)
-    assert not {"roc", "calibration", "decision_curve", "confusion"} & set(document.labels)
-    for title in ("Subgroups", "Comparison with simpler models"):
-        assert "Index" in said[title] and "AUC" not in said[title]
-    assert "A nested Index is the mean" in said["Methods"]
 
 
 def test_table_1_keeps_a_predictor_called_site_and_counts_upwards(tmp_path):

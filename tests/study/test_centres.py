@@ -64,8 +64,8 @@ def test_a_prediction_needs_a_site_that_the_model_knows(harmonised):
         for site in (*({"Hospital": name} for name in ("St Anne", "ST. ANNE", "South", "West")), {})
     )
     assert known.reliable and spelt.reliable
-    assert known.probability == spelt.probability != other.probability
-    assert new.probability == none.probability != known.probability
+    assert known.value == spelt.value != other.value
+    assert new.value == none.value != known.value
     assert (
         "'west' is new to the model" in new.doubts[0]
         and "No site is given under 'Hospital'" in none.doubts[0]

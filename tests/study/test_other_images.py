@@ -125,7 +125,7 @@ def test_prediction_checks_the_models_sequences(original, tmp_path):
     with pytest.raises(InputError, match="no series called T2"):
         predict_one(model, files, files)
     renamed = predict_one(model.reading(sequence="T2=flair"), files, files)
-    assert renamed.probability == usual.probability
+    assert renamed.value == usual.value
     assert "T2: The scan is called flair, but the model learnt from T2." in renamed.doubts
 
 

@@ -114,7 +114,7 @@ def test_a_table_with_any_names_runs_and_says_what_was_skipped(preset, tmp_path,
     study, findings = run(tmp_path, preset, sheet, {"split.test_share": 0}, "explain")
     model = load_model(study.folder.path)
     assert model.card.validation.beats_chance
-    assert np.isfinite([one.probability for one in predict_table(model, tmp_path / "sheet.csv")]).all()
+    assert np.isfinite([one.value for one in predict_table(model, tmp_path / "sheet.csv")]).all()
     notes = " ".join(findings["train"])
     assert ("Skipped, since the study lacks the columns" in notes) == (
         "nomogram" in study.protocol.model.named
@@ -153,6 +153,6 @@ def test_raw_scans_give_the_prediction_that_their_features_gave(preset, tmp_path
     scans = tmp_path / "new"
     for name in features.index[:2]:
         shutil.copytree(study.folder.path / "example/scans" / name, scans / name)
-    found = {one.id: one.probability for one in predict_scans(model, scans, study.table_path)}
+    found = {one.id: one.value for one in predict_scans(model, scans, study.table_path)}
     expected = model.predictor.predict(features[:2])
     assert [found[name] for name in features.index[:2]] == pytest.approx(expected, abs=1e-9)

@@ -1,10 +1,14 @@
 # The words that a step explains, in this order.
 steps:
   columns: [Predictor, Leak, Test set, Size class]
-  outcome: [Outcome, Event]
+  outcome: [Outcome, Event, Censored, Competing event, Horizon]
   train: [Predictor, Test set, Cross-validation, Nested, Repeats]
-  results: [AUC, 95% interval, Event, Cross-validation, Nested, Test set, Threshold, Steady, Classifier, Image feature,
+  results of yes_no: [AUC, 95% interval, Event, Cross-validation, Nested, Test set, Threshold, Steady, Classifier, Image feature,
     Tables 2 and 3]
+  results of time_to_event: [C-index, 95% interval, Censored, Horizon, Risk group, Cross-validation, Nested, Test set,
+    Steady, Cox regression, Image feature, Tables 2 and 3]
+  results of measurement: [R², 95% interval, Prediction interval, Cross-validation, Nested, Test set, Steady,
+    Ridge and elastic net, Image feature, Tables 2 and 3]
 
 meanings:
   Predictor: Something that is known before treatment, and that the model may use, such as the age.
@@ -12,8 +16,24 @@ meanings:
     A column that gives the outcome away, because it was recorded after treatment. It makes a model look good,
     but the next patient will not have it yet.
   Size class: It is 1 for a tumour of under 4 cm³, 2 from 4 to 10 cm³, and 3 above that.
-  Outcome: What became of each patient. Here it has two values, such as progression and no progression.
-  Event: The one of the two outcomes whose probability the model gives. It may be the good one or the bad one.
+  Outcome: What became of each patient. It is a yes or a no, the time until an event, or a measurement.
+  Event: The outcome whose probability or risk the model gives. It may be a good one or a bad one.
+  Censored: Without the event when last seen. Such a patient counts for as long as they were followed, and no longer.
+  Competing event: >-
+    Something after which the event cannot happen, as death prevents a later progression. To treat it as censoring
+    would make the risks too high.
+  Horizon: The time by which the risk is predicted, such as 24 months after treatment.
+  Risk group: The half of the patients with the higher predicted risks, or the half with the lower.
+  C-index: >-
+    Take two patients, of whom one is known to have had the event sooner. The C-index is how often the model gives
+    that one the higher risk: 0.5 is a coin toss, and 1 is perfect.
+  Cox regression: >-
+    The usual model for a time to an event. “Ridge” keeps every predictor with restraint, and “elastic net” keeps a few.
+  R²: >-
+    The fraction of the differences between patients that the predictions account for. 0 is no better than giving
+    everyone the mean, and 1 is perfect. Below 0 is worse than the mean.
+  Prediction interval: The range in which the true value lies for about 19 in 20 new patients.
+  Ridge and elastic net: Two restrained regressions. The first keeps every predictor, and the second keeps a few.
   Image feature: A number that is measured within the outline, and describes its shape, brightness or texture.
   Test set: Patients who are set aside at the start, and whom the finished model is tried on.
   Cross-validation: >-
@@ -30,7 +50,7 @@ meanings:
   Threshold: The probability from which the event is the predicted class.
   Steady: >-
     Some outlines are redrawn slightly, as a colleague might draw them. The model counts as steady if that changes
-    the predicted class in at most a fifth of the tries. Single probabilities can still move far.
+    the predicted class, or moves a value markedly, in at most a fifth of the tries. Single predictions can still move far.
   Classifier: >-
     A method of turning predictors into a probability, such as logistic regression. "By SGD" (stochastic gradient
     descent) is another way of fitting that.

@@ -5,6 +5,7 @@ from typing import Literal
 
 from radnest.app.background.questions import NotReadyError
 from radnest.app.jobs.standing import Outlines
+from radnest.app.sheets.outcome_source import awaits_the_time
 from radnest.app.sheets.questions import asks_for_an_outcome, is_about_the_outcome
 from radnest.app.workspace import Workspace
 from radnest.errors import InputError
@@ -84,6 +85,8 @@ def _sheet(step: str, workspace: Workspace) -> StepState:
         return "done" if all(about_the_outcome) else "attention"
     if inspection.cohort is None or any(map(asks_for_an_outcome, inspection.questions)):
         return "open"
+    if awaits_the_time(inspection, workspace.memory):
+        return "open"
     if any(about_the_outcome):
         return "attention"
-    return "done" if inspection.cohort.rows["outcome"].nunique() > 1 else "open"
+    return "done" if inspection.cohort.outcomes_differ else "open"

@@ -75,6 +75,11 @@ class Cohort:
     """Each follow-up scan's `months` and relative `change` in volume, under its row's name."""
 
     @property
+    def outcomes_differ(self) -> bool:
+        """Whether there is anything to predict: not everyone with an outcome has the same."""
+        return len(self.rows[list(self.outcome_kind.columns)].dropna().drop_duplicates()) > 1
+
+    @property
     def left_out(self) -> dict[str, str]:
         """The reason for each column that is not a predictor."""
         unused = [meaning for meaning in self.dictionary if meaning.role != "predictor"]

@@ -170,6 +170,11 @@ class OutcomeKind(ABC):
         """Words for one prediction, such as "probability of “Responder”"."""
 
     @property
+    def with_unit(self) -> str:
+        """The `target` with its unit, if it has one that its name does not show."""
+        return self.target
+
+    @property
     def sides(self) -> tuple[str, ...]:
         """Words for low and for high predictions. They name the predicted classes, if those are shown."""
         return self.labels

@@ -17,9 +17,9 @@ def test_the_threshold_is_moved_with_a_slider_and_every_rule_can_be_chosen(small
     page.slide("Shortest follow-up", 40)
     too_short = page.study.cohort().rows["outcome"].isna().sum()
     assert too_short > 1 and f"Left out, {too_short} rows" in page.text()
-    for rule, _ in page.control(widgets.Dropdown, "Response is").options:
-        page.pick("Response is", rule)
-        assert page.picked("Response is") == rule and "cannot be" not in page.text()
+    for rule, _ in page.control(widgets.Dropdown, "The outcome is").options:
+        page.pick("The outcome is", rule)
+        assert page.picked("The outcome is") == rule and "cannot be" not in page.text()
 
 
 def test_a_column_that_the_outcome_needs_is_offered_and_named_by_its_label(small_cohort):

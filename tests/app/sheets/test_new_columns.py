@@ -48,7 +48,7 @@ def expected(model_file):
         "Ergebnis": mine["y"].map({1: "Rezidiv", 0: "stabil"}),
     }
     pd.DataFrame(own_way).to_csv("mine.csv", index=False)
-    return [one.probability for one in predict_table(load_model(model_file), Path("as_in_the_study.csv"))]
+    return [one.value for one in predict_table(load_model(model_file), Path("as_in_the_study.csv"))]
 
 
 def match_the_columns(page):

@@ -1,8 +1,7 @@
 import numpy as np
-import pandas as pd
 import pytest
 
-from radnest.report.figures.robustness import robustness_figure
+from radnest.report.figures.robustness import RedrawnPredictions, robustness_figure
 from radnest.report.figures.style import as_png
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -10,8 +9,10 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWar
 
 def test_every_icc_is_drawn_and_a_changed_class_is_set_apart():
     groups = {"Texture": np.array([-0.3, 0.5, 0.9]), "Shape": np.array([0.8])}
-    predictions = pd.DataFrame({"probability_as_drawn": [0.2, 0.4, 0.8], "probability": [0.3, 0.6, 0.7]})
-    left, right = robustness_figure(groups, [0.75], predictions, threshold=0.5).axes
+    predictions = RedrawnPredictions(
+        np.array([0.2, 0.4, 0.8]), np.array([0.3, 0.6, 0.7]), np.array([False, True, False]), 0.5
+    )
+    left, right = robustness_figure(groups, [0.75], predictions).axes
     assert [label.get_text() for label in left.get_yticklabels()] == ["Texture (3)", "Shape (1)"]
     assert [list(strip.get_offsets()[:, 0]) for strip in left.collections] == [[0, 0.5, 0.9], [0.8]]
     assert right.collections[1].get_offsets().tolist() == [[0.4, 0.6]]
@@ -19,5 +20,5 @@ def test_every_icc_is_drawn_and_a_changed_class_is_set_apart():
 
 @pytest.mark.parametrize("groups", [{}, {"Shape": np.array([np.nan])}])
 def test_it_is_drawn_even_if_no_icc_is_known(groups):
-    predictions = pd.DataFrame({"probability_as_drawn": [0.2], "probability": [0.3]})
-    assert as_png(robustness_figure(groups, [0.75], predictions, threshold=0.5), dpi=30)
+    predictions = RedrawnPredictions(np.array([0.2]), np.array([0.3]), np.array([False]), 0.5)
+    assert as_png(robustness_figure(groups, [0.75], predictions), dpi=30)

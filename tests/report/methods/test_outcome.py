@@ -1,5 +1,6 @@
 import pytest
 
+from radnest.outcomes.yes_no.kind import YesNo
 from radnest.protocol import Protocol
 from radnest.report.methods.outcome import outcome_methods
 
@@ -16,4 +17,4 @@ from radnest.report.methods.outcome import outcome_methods
     ],
 )
 def test_each_endpoint_is_stated(endpoint, words):
-    assert words in outcome_methods(Protocol.from_settings({"endpoint": endpoint}), ("no", "yes"))
+    assert words in outcome_methods(Protocol.from_settings({"endpoint": endpoint}), YesNo(("no", "yes")))

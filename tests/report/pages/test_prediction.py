@@ -58,7 +58,7 @@ def test_the_probability_is_shown_as_people_beside_the_studys_rate(view, probabi
 def test_the_screen_has_the_outline_the_spread_and_each_reason_with_its_meaning(view):
     html = prediction_fragment(view)
     text = words(html)
-    assert f"{view.prediction.probability:.0%} probability of “Responder”" in text
+    assert f"{view.prediction.value:.0%} probability of “Responder”" in text
     assert f"runs from {view.spread.low:.0%} to {view.spread.high:.0%}" in text
     assert "trained on patients like this one" in text and html.count("<image") == 3
     assert len(view.reasons) == 6

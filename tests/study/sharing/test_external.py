@@ -66,7 +66,7 @@ def test_a_new_cohort_is_scored_by_the_unchanged_model(study, tmp_path):
     model, known = load_model(study), table.Result.notna()
     table.drop(columns=["Result", "Code"]).to_csv(tmp_path / "blind.csv", index=False)
     blind = [
-        one.probability
+        one.value
         for one, kept in zip(predict_table(model, tmp_path / "blind.csv"), known, strict=True)
         if kept
     ]

@@ -147,7 +147,7 @@ def test_the_model_still_finds_the_usual_structures_and_knows_its_sequence(study
     assert model.protocol.scans.structure == ("GTV", "TV_2")
     assert model.card.sequences == {"": ["T1"]}
     files = study.folder.path.parent / "Zqxscans/7734102"
-    assert 0 < predict_one(model, files, files, {"age": 50, "histology": "typical"}).probability < 1
+    assert 0 < predict_one(model, files, files, {"age": 50, "histology": "typical"}).value < 1
 
 
 def test_the_results_zip_holds_study_ids_and_nothing_else_that_was_planted(study, ids_identify):

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from radnest.app.widgets.parts import ScreenFigure
-from radnest.cohort.counting import A_COPY
 from radnest.cohort.inspection import Inspection, inspect_study
 from radnest.cohort.sheets import OpenedFiles
 from radnest.errors import InputError, listing
@@ -16,7 +14,6 @@ from radnest.imaging.files.second_outlines import find_outlines
 from radnest.protocol import Protocol
 from radnest.report.plain_words import plain
 from radnest.study.parallel import Workers
-from radnest.study.records.patients import is_synthetic
 from radnest.study.records.scan_files import PatientFiles, ScanRecord
 from radnest.study.study import Study
 
@@ -99,17 +96,3 @@ def check_protocol(workers: Workers, path: Path) -> Protocol:
     from radnest.study.sharing.bundle import read_shared_protocol
 
     return read_shared_protocol(path)
-
-
-def draw_follow_up(workers: Workers, folder: Path) -> ScreenFigure | None:
-    """Draw each tumour's change in volume against its follow-up, if the sheet gives those."""
-    from radnest.report.figures.style import as_png, mark_if_synthetic
-    from radnest.report.figures.yes_no.endpoint import endpoint_figure
-
-    study = Study(folder, workers)
-    cohort = study.draft()
-    table = cohort.follow_up[cohort.rows["reason"] != A_COPY]
-    if table["volume_change"].isna().all():
-        return None
-    figure = mark_if_synthetic(endpoint_figure(table, study.protocol.endpoint), is_synthetic(table.index))
-    return ScreenFigure(as_png(figure, dpi=130), "Each tumour's change in volume against its follow-up", 640)

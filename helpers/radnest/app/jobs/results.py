@@ -23,13 +23,17 @@ _LEADING_FEATURES = 6
 _UNBROKEN_TO = "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"
 _FIGURES = {
     "roc": "ROC curve",
+    "risk_groups": "Time to the event by risk group",
     "calibration": "Calibration",
+    "intervals": "Prediction intervals",
     "beeswarm": "What sways each prediction (SHAP)",
     "stability": "How steadily features were selected",
     "models": "All models side by side",
     "decision_curve": "Decision curve",
     "confusion": "Predicted and true classes",
     "robustness": "Other outlines",
+    "kaplan_meier": "Time to the event, in everyone",
+    "volumes": "Volumes in follow-up",
     "flow": "Patient flow",
 }
 
@@ -60,6 +64,9 @@ class LeadingFeature:
 class Results:
     """This is what the screens show of a trained study. The last fields are empty until it is explained."""
 
+    kind: str
+    """The name of the kind of outcome."""
+    pointing_to: str
     card: VerdictCard
     deciding: ValidationEstimate
     nested: ValidationEstimate
@@ -98,6 +105,8 @@ def read_results(workers: Workers, path: Path) -> Results:
 
     made = {name for step in ("explain", "report") for name in folder.checksums(step)}
     return Results(
+        kind=kind.name,
+        pointing_to=kind.pointing_to,
         card=verdict_card(model, comparisons, sample_sizes, _table_if_made(folder, "outlines")),
         deciding=validation.deciding,
         nested=validation.estimates[0],
@@ -147,7 +156,7 @@ def _models_by_features(performance: pd.DataFrame, measure: str) -> pd.DataFrame
     for _, row in performance[is_compared & (performance["split"] == "nested")].iterrows():
         by_model = cells.setdefault(capital(feature_set_name(row["feature_set"])), {})
         by_model[classifier_name(row["classifier"])] = estimate(row, measure).replace(" to ", _UNBROKEN_TO)
-    return pd.DataFrame(cells).fillna("").rename_axis("Classifier").reset_index()
+    return pd.DataFrame(cells).fillna("").rename_axis("Model").reset_index()
 
 
 def _leading_features(leading: pd.DataFrame, model: FrozenModel) -> list[LeadingFeature]:

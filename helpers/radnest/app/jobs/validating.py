@@ -10,6 +10,7 @@ import pandas as pd
 
 from radnest.app.jobs.predicting import ChosenModel
 from radnest.app.jobs.results import Interval
+from radnest.app.main_figures import MAIN_FIGURES, MainFigures
 from radnest.app.widgets.parts import ScreenFigure
 from radnest.cohort.new_patients import NewSheets
 from radnest.model.lesions import ConfirmedMatch
@@ -23,7 +24,6 @@ from radnest.study.parallel import Workers
 if TYPE_CHECKING:
     from radnest.report.external import ExternalValidation
 
-_CURVES = {"roc": "ROC curve", "calibration": "Calibration"}
 _CURVE_WIDTH = 440
 _DOWNLOADS = ("report.html", "report.docx", "results/predictions.csv")
 
@@ -48,6 +48,7 @@ class ShownValidation:
     card: VerdictCard
     deciding: CohortEstimate
     intervals: list[Interval]
+    main_figures: MainFigures
     curves: list[ScreenFigure]
     calibration: str
     measures: pd.DataFrame
@@ -105,7 +106,7 @@ def _shown(validation: "ExternalValidation", folder: Path) -> ShownValidation:
     value, low, high = (validation.measures[kind.measure + ending] for ending in ("", "_low", "_high"))
     own = validation.model.card.validation.deciding
     curves = []
-    for name, title in _CURVES.items():
+    for name, title in MAIN_FIGURES[kind.name].titles.items():
         figure = folder / f"results/{name}.png"
         if figure.exists():
             curves.append(ScreenFigure.shrunk(figure.read_bytes(), title, _CURVE_WIDTH))
@@ -116,6 +117,7 @@ def _shown(validation: "ExternalValidation", folder: Path) -> ShownValidation:
             Interval("In your patients", value, low, high, is_the_verdict=True),
             Interval(f"In its own study ({own.size})", own.value, own.low, own.high),
         ],
+        main_figures=MAIN_FIGURES[kind.name],
         curves=curves,
         calibration=validation.parts.describe_calibration(validation.measures),
         measures=measures_table(validation.performance, kind),

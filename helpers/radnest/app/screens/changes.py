@@ -10,6 +10,9 @@ from radnest.protocol import Protocol, from_yaml
 _WORDS = {
     "table.outcome": "the outcome",
     "table.positive": "the outcome",
+    "table.time": "the outcome",
+    "table.time_unit": "the outcome",
+    "table.competing": "the outcome",
     "table.outcome_names": "the outcome's name",
     "endpoint": "the outcome",
     "table": "the columns",

@@ -1,6 +1,5 @@
 """This screen settles what is to be predicted, and shows at once whom that counts as what."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,55 +7,40 @@ import pandas as pd
 
 from radnest.app.application import App, Screen
 from radnest.app.glossary import glossary_for
-from radnest.app.jobs.intake import draw_follow_up
+from radnest.app.jobs.follow_up import draw_follow_up
 from radnest.app.screens.columns import editor_for
+from radnest.app.screens.outcome_rules import follow_up_columns, horizon_controls, rule_controls
 from radnest.app.sheets.column_rows import column_controls
 from radnest.app.sheets.editor import SheetEditor
-from radnest.app.sheets.headers import header_lines, serial_volume_lines
 from radnest.app.sheets.outcome_names import name_fields, use_typed_names
+from radnest.app.sheets.outcome_source import (
+    SOURCE,
+    SOURCES,
+    OutcomeSource,
+    awaits_the_time,
+    source_of_outcome,
+)
 from radnest.app.sheets.questions import asks_for_an_outcome, question_cards
-from radnest.app.sheets.settings import outcome_header, setting_controls
+from radnest.app.sheets.settings import outcome_header, ready_outcome_controls
 from radnest.app.sheets.study_columns import leak_warnings
 from radnest.app.sheets.undoing import undo_line
 from radnest.app.sheets.values import outcome_value_controls
-from radnest.app.widgets.parts import (
-    Part,
-    button,
-    choice,
-    column,
-    folded,
-    heading,
-    picture,
-    piece,
-    row,
-    said,
-    slider,
-)
+from radnest.app.widgets.parts import Part, button, choice, column, folded, heading, picture, piece, row, said
 from radnest.cohort.counting import A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE
-from radnest.cohort.endpoints.rules import limit
 from radnest.cohort.loading import Cohort
 from radnest.errors import InputError, counted, listing
-from radnest.protocol.cohort import EndpointSettings
-from radnest.report.plain_words import plain, settings_named
+from radnest.learning.dataset import number_patients
+from radnest.report.plain_words import plain, plain_sentences, settings_named
+from radnest.report.words import capital
 
-_SOURCES = {False: "A column that says yes or no", True: "The follow-up: volumes, or new metastases"}
-_RULES = {
-    "log-rate": "Shrinkage that allows for the length of follow-up",
-    "change": "Shrinkage at the last scan",
-    "horizon": "Shrinkage at a fixed time",
-    "rano": "RANO class",
-    "velocity": "New metastases a year",
-}
-_RANO = {"partial": "Partial response (−50%)", "minor": "Minor response (−25%)", "stable": "Stable disease"}
-_ABOUT_THE_LOG_RATE = (
-    "Someone who was followed for longer must have shrunk more. The rule starts at our reading of the Gamma "
-    "Knife paper's: half the volume gone at four years. Set what counts as a response for you."
-)
 _SOURCES_TITLE = "Your columns for the follow-up"
+_ABOUT_TIMES = (
+    "Give the time from treatment to the event or, for those without it, to the last contact. They then "
+    "count for as long as they were followed, and never as cured. Dates will do too, if the treatment date "
+    "is known."
+)
+_READY_SETTINGS = ("outcome", "positive", "time", "time_unit", "competing")
 _MANY_LEFT_OUT = 0.25
-_USUAL_MONTHS = 48
-_COLUMNS_FOR_VOLUMES = ("initial_volume_cm3", "last_volume_cm3")
-_COLUMNS_FOR_TIME = ("treatment_date", "last_follow_up_date", "follow_up_months")
 
 
 def draw(app: App) -> Screen:
@@ -64,36 +48,30 @@ def draw(app: App) -> Screen:
     editor = editor_for(app)
     inspection = editor.inspection
     cohort = inspection.cohort
-    is_derived = _is_derived(editor)
+    source = source_of_outcome(inspection, editor.memory)
+    is_derived = source == "follow-up"
 
-    def choose_source(from_follow_up: bool) -> None:
-        editor.memory["from follow-up"] = from_follow_up
-        if from_follow_up and editor.settings.outcome:
-            editor.memory["ready outcome"] = {
-                "outcome": editor.settings.outcome,
-                "positive": editor.settings.positive,
-            }
-            editor.change_settings(outcome=None, positive=None)
-        elif not from_follow_up and "ready outcome" in editor.memory:
-            editor.change_settings(**editor.memory.pop("ready outcome"))
-
-    controls = [choice("The outcome comes from", _SOURCES, is_derived, choose_source)]
-    controls += _rule(app, editor) if is_derived else _ready_column(editor)
+    controls = [
+        choice("The outcome comes from", SOURCES, source, partial(_choose_source, app, editor, source))
+    ]
+    controls += rule_controls(app, editor) if is_derived else _ready_column(app, editor, source)
     if is_derived and (cohort is None or cohort.rows["outcome"].isna().all()):
         editor.memory["naming the follow-up"] = True  # The lists then stay where the user is working on them.
     is_naming = is_derived and editor.memory.get("naming the follow-up", False)
     if is_naming:
-        controls += [heading(_SOURCES_TITLE), *_sources(app, editor)]
+        controls += [heading(_SOURCES_TITLE), *follow_up_columns(app, editor)]
     questions = [question for question in inspection.questions if not asks_for_an_outcome(question)]
     is_chosen = cohort is not None and (is_derived or bool(editor.settings.outcome))
-    if _awaits_the_event(editor):
+    if _awaits_the_event(editor, source) or awaits_the_time(inspection, editor.memory):
         questions, is_chosen = [], False
 
     def go_on() -> None:
-        if not is_chosen or cohort is None or cohort.rows["outcome"].nunique() < 2:
-            raise InputError("Choose an outcome that some patients have and others have not.")
-        if inspection.questions:
+        if awaits_the_time(inspection, editor.memory):
+            raise InputError("Choose the event's column, and the column with its time.")
+        if is_chosen and questions:
             raise InputError("Answer the questions above first.")
+        if not is_chosen or cohort is None or not cohort.outcomes_differ:
+            raise InputError("Choose an outcome that some patients have and others have not.")
         use_typed_names(editor, cohort)
         app.go_on()
 
@@ -102,115 +80,81 @@ def draw(app: App) -> Screen:
     if is_chosen and cohort is not None:
         parts.append(column(*_counts(cohort, editor.memory), key="counts"))
         parts.append(column(*name_fields(editor, cohort), key="names"))
-        if is_derived:
+        if source != "yes/no":
             parts.append(app.panel.steady("follow-up", partial(_picture, app), "Drawing the follow-up…"))
     if is_derived and not is_naming:
-        parts.append(folded(_SOURCES_TITLE, editor.memory, partial(_sources, app, editor)))
+        parts.append(folded(_SOURCES_TITLE, editor.memory, partial(follow_up_columns, app, editor)))
     parts.append(glossary_for("outcome"))
     lead = "Settle this before you see any result: an outcome that is chosen afterwards flatters the model."
     return Screen("What is to be predicted?", lead, parts, button("Continue", go_on, "main"))
 
 
-def _is_derived(editor: SheetEditor) -> bool:
-    """Tell whether the outcome comes from the follow-up. Unless the user says, it does if it can."""
-    if editor.settings.outcome:
-        return False
-    cohort = editor.inspection.cohort
-    can_be_derived = cohort is not None and cohort.rows["outcome"].notna().any()
-    return bool(editor.memory.get("from follow-up", can_be_derived or editor.inspection.serial_volumes))
+def _choose_source(app: App, editor: SheetEditor, earlier: OutcomeSource, source: OutcomeSource) -> None:
+    """Put the earlier source's columns aside, and bring back any that this one had."""
+    put_aside = editor.memory.setdefault("columns of each source", {})
+    put_aside[earlier] = editor.settings.model_dump(include=set(_READY_SETTINGS))
+    columns = put_aside.get(source, dict.fromkeys(_READY_SETTINGS))
+    if {earlier, source} == {"yes/no", "time"} and not columns["outcome"]:
+        columns |= {"outcome": editor.settings.outcome, "positive": editor.settings.positive}
+    editor.memory[SOURCE] = source
+    if columns != put_aside[earlier]:
+        editor.change_settings(**columns)
+    endpoint = app.workspace.study.protocol.endpoint
+    if endpoint.horizon_months or endpoint.event_by_months:
+        editor.history.clear()  # Undo would pass over this change.
+        app.workspace.set({"endpoint.horizon_months": None, "endpoint.event_by_months": None})
 
 
-def _ready_column(editor: SheetEditor) -> list[Part]:
-    """Give the outcome's column and its event. Once those are settled, say what each value counts as."""
-    parts = [row(*setting_controls(editor, "outcome", "positive"), classes="rn-fields")]
+def _ready_column(app: App, editor: SheetEditor, source: OutcomeSource) -> list[Part]:
+    """Give the outcome's columns. Once the event is settled, say what each value counts as."""
+    parts = [row(*ready_outcome_controls(editor, source), classes="rn-fields")]
     header = outcome_header(editor)
-    if _awaits_the_event(editor):
-        return [*parts, said("Choose which of the column's values is the event to predict.", "note")]
+    if source == "measurement":
+        return parts + _offer_to_take_numbers(editor, header)
+    if source == "time":
+        parts.append(said(_ABOUT_TIMES, "quiet"))
+        if not awaits_the_time(editor.inspection, editor.memory):
+            parts.append(row(*horizon_controls(app, editor), classes="rn-fields"))
+    if _awaits_the_event(editor, source):
+        advice = "Choose which of the column's values is the event to predict."
+        if any("classes" in question.text for question in editor.inspection.questions):
+            advice += (
+                " It has several classes, and a model tells two apart: you then say what the others count as."
+            )
+        return [*parts, said(advice, "note")]
     for meaning in editor.inspection.dictionary:
-        if header and meaning.header == header:
+        if header and meaning.header == header and meaning.values:
             parts.append(row(*outcome_value_controls(editor, header, meaning.values), classes="rn-fields"))
     return parts
 
 
-def _awaits_the_event(editor: SheetEditor) -> bool:
+def _offer_to_take_numbers(editor: SheetEditor, header: str | None) -> list[Part]:
+    """Give a button for a column that was taken for classes, or for times to an event."""
+    is_doubted = any(f'"{header}: number"' in question.text for question in editor.inspection.questions)
+    if not header or not is_doubted:
+        return []
+    return [row(button("Take its numbers as they are", partial(editor.restate, header, kind="number")))]
+
+
+def _awaits_the_event(editor: SheetEditor, source: OutcomeSource) -> bool:
     is_asked = any("positive" in settings_named(question.text) for question in editor.inspection.questions)
-    return is_asked and editor.settings.positive is None
+    return is_asked and editor.settings.positive is None and source != "measurement"
 
 
 def _controls_for(editor: SheetEditor, header: str) -> list[Part]:
     """Give a question's controls for a column. Those for the outcome's values stand above already."""
     if header == outcome_header(editor):
-        return [said("Say above what each value counts as.")]
+        return [said("The lists above settle this.")]
     return column_controls(editor, header)
-
-
-def _rule(app: App, editor: SheetEditor) -> list[Part]:
-    settings = app.workspace.study.protocol.endpoint
-
-    def choose(**changes: Any) -> None:
-        app.workspace.memory["from follow-up"] = True  # That holds even if this rule gives nobody an outcome.
-        editor.history.clear()  # Undo would pass over this change.
-        app.workspace.set({f"endpoint.{name}": value for name, value in changes.items()})
-
-    parts = [row(*_rule_controls(settings, choose), classes="rn-fields")]
-    if settings.kind == "log-rate":
-        parts.append(said(_ABOUT_THE_LOG_RATE, "quiet"))
-    return parts
-
-
-def _sources(app: App, editor: SheetEditor) -> list[Part]:
-    """Give the lists that say which columns hold the follow-up."""
-    needed: tuple[str, ...] = _COLUMNS_FOR_VOLUMES
-    if app.workspace.study.protocol.endpoint.kind == "velocity":
-        needed = ("new_lesions",)
-    headers = header_lines(editor, [*needed, *_COLUMNS_FOR_TIME])
-    advice = "Say which columns hold these. Give either the two dates or the months of follow-up."
-    return [said(advice, "quiet"), row(*headers, classes="rn-fields"), *serial_volume_lines(editor)]
-
-
-def _rule_controls(settings: EndpointSettings, choose: Callable[..., None]) -> list[Part]:
-    months = settings.at_months or _USUAL_MONTHS
-    percent = round(-100 * limit(months, settings))
-    is_timed = settings.kind in ("log-rate", "horizon")
-
-    def choose_kind(kind: str) -> None:
-        stated = percent if kind in ("change", "horizon") else None
-        choose(kind=kind, percent_smaller=stated, at_months=months if kind == "horizon" else None)
-
-    def choose_percent(new: int) -> None:
-        choose(percent_smaller=new, at_months=months if is_timed else None)
-
-    def choose_months(new: int) -> None:
-        choose(percent_smaller=percent, at_months=new)
-
-    controls = [choice("Response is", _RULES, settings.kind, choose_kind)]
-    if is_timed or settings.kind == "change":
-        controls.append(slider("A responder's tumour shrinks by (%)", percent, 0, 95, choose_percent))
-    if is_timed:
-        controls.append(slider("At this many months", months, 6, 120, choose_months))
-    if settings.kind == "rano":
-        label = "A responder has at least"
-        controls.append(choice(label, _RANO, settings.rano_response, lambda new: choose(rano_response=new)))
-    if settings.kind == "velocity":
-        label = "High risk from this many a year"
-        controls.append(slider(label, settings.lesions_a_year, 1, 20, lambda new: choose(lesions_a_year=new)))
-    if settings.kind != "horizon":
-        label = "Shortest follow-up (months)"
-        controls.append(slider(label, settings.min_months, 2, 60, lambda new: choose(min_months=new)))
-    return controls
 
 
 def _counts(cohort: Cohort, memory: dict[str, Any]) -> list[Part]:
     """Give the number with each outcome, and who has none and why."""
     rows = cohort.rows
-    without, event = cohort.outcome_kind.labels
-    counts = {event: int((rows["outcome"] == 1).sum()), without: int((rows["outcome"] == 0).sum())}
     title = "Your patients"
     if len(set(cohort.patients)) < len(rows):
         title = f"Your {len(rows):,} rows, from {counted(len(set(cohort.patients)), 'patient')}"
-    parts = [heading(title), piece("outcome_counts", counts)]
-    if not all(counts.values()):
-        parts.append(said("A model needs patients with each outcome.", "doubt"))
+    parts = [heading(title), *_outcomes(cohort)]
 
     left_out = []
     for reason, ids in rows[rows["reason"] != ""].groupby("reason").groups.items():
@@ -228,6 +172,21 @@ def _counts(cohort: Cohort, memory: dict[str, Any]) -> list[Part]:
     return parts
 
 
+def _outcomes(cohort: Cohort) -> list[Part]:
+    """Give the outcomes as two bars or in a sentence, with anything that speaks against them."""
+    kind = cohort.outcome_kind
+    known = cohort.rows[cohort.rows["outcome"].notna()]
+    y = kind.y_of(known)
+    cautions = said(plain_sentences(cohort.outcome_cautions), "doubt")
+    if not kind.has_two_classes:
+        obstacle = kind.why_unworkable(y, number_patients(known.index, known["group"]))
+        return [said(f"{capital(kind.describe_outcomes(y))}."), said(plain(obstacle), "problem"), cautions]
+    without, event = kind.labels
+    counts = {event: int((y == 1).sum()), without: int((y == 0).sum())}
+    lacking = "" if all(counts.values()) else "A model needs patients with each outcome."
+    return [piece("outcome_counts", counts), said(lacking, "doubt"), cautions]
+
+
 def _who_is_left_out(cohort: Cohort) -> list[Part]:
     reasons = cohort.rows["reason"]
     reasons = reasons[reasons != ""]
@@ -236,5 +195,4 @@ def _who_is_left_out(cohort: Cohort) -> list[Part]:
 
 
 def _picture(app: App) -> list[Part]:
-    drawn = app.workspace.ask_of_sheets("follow-up", draw_follow_up)
-    return [picture(drawn)] if drawn else []
+    return [picture(drawn) for drawn in app.workspace.ask_of_sheets("follow-up", draw_follow_up)]

@@ -7,18 +7,13 @@ from radnest.app.glossary import glossary_for
 from radnest.app.itinerary import notebook_for
 from radnest.app.jobs.results import Results, read_figure, read_results
 from radnest.app.jobs.running import finish_study
+from radnest.app.main_figures import MAIN_FIGURES
 from radnest.app.screens.changes import what_has_changed
 from radnest.app.widgets.parts import Part, button, choice, column, folded, heading, picture, piece, said
 from radnest.report.plain_words import plain_sentences
 
-_MAIN_FIGURES = ("roc", "calibration")
 _SIDE_BY_SIDE_WIDTH = 440
 _FULL_WIDTH = 720
-HOW_TO_READ_THE_CURVES = (
-    "Left: the further a curve bends to the top left, the better the model tells patients apart. The "
-    "cross-validation's curve is the mean of its folds, and looks better than any one threshold does. Right: "
-    "the closer the points lie to the diagonal, the more a probability can be taken at its word."
-)
 
 
 def draw(app: App) -> Screen:
@@ -29,7 +24,8 @@ def draw(app: App) -> Screen:
     workspace = app.workspace
     results: Results = workspace.ask("results", read_results)
     curves = []
-    for name in _MAIN_FIGURES:
+    main = MAIN_FIGURES[results.kind]
+    for name in main.titles:
         if name in results.figures:
             curves.append(
                 app.panel.steady(name, partial(_figure, app, name, name, _SIDE_BY_SIDE_WIDTH), "Drawing…")
@@ -37,10 +33,10 @@ def draw(app: App) -> Screen:
     parts = [
         said(plain_sentences(workspace.study.misreadings()), "problem"),
         verdict(results),
-        glossary_for("results"),
-        heading("How well it tells patients apart, and whether its probabilities hold"),
+        glossary_for(f"results of {results.kind}"),
+        heading(main.heading),
         column(*curves, classes="rn-pair"),
-        said(HOW_TO_READ_THE_CURVES, "quiet"),
+        said(f"{main.how_to_read} {main.about_the_folds}".strip(), "quiet"),
         *leading_features(results),
         *table_2(results),
         *table_3(results),
@@ -149,7 +145,8 @@ def table_3(results: Results) -> list[Part]:
     behind = f"the {results.test.size} of the test set only, so it is rough" if results.test else nested.size
     words = [
         f"Stability says how often a feature was selected in the folds of {nested.size}. Each feature's own "
-        f"{measure} comes from {behind}: above {nested.chance:g}, higher values go with the event."
+        f"{measure} comes from {behind}: above {nested.chance:g}, higher values go with "
+        f"{results.pointing_to}."
     ]
     if results.table_3_is_of_another_model:
         words.append(
@@ -172,7 +169,11 @@ def _figure(app: App, topic: str, name: str, width: int) -> list[Part]:
 
 def _more_figures(app: App, results: Results) -> list[Part]:
     memory = app.workspace.memory
-    titles = {name: title for name, title in results.figures.items() if name not in _MAIN_FIGURES}
+    titles = {
+        name: title
+        for name, title in results.figures.items()
+        if name not in MAIN_FIGURES[results.kind].titles
+    }
     name = memory["figure"] if memory.get("figure") in titles else next(iter(titles))
     return [
         choice("Figure", titles, name, lambda new: memory.update(figure=new)),

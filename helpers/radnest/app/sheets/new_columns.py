@@ -6,9 +6,10 @@ from functools import partial
 from radnest.app.jobs.new_sheets import NewReading
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.headers import header_lines
+from radnest.app.sheets.outcome_source import OutcomeSource
 from radnest.app.sheets.picking_rows import row_controls
 from radnest.app.sheets.questions import question_cards
-from radnest.app.sheets.settings import outcome_header, setting_controls
+from radnest.app.sheets.settings import outcome_header, ready_outcome_controls, setting_controls
 from radnest.app.sheets.undoing import undo_line
 from radnest.app.sheets.values import (
     factor_control,
@@ -22,6 +23,8 @@ from radnest.cohort.columns.template import COLUMNS
 from radnest.columns import image_group
 from radnest.errors import counted
 from radnest.model.frozen import FrozenModel
+from radnest.outcomes.measurement.kind import MeasuredOutcome
+from radnest.outcomes.time_to_event.kind import TimeToEvent
 from radnest.report.plain_words import label_of, plain_sentences
 
 _MOST_COLUMNS_LISTED = 40
@@ -80,13 +83,17 @@ class _ModelColumnLines:
 
     def _outcome(self) -> list[Part]:
         editor = self.editor
-        controls = setting_controls(editor, "outcome", "positive")
+        kind = self.model.card.outcome_kind
+        source: OutcomeSource = "measurement" if isinstance(kind, MeasuredOutcome) else "yes/no"
+        if isinstance(kind, TimeToEvent) or self.model.protocol.endpoint.event_by_months:
+            source = "time"
+        controls = ready_outcome_controls(editor, source)
         header = outcome_header(editor)
-        if header:
+        if header and source != "measurement" and (source == "yes/no" or self.reading.outcome_counts_as):
             controls += outcome_value_controls(editor, header, self.reading.outcome_counts_as)
         controls += header_lines(editor, [name for name in editor.settings.columns if name in COLUMNS])
         controls += setting_controls(editor, "group")
-        words = f"The model predicts “{self.model.card.outcome_kind.labels[1]}”."
+        words = f"The model predicts the {kind.what_is_predicted}."
         if not self.model.protocol.table.outcome:
             words += (
                 " If you choose no column, that is worked out from the follow-up, as in the model's study."

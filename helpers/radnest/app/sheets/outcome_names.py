@@ -1,4 +1,4 @@
-"""This module lets the user give the two outcomes of a ready column names that read well in a sentence."""
+"""This module lets the user give the outcomes of a ready column names that read well in a sentence."""
 
 from functools import partial
 
@@ -14,7 +14,6 @@ def name_fields(editor: SheetEditor, cohort: Cohort) -> list[Part]:
     """Give a field for each outcome. One that is derived from the follow-up has its names already."""
     if not cohort.outcome_labels_in_the_sheet:
         return []
-    without, event = cohort.outcome_labels_in_the_sheet
     names = _names_in_the_fields(editor)
 
     def field(label: str) -> Part:
@@ -29,7 +28,7 @@ def name_fields(editor: SheetEditor, cohort: Cohort) -> list[Part]:
         said(
             "The results, the report and each prediction then use your words, such as “Progression”.", "quiet"
         ),
-        row(field(event), field(without), use, classes="rn-fields"),
+        row(*map(field, reversed(cohort.outcome_labels_in_the_sheet)), use, classes="rn-fields"),
     ]
 
 
@@ -42,8 +41,8 @@ def use_typed_names(editor: SheetEditor, cohort: Cohort) -> None:
     for label in cohort.outcome_labels_in_the_sheet:
         if in_the_fields.get(label, "").strip():
             names[label] = in_the_fields[label].strip()
-    without, event = (names.get(label, label) for label in cohort.outcome_labels_in_the_sheet)
-    if without.casefold() == event.casefold():
+    different = {names.get(label, label).casefold() for label in cohort.outcome_labels_in_the_sheet}
+    if len(different) < len(cohort.outcome_labels_in_the_sheet):
         raise InputError("Give the two outcomes different names.")
     editor.change_settings(outcome_names=names)
     del editor.memory[_TYPED]

@@ -24,7 +24,7 @@ from radnest.cohort.log import Question
 from radnest.cohort.reading.headers import header_key
 from radnest.cohort.sheets import ROLE_SETTINGS
 from radnest.columns import CLINICAL
-from radnest.protocol.cohort import TableSettings
+from radnest.protocol.cohort import OUTCOME_SETTINGS, TableSettings
 from radnest.report.plain_words import label_of, plain, settings_named
 
 ColumnControls = Callable[[str], list[Part]]
@@ -53,7 +53,7 @@ def asks_for_an_outcome(question: Question) -> bool:
 def is_about_the_outcome(question: Question, inspection: Inspection) -> bool:
     """Tell whether a question belongs to the step in which the outcome is chosen."""
     named = settings_named(question.text)
-    if {"outcome", "positive", "volumes_columns"} & set(named):
+    if {*OUTCOME_SETTINGS, "volumes_sheet"} & set(named):
         return True
     outcome = inspection.settings.outcome
     return bool(outcome and question.column) and header_key(question.column) == header_key(outcome or "")

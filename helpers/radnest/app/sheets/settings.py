@@ -1,18 +1,24 @@
 """This module gives the controls for what holds for the whole sheet: its layout, its ID and its outcome."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from radnest.app.sheets.editor import SheetEditor
+from radnest.app.sheets.outcome_source import OutcomeSource
 from radnest.app.sheets.values import distinct_values
 from radnest.app.widgets.parts import Part, choice, tick
 from radnest.cohort.columns.statements import with_statement
 from radnest.cohort.columns.template import COLUMNS
+from radnest.cohort.endpoints.times import unit_in_header
 from radnest.cohort.reading import cells
+from radnest.cohort.reading.tables import SheetColumn
 from radnest.errors import counted
 
 _MOST_OUTCOME_VALUES = 12
+_TIME_UNITS = ("days", "weeks", "months", "years")
+_LIKE_A_DATE = re.compile(r"\d+[-./]\w+[-./]\d+|[A-Za-z]{3}\W+(\d+\W+)?(19|20)\d\d")
 _LAST_ROW_OF_HEADERS = 20
 _MOST_ROWS_OF_HEADERS = 5
 
@@ -96,18 +102,78 @@ def _date(editor: SheetEditor) -> list[Part]:
     return _column_for(editor, "date", "date", "Treatment date", unset)
 
 
+def ready_outcome_controls(editor: SheetEditor, source: OutcomeSource) -> list[Part]:
+    """Give the lists for an outcome that the sheet states. Each offers only the columns that could be it."""
+    if not editor.place("outcome"):
+        return []
+    if source == "measurement":
+        editor.place("positive")
+        editor.place("time")
+        headers = _headers_with(editor, lambda column: len(set(column.numbers.known)) > 2)
+        return _column_for(editor, "outcome", "outcome", "The outcome's column", "(choose)", headers)
+    if source != "time":
+        return _outcome(editor) + setting_controls(editor, "positive")
+    headers = _headers_with(editor, lambda column: _has_few_values(column) or _has_dates(column))
+    controls = _column_for(
+        editor, "outcome", "outcome", "The event: yes or no, or its date", "(choose)", headers
+    )
+    return controls + setting_controls(editor, "positive", "time", "time_unit", "competing")
+
+
+def _headers_with(editor: SheetEditor, suits: Callable[[SheetColumn], bool]) -> list[str]:
+    return [header for header in editor.other_headers if suits(editor.inspection.columns[header])]
+
+
+def _has_few_values(column: SheetColumn) -> bool:
+    return 0 < len(set(map(str.casefold, column.filled))) <= _MOST_OUTCOME_VALUES
+
+
+def _has_dates(column: SheetColumn) -> bool:
+    return not column.numbers.are_plain and any(map(_LIKE_A_DATE.search, column.filled))
+
+
 def _outcome(editor: SheetEditor) -> list[Part]:
-    columns = editor.inspection.columns
-    with_few_values = []
-    for header in editor.other_headers:
-        if 0 < len(set(map(str.casefold, columns[header].filled))) <= _MOST_OUTCOME_VALUES:
-            with_few_values.append(header)
-    return _column_for(editor, "outcome", "outcome", "The outcome's column", "(choose)", with_few_values)
+    headers = _headers_with(editor, _has_few_values)
+    return _column_for(editor, "outcome", "outcome", "The outcome's column", "(choose)", headers)
+
+
+def _time(editor: SheetEditor) -> list[Part]:
+    headers = _headers_with(editor, lambda column: len(set(column.numbers.known)) > 2 or _has_dates(column))
+    options: dict[str | None, str] = {None: "(choose)"}
+    options |= {header: header for header in headers}
+
+    def choose(header: str | None) -> None:
+        editor.change_settings(time=header, time_unit=None)
+
+    return [choice("Time to it, or to the last contact", options, editor.settings.time, choose)]
+
+
+def _time_unit(editor: SheetEditor) -> list[Part]:
+    header = editor.settings.time
+    if not header or header not in editor.inspection.columns or _has_dates(editor.inspection.columns[header]):
+        return []
+    found = unit_in_header(header)
+    options: dict[str | None, str] = {None: f"(taken as {found})" if found else "(choose)"}
+    return _dropdown(
+        editor, "time_unit", "Those times are in", options | {unit: unit for unit in _TIME_UNITS}
+    )
+
+
+def _competing(editor: SheetEditor) -> list[Part]:
+    outcome = outcome_header(editor)
+    options: dict[str | None, str] = {None: "(none)"}
+    if outcome and 2 < len(distinct_values(editor.inspection.columns[outcome])) <= _MOST_OUTCOME_VALUES:
+        for value in distinct_values(editor.inspection.columns[outcome]):
+            options[value] = f"“{value}” in the event's column"
+    for header in _headers_with(editor, lambda column: _has_few_values(column) or _has_dates(column)):
+        if header != outcome:
+            options[header] = header
+    return _dropdown(editor, "competing", "What can prevent it, such as death", options)
 
 
 def _positive(editor: SheetEditor) -> list[Part]:
     header = outcome_header(editor)
-    if header is None:
+    if header is None or _has_dates(editor.inspection.columns[header]):
         return []
     values = distinct_values(editor.inspection.columns[header])
     options: dict[str | None, str] = {None: "(choose)"}
@@ -143,6 +209,9 @@ _CONTROLS: dict[str, Callable[[SheetEditor], list[Part]]] = {
     "id": _id,
     "outcome": _outcome,
     "positive": _positive,
+    "time": _time,
+    "time_unit": _time_unit,
+    "competing": _competing,
     "date": _date,
     "group": partial(
         _column_for,

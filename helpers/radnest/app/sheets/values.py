@@ -138,6 +138,8 @@ def outcome_value_controls(editor: SheetEditor, header: str, counts_as: Mapping[
         options = {"event": "the event", "no event": "no event", UNKNOWN: "unknown: these rows are left out"}
         if value == positive:
             options = {"event": "the event"}
+        elif value == editor.settings.competing:
+            options = {"a competing event": "a competing event"}
         label = f"“{value}” ({counted(rows, 'row')}) counts as"
         is_asked_about = any(repr(value) in question.text for question in unclear) and value != positive
         meaning = "(choose)" if is_asked_about else counts_as.get(value, "(choose)")

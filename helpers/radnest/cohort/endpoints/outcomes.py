@@ -148,7 +148,7 @@ def _times_to_progression(sheet: Sheet, serial: Sheet | None, settings: Endpoint
     if serial is None:
         raise InputError(
             "Progression is found in serial volumes, since the next scan must confirm it. Give a sheet with "
-            "a row for each scan (--volumes)."
+            "a row for each scan (--volumes), or name its tab in table.volumes_sheet."
         )
     courses = read_courses(sheet, serial, settings.baseline_days)
     found = []

@@ -70,6 +70,12 @@ class MeasuredOutcome(OutcomeKind):
         return f"value of “{self.target}”"
 
     @property
+    def with_unit(self) -> str:
+        if not self.unit or self.target.endswith((")", "]", self.unit)):
+            return self.target
+        return f"{self.target} ({self.unit})"
+
+    @property
     def sides(self) -> tuple[str, ...]:
         return "A lower value", "A higher value"
 

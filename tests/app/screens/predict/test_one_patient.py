@@ -59,7 +59,7 @@ def test_someone_with_only_a_model_predicts_and_prints(trained_folder, small_coh
 
     give(page, small_cohort, 0)
     page.press("Predict")
-    probability = f"{expected[0].probability:.0%} probability of “Responder”"
+    probability = f"{expected[0].value:.0%} probability of “Responder”"
     for words in (probability, "Of 100 patients", "Main reasons", "Does the outline lie on the tumour?"):
         assert words in page.text()
     page.press("Download a page to print")
@@ -100,7 +100,7 @@ def test_the_next_patient_and_another_scan_leave_nothing_of_the_last(page, small
 
     give(page, small_cohort, 1)
     page.press("Predict")
-    assert f"{expected[1].probability:.0%} probability" in page.text()
+    assert f"{expected[1].value:.0%} probability" in page.text()
     page.press("Take out")
     page.press("Empty everything")
     assert_empty(page)

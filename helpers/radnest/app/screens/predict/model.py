@@ -17,7 +17,7 @@ from radnest.study.records.inputs import INPUTS_FILE
 from radnest.study.records.setup import PROTOCOL_FILE
 
 _TASKS = {
-    "one": ("One patient", "Give a scan and a few values, and get the probability with its reasons."),
+    "one": ("One patient", "Give a scan and a few values, and get the prediction with its reasons."),
     "several": ("Several patients", "Give their scans and a sheet, and get a table."),
     "test": ("Test the model", "See whether it holds for patients of yours whose outcomes you know."),
 }

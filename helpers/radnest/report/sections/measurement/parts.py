@@ -5,10 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from radnest.cohort.reading.headers import closing_unit
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
-from radnest.outcomes.measurement.kind import MeasuredOutcome
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
 from radnest.report.figures.values import intervals_figure, observed_figure
@@ -69,7 +67,7 @@ class MeasuredReportParts(ReportParts):
         return []
 
     def outcome_characteristics(self, evidence: Evidence) -> dict[str, pd.Series]:
-        return {f"Outcome: {_with_unit(evidence.outcome_kind)}": evidence.rows["outcome"]}
+        return {f"Outcome: {evidence.outcome_kind.with_unit}": evidence.rows["outcome"]}
 
     def measure_of_a_factor(self, y: np.ndarray, values: np.ndarray, patients: np.ndarray) -> Estimate:
         """Give the squared correlation with its sign, and Fisher's interval for the number of patients."""
@@ -113,13 +111,5 @@ class MeasuredReportParts(ReportParts):
         pictures = []
         for name, (title, draw) in figures.items():
             caption = self.prose.write(f"caption_of_{name}")
-            pictures.append(Picture.of(name, title, caption, draw(panels, _with_unit(kind)), synthetic))
+            pictures.append(Picture.of(name, title, caption, draw(panels, kind.with_unit), synthetic))
         return FiguresWithNumbers(pictures, {})
-
-
-def _with_unit(kind: OutcomeKind) -> str:
-    """Give what is measured, with its unit unless its name ends in that."""
-    assert isinstance(kind, MeasuredOutcome)
-    if not kind.unit or closing_unit(kind.target):
-        return kind.target
-    return f"{kind.target} ({kind.unit})"

@@ -14,10 +14,6 @@ from radnest.errors import counted, listing
 from radnest.model.frozen import FrozenModel
 from radnest.report.plain_words import plain_sentences
 
-_HOW_TO_READ_THE_CURVES = (
-    "Left: the further the curve bends to the top left, the better the model tells your patients apart. "
-    "Right: the closer the points lie to the diagonal, the more its probabilities hold for them."
-)
 _ONLY_WARNINGS = "Show only the rows with a warning"
 _DOWNLOADS = {
     "report.html": "Download the report",
@@ -82,7 +78,8 @@ def _warnings(model: FrozenModel, batch: BatchPredictions) -> list[Part]:
         doubts.append(f"Without a prediction: {listing(batch.not_predicted)}.")
     if batch.depend_on_the_outline:
         names = listing(batch.depend_on_the_outline)
-        doubts.append(f"For {names}, the predicted class depends on how the outline is drawn.")
+        what = "predicted class" if model.card.outcome_kind.has_two_classes else "prediction"
+        doubts.append(f"For {names}, the {what} depends on how the outline is drawn.")
     return [said(count), said(unreliable, "problem"), said([*batch.about_all, *doubts], "doubt")]
 
 
@@ -93,9 +90,9 @@ def _validation(app: App, shown: ShownValidation) -> list[Part]:
     parts = [
         piece("verdict", shown, template="results.html"),
         row(*downloads),
-        heading("How well it tells patients apart, and whether its probabilities hold"),
+        heading(shown.main_figures.heading),
         column(*map(picture, shown.curves), classes="rn-pair"),
-        said([_HOW_TO_READ_THE_CURVES, shown.calibration], "quiet"),
+        said([shown.main_figures.how_to_read, shown.calibration], "quiet"),
         heading("The measures, with their 95% intervals"),
         piece("table", shown.measures),
         heading("Who was left out"),
