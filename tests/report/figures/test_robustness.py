@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from radnest.report.figures.robustness import RedrawnPredictions, robustness_figure
@@ -10,7 +11,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWar
 def test_every_icc_is_drawn_and_a_changed_class_is_set_apart():
     groups = {"Texture": np.array([-0.3, 0.5, 0.9]), "Shape": np.array([0.8])}
     predictions = RedrawnPredictions(
-        np.array([0.2, 0.4, 0.8]), np.array([0.3, 0.6, 0.7]), np.array([False, True, False]), 0.5
+        pd.Series([0.2, 0.4, 0.8]), pd.Series([0.3, 0.6, 0.7]), pd.Series([False, True, False]), 0.5
     )
     left, right = robustness_figure(groups, [0.75], predictions).axes
     assert [label.get_text() for label in left.get_yticklabels()] == ["Texture (3)", "Shape (1)"]
@@ -20,5 +21,5 @@ def test_every_icc_is_drawn_and_a_changed_class_is_set_apart():
 
 @pytest.mark.parametrize("groups", [{}, {"Shape": np.array([np.nan])}])
 def test_it_is_drawn_even_if_no_icc_is_known(groups):
-    predictions = RedrawnPredictions(np.array([0.2]), np.array([0.3]), np.array([False]), 0.5)
+    predictions = RedrawnPredictions(pd.Series([0.2]), pd.Series([0.3]), pd.Series([False]), 0.5)
     assert as_png(robustness_figure(groups, [0.75], predictions), dpi=30)
