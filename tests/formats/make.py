@@ -66,7 +66,7 @@ def write_models(target, work):
         study.set((smaller(preset) if preset in RELATED else {}) | {"table.outcome": "y"}, preset)
         study.run("train")
         model = shutil.copy(work / preset / "model.radnest", target / f"{preset}.radnest")
-        expected[preset] = [one.probability for one in predict_table(load_model(model), target / "rows.csv")]
+        expected[preset] = [one.value for one in predict_table(load_model(model), target / "rows.csv")]
     pd.DataFrame(expected).to_csv(target / "expected_rows.csv", index=False)
 
 

@@ -11,6 +11,7 @@ from radnest.errors import InputError, listing
 from radnest.protocol.cohort import StatedKind, StatedRole, TableSettings
 
 _SETTING_FOR = {"id": "id", "outcome": "outcome", "patient": "group", "date": "date", "site": "site"}
+_SETTINGS_THAT_NAME_A_COLUMN = (*_SETTING_FOR.values(), "time", "competing")
 _FORGET = "as-proposed"
 _ABSENT = "absent"
 _FACTOR = re.compile(r"[x×*] ?(\d*\.?\d+(e[+-]?\d+)?)")
@@ -107,7 +108,7 @@ def split_statement(statement: str) -> tuple[str, str]:
 
 
 def _take_its_roles_away(table: dict[str, Any], header: str) -> None:
-    for setting in _SETTING_FOR.values():
+    for setting in _SETTINGS_THAT_NAME_A_COLUMN:
         if table[setting] == header:
             table[setting] = None
     table["dictionary"][header].pop("role", None)

@@ -113,7 +113,10 @@ def _whichever_came_first(
     """Give each row's status and months. An event without a date of its own happened when `followed` ends."""
     event_at = followed if event.months is None else event.months
     competing_at = followed if competing.months is None else competing.months
-    is_competing = (competing.happened == 1) & (event.happened == 0)
+    came_first = event.happened == 0
+    if event.months is not None and competing.months is not None:
+        came_first |= competing_at < event_at
+    is_competing = (competing.happened == 1) & came_first
     status = np.where(is_competing, COMPETING, event.happened)
     months = np.select([status == EVENT, is_competing], [event_at, competing_at], followed)
     return status, months

@@ -16,6 +16,12 @@ from radnest.study.study import Study
 def read_study(study: Study) -> Dataset:
     """Give a study's patients without its test set, which a lesson must not use up."""
     patients = study.patients()
+    kind = patients.cohort.outcome_kind
+    if not kind.has_two_classes:
+        raise InputError(
+            f"This lesson needs an outcome of yes or no, and {study.folder.path.name} predicts "
+            f"{kind.in_words}. Choose another study, or give a table."
+        )
     all_measured = True
     if patients.with_scans:
         all_measured = all(patients.measurement(patient) for patient in patients.included())
