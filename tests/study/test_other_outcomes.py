@@ -56,7 +56,7 @@ def command(*words):
 
 
 def result(folder, name):
-    return pd.read_csv(next(folder.rglob(f"{name}.csv")))
+    return pd.read_csv(next(path for path in folder.rglob(f"{name}.csv") if "previous" not in path.parts))
 
 
 def delivered(folder, split):

@@ -8,12 +8,13 @@ from radnest.cohort.columns.values import Learnt, read_column
 from radnest.cohort.endpoints.times import unit_in_header
 from radnest.cohort.reading.headers import closing_unit
 from radnest.cohort.reading.tables import SheetColumn
-from radnest.cohort.reading.units import are_convertible
+from radnest.cohort.reading.units import are_convertible, unit_spelt
 from radnest.cohort.sheets import Sheet
 from radnest.errors import InputError
 
 _MOST_CLASSES = 10
 _MOSTLY_NUMBERS = 0.75
+_USUAL_PERCENTAGES = (0, 100)
 
 
 def looks_measured(column: SheetColumn) -> bool:
@@ -47,10 +48,27 @@ def read_measurements(sheet: Sheet, header: str, wanted_unit: str = "") -> tuple
     """Give each row's value, or NaN, and their unit. That is `wanted_unit`, if a model has one."""
     statement = sheet.statement(header)
     unit = statement.unit or closing_unit(header)
+    usual = None
+    if unit in (None, "%") and _is_typed_in_percent(sheet, sheet.table[header]):
+        unit = "%"
+        usual = _USUAL_PERCENTAGES  # Without it, 35% would be read as 0.35.
     if unit and wanted_unit and not are_convertible(unit, wanted_unit):
         raise InputError(f"The model predicts a value in {wanted_unit}, but '{header}' is in {unit}.")
     meaning = ColumnMeaning(
         header=header, name="", role="outcome", kind="number", unit=unit, factor=statement.factor
     )
-    values = read_column(sheet, meaning, Learnt(unit=wanted_unit or None))
+    values = read_column(sheet, meaning, Learnt(unit=wanted_unit or None, usual=usual))
     return np.where(np.isfinite(values), values, np.nan), wanted_unit or unit or ""
+
+
+def _is_typed_in_percent(sheet: Sheet, column: SheetColumn) -> bool:
+    """Tell whether any cell has a percent sign. Ask about the others, if all of those could be fractions."""
+    numbers = column.numbers
+    with_a_sign = {row for row, suffix in numbers.suffixes.items() if unit_spelt(suffix.strip()) == "%"}
+    if not with_a_sign:
+        return False
+    bare = [row for row in np.flatnonzero(np.abs(numbers.values) > 0).tolist() if row not in with_a_sign]
+    if bare and np.abs(numbers.values[bare]).max() <= 1:
+        advice = "Type it with a percent sign, as other cells are"
+        sheet.log.ask_about_cells(column, bare, "could be a fraction or a percentage", advice)
+    return True

@@ -36,7 +36,9 @@ def time_to_progression(course: Course, growth_percent: float, competing_at: flo
     limit = course.baseline * (1 + growth_percent / 100) - _ROUNDING
     grown_since = math.nan
     last_without_growth = math.nan
-    for months in sorted(time for time in course.scans if not time > course.salvage):
+    for months in sorted(course.scans):
+        if months > course.salvage or months > competing_at:
+            break
         if course.scans[months] < limit:
             grown_since = math.nan
             last_without_growth = months
@@ -45,6 +47,8 @@ def time_to_progression(course: Course, growth_percent: float, competing_at: flo
         else:
             return Progression(EVENT, grown_since)
 
+    if competing_at < course.salvage:
+        return Progression(COMPETING, competing_at)
     has_grown = not math.isnan(grown_since)
     was_salvaged = course.salvage >= 0
     if has_grown and (course.for_growth == 1 or (was_salvaged and course.for_growth != 0)):

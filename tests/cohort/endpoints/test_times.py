@@ -1,0 +1,135 @@
+"""A time to an event is read to the same months and statuses, however the sheet gives it."""
+
+import numpy as np
+import pytest
+
+from radnest.errors import InputError
+from tests.cohort.builders import load_text, says
+
+DAYS_A_MONTH = 30.4375
+
+
+def times(cohort):
+    return list(cohort.rows["outcome"]), list(cohort.rows["months"].round(6))
+
+
+@pytest.mark.parametrize(
+    ("header", "unit", "a_year"),
+    [
+        ("Follow-up (months)", None, 12),
+        ("daystodeath", None, 365.25),
+        ("FU years", None, 1),
+        ("Time", "days", 365.25),
+    ],
+)
+def test_every_unit_gives_months(tmp_path, header, unit, a_year):
+    text = f"id,age,Relapse,{header}\nA,50,yes,{a_year}\nB,60,no,{3 * a_year}\n"
+    cohort = load_text(tmp_path, text, outcome="Relapse", time=header, time_unit=unit)
+    assert times(cohort) == ([1, 0], [12, 36])
+    assert list(cohort.predictors) == ["age"]
+
+
+@pytest.mark.parametrize(
+    ("header", "unit", "message"),
+    [
+        ("Time", None, "days, months or years"),
+        ("Time (days)", "months", "another unit than months"),
+        ("Time", "years", "too long for a time in years"),
+    ],
+)
+def test_a_unit_is_never_guessed(tmp_path, header, unit, message):
+    text = f"id,age,Relapse,{header}\nA,50,yes,400\nB,60,no,900\nC,55,no,700\n"
+    with pytest.raises(InputError, match=message):
+        load_text(tmp_path, text, outcome="Relapse", time=header, time_unit=unit)
+
+
+DATED = """id,age,SRS,Recurred on,Last seen,Died on
+A,50,2020-01-01,2020-07-01,2022-01-01,
+B,51,2020-01-01,,2021-01-01,
+C,52,2020-01-01,no,2021-01-01,2021-03-01
+D,53,2020-01-01,2020-07-01,2021-01-01,2021-03-01
+E,54,2020-01-01,lost to follow-up,2021-01-01,
+F,55,2020-01-01,2019-07-01,2021-01-01,
+G,56,2020-01-01,,2019-01-01,
+H,57,2020-01-01,2021-01-01,2021-01-01,2020-07-01
+"""
+DATES = {"outcome": "Recurred on", "time": "Last seen", "date": "SRS"}
+
+
+def test_dates_give_the_earliest_of_the_event_the_competing_one_and_the_last_contact(tmp_path):
+    cohort = load_text(tmp_path, DATED, competing="Died on", **DATES)
+    known = cohort.rows.loc[list("ABCDH")]
+    assert list(known["outcome"]) == [1, 0, 2, 1, 2]
+    assert list(known["months"] * DAYS_A_MONTH) == pytest.approx([182, 366, 425, 182, 182])
+    assert list(cohort.rows.loc[list("EFG"), "reason"]) == [
+        "no outcome",
+        "the event is dated before the treatment",
+        "the last contact is dated before the treatment",
+    ]
+    assert says(cohort, "For 1 patient, the event is dated before the treatment")
+    assert list(cohort.predictors) == ["age"]
+
+
+def test_dates_need_the_day_of_treatment_and_the_last_contact(tmp_path):
+    with pytest.raises(InputError, match="how long each patient was followed"):
+        load_text(tmp_path, DATED.replace("Last seen", "Other"), outcome="Recurred on", date="SRS")
+    undated = "id,age,Relapse,Last seen\nA,50,yes,2021-01-01\nB,60,no,2022-01-01\n"
+    with pytest.raises(InputError, match="counted from the day of treatment"):
+        load_text(tmp_path, undated, outcome="Relapse", time="Last seen")
+
+
+def test_a_negative_or_missing_time_leaves_out_only_that_patient(tmp_path):
+    text = "id,age,Relapse,months\nA,50,yes,-3\nB,51,no,\nC,52,yes,0\nD,53,no,8\n"
+    cohort = load_text(tmp_path, text, outcome="Relapse", time="months")
+    assert list(cohort.rows["reason"]) == ["the time is negative", "no time of follow-up", "", ""]
+    assert says(cohort, "For 1 patient, the time is negative")
+
+
+@pytest.mark.parametrize(
+    ("columns", "settings"),
+    [
+        (["State", "relapse", "well", "Died"], {"positive": "relapse", "competing": "died"}),
+        (["State", "1", "0", "2"], {"competing": "2"}),
+        (["State,Death", "yes,yes", "no,no", "no,yes"], {"competing": "Death"}),
+    ],
+)
+def test_a_competing_event_is_a_value_or_a_column(tmp_path, columns, settings):
+    starts = ["id,age,months", "A,50,5", "B,51,6", "C,52,7"]
+    text = "\n".join(map(",".join, zip(starts, columns, strict=True)))
+    dictionary = {"State": {"values": {"well": "no"}}} if "well" in columns else {}
+    cohort = load_text(tmp_path, text, outcome="State", time="months", dictionary=dictionary, **settings)
+    assert times(cohort) == ([1, 0, 2], [5, 6, 7])
+    assert list(cohort.predictors) == ["age"]
+
+
+def test_a_header_whose_yes_may_mean_no_event_is_asked_about(tmp_path):
+    text = "id,age,Censored,months\nA,50,1,5\nB,51,0,6\n"
+    with pytest.raises(InputError, match="may mean that there was no event"):
+        load_text(tmp_path, text, outcome="Censored", time="months")
+    assert times(load_text(tmp_path, text, outcome="Censored", time="months", positive="0"))[0] == [0, 1]
+
+
+def test_the_event_by_a_fixed_time_leaves_out_only_those_followed_for_less_without_it(tmp_path):
+    rows = ["A,yes,5", "B,yes,24", "C,yes,25", "D,no,23", "E,no,24", "F,died,5"]
+    text = "\n".join(["id,Relapse,months,age", *(f"{row},{50 + n}" for n, row in enumerate(rows))])
+    settings = {"outcome": "Relapse", "time": "months", "competing": "died"}
+    cohort = load_text(tmp_path, text, endpoint={"event_by_months": 24}, **settings)
+    np.testing.assert_equal(cohort.rows["outcome"].to_numpy(), [1, 1, 0, np.nan, 0, 0])
+    assert cohort.outcome_kind.labels == ("No Relapse by 24 months", "Relapse by 24 months")
+    assert cohort.outcome_cautions[0].startswith("Of 6 patients, 1 ")
+
+
+@pytest.mark.parametrize(
+    ("header", "shortest", "is_cautioned"),
+    [
+        ("Relapse", 3, True),
+        ("Relapse", 50, False),
+        ("Relapse at 2 years", 3, False),
+        ("High grade", 3, False),
+    ],
+)
+def test_a_yes_or_no_with_uneven_follow_up_is_pointed_to_a_time(tmp_path, header, shortest, is_cautioned):
+    months = np.linspace(shortest, 70, 40).round()
+    rows = [f"P{n},{40 + n * 7 % 31},{'no' if n % 3 else 'yes'},{months[n]}" for n in range(40)]
+    cohort = load_text(tmp_path, "\n".join([f"id,age,{header},Follow-up (months)", *rows]), outcome=header)
+    assert any("26 patients without the event" in one for one in cohort.outcome_cautions) == is_cautioned
