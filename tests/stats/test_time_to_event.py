@@ -129,7 +129,7 @@ def test_harrells_c_with_equal_scores(tied):
 
 @pytest.mark.parametrize("horizon", TIMES)
 def test_the_auc_and_the_brier_score_at_a_horizon(tied, horizon):
-    """scikit-survival is told that follow-up stopped just after an event of the same day, as radnest holds."""
+    """scikit-survival is told that follow-up stopped just after that day's events, as radnest holds."""
     metrics = library("sksurv.metrics")
     design, months, status = cohort(tied)
     risk = (1 / (1 + np.exp(-design[0]))).round(2)

@@ -74,6 +74,8 @@ class Classifier:
     """A shorter name for the labels of a crowded figure, if the title is long."""
     methods_sentence: str = ""
     """A sentence for the Methods of a study that used it, such as where it was published."""
+    selects_as_it_fits: bool = False
+    """Whether its penalty drops columns."""
     is_pruned: bool = False
     """Whether a library grows its trees, and their leaves of too few patients are removed afterwards."""
 

@@ -14,6 +14,7 @@ CLASSIFIER = Classifier(
     candidates=tuple({"strength": strength, "l1_ratio": 0.5} for strength in _STRENGTHS),
     limits=ELASTIC_NET_LIMITS,
     outcomes=("measurement",),
+    selects_as_it_fits=True,
     methods_sentence="The elastic net (Zou 2005) selects features as it fits. Its strength was a fraction of "
     "the weakest penalty that keeps none.",
 )

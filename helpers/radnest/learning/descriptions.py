@@ -101,7 +101,10 @@ def _describe_member(learner: Learner, pipeline: Pipeline) -> str:
     selection = _SELECTIONS.get(learner.selection, f" from the selection “{learner.selection}”")
     if learner.clinical_selection not in (None, "none"):
         selection += f", the clinical ones from “{learner.clinical_selection}”"
-    return f"{CLASSIFIERS[learner.classifier].title} on {features} ({source}){selection}"
+    classifier = CLASSIFIERS[learner.classifier]
+    if classifier.selects_as_it_fits and not selection:
+        selection = ", which its penalty kept from all the candidates"
+    return f"{classifier.title} on {features} ({source}){selection}"
 
 
 def _describe_stack(stack: NamedModel, sources_in_words: list[str], clinical: Pipeline) -> str:

@@ -49,8 +49,9 @@ class ValidationEstimate(BaseModel, frozen=True):
         return f"{self.rows} cases from {self.patients} patients"
 
     def __str__(self) -> str:
-        interval = f"95% interval {self.low:.2f} to {self.high:.2f}"
-        return f"{self.measure_name} {self.value:.2f} ({interval}) in {self.name} of {self.size}"
+        interval = f"95% interval {self.low:z.2f} to {self.high:z.2f}"
+        figures = f"{self.value:z.2f} ({interval})".replace("-", "−")
+        return f"{self.measure_name} {figures} in {self.name} of {self.size}"
 
 
 class Validation(BaseModel, frozen=True):

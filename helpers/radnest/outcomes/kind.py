@@ -323,6 +323,10 @@ class OutcomeKind(ABC):
     def show(self, prediction: float) -> str:
         """Write one prediction for a reader, such as "62%"."""
 
+    def show_difference(self, difference: float) -> str:
+        """Write how far apart two predictions are, such as "6.7 percentage points"."""
+        return f"{100 * difference:.1f} percentage points"
+
     @abstractmethod
     def explain_columns(self, link: Link) -> str:
         """Say what the columns mean that `radnest predict` prints."""

@@ -134,6 +134,7 @@ TEMPLATE_FILTERS: dict[str, Callable[..., str]] = {
     "percent": "{:.0%}".format,
     "probability": probability_in_words,
     "rounded": rounded,
+    "three_digits": three_digits,
     "with_article": with_article,
     "thousands": "{:,}".format,
 }

@@ -12,7 +12,7 @@ from scipy.special import stdtr
 from radnest.stats.intervals import UNKNOWN, Estimate, standard_error, t_quantile
 
 _NEGLIGIBLE = 1e-12
-_LEAST_ERROR_TIMES_PATIENTS = 1.5
+_LEAST_ERROR_TIMES_PATIENTS = 2
 """The log ratio's error is never taken to be below about this, divided by the number of patients.
 
 Predictions that hardly vary have next to no influence, yet their R² still depends on how well the training
@@ -48,15 +48,15 @@ class RSquared:
             influences.append(np.bincount(patients, by_row))
         return cls(float(np.mean(values)), np.array(influences))
 
-    def interval(self, inflation: float = 1) -> Estimate:
-        """Give a 95% interval that is symmetric in log(1 − R²), and so never passes 1."""
+    def interval(self, inflation: float = 1, upward: float = 1) -> Estimate:
+        """Give a 95% interval for log(1 − R²), so that it never passes 1. `upward` widens its upper side."""
         if np.isnan(self.value):
             return UNKNOWN
         patients = self.influence.shape[1]
         unexplained = max(1 - self.value, _NEGLIGIBLE)
         error = np.hypot(standard_error(self.influence) / unexplained, _LEAST_ERROR_TIMES_PATIENTS / patients)
         factor = float(np.exp(t_quantile(patients) * inflation * error))
-        return Estimate(self.value, 1 - unexplained * factor, 1 - unexplained / factor)
+        return Estimate(self.value, 1 - unexplained * factor, 1 - unexplained / factor**upward)
 
     def minus(self, other: Self, inflation: float = 1) -> tuple[Estimate, float]:
         """Give the difference from another R² on the same rows, with its interval and the two-sided p."""

@@ -178,7 +178,7 @@ def _of_times(times: EventTimes, results: pd.DataFrame, sheet: Sheet, settings: 
     (event,) = _with_own_names((times.event,), sheet)
     results = results.assign(outcome=times.status, reason=times.reasons)
     if settings.event_by_months is None:
-        kind = TimeToEvent(("No event so far", event), settings.horizon_months, times.competing)
+        kind = TimeToEvent(("Without the event", event), settings.horizon_months, times.competing)
         return Outcomes(results.assign(months=times.months), kind, times.counts_as, (times.event,))
 
     by = settings.event_by_months

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -35,7 +35,7 @@ _MONTHS_BEFORE_PROGRESSION = 1
 """A patient who goes elsewhere is last seen so long before the progression."""
 _FEATURE_NOISE_MONTHS = 10
 _CHANCE = 0.5
-_LOOKS = {
+_LOOKS: dict[str, dict[str, Any]] = {
     TRUTH: {"color": "black", "linewidth": 1.2, "zorder": 3},
     CURED: {"color": ORANGE, "linestyle": "--"},
     LEFT_OUT: {"color": PURPLE, "linestyle": "-."},
@@ -153,7 +153,7 @@ class CensoringExperiment(Experiment, frozen=True):
 
     def _draw_risks(self, axes: Axes) -> None:
         months = np.arange(_HORIZON_MONTHS + 1)
-        risks = [self.risks_by(month) for month in months]
+        risks = [self.risks_by(float(month)) for month in months]
         for way, look in _LOOKS.items():
             percent = [100 * risk[way] for risk in risks]
             axes.plot(months / _MONTHS_A_YEAR, percent, label=f"{way}: {self.percent[way]}%", **look)
@@ -167,6 +167,6 @@ class CensoringExperiment(Experiment, frozen=True):
         names = ["AUC, for\nyes or no", "C, for the time\nto progression"]
         bars = axes.bar(names, [self.feature_auc, self.feature_c], width=0.6, color=[ORANGE, BLUE])
         axes.bar_label(bars, fmt="%.2f", padding=6)
-        axes.axhline(_CHANCE, label="Chance", **REFERENCE_LINE | {"color": "black"})
+        axes.axhline(_CHANCE, label="Chance", **REFERENCE_LINE)
         axes.set(title="A feature that tells\nonly the length of follow-up", ylabel="AUC or C", ylim=(0, 1))
         axes.legend(loc="upper right")

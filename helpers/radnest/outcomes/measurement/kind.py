@@ -49,7 +49,7 @@ class MeasuredOutcome(OutcomeKind):
     enough_for_a_verdict = 50
     upper_side = "with the higher outcomes"
     scarce_outcome = "a known outcome"
-    marked_change = "moved the prediction markedly"
+    marked_change = "moved the prediction by over an eighth of its interval"
     usual_models = _USUAL_MODELS
     volume_model = _VOLUME_MODEL
     measure_titles = _MEASURE_TITLES
@@ -162,6 +162,9 @@ class MeasuredOutcome(OutcomeKind):
         if self.unit in ("", "%"):
             return number + self.unit
         return f"{number} {self.unit.replace('3', '³')}"
+
+    def show_difference(self, difference: float) -> str:
+        return self.show(difference).replace("%", " percentage points")
 
     def explain_columns(self, link: Link) -> str:
         unit = f", in {self.unit}" if self.unit else ""

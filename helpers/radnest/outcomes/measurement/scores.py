@@ -11,6 +11,12 @@ from radnest.stats.r_squared import RSquared, last_slope, r_squared
 
 _RANGES = {"mae": (0, np.inf), "rmse": (0, np.inf), "coverage": (0, 1)}
 """The values that a measure can take. Any other has no limits."""
+_NESTED_UPWARD = 1.4
+"""A nested R²'s interval reaches this much further upward.
+
+Each fold's model has fewer patients than the final one, and R² feels that more than a measure of ranks does.
+The factor is empirical: benchmarks/other_outcomes.py simulates the coverage that it gives.
+"""
 
 
 class ValuePredictions(HeldOutPredictions):
@@ -24,7 +30,8 @@ class ValuePredictions(HeldOutPredictions):
     def metrics(self) -> dict[str, Estimate]:
         """Give each measure with each repeat's folds pooled, since R² in a small fold is very unsteady."""
         by_repeat = [self._pooled_metrics(repeat) for repeat in range(len(self.prediction))]
-        metrics = {"r2": self.r_squared.interval(self.inflation)}
+        upward = _NESTED_UPWARD if self.split == "nested" else 1
+        metrics = {"r2": self.r_squared.interval(self.inflation, upward)}
         for name in by_repeat[0]:
             estimates = [pooled[name] for pooled in by_repeat]
             metrics[name] = self.mean_over_repeats(estimates, _RANGES.get(name, (-np.inf, np.inf)))

@@ -63,7 +63,7 @@ class TimeToEvent(OutcomeKind):
     measure_titles = _MEASURE_TITLES
     table_2_headings = _TABLE_2_HEADINGS
 
-    labels: tuple[str, ...] = ("No event so far", "Event")
+    labels: tuple[str, ...] = ("Without the event", "Event")
     horizon: float | None = None
     """The months by which the risk is predicted. It is None until `settled_on` has chosen it."""
     competing: str = ""
@@ -194,9 +194,10 @@ class TimeToEvent(OutcomeKind):
 
     def describe_outcomes(self, y: np.ndarray) -> str:
         censored, events, competing = np.bincount(y[:, 1].astype(int), minlength=COMPETING + 1)
+        counts = f"{events} with “{self.target}”"
         if competing:
-            return f"{events} “{self.target}”, {competing} “{self.competing}” first, and {censored} censored"
-        return f"{events} “{self.target}” and {censored} censored"
+            counts += f", {competing} with “{self.competing}” first,"
+        return f"{counts} and {censored} censored"
 
     def show(self, prediction: float) -> str:
         return probability_in_words(prediction)

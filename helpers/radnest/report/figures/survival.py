@@ -15,15 +15,18 @@ from radnest.report.words import p_statement
 from radnest.stats.censoring import COMPETING, EVENT
 from radnest.stats.survival import SurvivalComparison, SurvivalCurve, kaplan_meier
 
-_TICK_STEPS = [1, 1.2, 2, 2.4, 3, 5, 6, 10]
-"""With these, ticks can fall every 6, 12 or 24 months."""
+_TICK_STEPS = [1, 1.2, 2.4, 3, 6, 10]
+"""With these, ticks fall every 3, 6, 12 or 24 months."""
 
 
 @styled()
-def survival_figure(panels: Mapping[str, SurvivalComparison], outcome: str = "Overall survival") -> Figure:
+def survival_figure(
+    panels: Mapping[str, SurvivalComparison], outcome: str = "Overall survival", rising: bool = False
+) -> Figure:
     """Draw a titled panel for each comparison, above its numbers at risk. Times are in months.
 
-    The panels share one time scale, and a group has the same colour in all of them.
+    The panels share one time scale, and a group has the same colour in all of them. `rising` curves show the
+    fraction who have had the event, and not those who have not.
     """
     looks: dict[str, dict[str, Any]] = {}
     longest = 0.0
@@ -43,13 +46,13 @@ def survival_figure(panels: Mapping[str, SurvivalComparison], outcome: str = "Ov
         row, column = divmod(number, columns)
         axes = figure.add_subplot(grid[2 * row, column])
         for group, curve in comparison.curves.items():
-            _draw_curve(axes, curve, group, looks[group])
+            _draw_curve(axes, curve, group, looks[group], rising)
         test = None
         if not np.isnan(comparison.p):
             test = f"Log-rank {p_statement(comparison.p)}"
         axes.legend(title=test, title_fontsize=SMALL_TYPE, alignment="left")
         axes.set(title=title, xlabel="Months since treatment", ylabel=outcome)
-        axes.set(xticks=ticks, xlim=limits, ylim=(0, 1.02))
+        axes.set(xticks=ticks, xlim=limits, ylim=(-0.02 if rising else 0, 1.02))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
 
         below = figure.add_subplot(grid[2 * row + 1, column])
@@ -65,25 +68,31 @@ def event_free_curves(y: np.ndarray, groups: ArrayLike | None = None) -> Surviva
 
 
 def event_free_figure(panels: Mapping[str, SurvivalComparison], kind: TimeToEvent) -> Figure:
-    """Draw those curves. With a competing event, they are one minus the cumulative incidence."""
-    label = wrap_label(f"Without “{kind.target}”", 36)
+    """Draw those curves. With a competing event they rise, as cumulative incidences usually do."""
     if kind.competing:
-        label += "\n(1 − cumulative incidence)"
-    return survival_figure(panels, label)
+        return survival_figure(
+            panels, wrap_label(f"Cumulative incidence of “{kind.target}”", 36), rising=True
+        )
+    return survival_figure(panels, wrap_label(f"Without “{kind.target}”", 36))
 
 
-def _draw_curve(axes: Axes, curve: SurvivalCurve, group: str, look: dict[str, Any]) -> None:
+def _draw_curve(axes: Axes, curve: SurvivalCurve, group: str, look: dict[str, Any], rising: bool) -> None:
     """Draw one group's steps up to its last follow-up, its 95% band, and a tick for each censored patient."""
+
+    def height(survival: ArrayLike) -> np.ndarray:
+        return 1 - np.asarray(survival) if rising else np.asarray(survival)
+
     steps = curve.at(np.append(curve.steps.index, curve.times.max()))
-    # The curve starts at 100% even if there are events at time 0.
+    # The curve starts with nobody having had the event, even if there are events at time 0.
     times = np.append(0, steps.index)
-    survival = np.append(1, steps["survival"])
-    axes.step(times, survival, where="post", label=group, **look)
+    axes.step(times, height(np.append(1, steps["survival"])), where="post", label=group, **look)
 
     colour = look["color"]
-    axes.fill_between(steps.index, steps["low"], steps["high"], step="post", color=colour, alpha=0.13, lw=0)
+    band = height(steps["low"]), height(steps["high"])
+    axes.fill_between(steps.index, *band, step="post", color=colour, alpha=0.13, lw=0)
     censored = curve.at(curve.times[~curve.events])
-    axes.plot(censored.index, censored["survival"], "|", color=colour, markersize=5, markeredgewidth=0.8)
+    ticks = height(censored["survival"])
+    axes.plot(censored.index, ticks, "|", color=colour, markersize=5, markeredgewidth=0.8)
 
 
 def _write_numbers_at_risk(

@@ -172,8 +172,10 @@ def _learners_by_heading(evidence: Evidence, learners: Sequence[Learner]) -> dic
     """Give the parts of a blend and the named single models, and then one learner for each classifier."""
     listed = {}
     if evidence.protocol.model.delivered == "blend":
-        for number, part in enumerate(learners_in(evidence.models.final_parts), start=1):
-            listed[f"Final model, part {number}: {CLASSIFIERS[part.classifier].title}"] = part
+        parts = list(learners_in(evidence.models.final_parts))
+        for number, part in enumerate(parts, start=1):
+            heading = f"Final model, part {number}" if len(parts) > 1 else "Final model"
+            listed[f"{heading}: {CLASSIFIERS[part.classifier].title}"] = part
     for name, model in evidence.models.named.items():
         if isinstance(model.design, Learner):
             listed[f"{capital(name)}: {CLASSIFIERS[model.design.classifier].title}"] = model.learners[0]

@@ -58,10 +58,8 @@ class ReportParts(ABC):
     """The test behind `HeldOutPredictions.compare`, as a reader knows it."""
     paired_test_citation: ClassVar[str]
     """That test's entry in references.yaml."""
-    change_unit: ClassVar[str]
-    """The unit in which a reader is told how far a prediction moved, such as "percentage points"."""
-    change_factor: ClassVar[float]
-    """How many of that unit make a change of 1."""
+    groups_can_be_tested: ClassVar[bool] = True
+    """Whether a plain test between the `groups_by_outcome` is valid. It is not if follow-up is censored."""
     measures_side_by_side: ClassVar[Mapping[str, str]] = {}
     """Headings for the columns of performance.csv, besides the main one, on which models are compared."""
     measures_by_fold: ClassVar[Mapping[str, str]] = {}
@@ -74,7 +72,7 @@ class ReportParts(ABC):
         """Give the counts that follow a group's size in results/numbers/, such as its `events`."""
 
     @abstractmethod
-    def describe_outcomes(self, y: np.ndarray) -> str:
+    def describe_outcomes(self, y: np.ndarray, kind: OutcomeKind) -> str:
         """Give the words that follow a group's size in the text, such as "12 (30%) with the event"."""
 
     @abstractmethod

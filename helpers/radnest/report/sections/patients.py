@@ -1,5 +1,7 @@
 """Who took part: the flow of patients, Table 1, and how they were scanned."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -40,7 +42,8 @@ def _overview(evidence: Evidence) -> Paragraph:
     groups = {"All": evidence.rows.index} | _ids_by_set(evidence)
     sizes = {}
     for name, ids in groups.items():
-        sizes[name] = f"{evidence.describe_size(ids)}, {parts.describe_outcomes(evidence.outcomes_of(ids))}"
+        outcomes = parts.describe_outcomes(evidence.outcomes_of(ids), evidence.outcome_kind)
+        sizes[name] = f"{evidence.describe_size(ids)}, {outcomes}"
     return Paragraph(_PROSE.write("overview", evidence=evidence, noun=parts.target_noun, sizes=sizes))
 
 
@@ -123,15 +126,16 @@ def _table_1(evidence: Evidence) -> list[Block]:
     columns = _characteristics(evidence)
     with_tests = not evidence.has_repeated_patients
     not_shown = [readable_name(name) for name in evidence.clinical[_MOST_PREDICTORS:]]
-    note = _PROSE.write("table_1_note", with_tests=with_tests, not_shown=not_shown)
-
+    write_note = partial(_PROSE.write, "table_1_note", are_patients=with_tests, not_shown=not_shown)
     rows_are = f"{capital(evidence.unit)}s"
 
     blocks: list[Block] = []
     if columns:
         groups = {"All": evidence.rows.index}
         groups |= parts.groups_by_outcome(evidence)
-        by_outcome = characteristics(columns, groups, evidence.patients, with_tests)
+        is_tested = with_tests and parts.groups_can_be_tested
+        by_outcome = characteristics(columns, groups, evidence.patients, is_tested)
+        note = write_note(with_tests=is_tested)
         blocks.append(
             ReportTable("table1_by_outcome", f"{rows_are} by outcome", by_outcome, note, number="1")
         )
@@ -141,7 +145,7 @@ def _table_1(evidence: Evidence) -> list[Block]:
     if evidence.has_test_set:
         outcome = parts.outcome_characteristics(evidence)
         by_split = characteristics(outcome | columns, _ids_by_set(evidence), evidence.patients, with_tests)
-        note += " " + parts.prose.write("what_to_compare")
+        note = f"{write_note(with_tests=with_tests)} {parts.prose.write('what_to_compare')}"
         blocks.append(ReportTable("table1_by_split", f"{rows_are} by split", by_split, note, number="1"))
     return blocks
 

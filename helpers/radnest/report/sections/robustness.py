@@ -78,10 +78,7 @@ def _describe_agreement(icc: pd.Series) -> str:
 
 def _describe_movement(evidence: Evidence, change: pd.Series) -> str:
     """Say how far the other outlines moved the prediction, and whether nearly all moved it one way."""
-    kind = evidence.outcome_kind
-    parts = REPORT_PARTS[kind.name]
-    distance = (parts.change_factor * change).abs()
-    sentences = [_PROSE.write("movement", kind=kind, distance=distance, unit=parts.change_unit)]
+    sentences = [_PROSE.write("movement", kind=evidence.outcome_kind, distance=change.abs())]
     fractions = {"rose": (change > 0).mean(), "fell": (change < 0).mean()}
     for direction, fraction in fractions.items():
         if fraction > _ONE_SIDED:

@@ -36,14 +36,12 @@ class MeasuredReportParts(ReportParts):
     predictions_are_percentages = False
     paired_test_name = "a paired test"
     paired_test_citation = "by each patient's influence on the difference"
-    change_unit = "in the outcome's unit"
-    change_factor = 1
 
     def count_outcomes(self, y: np.ndarray) -> dict[str, int]:
         return {}
 
-    def describe_outcomes(self, y: np.ndarray) -> str:
-        return f"with a median outcome of {three_digits(float(np.median(y)))}"
+    def describe_outcomes(self, y: np.ndarray, kind: OutcomeKind) -> str:
+        return f"with a median outcome of {kind.show(float(np.median(y)))}"
 
     def observed_and_predicted(self, held_out: HeldOutPredictions) -> dict[str, float]:
         """Give the two means. Of too few patients, they are withheld."""

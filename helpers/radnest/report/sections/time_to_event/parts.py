@@ -31,17 +31,16 @@ class TimeToEventReportParts(ReportParts):
     predictions_noun = "risks"
     effect_name = "hazard ratio"
     is_confounded_by_follow_up = False
+    groups_can_be_tested = False
     measure_to_detect = 0.65
     measure_expected = 0.75
     paired_test_name = "a paired test"
     paired_test_citation = "Kang 2015"
-    change_unit = "percentage points"
-    change_factor = 100
 
     def count_outcomes(self, y: np.ndarray) -> dict[str, int]:
         return {"events": int((y[:, 1] == EVENT).sum())}
 
-    def describe_outcomes(self, y: np.ndarray) -> str:
+    def describe_outcomes(self, y: np.ndarray, kind: OutcomeKind) -> str:
         return f"{self.count_outcomes(y)['events']} with the event"
 
     def observed_and_predicted(self, held_out: HeldOutPredictions) -> dict[str, float]:
@@ -59,6 +58,9 @@ class TimeToEventReportParts(ReportParts):
             cells["Observed risk"] = f"{subgroup['observed']:.0%}"
             cells["Predicted risk"] = f"{subgroup['predicted']:.0%}"
         return cells
+
+    def counts_in_the_flow(self, evidence: Evidence, ids: pd.Index) -> list[str]:
+        return [evidence.outcome_kind.describe_outcomes(evidence.outcomes_of(ids))]
 
     def outcome_characteristics(self, evidence: Evidence) -> dict[str, pd.Series]:
         return {

@@ -35,8 +35,6 @@ class YesNoReportParts(ReportParts):
     measure_expected = 0.8
     paired_test_name = "DeLong's paired test"
     paired_test_citation = "DeLong 1988"
-    change_unit = "percentage points"
-    change_factor = 100
     measures_side_by_side: ClassVar[Mapping[str, str]] = {
         "sensitivity": "Sensitivity",
         "specificity": "Specificity",
@@ -56,7 +54,7 @@ class YesNoReportParts(ReportParts):
         """Count the rows with the event."""
         return {"events": int(y.sum())}
 
-    def describe_outcomes(self, y: np.ndarray) -> str:
+    def describe_outcomes(self, y: np.ndarray, kind: OutcomeKind) -> str:
         """Give the number and the percentage of rows with the event."""
         return f"{y.sum()} ({y.mean():.0%}) with the event"
 
