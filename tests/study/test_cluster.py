@@ -12,6 +12,7 @@ from tqdm import tqdm
 from radnest.errors import InputError
 from radnest.study.parallel import Crashed, Workers
 from tests.studies import QUICK, opened, published
+from tests.study.test_other_outcomes import sheet, study_of
 
 pytestmark = pytest.mark.slow
 
@@ -45,6 +46,16 @@ def test_a_study_ends_the_same_although_a_worker_is_killed(client, small_cohort,
     study.run("train")
     assert victims[0] not in client.run(os.getpid).values()
     assert published(study.folder.path) == published(trained_folder)
+
+
+@pytest.mark.parametrize("kind", ["time", "measurement"])
+def test_every_kind_of_outcome_is_trained_as_on_one_core(client, tmp_path, kind):
+    alone, shared = (study_of(tmp_path / name, kind, sheet(kind)) for name in ("alone", "shared"))
+    shared.workers = replace(shared.workers, scheduler=client.scheduler.address)
+    for study in (alone, shared):
+        study.run("train")
+    assert shared.performance().equals(alone.performance())
+    assert shared.predictions().equals(alone.predictions())
 
 
 def test_a_job_that_kills_every_worker_costs_only_itself(client):

@@ -3,6 +3,7 @@
 import io
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ import radnest
 from radnest.cli import app
 from radnest.errors import InputError
 from radnest.stats.harrell import harrell_c
+from radnest.study.sharing.bundle import write_bundle
 from tests.studies import opened, table_study
 
 pytestmark = pytest.mark.slow
@@ -154,6 +156,27 @@ def test_the_test_patients_cannot_move_the_model(finished, tmp_path):
 def test_what_cannot_be_done_with_a_time_is_said_plainly(tmp_path, rows, changes, message):
     with pytest.raises(InputError, match=message):
         study_of(tmp_path / "study", "time", sheet("time", rows), changes).run()
+
+
+@pytest.mark.parametrize(
+    ("kind", "counts"), [("time", "patients with the event"), ("measurement", "120 patients")]
+)
+def test_a_published_workflow_is_refused_with_the_way_out(tmp_path, kind, counts):
+    study = study_of(tmp_path / "study", kind, sheet(kind), {"model.classifiers": ["logistic"]})
+    study.set({}, "gamma-knife-consensus")
+    with pytest.raises(InputError, match=f"predicts a yes or a no.*{counts}.*recommended"):
+        study.run()
+
+
+def test_a_bundle_predicts_as_its_study_does_and_says_what_the_columns_mean(finished, tmp_path):
+    kind, study = finished
+    bundle = write_bundle(study, tmp_path / "bundle.zip")
+    new = sheet(kind, 5, seed=4)
+    assert radnest.predict_table(radnest.load_model(bundle), new).equals(
+        radnest.predict_table(radnest.load_model(study.folder.path), new)
+    )
+    readme = " ".join(zipfile.ZipFile(bundle).read("README.txt").decode().split())
+    assert {"time": "C-index", "measurement": "R²"}[kind] in readme and "ensitivity" not in readme
 
 
 def test_the_engine_and_the_report_never_ask_which_kind_it_is():

@@ -155,6 +155,8 @@ class OutcomeKind(ABC):
     """The `classifier` and the `candidates` of the model that knows only the tumour's volume."""
     has_two_classes: ClassVar[bool] = False
     """Whether the methods that set two classes against each other apply, as the selectors and SMOTE do."""
+    how_to_make_two_classes: ClassVar[str] = "make the outcome a yes or a no"
+    """Advice for someone who wants such a method all the same."""
 
     labels: tuple[str, ...]
     """Words for each stratum, such as ("Non-responder", "Responder")."""

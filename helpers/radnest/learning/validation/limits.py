@@ -17,7 +17,7 @@ _FEWEST_IN_ALL = 20
 
 def refuse_unworkable(development: Dataset, protocol: Protocol) -> None:
     """Raise InputError if a package is missing, or there is no column, or too many or too few patients."""
-    refuse_methods_for_two_classes(development.outcome_kind, protocol)
+    _refuse_methods_for_two_classes(development, protocol)
     _refuse_missing_packages(protocol)
     if development.features.shape[1] == 0:
         raise InputError("There is no column to predict from. Give scans, or name the sheet's predictors.")
@@ -36,15 +36,17 @@ def for_outcome(protocol: Protocol, kind: OutcomeKind) -> Protocol:
     return protocol.changed(changes)
 
 
-def refuse_methods_for_two_classes(kind: OutcomeKind, protocol: Protocol) -> None:
+def _refuse_methods_for_two_classes(development: Dataset, protocol: Protocol) -> None:
     """Raise InputError if the protocol needs two classes of patients, and the outcome has none."""
+    kind = development.outcome_kind
     if kind.has_two_classes:
         return
     if protocol.preset in WORKFLOWS and WORKFLOWS[protocol.preset].paper:
+        counts = kind.describe_counts(kind.patients_by_stratum(development.y, development.patients))
         raise InputError(
             f"The workflow “{WORKFLOWS[protocol.preset].title}” follows a paper that predicts a yes or a no, "
-            f"and this study has {kind.in_words}. Choose the recommended workflow (--preset recommended). Or "
-            "make the outcome a yes or a no."
+            f"and this study has {kind.in_words} ({counts}). Choose the recommended workflow "
+            f"(--preset recommended). Or {kind.how_to_make_two_classes}."
         )
     model = protocol.model
     is_asked_for = {

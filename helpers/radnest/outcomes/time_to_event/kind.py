@@ -58,6 +58,9 @@ class TimeToEvent(OutcomeKind):
     scarce_words = too_few_words = "patients with the event"
     scarce_outcome = "the event"
     marked_change = "changed the risk group"
+    how_to_make_two_classes = (
+        "predict the event by a fixed time as a yes or a no, without those followed for less (--event-by)"
+    )
     usual_models = _USUAL_MODELS
     volume_model = _VOLUME_MODEL
     measure_titles = _MEASURE_TITLES
