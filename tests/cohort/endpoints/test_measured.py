@@ -41,3 +41,15 @@ def test_cells_with_a_percent_sign_give_the_unit_and_a_fraction_among_them_is_as
     assert cohort.outcome_kind.unit == "%" and list(cohort.rows["outcome"]) == [*range(-15, 15), 40]
     with pytest.raises(InputError, match=r"0\.4.* could be a fraction or a percentage"):
         load_text(tmp_path, sheet("Shrinkage", [*typed, "0.4"]), outcome="Shrinkage")
+
+
+@pytest.mark.parametrize("negatives", [4, 25])
+def test_negatives_in_an_accountants_brackets_are_never_just_left_out(tmp_path, negatives):
+    typed = [f"({value})" if value <= negatives else value for value in range(1, 31)]
+    with pytest.raises(InputError, match=r"'\(1\)' is not a plain number"):
+        load_text(tmp_path, sheet("Change", typed), outcome="Change")
+
+
+def test_volumes_that_could_be_excels_dates_are_a_measurement(tmp_path):
+    cohort = load_text(tmp_path, sheet("Residual (mm3)", range(30000, 30030)), outcome="Residual (mm3)")
+    assert cohort.outcome_kind.unit == "mm3"

@@ -1,5 +1,8 @@
 """A time to an event is read to the same months and statuses, however the sheet gives it."""
 
+import re
+from datetime import date
+
 import numpy as np
 import pytest
 
@@ -68,6 +71,17 @@ def test_dates_give_the_earliest_of_the_event_the_competing_one_and_the_last_con
     ]
     assert says(cohort, "For 1 patient, the event is dated before the treatment")
     assert list(cohort.predictors) == ["age"]
+
+
+def test_dates_that_lost_their_format_in_excel_are_read_alike(tmp_path):
+    def as_excels_day(match):
+        return str((date.fromisoformat(match[0]) - date(1899, 12, 30)).days)
+
+    expected = load_text(tmp_path, DATED, competing="Died on", **DATES).rows
+    found = load_text(
+        tmp_path, re.sub(r"\d{4}-..-..", as_excels_day, DATED), competing="Died on", **DATES
+    ).rows
+    assert found[["outcome", "months", "reason"]].equals(expected[["outcome", "months", "reason"]])
 
 
 def test_dates_need_the_day_of_treatment_and_the_last_contact(tmp_path):

@@ -13,7 +13,9 @@ from radnest.cohort.columns.statements import with_statement
 from radnest.cohort.columns.template import COLUMNS
 from radnest.cohort.endpoints.times import unit_in_header
 from radnest.cohort.reading import cells
+from radnest.cohort.reading.dates import are_excel_days
 from radnest.cohort.reading.tables import SheetColumn
+from radnest.columns import image_group
 from radnest.errors import counted
 
 _MOST_OUTCOME_VALUES = 12
@@ -129,6 +131,8 @@ def _has_few_values(column: SheetColumn) -> bool:
 
 
 def _has_dates(column: SheetColumn) -> bool:
+    if are_excel_days(column):
+        return not image_group(column.header)
     return not column.numbers.are_plain and any(map(_LIKE_A_DATE.search, column.filled))
 
 

@@ -1,5 +1,7 @@
 """This module reads an outcome that is a measurement from its column."""
 
+import re
+
 import numpy as np
 
 from radnest.cohort.columns import header_cues
@@ -13,6 +15,7 @@ from radnest.cohort.sheets import Sheet
 from radnest.errors import InputError
 
 _MOST_CLASSES = 10
+_DIGITS_AND_SIGNS = re.compile(r"\W*\d[\W\d]*")
 _MOSTLY_NUMBERS = 0.75
 _USUAL_PERCENTAGES = (0, 100)
 
@@ -20,7 +23,14 @@ _USUAL_PERCENTAGES = (0, 100)
 def looks_measured(column: SheetColumn) -> bool:
     """Tell whether a column holds so many different numbers that they are no classes."""
     known = column.numbers.known
-    return len(np.unique(known)) > _MOST_CLASSES and len(known) >= _MOSTLY_NUMBERS * len(column.filled)
+    odd = [column.texts[row] for row in _rows_with_odd_numbers(column)]
+    are_many = len(np.unique(known)) + len(set(odd)) > _MOST_CLASSES
+    return are_many and len(known) + len(odd) >= _MOSTLY_NUMBERS * len(column.filled)
+
+
+def _rows_with_odd_numbers(column: SheetColumn) -> list[int]:
+    """Give the rows that cannot be read, but hold nothing besides digits and signs, as (12.5) does."""
+    return [row for row in column.numbers.unread if _DIGITS_AND_SIGNS.fullmatch(column.texts[row])]
 
 
 def is_a_measurement(sheet: Sheet, header: str) -> bool:
@@ -46,10 +56,15 @@ def refuse_a_censored_time(sheet: Sheet, header: str) -> None:
 
 def read_measurements(sheet: Sheet, header: str, wanted_unit: str = "") -> tuple[np.ndarray, str]:
     """Give each row's value, or NaN, and their unit. That is `wanted_unit`, if a model has one."""
+    # To leave such rows out could be to leave out all the negative outcomes.
+    column = sheet.table[header]
+    advice = "Type one number in each cell, with any minus sign before it"
+    sheet.log.reject_cells(column, _rows_with_odd_numbers(column), "is not a plain number", advice, most=0)
+
     statement = sheet.statement(header)
     unit = statement.unit or closing_unit(header)
     usual = None
-    if unit in (None, "%") and _is_typed_in_percent(sheet, sheet.table[header]):
+    if unit in (None, "%") and _is_typed_in_percent(sheet, column):
         unit = "%"
         usual = _USUAL_PERCENTAGES  # Without it, 35% would be read as 0.35.
     if unit and wanted_unit and not are_convertible(unit, wanted_unit):

@@ -60,7 +60,7 @@ def read_ready_outcomes(sheet: Sheet, header: str) -> ReadyOutcomes:
     where = f"The outcome column '{header}' in {column.source.label}"
     spelling = {_key(text): text for text in reversed(column.filled)}
     if not spelling:
-        raise InputError(f"{where} is empty. Fill in yes or no for each patient.")
+        raise InputError(f"{where} is empty. Fill in each patient's outcome.")
 
     positive = sheet.settings.positive
     event = "yes"

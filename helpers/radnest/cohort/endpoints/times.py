@@ -9,12 +9,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from radnest.cohort.columns import header_cues
 from radnest.cohort.columns.dictionary import UNKNOWN, ColumnMeaning
 from radnest.cohort.columns.value_cues import kind_of
 from radnest.cohort.columns.values import Learnt, read_answers, read_column, read_template_column
 from radnest.cohort.endpoints.follow_up import months_followed
 from radnest.cohort.endpoints.ready import read_ready_outcomes, speaks_of_not_knowing
 from radnest.cohort.reading import cells
+from radnest.cohort.reading.dates import are_excel_days
 from radnest.cohort.reading.headers import stated_unit
 from radnest.cohort.reading.units import DAYS_A_MONTH
 from radnest.cohort.sheets import Sheet
@@ -53,7 +55,12 @@ class _Happening:
 
 def holds_dates(sheet: Sheet, header: str) -> bool:
     """Tell whether a column holds dates, apart from cells that say "no"."""
-    return kind_of(_without_denials(sheet, header).table[header])[0] == "date"
+    column = _without_denials(sheet, header).table[header]
+    if header_cues.says_date(header) and sheet.settings.day_zero and len(column.numbers.known):
+        return True
+    if are_excel_days(column):  # Volumes in mm³ could be such numbers too.
+        return header_cues.says_date(header) or bool(sheet.settings.time)
+    return kind_of(column)[0] == "date"
 
 
 def read_event_times(sheet: Sheet, header: str) -> EventTimes:

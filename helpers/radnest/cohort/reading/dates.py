@@ -280,3 +280,9 @@ class _Conversion:
         if as_text:
             return cls(converted, len(as_text), may_be_partial=all(map(_order_shown_by, as_text)))
         return cls(converted, 0, may_be_partial=len(converted) <= _MOST_DATES_CONVERTED_BY_CHANCE)
+
+
+def are_excel_days(column: SheetColumn) -> bool:
+    """Tell whether a column's numbers could all be dates that have lost their format in Excel."""
+    known = column.numbers.known
+    return column.numbers.are_whole and int(known.min()) in _EXCEL_DAYS and int(known.max()) in _EXCEL_DAYS
