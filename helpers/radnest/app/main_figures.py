@@ -16,6 +16,17 @@ class MainFigures(NamedTuple):
     how_to_read: str
     about_the_folds: str = ""
     """What must be added in the model's own study."""
+    wide: str = ""
+    """The figure that needs the page's whole width, if one does. The two then stand one above the other."""
+
+    def width_of(self, name: str) -> int:
+        """Give the most pixels across at which a figure is shown."""
+        return 820 if name == self.wide else 440
+
+    @property
+    def classes(self) -> str:
+        """The style of the box that holds the two."""
+        return "" if self.wide else "rn-pair"
 
 
 MAIN_FIGURES = {
@@ -32,12 +43,14 @@ MAIN_FIGURES = {
         {"risk_groups": "Time to the event by risk group", "calibration": "Calibration"},
         "First: the further the two groups' curves lie apart, the better the model tells patients apart. "
         "Second: the closer the points lie to the diagonal, the more a risk can be taken at its word.",
+        wide="risk_groups",
     ),
     MeasuredOutcome.name: MainFigures(
         "How close its predictions come, and whether their intervals hold",
         {"calibration": "Observed against predicted values", "intervals": "Prediction intervals"},
         "First: the closer the dots lie to the diagonal, the better the predictions. Second: about 1 in 20 "
         "observed values should lie outside the band.",
+        wide="intervals",
     ),
 }
 """By the kind's name."""

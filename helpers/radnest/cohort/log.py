@@ -5,7 +5,7 @@ only itself. What nothing settles becomes a question, and all questions are aske
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
@@ -138,11 +138,12 @@ class ReadingLog:
         """Give the rows of a column's odd cells."""
         return list(self._odd_cells.get(column, {}))
 
-    def describe_odd_cells(self) -> list[str]:
-        """Give a sentence for each kind of odd cell in each column."""
+    def describe_odd_cells(self, headers: Container[str | None] | None = None) -> list[str]:
+        """Give a sentence for each kind of odd cell in each column, or in those with these headers."""
         alike = defaultdict(list)
         for cell in self.odd_cells():
-            alike[cell.column, cell.problem, cell.fate].append(cell.row)
+            if headers is None or cell.column.header in headers:
+                alike[cell.column, cell.problem, cell.fate].append(cell.row)
 
         sentences = []
         for (column, problem, fate), rows in alike.items():

@@ -128,6 +128,12 @@ class HazardLink(Link):
         """Give the risk by each of the `months`, for a patient who has this risk by the horizon."""
         return 1 - (1 - risk) ** self.relative_hazard
 
+    def risks_at_round_times(self, risk: float) -> dict[int, float]:
+        """Give the same by 1, 2, 3 and 5 years, or earlier in a short study, as far as it reaches."""
+        last = self.months[-1]
+        times = (12, 24, 36, 60) if last >= 24 else (3, 6, 12)
+        return {time: float(np.interp(time, self.months, self.curve(risk))) for time in times if time <= last}
+
     def cohort_risk_by(self, months: float) -> float:
         """Give the training patients' cumulative incidence by that time."""
         return float(np.interp(months, self.months, self.cohort_risk))

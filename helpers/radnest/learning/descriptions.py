@@ -103,7 +103,7 @@ def _describe_member(learner: Learner, pipeline: Pipeline) -> str:
         selection += f", the clinical ones from “{learner.clinical_selection}”"
     classifier = CLASSIFIERS[learner.classifier]
     if classifier.selects_as_it_fits and not selection:
-        selection = ", which its penalty kept from all the candidates"
+        return f"{classifier.title} on {features}, which its penalty kept from all candidates ({source})"
     return f"{classifier.title} on {features} ({source}){selection}"
 
 

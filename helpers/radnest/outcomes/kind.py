@@ -325,6 +325,10 @@ class OutcomeKind(ABC):
     def show(self, prediction: float) -> str:
         """Write one prediction for a reader, such as "62%"."""
 
+    def further_predictions(self, link: Link, prediction: float) -> dict[str, str]:
+        """Give what else follows from one prediction, in words by a heading, such as risks at other times."""
+        return {}
+
     def show_difference(self, difference: float) -> str:
         """Write how far apart two predictions are, such as "6.7 percentage points"."""
         return f"{100 * difference:.1f} percentage points"

@@ -15,8 +15,8 @@ class Workflow:
 WORKFLOWS = {
     "recommended": Workflow(
         "Recommended",
-        "Five methods vote on the features, and a fixed blend of two models is the result. Keep this one "
-        "unless you want to repeat a paper.",
+        "For a yes or a no, five methods vote on the features and two models are blended. For a time or a "
+        "measurement, a penalised regression chooses them. Keep this one unless you want to repeat a paper.",
         "",
     ),
     "gamma-knife-consensus": Workflow(

@@ -25,6 +25,8 @@ class SurvivalCurve:
     """`survival` and its 95% band, `low` to `high`, from each time on: 0, then every time of an event."""
     times: np.ndarray
     events: np.ndarray
+    censored: np.ndarray
+    """Whether follow-up ended without the event, and without a competing one."""
 
     def at(self, times: ArrayLike) -> pd.DataFrame:
         """Give the curve and the number `at_risk` at these times.
@@ -137,7 +139,7 @@ def _estimate_curve(times: np.ndarray, had_event: np.ndarray, had_another: np.nd
     )
     if 0 not in steps.index:
         steps.loc[0.0] = 1.0
-    return SurvivalCurve(steps.sort_index(), times, had_event)
+    return SurvivalCurve(steps.sort_index(), times, had_event, ~had_event & ~had_another)
 
 
 def _log_rank_test(times: np.ndarray, had_event: np.ndarray, groups: np.ndarray) -> tuple[float, float]:

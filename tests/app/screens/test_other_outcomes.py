@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import radnest
-from tests.app.clicking import AppPage, new_study
-from tests.studies import QUICK
+from tests.app.clicking import AppPage, new_study, words_in
+from tests.studies import QUICK, table_study
 from tests.study.test_other_outcomes import COLUMNS, sheet
 
 pytestmark = pytest.mark.slow
@@ -38,7 +38,9 @@ def test_the_horizon_is_checked_at_once_and_a_time_can_be_made_a_yes_or_a_no():
     assert f"{counts['yes']} with “status”, {counts['died']} with “status: died” first" in page.text()
     assert 'alt="The time to the event"' in page.markup()
     page.pick("By", "120 months")
-    assert page.tone_of("only 0 of 160 patients") == "problem"
+    assert page.tone_of("none of 160 patients") == "problem"
+    page.press("Undo my last change")
+    assert page.study.protocol.endpoint.horizon_months is None and "the competing event" in page.text()
     page.pick("By", "24 months")
     page.pick("Predict", "Yes or no")
     too_short = ((table["status"] == "no") & (table["time (months)"] < 24)).sum()
@@ -81,4 +83,54 @@ def test_the_model_is_trained_and_used_on_a_batch_and_a_new_cohort(kind, measure
     page.press("Continue")
     page.press("Predict for all")
     assert all(model.card.outcome_kind.show(value) in page.text() for value in expected[:3])
+    assert ("By 24 months" in page.text()) == (kind == "time")
     assert "Download for Excel" in " ".join(page.labels(widgets.Button))
+
+
+def dated(seed, event, seen, died, treated):
+    """Give the sheet of times with dates in their place, under these headers."""
+    table = sheet("time", 80, seed)
+    start = pd.Timestamp("2012-01-01") + pd.to_timedelta(table.index * 9, "D")
+    end = (start + pd.to_timedelta(table["time (months)"] * 30, "D")).dt.date
+    dates = {event: end.where(table.status == "yes"), seen: end, died: end.where(table.status == "died")}
+    return table.drop(columns=COLUMNS["time"]).assign(**dates, **{treated: start.date})
+
+
+def test_a_new_cohorts_dates_may_have_other_headers(tmp_path):
+    settings = {
+        "outcome": "Date of relapse",
+        "time": "Last seen",
+        "competing": "Date of death",
+        "date": "SRS",
+    }
+    changes = {f"table.{name}": header for name, header in settings.items()} | {"model.classifiers": []}
+    study, _ = table_study(tmp_path / "study", dated(0, *settings.values()), changes)
+    study.run("train")
+    theirs = dated(1, "LF date", "Last FU", "DOD", "First fraction")
+    theirs.to_csv("theirs.csv", index=False)
+
+    page = AppPage("05_predict", model=tmp_path / "study/model.radnest")
+    page.press("Test the model")
+    page.drop("test sheet", "theirs.csv")
+    page.press("Continue")
+    page.pick("The event: yes or no, or its date", "LF date")
+    page.pick("Time to it", "Last FU")
+    page.pick("What can prevent it", "DOD")
+    page.pick("Treatment date", "First fraction")
+    page.press("Test the model")
+    assert "your cohort of 80 patients" in page.text()
+    page.press("Download the report")
+    report = words_in(page.downloaded()[1].decode())
+    assert f"{theirs['DOD'].count()} had a competing event first" in report and "The observed risk" in report
+
+
+def test_an_event_takes_the_time_that_is_named_after_it():
+    table = sheet("time").rename(columns={"time (months)": "relapse (months)"})
+    table = table.assign(relapse=table.pop("status") == "yes", death=[0, 1] * 80, death_months=range(5, 165))
+    table.to_csv("sheet.csv", index=False)
+    page = new_study("sheet.csv")
+    page.go("Outcome")
+    page.pick("The outcome comes from", "The time until an event")
+    for event, time in (("death", "death_months"), ("relapse", "relapse (months)")):
+        page.pick("The event: yes or no", event)
+        assert page.picked("Time to it") == time

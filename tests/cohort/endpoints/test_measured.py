@@ -53,3 +53,17 @@ def test_negatives_in_an_accountants_brackets_are_never_just_left_out(tmp_path, 
 def test_volumes_that_could_be_excels_dates_are_a_measurement(tmp_path):
     cohort = load_text(tmp_path, sheet("Residual (mm3)", range(30000, 30030)), outcome="Residual (mm3)")
     assert cohort.outcome_kind.unit == "mm3"
+
+
+def test_a_value_that_would_decide_the_result_is_asked_about_and_then_stands_in_the_verdict(tmp_path):
+    text = sheet("Shrinkage", [*range(10, 70), 455])
+    with pytest.raises(InputError, match=r"row 62.*'455' lies so far"):
+        load_text(tmp_path, text, outcome="Shrinkage")
+
+    def said(counts_as):
+        dictionary = {"Shrinkage": {"values": {"455": counts_as}}}
+        return load_text(tmp_path, text, outcome="Shrinkage", dictionary=dictionary)
+
+    assert said("45.5").rows["outcome"].iloc[-1] == 45.5 and not said("45.5").outcome_cautions
+    assert said("unknown").rows["outcome"].count() == 60
+    assert "in 1 patient. That alone makes up 89%" in said("455").outcome_cautions[0]

@@ -65,7 +65,7 @@ def test_dates_give_the_earliest_of_the_event_the_competing_one_and_the_last_con
     assert list(known["outcome"]) == [1, 0, 2, 1, 2]
     assert list(known["months"] * DAYS_A_MONTH) == pytest.approx([182, 366, 425, 182, 182])
     assert list(cohort.rows.loc[list("EFG"), "reason"]) == [
-        "no outcome",
+        "the outcome, as typed, is unclear or unknown",
         "the event is dated before the treatment",
         "the last contact is dated before the treatment",
     ]
@@ -147,3 +147,29 @@ def test_a_yes_or_no_with_uneven_follow_up_is_pointed_to_a_time(tmp_path, header
     rows = [f"P{n},{40 + n * 7 % 31},{'no' if n % 3 else 'yes'},{months[n]}" for n in range(40)]
     cohort = load_text(tmp_path, "\n".join([f"id,age,{header},Follow-up (months)", *rows]), outcome=header)
     assert any("26 patients without the event" in one for one in cohort.outcome_cautions) == is_cautioned
+
+
+def test_columns_that_do_not_belong_together_are_pointed_out(tmp_path):
+    lines = ["id,age,event_relapse,relapse_in_days,survival_in_days,days to death,Seen"]
+    for n in range(30):
+        lines.append(
+            f"P{n},{40 + n * 7 % 31},{n % 2},{100 + 9 * n},{400 + 7 * n},{300 + n if n % 2 else ''},yes"
+        )
+
+    def cautions(time, **settings):
+        cohort = load_text(tmp_path, "\n".join(lines), outcome="event_relapse", time=time, **settings)
+        return " ".join(cohort.outcome_cautions)
+
+    assert cautions("relapse_in_days") == ""
+    assert "also has 'relapse_in_days'" in cautions("survival_in_days")
+    assert "Of 30 patients, 15 are left out for lack of a time" in cautions("days to death")
+    assert "None of the 30 patients" in cautions("relapse_in_days", competing="Seen")
+
+
+def test_an_event_is_not_called_by_its_date_and_a_mistyped_date_is_told_from_a_missing_one(tmp_path):
+    text = DATED.replace("Recurred on", "Date of relapse").replace("Died on", "Death date")
+    text += "I,58,2020-01-01,,2021-02-31,\nJ,59,2020-01-01,,,\n"
+    cohort = load_text(tmp_path, text, competing="Death date", **DATES | {"outcome": "Date of relapse"})
+    assert (cohort.outcome_kind.target, cohort.outcome_kind.competing) == ("Relapse", "Death")
+    assert "cannot be right" in cohort.rows.loc["I", "reason"]
+    assert cohort.rows.loc["J", "reason"] == "no time of follow-up"

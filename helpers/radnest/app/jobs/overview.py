@@ -12,7 +12,7 @@ import pandas as pd
 
 from radnest.app.jobs.lesion_pictures import LesionFiles
 from radnest.app.jobs.standing import BatchCount, Outlines, Overview, TrainingPlan
-from radnest.columns import image_group, readable_name
+from radnest.columns import readable_name
 from radnest.errors import InputError
 from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.inventory.catalogue import choose_from
@@ -162,9 +162,10 @@ def _fingerprint(files: PatientFiles, settings: ScanSettings) -> str:
 
 def _plan_training(patients: Patients, cores: int) -> TrainingPlan:
     cohort = patients.cohort
+    clinical = [name for name in cohort.predictors if cohort.kinds[name] == "clinical"]
     plan = TrainingPlan(
-        sheet_predictors=[readable_name(name) for name in cohort.predictors if not image_group(name)],
-        sheet_features=sum(bool(image_group(name)) for name in cohort.predictors),
+        sheet_predictors=list(map(readable_name, clinical)),
+        sheet_features=len(cohort.predictors.columns) - len(clinical),
     )
     try:
         plan.scorings = len(read_scorings(patients))
@@ -174,6 +175,7 @@ def _plan_training(patients: Patients, cores: int) -> TrainingPlan:
         included = patients.included()
         plan.development = _describe(patients, training.development_ids)
         plan.test = _describe(patients, training.split.side("test", included))
+        plan.predicts = training.outcome_kind.what_is_predicted
         plan.split_notes = training.split.notes
         plan.seconds = seconds_to_the_report(training, cores)
         training.refuse_too_few()

@@ -69,6 +69,8 @@ class TrainingPlan:
     sheet_predictors: list[str]
     sheet_features: int
     """How many image features come ready-made from the sheet."""
+    predicts: str = ""
+    """What a prediction will be, such as a risk by a certain time."""
     development: str = ""
     test: str = ""
     """With `development`, the patients on that side of the split, in words."""

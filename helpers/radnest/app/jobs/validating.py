@@ -24,7 +24,6 @@ from radnest.study.parallel import Workers
 if TYPE_CHECKING:
     from radnest.report.external import ExternalValidation
 
-_CURVE_WIDTH = 440
 _DOWNLOADS = ("report.html", "report.docx", "results/predictions.csv")
 
 
@@ -106,10 +105,11 @@ def _shown(validation: "ExternalValidation", folder: Path) -> ShownValidation:
     value, low, high = (validation.measures[kind.measure + ending] for ending in ("", "_low", "_high"))
     own = validation.model.card.validation.deciding
     curves = []
-    for name, title in MAIN_FIGURES[kind.name].titles.items():
+    main = MAIN_FIGURES[kind.name]
+    for name, title in main.titles.items():
         figure = folder / f"results/{name}.png"
         if figure.exists():
-            curves.append(ScreenFigure.shrunk(figure.read_bytes(), title, _CURVE_WIDTH))
+            curves.append(ScreenFigure.shrunk(figure.read_bytes(), title, main.width_of(name)))
     return ShownValidation(
         card=external_card(validation),
         deciding=CohortEstimate(kind.measure_name, kind.chance, value, low, high, validation.size),
@@ -117,7 +117,7 @@ def _shown(validation: "ExternalValidation", folder: Path) -> ShownValidation:
             Interval("In your patients", value, low, high, is_the_verdict=True),
             Interval(f"In its own study ({own.size})", own.value, own.low, own.high),
         ],
-        main_figures=MAIN_FIGURES[kind.name],
+        main_figures=main,
         curves=curves,
         calibration=validation.parts.describe_calibration(validation.measures),
         measures=measures_table(validation.performance, kind),

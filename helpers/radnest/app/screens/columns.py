@@ -5,6 +5,7 @@ from functools import partial
 from radnest.app.application import App, Screen
 from radnest.app.glossary import glossary_for
 from radnest.app.sheets.editor import SheetEditor
+from radnest.app.sheets.outcome_source import source_of_outcome
 from radnest.app.sheets.questions import is_about_the_outcome
 from radnest.app.sheets.study_columns import study_columns
 from radnest.app.widgets.parts import button
@@ -33,4 +34,5 @@ def editor_for(app: App) -> SheetEditor:
     inspection = workspace.inspection()
     save = partial(workspace.set_sheet_settings, inspection.settings)
     workspace.note_seen(app.place)
-    return SheetEditor(inspection, save, workspace.memory, history_key=f"changes in {app.place}")
+    source = source_of_outcome(inspection, workspace.memory)
+    return SheetEditor(inspection, save, workspace.memory, f"changes in {app.place}", outcome_source=source)

@@ -9,7 +9,7 @@ from radnest.app.application import App, Screen
 from radnest.app.glossary import glossary_for
 from radnest.app.jobs.follow_up import draw_follow_up
 from radnest.app.screens.columns import editor_for
-from radnest.app.screens.outcome_rules import follow_up_columns, horizon_controls, rule_controls
+from radnest.app.screens.outcome_rules import change_rule, follow_up_columns, horizon_controls, rule_controls
 from radnest.app.sheets.column_rows import column_controls
 from radnest.app.sheets.editor import SheetEditor
 from radnest.app.sheets.outcome_names import name_fields, use_typed_names
@@ -27,9 +27,11 @@ from radnest.app.sheets.undoing import undo_line
 from radnest.app.sheets.values import outcome_value_controls
 from radnest.app.widgets.parts import Part, button, choice, column, folded, heading, picture, piece, row, said
 from radnest.cohort.counting import A_COPY, A_COPY_UNDER_ANOTHER_ID, NOT_IN_EVERY_FILE
+from radnest.cohort.endpoints.time_checks import time_named_like
 from radnest.cohort.loading import Cohort
 from radnest.errors import InputError, counted, listing
 from radnest.learning.dataset import number_patients
+from radnest.protocol.cohort import TableSettings
 from radnest.report.plain_words import plain, plain_sentences, settings_named
 from radnest.report.words import capital
 
@@ -37,7 +39,11 @@ _SOURCES_TITLE = "Your columns for the follow-up"
 _ABOUT_TIMES = (
     "Give the time from treatment to the event or, for those without it, to the last contact. They then "
     "count for as long as they were followed, and never as cured. Dates will do too, if the treatment date "
-    "is known."
+    "is known. A competing event without a date of its own is taken to have happened when that time ends."
+)
+_ABOUT_YES_OR_NO = (
+    "If the event can still come for some patients, as a recurrence or death can, choose “The time until an "
+    "event” above."
 )
 _READY_SETTINGS = ("outcome", "positive", "time", "time_unit", "competing")
 _MANY_LEFT_OUT = 0.25
@@ -50,6 +56,8 @@ def draw(app: App) -> Screen:
     cohort = inspection.cohort
     source = source_of_outcome(inspection, editor.memory)
     is_derived = source == "follow-up"
+    if source == "time":
+        editor.complete = partial(_with_the_events_own_time, editor)
 
     controls = [
         choice("The outcome comes from", SOURCES, source, partial(_choose_source, app, editor, source))
@@ -77,7 +85,8 @@ def draw(app: App) -> Screen:
 
     parts = [column(*controls), column(*question_cards(editor, questions, partial(_controls_for, editor)))]
     parts.append(undo_line(editor))
-    if is_chosen and cohort is not None:
+    if is_chosen and cohort is not None and not (questions and cohort.rows["outcome"].isna().all()):
+        parts.append(said(_notes_on_its_cells(editor), "note"))
         parts.append(column(*_counts(cohort, editor.memory), key="counts"))
         parts.append(column(*name_fields(editor, cohort), key="names"))
         if source != "yes/no":
@@ -97,12 +106,21 @@ def _choose_source(app: App, editor: SheetEditor, earlier: OutcomeSource, source
     if {earlier, source} == {"yes/no", "time"} and not columns["outcome"]:
         columns |= {"outcome": editor.settings.outcome, "positive": editor.settings.positive}
     editor.memory[SOURCE] = source
-    if columns != put_aside[earlier]:
-        editor.change_settings(**columns)
     endpoint = app.workspace.study.protocol.endpoint
     if endpoint.horizon_months or endpoint.event_by_months:
-        editor.history.clear()  # Undo would pass over this change.
-        app.workspace.set({"endpoint.horizon_months": None, "endpoint.event_by_months": None})
+        change_rule(app, editor, horizon_months=None, event_by_months=None)
+    if columns != put_aside[earlier]:
+        editor.change_settings(**columns)
+
+
+def _with_the_events_own_time(editor: SheetEditor, settings: TableSettings) -> TableSettings:
+    """Give a newly chosen event the column of times that is named after it, if there is one."""
+    if not settings.outcome or settings.outcome == editor.settings.outcome:
+        return settings
+    time = time_named_like(settings.outcome, editor.other_headers)
+    if time is None:
+        return settings
+    return settings.model_copy(update={"time": time, "time_unit": None})
 
 
 def _ready_column(app: App, editor: SheetEditor, source: OutcomeSource) -> list[Part]:
@@ -111,6 +129,8 @@ def _ready_column(app: App, editor: SheetEditor, source: OutcomeSource) -> list[
     header = outcome_header(editor)
     if source == "measurement":
         return parts + _offer_to_take_numbers(editor, header)
+    if source == "yes/no":
+        parts.append(said(_ABOUT_YES_OR_NO, "quiet"))
     if source == "time":
         parts.append(said(_ABOUT_TIMES, "quiet"))
         if not awaits_the_time(editor.inspection, editor.memory):
@@ -146,6 +166,15 @@ def _controls_for(editor: SheetEditor, header: str) -> list[Part]:
     if header == outcome_header(editor):
         return [said("The lists above settle this.")]
     return column_controls(editor, header)
+
+
+def _notes_on_its_cells(editor: SheetEditor) -> list[str]:
+    """Say which cells of the outcome's columns could not be taken as they stand."""
+    sheet = editor.inspection.sheet
+    if sheet is None or not editor.settings.outcome:
+        return []
+    headers = {outcome_header(editor), sheet.role("time"), sheet.competing_header}
+    return plain_sentences(sheet.log.describe_odd_cells(headers))
 
 
 def _counts(cohort: Cohort, memory: dict[str, Any]) -> list[Part]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from radnest.app.application import App
-from radnest.app.sheets.editor import SheetEditor
+from radnest.app.sheets.editor import Change, SheetEditor
 from radnest.app.sheets.headers import header_lines, serial_volume_lines
 from radnest.app.sheets.outcome_source import SOURCE
 from radnest.app.sheets.settings import setting_controls
@@ -49,8 +49,7 @@ def rule_controls(app: App, editor: SheetEditor) -> list[Part]:
 
     def choose(**changes: Any) -> None:
         editor.memory[SOURCE] = "follow-up"  # That holds even if this rule gives nobody an outcome.
-        editor.history.clear()  # Undo would pass over this change.
-        app.workspace.set({f"endpoint.{name}": value for name, value in changes.items()})
+        change_rule(app, editor, **changes)
 
     parts = [row(*_controls_of(settings, choose), classes="rn-fields")]
     if settings.kind == "log-rate":
@@ -63,6 +62,14 @@ def rule_controls(app: App, editor: SheetEditor) -> list[Part]:
     return parts
 
 
+def change_rule(app: App, editor: SheetEditor, **changes: Any) -> None:
+    """Change settings of the endpoint, in a way that can be undone."""
+    workspace = app.workspace
+    earlier = {f"endpoint.{name}": value for name, value in workspace.study.protocol.endpoint}
+    workspace.set({f"endpoint.{name}": value for name, value in changes.items()})
+    editor.history.add(Change(editor.settings, editor.settings, take_back=partial(workspace.set, earlier)))
+
+
 def horizon_controls(app: App, editor: SheetEditor) -> list[Part]:
     """Give the lists that say what is asked of a time to an event, and by when."""
     settings = app.workspace.study.protocol.endpoint
@@ -70,18 +77,17 @@ def horizon_controls(app: App, editor: SheetEditor) -> list[Part]:
     months = settings.event_by_months or settings.horizon_months
 
     def choose(as_yes_or_no: bool, by: float | None) -> None:
-        editor.history.clear()  # Undo would pass over this change.
-        changes = {"endpoint.horizon_months": by, "endpoint.event_by_months": None}
         if as_yes_or_no:
-            changes = {"endpoint.horizon_months": None, "endpoint.event_by_months": by or _USUAL_HORIZON}
-        app.workspace.set(changes)
+            change_rule(app, editor, horizon_months=None, event_by_months=by or _USUAL_HORIZON)
+        else:
+            change_rule(app, editor, horizon_months=by, event_by_months=None)
 
-    times: dict[float | None, str] = {} if is_yes_or_no else {None: "(as the follow-up allows)"}
+    times: dict[float | None, str] = {} if is_yes_or_no else {None: "(a time that suits the follow-up)"}
     for option in sorted({*_HORIZONS, months or _USUAL_HORIZON}):
         times[option] = f"{option:g} months"
     return [
         choice("Predict", _QUESTIONS, is_yes_or_no, lambda new: choose(new, months)),
-        choice("By", times, months, partial(choose, is_yes_or_no)),
+        choice("By this time after treatment", times, months, partial(choose, is_yes_or_no)),
     ]
 
 

@@ -12,7 +12,6 @@ from radnest.app.screens.changes import what_has_changed
 from radnest.app.widgets.parts import Part, button, choice, column, folded, heading, picture, piece, said
 from radnest.report.plain_words import plain_sentences
 
-_SIDE_BY_SIDE_WIDTH = 440
 _FULL_WIDTH = 720
 
 
@@ -28,14 +27,14 @@ def draw(app: App) -> Screen:
     for name in main.titles:
         if name in results.figures:
             curves.append(
-                app.panel.steady(name, partial(_figure, app, name, name, _SIDE_BY_SIDE_WIDTH), "Drawing…")
+                app.panel.steady(name, partial(_figure, app, name, name, main.width_of(name)), "Drawing…")
             )
     parts = [
         said(plain_sentences(workspace.study.misreadings()), "problem"),
         verdict(results),
         glossary_for(f"results of {results.kind}"),
         heading(main.heading),
-        column(*curves, classes="rn-pair"),
+        column(*curves, classes=main.classes),
         said(f"{main.how_to_read} {main.about_the_folds}".strip(), "quiet"),
         *leading_features(results),
         *table_2(results),

@@ -134,6 +134,7 @@ def _facts(app: App, overview: Overview, plan: TrainingPlan) -> dict[str, str]:
         return facts
 
     notes = " ".join(plain_sentences(plan.split_notes))
+    facts["It will predict"] = f"The {plan.predicts}."
     facts["Built and cross-validated on"] = f"{plan.development}."
     facts["Set aside as the test set"] = f"{plan.test or 'Nobody'}. {notes}"
     if plan.test or plan.scorings:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from radnest.app.sheets.outcome_source import OutcomeSource
 from radnest.cohort.columns.proposing import short_feature_names
 from radnest.cohort.columns.statements import with_statement
 from radnest.cohort.inspection import Inspection
@@ -12,29 +13,34 @@ from radnest.columns import image_group
 from radnest.protocol.cohort import ColumnStatement, TableSettings
 
 
+@dataclass(frozen=True)
+class Change:
+    """This is one change that can be taken back."""
+
+    before: TableSettings
+    after: TableSettings
+    take_back: Callable[[], None] | None = None
+    """For a change to the outcome's rule, which lies outside these settings, the function that undoes it."""
+
+
 @dataclass
 class SettingsHistory:
     """This is an unbroken run of changes, each of which can be taken back in turn."""
 
-    states: list[TableSettings] = field(default_factory=list)
-    """The settings before the first change, and after each."""
-    undone: TableSettings | None = None
-    """The settings that the last undoing left behind, until there is a new change."""
+    changes: list[Change] = field(default_factory=list)
+    undone: Change | None = None
+    """The change that was last taken back, until there is a new one."""
 
-    def add(self, before: TableSettings, after: TableSettings) -> None:
+    def add(self, change: Change) -> None:
         """Note a change. If one was made elsewhere in between, those before it can no longer be undone."""
-        if not self.ends_with(before):
-            self.states = [before]
-        self.states.append(after)
+        if not self.ends_with(change.before):
+            self.changes.clear()
+        self.changes.append(change)
         self.undone = None
 
     def ends_with(self, settings: TableSettings) -> bool:
-        """Tell whether nothing else has changed the settings since."""
-        return self.states[-1:] == [settings]
-
-    def clear(self) -> None:
-        """Forget all changes."""
-        self.states.clear()
+        """Tell whether there is a change to undo, and nothing else has changed the settings since."""
+        return bool(self.changes) and self.changes[-1].after == settings
 
 
 @dataclass
@@ -50,6 +56,8 @@ class SheetEditor:
     """Where `memory` keeps the changes. Each screen has its own, and undoes only what it shows."""
     complete: Callable[[TableSettings], TableSettings] = lambda settings: settings
     """A function that adds to changed settings what follows from the change."""
+    outcome_source: OutcomeSource = "yes/no"
+    """The kind of columns that are offered if a question asks for the outcome."""
     _placed: set[str] = field(default_factory=set)
 
     @property
@@ -79,7 +87,7 @@ class SheetEditor:
         settings = self.complete(settings)
         if settings != self.settings:
             self.save(settings)
-            self.history.add(self.settings, settings)
+            self.history.add(Change(self.settings, settings))
 
     def change_settings(self, **changes: Any) -> None:
         """Change some settings, by their names."""

@@ -46,6 +46,7 @@ class _ModelColumnLines:
 
     def parts(self, with_outcomes: bool) -> list[Part]:
         editor = self.editor
+        editor.outcome_source = self._outcome_source
         news = question_cards(editor, editor.inspection.questions, self._controls_for_a_question)
         sheet = editor.inspection.sheet
         if sheet is not None:
@@ -81,12 +82,17 @@ class _ModelColumnLines:
         layout = setting_controls(self.editor, "sheet", "header_row", "date_order", "decimal")
         return [*row_controls(self.editor), row(*layout, classes="rn-fields")]
 
+    @property
+    def _outcome_source(self) -> OutcomeSource:
+        kind = self.model.card.outcome_kind
+        if isinstance(kind, TimeToEvent) or self.model.protocol.endpoint.event_by_months:
+            return "time"
+        return "measurement" if isinstance(kind, MeasuredOutcome) else "yes/no"
+
     def _outcome(self) -> list[Part]:
         editor = self.editor
         kind = self.model.card.outcome_kind
-        source: OutcomeSource = "measurement" if isinstance(kind, MeasuredOutcome) else "yes/no"
-        if isinstance(kind, TimeToEvent) or self.model.protocol.endpoint.event_by_months:
-            source = "time"
+        source = self._outcome_source
         controls = ready_outcome_controls(editor, source)
         header = outcome_header(editor)
         if header and source != "measurement" and (source == "yes/no" or self.reading.outcome_counts_as):

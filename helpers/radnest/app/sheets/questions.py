@@ -134,6 +134,8 @@ def _answer_in_words(answer: str, is_the_outcome: bool) -> str:
         return f"Multiply them by {answer[1:]}"
     if not equals:
         return answer
+    if value == counts_as and is_the_outcome:
+        return f"“{value}” is right"
     if value == counts_as:
         return f"“{value}” is a category of its own"
     if is_the_outcome and counts_as == "no":

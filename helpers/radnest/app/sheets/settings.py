@@ -100,7 +100,7 @@ def _id(editor: SheetEditor) -> list[Part]:
 
 
 def _date(editor: SheetEditor) -> list[Part]:
-    unset = _found(editor, "treatment_date", "(none: a random test set)")
+    unset = _found(editor, "treatment_date", "(none: any test set is drawn at random)")
     return _column_for(editor, "date", "date", "Treatment date", unset)
 
 
@@ -108,13 +108,22 @@ def ready_outcome_controls(editor: SheetEditor, source: OutcomeSource) -> list[P
     """Give the lists for an outcome that the sheet states. Each offers only the columns that could be it."""
     if not editor.place("outcome"):
         return []
+    controls = _outcome(editor, source)
+    if source == "yes/no":
+        return controls + setting_controls(editor, "positive")
+    return controls
+
+
+def _outcome(editor: SheetEditor, source: OutcomeSource | None = None) -> list[Part]:
+    source = source or editor.outcome_source
     if source == "measurement":
         editor.place("positive")
         editor.place("time")
         headers = _headers_with(editor, lambda column: len(set(column.numbers.known)) > 2)
         return _column_for(editor, "outcome", "outcome", "The outcome's column", "(choose)", headers)
     if source != "time":
-        return _outcome(editor) + setting_controls(editor, "positive")
+        headers = _headers_with(editor, _has_few_values)
+        return _column_for(editor, "outcome", "outcome", "The outcome's column", "(choose)", headers)
     headers = _headers_with(editor, lambda column: _has_few_values(column) or _has_dates(column))
     controls = _column_for(
         editor, "outcome", "outcome", "The event: yes or no, or its date", "(choose)", headers
@@ -134,11 +143,6 @@ def _has_dates(column: SheetColumn) -> bool:
     if are_excel_days(column):
         return not image_group(column.header)
     return not column.numbers.are_plain and any(map(_LIKE_A_DATE.search, column.filled))
-
-
-def _outcome(editor: SheetEditor) -> list[Part]:
-    headers = _headers_with(editor, _has_few_values)
-    return _column_for(editor, "outcome", "outcome", "The outcome's column", "(choose)", headers)
 
 
 def _time(editor: SheetEditor) -> list[Part]:

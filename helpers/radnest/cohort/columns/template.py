@@ -58,7 +58,7 @@ COLUMNS = {
         "date",
         "The day of (the first) treatment.",
         ("date of treatment",),
-        rf"{_TREATMENT}.*(date|begin|start)|date.*{_TREATMENT}|^date$",
+        rf"({_TREATMENT}|^(sb)?rt).*(date|begin|start)|date.*{_TREATMENT}|^date$",
     ),
     "age": TemplateColumn(
         "age",

@@ -5,19 +5,24 @@ import re
 import numpy as np
 
 from radnest.cohort.columns import header_cues
-from radnest.cohort.columns.dictionary import ColumnMeaning
+from radnest.cohort.columns.dictionary import UNKNOWN, ColumnMeaning
 from radnest.cohort.columns.values import Learnt, read_column
 from radnest.cohort.endpoints.times import unit_in_header
+from radnest.cohort.reading import cells
 from radnest.cohort.reading.headers import closing_unit
 from radnest.cohort.reading.tables import SheetColumn
 from radnest.cohort.reading.units import are_convertible, unit_spelt
 from radnest.cohort.sheets import Sheet
-from radnest.errors import InputError
+from radnest.errors import InputError, counted
 
 _MOST_CLASSES = 10
 _DIGITS_AND_SIGNS = re.compile(r"\W*\d[\W\d]*")
 _MOSTLY_NUMBERS = 0.75
 _USUAL_PERCENTAGES = (0, 100)
+_FAR_IN_QUARTILE_RANGES = 5
+"""A value is far out if it lies so many interquartile ranges from the median: 6.7 SD, if they are normal."""
+_MOST_FAR_ROWS = 5
+_MUCH_OF_THE_VARIANCE = 1 / 3
 
 
 def looks_measured(column: SheetColumn) -> bool:
@@ -73,7 +78,51 @@ def read_measurements(sheet: Sheet, header: str, wanted_unit: str = "") -> tuple
         header=header, name="", role="outcome", kind="number", unit=unit, factor=statement.factor
     )
     values = read_column(sheet, meaning, Learnt(unit=wanted_unit or None, usual=usual))
+    _ask_about_far_values(sheet, column, values)
     return np.where(np.isfinite(values), values, np.nan), wanted_unit or unit or ""
+
+
+def describe_far_values(values: np.ndarray) -> list[str]:
+    """Give a caution if a few outcomes lie so far out that they decide R²."""
+    rows = _far_rows(values)
+    if not rows:
+        return []
+    return [
+        f"The outcome lies far from all others in {counted(len(rows), 'patient')}. That alone makes up "
+        f"{_fraction_of_the_variance(values, rows):.0%} of its variance, so the result largely hangs on it."
+    ]
+
+
+def _far_rows(values: np.ndarray) -> list[int]:
+    """Give the rows that lie far from the rest, if they are few and hold much of the variance."""
+    known = values[np.isfinite(values)]
+    if len(known) <= _MOST_CLASSES:
+        return []
+    low, middle, high = np.quantile(known, [0.25, 0.5, 0.75])
+    rows = np.flatnonzero(np.abs(values - middle) > _FAR_IN_QUARTILE_RANGES * (high - low)).tolist()
+    if not 0 < len(rows) <= _MOST_FAR_ROWS or _fraction_of_the_variance(values, rows) < _MUCH_OF_THE_VARIANCE:
+        return []
+    return rows
+
+
+def _fraction_of_the_variance(values: np.ndarray, rows: list[int]) -> float:
+    squares = (values - np.nanmean(values)) ** 2
+    return float(squares[rows].sum() / np.nansum(squares))
+
+
+def _ask_about_far_values(sheet: Sheet, column: SheetColumn, values: np.ndarray) -> None:
+    """Ask whether each such value is a slip, as 455 for 45.5 is, unless the user has vouched for it."""
+    for row in _far_rows(values):
+        typed = column.typed[row]
+        if cells.value_key(typed) in column.counts_as:
+            continue
+        right, unknown = f"{typed}={typed}", f"{typed}={UNKNOWN}"
+        problem = (
+            "lies so far from the other outcomes that it would largely decide the result. If it is a slip, "
+            f'correct the sheet. Or say --column "{column.header}: {right}" to keep it, or "{column.header}: '
+            f'{unknown}"'
+        )
+        sheet.log.ask(column.header, column.describe(row, problem), [right, unknown])
 
 
 def _is_typed_in_percent(sheet: Sheet, column: SheetColumn) -> bool:

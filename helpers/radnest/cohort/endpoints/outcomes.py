@@ -9,10 +9,16 @@ from radnest.cohort.columns.template import suggestions
 from radnest.cohort.columns.values import read_template_column
 from radnest.cohort.endpoints import rules
 from radnest.cohort.endpoints.follow_up import months_followed, months_to, read_courses, volume_table
-from radnest.cohort.endpoints.measured import is_a_measurement, read_measurements, refuse_a_censored_time
+from radnest.cohort.endpoints.measured import (
+    describe_far_values,
+    is_a_measurement,
+    read_measurements,
+    refuse_a_censored_time,
+)
 from radnest.cohort.endpoints.progression import Progression, time_to_progression
-from radnest.cohort.endpoints.ready import read_ready_outcomes
+from radnest.cohort.endpoints.ready import read_ready_outcomes, reasons_for_no_outcome
 from radnest.cohort.endpoints.rules import Result
+from radnest.cohort.endpoints.time_checks import describe_doubtful_times
 from radnest.cohort.endpoints.times import (
     CONTACT_BEFORE_TREATMENT,
     EVENT_BEFORE_TREATMENT,
@@ -35,6 +41,10 @@ from radnest.protocol.cohort import ColumnKind, EndpointSettings
 from radnest.stats.censoring import CENSORED, EVENT
 
 _MOST_HEADERS_SEARCHED = 200
+_MEASURED_IN_VOLUMES = {
+    "volume-change": MeasuredOutcome(("Change in volume",), "%", lowest=-100),
+    "volume-rate": MeasuredOutcome(("Change in volume per log month",), "%"),
+}
 _CELLS_THAT_CAN_TURN_AN_OUTCOME = (
     "salvage_date",
     "salvage_for_growth",
@@ -97,15 +107,26 @@ def _from_a_column(
     if asks_for_times or holds_dates(sheet, header):
         times = read_event_times(sheet, header)
         outcomes = _of_times(times, _follow_up_if_readable(sheet, serial, settings), sheet, settings)
-        return replace(outcomes, column_kind="date" if holds_dates(sheet, header) else "yes/no")
+        return replace(
+            outcomes,
+            column_kind="date" if holds_dates(sheet, header) else "yes/no",
+            cautions=describe_doubtful_times(sheet, header, times) + outcomes.cautions,
+        )
 
     if isinstance(expected, MeasuredOutcome) or (expected is None and is_a_measurement(sheet, header)):
         if expected is None:
             refuse_a_censored_time(sheet, header)
         values, unit = read_measurements(sheet, header, expected.unit if expected else "")
         results = _with_outcomes(_follow_up_if_readable(sheet, serial, settings), values)
+        results["reason"] = np.where(np.isnan(values), reasons_for_no_outcome(sheet.table[header]), "")
         kind = MeasuredOutcome(_with_own_names((header,), sheet), unit)
-        return Outcomes(results, kind, labels_in_the_sheet=(header,), column_kind="number")
+        return Outcomes(
+            results,
+            kind,
+            labels_in_the_sheet=(header,),
+            column_kind="number",
+            cautions=describe_far_values(values),
+        )
 
     ready = read_ready_outcomes(sheet, header)
     results = _with_outcomes(_follow_up_if_readable(sheet, serial, settings), ready.outcome)
@@ -121,10 +142,9 @@ def _from_the_follow_up(sheet: Sheet, serial: Sheet | None, settings: EndpointSe
     if settings.kind == "progression":
         outcomes = _of_times(_times_to_progression(sheet, serial, settings), results, sheet, settings)
         return replace(outcomes, labels_in_the_sheet=())
-    if settings.kind == "volume-change":
-        return Outcomes(results, MeasuredOutcome(("Change in volume",), "%", lowest=-100))
-    if settings.kind == "volume-rate":
-        return Outcomes(results, MeasuredOutcome(("Change in volume per log month",), "%"))
+    if settings.kind in _MEASURED_IN_VOLUMES:
+        cautions = describe_far_values(results["outcome"].to_numpy())
+        return Outcomes(results, _MEASURED_IN_VOLUMES[settings.kind], cautions=cautions)
     return Outcomes(results, YesNo(rules.labels(settings)))
 
 
@@ -219,7 +239,7 @@ def _derive(sheet: Sheet, serial: Sheet | None, settings: EndpointSettings) -> p
             results.append(
                 rules.velocity(counts[row], counted_at[row], followed[row], leptomeningeal[row], settings)
             )
-    elif settings.kind in ("volume-change", "volume-rate"):
+    elif settings.kind in _MEASURED_IN_VOLUMES:
         results = [
             rules.change_in_volume(course, settings)
             for course in read_courses(sheet, serial, settings.baseline_days)

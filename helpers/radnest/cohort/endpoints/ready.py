@@ -9,6 +9,7 @@ import numpy as np
 from radnest.cohort.columns.dictionary import UNKNOWN
 from radnest.cohort.columns.values import CODES_FOR_UNKNOWN
 from radnest.cohort.reading import cells
+from radnest.cohort.reading.tables import SheetColumn
 from radnest.cohort.sheets import Sheet
 from radnest.errors import InputError, listing
 
@@ -128,6 +129,12 @@ def _other_readings(sheet: Sheet, header: str, classes: int) -> str:
     if sheet.table[header].numbers.are_plain:
         return f' If they are a measurement, say --column "{header}: number".'
     return ""
+
+
+def reasons_for_no_outcome(column: SheetColumn) -> np.ndarray:
+    """Give each row the reason that would apply if it had no outcome: an empty cell, or an unclear one."""
+    is_typed = [not cells.is_missing(typed) for typed in column.typed]
+    return np.where(is_typed, "the outcome, as typed, is unclear or unknown", "no outcome")
 
 
 def speaks_of_not_knowing(text: str) -> bool:

@@ -14,7 +14,7 @@ from radnest.cohort.columns.dictionary import UNKNOWN, ColumnMeaning
 from radnest.cohort.columns.value_cues import kind_of
 from radnest.cohort.columns.values import Learnt, read_answers, read_column, read_template_column
 from radnest.cohort.endpoints.follow_up import months_followed
-from radnest.cohort.endpoints.ready import read_ready_outcomes, speaks_of_not_knowing
+from radnest.cohort.endpoints.ready import read_ready_outcomes, reasons_for_no_outcome, speaks_of_not_knowing
 from radnest.cohort.reading import cells
 from radnest.cohort.reading.dates import are_excel_days
 from radnest.cohort.reading.headers import stated_unit
@@ -23,10 +23,13 @@ from radnest.cohort.sheets import Sheet
 from radnest.errors import InputError, listing
 from radnest.stats.censoring import CENSORED, COMPETING, EVENT
 
+NO_TIME = "no time of follow-up"
+UNREADABLE_TIME = "the time or the date, as typed, cannot be right"
 NEGATIVE_TIME = "the time is negative"
 EVENT_BEFORE_TREATMENT = "the event is dated before the treatment"
 CONTACT_BEFORE_TREATMENT = "the last contact is dated before the treatment"
 _LONGEST_MONTHS = 720
+_WORDS_FOR_A_DATE = re.compile(r"^date([ _]of)?[ _]+|[ _]+\(?date\)?$", re.IGNORECASE)
 _UNIT_WITHIN_A_WORD = re.compile(r"day|week|month|year")
 _ONE_MAY_MEAN_NO_EVENT = re.compile(r"censor|alive|living|free(?!.?surv)|zensi", re.IGNORECASE)
 
@@ -67,7 +70,7 @@ def read_event_times(sheet: Sheet, header: str) -> EventTimes:
     """Read the event in the column `header`, with the time and any competing event that the settings name."""
     competing, sheet = _read_competing(sheet, header)
     counts_as = {}
-    name = header
+    name = _without_date_of(header)
     if holds_dates(sheet, header):
         event = _read_dated(sheet, header)
     else:
@@ -83,8 +86,9 @@ def read_event_times(sheet: Sheet, header: str) -> EventTimes:
 
     status, months = _whichever_came_first(event, competing, _read_follow_up(sheet, event))
     reasons = np.full(len(sheet), "", dtype=object)
-    reasons[np.isnan(months)] = "no time of follow-up"
-    reasons[np.isnan(status)] = "no outcome"
+    reasons[np.isnan(months)] = NO_TIME
+    reasons[np.isnan(months) & _has_an_unusable_time(sheet, header)] = UNREADABLE_TIME
+    reasons[np.isnan(status)] = reasons_for_no_outcome(sheet.table[header])[np.isnan(status)]
     reasons[months < 0] = NEGATIVE_TIME
     if _is_counted_from_dates(sheet, event):
         reasons[months < 0] = np.where(status == CENSORED, CONTACT_BEFORE_TREATMENT, EVENT_BEFORE_TREATMENT)[
@@ -111,7 +115,26 @@ def name_of_competing_event(sheet: Sheet, outcome_header: str = "") -> str:
     """Give words for the competing event, or "" if there is none."""
     if not sheet.settings.competing:
         return ""
-    return sheet.competing_header or f"{outcome_header}: {sheet.settings.competing}"
+    if sheet.competing_header:
+        return _without_date_of(sheet.competing_header)
+    return f"{outcome_header}: {sheet.settings.competing}"
+
+
+def _without_date_of(header: str) -> str:
+    """Give the event that a header names: "Recurrence" for ``Date of recurrence``."""
+    event = _WORDS_FOR_A_DATE.sub("", header)
+    if not event or event == header:
+        return header
+    return event[0].upper() + event[1:]
+
+
+def _has_an_unusable_time(sheet: Sheet, event_header: str) -> np.ndarray:
+    """Tell for each row whether a cell that its time rests on was typed in, but had to be set aside."""
+    headers = {event_header, sheet.role("time"), sheet.competing_header, sheet.headers.get("treatment_date")}
+    rows = [
+        cell.row for cell in sheet.log.odd_cells() if cell.column.header in headers and cell.fate != "read"
+    ]
+    return np.isin(np.arange(len(sheet)), rows)
 
 
 def _whichever_came_first(
@@ -148,6 +171,11 @@ def _read_competing(sheet: Sheet, outcome_header: str) -> tuple[_Happening, Shee
 
     column = sheet.table[outcome_header]
     is_it = np.array([cells.value_key(text) == cells.value_key(named) for text in column.texts])
+    if not is_it.any() and holds_dates(sheet, outcome_header):
+        raise InputError(
+            f"{sheet.table.label} has no column '{named}'. Name the column of the competing event in "
+            "table.competing (--competing)."
+        )
     if not is_it.any():
         raise InputError(
             f"The competing event '{named}' (table.competing) is neither a column nor a value under "

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from radnest.errors import counted
-from radnest.fitted.links import Link
+from radnest.fitted.links import HazardLink, Link
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.outcomes.kind import (
     HeldOutPredictions,
@@ -134,7 +134,7 @@ class TimeToEvent(OutcomeKind):
         at_risk = len(np.unique(patients[months >= self.horizon]))
         if at_risk < FEWEST_PATIENTS:
             return (
-                f"The horizon of {self.horizon_in_words} lies beyond the follow-up: only {at_risk} of "
+                f"The horizon of {self.horizon_in_words} lies beyond the follow-up: {at_risk or 'none'} of "
                 f"{counted(len(np.unique(patients)), 'patient')} were still followed and free of the event "
                 f"then, and at least {FEWEST_PATIENTS} are needed. Choose a horizon of at most "
                 f"{np.floor(longest_supported(months, patients)):g} months (--horizon)."
@@ -204,6 +204,11 @@ class TimeToEvent(OutcomeKind):
 
     def show(self, prediction: float) -> str:
         return probability_in_words(prediction)
+
+    def further_predictions(self, link: Link, prediction: float) -> dict[str, str]:
+        assert isinstance(link, HazardLink)
+        risks = link.risks_at_round_times(prediction)
+        return {f"By {months} months": self.show(risks[months]) for months in risks if months != self.horizon}
 
     def explain_columns(self, link: Link) -> str:
         return (

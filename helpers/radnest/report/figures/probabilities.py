@@ -72,7 +72,9 @@ def calibration_groups(
 
 @styled()
 def calibration_figure(
-    curves: OutcomesAndPredictions, grouped: Callable[..., pd.DataFrame] = calibration_groups
+    curves: OutcomesAndPredictions,
+    grouped: Callable[..., pd.DataFrame] = calibration_groups,
+    predicted_as: str = "Predicted probability",
 ) -> Figure:
     """Draw each model's `calibration_groups`, above a histogram of its predicted probabilities."""
     figure = Figure(figsize=(4.0, 4.5))
@@ -86,7 +88,7 @@ def calibration_figure(
         axes.plot(predicted, groups["observed"], color=colour, marker=marker, ms=4, label=name, clip_on=False)
         below.hist(probability, _PROBABILITY_BINS, color=colour, histtype="step")
     axes.set(ylabel="Observed fraction, with 95% interval", xlim=(0, 1), ylim=(0, 1))
-    below.set(xlabel="Predicted probability", ylabel="Count")
+    below.set(xlabel=predicted_as, ylabel="Count")
     below.locator_params(axis="y", integer=True, nbins=2)
     figure.legend(loc="outside upper center", ncols=2)
     return figure

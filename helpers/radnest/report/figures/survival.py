@@ -90,7 +90,7 @@ def _draw_curve(axes: Axes, curve: SurvivalCurve, group: str, look: dict[str, An
     colour = look["color"]
     band = height(steps["low"]), height(steps["high"])
     axes.fill_between(steps.index, *band, step="post", color=colour, alpha=0.13, lw=0)
-    censored = curve.at(curve.times[~curve.events])
+    censored = curve.at(curve.times[curve.censored])
     ticks = height(censored["survival"])
     axes.plot(censored.index, ticks, "|", color=colour, markersize=5, markeredgewidth=0.8)
 

@@ -33,6 +33,8 @@ def batch_table(
         if model.protocol.scans.lesions == "each":
             row = {"Lesion": prediction.id, _OUTLINE: _outline_in_words(prediction)}
         row |= _result(kind, prediction)
+        for heading, words in kind.further_predictions(model.predictor.link, prediction.value).items():
+            row[heading] = words if prediction.reliable else DASH
         row |= {
             "Warning": _warning(prediction),
             _REMARKS: " ".join(remarks),

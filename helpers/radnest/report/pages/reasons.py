@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from radnest.columns import CLINICAL, feature_parts, readable_category, readable_name
-from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.model.applicability import Range
 from radnest.model.frozen import FrozenModel
 from radnest.protocol.modalities import intensity_units
@@ -112,7 +111,7 @@ def _standing(model: FrozenModel, column: str, value: float | str) -> Standing:
         return Standing("A typical value was filled in")
     if isinstance(value, str):
         if value in applicability.categories.get(column, []):
-            return Standing(f"Shared by {FEWEST_PATIENTS} or more")
+            return Standing("Seen in the study")
         return Standing("Rare or never seen")
     usual = applicability.ranges.get(column)
     if usual is None:

@@ -17,8 +17,11 @@ from radnest.study.records.inputs import INPUTS_FILE
 from radnest.study.records.setup import PROTOCOL_FILE
 
 _TASKS = {
-    "one": ("One patient", "Give a scan and a few values, and get the prediction with its reasons."),
-    "several": ("Several patients", "Give their scans and a sheet, and get a table."),
+    "one": (
+        "One patient",
+        "Give what the model needs of one patient, and get the prediction with its reasons.",
+    ),
+    "several": ("Several patients", "Give their files, and get a table."),
     "test": ("Test the model", "See whether it holds for patients of yours whose outcomes you know."),
 }
 

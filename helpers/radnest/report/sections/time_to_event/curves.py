@@ -44,7 +44,7 @@ def time_to_the_event(evidence: Evidence) -> Section:
         kind=kind,
         counts=kind.describe_outcomes(y),
         followed=None if np.isnan(followed) else followed,
-        risk=_observed_risk(y, kind.horizon),
+        risk=observed_risk(y, kind.horizon),
         at_risk=int((months >= kind.horizon).sum()),
     )
     title = "Time to the event"
@@ -109,9 +109,10 @@ def draw_risks(
         )
     }
     if calibrations:
-        observe = partial(_observed_risk, horizon=kind.horizon)
+        observe = partial(observed_risk, horizon=kind.horizon)
         grouped = partial(calibration_groups, observe=observe, size_of_a_group=_PATIENTS_A_GROUP)
-        pictures.append(picture("calibration", "Calibration", calibration_figure(calibrations, grouped)))
+        figure = calibration_figure(calibrations, grouped, f"Predicted risk by {kind.horizon_in_words}")
+        pictures.append(picture("calibration", "Calibration", figure))
         pictures.append(picture("decision_curve", "Decision curves", decision_figure(decisions, weights)))
         tables = [grouped(*calibrations[name]).assign(patients=name) for name in calibrations]
         numbers["calibration"] = pd.concat(tables, ignore_index=True)
@@ -119,7 +120,7 @@ def draw_risks(
     return FiguresWithNumbers(pictures, numbers)
 
 
-def _observed_risk(y: np.ndarray, horizon: float) -> Estimate:
+def observed_risk(y: np.ndarray, horizon: float) -> Estimate:
     """Give the cumulative incidence by the horizon. It is unknown if follow-up does not reach that far."""
     then = event_free_curves(y).curves[ALL_PATIENTS].at([horizon]).iloc[0]
     return Estimate(1 - then["survival"], 1 - then["high"], 1 - then["low"])

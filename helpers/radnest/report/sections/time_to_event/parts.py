@@ -5,6 +5,7 @@ import pandas as pd
 
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
+from radnest.outcomes.time_to_event.kind import TimeToEvent
 from radnest.outcomes.time_to_event.scores import RiskPredictions
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
@@ -51,6 +52,11 @@ class TimeToEventReportParts(ReportParts):
             return {"observed": np.nan, "predicted": np.nan}
         observed = cumulative_incidence(months, status, np.array(held_out.horizon))
         return {"observed": float(observed), "predicted": held_out.prediction.mean()}
+
+    def observed_risk(self, kind: TimeToEvent, predictions: pd.DataFrame) -> float:
+        """Give the cumulative incidence by the horizon in some rows of predictions.csv. It may be NaN."""
+        assert kind.horizon
+        return curves.observed_risk(kind.y_of(predictions), kind.horizon).value
 
     def show_observed_and_predicted(self, subgroup: pd.Series) -> dict[str, str]:
         cells = {"Events": str(subgroup["events"]), "Observed risk": DASH, "Predicted risk": DASH}

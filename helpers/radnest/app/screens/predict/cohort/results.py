@@ -91,7 +91,7 @@ def _validation(app: App, shown: ShownValidation) -> list[Part]:
         piece("verdict", shown, template="results.html"),
         row(*downloads),
         heading(shown.main_figures.heading),
-        column(*map(picture, shown.curves), classes="rn-pair"),
+        column(*map(picture, shown.curves), classes=shown.main_figures.classes),
         said([shown.main_figures.how_to_read, shown.calibration], "quiet"),
         heading("The measures, with their 95% intervals"),
         piece("table", shown.measures),
