@@ -22,8 +22,7 @@ def test_every_option_with_a_setting_is_listed_and_its_setting_exists():
 @pytest.mark.parametrize("option", options.SETTING_OPTIONS, ids=lambda option: option.name)
 def test_the_command_and_the_form_change_the_same_one_setting(option, tmp_path, monkeypatch):
     text = {str: "007", int: "7", float: "0.0"}[option.value_type]
-    if option is options.MODALITY:
-        text = "ct"
+    text = {"modality": "ct", "time_unit": "days", "horizon": "24", "event_by": "24"}.get(option.name, text)
     from_command = []
     monkeypatch.setattr(Study, "run", lambda study, *_: from_command.append(study.protocol) or {})
     flag = "--" + option.name.replace("_", "-")

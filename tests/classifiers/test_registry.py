@@ -14,6 +14,7 @@ from radnest.fitted.scorers import SCORERS, Boosted
 from radnest.packing import pack, unpack
 from radnest.protocol import Protocol
 from radnest.stats.auc import auc
+from tests.classifiers.outcomes import outcomes_for
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(220, 4))
@@ -23,7 +24,8 @@ NEW, NEW_Y = X[120:], Y[120:]
 
 def fitted(classifier):
     (candidate,) = classifier.complete_candidates(classifier.candidates[-1:])
-    return fit(classifier.name, candidate, Sample(X[:120], Y[:120], np.arange(120), seed=3))
+    y = outcomes_for(classifier.name, Y[:120])
+    return fit(classifier.name, candidate, Sample(X[:120], y, np.arange(120), seed=3))
 
 
 @pytest.fixture(scope="module", params=CLASSIFIERS)

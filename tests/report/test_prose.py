@@ -1,9 +1,12 @@
 import pytest
 from jinja2 import UndefinedError
 
+from radnest.outcomes.yes_no.kind import YesNo
+from radnest.protocol import Protocol
 from radnest.report.prose import Prose
 
 OUTCOME = Prose("radnest.report.methods.outcome")
+SUPPLIED = Protocol().changed({"table.outcome": "grew"})
 
 
 @pytest.mark.parametrize(
@@ -11,9 +14,9 @@ OUTCOME = Prose("radnest.report.methods.outcome")
 )
 def test_what_a_user_wrote_stays_as_it_is(label):
     expected = f"The outcome was supplied in the sheet: “{label}” (the event) against “no”."
-    assert OUTCOME.write("supplied", labels=("no", label)) == expected
+    assert OUTCOME.write("yes_no", kind=YesNo(("no", label)), protocol=SUPPLIED) == expected
 
 
 def test_a_value_that_is_left_out_is_an_error_and_not_a_gap():
     with pytest.raises(UndefinedError):
-        OUTCOME.write("supplied")
+        OUTCOME.write("yes_no")

@@ -47,7 +47,7 @@ def people(html, kind):
     [(0.724, 72, "72"), (0.001, 1, "fewer than 1"), (0.999, 99, "more than 99")],
 )
 def test_the_probability_is_shown_as_people_beside_the_studys_rate(view, probability, filled, said):
-    html = prediction_fragment(replace(view, prediction=replace(view.prediction, probability=probability)))
+    html = prediction_fragment(replace(view, prediction=replace(view.prediction, value=probability)))
     study = view.card.validation.estimates[0]
     in_the_study = round(100 * study.rows_by_stratum[1] / study.rows)
     assert people(html, "with") == [filled, in_the_study]

@@ -160,7 +160,7 @@ def test_refusals(validate, study):
     table = studies.sheet(40, 4, "Ext")
     for attempt, words in [
         (lambda: validate(table, folder=study), "folder of its own"),
-        (lambda: validate(table.assign(**{HTML_OUTCOME: "no"})), "at least 5 of each"),
+        (lambda: validate(table.assign(**{HTML_OUTCOME: "no"})), "at least 5 patients of each"),
         (lambda: validate(table.drop(columns=HTML_OUTCOME)), "table.outcome"),
         (lambda: validate(table, {"extraction.bin_width": 5}), "frozen model"),
         (lambda: validate(table[["id", HTML_OUTCOME, "age"]]), "does not seem to have"),

@@ -28,10 +28,10 @@ class SettingsHistory:
     """This is an unbroken run of changes, each of which can be taken back in turn."""
 
     changes: list[Change] = field(default_factory=list)
-    undone: Change | None = None
+    undone: UndoableChange | None = None
     """The change that was last taken back, until there is a new one."""
 
-    def add(self, change: Change) -> None:
+    def add(self, change: UndoableChange) -> None:
         """Note a change. If one was made elsewhere in between, those before it can no longer be undone."""
         if not self.ends_with(change.before):
             self.changes.clear()

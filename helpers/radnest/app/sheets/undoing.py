@@ -1,6 +1,6 @@
 """This module gives the button that takes changes to a sheet's reading back, and says which those are."""
 
-from radnest.app.sheets.editor import Change, SheetEditor
+from radnest.app.sheets.editor import SheetEditor
 from radnest.app.widgets.parts import Part, button, row, said
 from radnest.errors import listing
 from radnest.report.plain_words import label_of
@@ -45,7 +45,7 @@ def undo_line(editor: SheetEditor) -> Part:
     return row(undo_button, said(" ".join(sentences), "quiet"), key="undo")
 
 
-def _what_differs(change: Change) -> str:
+def _what_differs(change: UndoableChange) -> str:
     """Name the settings that were changed or, if it was none of those, the columns."""
     if change.take_back:
         return "the outcome's rule"

@@ -253,12 +253,13 @@ def _read_durations(sheet: Sheet, header: str) -> np.ndarray:
         )
     if stated_unit(header, "time") not in (None, unit):
         raise InputError(
-            f"The header '{header}' names another unit than {unit}. Correct table.time_unit (--time-unit)."
+            f"The header '{header}' names another unit than {unit}. "
+            "Set the right one in table.time_unit (--time-unit)."
         )
     meaning = ColumnMeaning(header=header, name="", role="after-treatment", kind="number", unit=unit)
     months = read_column(sheet, meaning, Learnt(unit="months"))
     too_long = np.flatnonzero(months > _LONGEST_MONTHS).tolist()
-    advice = "Check the unit in table.time_unit (--time-unit)"
+    advice = "If the unit is wrong, set table.time_unit (--time-unit)"
     sheet.log.reject_cells(
         sheet.table[header], too_long, f"is too long for a time in {unit}", advice, most=0.1
     )
