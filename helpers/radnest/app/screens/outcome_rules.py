@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from radnest.app.application import App
-from radnest.app.sheets.editor import Change, SheetEditor
+from radnest.app.sheets.editor import SheetEditor, UndoableChange
 from radnest.app.sheets.headers import header_lines, serial_volume_lines
 from radnest.app.sheets.outcome_source import SOURCE
 from radnest.app.sheets.settings import setting_controls
@@ -67,7 +67,9 @@ def change_rule(app: App, editor: SheetEditor, **changes: Any) -> None:
     workspace = app.workspace
     earlier = {f"endpoint.{name}": value for name, value in workspace.study.protocol.endpoint}
     workspace.set({f"endpoint.{name}": value for name, value in changes.items()})
-    editor.history.add(Change(editor.settings, editor.settings, take_back=partial(workspace.set, earlier)))
+    editor.history.add(
+        UndoableChange(editor.settings, editor.settings, take_back=partial(workspace.set, earlier))
+    )
 
 
 def horizon_controls(app: App, editor: SheetEditor) -> list[Part]:

@@ -14,7 +14,7 @@ from radnest.protocol.cohort import ColumnStatement, TableSettings
 
 
 @dataclass(frozen=True)
-class Change:
+class UndoableChange:
     """This is one change that can be taken back."""
 
     before: TableSettings
@@ -27,7 +27,7 @@ class Change:
 class SettingsHistory:
     """This is an unbroken run of changes, each of which can be taken back in turn."""
 
-    changes: list[Change] = field(default_factory=list)
+    changes: list[UndoableChange] = field(default_factory=list)
     undone: UndoableChange | None = None
     """The change that was last taken back, until there is a new one."""
 
@@ -87,7 +87,7 @@ class SheetEditor:
         settings = self.complete(settings)
         if settings != self.settings:
             self.save(settings)
-            self.history.add(Change(self.settings, settings))
+            self.history.add(UndoableChange(self.settings, settings))
 
     def change_settings(self, **changes: Any) -> None:
         """Change some settings, by their names."""

@@ -1,6 +1,6 @@
 """This module gives the button that takes changes to a sheet's reading back, and says which those are."""
 
-from radnest.app.sheets.editor import SheetEditor
+from radnest.app.sheets.editor import SheetEditor, UndoableChange
 from radnest.app.widgets.parts import Part, button, row, said
 from radnest.errors import listing
 from radnest.report.plain_words import label_of
