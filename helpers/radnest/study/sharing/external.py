@@ -117,8 +117,9 @@ def validate_externally(
     else:
         predictions = predict_table(adapted_model, sheet.patients)
     rows = _join_predictions(sheet.rows, predictions, model)
-    _refuse_too_few(rows[rows["stage"] == ""], sheet.outcome_kind, _example_of_a_failure(rows))
-    own = _own_patients(source, model, rows[rows["stage"] == ""], predictions)
+    predicted = rows[rows["stage"] == ""]
+    _refuse_too_few(predicted, sheet.outcome_kind, _example_of_a_failure(rows))
+    own = _own_patients(source, model, predicted, predictions)
     rows.loc[own.index, "stage"] = _OWN_PATIENT
     used = rows[rows["stage"] == ""]
     _refuse_too_few(used, sheet.outcome_kind, " The model's own patients do not count.")
@@ -136,14 +137,21 @@ def validate_externally(
         synthetic,
         chosen_after_a_test,
     )
+    _write_results(folder, model, validation, rows)
+    return validation
+
+
+def _write_results(
+    folder: Folder, model: FrozenModel, validation: ExternalValidation, rows: pd.DataFrame
+) -> None:
+    """Write the report and its tables. Those of an earlier, different validation are set aside."""
     files = document_files(external_report(validation))
-    files["results/performance.csv"] = table_file(validation.performance, synthetic)
-    files["results/predictions.csv"] = table_file(_predictions_table(rows), synthetic)
+    files["results/performance.csv"] = table_file(validation.performance, validation.synthetic)
+    files["results/predictions.csv"] = table_file(_predictions_table(rows), validation.synthetic)
     key = key_of(model.to_bytes(), files["results/predictions.csv"])
     with folder.lock():
         folder.retire_unless(_STEP, key)
         folder.publish(_STEP, key, files, external_verdict(validation))
-    return validation
 
 
 def _folder_for_results(path: Path) -> Folder:
