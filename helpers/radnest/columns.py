@@ -33,6 +33,8 @@ CLINICAL = {
 
 FINAL_MODEL = "delivered"
 """What result files call the final model, in their columns `classifier` and `model`."""
+BASELINE = "baseline"
+"""The `classifier` of a clinical-only or volume-only model, in performance.csv."""
 
 DOSE_CAVEAT = (
     "A dose's weight in a model is an association. It is not the effect of changing a patient's dose."

@@ -47,7 +47,7 @@ def test_directions_name_the_category():
     assert describe_direction(-0.9, "“Responder”", ["male", "female"]) == "“female” points to “Responder”"
     assert describe_direction(float("nan"), "“Responder”") == "no simple direction"
     for categories in (["base", "convexity", "rarer values"], ["base", "rarer values"], ["a", "b", "c"]):
-        assert describe_direction(-0.9, "“Responder”", categories) == "no simple direction"
+        assert describe_direction(-0.9, "“Responder”", categories).startswith("its categories differ")
 
 
 @pytest.mark.parametrize(("lesions_each", "deciding"), [(1, "test"), (4, "nested")])

@@ -97,11 +97,11 @@ def describe_direction(direction: float, pointing_to: str, categories: Sequence[
     `direction` is the rank correlation of the feature's values, or of its categories in alphabetical order,
     with its SHAP values. It is NaN for a feature whose values have no order.
     """
+    if len(categories) > 2 or RARE in categories:  # Several categories have no order.
+        return "its categories differ in what they point to"
     if pd.isna(direction) or abs(direction) < _CLEAR_DIRECTION:
         return "no simple direction"
-    if categories:
-        if len(categories) != 2 or RARE in categories:  # Several categories have no order.
-            return "no simple direction"
+    if len(categories) == 2:
         first, second = map(readable_category, sorted(categories))
         if direction > 0:
             return f"“{second}” points to {pointing_to}"

@@ -134,3 +134,15 @@ def test_an_event_takes_the_time_that_is_named_after_it():
     for event, time in (("death", "death_months"), ("relapse", "relapse (months)")):
         page.pick("The event: yes or no", event)
         assert page.picked("Time to it") == time
+
+
+def test_a_study_without_image_features_shows_no_clinical_only_model():
+    table = sheet("measurement")
+    table.columns = [f"Lab {chr(65 + n)}" if "original" in name else name for n, name in enumerate(table)]
+    table.to_csv("sheet.csv", index=False)
+    page = new_study("sheet.csv")
+    outcome = {"table.outcome": "shrinkage (%)", "table.predictors": "all"}
+    page.app.workspace.set({**QUICK, **outcome, "model.classifiers": ["linear_ridge"]})
+    page.go("Train")
+    page.press("Start training")
+    assert "Your model" in page.text() and "Clinical-only model" not in page.text()

@@ -173,3 +173,64 @@ def test_an_event_is_not_called_by_its_date_and_a_mistyped_date_is_told_from_a_m
     assert (cohort.outcome_kind.target, cohort.outcome_kind.competing) == ("Relapse", "Death")
     assert "cannot be right" in cohort.rows.loc["I", "reason"]
     assert cohort.rows.loc["J", "reason"] == "no time of follow-up"
+
+
+BOTH = """id,age,SRS,Recurred,Date of recurrence,Last seen,Date of death,Status,RFS (days)
+A,50,2020-01-01,Yes,2020-07-01,2022-01-01,,Alive,182
+B,51,2020-01-01,No,,2021-01-01,,alive with disease,366
+C,52,2020-01-01,no,,2021-01-01,2021-01-01,Dead,366
+D,53,2020-01-01,Yes,2020-07-01,2021-01-01,2021-01-01,Dead,182
+E,54,2020-01-01,no,,2021-01-01,,Dead,366
+F,55,2020-01-01,Yes,,2021-01-01,,Alive,100
+G,56,2020-01-01,No,2020-07-01,2021-01-01,,Alive,366
+"""
+
+
+@pytest.mark.parametrize("outcome", ["Recurred", "Date of recurrence"])
+@pytest.mark.parametrize("competing", ["Status", "Date of death"])
+def test_a_yes_or_no_and_its_date_are_read_together_whichever_is_named(tmp_path, outcome, competing):
+    cohort = load_text(tmp_path, BOTH, outcome=outcome, competing=competing, time="Last seen", date="SRS")
+    known = cohort.rows.loc[list("ABCDE")]
+    assert list(known["outcome"]) == [1, 0, 2, 1, 2]
+    assert list(known["months"] * DAYS_A_MONTH) == pytest.approx([182, 366, 366, 182, 366])
+    assert list(cohort.rows.loc[list("FG"), "reason"]) == [
+        "the event happened, but has no date",
+        "the event has a date, but is said not to have happened",
+    ]
+    assert cohort.outcome_kind.competing == "Death"
+
+
+def test_a_time_that_already_ends_at_the_event_needs_no_date(tmp_path):
+    cohort = load_text(tmp_path, BOTH, outcome="Recurred", time="RFS (days)", date="SRS")
+    assert list(cohort.rows["months"] * DAYS_A_MONTH) == pytest.approx([182, 366, 366, 182, 366, 100, 366])
+
+
+def test_dates_that_cannot_be_held_against_the_time_are_asked_about(tmp_path):
+    settings = {"outcome": "Recurred", "time": "RFS (days)"}
+    with pytest.raises(InputError, match="may run on after it"):
+        load_text(tmp_path, BOTH, **settings)
+    cohort = load_text(tmp_path, BOTH, dictionary={"Date of recurrence": {"role": "unused"}}, **settings)
+    assert list(cohort.rows["outcome"]) == [1, 0, 0, 1, 0, 1, 0]
+
+
+def test_a_death_is_timed_by_its_date_and_not_by_the_last_visit(tmp_path):
+    text = BOTH.replace("2021-01-01,Dead", "2021-03-01,Dead").replace("alive with disease", "Alive")
+    cohort = load_text(tmp_path, text, outcome="Status", positive="Dead", time="Last seen", date="SRS")
+    assert list(cohort.rows.loc[list("BCD"), "months"] * DAYS_A_MONTH) == pytest.approx([366, 425, 425])
+
+
+def test_an_undated_event_that_is_timed_by_the_last_contact_is_pointed_out(tmp_path):
+    text = BOTH.replace("Date of recurrence", "Other")
+    cohort = load_text(tmp_path, text, outcome="Recurred", time="Last seen", date="SRS")
+    assert "is taken to have happened at 'Last seen'" in cohort.outcome_cautions[0]
+
+
+def test_being_alive_is_no_predictor_under_any_header(tmp_path):
+    cohort = load_text(tmp_path, BOTH, outcome="Recurred", time="RFS (days)", date="SRS", predictors="all")
+    assert list(cohort.predictors) == ["age"]
+
+
+def test_a_column_in_which_1_means_no_does_not_contradict_the_dates(tmp_path):
+    text = re.sub(",[Nn]o,", ",1,", BOTH).replace(",Yes,", ",2,")
+    cohort = load_text(tmp_path, text, outcome="Date of recurrence", time="Last seen", date="SRS")
+    assert list(cohort.rows["outcome"]) == [1, 0, 0, 1, 0, 0, 1]

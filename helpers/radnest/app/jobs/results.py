@@ -6,7 +6,15 @@ from pathlib import Path
 import pandas as pd
 
 from radnest.app.widgets.parts import ScreenFigure
-from radnest.columns import DOSE_CAVEAT, FINAL_MODEL, feature_family, image_group, is_dose, readable_name
+from radnest.columns import (
+    BASELINE,
+    DOSE_CAVEAT,
+    FINAL_MODEL,
+    feature_family,
+    image_group,
+    is_dose,
+    readable_name,
+)
 from radnest.model.frozen import MODEL_FILE, FrozenModel, load_quietly
 from radnest.model.validation import ValidationEstimate
 from radnest.protocol.modalities import intensity_units
@@ -138,7 +146,7 @@ def _intervals(performance: pd.DataFrame, model: FrozenModel) -> list[Interval]:
     intervals = [Interval("Your model", deciding.value, deciding.low, deciding.high, is_the_verdict=True)]
     same_patients = performance[performance["split"] == deciding.split].dropna(subset=measure)
     for baseline, label in BASELINE_NAMES.items():
-        is_this = (same_patients["feature_set"] == baseline) & (same_patients["classifier"] != FINAL_MODEL)
+        is_this = (same_patients["feature_set"] == baseline) & (same_patients["classifier"] == BASELINE)
         for row in same_patients[is_this].head(1).to_dict("records"):
             intervals.append(Interval(label, row[measure], row[f"{measure}_low"], row[f"{measure}_high"]))
     for other in validation.estimates:
@@ -149,9 +157,7 @@ def _intervals(performance: pd.DataFrame, model: FrozenModel) -> list[Interval]:
 
 
 def _models_by_features(performance: pd.DataFrame, measure: str) -> pd.DataFrame:
-    is_compared = (performance["classifier"] != FINAL_MODEL) & ~performance["feature_set"].isin(
-        BASELINE_NAMES
-    )
+    is_compared = ~performance["classifier"].isin([FINAL_MODEL, BASELINE])
     cells: dict[str, dict[str, str]] = {}
     for _, row in performance[is_compared & (performance["split"] == "nested")].iterrows():
         by_model = cells.setdefault(capital(feature_set_name(row["feature_set"])), {})

@@ -11,7 +11,7 @@ from radnest.app.sheets.values import distinct_values
 from radnest.app.widgets.parts import Part, choice, tick
 from radnest.cohort.columns.statements import with_statement
 from radnest.cohort.columns.template import COLUMNS
-from radnest.cohort.endpoints.times import unit_in_header
+from radnest.cohort.endpoints.time_columns import unit_in_header
 from radnest.cohort.reading import cells
 from radnest.cohort.reading.dates import are_excel_days
 from radnest.cohort.reading.tables import SheetColumn

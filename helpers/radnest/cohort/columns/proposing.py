@@ -190,6 +190,8 @@ class _Proposer:
             return _Finding("after-treatment", f"the heading above it suggests follow-up; {_HOW_TO_CHOOSE}")
         if image_group(header):
             return None
+        if value_cues.deaths_by_value(column):
+            return _Finding("after-treatment", f"it says whether the patient is alive; {_HOW_TO_CHOOSE}")
         if self._goes_with_the_follow_up(column):
             return _Finding("after-treatment", f"it goes with a column of follow-up; {_HOW_TO_CHOOSE}")
         if not column.has_header:

@@ -9,12 +9,17 @@ import pandas as pd
 from radnest.cohort.columns import header_cues
 from radnest.cohort.reading import cells
 from radnest.cohort.reading.dates import looks_like_dates
-from radnest.cohort.reading.headers import bracketed_unit, closing_unit
+from radnest.cohort.reading.headers import bracketed_unit, closing_unit, header_words
 from radnest.cohort.reading.tables import SheetColumn
 from radnest.cohort.reading.units import unit_spelt
 from radnest.protocol.cohort import ColumnKind
 
 MOST_CATEGORIES = 20
+WORDS_FOR_DEAD = {
+    *("dead", "died", "death", "deceased", "expired", "dod"),
+    *("tot", "verstorben", "decede", "fallecido", "muerto", "morto", "deceduto", "overleden"),
+}
+_WORDS_FOR_ALIVE = {"alive", "living", "ned", "awd", "lebt", "lebend", "vivant", "vivo", "vivente"}
 
 _FEWEST_TO_JUDGE = 5
 _MOST_CODES = 5
@@ -75,6 +80,25 @@ def shares_one_word(suffixes: dict[int, str]) -> bool:
 
 
 # Numbers that measure nothing
+
+
+def deaths_by_value(column: SheetColumn) -> dict[str, str]:
+    """Give "yes" for each value such as ``Dead``, and "no" for each such as ``Alive with disease``.
+
+    Give nothing unless most of the column's cells say whether the patient lives.
+    """
+    if column.numbers.are_plain:
+        return {}
+    died = {}
+    for text in set(column.filled):
+        first_word = next(iter(header_words(cells.folded(text))), "")
+        if first_word in WORDS_FOR_DEAD:
+            died[text] = "yes"
+        elif first_word in _WORDS_FOR_ALIVE:
+            died[text] = "no"
+    if sum(text in died for text in column.filled) <= len(column.filled) / 2:
+        return {}
+    return died
 
 
 def looks_like_row_numbers(column: SheetColumn) -> bool:

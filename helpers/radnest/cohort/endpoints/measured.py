@@ -7,7 +7,7 @@ import numpy as np
 from radnest.cohort.columns import header_cues
 from radnest.cohort.columns.dictionary import UNKNOWN, ColumnMeaning
 from radnest.cohort.columns.values import Learnt, read_column
-from radnest.cohort.endpoints.times import unit_in_header
+from radnest.cohort.endpoints.time_columns import unit_in_header
 from radnest.cohort.reading import cells
 from radnest.cohort.reading.headers import closing_unit
 from radnest.cohort.reading.tables import SheetColumn

@@ -19,12 +19,14 @@ from radnest.cohort.endpoints.progression import Progression, time_to_progressio
 from radnest.cohort.endpoints.ready import read_ready_outcomes, reasons_for_no_outcome
 from radnest.cohort.endpoints.rules import Result
 from radnest.cohort.endpoints.time_checks import describe_doubtful_times
+from radnest.cohort.endpoints.time_columns import holds_dates
 from radnest.cohort.endpoints.times import (
     CONTACT_BEFORE_TREATMENT,
+    DENIED_EVENT,
     EVENT_BEFORE_TREATMENT,
     NEGATIVE_TIME,
+    UNDATED_EVENT,
     EventTimes,
-    holds_dates,
     name_of_competing_event,
     read_competing_dates,
     read_event_times,
@@ -189,7 +191,13 @@ def _times_to_progression(sheet: Sheet, serial: Sheet | None, settings: Endpoint
 
 def _of_times(times: EventTimes, results: pd.DataFrame, sheet: Sheet, settings: EndpointSettings) -> Outcomes:
     """Give the outcomes as times or, if the settings ask for that, as the event by a certain time."""
-    for reason in (NEGATIVE_TIME, EVENT_BEFORE_TREATMENT, CONTACT_BEFORE_TREATMENT):
+    for reason in (
+        NEGATIVE_TIME,
+        EVENT_BEFORE_TREATMENT,
+        CONTACT_BEFORE_TREATMENT,
+        UNDATED_EVENT,
+        DENIED_EVENT,
+    ):
         count = times.reasons.count(reason)
         if count:
             sheet.log.notes.append(

@@ -4,26 +4,24 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from radnest.cohort.endpoints.times import NO_TIME, UNREADABLE_TIME, EventTimes, unit_in_header
+from radnest.cohort.endpoints.dated_events import event_in
+from radnest.cohort.endpoints.event_names import DEATH, event_named_in, headers_that_name
+from radnest.cohort.endpoints.time_columns import unit_in_header
+from radnest.cohort.endpoints.times import NO_TIME, UNREADABLE_TIME, EventTimes
 from radnest.cohort.reading.headers import header_words
 from radnest.cohort.sheets import Sheet
 from radnest.errors import counted
 from radnest.stats.censoring import CENSORED
 
-_WORDS_THAT_NAME_NO_EVENT = {"event", "status", "time", "in", "to", "of", "until", "yes", "no", "y", "n"}
 _FEWEST_TO_JUDGE = 20
 _MANY_WITHOUT_A_TIME = 0.15
 
 
 def time_named_like(event_header: str, headers: Iterable[str]) -> str | None:
     """Give the one column of times that names the same event, as ``relapse_days`` does for ``relapse``."""
-    event = _event_named_in(event_header)
-    alike = [
-        header
-        for header in headers
-        if header != event_header and unit_in_header(header) and _event_named_in(header) == event
-    ]
-    if event and len(alike) == 1:
+    named_alike = headers_that_name(event_named_in(event_header), headers)
+    alike = [header for header in named_alike if header != event_header and unit_in_header(header)]
+    if len(alike) == 1:
         return alike[0]
     return None
 
@@ -33,10 +31,15 @@ def describe_doubtful_times(sheet: Sheet, event_header: str, times: EventTimes) 
     cautions = []
     chosen = sheet.role("time")
     likelier = time_named_like(event_header, sheet.table.headers)
-    if chosen and likelier and likelier != chosen:
+    if chosen and likelier and likelier != chosen and not times.is_dated:
         cautions.append(
             f"The event '{event_header}' is timed by '{chosen}', although the sheet also has '{likelier}'. "
             "The time must end at the event, so check that it is the right column."
+        )
+    elif chosen and not times.is_dated and _ends_at_the_last_contact(chosen, event_in(sheet, event_header)):
+        cautions.append(
+            f"Each event under '{event_header}' is taken to have happened at '{chosen}'. If patients were "
+            "seen again after it, the risks are too low. Give the event's own date or time."
         )
 
     known = int(np.isfinite(times.status).sum())
@@ -55,5 +58,9 @@ def describe_doubtful_times(sheet: Sheet, event_header: str, times: EventTimes) 
     return cautions
 
 
-def _event_named_in(header: str) -> set[str]:
-    return {word for word in header_words(header) if not unit_in_header(word)} - _WORDS_THAT_NAME_NO_EVENT
+def _ends_at_the_last_contact(time_header: str, event: frozenset[str]) -> bool:
+    """Tell whether a time's header names only the last contact. That is right only for a death."""
+    words = header_words(time_header)
+    return (
+        "last" in words and "or" not in words and bool(event) and event.isdisjoint({*DEATH, "surviv", "os"})
+    )

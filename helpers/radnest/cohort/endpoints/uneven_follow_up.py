@@ -3,7 +3,7 @@
 import numpy as np
 
 from radnest.cohort.columns import header_cues
-from radnest.cohort.endpoints.times import unit_in_header
+from radnest.cohort.endpoints.time_columns import unit_in_header
 from radnest.cohort.reading.headers import header_words
 from radnest.cohort.reading.units import converted
 from radnest.cohort.sheets import Sheet

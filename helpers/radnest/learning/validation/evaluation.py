@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from radnest.columns import FINAL_MODEL
+from radnest.columns import BASELINE, FINAL_MODEL
 from radnest.errors import InputError
 from radnest.fitted.predictor import Predictor
 from radnest.learning.candidate_models import Options
@@ -76,7 +76,7 @@ def evaluate(
     widest_set = max((part.features for part in final.parts), key=len)
     scored_final = score(widest_set, FINAL_MODEL, models.final_options)
     named = {name: score(model.features, name, [[model]]) for name, model in models.other_named.items()}
-    baselines = {name: score(name, "baseline", options) for name, options in models.baselines.items()}
+    baselines = {name: score(name, BASELINE, options) for name, options in models.baselines.items()}
     table_2 = []
     unrun = []
     for learner in models.table_2:

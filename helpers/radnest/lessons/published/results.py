@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from radnest.columns import BASELINE
 from radnest.study.store.folder import Folder
 from radnest.study.store.tables import read_table
 
@@ -27,7 +28,7 @@ class WorkflowResults:
         models = {}
         for row in self.table("performance").to_dict("records"):
             name = row["classifier"]
-            if name == "baseline":
+            if name == BASELINE:
                 name = row["feature_set"]
             models[name, row["split"]] = row
 

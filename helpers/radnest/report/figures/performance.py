@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from radnest.columns import FINAL_MODEL
+from radnest.columns import BASELINE, FINAL_MODEL
 from radnest.outcomes.kind import OutcomeKind
 from radnest.report.figures.style import BLUE, REFERENCE_LINE, SMALL_TYPE, SPLIT_COLOURS, styled, wrap_label
-from radnest.report.words import BASELINE_NAMES, SPLIT_NAMES, classifier_name, feature_set_name
+from radnest.report.words import SPLIT_NAMES, classifier_name, feature_set_name
 
 _SPLIT_MARKERS = {"nested": "o", "test": "s"}
 _ROWS_BETWEEN_SPLITS = 0.3
@@ -51,8 +51,8 @@ def _models_of(performance: pd.DataFrame) -> list[tuple[str, str]]:
 
 def _place_in_table_2(model: tuple[str, str]) -> tuple[bool, bool, str]:
     """Sort the final model first and the baselines last, with the others by classifier between them."""
-    classifier, feature_set = model
-    return classifier != FINAL_MODEL, feature_set in BASELINE_NAMES, classifier
+    classifier, _ = model
+    return classifier != FINAL_MODEL, classifier == BASELINE, classifier
 
 
 @styled()

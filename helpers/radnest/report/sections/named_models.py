@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from radnest.columns import FINAL_MODEL
+from radnest.columns import BASELINE, FINAL_MODEL
 from radnest.outcomes.kind import OutcomeKind
 from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
@@ -40,7 +40,7 @@ def _performance_with_tests(
 ) -> pd.DataFrame:
     """Give these models' rows of performance.csv, with their name as `model` and `p` against the final."""
     # A baseline is known by its feature set, and any other model by its classifier.
-    is_baseline = performance["classifier"] == "baseline"
+    is_baseline = performance["classifier"] == BASELINE
     performance = performance.assign(
         model=performance["classifier"].mask(is_baseline, performance["feature_set"])
     )

@@ -2,10 +2,9 @@
 
 import pandas as pd
 
-from radnest.columns import FINAL_MODEL, readable_name
+from radnest.columns import BASELINE, FINAL_MODEL, readable_name
 from radnest.outcomes.kind import OutcomeKind
 from radnest.report.words import (
-    BASELINE_NAMES,
     SPLIT_NAMES,
     classifier_name,
     estimate,
@@ -30,7 +29,7 @@ def table_2(performance: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
     """
     in_order = performance.assign(
         is_not_final=performance["classifier"] != FINAL_MODEL,
-        is_baseline=performance["feature_set"].isin(BASELINE_NAMES),
+        is_baseline=performance["classifier"] == BASELINE,
     ).sort_values(["split", "is_not_final", "is_baseline", "classifier"], kind="stable")
     rows = in_order.reset_index(drop=True)
 
