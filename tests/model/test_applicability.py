@@ -101,3 +101,8 @@ def test_a_clinical_slip_comes_first_and_apart_from_far_features():
 
     ((sizes,),) = experience.doubts(usual.head(1).assign(**dict.fromkeys(columns[-2:], 50.0)))
     assert "“Size, left” and “Size, right”" in sizes
+
+
+@pytest.mark.parametrize("columns", [[], ["sex"]])
+def test_a_sheet_may_match_none_of_the_models_numbers(experience, columns):
+    assert experience.doubts_about_columns(patients(3, 1)[columns]) == [[], [], []]

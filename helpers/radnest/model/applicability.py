@@ -190,7 +190,8 @@ class Applicability(BaseModel, frozen=True):
         """
         far_out = _is_far_out(rows, self.ranges)
         doubts = []
-        for row, is_far in zip(rows.to_dict("records"), far_out.to_numpy(), strict=True):
+        for (_, values), is_far in zip(rows.astype(object).iterrows(), far_out.to_numpy(bool), strict=True):
+            row = values.to_dict()
             far_columns = list(far_out.columns[is_far])
             doubts.append(
                 self._doubts_about_numbers(row, far_columns, measured) + self._doubts_about_gaps(row)

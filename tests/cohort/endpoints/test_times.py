@@ -234,3 +234,28 @@ def test_a_column_in_which_1_means_no_does_not_contradict_the_dates(tmp_path):
     text = re.sub(",[Nn]o,", ",1,", BOTH).replace(",Yes,", ",2,")
     cohort = load_text(tmp_path, text, outcome="Date of recurrence", time="Last seen", date="SRS")
     assert list(cohort.rows["outcome"]) == [1, 0, 0, 1, 0, 0, 1]
+
+
+CAUSES = """id,age,SRS,Status,Date of death,Last seen
+A,50,2020-01-01,DOD,2020-07-01,2020-03-01
+B,51,2020-01-01,DOC,2021-01-01,2021-01-01
+C,52,2020-01-01,NED,,2021-01-01
+D,53,2020-01-01,NED,,2021-01-01
+E,54,2020-01-01,DOD,2020-07-01,2020-07-01
+"""
+
+
+@pytest.mark.parametrize(("competing", "status"), [("DOC", 2), (None, 0)])
+def test_a_death_from_another_cause_has_a_date_and_stays_in(tmp_path, competing, status):
+    settings = {"outcome": "Status", "positive": "DOD", "time": "Last seen", "date": "SRS"}
+    dictionary = {"Status": {"values": {"DOC": "no"}}}
+    cohort = load_text(tmp_path, CAUSES, competing=competing, dictionary=dictionary, **settings)
+    assert list(cohort.rows["outcome"]) == [1, status, 0, 0, 1]
+    assert list(cohort.rows["months"] * DAYS_A_MONTH) == pytest.approx([182, 366, 366, 366, 182])
+    assert says(cohort, "'DOC' (1) as a competing event") == bool(competing)
+
+
+def test_an_events_date_may_bear_its_initials(tmp_path):
+    text = BOTH.replace("Recurred", "Local failure?").replace("Date of recurrence", "Date of LF")
+    cohort = load_text(tmp_path, text, outcome="Local failure?", time="Last seen", date="SRS")
+    assert cohort.rows.loc["A", "months"] * DAYS_A_MONTH == pytest.approx(182)

@@ -16,7 +16,7 @@ from radnest.protocol.cohort import ColumnKind
 
 MOST_CATEGORIES = 20
 WORDS_FOR_DEAD = {
-    *("dead", "died", "death", "deceased", "expired", "dod"),
+    *("dead", "died", "death", "deceased", "expired", "dod", "doc", "dooc"),
     *("tot", "verstorben", "decede", "fallecido", "muerto", "morto", "deceduto", "overleden"),
 }
 _WORDS_FOR_ALIVE = {"alive", "living", "ned", "awd", "lebt", "lebend", "vivant", "vivo", "vivente"}

@@ -15,6 +15,7 @@ from radnest.cohort.endpoints.time_columns import (
     without_denials,
 )
 from radnest.cohort.reading import cells
+from radnest.cohort.reading.tables import SheetColumn
 from radnest.cohort.sheets import Sheet
 
 _SAME_TIME_MONTHS = 1
@@ -81,7 +82,7 @@ def with_its_own_dates(sheet: Sheet, header: str, happened: np.ndarray) -> Happe
     is_timed = (happened == 1) & np.isfinite(months)
     if not is_timed.any():
         return Happening(happened)
-    is_denied = (happened == 0) & has_a_date
+    is_denied = _is_a_plain_no(sheet.table[header]) & (happened == 0) & has_a_date
     if is_denied.sum() > (happened == 0).sum() / 2:  # The column also dates the others' last contact.
         is_denied[:] = False
     gaps = np.abs(read_follow_up(sheet, event_is_dated=True) - months)[is_timed]
@@ -89,6 +90,12 @@ def with_its_own_dates(sheet: Sheet, header: str, happened: np.ndarray) -> Happe
         return Happening(happened)
     sheet.log.notes.append(f"Each event under '{header}' is timed by '{dates[0]}'.")
     return Happening(happened, months, (happened == 1) & ~has_a_date, is_denied)
+
+
+def _is_a_plain_no(column: SheetColumn) -> np.ndarray:
+    """Tell which cells deny an event outright. "Dead of other causes" is no event, yet has a date."""
+    deaths = deaths_by_value(column)
+    return np.array([cells.answer(deaths.get(typed) or typed) == 0 for typed in column.typed])
 
 
 def event_in(sheet: Sheet, header: str) -> frozenset[str]:

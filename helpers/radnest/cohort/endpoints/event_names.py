@@ -29,4 +29,13 @@ def event_named_in(header: str) -> frozenset[str]:
 
 def headers_that_name(event: frozenset[str], headers: Iterable[str]) -> list[str]:
     """Give the headers that name this event, and nothing else."""
-    return [header for header in headers if event and event_named_in(header) == event]
+    return [header for header in headers if event and _are_one(event_named_in(header), event)]
+
+
+def _are_one(first: frozenset[str], second: frozenset[str]) -> bool:
+    """Tell whether two names are the same, or one is the other's initials, as LF is for local failure."""
+    shorter, longer = sorted((first, second), key=len)
+    if len(shorter) == 1 and len(longer) > 1:
+        (abbreviation,) = shorter
+        return sorted(abbreviation) == sorted(stem[0] for stem in longer)
+    return first == second

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,11 +53,14 @@ class ReadyOutcomes:
     outcome: np.ndarray
     labels: tuple[str, str]
     counts_as: dict[str, str]
-    """For each value as it was typed: "event", "no event" or "unknown"."""
+    """For each value as it was typed: "event", "no event", "a competing event" or "unknown"."""
 
 
-def read_ready_outcomes(sheet: Sheet, header: str) -> ReadyOutcomes:
-    """Give 1 for the event, 0 for its absence, and NaN wherever the column does not say which it was."""
+def read_ready_outcomes(sheet: Sheet, header: str, competing: Container[str] = ()) -> ReadyOutcomes:
+    """Give 1 for the event, 0 for its absence, and NaN wherever the column does not say which it was.
+
+    `competing` has the values that stand for a competing event, which the sheet already counts as no.
+    """
     column = sheet.table[header]
     where = f"The outcome column '{header}' in {column.source.label}"
     spelling = {_key(text): text for text in reversed(column.filled)}
@@ -106,7 +110,9 @@ def read_ready_outcomes(sheet: Sheet, header: str) -> ReadyOutcomes:
 
     counts_as = {}
     for typed, value in sorted(dict(zip(column.typed, outcome, strict=True)).items()):
-        if typed:
+        if typed in competing:
+            counts_as[typed] = "a competing event"
+        elif typed:
             counts_as[typed] = {1: "event", 0: "no event"}.get(value, UNKNOWN)
     if len(spelling) > 2 or column.counts_as:
         rows_with = Counter(column.typed)

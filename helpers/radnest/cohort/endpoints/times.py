@@ -62,14 +62,13 @@ def read_event_times(sheet: Sheet, header: str) -> EventTimes:
         event = read_dated(sheet, header)
     else:
         _refuse_an_unclear_direction(sheet, header)
-        ready = read_ready_outcomes(sheet, header)
+        competing_values = set()
+        if not sheet.competing_header:
+            competing_values = set(sheet.table[header].typed[competing.happened == 1])
+        ready = read_ready_outcomes(sheet, header, competing_values)
         name = ready.labels[1].removesuffix(": yes")
         event = with_its_own_dates(sheet, header, ready.outcome)
         counts_as = dict(ready.counts_as)
-    if not sheet.competing_header:
-        counts_as.update(
-            dict.fromkeys(sheet.table[header].typed[competing.happened == 1], "a competing event")
-        )
 
     is_dated = event.months is not None
     status, months = _whichever_came_first(event, competing, read_follow_up(sheet, is_dated))
@@ -166,7 +165,12 @@ def _read_competing(sheet: Sheet, outcome_header: str) -> tuple[Happening, Sheet
         return Happening(read_answers(answers, sheet.log)), sheet
 
     column = sheet.table[outcome_header]
-    is_it = np.array([cells.value_key(text) == cells.value_key(named) for text in column.texts])
+    is_it = np.array(
+        [
+            cells.value_key(named) in (cells.value_key(text), cells.value_key(typed))
+            for text, typed in zip(column.texts, column.typed, strict=True)
+        ]
+    )
     if not is_it.any() and holds_dates(sheet, outcome_header):
         raise InputError(
             f"{sheet.table.label} has no column '{named}'. Name the column of the competing event in "
