@@ -259,3 +259,22 @@ def test_an_events_date_may_bear_its_initials(tmp_path):
     text = BOTH.replace("Recurred", "Local failure?").replace("Date of recurrence", "Date of LF")
     cohort = load_text(tmp_path, text, outcome="Local failure?", time="Last seen", date="SRS")
     assert cohort.rows.loc["A", "months"] * DAYS_A_MONTH == pytest.approx(182)
+
+
+@pytest.mark.parametrize(
+    ("header", "alive", "dead"),
+    [("State", "Alive", "Dead"), ("Died", "0", "1"), ("Died on", "", "2024-01-0")],
+)
+def test_deaths_that_pass_for_censoring_are_pointed_out(tmp_path, header, alive, dead):
+    text = f"id,age,Relapse,RFS months,{header}\n"
+    for n, (relapse, has_died) in enumerate([(1, 1), (1, 0), (0, 1), (0, 1), (0, 1), (0, 0), (0, 0)], 1):
+        day = n if header == "Died on" else ""
+        text += f"P{n},{50 + 3 * n},{relapse},{7 * n},{f'{dead}{day}' if has_died else alive}\n"
+    cohort = load_text(tmp_path, text, outcome="Relapse", time="RFS months")
+    assert f"By '{header}', 3 of 7 patients died without the event" in cohort.outcome_cautions[0]
+    if header != "Died on":
+        cohort = load_text(tmp_path, text, outcome="Relapse", time="RFS months", competing=header)
+        assert not cohort.outcome_cautions
+        assert not load_text(
+            tmp_path, text, outcome=header, positive=dead, time="RFS months"
+        ).outcome_cautions

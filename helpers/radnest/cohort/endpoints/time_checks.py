@@ -1,13 +1,15 @@
-"""This module looks for signs that an event was paired with the wrong column of times."""
+"""This module looks for signs that an event has the wrong column of times, or lacks its competing event."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
+from radnest.cohort.columns.value_cues import deaths_by_value
 from radnest.cohort.endpoints.dated_events import event_in
 from radnest.cohort.endpoints.event_names import DEATH, event_named_in, headers_that_name
-from radnest.cohort.endpoints.time_columns import unit_in_header
+from radnest.cohort.endpoints.time_columns import holds_dates, unit_in_header, without_denials
 from radnest.cohort.endpoints.times import NO_TIME, UNREADABLE_TIME, EventTimes
+from radnest.cohort.reading import cells
 from radnest.cohort.reading.headers import header_words
 from radnest.cohort.sheets import Sheet
 from radnest.errors import counted
@@ -15,6 +17,7 @@ from radnest.stats.censoring import CENSORED
 
 _FEWEST_TO_JUDGE = 20
 _MANY_WITHOUT_A_TIME = 0.15
+_MANY_DEATHS = 0.1
 
 
 def time_named_like(event_header: str, headers: Iterable[str]) -> str | None:
@@ -55,7 +58,35 @@ def describe_doubtful_times(sheet: Sheet, event_header: str, times: EventTimes) 
             f"None of the {known} patients is still free of every event, which is rare. Check the columns "
             "for the time and for any competing event, and that those who are well are in the sheet."
         )
-    return cautions
+    return cautions + _describe_censored_deaths(sheet, event_header, times)
+
+
+def _describe_censored_deaths(sheet: Sheet, event_header: str, times: EventTimes) -> list[str]:
+    """Give a caution if many patients died without the event, and no competing event is named."""
+    if times.competing:
+        return []
+    known = int(np.isfinite(times.status).sum())
+    for header in sheet.table.headers:
+        deaths = int((_has_died(sheet, header, event_header) & (times.status == CENSORED)).sum())
+        if deaths > max(_MANY_DEATHS * known, 1):
+            return [
+                f"By '{header}', {deaths} of {known} patients died without the event. They count as if it "
+                "could still have come, so the risks are too high. Name death as the competing event."
+            ]
+    return []
+
+
+def _has_died(sheet: Sheet, header: str, event_header: str) -> np.ndarray:
+    """Tell for each row whether this column records a death: by a word, by a date, or by a yes."""
+    column = sheet.table[header]
+    deaths = deaths_by_value(column)
+    if deaths:
+        return np.array([deaths.get(text) == "yes" for text in column.texts])
+    if header == event_header or event_named_in(header) != DEATH or unit_in_header(header):
+        return np.zeros(len(sheet), dtype=bool)
+    if holds_dates(sheet, header):
+        return np.array([bool(text) for text in without_denials(sheet, header).table[header].texts])
+    return np.array([cells.answer(text) == 1 for text in column.texts])
 
 
 def _ends_at_the_last_contact(time_header: str, event: frozenset[str]) -> bool:
