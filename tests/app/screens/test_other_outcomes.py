@@ -113,6 +113,8 @@ def test_a_new_cohorts_dates_may_have_other_headers(tmp_path):
     page.press("Test the model")
     page.drop("test sheet", "theirs.csv")
     page.press("Continue")
+    for label in ("The event: yes or no, or its date", "Time to it", "What can prevent it"):
+        assert page.picked(label).startswith("(choose: there is no column")
     page.pick("The event: yes or no, or its date", "LF date")
     page.pick("Time to it", "Last FU")
     page.pick("What can prevent it", "DOD")

@@ -82,10 +82,17 @@ def _column_for(
     for header in editor.other_headers if headers is None else headers:
         options[header] = header
     stated = getattr(editor.settings, name)
+    return [choice(label, _with_absent_column(editor, options, stated), stated, choose)]
+
+
+def _with_absent_column(
+    editor: SheetEditor, options: dict[str | None, str], stated: str | None
+) -> dict[str | None, str]:
+    """Add a line for a stated column that this sheet lacks, as a new cohort's may lack the model's."""
     is_in_a_file = any(table.find(stated or "") for table in editor.inspection.tables)
     if stated and not (is_in_a_file or stated in options or stated in COLUMNS):
-        options[stated] = f"(choose: there is no column {stated})"
-    return [choice(label, options, stated, choose)]
+        return options | {stated: f"(choose: there is no column {stated})"}
+    return options
 
 
 def _found(editor: SheetEditor, name: str, otherwise: str) -> str:
@@ -149,6 +156,7 @@ def _time(editor: SheetEditor) -> list[Part]:
     headers = _headers_with(editor, lambda column: len(set(column.numbers.known)) > 2 or _has_dates(column))
     options: dict[str | None, str] = {None: "(choose)"}
     options |= {header: header for header in headers}
+    options = _with_absent_column(editor, options, editor.settings.time)
 
     def choose(header: str | None) -> None:
         editor.change_settings(time=header, time_unit=None)
@@ -176,6 +184,7 @@ def _competing(editor: SheetEditor) -> list[Part]:
     for header in _headers_with(editor, lambda column: _has_few_values(column) or _has_dates(column)):
         if header != outcome:
             options[header] = header
+    options = _with_absent_column(editor, options, editor.settings.competing)
     return _dropdown(editor, "competing", "What can prevent it, such as death", options)
 
 

@@ -7,6 +7,9 @@ from pathlib import Path
 import ipywidgets as widgets
 import pytest
 
+from radnest.app.background.tasks import FaultError
+from radnest.app.screens.predict.cohort import files
+from radnest.app.screens.predict.cohort.given import reading_of
 from tests.app.clicking import AppPage
 from tests.studies import feature_table
 from tests.study.small_scans import write_patients
@@ -81,3 +84,21 @@ def test_a_row_that_must_not_be_relied_on_is_named_above_a_long_table_and_stands
     )
     page.tick("Show only the rows with a warning")
     assert "DO NOT RELY ON IT" in page.text() and '<tr class="rn-row-">' not in page.markup()
+
+
+def test_a_sheet_on_which_radnest_fails_can_be_taken_out(reported, monkeypatch):
+    def fail(*_):
+        raise FaultError("Traceback")
+
+    page = AppPage("05_predict", study_folder=reported)
+    page.press("Several patients")
+    predict_for(page, NEW.head(3))
+    page.go("Files")
+    monkeypatch.setattr(files, "reading_of", fail)
+    page.panel.draw()
+    assert "through no mistake of yours" in page.text()
+    page.press("Take the files out")
+    assert not list(page.panel.scratch.glob("*/new.csv"))
+    monkeypatch.setattr(files, "reading_of", reading_of)
+    predict_for(page, NEW.tail(7))
+    assert "P069" in page.text()

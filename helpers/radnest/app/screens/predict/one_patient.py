@@ -14,7 +14,14 @@ from radnest.app.jobs.predicting import (
     predict_patient,
 )
 from radnest.app.screens.predict.names import name_controls, names_chosen
-from radnest.app.screens.predict.state import GivenPatient, chosen_model, discard, model_stamp, state_of
+from radnest.app.screens.predict.state import (
+    GivenPatient,
+    chosen_model,
+    discard,
+    model_stamp,
+    state_of,
+    take_all_out,
+)
 from radnest.app.widgets.file_box import file_box, name_of
 from radnest.app.widgets.parts import Part, button, choice, column, heading, html, piece, row, said, text
 from radnest.cohort.columns.form_fields import Field, fields_for
@@ -61,7 +68,7 @@ def draw(app: App) -> Screen:
             title, lead, parts, button("Predict", partial(_predict, app, chosen, fields), "main"), back
         )
     parts.append(column(*_results(app, predictions), classes="rn-result"))
-    return Screen(title, lead, parts, button("Next patient", partial(_next_patient, app), "main"), back)
+    return Screen(title, lead, parts, button("Next patient", partial(take_all_out, app), "main"), back)
 
 
 def _to_several(app: App) -> None:
@@ -78,14 +85,6 @@ def _inputs(app: App) -> object:
         dict(patient.values),
         patient.label,
     )
-
-
-def _next_patient(app: App) -> None:
-    app.panel.refuse_if_busy()
-    state = state_of(app)
-    discard(app, state.patient.scans, state.patient.mask)
-    state.patient = GivenPatient()
-    state.patients_seen += 1
 
 
 def _example(app: App, chosen: ChosenModel) -> list[Part]:
@@ -171,7 +170,7 @@ def _take_out(app: App, what: str) -> None:
         question = (
             "Another scan is another patient, so the outline, the values and the result go with this one."
         )
-        app.panel.confirm(question, "Empty everything", partial(_next_patient, app))
+        app.panel.confirm(question, "Empty everything", partial(take_all_out, app))
         return
     discard(app, patient.mask)
     patient.mask = None

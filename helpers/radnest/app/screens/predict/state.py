@@ -152,3 +152,17 @@ def discard(app: App, *paths: Path | None) -> None:
     """Delete those of the files that were uploaded."""
     for path in filter(None, paths):
         delete_upload(path, app.panel.scratch)
+
+
+def take_all_out(app: App) -> None:
+    """Forget all that was given for the task in hand, and delete what was uploaded for it."""
+    app.panel.refuse_if_busy()
+    state = state_of(app)
+    if state.task == "one":
+        discard(app, *state.patient.paths)
+        state.patient = GivenPatient()
+        state.patients_seen += 1
+    else:
+        discard(app, *state.cohorts[state.task].paths)
+        state.cohorts[state.task] = GivenCohort()
+        state.step = "files"

@@ -1,11 +1,15 @@
 """This module leads from the choice of a model to the screens for one patient or for a cohort."""
 
+from functools import partial
+
 from radnest.app.application import App, Screen
+from radnest.app.background.tasks import FaultError
+from radnest.app.notices import failure_notice
 from radnest.app.screens.predict import model, one_patient
 from radnest.app.screens.predict.cohort import screens as cohort
 from radnest.app.screens.predict.cohort.given import steps_of
-from radnest.app.screens.predict.state import state_of
-from radnest.app.widgets.parts import Part, row
+from radnest.app.screens.predict.state import state_of, take_all_out
+from radnest.app.widgets.parts import Part, button, row
 from radnest.app.widgets.step_row import step_row
 
 
@@ -14,9 +18,16 @@ def draw(app: App) -> Screen:
     state = state_of(app)
     if state.step == "model":
         return model.draw(app)
-    if state.task == "one":
-        return one_patient.draw(app)
-    return cohort.draw(app)
+    try:
+        return one_patient.draw(app) if state.task == "one" else cohort.draw(app)
+    except FaultError as error:  # Every step reads the given files, so none could offer to take them out.
+        return Screen(
+            "These files could not be used",
+            "You can take them all out, and give others.",
+            [failure_notice(error, app.panel.download)],
+            button("Take the files out", partial(take_all_out, app), "main"),
+            partial(setattr, state, "step", "model"),
+        )
 
 
 def present_step(app: App) -> str:
