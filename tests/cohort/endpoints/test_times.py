@@ -278,3 +278,23 @@ def test_deaths_that_pass_for_censoring_are_pointed_out(tmp_path, header, alive,
         assert not load_text(
             tmp_path, text, outcome=header, positive=dead, time="RFS months"
         ).outcome_cautions
+
+
+AGREEING = "".join(line for line in BOTH.splitlines(keepends=True) if not line.startswith(("F,", "G,")))
+
+
+def test_an_events_date_may_name_it_in_fewer_words(tmp_path):
+    text = AGREEING.replace("Recurred", "Local recurrence")
+    cohort = load_text(tmp_path, text, outcome="Local recurrence", time="Last seen", date="SRS")
+    assert list(cohort.rows.loc[list("AD"), "months"] * DAYS_A_MONTH) == pytest.approx([182, 182])
+
+
+def test_dates_in_other_words_are_asked_about_if_the_time_runs_on_after_them(tmp_path):
+    text = AGREEING.replace("Date of recurrence", "Date of progression")
+    settings = {"outcome": "Recurred", "date": "SRS"}
+    with pytest.raises(InputError, match="'Last seen' runs on after it"):
+        load_text(tmp_path, text, time="Last seen", **settings)
+    unused = {"Date of progression": {"role": "unused"}}
+    assert load_text(tmp_path, text, time="Last seen", dictionary=unused, **settings).outcome_cautions
+    cohort = load_text(tmp_path, text, time="RFS (days)", **settings)
+    assert list(cohort.rows.loc[list("AD"), "months"] * DAYS_A_MONTH) == pytest.approx([182, 182])

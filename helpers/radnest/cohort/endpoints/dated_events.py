@@ -17,9 +17,11 @@ from radnest.cohort.endpoints.time_columns import (
 from radnest.cohort.reading import cells
 from radnest.cohort.reading.tables import SheetColumn
 from radnest.cohort.sheets import Sheet
+from radnest.columns import image_group
 
 _SAME_TIME_MONTHS = 1
 _NEARLY_ALL = 0.9
+_FEW = 0.1
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,10 @@ def with_its_own_dates(sheet: Sheet, header: str, happened: np.ndarray) -> Happe
     event = event_in(sheet, header)
     alike = headers_that_name(event, sheet.table.headers)
     dates = [other for other in alike if other != sheet.role("time") and holds_dates(sheet, other)]
+    lookalikes = [] if dates or event == DEATH else _dates_only_for_those_with_it(sheet, happened)
+    dates += [other for other in lookalikes if event_named_in(other) and event_named_in(other) < event]
     if len(dates) != 1:
+        _ask_about_earlier_dates(sheet, header, happened, lookalikes)
         return Happening(happened)
     if not sheet.has("treatment_date"):
         _ask_where_the_time_ends(sheet, event, dates[0])
@@ -90,6 +95,38 @@ def with_its_own_dates(sheet: Sheet, header: str, happened: np.ndarray) -> Happe
         return Happening(happened)
     sheet.log.notes.append(f"Each event under '{header}' is timed by '{dates[0]}'.")
     return Happening(happened, months, (happened == 1) & ~has_a_date, is_denied)
+
+
+def _dates_only_for_those_with_it(sheet: Sheet, happened: np.ndarray) -> list[str]:
+    """Give the columns of dates that are filled for most of those with the event, and for few others."""
+    taken = (sheet.role("time"), sheet.headers.get("treatment_date"), sheet.competing_header)
+    found = []
+    for header in sheet.table.headers:
+        if header in taken or image_group(header) or sheet.statement(header).role == "unused":
+            continue
+        has_a_date = np.array([bool(text) for text in without_denials(sheet, header).table[header].texts])
+        most_events_have_one = has_a_date[happened == 1].sum() > (happened == 1).sum() / 2
+        few_others_have_one = has_a_date[happened == 0].sum() < _FEW * (happened == 0).sum()
+        if most_events_have_one and few_others_have_one and holds_dates(sheet, header):
+            found.append(header)
+    return found
+
+
+def _ask_about_earlier_dates(sheet: Sheet, header: str, happened: np.ndarray, lookalikes: list[str]) -> None:
+    """Ask whether dates under another name are the event's, if the chosen time often runs on after them."""
+    if not sheet.has("treatment_date") or not sheet.role("time"):
+        return
+    for other in lookalikes:
+        months = months_to_dates(without_denials(sheet, other), other)
+        runs_on = read_follow_up(sheet, event_is_dated=True) - months > _SAME_TIME_MONTHS
+        if runs_on[happened == 1].mean() > _FEW:
+            sheet.log.ask(
+                other,
+                f"Those with the event under '{header}' have a date under '{other}', and "
+                f"'{sheet.role('time')}' runs on after it. If that is the event's date, choose '{other}' as "
+                f'the event. Name it in table.outcome (--outcome). If not, say --column "{other}: unused".',
+                ["unused"],
+            )
 
 
 def _is_a_plain_no(column: SheetColumn) -> np.ndarray:
