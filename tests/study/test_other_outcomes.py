@@ -15,8 +15,10 @@ from typer.testing import CliRunner
 import radnest
 from radnest.cli import app
 from radnest.errors import InputError
+from radnest.report.external import external_card, external_verdict
 from radnest.stats.harrell import harrell_c
 from radnest.study.sharing.bundle import write_bundle
+from radnest.study.sharing.external import validate_externally
 from tests.studies import opened, table_study
 
 pytestmark = pytest.mark.slow
@@ -186,3 +188,23 @@ def test_the_engine_and_the_report_never_ask_which_kind_it_is():
         r"(?<!assert )isinstance\([^)]*(YesNo|TimeToEvent|MeasuredOutcome)|kind\.name (==|!=|in \()"
     )
     assert len(files) > 50 and not [file.name for file in files if asks.search(file.read_text())]
+
+
+def test_a_new_cohort_must_define_its_outcome_as_the_model_did_and_bear_out_its_risks(tmp_path):
+    study = study_of(tmp_path / "study", "time", sheet("time"))
+    study.run("train")
+    new = sheet("time", 300, seed=5)
+
+    def validate(table, changes=None):
+        table.to_csv(tmp_path / "new.csv", index=False)
+        return validate_externally(study.folder.path, tmp_path / "out", tmp_path / "new.csv", changes=changes)
+
+    with pytest.raises(InputError, match="allow for 'status: died'"):
+        validate(new.replace("died", "no"), {"table.competing": None})
+
+    sooner = validate(new.assign(**{"time (months)": new["time (months)"].where(new.status != "yes", 2)}))
+    assert external_card(sooner).grade == "doubt"
+    assert " ".join(external_verdict(sooner)).count("too low on average") == 1
+
+    nobody_well = validate(new[new.status != "no"])
+    assert "is still free of every event" in " ".join(external_verdict(nobody_well))

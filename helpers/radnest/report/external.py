@@ -1,5 +1,6 @@
 """The short report of an external validation, in which a frozen model met a new cohort."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -20,8 +21,9 @@ from radnest.report.document.parts import (
     for_the_author,
 )
 from radnest.report.methods.outcome import outcome_methods
+from radnest.report.plain_words import plain_sentences
 from radnest.report.prose import Prose
-from radnest.report.sections.kind import ReportParts
+from radnest.report.sections.kind import ReportParts, calibration_faults
 from radnest.report.sections.references import references
 from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.tables.main_paper import measures_table
@@ -56,6 +58,8 @@ class ExternalValidation:
     synthetic: bool
     chosen_after_a_test: bool = False
     """Whether the investigator had seen a result when they chose whom to leave out."""
+    outcome_cautions: Sequence[str] = ()
+    """What is doubtful in how the new cohort's outcome is defined."""
 
     @property
     def outcome_kind(self) -> OutcomeKind:
@@ -121,6 +125,12 @@ def external_card(validation: ExternalValidation) -> VerdictCard:
     if validation.chosen_after_a_test:
         caution = _PROSE.write("chosen_after_a_test")
         checks.append(CardCheck("Patients chosen before any result", "doubt", "no", caution))
+    if validation.outcome_cautions:
+        caution = " ".join(plain_sentences(validation.outcome_cautions))
+        checks.append(CardCheck("Allows for the length of follow-up", "doubt", "no", caution))
+    if calibration_faults(validation.measures):
+        caution = validation.parts.describe_calibration(validation.measures)
+        checks.append(CardCheck("Predictions match what happened", "doubt", "no", caution))
     checks.append(_fit_of_the_inputs(validation))
     caveats = validation.model.card.validation.caveats
     if caveats:
@@ -163,7 +173,9 @@ def external_verdict(validation: ExternalValidation) -> list[str]:
         f"In its own study it had {validation.model.card.validation.deciding}.",
         validation.parts.describe_calibration(validation.measures),
     ]
-    sentences += [check.caution for check in external_card(validation).checks if check.caution]
+    for check in external_card(validation).checks:
+        if check.caution and check.caution not in sentences:
+            sentences.append(check.caution)
     if len(validation.left_out):
         sentences.append(describe_left_out(validation))
     if validation.own_patients:

@@ -98,6 +98,19 @@ def _refuse_another_kind(found: OutcomeKind, expected: OutcomeKind | None) -> No
             "Name the same kind of columns as in the model's study, in table.outcome (--outcome) and "
             "table.time."
         )
+    if not (isinstance(found, TimeToEvent) and isinstance(expected, TimeToEvent)):
+        return
+    if expected.competing and not found.competing:
+        raise InputError(
+            f"The model's risks allow for '{expected.competing}', which prevents the event. Without it, this "
+            "cohort's risks would come out too high. Name it in table.competing (--competing). If nobody "
+            "had it, add a column that says no for everyone."
+        )
+    if found.competing and not expected.competing:
+        raise InputError(
+            "The model was made without a competing event, so its risks cannot be held against risks that "
+            "allow for one. Name none in table.competing (--competing)."
+        )
 
 
 def _from_a_column(

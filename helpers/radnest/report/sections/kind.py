@@ -124,22 +124,10 @@ class ReportParts(ABC):
     # Judging predictions
 
     def describe_calibration(self, measures: pd.Series) -> str:
-        """Say whether the predictions can be taken at their word, from a row of performance.csv.
-
-        A fault is named if the slope's interval leaves out 1, or the intercept's leaves out 0.
-        """
+        """Say whether the predictions can be taken at their word, from a row of performance.csv."""
         if pd.isna(measures["calibration_slope"]):
             return "Calibration could not be estimated from these patients."
-        faults = []
-        if measures["calibration_slope_high"] < 1:
-            faults.append("too extreme")
-        if measures["calibration_slope_low"] > 1:
-            faults.append("too cautious")
-        if measures["calibration_intercept_high"] < 0:
-            faults.append("too high on average")
-        if measures["calibration_intercept_low"] > 0:
-            faults.append("too low on average")
-
+        faults = calibration_faults(measures)
         slope = estimate(measures, "calibration_slope")
         intercept = estimate(measures, "calibration_intercept")
         figures = f"slope {slope}, intercept {intercept}"
@@ -164,3 +152,17 @@ class ReportParts(ABC):
         self, predictions: pd.DataFrame, performance: pd.DataFrame, kind: OutcomeKind, synthetic: bool
     ) -> FiguresWithNumbers:
         """Draw the figures that show how a frozen model did in a new cohort."""
+
+
+def calibration_faults(measures: pd.Series) -> list[str]:
+    """Name a fault if the slope's interval leaves out 1, and one if the intercept's leaves out 0."""
+    faults = []
+    if measures["calibration_slope_high"] < 1:
+        faults.append("too extreme")
+    if measures["calibration_slope_low"] > 1:
+        faults.append("too cautious")
+    if measures["calibration_intercept_high"] < 0:
+        faults.append("too high on average")
+    if measures["calibration_intercept_low"] > 0:
+        faults.append("too low on average")
+    return faults

@@ -58,6 +58,7 @@ class _NewSheet:
     patients: NewPatients
     notes: list[str]
     why_no_outcome: dict[str, str]
+    outcome_cautions: list[str]
 
 
 def validate_externally(
@@ -136,6 +137,7 @@ def validate_externally(
         list(sheet.patients.absent),
         synthetic,
         chosen_after_a_test,
+        sheet.outcome_cautions,
     )
     _write_results(folder, model, validation, rows)
     return validation
@@ -212,6 +214,7 @@ def _read_new_sheet(sheets: NewSheets, model: FrozenModel, with_scans: bool) -> 
         patients=patients,
         notes=sheet.log.notes + sheet.log.describe_odd_cells(),
         why_no_outcome=dict(zip(names.index, counted_rows.reasons, strict=True)),
+        outcome_cautions=outcomes.cautions,
     )
 
 
