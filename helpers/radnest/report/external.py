@@ -127,7 +127,7 @@ def external_card(validation: ExternalValidation) -> VerdictCard:
         checks.append(CardCheck("Patients chosen before any result", "doubt", "no", caution))
     if validation.outcome_cautions:
         caution = " ".join(plain_sentences(validation.outcome_cautions))
-        checks.append(CardCheck("Allows for the length of follow-up", "doubt", "no", caution))
+        checks.append(CardCheck("Follow-up is counted soundly", "doubt", "no", caution))
     if calibration_faults(validation.measures):
         caution = validation.parts.describe_calibration(validation.measures)
         checks.append(CardCheck("Predictions match what happened", "doubt", "no", caution))

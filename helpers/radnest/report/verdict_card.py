@@ -69,7 +69,7 @@ def verdict_card(
         checks.append(CardCheck("Free of suspect predictors", "doubt", "no", " ".join(validation.caveats)))
     if validation.outcome_cautions:
         caution = " ".join(plain_sentences(validation.outcome_cautions))
-        checks.append(CardCheck("Allows for the length of follow-up", "doubt", "no", caution))
+        checks.append(CardCheck("Follow-up is counted soundly", "doubt", "no", caution))
     deciding = comparisons[comparisons["split"] == validation.deciding.split]
     against_simpler = None
     if len(deciding):

@@ -148,3 +148,18 @@ def test_a_study_without_image_features_shows_no_clinical_only_model():
     page.go("Train")
     page.press("Start training")
     assert "Your model" in page.text() and "Clinical-only model" not in page.text()
+
+
+def test_dates_under_other_words_become_the_events_at_one_click():
+    table = dated(0, "Regrowth seen", "Last seen", "Date of death", "SRS")
+    relapsed = table["Regrowth seen"].notna()
+    table["Relapse"] = relapsed.map({True: "yes", False: "no"})
+    table["Last seen"] = table["Last seen"].mask(relapsed, pd.Timestamp("2024-01-01").date())
+    table.to_csv("sheet.csv", index=False)
+    page = new_study("sheet.csv")
+    page.app.workspace.set({"table.outcome": "Relapse", "table.time": "Last seen", "table.date": "SRS"})
+    page.go("Outcome")
+    page.press("Yes, that is the event's date")
+    assert page.picked("The event: yes or no") == "Regrowth seen"
+    rows = page.study.cohort().rows
+    assert rows["outcome"].sum() == relapsed.sum() and rows["months"].max() < 72

@@ -32,6 +32,7 @@ ColumnControls = Callable[[str], list[Part]]
 
 _MOST_QUESTIONS_SHOWN = 8
 _ANSWERS = {
+    "outcome": "Yes, that is the event's date",
     "unused": "Leave it out",
     "before-treatment": "Keep it: it was known before treatment",
     "predictor": "Keep it: it is a true measurement",

@@ -123,9 +123,9 @@ def _ask_about_earlier_dates(sheet: Sheet, header: str, happened: np.ndarray, lo
             sheet.log.ask(
                 other,
                 f"Those with the event under '{header}' have a date under '{other}', and "
-                f"'{sheet.role('time')}' runs on after it. If that is the event's date, choose '{other}' as "
-                f'the event. Name it in table.outcome (--outcome). If not, say --column "{other}: unused".',
-                ["unused"],
+                f"'{sheet.role('time')}' runs on after it. Is that the event's date? If so, name it in "
+                f'table.outcome (--outcome). If not, say --column "{other}: unused".',
+                ["outcome", "unused"],
             )
 
 

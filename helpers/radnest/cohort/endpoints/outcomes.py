@@ -109,7 +109,8 @@ def _refuse_another_kind(found: OutcomeKind, expected: OutcomeKind | None) -> No
     if found.competing and not expected.competing:
         raise InputError(
             "The model was made without a competing event, so its risks cannot be held against risks that "
-            "allow for one. Name none in table.competing (--competing)."
+            "allow for one. To allow for it, name it in the model's own study and train that again. To test "
+            "this model, name none in table.competing (--competing)."
         )
 
 
