@@ -159,7 +159,8 @@ def test_dates_under_other_words_become_the_events_at_one_click():
     page = new_study("sheet.csv")
     page.app.workspace.set({"table.outcome": "Relapse", "table.time": "Last seen", "table.date": "SRS"})
     page.go("Outcome")
+    page.pick("What can prevent it", "Date of death")
     page.press("Yes, that is the event's date")
     assert page.picked("The event: yes or no") == "Regrowth seen"
     rows = page.study.cohort().rows
-    assert rows["outcome"].sum() == relapsed.sum() and rows["months"].max() < 72
+    assert (rows["outcome"] == 1).sum() == relapsed.sum() and rows["months"].max() < 72

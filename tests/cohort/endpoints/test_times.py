@@ -298,3 +298,15 @@ def test_dates_in_other_words_are_asked_about_if_the_time_runs_on_after_them(tmp
     assert load_text(tmp_path, text, time="Last seen", dictionary=unused, **settings).outcome_cautions
     cohort = load_text(tmp_path, text, time="RFS (days)", **settings)
     assert list(cohort.rows.loc[list("AD"), "months"] * DAYS_A_MONTH) == pytest.approx([182, 182])
+
+
+def test_a_study_cannot_pass_over_many_deaths_unasked(tmp_path):
+    text = "id,age,Relapse,RFS months,State\n"
+    for n in range(30):
+        text += f"P{n},{40 + n},{int(n % 3 == 0)},{5 + 7 * n % 31},{'Dead' if n % 2 else 'Alive'}\n"
+    settings = {"outcome": "Relapse", "time": "RFS months"}
+    with pytest.raises(InputError, match="10 of 30 patients died without the event"):
+        load_text(tmp_path, text, **settings)
+    assert (load_text(tmp_path, text, competing="State", **settings).rows["outcome"] == 2).sum() == 10
+    cohort = load_text(tmp_path, text, dictionary={"State": {"role": "unused"}}, **settings)
+    assert "overstates its risk" in cohort.outcome_cautions[0]

@@ -18,7 +18,7 @@ from radnest.cohort.endpoints.measured import (
 from radnest.cohort.endpoints.progression import Progression, time_to_progression
 from radnest.cohort.endpoints.ready import read_ready_outcomes, reasons_for_no_outcome
 from radnest.cohort.endpoints.rules import Result
-from radnest.cohort.endpoints.time_checks import describe_doubtful_times
+from radnest.cohort.endpoints.time_checks import ask_about_censored_deaths, describe_doubtful_times
 from radnest.cohort.endpoints.time_columns import holds_dates
 from radnest.cohort.endpoints.times import (
     CONTACT_BEFORE_TREATMENT,
@@ -122,6 +122,8 @@ def _from_a_column(
     )
     if asks_for_times or holds_dates(sheet, header):
         times = read_event_times(sheet, header)
+        if expected is None:
+            ask_about_censored_deaths(sheet, header, times)
         outcomes = _of_times(times, _follow_up_if_readable(sheet, serial, settings), sheet, settings)
         return replace(
             outcomes,

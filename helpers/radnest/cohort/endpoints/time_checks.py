@@ -58,22 +58,39 @@ def describe_doubtful_times(sheet: Sheet, event_header: str, times: EventTimes) 
             f"None of the {known} patients is still free of every event, which is rare. Check the columns "
             "for the time and for any competing event, and that those who are well are in the sheet."
         )
-    return cautions + _describe_censored_deaths(sheet, event_header, times)
+    deaths = list(_censored_deaths(sheet, event_header, times).values())
+    return cautions + deaths[:1]
 
 
-def _describe_censored_deaths(sheet: Sheet, event_header: str, times: EventTimes) -> list[str]:
-    """Give a caution if many patients died without the event, and no competing event is named."""
+def ask_about_censored_deaths(sheet: Sheet, event_header: str, times: EventTimes) -> None:
+    """Ask for the competing event if another column shows that many died without the event."""
+    if np.isfinite(times.status).sum() < _FEWEST_TO_JUDGE:
+        return
+    for header, finding in _censored_deaths(sheet, event_header, times).items():
+        if header != event_header and sheet.statement(header).role != "unused":
+            sheet.log.ask(
+                header,
+                f"{finding} Choose that column as what can prevent the event, or leave it out to go on "
+                f'without. Name it in table.competing (--competing), or say --column "{header}: unused".',
+                ["unused"],
+            )
+            return
+
+
+def _censored_deaths(sheet: Sheet, event_header: str, times: EventTimes) -> dict[str, str]:
+    """Describe each column by which many died without the event, unless a competing event is named."""
     if times.competing:
-        return []
+        return {}
     known = int(np.isfinite(times.status).sum())
+    findings = {}
     for header in sheet.table.headers:
         deaths = int((_has_died(sheet, header, event_header) & (times.status == CENSORED)).sum())
         if deaths > max(_MANY_DEATHS * known, 1):
-            return [
-                f"By '{header}', {deaths} of {known} patients died without the event. They count as if it "
-                "could still have come, so the risks are too high. Name death as the competing event."
-            ]
-    return []
+            findings[header] = (
+                f"By '{header}', {deaths} of {known} patients died without the event. With no competing "
+                "event named, they count as if it could still have come, which overstates its risk."
+            )
+    return findings
 
 
 def _has_died(sheet: Sheet, header: str, event_header: str) -> np.ndarray:
