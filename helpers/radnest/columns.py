@@ -33,6 +33,8 @@ CLINICAL = {
 
 FINAL_MODEL = "delivered"
 """What result files call the final model, in their columns `classifier` and `model`."""
+SMALL_MODEL = "small"
+"""What result files call the regression on at most five predictors."""
 BASELINE = "baseline"
 """The `classifier` of a clinical-only or volume-only model, in performance.csv."""
 

@@ -14,8 +14,6 @@ class MainFigures(NamedTuple):
     titles: dict[str, str]
     """By the name of the figure's file."""
     how_to_read: str
-    about_the_folds: str = ""
-    """What must be added in the model's own study."""
     wide: str = ""
     """The figure that needs the page's whole width, if one does. The two then stand one above the other."""
 
@@ -35,8 +33,6 @@ MAIN_FIGURES = {
         {"roc": "ROC curve", "calibration": "Calibration"},
         "Left: the further a curve bends to the top left, the better the model tells patients apart. Right: "
         "the closer the points lie to the diagonal, the more a probability can be taken at its word.",
-        "The cross-validation's curve is the mean of its folds, and looks better than any one threshold "
-        "does.",
     ),
     TimeToEvent.name: MainFigures(
         "How well it tells patients apart, and whether its risks hold",

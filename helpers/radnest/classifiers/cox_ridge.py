@@ -11,4 +11,5 @@ CLASSIFIER = Classifier(
     fit=partial(fit_ridge_regression, cox_loss),
     candidates=tuple({"variance": variance} for variance in (0.1, 0.3, 1, 3)),
     outcomes=("time_to_event",),
+    steadying=1,
 )

@@ -44,6 +44,12 @@ class Classifier:
     """The names of the kinds of outcome that it can fit."""
     weighs_classes: bool = True
     """Whether it gives the two classes equal weight, however rare one of them is."""
+    steadying: float = 0
+    """The fraction of `model.steadiness` that it gets, or 0 if it cannot learn from shifted copies of rows.
+
+    A model that uses every column can cancel one feature's error with another's, and bears the most. In a
+    steadied blend, this is also how much it counts.
+    """
     is_boosted: bool = False
     """Whether its trees add up one after another, so that `early_stopping` can drop the last ones."""
     bounded_scores: bool = True

@@ -51,5 +51,6 @@ CLASSIFIER = Classifier(
         "max_depth": settings.MAX_DEPTH,
         "feature_power": (0, 1),
     },
+    steadying=1 / 3,
     methods_sentence="ExtraTrees are extremely randomised trees (Geurts 2006).",
 )

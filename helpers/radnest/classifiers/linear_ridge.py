@@ -11,4 +11,5 @@ CLASSIFIER = Classifier(
     fit=partial(fit_ridge_regression, squared_loss),
     candidates=tuple({"variance": variance} for variance in (0.03, 0.1, 0.3, 1, 3, 10)),
     outcomes=("measurement",),
+    steadying=1,
 )

@@ -37,4 +37,5 @@ CLASSIFIER = Classifier(
     fit=fit_logistic_regression,
     candidates=tuple({"c": c} for c in (0.003, 0.01, 0.03, 0.1, 1, 10)),
     short_title="Logistic",
+    steadying=1,
 )

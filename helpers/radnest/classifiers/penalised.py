@@ -38,7 +38,7 @@ def fit_ridge_regression(loss_of: LossOf, sample: Sample, variance: float) -> Sc
     """Fit a regression whose score has this prior variance, however many columns there are."""
     from radnest.stats.penalised import ridge_coefficients
 
-    prior_variance = variance / sample.x.shape[1]
+    prior_variance = variance / sample.x.shape[1] / sample.copies
     return Linear(ridge_coefficients(sample.x.T, loss_of(sample.y), prior_variance), 0.0)
 
 

@@ -19,4 +19,5 @@ CLASSIFIER = Classifier(
     title="ridge logistic regression",
     fit=fit_ridge,
     candidates=tuple({"variance": variance} for variance in (0.3, 1, 3, 10)),
+    steadying=1,
 )

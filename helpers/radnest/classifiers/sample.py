@@ -21,6 +21,8 @@ class Sample:
     """Fixes the random choices of a fit."""
     synthetic: int = 0
     """How many rows, at the end, were made by SMOTE and are no patient's own."""
+    copies: int = 1
+    """How many rows stand for each of the patients' own. Together they count as one."""
     last_fits: dict[Any, Any] = field(default_factory=dict, init=False)
     """What a classifier keeps of its last fit to these rows, so that the next candidate can start there."""
 
@@ -28,7 +30,7 @@ class Sample:
     def weights(self) -> np.ndarray:
         """Give each row the weight n / (2 × the size of its class), so that the classes count equally."""
         class_weights = len(self.y) / (2 * np.bincount(self.y))
-        return class_weights[self.y]
+        return class_weights[self.y] / self.copies
 
     @cached_property
     def squared_distances(self) -> np.ndarray:

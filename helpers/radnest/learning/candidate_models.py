@@ -13,6 +13,7 @@ The terms, from small to large, with the default protocol as the example:
   regression and ExtraTrees.
 - *Options* are the blends among which the inner folds choose. The default has only that one; under
   `model.delivered: best`, each learner of Table 2 is an option.
+- The *small model* is a regression on at most five terms, which is fitted beside the final model.
 
 Table 2 and Table 3 are the main paper's: each classifier's performance on each feature set, and the features
 ranked by stability and SHAP value.
@@ -23,6 +24,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
+from radnest.classifiers.registry import CLASSIFIERS
 from radnest.columns import ColumnRecord
 from radnest.errors import InputError
 from radnest.fitted.privacy import FEWEST_PATIENTS
@@ -30,6 +32,18 @@ from radnest.learning.dataset import Dataset, feature_set
 from radnest.protocol.keyed import keyed_json
 from radnest.protocol.learning import ModelSettings
 from radnest.protocol.models import Design, Extension, Grid, Learner, sources
+
+FEW_TERMS = "the small model's few terms"
+"""The name of the small model's selection."""
+_STEADYING_OF_THE_SMALL_MODEL = 1 / 3
+"""See `Classifier.steadying`. So few terms leave no room for one to cancel another's error."""
+
+
+class SteadiedLearner(Learner):
+    """A learner that is taught to ignore what perturbed outlines change. See `transforms/steadying.py`."""
+
+    enlargement: float
+    """The factor by which those changes are enlarged in training."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +87,8 @@ class CandidateModels:
     """The volume alone, and the final model's own procedure on the clinical columns alone."""
     table_3_model: Learner | None
     """The logistic model whose SHAP values Table 3 gives. It is None unless the selectors vote."""
+    small: Learner | None
+    """The small model, if the protocol asks for one."""
 
     @classmethod
     def of(cls, data: Dataset, settings: ModelSettings) -> Self:
@@ -84,19 +100,23 @@ class CandidateModels:
                 "The model settings ask for columns that this study lacks: it has only "
                 f"{data.full_feature_set}. Add the columns, or use the feature set called all."
             )
+        regression = data.outcome_kind.simple_regression
         baselines: dict[str, Options] = {}
         has_clinical_and_images = "clinical" in planner.groups and len(planner.groups) > 1
         if settings.baselines and has_clinical_and_images:
             baselines["clinical"] = planner.clinical_baseline()
         if settings.baselines and data.columns("volume").count().item() > 2 * FEWEST_PATIENTS:
-            volume_model = data.outcome_kind.volume_model
             baselines["volume"] = [
-                [Learner(features="volume", selection="none", scaling="rank", **volume_model)]
+                [Learner(features="volume", selection="none", scaling="rank", **regression)]
             ]
+        small = None
+        if settings.small_model:
+            (small,) = planner.spell_out([Learner(selection=FEW_TERMS, scaling="clipped", **regression)])
+            small = planner.steadied(small)
         table_3_model = None
         if any(learner.votes for learner in learners_in([*planner.table_2, *parts_of(final_options)])):
             (table_3_model,) = planner.spell_out([Learner(classifier="logistic")])
-        return cls(planner.table_2, planner.named, final_options, baselines, table_3_model)
+        return cls(planner.table_2, planner.named, final_options, baselines, table_3_model, small)
 
     @property
     def final_parts(self) -> list[Part]:
@@ -133,6 +153,8 @@ class CandidateModels:
         parts = [*self.explained_parts, *self.named.values(), *self.table_2]
         for options in self.baselines.values():
             parts += parts_of(options)
+        if self.small:
+            parts.append(self.small)
         return distinct(parts)
 
 
@@ -142,6 +164,13 @@ def part_key(part: Part) -> str:
         return f"named-{part.name}"
     digest = hashlib.sha256(keyed_json(part).encode()).hexdigest()
     return f"{part.classifier}-{digest[:12]}"
+
+
+def enlargement_of(part: Part) -> float:
+    """Give the factor by which the changes between outlines are enlarged for a part, or 0 if unsteadied."""
+    if isinstance(part, SteadiedLearner):
+        return part.enlargement
+    return 0.0
 
 
 def distinct(parts: Iterable[_SomePart]) -> list[_SomePart]:
@@ -186,6 +215,7 @@ class _Planner:
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         self._settings = settings
+        self._has_perturbed_outlines = bool(data.perturbed)
         self._records = {data.records[name] for name in data.features}
         self.groups: set[str] = {record.group for record in self._records}
         self._meaning = {"all": feature_set(self.groups), "images": feature_set(self.groups - {"clinical"})}
@@ -207,11 +237,22 @@ class _Planner:
                 usable.append(learner)
         return distinct(usable)
 
+    def steadied(self, learner: Learner) -> Learner:
+        """Give the learner as a steadied one, if that is wanted and it has image features to be steady in."""
+        fraction = CLASSIFIERS[learner.classifier].steadying
+        if learner.selection == FEW_TERMS:
+            fraction = _STEADYING_OF_THE_SMALL_MODEL
+        enlargement = fraction * self._settings.steadiness
+        can_be_steadied = learner.features != "clinical" and learner.balance == "weights"
+        if not (enlargement and can_be_steadied and self._has_perturbed_outlines):
+            return learner
+        return SteadiedLearner(**dict(learner, search={}), enlargement=enlargement)
+
     def final_options(self, features: str | None = None) -> Options:
         """Give what `model.delivered` asks for: a fixed blend, the best of Table 2, or a named model."""
         settings = self._settings
         if settings.delivered == "blend":
-            return [self.spell_out(settings.blend, features)]
+            return [[self.steadied(learner) for learner in self.spell_out(settings.blend, features)]]
         if settings.delivered == "best":
             learners = self.spell_out(self.table_2, features)
             return [[learner] for learner in learners if settings.may_be_final(learner.classifier)]

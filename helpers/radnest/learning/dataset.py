@@ -29,8 +29,10 @@ class Dataset:
     sites: pd.Series | None = None
     """Each row's hospital or scanner, where the protocol names such a column."""
     replicates: tuple[pd.DataFrame, ...] = ()
-    """Image features from other outlines of the same scans. Each table holds only the rows that have one."""
+    """Image features from other outlines, for the ICC filter. Each table has only the rows that have one."""
     outcome_kind: OutcomeKind = field(default_factory=YesNo)
+    perturbed: tuple[pd.DataFrame, ...] = ()
+    """The same from perturbed outlines, against which models are steadied."""
 
     def __len__(self) -> int:
         return len(self.features)
@@ -78,7 +80,6 @@ class Dataset:
     def subset(self, ids: Iterable[str]) -> Self:
         """Give these rows alone, in this order."""
         index = pd.Index(list(ids), name=self.features.index.name)
-        replicates = tuple(other.loc[index[index.isin(other.index)]] for other in self.replicates)
         return replace(
             self,
             features=self.features.loc[index],
@@ -86,7 +87,8 @@ class Dataset:
             groups=_take(self.groups, index),
             volume=_take(self.volume, index),
             sites=_take(self.sites, index),
-            replicates=replicates,
+            replicates=_take_from_each(self.replicates, index),
+            perturbed=_take_from_each(self.perturbed, index),
         )
 
     def renamed(self, new_name: Callable[[str], str]) -> Self:
@@ -102,6 +104,7 @@ class Dataset:
             volume=_rename(self.volume, new_name),
             sites=_rename(self.sites, new_name),
             replicates=tuple(other.rename(new_name) for other in self.replicates),
+            perturbed=tuple(other.rename(new_name) for other in self.perturbed),
         )
 
     def shuffled(self, seed: int) -> Self:
@@ -167,3 +170,7 @@ def _take(column: pd.Series | None, index: pd.Index) -> pd.Series | None:
     if column is None:
         return None
     return column.reindex(index)
+
+
+def _take_from_each(tables: tuple[pd.DataFrame, ...], index: pd.Index) -> tuple[pd.DataFrame, ...]:
+    return tuple(table.loc[index[index.isin(table.index)]] for table in tables)

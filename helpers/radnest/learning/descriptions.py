@@ -8,7 +8,7 @@ from radnest.errors import counted, listing
 from radnest.fitted.pipeline import Pipeline
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.learning.candidate_models import NamedModel
-from radnest.learning.validation.results import FoldModel, NestedResults
+from radnest.learning.validation.results import FoldModel, NestedResults, say_in_a_blend
 from radnest.packing import State
 from radnest.protocol.models import Extension, Grid, Learner, Stack
 
@@ -31,14 +31,31 @@ def describe_final_model(model: FoldModel, nested: NestedResults) -> str:
     if isinstance(first, NamedModel) and isinstance(first.design, Stack):
         text = _describe_stack(first, members[:-1], pipelines[-1])
     elif len(members) > 1:
-        text = f"the average of {len(members)} models: {'; '.join(members)}"
+        text = f"{_describe_average(model)}: {'; '.join(members)}"
     else:
         text = members[0]
         if isinstance(first, NamedModel):
             choices = _count_eligible_learners(first, nested)
+    if "steadying" in nested.steps_run:
+        text += ". It was trained to ignore the differences between outlines"
     if choices > 1:
         return f"{_capitalised(text)}. This model was chosen by the inner folds from {choices} models."
     return f"{_capitalised(text)}. This design was fixed in advance."
+
+
+def describe_small_model(model: FoldModel) -> str:
+    """Say what the small model is made of."""
+    predictors = counted(len(model.predictor().columns), "predictor")
+    title = CLASSIFIERS[model.learners[0].classifier].title
+    return f"The study's small model: a {title} on {predictors}, chosen by forward selection."
+
+
+def _describe_average(model: FoldModel) -> str:
+    says = [say_in_a_blend(part) for part in model.parts]
+    if len(set(says)) == 1:
+        return f"the average of {len(says)} models"
+    ratio = " to ".join(f"{say / min(says):g}" for say in says)
+    return f"the average of {len(says)} models, weighted {ratio}"
 
 
 def describe_origin(learner: Learner) -> str:

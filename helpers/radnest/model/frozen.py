@@ -25,6 +25,7 @@ from radnest.model.applicability import Applicability
 from radnest.model.bundled import MAX_BYTES, MAX_MEGABYTES, member_of
 from radnest.model.checks import image_check_doubts, passes_row_check
 from radnest.model.cohort_statistics import CohortStatistics
+from radnest.model.steadiness import Steadiness
 from radnest.model.validation import Validation
 from radnest.outcomes.kind import OutcomeKind
 from radnest.outcomes.registry import outcome_kind_from_state
@@ -34,6 +35,7 @@ from radnest.protocol.scans import AS_STORED, MODALITY_WORDS
 from radnest.protocol.typed import option_changes
 
 MODEL_FILE = "model.radnest"
+SMALL_MODEL_FILE = "small_model.radnest"
 _FORMAT_NAME = "radnest-model"
 _ZIP_SIGNATURE = b"PK"
 _GET_ANOTHER = "Get a new copy, or train the model again."
@@ -107,6 +109,11 @@ class FrozenModel:
         if self.image_check is None:
             return []
         return image_check_doubts(self.image_check, self.protocol, self.card.applicability)
+
+    def with_steadiness(self, steadiness: Steadiness | None) -> "FrozenModel":
+        """Give the model with these figures, which the file of an earlier release lacks."""
+        validation = self.card.validation.model_copy(update={"steadiness": steadiness})
+        return replace(self, card=self.card.model_copy(update={"validation": validation}))
 
     def reading(self, **names: str | int | Iterable[str] | None) -> "FrozenModel":
         """Give the model with other names for `structure`, `sequence`, `brain` or `rim`, for new files.

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from radnest.cohort.columns.leakage_checks import LeakageFindings
 from radnest.columns import FINAL_MODEL
 from radnest.migrations.earlier_results import EarlierResults
+from radnest.model.steadiness import Steadiness
 from radnest.outcomes.kind import OutcomeKind
 
 
@@ -71,6 +72,8 @@ class Validation(BaseModel, frozen=True):
     """Why the outcome, as it is defined, may mislead: it does not allow for the length of follow-up."""
     unbeaten_baselines: list[str] = []
     """The simpler models, "volume" and "clinical", that the model was not shown to be better than."""
+    steadiness: Steadiness | None = None
+    """How the predictions moved under other outlines, for a model from scans."""
 
     @classmethod
     def of(

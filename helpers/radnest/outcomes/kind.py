@@ -151,8 +151,8 @@ class OutcomeKind(ABC):
 
     usual_models: ClassVar[Mapping[str, Any]] = {}
     """The settings of `model` that stand in for those that a protocol leaves at their defaults."""
-    volume_model: ClassVar[Mapping[str, Any]]
-    """The `classifier` and the `candidates` of the model that knows only the tumour's volume."""
+    simple_regression: ClassVar[Mapping[str, Any]]
+    """The `classifier` and the `candidates` of the small model, and of the one that knows only the volume."""
     has_two_classes: ClassVar[bool] = False
     """Whether the methods that set two classes against each other apply, as the selectors and SMOTE do."""
     how_to_make_two_classes: ClassVar[str] = "make the outcome a yes or a no"
@@ -264,6 +264,10 @@ class OutcomeKind(ABC):
     def loss(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Give the loss of each score, with rows along the last axis. Only boosting needs it, to stop."""
         raise NotImplementedError
+
+    @abstractmethod
+    def residuals(self, y: np.ndarray, score: np.ndarray) -> np.ndarray:
+        """Give what the scores of the `simple_regression` leave unexplained: observed less expected."""
 
     @abstractmethod
     def score_by_group(self, y: np.ndarray, groups: np.ndarray) -> np.ndarray:

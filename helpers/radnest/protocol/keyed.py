@@ -3,16 +3,16 @@
 A study stores each piece of work, such as a measured scan or a fitted fold, under a key: a hash of its inputs
 and its settings. The work is done again whenever its key changes.
 
-The settings listed below always take part. Any other setting takes part only while it differs from its
-field's default. So a new field's default must be what the package did before the field existed, and must
-never change; a better value for new studies belongs in the presets. Never add to the two lists.
+The settings listed below always take part. Any other setting takes part only while it differs from what the
+package did before the field existed. That is the field's default, which must then never change, or else it is
+stated in `learning.BEFORE_THEY_EXISTED`. Never add to the two lists here.
 """
 
 from typing import Any
 
 from radnest.classifiers.registry import CLASSIFIERS
 from radnest.protocol.cohort import TableSettings
-from radnest.protocol.learning import ModelSettings
+from radnest.protocol.learning import BEFORE_THEY_EXISTED, ModelSettings
 from radnest.protocol.scans import ScanSettings
 from radnest.protocol.section import Settings
 
@@ -88,7 +88,7 @@ def keyed_json(settings: Settings) -> str:
 
 
 def _left_out(value: Any) -> dict[Any, Any]:
-    """Find the later settings that are at their default, at any depth, as pydantic's `exclude`."""
+    """Find the later settings that change nothing, at any depth, as pydantic's `exclude`."""
     if isinstance(value, dict):
         parts = value
     elif isinstance(value, tuple | list):
@@ -106,7 +106,10 @@ def _left_out(value: Any) -> dict[Any, Any]:
     if isinstance(value, Settings):
         always = ALWAYS_KEYED.get(type(value).__name__, "").split()
         for name, field in type(value).model_fields.items():
-            if name not in always and parts[name] == field.get_default(call_default_factory=True):
+            before = field.get_default(call_default_factory=True)
+            if isinstance(value, ModelSettings):
+                before = BEFORE_THEY_EXISTED.get(name, before)
+            if name not in always and parts[name] == before:
                 left_out[name] = True
     if isinstance(value, TableSettings):
         # These record a reading, whose results are in the keys themselves.

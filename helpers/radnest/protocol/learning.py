@@ -1,6 +1,6 @@
 """Settings for the split, the validation and the models."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -27,6 +27,11 @@ _USUAL_TEST_FRACTION = 0.15
 _MOST_NAMES_IN_A_MESSAGE = 20
 _TAKEN_NAMES = {"blend", "best", "delivered", "baseline", "clinical", "volume", "id", "split", *CLASSIFIERS}
 """These already mean something in `model.delivered` or in the result files, so no model may take one."""
+
+BEFORE_THEY_EXISTED: dict[str, Any] = {"steadiness": 0, "small_model": False}
+"""For the settings of `model` whose default is not what release 0.2.0 did, the value that does that."""
+_SETTINGS_IN_A_WRITTEN_FILE = 12
+"""radnest writes out every setting, so it wrote any `model` section that has at least this many."""
 
 _DEFAULT_BLEND = (
     Learner(classifier="ridge", selection="weighted", scaling="clipped", candidates=({"variance": 3},)),
@@ -104,6 +109,13 @@ class ModelSettings(Settings):
     """The models whose scores the blend averages."""
     baselines: bool = True
     """Also fit a clinical-only and a volume-only model, and test the final model against each."""
+    steadiness: float = Field(default=3, ge=0, le=10)
+    """In a study from scans, the blend and the small model learn to ignore what perturbed outlines change.
+    This is how many times those changes are enlarged for a ridge regression; other models get a fixed part of
+    it. With 0, they learn from the drawn outlines alone."""
+    small_model: bool = True
+    """Also fit a regression on at most five predictors, which can be worked by hand, and test the final
+    model against it."""
     combat: bool = False
     """Even out the sites' image features with ComBat, within each fold. This needs `table.site`."""
     min_specificity: float = Field(default=0, ge=0, lt=1)
@@ -138,6 +150,14 @@ class ModelSettings(Settings):
         for design in designs:
             names.update(classifiers_of(design))
         return names
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_what_an_earlier_release_did(cls, given: Any) -> Any:
+        """Read a protocol that an earlier release wrote as that release did, so that its results stand."""
+        if isinstance(given, dict) and len(given) >= _SETTINGS_IN_A_WRITTEN_FILE:
+            return BEFORE_THEY_EXISTED | given
+        return given
 
     @field_validator("candidates")
     @classmethod

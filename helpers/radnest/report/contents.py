@@ -1,18 +1,24 @@
-"""The study's report: which sections it has, and in what order.
+"""The study's report: which sections of results it has, and how they are parted between its two documents.
 
 To add a section, write a function from the `Evidence` to a `Section` in `sections/`, and list it in
-`_result_writers`. Its cautions then reach the verdict, its methods the Methods, and its answers the
-checklists.
+`_result_writers`. It then stands in the supplement. Its cautions reach the verdict and the limitations, its
+methods the Methods, and its answers the checklists.
 """
 
+import pandas as pd
+
 from radnest.outcomes.kind import OutcomeKind
-from radnest.report.document.parts import Document
+from radnest.protocol.workflows import WORKFLOWS
+from radnest.report.document.parts import Report
 from radnest.report.evidence import Evidence
-from radnest.report.methods.checklists import checklists
-from radnest.report.methods.images import name_modalities
-from radnest.report.methods.section import methods
+from radnest.report.manuscript.common import supplement
+from radnest.report.manuscript.displays import displays_of_a_study
+from radnest.report.manuscript.study import Draft, describe_source, study_manuscript
+from radnest.report.methods.checklists import checklists_of_a_study
+from radnest.report.methods.section import further_methods
 from radnest.report.sections.baselines import baselines
 from radnest.report.sections.confounding import confounding
+from radnest.report.sections.examples import examples
 from radnest.report.sections.feature_images import feature_images
 from radnest.report.sections.feature_relations import correlations, feature_factors
 from radnest.report.sections.features import features
@@ -22,38 +28,53 @@ from radnest.report.sections.kind import SectionWriter
 from radnest.report.sections.named_models import named_models
 from radnest.report.sections.patients import patients
 from radnest.report.sections.performance import performance
-from radnest.report.sections.references import references
 from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.sections.reruns import permutation_test, random_splits
 from radnest.report.sections.robustness import robustness
 from radnest.report.sections.sample_size import sample_size
 from radnest.report.sections.scorings import scorings
+from radnest.report.sections.small_model import small_model
 from radnest.report.sections.subgroups import subgroups
 from radnest.report.sections.summary import summary
 from radnest.report.sections.survival import survival
 from radnest.report.sections.volumes import volumes
+from radnest.report.verdict_card import verdict_card
 
 
-def study_report(evidence: Evidence) -> Document:
-    """Write the whole report: the verdict, the results, the Methods, the references and the checklists."""
+def study_report(evidence: Evidence) -> Report:
+    """Write the whole report: the verdict, the manuscript and the supplement."""
     results = []
+    numbers: dict[str, pd.DataFrame] = {}
+    cautions = []
+    saved_only = []
     for write in _result_writers(evidence.outcome_kind):
         section = write(evidence)
         if section is not None:
             results.append(section)
-    body = [summary(evidence, results), *results, methods(evidence, results)]
-    appendix = checklists(evidence, results)
+            numbers.update(section.numbers)
+            cautions += section.cautions
+            saved_only += section.saved_only
 
-    source = "a table of features"
-    if evidence.model.card.from_scans:
-        source = name_modalities(evidence.protocol)
+    checklists = checklists_of_a_study(evidence, results)
+    workflow = WORKFLOWS.get(evidence.protocol.preset, WORKFLOWS["recommended"])
+    displays = displays_of_a_study([further_methods(evidence, results), *results, checklists], workflow)
+    card = verdict_card(
+        evidence.model, evidence.table("comparisons"), numbers.get("sample_size"), evidence.read("small_model")
+    )
+
+    title = f"Predicting “{evidence.outcome_kind.target}” from {describe_source(evidence)}"
     size = evidence.describe_size(evidence.rows.index)
-    return Document(
-        title=f"Predicting “{evidence.outcome_kind.target}” from {source}",
+    return Report(
+        title=title,
         subtitle=f"Development and internal validation of a prediction model in {size}",
-        sections=[*body, references([*body, appendix]), appendix],
+        verdict=summary(evidence, card, cautions),
+        manuscript=study_manuscript(Draft(evidence, results, numbers, card, displays)),
+        supplement=supplement(title, displays.supplement),
         synthetic=evidence.synthetic,
         credit=evidence.credit,
+        numbers=numbers | dict(checklists.numbers),
+        cautions=cautions,
+        saved_only=saved_only,
     )
 
 
@@ -62,24 +83,26 @@ def _result_writers(kind: OutcomeKind) -> list[SectionWriter]:
     parts = REPORT_PARTS[kind.name]
     return [
         patients,
-        volumes,
         *parts.opening_sections,
+        volumes,
         performance,
+        baselines,
         fold_means,
         named_models,
         grid,
-        *parts.regression_sections,
-        survival,
         random_splits,
         permutation_test,
+        robustness,
+        subgroups,
+        confounding,
         features,
+        examples,
         feature_images,
         correlations,
         feature_factors,
-        robustness,
-        subgroups,
-        baselines,
-        confounding,
+        small_model,
+        *parts.regression_sections,
+        survival,
         sample_size,
         scorings,
     ]

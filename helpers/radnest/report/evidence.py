@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from radnest.columns import FINAL_MODEL, readable_name
+from radnest.columns import FINAL_MODEL, SMALL_MODEL, readable_name
 from radnest.errors import counted
 from radnest.fitted.links import Link
+from radnest.imaging.preparation.patch import Patch
 from radnest.learning.candidate_models import CandidateModels
 from radnest.learning.dataset import Dataset
 from radnest.model.frozen import FrozenModel
@@ -47,9 +48,14 @@ class Evidence:
     images: Callable[[str, str], tuple[ImageWithMask, ImageWithMask]] | None = None
     """For an ID and an image feature, it gives the region's unfiltered image and the one measured."""
     steps_run: frozenset[str] = frozenset()
-    """Of `icc` and `combat`, which a study may ask for and have to skip, those that the final fit had."""
+    """Of `icc`, `combat` and `steadying`, which a study may have to skip, those that the final fit had."""
     volumes: pd.DataFrame = field(default_factory=pd.DataFrame)
     """By ID, each follow-up scan's `months` and relative `change` in volume."""
+    small_model: FrozenModel | None = None
+    other_outlines: pd.DataFrame | None = None
+    """The out-of-fold predictions under other outlines, as in steadiness.csv."""
+    patch: Callable[[str], Patch | None] = lambda name: None
+    """For an ID, it gives the part of the first sequence around the tumour, if the study still has that."""
 
     # The study
 
@@ -129,6 +135,10 @@ class Evidence:
             return f"{counted(len(ids), 'case')} from {patients}"
         return patients
 
+    def describe_set(self, split: str) -> str:
+        """Give words such as ``the test set of 18 patients``, for "development" or "test"."""
+        return f"the {split} set of {self.describe_size(self.ids_in(split))}"
+
     def outcomes_of(self, ids: pd.Index) -> np.ndarray:
         """Give `y` for these rows."""
         return self.outcome_kind.encode(self.data.outcome.loc[ids])
@@ -196,6 +206,14 @@ class Evidence:
         return set(self.table("comparisons")["against"])
 
     @property
+    def models_compared(self) -> list[str]:
+        """The final model and the simpler ones, as fold_predictions.csv names them."""
+        models = [FINAL_MODEL]
+        if self.small_model:
+            models.append(SMALL_MODEL)
+        return models + sorted(self.baselines)
+
+    @property
     def notes_on_models_not_run(self) -> list[str]:
         """For each model that could not be run, a sentence that says why."""
         notes = []
@@ -205,31 +223,27 @@ class Evidence:
         return notes
 
     def held_out(self, ids: pd.Index, model: str = FINAL_MODEL) -> HeldOutPredictions:
-        """Give these rows' predictions by models that never saw them, with each repeat's folds pooled."""
-        by_repeat = self._predictions_by_repeat[model]
+        """Give these rows' predictions by models that never saw them, with each repeat's folds pooled.
+
+        The rows must all be in the development set, or all in the test set.
+        """
+        (side,) = set(self.rows.loc[ids, "split"])
+        split = "test" if side == "test" else "nested"
+        by_repeat = self._predictions_by_repeat[model, split]
         prediction = by_repeat[self.outcome_kind.prediction_name].loc[ids].to_numpy().T
         threshold = by_repeat["threshold"].loc[ids].to_numpy().T
         one_fold = np.ones(prediction.shape, int)
         y = self.outcomes_of(ids)
         patients, _ = pd.factorize(self.patients.loc[ids].to_numpy())  # They are numbered from 0 anew.
         bounds = {end: by_repeat[end].loc[ids].to_numpy().T for end in _BOUNDS if end in by_repeat}
-        return self.outcome_kind.held_out("nested", y, patients, prediction, threshold, one_fold, bounds)
-
-    @property
-    def source_of_predictions(self) -> str:
-        """Words for what `held_out` gives for the whole cohort."""
-        if self.has_test_set:
-            return "the out-of-fold predictions and the test set's together"
-        return "the out-of-fold predictions"
+        return self.outcome_kind.held_out(split, y, patients, prediction, threshold, one_fold, bounds)
 
     @cached_property
-    def _predictions_by_repeat(self) -> dict[str, pd.DataFrame]:
-        """By model, the predictions and thresholds, with a row for each ID and a column for each repeat."""
+    def _predictions_by_repeat(self) -> dict[tuple, pd.DataFrame]:
+        """By model and split, the predictions and thresholds: a row for each ID, a column for each repeat."""
         table = self.table("fold_predictions")
         values = [self.outcome_kind.prediction_name, "threshold", *table.columns.intersection(_BOUNDS)]
         by_model = {}
-        for model, rows in table.groupby("model"):
-            by_repeat = rows.pivot(index="id", columns="repeat", values=values)
-            # A test patient has one prediction, which stands in every repeat.
-            by_model[str(model)] = by_repeat.ffill(axis=1)
+        for model_and_split, rows in table.groupby(["model", "split"]):
+            by_model[model_and_split] = rows.pivot(index="id", columns="repeat", values=values)
         return by_model

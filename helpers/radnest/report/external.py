@@ -1,7 +1,7 @@
-"""The short report of an external validation, in which a frozen model met a new cohort."""
+"""What an external validation found, in which a frozen model met a new cohort, and the verdict on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -9,24 +9,11 @@ from radnest.columns import readable_name
 from radnest.errors import counted
 from radnest.learning.dataset import number_patients
 from radnest.model.frozen import FrozenModel
-from radnest.model.prediction import RESEARCH_ONLY
 from radnest.outcomes.kind import OutcomeKind
-from radnest.report.document.parts import (
-    Block,
-    Document,
-    Paragraph,
-    ReportTable,
-    Section,
-    Tone,
-    for_the_author,
-)
-from radnest.report.methods.outcome import outcome_methods
 from radnest.report.plain_words import plain_sentences
 from radnest.report.prose import Prose
 from radnest.report.sections.kind import ReportParts, calibration_faults
-from radnest.report.sections.references import references
 from radnest.report.sections.registry import REPORT_PARTS
-from radnest.report.tables.main_paper import measures_table
 from radnest.report.verdict_card import CardCheck, VerdictCard
 
 BY_THE_INVESTIGATOR = "left out by the investigator"
@@ -60,6 +47,10 @@ class ExternalValidation:
     """Whether the investigator had seen a result when they chose whom to leave out."""
     outcome_cautions: Sequence[str] = ()
     """What is doubtful in how the new cohort's outcome is defined."""
+    predictors: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """By ID, the values that the model was given for the rows of `predictions`."""
+    with_scans: bool = False
+    """Whether radnest measured the new cohort's scans itself."""
 
     @property
     def outcome_kind(self) -> OutcomeKind:
@@ -171,6 +162,7 @@ def external_verdict(validation: ExternalValidation) -> list[str]:
     sentences = [
         _PROSE.write("headline", validation=validation),
         f"In its own study it had {validation.model.card.validation.deciding}.",
+        validation.parts.prose.write("external_outcomes", validation=validation),
         validation.parts.describe_calibration(validation.measures),
     ]
     for check in external_card(validation).checks:
@@ -197,54 +189,3 @@ def describe_left_out(validation: ExternalValidation) -> str:
         else:
             counts.append(f"{count} with {stage}")
     return _PROSE.write("left_out", counts=counts)
-
-
-def external_report(validation: ExternalValidation) -> Document:
-    """Write the whole report: the verdict, the results, the Methods and the references."""
-    sections = [_verdict(validation), _results(validation), _methods(validation)]
-    return Document(
-        title=f"External validation of a model for “{validation.outcome_kind.target}”",
-        subtitle=f"A frozen model, applied unchanged to {validation.size}",
-        sections=[*sections, references(sections)],
-        synthetic=validation.synthetic,
-    )
-
-
-def _verdict(validation: ExternalValidation) -> Section:
-    headline, *details = external_verdict(validation)
-    tone: Tone = "good" if external_card(validation).grade == "good" else "doubt"
-    how_to_read = validation.parts.prose.write("how_to_read_the_measure")
-    blocks: list[Block] = [
-        Paragraph(" ".join(details), tone, lead=headline),
-        Paragraph(f"{how_to_read} {RESEARCH_ONLY}", "quiet"),
-    ]
-    return Section("Verdict", blocks)
-
-
-def _results(validation: ExternalValidation) -> Section:
-    table = ReportTable(
-        "table_performance",
-        "Performance in the new cohort",
-        measures_table(validation.performance, validation.outcome_kind),
-        validation.parts.prose.write("external_note", threshold=validation.measures["threshold"]),
-    )
-    figures = validation.parts.external_figures(
-        validation.predictions, validation.performance, validation.kind_in_the_new_words, validation.synthetic
-    )
-    outcomes = validation.parts.prose.write("external_outcomes", validation=validation)
-    overview = Paragraph(f"{outcomes} {describe_left_out(validation)}")
-    return Section("Results", [overview, table, *figures.pictures], figures.numbers)
-
-
-def _methods(validation: ExternalValidation) -> Section:
-    model = validation.model
-    statistics = validation.parts.prose.write(
-        "external_statistics", has_repeated_patients=validation.has_repeated_patients
-    )
-    blocks: list[Block] = [
-        for_the_author(_PROSE.write("to_add")),
-        Paragraph(outcome_methods(model.protocol, validation.kind_in_the_new_words), lead="Outcome."),
-        Paragraph(_PROSE.write("model", card=model.card), lead="Model."),
-        Paragraph(statistics, lead="Statistics."),
-    ]
-    return Section("Methods", blocks)

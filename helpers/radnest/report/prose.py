@@ -14,7 +14,6 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from radnest.columns import DOSE_CAVEAT
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.report.words import TEMPLATE_FILTERS
 
@@ -47,6 +46,5 @@ def _environment(package: str) -> Environment:
         optimized=False,  # Most passages are written once, so optimising them would cost more than it saves.
     )
     environment.filters.update(TEMPLATE_FILTERS)
-    environment.globals["DOSE_CAVEAT"] = DOSE_CAVEAT
     environment.globals["FEWEST_PATIENTS"] = FEWEST_PATIENTS
     return environment

@@ -9,12 +9,13 @@ from radnest.errors import counted
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.reruns import permutation_p
 from radnest.model.frozen import FrozenModel
+from radnest.model.steadiness import Steadiness
 from radnest.model.validation import Validation
 from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol.modalities import intensity_units
 from radnest.report.tables.characteristics import RARE, as_categories, is_quantity
-from radnest.report.verdict_card import BASELINE_WORDS
-from radnest.report.words import estimate, rounded
+from radnest.report.verdict_card import BASELINE_WORDS, deciding_row
+from radnest.report.words import estimate, rounded, with_interval
 
 _CLEAR_DIRECTION = 0.5
 """A feature has a direction if its values and its SHAP values have at least this rank correlation."""
@@ -22,10 +23,15 @@ _FEATURES_NAMED = 3
 
 
 def verdict(
-    validation: Validation, comparisons: pd.DataFrame, synthetic: bool, kind: OutcomeKind
+    validation: Validation,
+    comparisons: pd.DataFrame,
+    synthetic: bool,
+    kind: OutcomeKind,
+    small_model: pd.DataFrame | None = None,
 ) -> list[str]:
-    """Say whether the final model beat chance, and each simpler model in comparisons.csv.
+    """Say whether the final model beat chance and the simpler models, and whether it is steady.
 
+    The two tables are comparisons.csv and small_model.csv.
     The first sentence is the headline, unless the warning about synthetic data comes before it.
     """
     deciding = validation.deciding
@@ -53,7 +59,35 @@ def verdict(
 
     for _, comparison in comparisons[comparisons["split"] == deciding.split].iterrows():
         sentences.append(_describe_comparison(comparison, deciding.low > deciding.chance, kind))
+    if small_model is not None:
+        sentences.append(_describe_small_model(deciding_row(small_model, validation), kind))
+    if validation.steadiness:
+        sentences.append(describe_steadiness(validation.steadiness, kind))
     return sentences + validation.warnings + validation.outcome_cautions
+
+
+def _describe_small_model(small: pd.Series, kind: OutcomeKind) -> str:
+    """Say how the final model did against the small one, from a row of small_model.csv."""
+    rival = f"the small model of {counted(small['predictors'], 'predictor')}"
+    its_result = f"{kind.measure_name} {rounded(small[kind.measure])}"
+    figures = f"({its_result}): the difference was {estimate(small, 'difference')}"
+    if small["difference_low"] > 0:
+        return f"It was better than {rival} {figures}."
+    if small["difference_high"] < 0:
+        return f"It was worse than {rival} {figures}."
+    return f"It was not shown to be better than {rival} {figures}."
+
+
+def describe_steadiness(steadiness: Steadiness, kind: OutcomeKind) -> str:
+    """Say in one sentence whether the predictions of unseen patients held under other outlines."""
+    finding = "held" if steadiness.is_steady else "did not hold"
+    source = "a second reader's outlines" if steadiness.by_reader else "slightly different outlines"
+    agreement = with_interval(steadiness.icc, steadiness.icc_low, steadiness.icc_high)
+    return (
+        f"Its predictions for unseen patients {finding} under {source}: their agreement (ICC) was "
+        f"{agreement}, and {steadiness.changed} of {counted(steadiness.outlines, 'outline')} "
+        f"{kind.marked_change}."
+    )
 
 
 def _describe_comparison(comparison: pd.Series, beats_chance: bool, kind: OutcomeKind) -> str:
@@ -111,13 +145,8 @@ def describe_direction(direction: float, pointing_to: str, categories: Sequence[
     return f"lower values point to {pointing_to}"
 
 
-def describe_leading_features(
-    final_importance: pd.DataFrame, importance: pd.DataFrame, model: FrozenModel, data: Dataset
-) -> list[str]:
-    """Name the features that the final model leans on most, and those that were selected most steadily.
-
-    The two tables are delivered_importance.csv and importance.csv.
-    """
+def describe_leading_features(final_importance: pd.DataFrame, model: FrozenModel, data: Dataset) -> list[str]:
+    """Name the features that the final model leans on most, from delivered_importance.csv."""
     card = model.card
     units = intensity_units(model.protocol)
     leading = final_importance.head(_FEATURES_NAMED)
@@ -126,13 +155,7 @@ def describe_leading_features(
         words = describe_direction(direction, card.outcome_kind.pointing_to, categories_of(data, feature))
         directions.append(f"{readable_name(feature, units)}: {words}")
     sentences = [f"The model leans most on these features. {'. '.join(directions)}."]
-
-    ever_selected = importance[importance["stability"] > 0]
-    steadiest = list(ever_selected.nlargest(_FEATURES_NAMED, "stability")["feature"])
-    if steadiest:
-        names = "; ".join(readable_name(feature, units) for feature in steadiest)
-        sentences.append(f"Selected most steadily: {names}.")
-    if any(is_dose(feature) for feature in [*leading["feature"], *steadiest]):
+    if any(is_dose(feature) for feature in leading["feature"]):
         sentences.append(DOSE_CAVEAT)
     if not card.validation.beats_chance:
         sentences.append(

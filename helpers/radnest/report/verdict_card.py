@@ -1,7 +1,7 @@
-"""This module holds a model to four tests, and lets the weakest of them colour the verdict.
+"""This module holds a model to a few tests, and lets the weakest of them colour the verdict.
 
 They are: better than chance, better than the simpler models, enough patients, and steady under another
-outline. The app's card and the report's first paragraph both take their colour from here.
+outline. The app's card, the report's verdict and the manuscript's conclusion all follow from here.
 """
 
 from dataclasses import dataclass
@@ -9,17 +9,27 @@ from typing import Literal
 
 import pandas as pd
 
+from radnest.errors import counted
 from radnest.model.frozen import FrozenModel
+from radnest.model.steadiness import Steadiness
 from radnest.model.validation import Validation, unbeaten_rivals
 from radnest.report.plain_words import plain_sentences
 from radnest.report.words import rounded
 
-CHANGES_OFTEN = 0.2
-"""A model is not steady if more than this fraction of the other outlines change the predicted class."""
 BASELINE_WORDS = {"volume": "tumour volume alone", "clinical": "the clinical predictors alone"}
 
-Grade = Literal["problem", "doubt", "good"]
-_WEAKEST_FIRST: tuple[Grade, ...] = ("problem", "doubt", "good")
+Grade = Literal["problem", "doubt", "good", "note"]
+"""A note is worth knowing, and speaks neither for the model nor against it."""
+Finding = Literal["chance", "suspect", "outdone", "narrow", "unproven", "better"]
+_WEAKEST_FIRST: tuple[Grade, ...] = ("problem", "doubt", "good", "note")
+_HEADLINES: dict[Finding, str] = {
+    "chance": "In these patients, the model was {shortfall} at predicting {target}.",
+    "suspect": "The model seems to predict {target}, but a suspect predictor may be the reason.",
+    "outdone": "The model predicts {target} better than chance, but a simpler model does as well or better.",
+    "narrow": "The model predicts {target} better than chance, but only just.",
+    "unproven": "The model predicts {target} better than chance, but is not shown to beat a simpler one.",
+    "better": "The model predicts {target} better than chance.",
+}
 _MOST_CAUTIONS = 3
 _NARROW_MARGIN = 0.02
 """An interval that clears chance by less than this might not have, had the folds been drawn otherwise."""
@@ -42,6 +52,8 @@ class VerdictCard:
     headline: str
     checks: list[CardCheck]
     """A test that the study gives no means for is absent."""
+    finding: Finding | None = None
+    """For a study's own model, which of the headlines it got."""
 
     @property
     def grade(self) -> Grade:
@@ -59,9 +71,9 @@ def verdict_card(
     model: FrozenModel,
     comparisons: pd.DataFrame,
     sample_sizes: pd.DataFrame | None,
-    outlines: pd.DataFrame | None,
+    small_model: pd.DataFrame | None,
 ) -> VerdictCard:
-    """Judge a model by comparisons.csv, numbers/sample_size.csv and outlines.csv, where there are such."""
+    """Judge a model by comparisons.csv, numbers/sample_size.csv and small_model.csv, if there are such."""
     validation = model.card.validation
     against_chance = _against_chance(validation)
     checks = [against_chance]
@@ -75,34 +87,31 @@ def verdict_card(
     if len(deciding):
         against_simpler = _against_simpler_models(deciding, model)
         checks.append(against_simpler)
+    if small_model is not None and validation.beats_chance:
+        checks.append(_against_the_small_model(deciding_row(small_model, validation), model))
     if sample_sizes is not None:
         checks.append(_enough_patients(sample_sizes))
-    if outlines is not None and len(outlines):
-        checks.append(_steadiness(outlines, model))
+    if validation.steadiness:
+        checks.append(_steadiness(validation.steadiness, model))
 
-    target = f"“{model.card.outcome_kind.target}”"
+    finding: Finding = "better"
     if against_chance.grade == "problem":
-        headline = f"In these patients, the model was {validation.shortfall} at predicting {target}."
+        finding = "chance"
     elif validation.caveats:
-        headline = f"The model seems to predict {target}, but a suspect predictor may be the reason."
+        finding = "suspect"
     elif against_simpler and against_simpler.grade == "problem":
-        headline = (
-            f"The model predicts {target} better than chance, but a simpler model does as well or better."
-        )
+        finding = "outdone"
     elif against_chance.grade == "doubt":
-        headline = f"The model predicts {target} better than chance, but only just."
+        finding = "narrow"
     elif against_simpler and against_simpler.grade == "doubt":
-        headline = f"The model predicts {target} better than chance, but is not shown to beat a simpler one."
-    else:
-        headline = f"The model predicts {target} better than chance."
-    return VerdictCard(headline, checks)
+        finding = "unproven"
+    target = f"“{model.card.outcome_kind.target}”"
+    return VerdictCard(_HEADLINES[finding].format(shortfall=validation.shortfall, target=target), checks, finding)
 
 
-def changes_markedly(outlines: pd.DataFrame, model: FrozenModel) -> pd.Series:
-    """Tell for each row of outlines.csv whether the other outline gives a markedly different prediction."""
-    name = model.card.outcome_kind.prediction_name
-    as_drawn, redrawn = outlines[[f"{name}_as_drawn", name]].to_numpy().T
-    return pd.Series(model.predictor.link.differ_markedly(as_drawn, redrawn), outlines.index)
+def deciding_row(table: pd.DataFrame, validation: Validation) -> pd.Series:
+    """Give the row of a table with one for each split that belongs to the estimate behind the verdict."""
+    return table[table["split"] == validation.deciding.split].iloc[0]
 
 
 def _against_chance(validation: Validation) -> CardCheck:
@@ -155,13 +164,24 @@ def _enough_patients(sizes: pd.DataFrame) -> CardCheck:
     return CardCheck(title, "doubt", "no", caution)
 
 
-def _steadiness(outlines: pd.DataFrame, model: FrozenModel) -> CardCheck:
-    title = "Steady under another outline"
-    fraction = changes_markedly(outlines, model).mean()
-    change = model.card.outcome_kind.marked_change
-    if fraction == 0:
+def _against_the_small_model(small: pd.Series, model: FrozenModel) -> CardCheck:
+    """Judge by a row of small_model.csv. That few predictors do about as well is no fault of the study."""
+    kind = model.card.outcome_kind
+    title = f"Better than the small model of {counted(small['predictors'], 'predictor')}"
+    if small["difference_low"] > 0:
         return CardCheck(title, "good")
-    if fraction <= CHANGES_OFTEN:
-        return CardCheck(title, "good", f"mostly (it {change} in {fraction:.0%} of the tries)")
-    caution = f"A slightly different outline {change} in {fraction:.0%} of the tries."
-    return CardCheck(title, "doubt", f"no (it {change} in {fraction:.0%} of the tries)", caution)
+    its_result = f"{kind.measure_name} {rounded(small[kind.measure])}"
+    if small["difference_high"] < 0:
+        caution = f"The small model ({its_result}), which can be worked by hand, did better."
+        return CardCheck(title, "doubt", "no", caution)
+    return CardCheck(title, "note", f"not shown (that has {its_result}, and can be worked by hand)")
+
+
+def _steadiness(steadiness: Steadiness, model: FrozenModel) -> CardCheck:
+    title = "Steady under another outline"
+    changes = f"{model.card.outcome_kind.marked_change} in {steadiness.fraction_changed:.0%} of the tries"
+    figures = f"(agreement {rounded(steadiness.icc)}; it {changes})"
+    if steadiness.is_steady:
+        return CardCheck(title, "good", f"{'mostly' if steadiness.changed else 'yes'} {figures}")
+    caution = f"The predictions depend on who draws the outline: another one {changes}."
+    return CardCheck(title, "doubt", f"no {figures}", caution)

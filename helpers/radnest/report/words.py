@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from radnest.classifiers.registry import CLASSIFIERS
-from radnest.columns import FINAL_MODEL
+from radnest.columns import FINAL_MODEL, SMALL_MODEL
 from radnest.errors import counted, listing, with_article
 from radnest.outcomes.kind import probability_in_words
 
@@ -25,6 +25,8 @@ def classifier_name(classifier: str) -> str:
     """Give the words for a `classifier` of performance.csv."""
     if classifier == FINAL_MODEL:
         return "Final model"
+    if classifier == SMALL_MODEL:
+        return "Small model"
     if classifier in CLASSIFIERS:
         return capital(CLASSIFIERS[classifier].title)
     return capital(classifier)
@@ -131,6 +133,7 @@ TEMPLATE_FILTERS: dict[str, Callable[..., str]] = {
     "estimate": estimate,
     "listing": listing,
     "number": "{:g}".format,
+    "p_statement": p_statement,
     "percent": "{:.0%}".format,
     "probability": probability_in_words,
     "rounded": rounded,

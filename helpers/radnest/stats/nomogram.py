@@ -1,18 +1,19 @@
-"""A logistic model as a nomogram, in which each predictor gives points and their total gives the risk."""
+"""A regression as a nomogram, in which each predictor gives points and their total gives the prediction."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from radnest.errors import InputError, listing
 from radnest.stats.design import is_categorical
 
 _WIDEST_SCALE_POINTS = 100
 _MOST_STEPS_ON_A_SCALE = 8
+_STEPS_OF_THE_TOTAL = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,21 +22,24 @@ class Nomogram:
 
     scales: dict[str, pd.Series]
     """For each predictor, the points at each of its marks. The marks are rising numbers, or levels."""
-    points_per_log_odds: float
-    log_odds_at_zero: float
-    """The log odds of a patient with no points."""
+    points_per_unit: float
+    """The points for one unit of the linear predictor, such as the log odds."""
+    at_zero: float
+    """The linear predictor of a patient with no points."""
+    inverse_link: Callable[[Any], Any] = expit
+    """The rising function that turns a linear predictor into the prediction."""
 
     @classmethod
-    def of(cls, intercept: float, effects: Mapping[str, pd.Series]) -> Self:
-        """Build a nomogram from what each mark of each predictor adds to the log odds."""
+    def of(cls, intercept: float, effects: Mapping[str, pd.Series], inverse_link: Callable[[Any], Any] = expit) -> Self:
+        """Build a nomogram from what each mark of each predictor adds to the linear predictor."""
         widest = max((effect.max() - effect.min() for effect in effects.values()), default=0)
         if not widest > 0:
             raise InputError("A nomogram cannot be drawn, because no predictor changes the prediction.")
         scales = {}
         for name, effect in effects.items():
             scales[name] = (effect - effect.min()) * _WIDEST_SCALE_POINTS / widest
-        lowest_log_odds = intercept + sum(effect.min() for effect in effects.values())
-        return cls(scales, _WIDEST_SCALE_POINTS / widest, lowest_log_odds)
+        at_zero = intercept + sum(effect.min() for effect in effects.values())
+        return cls(scales, _WIDEST_SCALE_POINTS / widest, at_zero, inverse_link)
 
     @property
     def most_points(self) -> float:
@@ -46,13 +50,14 @@ class Nomogram:
         """Give a patient's points for each predictor. A value that is not on its scale is refused."""
         return {name: _read_scale(name, scale, patient[name]) for name, scale in self.scales.items()}
 
-    def risk(self, total: Any) -> Any:
-        """Give the probability of the event for a total of points, or for an array of totals."""
-        return expit(self.log_odds_at_zero + total / self.points_per_log_odds)
+    def prediction(self, total: Any) -> Any:
+        """Give the prediction for a total of points, or for an array of totals."""
+        return self.inverse_link(self.at_zero + total / self.points_per_unit)
 
-    def total(self, risk: Any) -> Any:
-        """Give the total of points at which the event has this probability, or these probabilities."""
-        return (logit(risk) - self.log_odds_at_zero) * self.points_per_log_odds
+    def total(self, prediction: Any) -> Any:
+        """Give the total at which each prediction is reached, or NaN where no patient's total reaches it."""
+        totals = np.linspace(0, self.most_points, _STEPS_OF_THE_TOTAL)
+        return np.interp(prediction, self.prediction(totals), totals, left=np.nan, right=np.nan)
 
 
 def round_marks(values: np.ndarray) -> np.ndarray:

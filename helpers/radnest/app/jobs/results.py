@@ -16,11 +16,12 @@ from radnest.columns import (
     readable_name,
 )
 from radnest.model.frozen import MODEL_FILE, FrozenModel, load_quietly
+from radnest.model.steadiness import Steadiness
 from radnest.model.validation import ValidationEstimate
 from radnest.protocol.modalities import intensity_units
 from radnest.report.feature_meanings import meaning_of
 from radnest.report.tables.main_paper import measures_table, table_2, table_3
-from radnest.report.verdict_card import VerdictCard, verdict_card
+from radnest.report.verdict_card import VerdictCard, deciding_row, verdict_card
 from radnest.report.words import BASELINE_NAMES, capital, classifier_name, estimate, feature_set_name
 from radnest.study.parallel import Workers
 from radnest.study.store.folder import Folder
@@ -39,6 +40,8 @@ _FIGURES = {
     "models": "All models side by side",
     "decision_curve": "Decision curve",
     "confusion": "Predicted and true classes",
+    "small_nomogram": "The small model's nomogram",
+    "examples": "Tumours with high and low predictions",
     "robustness": "Other outlines",
     "kaplan_meier": "Time to the event, in everyone",
     "volumes": "Volumes in follow-up",
@@ -97,6 +100,10 @@ def read_results(workers: Workers, path: Path) -> Results:
     """Read what a study's steps have written. Nothing is computed from patients."""
     folder = Folder(path)
     model = load_quietly(path)
+    steadiness = _table_if_made(folder, "numbers/steadiness")
+    if steadiness is not None:
+        model = model.with_steadiness(Steadiness(**steadiness.to_dict("records")[0]))
+    small_model = _table_if_made(folder, "small_model")
     kind = model.card.outcome_kind
     validation = model.card.validation
     performance = read_table(folder, "results/performance.csv")
@@ -115,11 +122,11 @@ def read_results(workers: Workers, path: Path) -> Results:
     return Results(
         kind=kind.name,
         pointing_to=kind.pointing_to,
-        card=verdict_card(model, comparisons, sample_sizes, _table_if_made(folder, "outlines")),
+        card=verdict_card(model, comparisons, sample_sizes, small_model),
         deciding=validation.deciding,
         nested=validation.estimates[0],
         test=next((one for one in validation.estimates if one.split == "test"), None),
-        intervals=_intervals(performance, model),
+        intervals=_intervals(performance, small_model, model),
         findings=folder.published("train") or [],
         measures=measures_table(performance[performance["classifier"] == FINAL_MODEL], kind),
         models=_models_by_features(performance, kind.measure),
@@ -138,12 +145,15 @@ def _table_if_made(folder: Folder, name: str) -> pd.DataFrame | None:
     return read_table(folder, f"results/{name}.csv")
 
 
-def _intervals(performance: pd.DataFrame, model: FrozenModel) -> list[Interval]:
+def _intervals(performance: pd.DataFrame, small_model: pd.DataFrame | None, model: FrozenModel) -> list[Interval]:
     """Give the estimate behind the verdict, then the simpler models' in the same patients, then the other."""
     validation = model.card.validation
     deciding = validation.deciding
     measure = model.card.outcome_kind.measure
     intervals = [Interval("Your model", deciding.value, deciding.low, deciding.high, is_the_verdict=True)]
+    if small_model is not None:
+        small = deciding_row(small_model, validation)
+        intervals.append(Interval("Small model", *small[[measure, f"{measure}_low", f"{measure}_high"]]))
     same_patients = performance[performance["split"] == deciding.split].dropna(subset=measure)
     for baseline, label in BASELINE_NAMES.items():
         is_this = (same_patients["feature_set"] == baseline) & (same_patients["classifier"] == BASELINE)

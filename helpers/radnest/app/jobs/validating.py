@@ -24,7 +24,7 @@ from radnest.study.parallel import Workers
 if TYPE_CHECKING:
     from radnest.report.external import ExternalValidation
 
-_DOWNLOADS = ("report.html", "report.docx", "results/predictions.csv")
+_DOWNLOADS = ("report.html", "report.docx", "supplement.docx", "results/predictions.csv")
 
 
 @dataclass(frozen=True)

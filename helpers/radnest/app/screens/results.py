@@ -35,7 +35,7 @@ def draw(app: App) -> Screen:
         glossary_for(f"results of {results.kind}"),
         heading(main.heading),
         column(*curves, classes=main.classes),
-        said(f"{main.how_to_read} {main.about_the_folds}".strip(), "quiet"),
+        said(main.how_to_read, "quiet"),
         *leading_features(results),
         *table_2(results),
         *table_3(results),
@@ -125,7 +125,7 @@ def table_2(results: Results) -> list[Part]:
         f"{nested.value:.2f} there. Report that, and not the best cell here, which owes part of its lead to "
         "luck."
     )
-    parts = [heading("Other models, for comparison (the report's Table 2)"), said(words, "quiet")]
+    parts = [heading("Other models, for comparison (the paper's Table 2)"), said(words, "quiet")]
     if len(results.models):
         parts.append(piece("table", results.models))
     for split, rows in results.table_2.groupby("Validation", sort=False):
@@ -155,7 +155,7 @@ def table_3(results: Results) -> list[Part]:
     return [
         piece(
             "folded_table",
-            "How steadily features were selected (the report's Table 3)",
+            "How steadily features were selected (the paper's Table 3)",
             results.table_3,
             " ".join(words),
         )

@@ -7,22 +7,31 @@ from radnest.app.jobs.results import pack
 from radnest.app.screens.predict.state import begin_predicting
 from radnest.app.screens.results import screen_without_results
 from radnest.app.widgets.parts import Part, button, column, piece, row
-from radnest.model.frozen import MODEL_FILE
+from radnest.model.frozen import MODEL_FILE, SMALL_MODEL_FILE
 from radnest.study.sharing.study_ids import KEY_FILE
 
 _NAMES_NOBODY = "It names no patient."
 _WITH_STUDY_IDS = " Your sheet's IDs are replaced by study IDs. After the download, their key is here."
 _WITH_OWN_IDS = " It has the IDs that are in your sheet, so pass it on only if those identify nobody."
+_NOT_IN_EVERY_STUDY = ("supplement.docx", SMALL_MODEL_FILE)
 _OFFERS = {
     "report.docx": (
-        "The report, for Word",
-        f"For you and your co-authors, to write the paper from. {_NAMES_NOBODY}",
+        "The manuscript, for Word",
+        f"The draft of your paper. What only you can know is marked in yellow. {_NAMES_NOBODY}",
     ),
-    "report.html": ("The report, for a browser", f"For anyone who is only to read it. {_NAMES_NOBODY}"),
-    "results/tables.xlsx": ("The tables, for Excel", f"For a journal's supplement. {_NAMES_NOBODY}"),
+    "supplement.docx": (
+        "Its supplement, for Word",
+        f"Further methods and results, and the checklists that journals ask for. {_NAMES_NOBODY}",
+    ),
+    "report.html": ("Both, for a browser", f"For anyone who is only to read them. {_NAMES_NOBODY}"),
+    "results/tables.xlsx": ("The tables, for Excel", f"For making tables of your own. {_NAMES_NOBODY}"),
     MODEL_FILE: (
         "The model",
         "For predicting in another notebook, or on another computer. It holds no patient's data.",
+    ),
+    SMALL_MODEL_FILE: (
+        "The small model",
+        "The few predictors whose equation is in the manuscript. It is used like the other model.",
     ),
     "bundle": (
         "The bundle",
@@ -46,6 +55,8 @@ def draw(app: App) -> Screen:
     are_ids_replaced = key.is_file() or (cohort is not None and cohort.ids_identify)
     lines = []
     for what, (title, words) in _OFFERS.items():
+        if what in _NOT_IN_EVERY_STUDY and not (app.workspace.path / what).is_file():
+            continue
         if what == "results":
             words += _WITH_STUDY_IDS if are_ids_replaced else _WITH_OWN_IDS
         lines.append(_line(title, words, button("Download", partial(download, app, what), key=what)))

@@ -7,17 +7,24 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from radnest.columns import BASELINE, FINAL_MODEL
+from radnest.columns import BASELINE, FINAL_MODEL, SMALL_MODEL
 from radnest.errors import InputError
 from radnest.fitted.predictor import Predictor
 from radnest.learning.candidate_models import Options
 from radnest.learning.dataset import Dataset
-from radnest.learning.descriptions import describe_final_model, not_run, training_notes, why_no_predictor
+from radnest.learning.descriptions import (
+    describe_final_model,
+    describe_small_model,
+    not_run,
+    training_notes,
+    why_no_predictor,
+)
 from radnest.learning.validation.further_tables import further_tables
 from radnest.learning.validation.results import NestedResults
 from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.packing import State
 from radnest.protocol import Protocol
+from radnest.protocol.models import Learner
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +44,10 @@ class Evaluation:
     notes: list[str]
     further_tables: dict[str, pd.DataFrame]
     """By file name, the tables that only some protocols give."""
+    nested: NestedResults
+    """The folds that all this was worked out from."""
+    small: "Evaluation | None" = None
+    """The same of the small model, as if it were the final one. The others' `comparisons` leave it out."""
 
 
 class _ScoredModel(NamedTuple):
@@ -94,6 +105,17 @@ def evaluate(
     tables = further_tables(nested, shuffled_test, {name: splits[0] for name, splits in scored.items()})
     if named:
         tables["model_comparisons"] = _comparisons(scored_final, named, kind)
+
+    small = None
+    if models.small and nested.learned(nested.final_fit, models.small)["columns"]:
+        scored_small = score(models.small.features, FINAL_MODEL, [[models.small]])
+        small = _evaluate_small_model(nested, models.small, scored_small, baselines, datasets, ids)
+        against_small = _comparisons(scored_final, {SMALL_MODEL: scored_small}, kind)
+        tables["small_model"] = small.performance.merge(against_small.drop(columns="against"), on="split").assign(
+            classifier=SMALL_MODEL, predictors=len(small.final_model.columns)
+        )
+        of_small_model = small.fold_predictions.assign(model=SMALL_MODEL)
+        fold_predictions = pd.concat([fold_predictions, of_small_model], ignore_index=True)
     return Evaluation(
         performance=_performance(scored, unrun),
         predictions=_one_prediction_a_row(fold_predictions, ids, kind),
@@ -103,6 +125,33 @@ def evaluate(
         description=describe_final_model(final, nested),
         notes=training_notes(nested) + list(dict.fromkeys(row["note"] for row in unrun)),
         further_tables=tables,
+        nested=nested,
+        small=small,
+    )
+
+
+def _evaluate_small_model(
+    nested: NestedResults,
+    learner: Learner,
+    scored: _ScoredModel,
+    baselines: Mapping[str, _ScoredModel],
+    datasets: list[Dataset],
+    ids: list[str],
+) -> Evaluation:
+    """Gather all that the small model needs to stand in a file of its own."""
+    kind = nested.data.outcome_kind
+    fitted = nested.model(nested.final_fit, [[learner]])
+    fold_predictions = _fold_predictions({FINAL_MODEL: scored}, datasets)
+    return Evaluation(
+        performance=_performance({(scored.feature_set, FINAL_MODEL): scored.splits}, unrun=[]),
+        predictions=_one_prediction_a_row(fold_predictions, ids, kind),
+        fold_predictions=fold_predictions,
+        comparisons=_comparisons(scored, baselines, kind),
+        final_model=fitted.predictor(),
+        description=describe_small_model(fitted),
+        notes=[],
+        further_tables={},
+        nested=nested,
     )
 
 

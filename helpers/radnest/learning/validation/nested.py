@@ -15,7 +15,13 @@ from threadpoolctl import threadpool_limits
 
 from radnest.classifiers.registry import CLASSIFIERS
 from radnest.fitted.harmoniser import SITE
-from radnest.learning.candidate_models import CandidateModels, NamedModel, Part, part_key
+from radnest.learning.candidate_models import (
+    FEW_TERMS,
+    CandidateModels,
+    NamedModel,
+    Part,
+    part_key,
+)
 from radnest.learning.dataset import Dataset
 from radnest.learning.named_models import PartFitter
 from radnest.learning.validation.folds import draw_folds
@@ -87,8 +93,10 @@ def plan_tasks(development: Dataset, protocol: Protocol) -> list[Task]:
     refuse_unworkable(development, protocol)
     models = CandidateModels.of(development, protocol.model)
     folds = outer_folds(development.shuffled(protocol.seed), protocol)
-    # The final fit's pipelines score the test set. Without one, the first repeat's give the SHAP values.
-    return tasks_for(models.parts, folds, {_FINAL_FIT: models.parts, 1: models.explained_parts})
+    # The final fit's pipelines score the test set. The first repeat's show how steady the models are, and
+    # give the SHAP values if there is no test set.
+    kept_in_first_repeat = [*models.explained_parts, *filter(_is_small, models.parts)]
+    return tasks_for(models.parts, folds, {_FINAL_FIT: models.parts, 1: kept_in_first_repeat})
 
 
 def tasks_for(
@@ -129,7 +137,15 @@ def run_task(task: Task, development: Dataset, protocol: Protocol) -> State:
     def training_set_of(rows: np.ndarray) -> TrainingSet:
         seed = int(random.integers(2**31))
         return TrainingSet(
-            frame[rows], y[rows], patients[rows], protocol, seed, data.records, data.replicates
+            frame[rows],
+            y[rows],
+            patients[rows],
+            protocol,
+            seed,
+            data.records,
+            data.outcome_kind,
+            data.replicates,
+            data.perturbed,
         )
 
     with threadpool_limits(1):
@@ -152,7 +168,8 @@ def _columns_for(part: Part, data: Dataset, protocol: Protocol) -> pd.DataFrame:
         columns = data.columns(data.full_feature_set)
     else:
         columns = data.columns(part.features)
-    if protocol.model.combat and part.features != "volume":
+    # The small model takes features as they are measured, or it could not be worked by hand.
+    if protocol.model.combat and part.features != "volume" and not _is_small(part):
         return data.with_sites(columns)
     return columns
 
@@ -211,6 +228,10 @@ def _record_columns(task: Task, frame: pd.DataFrame, training: TrainingSet) -> S
     return record
 
 
+def _is_small(part: Part) -> bool:
+    return isinstance(part, Learner) and part.selection == FEW_TERMS
+
+
 def _is_optional(part: Part) -> bool:
     return isinstance(part, Learner) and not CLASSIFIERS[part.classifier].can_be_final
 
@@ -219,6 +240,8 @@ def _task_group(part: Part) -> str:
     """Give the name that the parts of one task share. A model that may not run has a task of its own."""
     if isinstance(part, NamedModel):
         return "named"
+    if _is_small(part):
+        return "small"
     feature_set = part.features.replace("+", "-")
     if _is_optional(part):
         return f"{feature_set}-{part.classifier}"

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radnest.classifiers.registry import work_file_scorers
+from radnest.classifiers.registry import CLASSIFIERS, work_file_scorers
 from radnest.fitted.links import Link
 from radnest.fitted.pipeline import Pipeline
 from radnest.fitted.predictor import Predictor
-from radnest.learning.candidate_models import Blend, CandidateModels, Options, Part, part_key
+from radnest.learning.candidate_models import Blend, CandidateModels, Options, Part, SteadiedLearner, part_key
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.inner_folds import discrimination_by_fold, mean_over_folds
 from radnest.learning.validation.nested import OuterFold, outer_folds
@@ -98,13 +98,15 @@ class NestedResults:
 
     @property
     def steps_run(self) -> frozenset[str]:
-        """Of `icc` and `combat`, which a study may ask for and have to skip, those that the final fit had."""
+        """Of `icc`, `combat` and `steadying`, which a study may have to skip, those that the final fit had."""
         final = self.task(self.final_fit, self.models.widest)
         steps = set()
         if final["fragile"] is not None:
             steps.add("icc")
         if final["sites"]:
             steps.add("combat")
+        if any(isinstance(part, SteadiedLearner) for part in self.models.final_parts):
+            steps.add("steadying")
         return frozenset(steps)
 
     def model(self, fold: OuterFold, options: Options) -> FoldModel:
@@ -119,7 +121,7 @@ class NestedResults:
 
         parts = self._best_option(fold, options)
         learned = [self.learned(fold, part) for part in parts]
-        weights = _equal_weights(learned)
+        weights = _blend_weights(parts, learned)
         link = kind.fit_link(
             y=np.concatenate([y] * repeats),
             score=_blend_scores(learned, weights, "inner"),
@@ -139,7 +141,7 @@ class NestedResults:
 
         def merit(blend: Blend) -> tuple[bool, float]:
             learned = [self.learned(fold, part) for part in blend]
-            scores = _blend_scores(learned, _equal_weights(learned), "inner").reshape(-1, len(y))
+            scores = _blend_scores(learned, _blend_weights(blend, learned), "inner").reshape(-1, len(y))
             by_fold = discrimination_by_fold(self.data.outcome_kind, y, scores, fold_numbers)
             uses_a_column = any(part["columns"] for part in learned)
             return uses_a_column, mean_over_folds(by_fold)
@@ -147,10 +149,18 @@ class NestedResults:
         return max(options, key=merit)
 
 
-def _equal_weights(learned: Sequence[State]) -> np.ndarray:
-    """Give weights under which every part's scores have the same spread, and so the same say."""
+def say_in_a_blend(part: Part) -> float:
+    """Give how much a part counts beside the others. All count the same, unless they are steadied."""
+    if isinstance(part, SteadiedLearner):
+        return CLASSIFIERS[part.classifier].steadying
+    return 1.0
+
+
+def _blend_weights(parts: Blend, learned: Sequence[State]) -> np.ndarray:
+    """Give weights under which the spread of each part's scores is in proportion to its say."""
+    says = np.array([say_in_a_blend(part) for part in parts])
     spreads = np.array([part["inner"].std() for part in learned])
-    return 1 / (len(learned) * np.maximum(spreads, _SMALLEST_SPREAD))
+    return says / (says.sum() * np.maximum(spreads, _SMALLEST_SPREAD))
 
 
 def _blend_scores(learned: Sequence[State], weights: np.ndarray, which: str) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,17 +12,20 @@ from radnest.classifiers.declaration import Candidate
 from radnest.classifiers.registry import fit
 from radnest.classifiers.sample import Sample
 from radnest.columns import ColumnRecord
-from radnest.fitted.encoder import Encoder
+from radnest.fitted.encoder import Encoder, expand
 from radnest.fitted.harmoniser import SITE, Harmoniser
 from radnest.fitted.pipeline import Pipeline
-from radnest.learning.candidate_models import may_use
+from radnest.learning.candidate_models import FEW_TERMS, enlargement_of, may_use
 from radnest.learning.selection.consensus import Votes, vote
+from radnest.learning.selection.small_model import choose_few_terms
 from radnest.learning.selection.steps import Chains
 from radnest.learning.selection.table import SelectionTable
 from radnest.learning.transforms.combat import fit_combat
 from radnest.learning.transforms.encoding import fit_encoder, standardised
 from radnest.learning.transforms.icc_filter import unreproducible_features
 from radnest.learning.transforms.smote import oversample
+from radnest.learning.transforms.steadying import with_shifted_copies
+from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
 from radnest.protocol.models import Learner
 
@@ -39,8 +43,8 @@ class _Selected(NamedTuple):
 class TrainingSet:
     """Training rows, and the steps that are fitted to them.
 
-    The order is: the ICC filter, ComBat, imputing and coding, selection, scaling, SMOTE, the classifier. The
-    first three are fitted at once. The others are fitted when a learner first needs them, and then shared.
+    The order is: the ICC filter, ComBat, imputing and coding, selection, scaling, SMOTE or steadying, the
+    classifier. The first three are fitted at once, and the others when a learner first needs them.
 
     Coding turns the columns into *terms*: a number stays one term, and a categorical column gives a 0/1 term
     for each category. A *place* is a term's position. `fragile` lists what the ICC filter dropped.
@@ -54,9 +58,14 @@ class TrainingSet:
         protocol: Protocol,
         seed: int,
         records: Mapping[str, ColumnRecord],
+        outcome_kind: OutcomeKind,
         replicates: Sequence[pd.DataFrame] = (),
+        perturbed: Sequence[pd.DataFrame] = (),
     ) -> None:
-        """Of `replicates`, the features from other outlines, only the rows of `frame` are read."""
+        """Of `replicates` and `perturbed`, which are other outlines' features, only these rows are read."""
+        self._frame = frame
+        self._perturbed = perturbed
+        self._outcome_kind = outcome_kind
         self._y = y
         self._patients = patients
         self._protocol = protocol
@@ -94,7 +103,8 @@ class TrainingSet:
         scope = (learner.features, learner.region, learner.sequence)
         if scope not in self._pools:
             self._pools[scope] = self._pool_of(learner)
-        steps = (scope, learner.selection, learner.clinical_selection, learner.scaling, learner.balance)
+        selections = (learner.selection, learner.clinical_selection)
+        steps = (scope, selections, learner.scaling, learner.balance, enlargement_of(learner))
         if steps not in self._prepared:
             self._prepared[steps] = self._select_and_scale(learner, self._pools[scope])
         return self._prepared[steps]
@@ -127,10 +137,33 @@ class TrainingSet:
         sample = Sample(encoder.scaled(expanded), self._y, self._patients, self._seed)
         if learner.balance == "smote" and len(kept):
             sample = oversample(sample)
+        if enlargement_of(learner):
+            rows, redrawn = self._redrawn
+            shifts = encoder.scaled(redrawn[:, kept]) - sample.x[rows]
+            if len(shifts):
+                sample = with_shifted_copies(sample, enlargement_of(learner) * shifts)
         return encoder, sample
+
+    @cached_property
+    def _redrawn(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each perturbed outline of these rows: the row's position, and its terms with that outline."""
+        ids = self._frame.index
+        measured = pd.concat([table[table.index.isin(ids)] for table in self._perturbed])
+        rows = ids.get_indexer(measured.index)
+        frame = measured.reset_index(drop=True).reindex(columns=self._frame.columns)
+        if SITE in frame:
+            frame[SITE] = self._frame[SITE].to_numpy()[rows]
+        redrawn = expand(self.harmonise(frame), self.encoder.terms, self.encoder.categories)
+        # A clinical term stays as it is, and so does a feature that one of the two outlines could not give.
+        drawn = self._expanded[rows]
+        return rows, np.where(np.isnan(redrawn) | np.isnan(drawn), drawn, redrawn)
 
     def _select_for(self, learner: Learner, pool: Pool) -> _Selected:
         """Run the learner's selection; or its two, if the clinical columns have one of their own."""
+        if learner.selection == FEW_TERMS:
+            _, every_term = self.prepare(learner.model_copy(update={"selection": "none"}))
+            chosen = choose_few_terms(every_term, learner, self._outcome_kind)
+            return _Selected(np.array(pool, dtype=int)[chosen], np.ones(len(chosen)))
         if learner.clinical_selection is None:
             return self._select(learner.selection, pool)
         image_pool = tuple(place for place in pool if not self._record_at(place).is_clinical)

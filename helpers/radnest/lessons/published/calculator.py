@@ -70,7 +70,7 @@ class ClinicalModel:
     def probability(self, patient: dict[str, Any]) -> float:
         """Give the probability of high velocity, as it is read from the nomogram."""
         total_points = sum(self.nomogram.points(patient).values())
-        return float(self.nomogram.risk(total_points))
+        return float(self.nomogram.prediction(total_points))
 
     def is_high_risk(self, patient: dict[str, Any]) -> bool:
         """Say whether the patient's probability reaches the paper's cut-off."""

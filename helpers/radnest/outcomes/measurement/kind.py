@@ -28,7 +28,7 @@ _USUAL_MODELS = {
     "selection": "none",
     "blend": [{"classifier": "linear_elastic_net", "selection": "none", "scaling": "clipped"}],
 }
-_VOLUME_MODEL = {"classifier": "linear_ridge", "candidates": ({"variance": 1},)}
+_SIMPLE_REGRESSION = {"classifier": "linear_ridge", "candidates": ({"variance": 1},)}
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class MeasuredOutcome(OutcomeKind):
     scarce_outcome = "a known outcome"
     marked_change = "moved the prediction by over an eighth of its interval"
     usual_models = _USUAL_MODELS
-    volume_model = _VOLUME_MODEL
+    simple_regression = _SIMPLE_REGRESSION
     measure_titles = _MEASURE_TITLES
     table_2_headings = _TABLE_2_HEADINGS
 
@@ -113,6 +113,9 @@ class MeasuredOutcome(OutcomeKind):
         from radnest.stats.r_squared import r_squared
 
         return r_squared(y, prediction)
+
+    def residuals(self, y: np.ndarray, score: np.ndarray) -> np.ndarray:
+        return (y - y.mean()) / (y.std() or 1) - score  # The regression is fitted to z-scores.
 
     def score_by_group(self, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
         return pd.Series(y).groupby(groups).transform("mean").to_numpy()

@@ -36,7 +36,7 @@ _USUAL_MODELS = {
     "selection": "none",
     "blend": [{"classifier": "cox_elastic_net", "selection": "none", "scaling": "clipped"}],
 }
-_VOLUME_MODEL = {"classifier": "cox_ridge", "candidates": ({"variance": 1},)}
+_SIMPLE_REGRESSION = {"classifier": "cox_ridge", "candidates": ({"variance": 1},)}
 _ROUND_HORIZONS = (1, 3, 6, 12, 24, 36, 60)
 _STILL_AT_RISK = 0.3
 """Unless it is stated, the horizon is the latest round one at which this fraction are still at risk."""
@@ -62,7 +62,7 @@ class TimeToEvent(OutcomeKind):
         "predict the event by a fixed time as a yes or a no, without those followed for less (--event-by)"
     )
     usual_models = _USUAL_MODELS
-    volume_model = _VOLUME_MODEL
+    simple_regression = _SIMPLE_REGRESSION
     measure_titles = _MEASURE_TITLES
     table_2_headings = _TABLE_2_HEADINGS
 
@@ -155,6 +155,11 @@ class TimeToEvent(OutcomeKind):
 
         months, status = y.T
         return harrell_c(months, status, score)
+
+    def residuals(self, y: np.ndarray, score: np.ndarray) -> np.ndarray:
+        from radnest.stats.cox import CoxLoss
+
+        return -CoxLoss(*y.T).slopes(score)
 
     def score_by_group(self, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """Give each group's events for each month at risk."""

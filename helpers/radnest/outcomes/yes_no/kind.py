@@ -36,7 +36,7 @@ _TABLE_2_HEADINGS = {
     "youden": "Youden",
     "f1": "F1",
 }
-_VOLUME_MODEL = {"classifier": "logistic", "candidates": ({"c": 1},)}
+_SIMPLE_REGRESSION = {"classifier": "logistic", "candidates": ({"c": 1},)}
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class YesNo(OutcomeKind):
     scarce_words = "patients of each outcome"
     too_few_words = "patients of an outcome"
     scarce_outcome = "the rarer outcome"
-    volume_model = _VOLUME_MODEL
+    simple_regression = _SIMPLE_REGRESSION
     has_two_classes = True
     measure_titles = _MEASURE_TITLES
     table_2_headings = _TABLE_2_HEADINGS
@@ -97,6 +97,11 @@ class YesNo(OutcomeKind):
         against_the_outcome = scores * (1 - 2 * y)
         class_weights = len(y) / (2 * np.bincount(y))
         return np.logaddexp(0, against_the_outcome) * class_weights[y]
+
+    def residuals(self, y: np.ndarray, score: np.ndarray) -> np.ndarray:
+        from scipy.special import expit
+
+        return (y - expit(score)) / np.bincount(y)[y]  # The two classes weigh the same, as in the fit.
 
     def score_by_group(self, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
         return pd.Series(y).groupby(groups).transform("mean").to_numpy()

@@ -21,6 +21,8 @@ split:
 validation:
   repeats: 1
 model:
+  steadiness: 0
+  small_model: false
   chains:
     forward:
       - {method: mann_whitney, max_p: 0.05}

@@ -14,5 +14,7 @@ extraction:
 split:
   test_share: 0.15
 model:
+  steadiness: 0
+  small_model: false
   delivered: best
   baselines: false

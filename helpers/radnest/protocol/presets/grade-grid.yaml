@@ -25,6 +25,8 @@ validation:
 selection:
   min_icc: 0.8
 model:
+  steadiness: 0
+  small_model: false
   chains:
     LASSO: [&t {method: t_test}, &mrmr {method: mrmr, keep: 20}, {method: smote}, {method: lasso}]
     mutual information: [*t, *mrmr, {method: smote}, {method: mutual_information}]

@@ -25,6 +25,8 @@ validation:
 selection:
   min_icc: 0.9
 model:
+  steadiness: 0
+  small_model: false
   chains:
     radiomic:
       - {method: f_test, max_p: 0.01}

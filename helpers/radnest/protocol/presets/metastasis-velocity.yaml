@@ -27,6 +27,8 @@ validation:
 selection:
   min_icc: 0.9
 model:
+  steadiness: 0
+  small_model: false
   chains:
     significant:
       - {method: mann_whitney, max_p: 0.05, at_least: 0}

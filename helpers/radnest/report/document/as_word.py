@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import docx
 import numpy as np
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Mm, Pt, RGBColor
 
-from radnest.report.document.parts import Document, Paragraph, Picture, ReportTable
+from radnest.report.document.parts import Document, Paragraph, Picture, ReportTable, split_at_gaps
 from radnest.report.figures.style import RED, SYNTHETIC
 from radnest.report.pages.rendering import render
 
@@ -32,7 +32,7 @@ class _WordStyle(NamedTuple):
 
 _STYLES = {
     "Normal": _WordStyle(10, 0, 6),
-    "Title": _WordStyle(20, 0, 4, is_bold=True),
+    "Title": _WordStyle(16, 0, 4, is_bold=True),
     "Subtitle": _WordStyle(11, 0, 8),
     "Heading 1": _WordStyle(14, 16, 6, is_bold=True),
     "Caption": _WordStyle(9, 8, 4),
@@ -72,15 +72,15 @@ _PAGE_NUMBER = '<w:fldSimple {} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSim
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def as_word(document: Document) -> bytes:
+def as_word(document: Document, synthetic: bool, credit: str = "") -> bytes:
     """Give the content of the .docx file."""
-    word = _blank_file(document)
-    word.add_paragraph(_clean(document.title), "Title")
-    word.add_paragraph(_clean(document.subtitle), "Subtitle")
-    if document.synthetic:
+    word = _blank_file(document.title, synthetic)
+    _add_paragraph(word, "Title", text=document.title)
+    _add_paragraph(word, "Subtitle", text=document.subtitle)
+    if synthetic:
         _add_paragraph(word, "Caution", lead="SYNTHETIC DATA.", text="No real patients.")
-    if document.credit:
-        _add_paragraph(word, "Note", lead="Data.", text=document.credit)
+    if credit:
+        _add_paragraph(word, "Note", lead="Data.", text=credit)
 
     for section in document.sections:
         heading = word.add_heading(_clean(section.title))
@@ -98,10 +98,10 @@ def as_word(document: Document) -> bytes:
     return stream.getvalue()
 
 
-def _blank_file(document: Document) -> Any:
+def _blank_file(title: str, synthetic: bool) -> Any:
     """Make an empty A4 file with the styles, a header that warns of synthetic data, and page numbers."""
     word: Any = docx.Document()
-    word.core_properties.title = _clean(document.title)[:_LONGEST_TITLE]
+    word.core_properties.title = _clean(title)[:_LONGEST_TITLE]
     word.core_properties.author = ""
     word.core_properties.comments = ""
 
@@ -118,7 +118,7 @@ def _blank_file(document: Document) -> Any:
 
     header = page.header.paragraphs[0]
     header.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-    if document.synthetic:
+    if synthetic:
         warning = header.add_run(SYNTHETIC)
         warning.font.color.rgb = RGBColor.from_string(RED.removeprefix("#"))
     footer = page.footer.paragraphs[0]
@@ -145,12 +145,15 @@ def _define_style(word: Any, name: str, look: _WordStyle) -> None:
 
 
 def _add_paragraph(word: Any, style: str, lead: str = "", text: str = "") -> Any:
-    """Add a paragraph that opens with `lead` in bold, and give it back."""
+    """Add a paragraph that opens with `lead` in bold, with the author's gaps in yellow, and give it back."""
     paragraph = word.add_paragraph()
     paragraph._p.style = word.styles[style].style_id  # The public way searches all styles each time.
     if lead:
         paragraph.add_run(f"{_clean(lead)} ").bold = True
-    paragraph.add_run(_clean(text))
+    for piece, is_gap in split_at_gaps(_clean(text)):
+        run = paragraph.add_run(piece)
+        if is_gap:
+            run.font.highlight_color = WD_COLOR_INDEX.YELLOW
     return paragraph
 
 

@@ -1,14 +1,14 @@
 """What a report says, apart from how it is shown. The HTML page and the Word file are both made from this.
 
-A `Document` is a list of sections, and a `Section` a list of blocks: paragraphs, tables and pictures.
+A `Report` is a verdict and two documents: the manuscript and its supplement. A `Document` is a list of
+sections, and a `Section` a list of blocks: paragraphs, tables and pictures.
 """
 
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from string import ascii_lowercase
 from typing import ClassVar, Literal, NamedTuple, Self
 
 import pandas as pd
@@ -37,6 +37,7 @@ _KEPT_TOGETHER = re.compile(
     )
 )
 _ONLY_NUMBERS = re.compile(r"(?:[^a-zA-Z]| to )*")
+_GAP = re.compile(r"(\[Author: [^\]]*\])")
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,11 @@ class Paragraph:
     tone: Tone = "plain"
     lead: str = ""
     """Bold words that open it."""
+
+
+def split_at_gaps(text: str) -> list[tuple[str, bool]]:
+    """Give a text's pieces, each with whether it is a gap for the author, such as "[Author: the disease]"."""
+    return [(piece, number % 2 == 1) for number, piece in enumerate(_GAP.split(text)) if piece]
 
 
 def for_the_author(text: str) -> Paragraph:
@@ -66,8 +72,6 @@ class ReportTable:
     frame: pd.DataFrame
     """The cells are text, as the reader sees it."""
     note: str = ""
-    number: str = ""
-    """1 to 3, as in the main paper; those that share one get letters. Others are numbered as they come."""
     grouped_by: tuple[str, ...] = ()
     """Columns that are shown as headings between the rows."""
     unshown: tuple[str, ...] = ()
@@ -173,9 +177,15 @@ class Section:
     numbers: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """Unrounded results that it worked out itself, saved as ``results/numbers/<name>.csv``."""
     cautions: list[str] = field(default_factory=list)
-    """What a reader of the verdict must also know."""
+    """What a reader of the verdict, and of the limitations, must also know."""
+    summary: str = ""
+    """Its sentences for the manuscript's Results."""
     methods: list[Paragraph] = field(default_factory=list)
-    """Its part of the Methods."""
+    """Its part of the supplement's Methods."""
+    main_methods: list[Paragraph] = field(default_factory=list)
+    """Its part of the manuscript's Methods."""
+    saved_only: list[Picture] = field(default_factory=list)
+    """Pictures that get a file of their own, but are shown only as panels of another."""
     answers: Mapping[str, Answer] = field(default_factory=dict)
     """Checklist items that it settles, named as in ``"METRICS 14"``."""
     on_a_new_page: bool = False
@@ -183,44 +193,69 @@ class Section:
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """A whole report."""
+    """A manuscript or a supplement."""
 
     title: str
     subtitle: str
     sections: list[Section]
-    synthetic: bool
-    credit: str = ""
-    """Whom the data came from, where their licence asks that this be said."""
+    prefix: str = ""
+    """What stands before the number of each table and figure: "S" in a supplement."""
 
     @property
     def blocks(self) -> list[Block]:
         """Every section's blocks, in order."""
-        blocks = []
-        for section in self.sections:
-            blocks.extend(section.blocks)
-        return blocks
+        return blocks_of(self.sections)
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """Each table's and picture's label, such as "Table 4" or "Figure 2", by the block's name."""
-        pictures = [block for block in self.blocks if isinstance(block, Picture)]
-        tables = [block for block in self.blocks if isinstance(block, ReportTable)]
-        picture_labels = {picture.name: f"Figure {number}" for number, picture in enumerate(pictures, 1)}
-        return picture_labels | _label_tables(tables)
+        """Each table's and picture's label, by the block's name."""
+        return labels_of(self.blocks, self.prefix)
 
 
-def _label_tables(tables: list[ReportTable]) -> dict[str, str]:
-    """Label the tables that have a number of their own by that, and the others by the numbers that follow."""
-    last_number = max((int(table.number) for table in tables if table.number), default=0)
+@dataclass(frozen=True, eq=False)
+class Report:
+    """All that is written about one study, or about one external validation."""
+
+    title: str
+    subtitle: str
+    verdict: Section
+    manuscript: Document
+    supplement: Document
+    synthetic: bool
+    credit: str = ""
+    """Whom the data came from, where their licence asks that this be said."""
+    numbers: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    cautions: list[str] = field(default_factory=list)
+    saved_only: list[Picture] = field(default_factory=list)
+    """With `numbers` and `cautions`, what all the sections of results have of these."""
+
+    @property
+    def blocks(self) -> list[Block]:
+        """The blocks of the manuscript, and then those of the supplement."""
+        return self.manuscript.blocks + self.supplement.blocks
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The labels of both documents."""
+        return self.manuscript.labels | self.supplement.labels
+
+
+def blocks_of(sections: Iterable[Section]) -> list[Block]:
+    """Give these sections' blocks, in order."""
+    blocks = []
+    for section in sections:
+        blocks.extend(section.blocks)
+    return blocks
+
+
+def labels_of(blocks: Iterable[Block], prefix: str = "") -> dict[str, str]:
+    """Number the tables and the pictures as they come, and give each label, such as "Table 4", by name."""
+    counts = {"Table": 0, "Figure": 0}
     labels = {}
-    for table in tables:
-        if table.number:
-            label = f"Table {table.number}"
-            with_that_number = [other for other in tables if other.number == table.number]
-            if len(with_that_number) > 1:
-                label += ascii_lowercase[with_that_number.index(table)]
-        else:
-            last_number += 1
-            label = f"Table {last_number}"
-        labels[table.name] = label
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            continue
+        word = "Figure" if isinstance(block, Picture) else "Table"
+        counts[word] += 1
+        labels[block.name] = f"{word} {prefix}{counts[word]}"
     return labels

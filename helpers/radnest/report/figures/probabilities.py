@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
 from radnest.report.figures.style import (
     GREY,
@@ -18,6 +18,7 @@ from radnest.report.figures.style import (
     REFERENCE_LINE,
     SKY,
     SMALL_TYPE,
+    canvas,
     curve_look,
     panel_grid,
     styled,
@@ -75,9 +76,10 @@ def calibration_figure(
     curves: OutcomesAndPredictions,
     grouped: Callable[..., pd.DataFrame] = calibration_groups,
     predicted_as: str = "Predicted probability",
+    into: SubFigure | None = None,
 ) -> Figure:
     """Draw each model's `calibration_groups`, above a histogram of its predicted probabilities."""
-    figure = Figure(figsize=(4.0, 4.5))
+    figure = canvas(into, 4.0, 4.5)
     axes, below = figure.subplots(2, sharex=True, height_ratios=[5, 1])
     axes.plot([0, 1], [0, 1], label="Perfect calibration", **REFERENCE_LINE)
     for name, colour, marker in zip(curves, PALETTE, _MARKERS, strict=False):
@@ -90,7 +92,7 @@ def calibration_figure(
     axes.set(ylabel="Observed fraction, with 95% interval", xlim=(0, 1), ylim=(0, 1))
     below.set(xlabel=predicted_as, ylabel="Count")
     below.locator_params(axis="y", integer=True, nbins=2)
-    figure.legend(loc="outside upper center", ncols=2)
+    figure.legend(loc="outside upper center", ncols=1 if into else 2)
     return figure
 
 
@@ -98,6 +100,7 @@ def calibration_figure(
 def decision_figure(
     panels: Mapping[str, tuple[np.ndarray, Mapping[str, np.ndarray]]],
     weights: Mapping[str, np.ndarray] | None = None,
+    into: SubFigure | None = None,
 ) -> Figure:
     """Draw decision curves: each model's net benefit at every threshold (Vickers and Elkin, 2006).
 
@@ -106,7 +109,7 @@ def decision_figure(
     """
     weights = weights or {title: np.ones(len(y)) for title, (y, _) in panels.items()}
     width = max(5.2, 1.2 + 2.9 * len(panels))
-    figure = Figure(figsize=(width, 3.4))
+    figure = canvas(into, width, 3.4)
     (row,) = figure.subplots(1, len(panels), squeeze=False, sharey=True)
     for axes, title in zip(row, panels, strict=True):
         y, models = panels[title]
@@ -131,7 +134,7 @@ def decision_figure(
     highest = max(float(np.mean(y * weights[title])) for title, (y, _) in panels.items())
     row[0].set(ylabel="Net benefit", ylim=(-0.25 * highest, 1.08 * highest))
     curves, names = row[0].get_legend_handles_labels()
-    figure.legend(curves, names, loc="outside upper center", ncols=3)
+    figure.legend(curves, names, loc="outside upper center", ncols=2 if into else 3)
     return figure
 
 

@@ -22,8 +22,8 @@ class RedrawnPredictions(NamedTuple):
     other: pd.Series
     is_changed: pd.Series
     """Whether the two differ markedly."""
-    threshold: float | None
-    """That between the classes if they are probabilities, and otherwise None."""
+    in_percent: bool
+    """Whether they are probabilities."""
 
 
 @styled()
@@ -59,16 +59,14 @@ def _draw_iccs(axes: Axes, groups: Mapping[str, np.ndarray], limits: Sequence[fl
 
 def _draw_predictions(axes: Axes, predictions: RedrawnPredictions) -> None:
     """Draw a dot for each patient and other outline, in orange where the prediction changes markedly."""
-    drawn, other, is_changed, threshold = predictions
+    drawn, other, is_changed, in_percent = predictions
     for rows, colour, label in ((~is_changed, BLUE, "Same"), (is_changed, ORANGE, "Changed")):
         axes.scatter(drawn[rows], other[rows], s=12, color=colour, alpha=0.8, linewidths=0, label=label)
     axes.axline((drawn.mean(), drawn.mean()), slope=1, color=GREY, linewidth=0.8)
     axes.set(title="Predicted value", xlabel="With the study's outline", ylabel="With another outline")
-    if threshold is not None:
-        axes.axhline(threshold, **REFERENCE_LINE)
-        axes.axvline(threshold, **REFERENCE_LINE)
+    if in_percent:
         axes.set(title="Predicted probability", xlim=(0, 1), ylim=(0, 1), aspect="equal")
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    title = "Prediction" if threshold is None else "Predicted class"
+    title = "Predicted class" if in_percent else "Prediction"
     axes.legend(title=title, title_fontsize="small", handletextpad=0.1, frameon=True, edgecolor="none")

@@ -209,10 +209,14 @@ def _ring(inside: np.ndarray, corner: np.ndarray, voxel: np.ndarray) -> str:
     )
 
 
-def _scale_bar(side_mm: float) -> str:
-    """Draw the longest bar of a round length that takes up at most a third of the picture's width."""
+def scale_bar_mm(side_mm: float) -> int:
+    """Give the longest round length that takes up at most a third of a picture's width."""
     fitting = [length for length in _SCALE_BARS_MM if length <= side_mm / 3]
-    length_mm = max(fitting, default=_SCALE_BARS_MM[0])
+    return max(fitting, default=_SCALE_BARS_MM[0])
+
+
+def _scale_bar(side_mm: float) -> str:
+    length_mm = scale_bar_mm(side_mm)
     width = _SIDE * length_mm / side_mm
     return (
         f'<rect x="3" y="96" width="{width:.4g}" height="1"/>'

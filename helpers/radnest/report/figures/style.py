@@ -6,13 +6,13 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import matplotlib as mpl
 import numpy as np
 from cycler import cycler
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from PIL import Image
 
 # Okabe and Ito's palette, with grey in place of black.
@@ -69,6 +69,13 @@ def repeatable_jitter() -> Iterator[None]:
         np.random.set_state(state)
 
 
+def canvas(into: SubFigure | None, width: float, height: float) -> Figure:
+    """Give a new figure of this size in inches or, if there is one, the panel to be drawn on in its place."""
+    if into is None:
+        return Figure(figsize=(width, height))
+    return cast(Figure, into)  # A panel has all of a figure's methods for drawing.
+
+
 def curve_look(number: int) -> dict[str, Any]:
     """Give the look of one of several curves, counted from 0.
 
@@ -105,10 +112,10 @@ def mark_if_synthetic(figure: Figure, synthetic: bool) -> Figure:
 def as_png(figure: Figure, dpi: int = DPI) -> bytes:
     """Give the figure as a PNG."""
     figure.set_dpi(dpi)
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
+    drawing = FigureCanvasAgg(figure)
+    drawing.draw()
     # Without transparency, light compression gives as small a file as matplotlib's own, in half the time.
-    pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    pixels = Image.fromarray(np.asarray(drawing.buffer_rgba())).convert("RGB")
     stream = io.BytesIO()
     pixels.save(stream, "PNG", dpi=(dpi, dpi), compress_level=3)
     return stream.getvalue()

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
 from radnest.outcomes.time_to_event.kind import TimeToEvent
-from radnest.report.figures.style import SMALL_TYPE, curve_look, panel_grid, styled, wrap_label
+from radnest.report.figures.style import SMALL_TYPE, canvas, curve_look, panel_grid, styled, wrap_label
 from radnest.report.words import p_statement
 from radnest.stats.censoring import COMPETING, EVENT
 from radnest.stats.survival import SurvivalComparison, SurvivalCurve, kaplan_meier
@@ -21,7 +21,7 @@ _TICK_STEPS = [1, 1.2, 2.4, 3, 6, 10]
 
 @styled()
 def survival_figure(
-    panels: Mapping[str, SurvivalComparison], outcome: str = "Overall survival", rising: bool = False
+    panels: Mapping[str, SurvivalComparison], outcome: str = "Overall survival", rising: bool = False, into: SubFigure | None = None
 ) -> Figure:
     """Draw a titled panel for each comparison, above its numbers at risk. Times are in months.
 
@@ -40,7 +40,7 @@ def survival_figure(
 
     rows, columns = panel_grid(len(panels), most_across=2)
     at_risk_height = 0.1 + 0.18 * len(looks)
-    figure = Figure(figsize=(5 * columns, (3.7 + at_risk_height) * rows))
+    figure = canvas(into, 5 * columns, (3.7 + at_risk_height) * rows)
     grid = figure.add_gridspec(2 * rows, columns, height_ratios=[2.7, at_risk_height] * rows)
     for number, (title, comparison) in enumerate(panels.items()):
         row, column = divmod(number, columns)
@@ -51,7 +51,7 @@ def survival_figure(
         if not np.isnan(comparison.p):
             test = f"Log-rank {p_statement(comparison.p)}"
         axes.legend(title=test, title_fontsize=SMALL_TYPE, alignment="left")
-        axes.set(title=title, xlabel="Months since treatment", ylabel=outcome)
+        axes.set(title=wrap_label(title, 50), xlabel="Months of follow-up", ylabel=outcome)
         axes.set(xticks=ticks, xlim=limits, ylim=(-0.02 if rising else 0, 1.02))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
 
@@ -67,13 +67,14 @@ def event_free_curves(y: np.ndarray, groups: ArrayLike | None = None) -> Surviva
     return kaplan_meier(months, status == EVENT, groups, competing=status == COMPETING)
 
 
-def event_free_figure(panels: Mapping[str, SurvivalComparison], kind: TimeToEvent) -> Figure:
+def event_free_figure(
+    panels: Mapping[str, SurvivalComparison], kind: TimeToEvent, into: SubFigure | None = None
+) -> Figure:
     """Draw those curves. With a competing event they rise, as cumulative incidences usually do."""
+    outcome = f"Without “{kind.target}”"
     if kind.competing:
-        return survival_figure(
-            panels, wrap_label(f"Cumulative incidence of “{kind.target}”", 36), rising=True
-        )
-    return survival_figure(panels, wrap_label(f"Without “{kind.target}”", 36))
+        outcome = f"Cumulative incidence of “{kind.target}”"
+    return survival_figure(panels, wrap_label(outcome, 32), rising=bool(kind.competing), into=into)
 
 
 def _draw_curve(axes: Axes, curve: SurvivalCurve, group: str, look: dict[str, Any], rising: bool) -> None:

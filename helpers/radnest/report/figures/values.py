@@ -8,15 +8,15 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
-from radnest.report.figures.style import BLUE, GREY, PALETTE, RED, REFERENCE_LINE, SKY, styled, wrap_label
+from radnest.report.figures.style import BLUE, GREY, PALETTE, RED, REFERENCE_LINE, SKY, canvas, styled, wrap_label
 
 
 @styled()
-def observed_figure(panels: Mapping[str, pd.DataFrame], quantity: str) -> Figure:
+def observed_figure(panels: Mapping[str, pd.DataFrame], quantity: str, into: SubFigure | None = None) -> Figure:
     """Draw each row's observed value against its predicted one, with each set's least-squares line."""
-    figure = Figure(figsize=(4.0, 4.2))
+    figure = canvas(into, 4.0, 4.2)
     axes = figure.subplots()
     for (name, rows), colour, marker in zip(panels.items(), PALETTE, "os", strict=False):
         axes.scatter(
@@ -30,14 +30,14 @@ def observed_figure(panels: Mapping[str, pd.DataFrame], quantity: str) -> Figure
     axes.plot(limits, limits, label="Perfect prediction", **REFERENCE_LINE)
     axes.set(xlim=limits, ylim=limits)
     axes.set(xlabel=wrap_label(f"Predicted: {quantity}"), ylabel=wrap_label(f"Observed: {quantity}"))
-    figure.legend(loc="outside upper center", ncols=2)
+    figure.legend(loc="outside upper center", ncols=1 if into else 2)
     return figure
 
 
 @styled()
-def intervals_figure(panels: Mapping[str, pd.DataFrame], quantity: str) -> Figure:
+def intervals_figure(panels: Mapping[str, pd.DataFrame], quantity: str, into: SubFigure | None = None) -> Figure:
     """Draw the rows in the order of their predictions, each with its interval and its observed value."""
-    figure = Figure(figsize=(3.0 + 2 * len(panels), 4.2))
+    figure = canvas(into, 3.0 + 2 * len(panels), 4.2)
     (row,) = figure.subplots(1, len(panels), squeeze=False, sharey=True, width_ratios=[2, 1][: len(panels)])
     for axes, (name, rows) in zip(row, panels.items(), strict=True):
         rows = rows.sort_values("value")
@@ -49,7 +49,7 @@ def intervals_figure(panels: Mapping[str, pd.DataFrame], quantity: str) -> Figur
         axes.scatter(
             places[~is_within], rows["outcome"][~is_within], s=14, color=RED, marker="x", label="Outside"
         )
-        axes.set(title=name, xlabel="In order of prediction", xticks=[])
+        axes.set(title=wrap_label(name, 16 if into else 42), xlabel="In order of prediction", xticks=[])
     row[0].set_ylabel(wrap_label(quantity))
-    figure.legend(*row[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside upper center", ncols=2 if into else 4)
     return figure

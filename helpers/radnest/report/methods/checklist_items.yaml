@@ -1,5 +1,5 @@
-# The items of METRICS (Kocak et al. 2024) and CLEAR (Kocak et al. 2023), by topic and number.
-# Both are under CC BY 4.0. The order and the weights are theirs, and the words are ours.
+# The items of METRICS (Kocak et al. 2024), CLEAR (Kocak et al. 2023) and TRIPOD+AI (Collins et al. 2024), by topic
+# and number. All are under CC BY 4.0. The order and the weights are theirs, and the words are ours.
 
 METRICS:
   Design:
@@ -113,3 +113,64 @@ CLEAR:
     56: {item: "Modelling code shared"}
     57: {item: "Model files shared"}
     58: {item: "A usable tool shared"}
+
+TRIPOD+AI:
+  Title, abstract and introduction:
+    1: {item: "The title gives the kind of study, the patients and the outcome"}
+    2: {item: "The abstract sums the study up"}
+    3a: {item: "The clinical setting, and why a model is needed"}
+    3b: {item: "For whom the model is meant, and who would use it"}
+    3c: {item: "Known inequalities in health between groups"}
+    4: {item: "The aims: development, validation or both"}
+  Data and patients:
+    5a: {item: "Where the data came from, and why they suit"}
+    5b: {item: "The dates of enrolment and follow-up"}
+    6a: {item: "The setting, and the number of centres"}
+    6b: {item: "Who was eligible"}
+    6c: {item: "Treatments, and how they were dealt with"}
+    7: {item: "How the data were prepared and checked"}
+  Outcome and predictors:
+    8a: {item: "What the outcome is, and when it was assessed"}
+    8b: {item: "Who judged the outcome"}
+    8c: {item: "Whether they were blinded"}
+    9a: {item: "How the candidate predictors were chosen"}
+    9b: {item: "What each predictor is, and when it was measured"}
+    9c: {item: "Who judged the predictors"}
+  Analysis:
+    10: {item: "How the sample size came about"}
+    11: {item: "Missing values"}
+    12a: {item: "How the data were divided and used"}
+    12b: {item: "How predictors were scaled or transformed"}
+    12c: {item: "The kind of model, its building, tuning and internal validation"}
+    12d: {item: "Methods for differences between centres"}
+    12e: {item: "The measures and plots of performance"}
+    12f: {item: "Methods for updating a model"}
+    12g: {item: "How predictions were computed for evaluation"}
+    13: {item: "Balancing of classes, and recalibration after it"}
+    14: {item: "How fairness was addressed"}
+    15: {item: "What the model puts out, and how any threshold was found"}
+    16: {item: "How the evaluation data differ from the development data"}
+    17: {item: "Ethical approval and consent"}
+  Open science and involvement:
+    18a: {item: "Funding"}
+    18b: {item: "Conflicts of interest"}
+    18c: {item: "The protocol"}
+    18d: {item: "Registration"}
+    18e: {item: "Whether the data are available"}
+    18f: {item: "Whether the code is available"}
+    19: {item: "Involvement of patients and the public"}
+  Results:
+    20a: {item: "The flow of patients"}
+    20b: {item: "Their characteristics"}
+    20c: {item: "The evaluation set beside the development set"}
+    21: {item: "The patients and events in each analysis"}
+    22: {item: "The model, in a form that others can run"}
+    23a: {item: "Performance with intervals, also by subgroup"}
+    23b: {item: "Differences in performance between centres"}
+    24: {item: "Results of updating a model"}
+  Discussion:
+    25: {item: "What the results mean"}
+    26: {item: "Limitations"}
+    27a: {item: "What happens with poor or absent inputs"}
+    27b: {item: "What users must do and know"}
+    27c: {item: "The next steps in research"}

@@ -1,4 +1,4 @@
-"""METRICS and CLEAR, answered from the record. What the record cannot back stays open for the author.
+"""TRIPOD+AI, CLEAR and METRICS, answered from the record. What it cannot back stays open for the author.
 
 An item is named as in "METRICS 14". checklist_items.yaml has the items, and checklist_answers.yaml the
 answers that are the same for all studies.
@@ -11,6 +11,7 @@ from importlib.resources import files
 import pandas as pd
 import yaml
 
+from radnest.classifiers.registry import CLASSIFIERS
 from radnest.learning.candidate_models import learners_in
 from radnest.report.document.parts import Answer, Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
@@ -20,16 +21,28 @@ _PROSE = Prose(__name__)
 _SELECTIONS_THAT_KEEP_ALL = ("none", "weighted")
 
 
-def checklists(evidence: Evidence, results: Sequence[Section]) -> Section:
-    """Fill in both checklists. A section of results has the last word on the items that it answers."""
-    answers = _standing_answers("every study")
+def checklists_of_a_study(evidence: Evidence, results: Sequence[Section]) -> Section:
+    """Fill in the checklists. A section of results has the last word on the items that it answers."""
+    answers = _standing_answers("every report") | _standing_answers("a study")
     if evidence.model.card.from_scans:
         answers.update(_standing_answers("a study of scans"))
         answers["METRICS 23"] = _answer_on_sequences(evidence)
     answers.update(_answers_on_the_study(evidence))
     for section in results:
         answers.update(section.answers)
+    return _checklists(answers)
 
+
+def checklists_of_a_validation(with_scans: bool) -> Section:
+    """Fill in the checklists for an external validation, in which radnest did or did not measure scans."""
+    answers = _standing_answers("every report") | _standing_answers("an external validation")
+    if with_scans:
+        answers.update(_standing_answers("an external validation of scans"))
+    return _checklists(answers)
+
+
+def _checklists(answers: Mapping[str, Answer]) -> Section:
+    tripod = _fill_in("TRIPOD+AI", answers)
     metrics = _fill_in("METRICS", answers)
     clear = _fill_in("CLEAR", answers)
     applicable = metrics[metrics["Answer"] != "n/a"]
@@ -48,6 +61,7 @@ def checklists(evidence: Evidence, results: Sequence[Section]) -> Section:
     blocks: list[Block] = [
         Paragraph(_PROSE.write("how_to_read")),
         Paragraph(score),
+        ReportTable("table_tripod", "TRIPOD+AI: reporting a prediction model", tripod, grouped_by=("Topic",)),
         ReportTable("table_metrics", "METRICS: quality of the methods", metrics, grouped_by=("Topic",)),
         ReportTable("table_clear", "CLEAR: completeness of the report", clear, grouped_by=("Topic",)),
     ]
@@ -91,12 +105,14 @@ def _answers_on_the_study(evidence: Evidence) -> dict[str, Answer]:
     site = evidence.fact("site")
     if site is not None and site.nunique() > 1:
         answers["METRICS 4"] = Answer("Draft", f"{site.nunique()} sites. Confirm that they are institutions.")
+        answers["TRIPOD+AI 12d"] = answers["TRIPOD+AI 23b"] = Answer("Draft", "Supplement: Subgroups")
     if evidence.fact("follow_up_months") is not None:
-        advice = "Follow-up is in Table 1. Add the time from scan to treatment."
+        advice = "Results: Patients. Add the time from scan to treatment."
         answers["METRICS 7"] = Answer("Draft", advice)
 
     if evidence.has_test_set:
         answers["METRICS 26"] = Answer("Yes", "A held-out test set")
+        answers["TRIPOD+AI 16"] = answers["TRIPOD+AI 20c"] = Answer("Yes", "Results: Patients")
     else:
         answers["METRICS 26"] = Answer("Draft", "Nested cross-validation, without a held-out test set.")
 
@@ -105,7 +121,9 @@ def _answers_on_the_study(evidence: Evidence) -> dict[str, Answer]:
     else:
         answers["CLEAR 17"] = Answer("n/a", "None used.")
     if "age" in evidence.clinical and "sex" in evidence.clinical:
-        answers["CLEAR 44"] = Answer("Yes", "Table 1")
+        answers["CLEAR 44"] = Answer("Yes", "Results: Patients")
+    if evidence.outcome_kind.has_two_classes:
+        answers["CLEAR 30"] = answers["TRIPOD+AI 13"] = Answer("Yes", "Methods: Final model")
     return answers
 
 
@@ -124,7 +142,9 @@ def _answer_on_redundancy(evidence: Evidence) -> Answer:
     """Answer whether redundant features were dropped. Every part of the final model must have done so."""
     learners = [learner for learner in learners_in(evidence.models.final_parts) if learner.features]
     if not any(learner.selection in _SELECTIONS_THAT_KEEP_ALL for learner in learners):
-        return Answer("Yes", "Methods: Feature selection")
+        return Answer("Yes", "Supplement: Further methods")
+    if all(CLASSIFIERS[learner.classifier].selects_as_it_fits for learner in learners):
+        return Answer("Draft", "The final model's penalty drops features, though not for redundancy as such.")
     if evidence.models.table_3_model:
-        return Answer("Draft", "The consensus drops them; the final model keeps all, with restraint.")
-    return Answer("Draft", "The final model keeps all, with restraint.")
+        return Answer("Draft", "The consensus drops them; the final model keeps all, under a penalty.")
+    return Answer("Draft", "The final model keeps all, under a penalty.")

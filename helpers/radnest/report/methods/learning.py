@@ -11,21 +11,25 @@ from radnest.report.sections.registry import REPORT_PARTS
 _PROSE = Prose(__name__)
 
 
-def learning_methods(evidence: Evidence) -> list[Block]:
-    """Write the paragraphs on validation, feature selection, the models and the statistics."""
+def validation_methods(evidence: Evidence) -> Paragraph:
+    """Write how the patients were divided, for the manuscript."""
+    return Paragraph(_PROSE.write("validation", evidence=evidence), lead="Validation.")
+
+
+def statistics_methods(evidence: Evidence) -> Paragraph:
+    """Write by which measures the models were judged, for the manuscript."""
+    parts = REPORT_PARTS[evidence.outcome_kind.name]
+    text = _PROSE.write("statistics", evidence=evidence, parts=parts, inflation=NESTED_INFLATION)
+    return Paragraph(text, lead="Statistics.")
+
+
+def further_learning_methods(evidence: Evidence) -> list[Block]:
+    """Write how features were selected and which further models were fitted, for the supplement."""
     learners = learners_run(evidence)
-    blocks: list[Block] = [
-        Paragraph(_PROSE.write("validation", evidence=evidence), lead="Validation."),
-        Paragraph(selection_methods(evidence, learners), lead="Feature selection."),
-        Paragraph(model_methods(evidence, learners), lead="Models."),
-    ]
+    blocks: list[Block] = [Paragraph(selection_methods(evidence, learners), lead="Feature selection.")]
+    models = model_methods(evidence, learners)
+    if models:
+        blocks.append(Paragraph(models, lead="Models."))
     if learners:
         blocks.append(candidates_table(evidence, learners))
-    statistics = _PROSE.write(
-        "statistics",
-        evidence=evidence,
-        parts=REPORT_PARTS[evidence.outcome_kind.name],
-        inflation=NESTED_INFLATION,
-    )
-    blocks.append(Paragraph(statistics, lead="Statistics."))
     return blocks

@@ -40,20 +40,32 @@ def clinical_selection_of(model: NamedModel) -> str | None:
     return model.design.clinical_selection
 
 
+def final_model_methods(evidence: Evidence, citation_of_settings: str) -> str:
+    """Write the manuscript's paragraph on what the final model is, and how its scores become predictions."""
+    learners = learners_run(evidence)
+    return _PROSE.write(
+        "final_model",
+        evidence=evidence,
+        parts=REPORT_PARTS[evidence.outcome_kind.name],
+        is_blend=len(evidence.models.final_options[0]) > 1,
+        uses_votes=any(learner.votes for learner in learners_in(evidence.models.final_parts)),
+        balancing=_describe_balancing(evidence, learners),
+        was_tuned=any(len(learner.candidates) > 1 for learner in learners_in(evidence.models.final_parts)),
+        citation_of_settings=citation_of_settings,
+    )
+
+
 def model_methods(evidence: Evidence, learners: Sequence[Learner]) -> str:
-    """Write the paragraph on the models: those compared, the named ones, the final one, and their fitting."""
+    """Write the supplement's paragraph on the models: those compared, the named ones, and their fitting."""
     classifiers = _classifiers_of(learners)
     return _PROSE.write(
         "models",
         evidence=evidence,
-        parts=REPORT_PARTS[evidence.outcome_kind.name],
         compared=_describe_table_2(evidence),
         named=[_describe_named_model(evidence, model) for model in evidence.models.named.values()],
-        is_blend=len(evidence.models.final_options[0]) > 1,
         classifiers=[classifier for classifier in CLASSIFIERS.values() if classifier in classifiers],
         libraries=_library_versions(classifiers),
         has_pruned_trees=any(classifier.is_pruned for classifier in classifiers),
-        balancing=_describe_balancing(evidence, learners),
         was_tuned=any(len(learner.candidates) > 1 for learner in learners),
     )
 

@@ -1,4 +1,4 @@
-"""The Methods section, written from the protocol and the record of what ran."""
+"""The Methods of the manuscript and of the supplement, written from the protocol and the record of what ran."""
 
 import math
 import platform
@@ -14,13 +14,16 @@ from radnest.errors import counted
 from radnest.learning.validation.limits import for_outcome
 from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
-from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section, for_the_author
+from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.diagrams import steps_figure
+from radnest.report.manuscript.displays import Displays
 from radnest.report.methods.images import image_methods, modalities_measured
-from radnest.report.methods.learning import learning_methods
+from radnest.report.methods.learning import further_learning_methods, statistics_methods, validation_methods
+from radnest.report.methods.models import final_model_methods
 from radnest.report.methods.outcome import outcome_methods
 from radnest.report.prose import Prose
+from radnest.report.words import model_name
 
 _PROSE = Prose(__name__)
 _GROUP_WORDS: dict[FeatureGroup, str] = {
@@ -44,21 +47,32 @@ _SETTINGS_IN_THE_TEXT = (
 )
 
 
-def methods(evidence: Evidence, results: Sequence[Section]) -> Section:
-    """Write the Methods. Each section of results adds its own paragraph, after the statistics."""
+def main_methods(evidence: Evidence, results: Sequence[Section], displays: Displays) -> Section:
+    """Write the manuscript's Methods. Some sections of results add a paragraph, before the statistics."""
+    outcome = outcome_methods(evidence.protocol, evidence.outcome_kind)
     blocks: list[Block] = [
-        for_the_author(_PROSE.write("design_to_add")),
-        _diagram_of_steps(evidence),
-        Paragraph(outcome_methods(evidence.protocol, evidence.outcome_kind), lead="Outcome."),
+        Paragraph(_PROSE.write("design", displays=displays), lead="Design and patients."),
+        *displays.shown("pipeline"),
+        Paragraph(f"{outcome} {_PROSE.write('outcome_to_add')}", lead="Outcome."),
+        *_images(evidence),
+        _predictors(evidence),
+        validation_methods(evidence),
+        Paragraph(final_model_methods(evidence, displays.cite("table_candidates")), lead="Final model."),
     ]
-    blocks += _images(evidence)
-    blocks.append(_predictors(evidence))
-    blocks += learning_methods(evidence)
+    for section in results:
+        blocks += section.main_methods
+    blocks.append(statistics_methods(evidence))
+    return Section("Methods", blocks)
+
+
+def further_methods(evidence: Evidence, results: Sequence[Section]) -> Section:
+    """Write the supplement's Methods. They also hold the diagram, until the manuscript takes that."""
+    blocks: list[Block] = [_diagram_of_steps(evidence), *further_learning_methods(evidence)]
     for section in results:
         blocks += section.methods
     blocks.append(_software(evidence))
     blocks.append(_departures_from_defaults(evidence.protocol, evidence.outcome_kind))
-    return Section("Methods", blocks, on_a_new_page=True)
+    return Section("Further methods", blocks)
 
 
 def _diagram_of_steps(evidence: Evidence) -> Picture:
@@ -71,16 +85,21 @@ def _diagram_of_steps(evidence: Evidence) -> Picture:
         f"Nested cross-validation of {evidence.describe_size(evidence.ids_in('development'))}",
         f"{folds.outer_folds} outer folds, {counted(folds.repeats, 'repeat')}; within each training set, "
         f"{folds.inner_folds} inner folds",
-        "From training patients alone: imputing, scaling, selection, tuning, calibration, threshold",
+        "From training patients alone: imputing, scaling, selection, fitting, calibration",
+        "Compared: " + ", ".join(model_name(model).lower() for model in evidence.models_compared),
     ]
+    if len(evidence.models_compared) == 1:
+        nested_validation.pop()
 
     steps = [[source, f"Predictors: {_count_by_group(evidence)}"]]
     if evidence.has_test_set:
         steps.append(["Test set put aside", evidence.describe_size(evidence.ids_in("test"))])
+    if "steadying" in evidence.steps_run:
+        steps.append(["Outlines of development patients perturbed", "To train the models, and to test their steadiness"])
     steps.append(nested_validation)
-    steps.append(["Final model frozen", "The same steps on the whole development set"])
+    steps.append(["Final model fixed", "The same steps on the whole development set"])
     if evidence.has_test_set:
-        steps.append(["Frozen model scored on the test set"])
+        steps.append(["Final model scored on the test set"])
     caption = _PROSE.write("steps_caption")
     return Picture.of("pipeline", "Steps of the analysis", caption, steps_figure(steps), evidence.synthetic)
 
@@ -97,12 +116,9 @@ def _images(evidence: Evidence) -> list[Block]:
             edited_rims=_count_rows_with(evidence, "edited_rim"),
         )
         to_add = _PROSE.write("imaging_to_add", modalities=modalities_measured(evidence.protocol))
-        return [Paragraph(text, lead="Images."), for_the_author(to_add)]
+        return [Paragraph(f"{to_add} {text}", lead="Images.")]
     if evidence.has_image_features:
-        return [
-            Paragraph("The image features were supplied as a table; radnest read no images.", lead="Images."),
-            for_the_author("Describe the scans, the outlines, and how the features were computed."),
-        ]
+        return [Paragraph(_PROSE.write("features_from_a_table"), lead="Images.")]
     return []
 
 

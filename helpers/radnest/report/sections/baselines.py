@@ -1,39 +1,49 @@
-"""The final model against two simpler ones: the clinical predictors alone, and the tumour's volume alone."""
+"""The final model against simpler ones: the small model, the clinical predictors alone, the volume alone."""
 
 import pandas as pd
 
-from radnest.columns import FINAL_MODEL
-from radnest.outcomes.kind import OutcomeKind
+from radnest.columns import BASELINE, FINAL_MODEL, SMALL_MODEL
 from radnest.report.document.parts import Answer, Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
 from radnest.report.sections.registry import REPORT_PARTS
-from radnest.report.words import BASELINE_NAMES, SPLIT_NAMES, estimate, p_value, rounded
+from radnest.report.words import DASH, SPLIT_NAMES, estimate, model_name, p_value
 
 _PROSE = Prose(__name__)
 _TITLE = "Comparison with simpler models"
+_DIFFERENCES = ["difference", "difference_low", "difference_high", "p"]
 
 
 def baselines(evidence: Evidence) -> Section:
     """Write the paired comparisons with the simpler models, and say why any of them is absent."""
-    blocks: list[Block] = [Paragraph(reason) for reason in _explain_absences(evidence)]
-    if not evidence.baselines:
+    kind = evidence.outcome_kind
+    parts = REPORT_PARTS[kind.name]
+    models = _models_side_by_side(evidence)
+    simpler = models[models["model"] != FINAL_MODEL]
+
+    one_failed = (simpler[kind.measure] <= kind.chance).any()
+    note = _PROSE.write("note", evidence=evidence, parts=parts, simpler=simpler, one_failed=one_failed)
+    title = "Performance of the final model"
+    if len(simpler):
+        title += " and of the simpler models"
+    table = ReportTable("table_baselines", title, _lay_out(evidence, models), note, grouped_by=("Validation",))
+    blocks: list[Block] = [table, *map(Paragraph, _explain_absences(evidence))]
+    if simpler.empty:
         return Section(_TITLE, blocks, cautions=["The model was not compared with a simpler one."])
 
-    kind = evidence.outcome_kind
-    comparisons = evidence.table("comparisons")
-    one_failed = (comparisons[f"{kind.measure}_other"] <= kind.chance).any()
-    note = _PROSE.write("note", kind=kind, one_failed=one_failed)
-    title = f"Paired comparisons of {kind.measure_name}"
-    blocks.append(ReportTable("table_baselines", title, _lay_out(comparisons, kind), note))
-
+    deciding = evidence.model.card.validation.deciding
+    summary = _PROSE.write(
+        "summary",
+        kind=kind,
+        source=deciding.name,
+        simpler=[row for _, row in simpler[simpler["split"] == deciding.split].iterrows()],
+    )
     settings = evidence.protocol.model
     methods = _PROSE.write(
         "methods",
         baselines=evidence.baselines,
         final_model_is_named=settings.delivered in settings.named,
-        citation=REPORT_PARTS[kind.name].paired_test_citation,
-        volume_model=REPORT_PARTS[kind.name].prose.write("volume_model"),
+        parts=parts,
     )
 
     items_met = ["CLEAR 41"]
@@ -41,13 +51,32 @@ def baselines(evidence: Evidence) -> Section:
         items_met.append("METRICS 25")
     if "clinical" in evidence.baselines:
         items_met += ["METRICS 24", "CLEAR 42", "CLEAR 48"]
-    answers = dict.fromkeys(items_met, Answer("Yes", _TITLE))
-    return Section(_TITLE, blocks, methods=[Paragraph(methods, lead="Simpler models.")], answers=answers)
+    return Section(
+        _TITLE,
+        blocks,
+        summary=summary,
+        main_methods=[Paragraph(methods, lead="Comparisons.")],
+        answers=dict.fromkeys(items_met, Answer("Yes", f"Results: {_TITLE}")),
+    )
+
+
+def _models_side_by_side(evidence: Evidence) -> pd.DataFrame:
+    """Give each `model`'s rows of performance.csv, with the final model's lead over it."""
+    performance = evidence.table("performance")
+    tables = [performance[performance["classifier"] == FINAL_MODEL].assign(model=FINAL_MODEL)]
+    if evidence.small_model:
+        tables.append(evidence.table("small_model").assign(model=SMALL_MODEL))
+    if evidence.baselines:
+        own = performance[performance["classifier"] == BASELINE]
+        leads = evidence.table("comparisons").rename(columns={"against": "model"})
+        tables.append(own.assign(model=own["feature_set"]).merge(leads, on=["model", "split"]))
+    models = pd.concat(tables, ignore_index=True)
+    return models.reindex(columns=models.columns.union(_DIFFERENCES)).sort_values("split", kind="stable")
 
 
 def _explain_absences(evidence: Evidence) -> list[str]:
     if not evidence.protocol.model.baselines:
-        return ["This protocol fits no clinical-only or volume-only model. Set model.baselines to get them."]
+        return ["The protocol asked for no clinical-only or volume-only model (model.baselines)."]
     reasons = []
     if "clinical" not in evidence.baselines:
         if evidence.has_image_features:
@@ -55,20 +84,25 @@ def _explain_absences(evidence: Evidence) -> list[str]:
         else:
             reasons.append("There is no clinical-only model, since every predictor is clinical.")
     if "volume" not in evidence.baselines:
-        reasons.append("There is no volume-only model, since the tumours' volumes are not known.")
+        reasons.append("There is no volume-only model, since no column was marked as the tumours' volume.")
     return reasons
 
 
-def _lay_out(comparisons: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
+def _lay_out(evidence: Evidence, models: pd.DataFrame) -> pd.DataFrame:
+    kind = evidence.outcome_kind
+    ids = evidence.ids_by_validation
     lines = []
-    for _, row in comparisons.sort_values("split", kind="stable").iterrows():
+    for _, row in models.iterrows():
         line = {
-            "Validation": SPLIT_NAMES[row["split"]],
-            "Compared with": BASELINE_NAMES.get(row["against"], row["against"]),
-            f"Its {kind.measure_name}": rounded(row[f"{kind.measure}_other"]),
-            f"Final model's {kind.measure_name}": rounded(row[f"{kind.measure}_{FINAL_MODEL}"]),
-            "Difference": estimate(row, "difference"),
-            "p": p_value(row["p"]),
+            "Validation": f"{SPLIT_NAMES[row['split']]} ({evidence.describe_size(ids[row['split']])})",
+            "Model": model_name(row["model"]),
+            kind.measure_name: estimate(row, kind.measure),
         }
+        if len(models) > len(ids):
+            line["Lead of the final model"] = estimate(row, "difference")
+            line["p"] = p_value(row["p"]) if pd.notna(row["p"]) else DASH
+        for measure in kind.further_measures:
+            line[kind.measure_titles[measure]] = estimate(row, measure)
+        line["Calibration slope"] = estimate(row, "calibration_slope")
         lines.append(line)
     return pd.DataFrame(lines)

@@ -1,14 +1,14 @@
 """Small steps that several sections take."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sized
 
 import pandas as pd
 
-from radnest.columns import is_dose, readable_category
+from radnest.columns import readable_category
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
 from radnest.report.tables.characteristics import as_categories
-from radnest.report.words import quantity
+from radnest.report.words import SPLIT_NAMES, quantity
 from radnest.stats.intervals import Estimate
 
 
@@ -40,6 +40,6 @@ def interval_columns(name: str, estimate: Estimate) -> dict[str, float]:
     return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
 
 
-def includes_a_dose(columns: Iterable[str]) -> bool:
-    """Tell whether the caveat about doses belongs beside these predictors."""
-    return any(is_dose(column) for column in columns)
+def describe_sets(rows_by_split: Mapping[str, Sized]) -> str:
+    """Say on which rows a figure rests, as in "Held-out test set, n = 18", from the rows of each split."""
+    return "; ".join(f"{SPLIT_NAMES[split]}, n = {len(rows)}" for split, rows in rows_by_split.items())

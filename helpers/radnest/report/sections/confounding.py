@@ -67,14 +67,11 @@ def confounding(evidence: Evidence) -> Section:
     if _VOLUME in checked and "volume" not in evidence.baselines:
         cautions += _compare_with_volume(checked[_VOLUME], kind)
 
-    sentences = list(cautions)
-    if not cautions:
-        sentences.append(_describe_absence_of_cautions(numbers, parts))
-    if unchecked:
-        sentences.append(_PROSE.write("not_checked", factors=unchecked))
+    summary = _describe_absence_of_cautions(numbers, parts)
+    if cautions:  # They stand among the limitations.
+        summary = _PROSE.write("checked", factors=list(checked))
     title = "The model's prediction, allowing for other factors"
     blocks: list[Block] = [
-        Paragraph(" ".join(sentences)),
         ReportTable(
             "table_confounding",
             title,
@@ -82,12 +79,15 @@ def confounding(evidence: Evidence) -> Section:
             _PROSE.write("note", evidence=evidence, parts=parts),
         ),
     ]
-    answer = Answer("Draft", f"Checked for {listing(checked)}; see {_TITLE}. Name any other confounder.")
+    if unchecked:
+        blocks.append(Paragraph(_PROSE.write("not_checked", factors=unchecked)))
+    answer = Answer("Draft", f"Supplement: {_TITLE}. It covers {listing(checked)}; name any other confounder.")
     return Section(
         _TITLE,
         blocks,
         numbers={"confounding": numbers},
         cautions=cautions,
+        summary=summary,
         methods=[Paragraph(_PROSE.write("methods", scale=evidence.link.scale), lead="Confounding.")],
         answers={"METRICS 19": answer, "CLEAR 36": answer},
     )
@@ -97,6 +97,7 @@ def _examine_factor(evidence: Evidence, column: pd.Series | None) -> dict | None
     """Give a row of numbers/confounding.csv, or None if the factor is unknown or too few differ in it."""
     if column is None:
         return None
+    column = column.loc[evidence.ids_in("development")]
     is_measurement = pd.api.types.is_numeric_dtype(column)
     if is_measurement:
         column = column[np.isfinite(column)]
@@ -210,8 +211,8 @@ def _describe_absence_of_cautions(numbers: pd.DataFrame, parts: ReportParts) -> 
     if (_as_coefficient(numbers["adjusted_low"], parts) > 0).all():
         return _PROSE.write("not_explained_away", factors=list(numbers["factor"]))
     if (_as_coefficient(numbers["crude_low"], parts) > 0).any():
-        return _PROSE.write("intervals_too_wide")
-    return _PROSE.write("nothing_to_explain")
+        return _PROSE.write("intervals_too_wide", factors=list(numbers["factor"]))
+    return _PROSE.write("nothing_to_explain", factors=list(numbers["factor"]))
 
 
 def _lay_out(numbers: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:

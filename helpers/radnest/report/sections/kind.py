@@ -27,6 +27,8 @@ class FiguresWithNumbers(NamedTuple):
 
     pictures: list[Picture]
     numbers: dict[str, pd.DataFrame]
+    panels: list[Picture]
+    """The parts of the first picture, each as a figure of its own."""
 
 
 class ReportParts(ABC):
@@ -39,8 +41,6 @@ class ReportParts(ABC):
 
     prose: ClassVar[Prose]
     """The passages that the common sections quote. `yes_no/templates/parts.txt` shows which are needed."""
-    target_noun: ClassVar[str]
-    """The word for what is predicted, such as "event"."""
     predictions_noun: ClassVar[str]
     """The word for its predictions, such as "probabilities"."""
     effect_name: ClassVar[str]
@@ -76,6 +76,10 @@ class ReportParts(ABC):
         """Give the words that follow a group's size in the text, such as "12 (30%) with the event"."""
 
     @abstractmethod
+    def describe_one_outcome(self, y: np.ndarray, kind: OutcomeKind) -> str:
+        """Give one row's outcome in a few words, to stand under a picture."""
+
+    @abstractmethod
     def observed_and_predicted(self, held_out: HeldOutPredictions) -> dict[str, float]:
         """Give the numbers that set a subgroup's outcomes beside its predictions."""
 
@@ -84,8 +88,8 @@ class ReportParts(ABC):
         """Give those numbers, and those of `count_outcomes`, as cells of a table by their headings."""
 
     def groups_by_outcome(self, evidence: Evidence) -> dict[str, pd.Index]:
-        """Give the IDs of the two groups that Table 1 sets side by side, by their headings."""
-        return {capital(label): ids for label, ids in evidence.by_stratum(evidence.rows.index)}
+        """Give the IDs of the two groups of the development set that a table compares, by their headings."""
+        return {capital(label): ids for label, ids in evidence.by_stratum(evidence.ids_in("development"))}
 
     def counts_in_the_flow(self, evidence: Evidence, ids: pd.Index) -> list[str]:
         """Give the lines that count these rows' outcomes, in a box of the flow diagram."""
@@ -139,7 +143,7 @@ class ReportParts(ABC):
 
     @abstractmethod
     def performance_figures(self, evidence: Evidence) -> FiguresWithNumbers:
-        """Draw the figures that show how the final model did."""
+        """Draw the figures that show how the final model did. The first, "performance", has the main ones."""
 
     def comparison_figures(
         self, evidence: Evidence, models: Sequence[str], performance: pd.DataFrame

@@ -8,7 +8,7 @@ import pandas as pd
 from radnest.columns import readable_name
 from radnest.errors import counted
 from radnest.measuring.sequences import labelled_remark, sequence_prefixes
-from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section, for_the_author
+from radnest.report.document.parts import Block, Picture, ReportTable, Section, for_the_author
 from radnest.report.evidence import Evidence
 from radnest.report.figures.diagrams import SUB_ITEM, flow_figure
 from radnest.report.pages.gallery import ACQUISITION
@@ -28,23 +28,22 @@ _SIZE_CLASSES = {1: "1 (under 4 cm³)", 2: "2 (4 to 10 cm³)", 3: "3 (over 10 cm
 
 def patients(evidence: Evidence) -> Section:
     """Write the section that describes the cohort."""
-    blocks: list[Block] = [_overview(evidence), _flow_diagram(evidence)]
+    blocks: list[Block] = [_flow_diagram(evidence)]
     has_unusable_scans = evidence.exclusions["stage"].str.contains("unusable").any()
     if has_unusable_scans or ANOTHER_REASON in set(evidence.exclusions["reason"]):
         blocks.append(for_the_author(_PROSE.write("reasons_to_add")))
     blocks += _table_1(evidence)
     blocks += _table_of_scans(evidence)
-    return Section("Patients", blocks, numbers={"flow": _flow_counts(evidence)})
+    return Section("Patients", blocks, numbers={"flow": _flow_counts(evidence)}, summary=_overview(evidence))
 
 
-def _overview(evidence: Evidence) -> Paragraph:
+def _overview(evidence: Evidence) -> str:
     parts = REPORT_PARTS[evidence.outcome_kind.name]
-    groups = {"All": evidence.rows.index} | _ids_by_set(evidence)
     sizes = {}
-    for name, ids in groups.items():
+    for split, ids in evidence.ids_by_validation.items():
         outcomes = parts.describe_outcomes(evidence.outcomes_of(ids), evidence.outcome_kind)
-        sizes[name] = f"{evidence.describe_size(ids)}, {outcomes}"
-    return Paragraph(_PROSE.write("overview", evidence=evidence, noun=parts.target_noun, sizes=sizes))
+        sizes[split] = f"{evidence.describe_size(ids)}, {outcomes}"
+    return _PROSE.write("overview", evidence=evidence, assessed=_count_assessed(evidence), sizes=sizes)
 
 
 def _ids_by_set(evidence: Evidence) -> dict[str, pd.Index]:
@@ -121,7 +120,7 @@ def _flow_box(evidence: Evidence, title: str, ids: pd.Index) -> list[str]:
 
 
 def _table_1(evidence: Evidence) -> list[Block]:
-    """Give the patients' characteristics by outcome, and by split if there is a test set."""
+    """Give the patients' characteristics by outcome in the development set, and by split if there are two."""
     parts = REPORT_PARTS[evidence.outcome_kind.name]
     columns = _characteristics(evidence)
     with_tests = not evidence.has_repeated_patients
@@ -131,22 +130,22 @@ def _table_1(evidence: Evidence) -> list[Block]:
 
     blocks: list[Block] = []
     if columns:
-        groups = {"All": evidence.rows.index}
-        groups |= parts.groups_by_outcome(evidence)
+        groups = {"All": evidence.ids_in("development")} | parts.groups_by_outcome(evidence)
         is_tested = with_tests and parts.groups_can_be_tested
         by_outcome = characteristics(columns, groups, evidence.patients, is_tested)
         note = write_note(with_tests=is_tested)
-        blocks.append(
-            ReportTable("table1_by_outcome", f"{rows_are} by outcome", by_outcome, note, number="1")
-        )
+        title = f"{rows_are} by outcome"
+        if evidence.has_test_set:
+            title = f"{rows_are} of the development set, by outcome"
+        blocks.append(ReportTable("table1_by_outcome", title, by_outcome, note))
     else:
         blocks.append(for_the_author(_PROSE.write("no_clinical_columns")))
 
     if evidence.has_test_set:
         outcome = parts.outcome_characteristics(evidence)
         by_split = characteristics(outcome | columns, _ids_by_set(evidence), evidence.patients, with_tests)
-        note = f"{write_note(with_tests=with_tests)} {parts.prose.write('what_to_compare')}"
-        blocks.append(ReportTable("table1_by_split", f"{rows_are} by split", by_split, note, number="1"))
+        title = f"{rows_are} of the development set and of the test set"
+        blocks.append(ReportTable("table1_by_split", title, by_split, write_note(with_tests=with_tests)))
     return blocks
 
 
@@ -194,6 +193,6 @@ def _table_of_scans(evidence: Evidence) -> list[Block]:
                 columns[labelled_remark(label, heading)] = column
     if not columns:
         return []
-    groups = {"All": evidence.rows.index} | _ids_by_set(evidence)
+    groups = _ids_by_set(evidence) or {"All": evidence.rows.index}
     table = characteristics(columns, groups, evidence.patients)
-    return [ReportTable("table1_scans", "The scans", table, _PROSE.write("scans_note"), number="1")]
+    return [ReportTable("table1_scans", "The scans", table, _PROSE.write("scans_note"))]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from radnest.columns import FINAL_MODEL
-from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
+from radnest.report.document.parts import Block, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
 from radnest.report.sections.common import saved_picture
@@ -23,23 +23,20 @@ def performance(evidence: Evidence) -> Section:
 
     final_table = ReportTable(
         "table2_delivered",
-        "Performance of the final model",
+        "Every measure of the final model",
         measures_table(of_final_model, kind),
         "Estimates with 95% intervals. "
         + parts.prose.write("threshold_note", kind=kind, threshold=threshold),
-        number="2",
     )
     figures = parts.performance_figures(evidence)
-    description = Paragraph(evidence.model.card.description, lead="The final model.")
-    blocks: list[Block] = [description, final_table, *figures.pictures]
+    blocks: list[Block] = [final_table, *figures.pictures]
 
     if len(of_every_model) > len(of_final_model):
         whole_table = ReportTable(
             "table2",
             "Performance of every model",
             table_2(of_every_model, kind),
-            _PROSE.write("every_model_note", parts=parts, not_run=evidence.notes_on_models_not_run),
-            number="2",
+            _PROSE.write("every_model_note", evidence=evidence, parts=parts),
             grouped_by=("Validation", "Model"),
         )
         blocks.append(whole_table)
@@ -47,4 +44,4 @@ def performance(evidence: Evidence) -> Section:
         blocks += saved_picture(evidence, "models", title, _PROSE.write("every_model_caption"))
 
     numbers = figures.numbers | {"threshold": pd.DataFrame({"threshold": [threshold]})}
-    return Section("Performance", blocks, numbers)
+    return Section("Performance", blocks, numbers, saved_only=figures.panels)

@@ -1,11 +1,17 @@
 # The literature, by the words with which a report cites it. A report lists the works that it cites.
 
+Bishop 1995: >-
+  Bishop CM. Training with noise is equivalent to Tikhonov regularization. Neural Comput 1995;7:108–116.
+  doi:10.1162/neco.1995.7.1.108
 Chawla 2002: >-
   Chawla NV, Bowyer KW, Hall LO, Kegelmeyer WP. SMOTE: synthetic minority over-sampling technique. J Artif
   Intell Res 2002;16:321–357. doi:10.1613/jair.953
 Chen 2016: >-
   Chen T, Guestrin C. XGBoost: a scalable tree boosting system. Proc 22nd ACM SIGKDD 2016:785–794.
   doi:10.1145/2939672.2939785
+Collins 2024: >-
+  Collins GS, Moons KGM, Dhiman P, et al. TRIPOD+AI statement: updated guidance for reporting clinical prediction
+  models that use regression or machine learning methods. BMJ 2024;385:e078378. doi:10.1136/bmj-2023-078378
 DeLong 1988: >-
   DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver
   operating characteristic curves: a nonparametric approach. Biometrics 1988;44:837–845. doi:10.2307/2531595
@@ -66,6 +72,9 @@ Riley 2019: >-
 Riley, part I, 2019: >-
   Riley RD, Snell KIE, Ensor J, et al. Minimum sample size for developing a multivariable prediction model:
   Part I - continuous outcomes. Stat Med 2019;38:1262–1275.
+Shrout 1979: >-
+  Shrout PE, Fleiss JL. Intraclass correlations: uses in assessing rater reliability. Psychol Bull
+  1979;86:420–428. doi:10.1037/0033-2909.86.2.420
 Simon 2011: >-
   Simon N, Friedman J, Hastie T, Tibshirani R. Regularization paths for Cox's proportional hazards model via
   coordinate descent. J Stat Softw 2011;39(5):1–13.

@@ -1,7 +1,7 @@
 """How much the features, and the predictions, depend on who drew the outline.
 
 Two tables are read. robustness.csv has each feature's intraclass correlation (ICC) between outlines.
-outlines.csv has a row for each other outline, with its prediction and that from the outline as drawn.
+steadiness.csv has a row for each other outline, with its out-of-fold prediction and the drawn outline's.
 """
 
 import pandas as pd
@@ -13,7 +13,6 @@ from radnest.report.evidence import Evidence
 from radnest.report.figures.robustness import RedrawnPredictions, robustness_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.registry import REPORT_PARTS
-from radnest.report.verdict_card import CHANGES_OFTEN, changes_markedly
 from radnest.report.words import estimate
 
 _PROSE = Prose(__name__)
@@ -28,37 +27,37 @@ _ONE_SIDED = 0.8
 def robustness(evidence: Evidence) -> Section | None:
     """Write how features and predictions change with a second reader's or a perturbed outline, if any."""
     agreement = evidence.read("robustness")
-    outlines = evidence.read("outlines")
+    outlines = evidence.other_outlines
+    steadiness = evidence.model.card.validation.steadiness
     if agreement is None or outlines is None or agreement["icc"].isna().all():
         return None
+    kind = evidence.outcome_kind
     by_reader = agreement["outlines"].iloc[0] == "second reader"
     who = counted(outlines["id"].nunique(), f"development {evidence.unit}")
     overlap = _PROSE.write("overlap", by_reader=by_reader, who=who, dice=outlines["dice"])
-
-    as_drawn = outlines[f"{evidence.outcome_kind.prediction_name}_as_drawn"].to_numpy()
-    redrawn = outlines[evidence.outcome_kind.prediction_name].to_numpy()
-    is_changed = changes_markedly(outlines, evidence.model)
-    class_changes = _PROSE.write(
-        "class_changes", kind=evidence.outcome_kind, changed=is_changed.sum(), total=len(outlines)
-    )
-    movement = _describe_movement(evidence, pd.Series(redrawn - as_drawn))
+    change = outlines[kind.prediction_name] - outlines[f"{kind.prediction_name}_as_drawn"]
 
     blocks: list[Block] = [
-        Paragraph(f"{overlap} {_describe_agreement(agreement['icc'])}"),
-        Paragraph(f"{movement} {class_changes} {_PROSE.write('what_it_shows')}"),
+        Paragraph(" ".join([_describe_agreement(agreement["icc"]), *_describe_direction(change)])),
         _figure(evidence, agreement, outlines),
+        *_table_of_leading_features(evidence, agreement),
     ]
-    blocks += _table_of_leading_features(evidence, agreement)
-
+    summary = overlap
+    numbers = {}
     cautions = []
-    if is_changed.mean() > CHANGES_OFTEN:
-        cautions.append(f"The predictions depend on how the outline is drawn. {class_changes}")
+    if steadiness:
+        summary += " " + _PROSE.write("movement", kind=kind, steadiness=steadiness)
+        numbers["steadiness"] = pd.DataFrame([steadiness.model_dump()])
+        if not steadiness.is_steady:
+            cautions.append("The predictions depend on how the outline is drawn.")
     methods = _PROSE.write("methods", evidence=evidence, by_reader=by_reader, who=who)
     return Section(
         _TITLE,
         blocks,
-        cautions=cautions,
-        methods=[Paragraph(methods, lead="Reliability of the outlines.")],
+        numbers,
+        cautions,
+        summary,
+        main_methods=[Paragraph(methods, lead="Dependence on the outline.")],
         answers=_checklist_answers(evidence, by_reader),
     )
 
@@ -76,14 +75,14 @@ def _describe_agreement(icc: pd.Series) -> str:
     )
 
 
-def _describe_movement(evidence: Evidence, change: pd.Series) -> str:
-    """Say how far the other outlines moved the prediction, and whether nearly all moved it one way."""
-    sentences = [_PROSE.write("movement", kind=evidence.outcome_kind, distance=change.abs())]
+def _describe_direction(change: pd.Series) -> list[str]:
+    """Give a sentence if nearly all the other outlines moved the prediction one way."""
+    sentences = []
     fractions = {"rose": (change > 0).mean(), "fell": (change < 0).mean()}
     for direction, fraction in fractions.items():
         if fraction > _ONE_SIDED:
             sentences.append(_PROSE.write("one_sided", direction=direction, fraction=fraction))
-    return " ".join(sentences)
+    return sentences
 
 
 def _figure(evidence: Evidence, agreement: pd.DataFrame, outlines: pd.DataFrame) -> Picture:
@@ -94,14 +93,12 @@ def _figure(evidence: Evidence, agreement: pd.DataFrame, outlines: pd.DataFrame)
     redrawn = RedrawnPredictions(
         as_drawn=outlines[f"{kind.prediction_name}_as_drawn"],
         other=outlines[kind.prediction_name],
-        is_changed=changes_markedly(outlines, evidence.model),
-        threshold=evidence.link.threshold if REPORT_PARTS[kind.name].predictions_are_percentages else None,
+        is_changed=outlines["changed"] == 1,
+        in_percent=REPORT_PARTS[kind.name].predictions_are_percentages,
     )
     figure = robustness_figure(icc_by_family, (_GOOD_ICC, _EXCELLENT_ICC), redrawn)
     title = "Features and predictions under other outlines"
-    caption = _PROSE.write(
-        "caption", has_threshold=redrawn.threshold is not None, good=_GOOD_ICC, excellent=_EXCELLENT_ICC
-    )
+    caption = _PROSE.write("caption", good=_GOOD_ICC, excellent=_EXCELLENT_ICC)
     return Picture.of("robustness", title, caption, figure, evidence.synthetic)
 
 
@@ -131,6 +128,8 @@ def _checklist_answers(evidence: Evidence, by_reader: bool) -> dict[str, Answer]
         source = "a second reader's outlines"
     if "icc" in evidence.steps_run:
         dropped = Answer("Yes", f"Filtered within folds by the ICC under {source}")
+    elif "steadying" in evidence.steps_run:
+        dropped = Answer("Draft", "None was dropped, but the model was trained to ignore their fragile part.")
     else:
         dropped = Answer("No", f"The ICC under {source} is reported, but no feature was dropped for it.")
-    return {"METRICS 14": dropped, "CLEAR 31": Answer("Yes", f"{_TITLE}: {source}")}
+    return {"METRICS 14": dropped, "CLEAR 31": Answer("Yes", f"Results: {_TITLE}")}

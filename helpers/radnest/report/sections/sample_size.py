@@ -53,7 +53,6 @@ def sample_size(evidence: Evidence) -> Section:
         shortfalls.append("to be sure of detecting a modest effect")
     if by_riley[-1].falls_short:
         shortfalls.append("for a stable model by Riley's criteria")
-    finding = _PROSE.write("finding", shortfalls=shortfalls)
     cautions = []
     if shortfalls:
         cautions.append(_PROSE.write("caution", shortfalls=shortfalls))
@@ -61,7 +60,7 @@ def sample_size(evidence: Evidence) -> Section:
     assumptions = parts.assumptions_of_sizes(evidence.data.y)
     note = f"{parts.prose.write('sample_size_note', **assumptions)} {_PROSE.write('note')}"
     table = ReportTable("table_sample_size", "Patients needed", _lay_out(sizes, kind), note)
-    blocks: list[Block] = [Paragraph(finding), table]
+    blocks: list[Block] = [table]
     numbers = pd.DataFrame(sizes).astype({"parameters": "Int64"}).rename(columns={"assumed": kind.measure})
     numbers = numbers.assign(**assumptions)
     methods = _PROSE.write("methods", kind=kind, parts=parts)
@@ -70,7 +69,7 @@ def sample_size(evidence: Evidence) -> Section:
         blocks,
         numbers={"sample_size": numbers},
         cautions=cautions,
-        methods=[Paragraph(methods, lead="Sample size.")],
+        main_methods=[Paragraph(methods, lead="Sample size.")],
         answers=_checklist_answers(evidence),
     )
 
@@ -134,8 +133,7 @@ def _lay_out(sizes: list[_SizeNeeded], kind: OutcomeKind) -> pd.DataFrame:
 def _checklist_answers(evidence: Evidence) -> dict[str, Answer]:
     predictors = len(evidence.model.predictor.columns)
     patients = evidence.describe_size(evidence.ids_in("development"))
-    dimensions = f"{predictors} predictors in the final model, for {patients}; see {_TITLE}."
+    dimensions = f"Supplement: {_TITLE}. The final model has {predictors} predictors, for {patients}."
     return {
-        "CLEAR 9": Answer("Draft", f"{_TITLE}. Add any calculation made beforehand."),
         "METRICS 16": Answer("Draft", dimensions),
     }

@@ -23,7 +23,7 @@ def scorings(evidence: Evidence) -> Section | None:
     caution = _PROSE.write("scored_before", log=log)
     lines = _lay_out(log, evidence.outcome_kind)
     table = ReportTable("table_scorings", "Every scoring of a test set", lines, _PROSE.write("note"))
-    return Section(_TITLE, [Paragraph(caution), table], cautions=[caution])
+    return Section(_TITLE, [table], cautions=[caution])
 
 
 def _lay_out(log: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:

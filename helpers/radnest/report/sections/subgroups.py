@@ -5,12 +5,12 @@ import pandas as pd
 from radnest.columns import readable_name
 from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.outcomes.kind import OutcomeKind
-from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
+from radnest.report.document.parts import Answer, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
 from radnest.report.sections.common import ids_by_level, interval_columns
 from radnest.report.sections.registry import REPORT_PARTS
-from radnest.report.words import estimate
+from radnest.report.words import SPLIT_NAMES, estimate
 from radnest.stats.intervals import UNKNOWN
 
 _PROSE = Prose(__name__)
@@ -22,19 +22,28 @@ def subgroups(evidence: Evidence) -> Section | None:
     groups = _find_subgroups(evidence)
     if not groups:
         return None
-    rows = [_judge_subgroup(evidence, "All", evidence.rows.index)]
-    for name, ids in groups.items():
-        rows.append(_judge_subgroup(evidence, name, ids))
+    rows = []
+    for split, side in evidence.ids_by_validation.items():
+        for name, ids in ({"All": side} | groups).items():
+            members = side[side.isin(ids)]
+            if len(members):
+                rows.append({"split": split, **_judge_subgroup(evidence, name, members)})
     numbers = pd.DataFrame(rows)
 
     kind = evidence.outcome_kind
     note = _PROSE.write("note", evidence=evidence)
-    blocks: list[Block] = [
-        Paragraph(_PROSE.write("what_to_look_for", parts=REPORT_PARTS[kind.name])),
-        ReportTable("table_subgroups", "The final model by subgroup", _lay_out(numbers, kind), note),
-    ]
-    methods = Paragraph(_PROSE.write("methods"), lead="Subgroups.")
-    return Section("Subgroups", blocks, numbers={"subgroups": numbers}, methods=[methods])
+    title = "The final model by subgroup"
+    table = ReportTable("table_subgroups", title, _lay_out(numbers, kind), note, grouped_by=("Validation",))
+    judged = numbers[(numbers["split"] == "nested") & (numbers["subgroup"] != "All")].dropna(subset=kind.measure)
+    factors = list(dict.fromkeys(name.rpartition(": ")[0] for name in groups))
+    return Section(
+        "Subgroups",
+        [table],
+        numbers={"subgroups": numbers},
+        summary=_PROSE.write("summary", kind=kind, values=judged[kind.measure]),
+        methods=[Paragraph(_PROSE.write("methods", factors=factors), lead="Subgroups.")],
+        answers={"TRIPOD+AI 14": Answer("Draft", "Supplement: Subgroups. Name any other group of concern.")},
+    )
 
 
 def _find_subgroups(evidence: Evidence) -> dict[str, pd.Index]:
@@ -78,7 +87,7 @@ def _judge_subgroup(evidence: Evidence, name: str, ids: pd.Index) -> dict[str, o
 def _lay_out(numbers: pd.DataFrame, kind: OutcomeKind) -> pd.DataFrame:
     lines = []
     for _, row in numbers.iterrows():
-        line = {"Subgroup": row["subgroup"], "n": str(row["n"])}
+        line = {"Validation": SPLIT_NAMES[row["split"]], "Subgroup": row["subgroup"], "n": str(row["n"])}
         line.update(REPORT_PARTS[kind.name].show_observed_and_predicted(row))
         line[kind.measure_name] = estimate(row, kind.measure)
         for measure in kind.further_measures:

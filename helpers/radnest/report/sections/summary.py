@@ -2,33 +2,31 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
-
 from radnest.columns import FINAL_MODEL
 from radnest.model.prediction import RESEARCH_ONLY
 from radnest.report.document.parts import Block, Paragraph, Section, Tone
 from radnest.report.evidence import Evidence
 from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.verdict import verdict
-from radnest.report.verdict_card import verdict_card
+from radnest.report.verdict_card import VerdictCard
 
 _WHAT_NESTED_MEANS = (
     "Nested cross-validation scores each patient with a model that was built from the others alone."
 )
 
 
-def summary(evidence: Evidence, results: Sequence[Section]) -> Section:
+def summary(evidence: Evidence, card: VerdictCard, cautions: Sequence[str]) -> Section:
     """Write the verdict on the final model, with every caution that the sections of results raised."""
     kind = evidence.outcome_kind
     parts = REPORT_PARTS[kind.name]
     validation = evidence.model.card.validation
     # The document itself warns of synthetic data, on every page.
-    headline, *details = verdict(validation, evidence.table("comparisons"), synthetic=False, kind=kind)
-    numbers: dict[str, pd.DataFrame] = {}
-    for section in results:
-        numbers.update(section.numbers)
-    card = verdict_card(
-        evidence.model, evidence.table("comparisons"), numbers.get("sample_size"), evidence.read("outlines")
+    headline, *details = verdict(
+        validation,
+        evidence.table("comparisons"),
+        synthetic=False,
+        kind=kind,
+        small_model=evidence.read("small_model"),
     )
     tone: Tone = "doubt"
     if card.grade == "good":
@@ -41,11 +39,7 @@ def summary(evidence: Evidence, results: Sequence[Section]) -> Section:
         "further_measures", source=validation.deciding.name, kind=kind, measures=measures
     )
 
-    cautions = []
-    for section in results:
-        cautions += section.cautions
-    cautions.append("This report holds no validation on an independent cohort.")
-
+    cautions = [*cautions, "This report holds no validation on an independent cohort."]
     how_to_read = parts.prose.write("how_to_read_the_measure")
     blocks: list[Block] = [
         Paragraph(" ".join(details), tone, lead=headline),

@@ -11,7 +11,8 @@ from radnest.report.figures.survival import survival_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.common import ids_by_level
 from radnest.report.tables.survival import survival_table
-from radnest.stats.survival import ALL_PATIENTS, kaplan_meier
+from radnest.report.words import SPLIT_NAMES
+from radnest.stats.survival import kaplan_meier
 
 _PROSE = Prose(__name__)
 _TITLE = "Survival by predicted group"
@@ -24,11 +25,17 @@ def survival(evidence: Evidence) -> Section | None:
     if not evidence.asks_for("survival"):
         return None
     rows = _one_row_a_patient(evidence)
-    if len(rows) < _FEWEST_FOR_TWO_CURVES:
+    groups = {}
+    remarks: list[str] = []
+    for split, side in evidence.ids_by_validation.items():
+        among = rows.index[rows.index.isin(side)]
+        if len(among) >= _FEWEST_FOR_TWO_CURVES:
+            subgroups, own_remarks = _subgroups(evidence, among)
+            remarks += [remark for remark in own_remarks if remark not in remarks]
+            groups[SPLIT_NAMES[split]] = among
+            groups.update({f"{SPLIT_NAMES[split]}; {name}": ids for name, ids in subgroups.items()})
+    if not groups:
         return Section(_TITLE, [Paragraph(_PROSE.write("too_few_times"))])
-
-    subgroups, remarks = _subgroups(evidence, rows.index)
-    groups = {ALL_PATIENTS: rows.index} | subgroups
     comparisons = {}
     tests = []
     for name, ids in groups.items():

@@ -1,7 +1,9 @@
 """What became of the tumours' volumes, where the sheet gives them."""
 
+import pandas as pd
+
 from radnest.fitted.privacy import FEWEST_PATIENTS
-from radnest.report.document.parts import Paragraph, Picture, Section
+from radnest.report.document.parts import Picture, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.volumes import rano_counts, volumes_figure
 from radnest.report.prose import Prose
@@ -11,12 +13,14 @@ _TITLE = "Volumes in follow-up"
 
 
 def volumes(evidence: Evidence) -> Section | None:
-    """Show each tumour's course, and count the RANO classes."""
-    if evidence.volumes.index.nunique() < FEWEST_PATIENTS:
+    """Show the course of each tumour of the development set, and count each set's RANO classes."""
+    by_set = {}
+    for split in ("development", "test"):
+        by_set[split] = evidence.volumes[evidence.volumes.index.isin(evidence.ids_in(split))]
+    if by_set["development"].index.nunique() < FEWEST_PATIENTS:
         return None
-    counts = rano_counts(evidence.volumes)
-    picture = Picture.of(
-        "volumes", _TITLE, _PROSE.write("caption"), volumes_figure(evidence.volumes), evidence.synthetic
-    )
-    numbers = {"rano": counts.rename_axis("rano_class").reset_index(name="n")}
-    return Section(_TITLE, [Paragraph(_PROSE.write("counts", counts=counts)), picture], numbers)
+    counts = {split: rano_counts(scans) for split, scans in by_set.items() if len(scans)}
+    caption = _PROSE.write("caption", counts=counts)
+    picture = Picture.of("volumes", _TITLE, caption, volumes_figure(by_set["development"]), evidence.synthetic)
+    numbers = pd.concat(counts, names=["split", "rano_class"]).reset_index(name="n")
+    return Section(_TITLE, [picture], {"rano": numbers}, summary=_PROSE.write("summary", counts=counts))

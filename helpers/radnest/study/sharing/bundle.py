@@ -9,7 +9,7 @@ from pathlib import Path
 
 from radnest.errors import InputError
 from radnest.model.bundled import member_of
-from radnest.model.frozen import MODEL_FILE, load_quietly
+from radnest.model.frozen import MODEL_FILE, SMALL_MODEL_FILE, load_quietly
 from radnest.protocol import Protocol, from_yaml, to_yaml
 from radnest.report.pages.bundle_readme import bundle_readme
 from radnest.study.records.setup import PROTOCOL_FILE
@@ -24,7 +24,7 @@ from radnest.study.study import Study
 
 _USUAL_NAME = "bundle.zip"
 _SUMMARY_TABLES = {
-    "train": ("performance.csv", "comparisons.csv", "robustness.csv"),
+    "train": ("performance.csv", "comparisons.csv", "small_model.csv", "robustness.csv"),
     "explain": ("importance.csv", "delivered_importance.csv"),
     "report": ("table*.csv", "tables.xlsx"),
 }
@@ -64,6 +64,8 @@ def write_bundle(study: Study, path: str | Path | None = None) -> Path:
         archive.writestr("README.txt", bundle_readme(model, study.inputs.credit))
         archive.writestr(PROTOCOL_FILE, to_yaml(for_another_sheet(model.protocol)))
         archive.writestr(MODEL_FILE, model.to_bytes())
+        if SMALL_MODEL_FILE in folder.files_of("train"):
+            archive.writestr(SMALL_MODEL_FILE, folder.read_result(SMALL_MODEL_FILE) or b"")
         for name in _summary_tables(folder):
             archive.writestr(name, folder.read_result(name) or b"")
     write_whole(target, stream.getvalue())

@@ -27,12 +27,13 @@ from radnest.model.prediction import Prediction, prediction_columns
 from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
 from radnest.protocol.cohort import OUTCOME_SETTINGS, TableSettings
-from radnest.report.external import BY_THE_INVESTIGATOR, ExternalValidation, external_report, external_verdict
+from radnest.report.external import BY_THE_INVESTIGATOR, ExternalValidation, external_verdict
+from radnest.report.manuscript.external import external_report
 from radnest.study.batch_prediction import predict_on_workers
 from radnest.study.parallel import Workers
 from radnest.study.records.inputs import INPUTS_FILE
 from radnest.study.records.patients import is_synthetic
-from radnest.study.sharing.documents import document_files
+from radnest.study.sharing.documents import report_files
 from radnest.study.sharing.exclusion_reasons import shareable_reason
 from radnest.study.sharing.own_cohort import find_own_rows
 from radnest.study.store.folder import Folder
@@ -120,7 +121,9 @@ def validate_externally(
     rows = _join_predictions(sheet.rows, predictions, model)
     predicted = rows[rows["stage"] == ""]
     _refuse_too_few(predicted, sheet.outcome_kind, _example_of_a_failure(rows))
-    own = _own_patients(source, model, predicted, predictions)
+    inputs = {prediction.id: prediction.row for prediction in predictions}
+    predictors = pd.concat([inputs[name] for name in predicted.index]).set_axis(predicted.index)
+    own = _own_patients(source, model, predicted, predictors)
     rows.loc[own.index, "stage"] = _OWN_PATIENT
     used = rows[rows["stage"] == ""]
     _refuse_too_few(used, sheet.outcome_kind, " The model's own patients do not count.")
@@ -138,6 +141,8 @@ def validate_externally(
         synthetic,
         chosen_after_a_test,
         sheet.outcome_cautions,
+        predictors.loc[used.index],
+        with_scans=bool(scans),
     )
     _write_results(folder, model, validation, rows)
     return validation
@@ -147,7 +152,7 @@ def _write_results(
     folder: Folder, model: FrozenModel, validation: ExternalValidation, rows: pd.DataFrame
 ) -> None:
     """Write the report and its tables. Those of an earlier, different validation are set aside."""
-    files = document_files(external_report(validation))
+    files = report_files(external_report(validation))
     files["results/performance.csv"] = table_file(validation.performance, validation.synthetic)
     files["results/predictions.csv"] = table_file(_predictions_table(rows), validation.synthetic)
     key = key_of(model.to_bytes(), files["results/predictions.csv"])
@@ -297,14 +302,12 @@ def _predictions_table(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _own_patients(
-    source: Path, model: FrozenModel, usable: pd.DataFrame, predictions: list[Prediction]
+    source: Path, model: FrozenModel, usable: pd.DataFrame, predictors: pd.DataFrame
 ) -> pd.Series:
     """Give, by row ID, a number for each patient who took part in the model's own study.
 
     Raise InputError if that is most of them.
     """
-    inputs = {prediction.id: prediction.row for prediction in predictions}
-    predictors = pd.concat([inputs[name] for name in usable.index]).set_axis(usable.index)
     kind = model.card.outcome_kind
     y = kind.as_one_number(kind.y_of(usable))
     patients = number_patients(usable.index, usable["group"])

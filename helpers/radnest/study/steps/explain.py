@@ -25,7 +25,7 @@ from radnest.study.store.tables import read_table, table_file
 if TYPE_CHECKING:
     import shap
 
-_ALGORITHM = 5
+_ALGORITHM = 6
 """Raise this whenever a change alters the step's tables, figures or findings."""
 
 
@@ -44,7 +44,7 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
 
     files = figure_files(_plan_figures(importance, model, training), patients.synthetic)
     files.update(_table_files(importance, patients.synthetic))
-    findings = describe_leading_features(importance.final_table, importance.table_3, model, training.everyone)
+    findings = describe_leading_features(importance.final_table, model, training.everyone)
     return patients.folder.publish("explain", key(training), files, findings)
 
 

@@ -16,6 +16,7 @@ from radnest.model.applicability import Applicability
 from radnest.model.checks import make_image_check, make_row_check
 from radnest.model.cohort_statistics import CohortStatistics
 from radnest.model.frozen import FrozenModel, ModelCard
+from radnest.model.steadiness import Steadiness
 from radnest.model.validation import Validation
 from radnest.packing import State
 from radnest.study.records.patients import Patients
@@ -26,10 +27,14 @@ _KEY_FEATURES = 5
 _ROWS_EXPLAINED = 40
 
 
-def freeze_final_model(
-    evaluation: Evaluation, development: Dataset, everyone: Dataset, patients: Patients
+def freeze_model(
+    evaluation: Evaluation,
+    steadiness: Steadiness | None,
+    development: Dataset,
+    everyone: Dataset,
+    patients: Patients,
 ) -> FrozenModel:
-    """Give the final model with its card, its recipe for reading a sheet, and its check cases.
+    """Give the final or the small model with its card, its recipe for a sheet, and its check cases.
 
     Only development patients decide which new patients the model is held to apply to. `everyone`, which has
     the test set too, only gives the statistics by which the model knows its own cohort.
@@ -61,7 +66,8 @@ def freeze_final_model(
     )
     validation = Validation.of(kind, evaluation.performance, evaluation.predictions, patient_of_row)
     validation = validation.with_comparisons(evaluation.comparisons, kind)
-    validation = validation.model_copy(update={"outcome_cautions": patients.cohort.outcome_cautions})
+    further_findings = {"outcome_cautions": patients.cohort.outcome_cautions, "steadiness": steadiness}
+    validation = validation.model_copy(update=further_findings)
     card = ModelCard(
         description=evaluation.description,
         outcome_kind=kind,

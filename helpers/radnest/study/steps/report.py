@@ -6,11 +6,12 @@ from functools import cache, partial
 import pandas as pd
 
 from radnest.imaging.case import VOXEL_COLUMNS
+from radnest.imaging.preparation.patch import Patch
 from radnest.learning.descriptions import training_notes
 from radnest.learning.validation.results import NestedResults
 from radnest.measuring.scan import feature_image
 from radnest.measuring.sequences import sequence_prefixes
-from radnest.model.frozen import load_model
+from radnest.model.frozen import SMALL_MODEL_FILE, load_model
 from radnest.report.evidence import Evidence
 from radnest.report.figures.feature_images import ImageWithMask
 from radnest.study.parallel import Workers
@@ -19,11 +20,12 @@ from radnest.study.records.scorings import read_scorings
 from radnest.study.sharing.exclusion_reasons import shareable_reason
 from radnest.study.steps import explain
 from radnest.study.steps.cohort_table import cohort_table
+from radnest.study.steps.robustness import steadiness_of
 from radnest.study.steps.train import StudyTraining
 from radnest.study.store.keys import key_of
 from radnest.study.store.tables import read_table
 
-_ALGORITHM = 7
+_ALGORITHM = 8
 """Raise this whenever a change alters the report's wording, tables or figures."""
 
 
@@ -49,17 +51,16 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
     """Write the report with its tables and figures, and give its cautions as the findings."""
     # A run that stops before this step does without the libraries for Word files and for statistics.
     from radnest.report.contents import study_report
-    from radnest.study.sharing.documents import document_files
+    from radnest.study.sharing.documents import report_files
 
     workers.say("Writing the report.")
-    document = study_report(gather_evidence(training, workers))
-    findings: list[str] = []
-    for section in document.sections:
-        findings += section.cautions
-    findings.append(
-        "The report is report.html, and report.docx for editing. Its tables are in results/tables.xlsx."
-    )
-    return training.patients.folder.publish("report", key(training), document_files(document), findings)
+    report = study_report(gather_evidence(training, workers))
+    findings = [
+        *report.cautions,
+        "The report is report.html. For editing, the manuscript is report.docx and its supplement is "
+        "supplement.docx. The tables are also in results/tables.xlsx.",
+    ]
+    return training.patients.folder.publish("report", key(training), report_files(report), findings)
 
 
 def gather_evidence(training: StudyTraining, workers: Workers) -> Evidence:
@@ -82,8 +83,15 @@ def gather_evidence(training: StudyTraining, workers: Workers) -> Evidence:
         images = partial(_images_of_feature, patients)
 
     nested = NestedResults(training.results(workers), training.development, patients.protocol)
+    by_outline, steadiness = steadiness_of(nested, nested.models.final_options, training.outlines)
+    small_model = None
+    if SMALL_MODEL_FILE in folder.files_of("train"):
+        small_model = load_model(folder.path / SMALL_MODEL_FILE)
     return Evidence(
-        model=load_model(folder.path),
+        model=load_model(folder.path).with_steadiness(steadiness),
+        small_model=small_model,
+        other_outlines=by_outline,
+        patch=partial(_patch_if_kept, patients),
         data=training.everyone,
         rows=_facts_by_row(training),
         exclusions=_count_exclusions(patients),
@@ -117,6 +125,12 @@ def _facts_by_row(training: StudyTraining) -> pd.DataFrame:
         rows[f"{prefix}pixel_mm"] = voxel_sides.min(axis=1)
         rows[f"{prefix}slice_spacing_mm"] = voxel_sides.max(axis=1)
     return rows
+
+
+def _patch_if_kept(patients: Patients, name: str) -> Patch | None:
+    if not patients.first_reader.has_images(name):
+        return None
+    return patients.images(name).patch
 
 
 def _images_of_feature(patients: Patients, name: str, column: str) -> tuple[ImageWithMask, ImageWithMask]:

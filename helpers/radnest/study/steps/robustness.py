@@ -1,7 +1,7 @@
 """This module finds out how features and predictions change when a tumour is outlined differently.
 
-The other outlines are a second reader's, if there are enough of those. Otherwise the drawn outlines are
-perturbed. Either way only development patients take part.
+Models are judged on a second reader's outlines, if there are enough of those, and otherwise on perturbed ones.
+They are only ever steadied against perturbed ones. Either way only development patients take part.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,11 +11,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from radnest.fitted.harmoniser import SITE
 from radnest.fitted.predictor import Predictor
 from radnest.imaging.preparation.patch import Patch
+from radnest.learning.candidate_models import Options
 from radnest.learning.dataset import Dataset
+from radnest.learning.validation.results import NestedResults
+from radnest.learning.validation.steadiness import other_outlines_out_of_fold, predict_other_outlines
 from radnest.measuring.perturbed_outlines import PERTURB_ALGORITHM, measure_perturbed_outlines
+from radnest.model.steadiness import Steadiness
 from radnest.packing import State
 from radnest.protocol import Protocol
 from radnest.stats.icc import icc
@@ -39,6 +42,16 @@ class OtherOutlines:
     """For each round, the features by ID."""
     dice: tuple[pd.Series, ...]
     """For each round, the overlap with the drawn outline by ID."""
+
+    @property
+    def by_reader(self) -> bool:
+        """Whether a person drew them."""
+        return self.source == "second reader"
+
+    def with_dice(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Add each outline's overlap to a table that begins with the columns `id` and `outline`."""
+        dice = [self.dice[number - 1][name] for name, number in zip(table["id"], table["outline"], strict=True)]
+        return table.assign(dice=dice)[["id", "outline", "dice", *table.columns[2:]]]
 
 
 # Measuring other outlines
@@ -73,14 +86,18 @@ def perturbation_key(patients: Patients, name: str) -> str:
 
 
 def other_outlines(patients: Patients, development: Sequence[str]) -> OtherOutlines:
-    """Gather the other outlines, as far as they have been measured."""
+    """Gather the outlines on which the models are judged, as far as they have been measured."""
     read_twice = _read_twice(patients, development)
     if read_twice:
         reader = patients.second_reader
         features = as_frame({name: reader.measurement(name) for name in read_twice})
         dice = pd.Series({name: reader.summary(name)["dice"] for name in read_twice})
         return OtherOutlines("second reader", (features,), (dice,))
+    return perturbed_outlines(patients, development)
 
+
+def perturbed_outlines(patients: Patients, development: Sequence[str]) -> OtherOutlines:
+    """Gather the perturbed outlines, as far as they have been measured."""
     rounds: list[dict[str, State]] = [{} for _ in range(patients.protocol.robustness.perturbations)]
     for name in _draw_for_perturbing(patients, development):
         key = perturbation_key(patients, name)
@@ -114,7 +131,8 @@ def _draw_for_perturbing(patients: Patients, development: Sequence[str]) -> list
     are drawn. So IDs, the order of the sheet and outcomes have no say.
     """
     protocol = patients.protocol
-    if not protocol.robustness.perturbations or _read_twice(patients, development):
+    are_needed = protocol.model.steadiness > 0 or not _read_twice(patients, development)
+    if not protocol.robustness.perturbations or not are_needed:
         return []
     lots = {}
     for name in development:
@@ -140,12 +158,20 @@ def robustness_tables(
     """Give robustness.csv and outlines.csv by name. They describe the final model, and have no part in it."""
     if not outlines.features:
         return {}
-    as_drawn = development.with_sites()
-    prediction_name = development.outcome_kind.prediction_name
     return {
-        "robustness": _feature_agreement(outlines, as_drawn),
-        "outlines": _predictions_by_outline(outlines, as_drawn, predictor, prediction_name),
+        "robustness": _feature_agreement(outlines, development.features),
+        "outlines": outlines.with_dice(predict_other_outlines(predictor, development, outlines.features)),
     }
+
+
+def steadiness_of(
+    nested: NestedResults, options: Options, outlines: OtherOutlines
+) -> tuple[pd.DataFrame | None, Steadiness | None]:
+    """Give a model's steadiness.csv and its summary, or None for both if there are no other outlines."""
+    if not outlines.features:
+        return None, None
+    table = outlines.with_dice(other_outlines_out_of_fold(nested, options, outlines.features))
+    return table, Steadiness.of(table, outlines.by_reader, nested.data.outcome_kind)
 
 
 def _feature_agreement(outlines: OtherOutlines, as_drawn: pd.DataFrame) -> pd.DataFrame:
@@ -163,25 +189,3 @@ def _feature_agreement(outlines: OtherOutlines, as_drawn: pd.DataFrame) -> pd.Da
             "outlines": outlines.source,
         }
     )
-
-
-def _predictions_by_outline(
-    outlines: OtherOutlines, as_drawn: pd.DataFrame, predictor: Predictor, prediction_name: str
-) -> pd.DataFrame:
-    """Give the final model's prediction for each other outline, beside that for the drawn one."""
-    columns = list(predictor.columns)
-    if predictor.sites:
-        columns.append(SITE)
-    tables = []
-    for number, (other, dice) in enumerate(zip(outlines.features, outlines.dice, strict=True), start=1):
-        drawn_rows = as_drawn.loc[other.index, columns]
-        other_rows = other.combine_first(drawn_rows)[columns]  # The sheet's columns stay as they are.
-        table = {
-            "id": other.index,
-            "outline": number,
-            "dice": dice.to_numpy(),
-            f"{prediction_name}_as_drawn": predictor.predict(drawn_rows),
-            prediction_name: predictor.predict(other_rows),
-        }
-        tables.append(pd.DataFrame(table))
-    return pd.concat(tables, ignore_index=True)

@@ -16,7 +16,7 @@ from radnest.learning.validation.nested import ALGORITHM as FOLD_ALGORITHM
 from radnest.learning.validation.nested import Task, plan_tasks, run_task
 from radnest.learning.validation.reruns import plan_reruns
 from radnest.migrations.study import training_key_in_use
-from radnest.model.frozen import MODEL_FILE
+from radnest.model.frozen import MODEL_FILE, SMALL_MODEL_FILE
 from radnest.outcomes.kind import OutcomeKind
 from radnest.packing import State
 from radnest.protocol import Protocol
@@ -27,8 +27,14 @@ from radnest.study.records.patients import Patients
 from radnest.study.records.scorings import log_scoring
 from radnest.study.records.split import StudySplit, split_for
 from radnest.study.steps import extract
-from radnest.study.steps.freezing import freeze_final_model
-from radnest.study.steps.robustness import OtherOutlines, other_outlines, robustness_tables
+from radnest.study.steps.freezing import freeze_model
+from radnest.study.steps.robustness import (
+    OtherOutlines,
+    other_outlines,
+    perturbed_outlines,
+    robustness_tables,
+    steadiness_of,
+)
 from radnest.study.store.batches import Store
 from radnest.study.store.keys import key_of
 from radnest.study.store.tables import table_file
@@ -93,11 +99,14 @@ class StudyTraining:
 
     @cached_property
     def development(self) -> Dataset:
-        """The development set, with the features of its other outlines if the selection needs them."""
+        """The development set, with the features of its other outlines as far as training needs them."""
+        protocol = self.patients.protocol
         data = self.everyone.subset(self.development_ids)
-        if self.patients.protocol.selection.min_icc is None:
-            return data
-        return replace(data, replicates=self.outlines.features)
+        if protocol.selection.min_icc is not None:
+            data = replace(data, replicates=self.outlines.features)
+        if protocol.model.steadiness:
+            data = replace(data, perturbed=perturbed_outlines(self.patients, self.development_ids).features)
+        return data
 
     @cached_property
     def test(self) -> Dataset | None:
@@ -221,7 +230,9 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
     results = training.results(workers, everything=True)
     evaluation = evaluate(results, training.development, training.test, patients.protocol)
     _log_test_score(training, evaluation)
-    model = freeze_final_model(evaluation, training.development, training.everyone, patients)
+    nested = evaluation.nested
+    by_outline, steadiness = steadiness_of(nested, nested.models.final_options, training.outlines)
+    model = freeze_model(evaluation, steadiness, training.development, training.everyone, patients)
 
     tables = {
         "performance": evaluation.performance,
@@ -231,11 +242,18 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
     }
     tables.update(evaluation.further_tables)
     tables.update(robustness_tables(training.outlines, training.development, model.predictor))
+    if by_outline is not None:
+        tables["steadiness"] = by_outline
     files = {f"results/{name}.csv": table_file(table, patients.synthetic) for name, table in tables.items()}
     files[MODEL_FILE] = model.to_bytes()
+    if evaluation.small and nested.models.small:
+        _, its_steadiness = steadiness_of(nested, [[nested.models.small]], training.outlines)
+        small = freeze_model(evaluation.small, its_steadiness, training.development, training.everyone, patients)
+        files[SMALL_MODEL_FILE] = small.to_bytes()
 
     kind = model.card.outcome_kind
-    findings = verdict(model.card.validation, evaluation.comparisons, patients.synthetic, kind)
+    small_model = tables.get("small_model")
+    findings = verdict(model.card.validation, evaluation.comparisons, patients.synthetic, kind, small_model)
     findings += describe_permutation_test(evaluation.further_tables.get("permutations"), kind)
     findings += training.split.notes
     findings += evaluation.notes
@@ -259,7 +277,7 @@ def _contents_of(data: Dataset) -> list[object]:
     ordered = data.subset(sorted(data.features.index))
     row_facts = [ordered.outcome, ordered.groups, ordered.volume, ordered.sites]
     groups_of_columns = {name: record.group for name, record in data.records.items()}
-    return [ordered.features, row_facts, groups_of_columns, ordered.replicates]
+    return [ordered.features, row_facts, groups_of_columns, ordered.replicates, *ordered.perturbed]
 
 
 def _fold_settings(protocol: Protocol) -> State:

@@ -8,52 +8,49 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
-from radnest.report.figures.style import REFERENCE_LINE, SPLIT_COLOURS, curve_look, styled
-from radnest.report.words import SPLIT_NAMES, estimate
-
-_TINY = 1e-9
+from radnest.report.figures.style import REFERENCE_LINE, SPLIT_COLOURS, canvas, curve_look, styled
+from radnest.report.words import SPLIT_NAMES, estimate, rounded
 
 
-def mean_roc(predictions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Give false-positive rates, and the mean sensitivity at each over the folds of every repeat.
+def patients_roc(predictions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Give the false-positive rate and the sensitivity at every threshold, from one prediction a row.
 
-    The area under this curve is the mean of the folds' AUCs, which is the AUC that the report states. A fold
-    with only one outcome has no curve. A table without `repeat` and `fold` is one fold.
+    If there are repeats, that is the mean of the row's predictions, as in predictions.csv. So each point of
+    the curve is what one threshold really does to these patients.
     """
     from sklearn.metrics import roc_curve
 
-    fold_columns = [name for name in ("repeat", "fold") if name in predictions]
-    folds = [predictions]
-    if fold_columns:
-        folds = [rows for _, rows in predictions.groupby(fold_columns)]
+    if "repeat" in predictions:
+        predictions = predictions.groupby("id")[["outcome", "probability"]].mean()
+    rates, sensitivity, _ = roc_curve(predictions["outcome"], predictions["probability"])
+    return rates, sensitivity
 
-    curves = []
-    for rows in folds:
-        if rows["outcome"].nunique() == 2:
-            fold_rates, fold_sensitivity, _ = roc_curve(rows["outcome"], rows["probability"])
-            curves.append((fold_rates, fold_sensitivity))
 
-    # A curve may rise vertically at a corner, so it is read just before each corner and just after it.
-    corners = np.unique(np.concatenate([fold_rates for fold_rates, _ in curves]))
-    rates = np.column_stack([corners - _TINY, corners + _TINY]).ravel()
-    by_fold = [np.interp(rates, fold_rates, fold_sensitivity) for fold_rates, fold_sensitivity in curves]
-    return rates.clip(0, 1), np.mean(by_fold, axis=0)
+def _area_under(rates: np.ndarray, sensitivity: np.ndarray) -> str:
+    from sklearn.metrics import auc
+
+    return rounded(auc(rates, sensitivity))
 
 
 @styled()
-def roc_figure(predictions: pd.DataFrame, performance: pd.DataFrame) -> Figure:
-    """Draw one model's curve for each of its rows of performance.csv, with the AUC in the legend."""
-    figure = Figure(figsize=(4.0, 4.0))
+def roc_figure(predictions: pd.DataFrame, performance: pd.DataFrame, into: SubFigure | None = None) -> Figure:
+    """Draw one model's curve for each of its rows of performance.csv, with the AUC in the legend.
+
+    A nested AUC is the mean over the folds. Where the curve's own area differs from it, both are given.
+    """
+    figure = canvas(into, 4.0, 4.0)
     axes = figure.subplots()
     _set_up_axes(axes, chance_label="Chance")
     for _, row in performance.dropna(subset="auc").iterrows():
         split = row["split"]
-        rates, sensitivity = mean_roc(predictions[predictions["split"] == split])
+        rates, sensitivity = patients_roc(predictions[predictions["split"] == split])
         label = f"{SPLIT_NAMES[split]}, n = {row['n']}\nAUC {estimate(row, 'auc')}"
+        if _area_under(rates, sensitivity) != rounded(row["auc"]):
+            label += f"\nArea under this curve {_area_under(rates, sensitivity)}"
         axes.plot(rates, sensitivity, color=SPLIT_COLOURS[split], label=label, clip_on=False)
-    axes.legend(loc="lower right", labelspacing=0.8, frameon=True, edgecolor="none")
+    axes.legend(loc="lower right", labelspacing=0.8, frameon=True, edgecolor="none", fontsize=7)
     return figure
 
 
@@ -65,8 +62,9 @@ def models_roc_figure(panels: Mapping[str, Mapping[str, pd.DataFrame]]) -> Figur
     for axes, (title, models) in zip(row, panels.items(), strict=True):
         _set_up_axes(axes)
         for number, (name, predictions) in enumerate(models.items()):
-            rates, sensitivity = mean_roc(predictions)
-            axes.plot(rates, sensitivity, label=name, clip_on=False, **curve_look(number))
+            rates, sensitivity = patients_roc(predictions)
+            label = f"{name}: {_area_under(rates, sensitivity)}"
+            axes.plot(rates, sensitivity, label=label, clip_on=False, **curve_look(number))
         axes.set_title(title)
         axes.legend(loc="lower right", fontsize=7, frameon=True, edgecolor="none")
     return figure

@@ -1,6 +1,7 @@
 """All that a report holds because its outcome is a measurement."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,10 @@ from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
+from radnest.report.figures.panels import Panel, panels_figure
 from radnest.report.figures.values import intervals_figure, observed_figure
 from radnest.report.prose import Prose
+from radnest.report.sections.common import describe_sets
 from radnest.report.sections.kind import FiguresWithNumbers, ReportParts
 from radnest.report.words import SPLIT_NAMES, three_digits
 from radnest.stats import sample_size
@@ -26,7 +29,6 @@ class MeasuredReportParts(ReportParts):
     regression_sections = ()
 
     prose = Prose(__name__)
-    target_noun = "outcome"
     predictions_noun = "predictions"
     effect_name = "slope"
     effect_is_a_ratio = False
@@ -43,6 +45,9 @@ class MeasuredReportParts(ReportParts):
     def describe_outcomes(self, y: np.ndarray, kind: OutcomeKind) -> str:
         return f"with a median outcome of {kind.show(float(np.median(y)))}"
 
+    def describe_one_outcome(self, y: np.ndarray, kind: OutcomeKind) -> str:
+        return f"Observed: {kind.show(float(y))}"
+
     def observed_and_predicted(self, held_out: HeldOutPredictions) -> dict[str, float]:
         """Give the two means. Of too few patients, they are withheld."""
         if len(np.unique(held_out.patients)) < FEWEST_PATIENTS:
@@ -57,7 +62,7 @@ class MeasuredReportParts(ReportParts):
 
     def groups_by_outcome(self, evidence: Evidence) -> dict[str, pd.Index]:
         """Divide the rows at the median outcome."""
-        ids = evidence.rows.index
+        ids = evidence.ids_in("development")
         is_higher = evidence.outcome_kind.divided_in_two(evidence.outcomes_of(ids))[0]
         return {"Higher half of outcomes": ids[is_higher], "Lower half": ids[~is_higher]}
 
@@ -103,11 +108,14 @@ class MeasuredReportParts(ReportParts):
     ) -> FiguresWithNumbers:
         panels = {SPLIT_NAMES[split]: rows for split, rows in by_split.items()}
         figures = {
-            "calibration": ("Observed against predicted values", observed_figure),
-            "intervals": ("Prediction intervals", intervals_figure),
+            "calibration": ("Observed against predicted values", observed_figure, 3),
+            "intervals": ("Prediction intervals", intervals_figure, 4),
         }
         pictures = []
-        for name, (title, draw) in figures.items():
-            caption = self.prose.write(f"caption_of_{name}")
-            pictures.append(Picture.of(name, title, caption, draw(panels, kind.with_unit), synthetic))
-        return FiguresWithNumbers(pictures, {})
+        for name, (title, draw, _) in figures.items():
+            pictures.append(Picture.of(name, title, "", draw(panels, kind.with_unit), synthetic))
+        row = [Panel(partial(draw, panels, kind.with_unit), width) for _, draw, width in figures.values()]
+        caption = self.prose.write("caption_of_both", sets=describe_sets(by_split))
+        title = "Observed against predicted values, and prediction intervals"
+        both = Picture.of("performance", title, caption, panels_figure([row], [4.2]), synthetic)
+        return FiguresWithNumbers([both], {}, pictures)

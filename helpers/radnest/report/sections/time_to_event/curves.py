@@ -5,13 +5,12 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from radnest.columns import FINAL_MODEL
 from radnest.outcomes.kind import OutcomeKind
 from radnest.outcomes.time_to_event.kind import TimeToEvent
-from radnest.report.document.parts import Paragraph, Picture, Section
+from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
+from radnest.report.figures.panels import Panel, panels_figure
 from radnest.report.figures.probabilities import (
     calibration_figure,
     calibration_groups,
@@ -20,9 +19,10 @@ from radnest.report.figures.probabilities import (
 )
 from radnest.report.figures.survival import event_free_curves, event_free_figure
 from radnest.report.prose import Prose
+from radnest.report.sections.common import describe_sets
 from radnest.report.sections.kind import FiguresWithNumbers
-from radnest.report.words import BASELINE_NAMES, SPLIT_NAMES, model_name
-from radnest.stats.censoring import at_horizon, median_follow_up
+from radnest.report.words import SPLIT_NAMES, model_name
+from radnest.stats.censoring import at_horizon
 from radnest.stats.intervals import Estimate
 from radnest.stats.survival import ALL_PATIENTS
 
@@ -31,37 +31,10 @@ _PATIENTS_A_GROUP = 30
 """A group for calibration is larger than for a yes/no outcome, since some of its patients are censored."""
 
 
-def time_to_the_event(evidence: Evidence) -> Section:
-    """Describe the whole cohort's follow-up, and draw its curve."""
-    kind = evidence.outcome_kind
-    assert isinstance(kind, TimeToEvent) and kind.horizon
-    y = evidence.data.y
-    months, status = y.T
-    followed = median_follow_up(months, status)
-    curves = event_free_curves(y)
-    text = _PROSE.write(
-        "overview",
-        kind=kind,
-        counts=kind.describe_outcomes(y),
-        followed=None if np.isnan(followed) else followed,
-        risk=observed_risk(y, kind.horizon),
-        at_risk=int((months >= kind.horizon).sum()),
-    )
-    title = "Time to the event"
-    caption = _PROSE.write("curve", kind=kind, has_repeated_patients=evidence.has_repeated_patients)
-    picture = Picture.of(
-        "kaplan_meier", title, caption, event_free_figure({"": curves}, kind), evidence.synthetic
-    )
-    numbers = (
-        curves.curves[ALL_PATIENTS].at(np.arange(0, months.max(), 6)).rename_axis("months").reset_index()
-    )
-    return Section(title, [Paragraph(text), picture], {"kaplan_meier": numbers})
-
-
 def draw_final_model(evidence: Evidence) -> FiguresWithNumbers:
     """Draw the final model in nested cross-validation, and in the test set if there is one."""
     predictions = evidence.table("predictions").set_index("id")
-    models = [FINAL_MODEL, *(name for name in BASELINE_NAMES if name in evidence.baselines)]
+    models = evidence.models_compared
     by_split = {}
     risks = {}
     for split, ids in evidence.ids_by_validation.items():
@@ -98,10 +71,7 @@ def draw_risks(
             had_event, weights[name] = at_horizon(months, status, kind.horizon)
             decisions[name] = (had_event, risks.get(split) or {"Frozen model": risk})
 
-    def picture(name: str, title: str, figure: Figure) -> Picture:
-        return Picture.of(name, title, _PROSE.write(name, kind=kind), figure, synthetic)
-
-    pictures = [picture("risk_groups", "Time to the event by risk group", event_free_figure(groups, kind))]
+    drawings = {"risk_groups": ("Time to the event by risk group", partial(event_free_figure, groups, kind))}
     numbers = {
         "log_rank": pd.DataFrame(
             [(name, one.statistic, one.p) for name, one in groups.items()],
@@ -111,13 +81,23 @@ def draw_risks(
     if calibrations:
         observe = partial(observed_risk, horizon=kind.horizon)
         grouped = partial(calibration_groups, observe=observe, size_of_a_group=_PATIENTS_A_GROUP)
-        figure = calibration_figure(calibrations, grouped, f"Predicted risk by {kind.horizon_in_words}")
-        pictures.append(picture("calibration", "Calibration", figure))
-        pictures.append(picture("decision_curve", "Decision curves", decision_figure(decisions, weights)))
+        axis = f"Predicted risk by {kind.horizon_in_words}"
+        drawings["calibration"] = ("Calibration", partial(calibration_figure, calibrations, grouped, axis))
+        drawings["decision_curve"] = ("Decision curves", partial(decision_figure, decisions, weights))
         tables = [grouped(*calibrations[name]).assign(patients=name) for name in calibrations]
         numbers["calibration"] = pd.concat(tables, ignore_index=True)
         numbers["decision_curve"] = net_benefit_table(decisions, weights)
-    return FiguresWithNumbers(pictures, numbers)
+
+    panels = [Picture.of(name, title, "", draw(), synthetic) for name, (title, draw) in drawings.items()]
+    first, *others = [draw for _, draw in drawings.values()]
+    rows = [[Panel(first)]]
+    title = "Risk groups"
+    if others:
+        rows.append([Panel(others[0], 3), Panel(others[1], 2.5 + len(decisions))])
+        title += ", calibration and net benefit"
+    caption = _PROSE.write("performance", kind=kind, sets=describe_sets(predictions), at_horizon=bool(others))
+    together = Picture.of("performance", title, caption, panels_figure(rows, [3.9] * len(rows)), synthetic)
+    return FiguresWithNumbers([together], numbers, panels)
 
 
 def observed_risk(y: np.ndarray, horizon: float) -> Estimate:

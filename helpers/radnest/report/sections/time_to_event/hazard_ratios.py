@@ -7,7 +7,7 @@ from radnest.columns import readable_category, readable_name
 from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
-from radnest.report.sections.common import includes_a_dose, interval_columns
+from radnest.report.sections.common import interval_columns
 from radnest.report.sections.terms import clinical_terms
 from radnest.report.words import approximately, estimate, p_value
 from radnest.stats.censoring import EVENT
@@ -43,9 +43,8 @@ def hazard_ratios(evidence: Evidence) -> Section:
     if numbers.at[0, "p_proportional"] < _DRIFTS_BELOW_P:
         cautions.append(_PROSE.write("drifts", p=p_value(numbers.at[0, "p_proportional"])))
     words = {"kind": evidence.outcome_kind, "is_clustered": evidence.has_repeated_patients}
-    note = _PROSE.write("note", has_dose=includes_a_dose(predictors), **words)
-    blocks: list[Block] = [Paragraph(caution) for caution in cautions]
-    blocks.append(ReportTable("table_hazard_ratios", "Each predictor alone", _lay_out(numbers), note))
+    note = _PROSE.write("note", **words)
+    blocks: list[Block] = [ReportTable("table_hazard_ratios", "Each predictor alone", _lay_out(numbers), note)]
     methods = [Paragraph(_PROSE.write("methods", **words), lead="Hazard ratios.")]
     return Section(_TITLE, blocks, {"hazard_ratios": numbers}, cautions, methods)
 

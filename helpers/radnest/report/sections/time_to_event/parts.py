@@ -11,6 +11,7 @@ from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
 from radnest.report.sections.kind import FiguresWithNumbers, ReportParts
 from radnest.report.sections.time_to_event import curves
+from radnest.report.sections.time_to_event.follow_up import time_to_the_event
 from radnest.report.sections.time_to_event.hazard_ratios import hazard_ratios, log_hazard_of
 from radnest.report.words import DASH
 from radnest.stats import sample_size
@@ -24,11 +25,10 @@ from radnest.stats.intervals import UNKNOWN, Estimate
 class TimeToEventReportParts(ReportParts):
     """The report's parts for a time to an event."""
 
-    opening_sections = (curves.time_to_the_event,)
+    opening_sections = (time_to_the_event,)
     regression_sections = (hazard_ratios,)
 
     prose = Prose(__name__)
-    target_noun = "event"
     predictions_noun = "risks"
     effect_name = "hazard ratio"
     is_confounded_by_follow_up = False
@@ -42,7 +42,12 @@ class TimeToEventReportParts(ReportParts):
         return {"events": int((y[:, 1] == EVENT).sum())}
 
     def describe_outcomes(self, y: np.ndarray, kind: OutcomeKind) -> str:
-        return f"{self.count_outcomes(y)['events']} with the event"
+        return f"{self.count_outcomes(y)['events']} with “{kind.target}”"
+
+    def describe_one_outcome(self, y: np.ndarray, kind: OutcomeKind) -> str:
+        months, status = y
+        ending = ("Censored", "Event", "Competing event")[int(status)]
+        return f"{ending} at {months:.0f} months"
 
     def observed_and_predicted(self, held_out: HeldOutPredictions) -> dict[str, float]:
         """Give the cumulative incidence and the mean risk by the horizon, unless too few were followed."""

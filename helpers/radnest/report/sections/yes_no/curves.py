@@ -1,6 +1,7 @@
 """The figures that judge probabilities: ROC, calibration and decision curves, and confusion matrices."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from radnest.columns import FINAL_MODEL
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
+from radnest.report.figures.panels import Panel, panels_figure
 from radnest.report.figures.probabilities import (
     OutcomesAndPredictions,
     calibration_figure,
@@ -20,9 +22,9 @@ from radnest.report.figures.probabilities import (
 )
 from radnest.report.figures.yes_no.roc import models_roc_figure, roc_figure
 from radnest.report.prose import Prose
-from radnest.report.sections.common import saved_picture
+from radnest.report.sections.common import describe_sets
 from radnest.report.sections.kind import FiguresWithNumbers
-from radnest.report.words import BASELINE_NAMES, SPLIT_NAMES, model_name, rounded
+from radnest.report.words import SPLIT_NAMES, model_name
 
 _PROSE = Prose(__name__)
 
@@ -38,6 +40,10 @@ class _Predictions(NamedTuple):
     classes: OutcomesAndPredictions
     """The outcomes, and the predicted classes in each repeat."""
     with_baselines: _DecisionPanels
+    rows: pd.DataFrame
+    """Its predictions.csv."""
+    performance: pd.DataFrame
+    """Its rows of performance.csv."""
 
 
 def draw_final_model(evidence: Evidence) -> FiguresWithNumbers:
@@ -49,17 +55,15 @@ def draw_final_model(evidence: Evidence) -> FiguresWithNumbers:
         probabilities[name] = (rows["outcome"].to_numpy(), rows["probability"].to_numpy())
         classes[name] = _outcomes_and_classes(evidence, pd.Index(rows["id"]), FINAL_MODEL)
 
-    baselines = [name for name in BASELINE_NAMES if name in evidence.baselines]
-    with_baselines = _decision_panels(evidence, [FINAL_MODEL, *baselines], evidence.ids_by_validation)
-
-    figures = _draw_probabilities(
-        _Predictions(probabilities, classes, with_baselines),
+    with_baselines = _decision_panels(evidence, evidence.models_compared, evidence.ids_by_validation)
+    performance = evidence.table("performance")
+    own_performance = performance[performance["classifier"] == FINAL_MODEL]
+    return _draw_probabilities(
+        _Predictions(probabilities, classes, with_baselines, evidence.table("predictions"), own_performance),
         evidence.outcome_kind.labels,
         evidence.synthetic,
         has_repeats=evidence.protocol.validation.repeats > 1,
     )
-    roc = saved_picture(evidence, "roc", "ROC curves of the final model", _PROSE.write("nested_roc"))
-    return FiguresWithNumbers(roc + figures.pictures, figures.numbers)
 
 
 def draw_new_cohort(
@@ -73,10 +77,12 @@ def draw_new_cohort(
         probabilities={name: (y, probability)},
         classes={name: (y, predictions["predicted"].to_numpy())},
         with_baselines={name: (y, {"Frozen model": probability})},
+        rows=predictions,
+        performance=performance,
     )
     figures = _draw_probabilities(drawn, labels, synthetic, has_repeats=False)
-    roc = Picture.of("roc", "ROC curve", _PROSE.write("roc"), roc_figure(predictions, performance), synthetic)
-    return FiguresWithNumbers([roc, *figures.pictures], figures.numbers)
+    roc = Picture.of("roc", "ROC curve", "", roc_figure(predictions, performance), synthetic)
+    return figures._replace(panels=[roc, *figures.panels])
 
 
 def draw_side_by_side(evidence: Evidence, models: Sequence[str], performance: pd.DataFrame) -> list[Picture]:
@@ -134,13 +140,13 @@ def _decision_panels(
 
 
 def _roc_panels(evidence: Evidence, performance: pd.DataFrame) -> dict[str, dict[str, pd.DataFrame]]:
-    """Give, for each set of patients, each model's rows of fold_predictions.csv by its line in the legend."""
+    """Give, for each set of patients, each model's rows of fold_predictions.csv by its name."""
     fold_predictions = evidence.table("fold_predictions").groupby(["split", "model"])
     panels = {}
     for split, rows in performance.groupby("split"):
         curves = {}
-        for model, auc in zip(rows["model"], rows["auc"], strict=True):
-            curves[f"{model_name(model)}: {rounded(auc)}"] = fold_predictions.get_group((split, model))
+        for model in rows["model"]:
+            curves[model_name(model)] = fold_predictions.get_group((split, model))
         panels[SPLIT_NAMES[str(split)]] = curves
     return panels
 
@@ -148,22 +154,29 @@ def _roc_panels(evidence: Evidence, performance: pd.DataFrame) -> dict[str, dict
 def _draw_probabilities(
     predictions: _Predictions, labels: tuple[str, ...], synthetic: bool, has_repeats: bool
 ) -> FiguresWithNumbers:
-    """Draw the calibration, the decision curves and the confusion matrix of each set of patients."""
+    """Draw the ROC, calibration and decision curves as one figure, and the confusion matrices as another."""
     _, event = labels
-    calibration = Picture.of(
-        "calibration",
-        "Calibration",
-        _PROSE.write("calibration", event=event),
-        calibration_figure(predictions.probabilities),
+    roc = partial(roc_figure, predictions.rows, predictions.performance)
+    calibration = partial(calibration_figure, predictions.probabilities)
+    decisions = partial(decision_figure, predictions.with_baselines)
+    rows_by_split = {str(split): rows for split, rows in predictions.rows.groupby("split")}
+    together = Picture.of(
+        "performance",
+        "Discrimination, calibration and net benefit",
+        _PROSE.write(
+            "performance",
+            event=event,
+            sets=describe_sets(rows_by_split),
+            is_nested="nested" in rows_by_split,
+            has_repeats=has_repeats,
+        ),
+        panels_figure([[Panel(roc), Panel(calibration)], [Panel(decisions)]], [3.9, 3.2]),
         synthetic,
     )
-    decisions = Picture.of(
-        "decision_curve",
-        "Decision curves",
-        _PROSE.write("decisions", event=event),
-        decision_figure(predictions.with_baselines),
-        synthetic,
-    )
+    panels = [
+        Picture.of("calibration", "Calibration", "", calibration(), synthetic),
+        Picture.of("decision_curve", "Decision curves", "", decisions(), synthetic),
+    ]
     confusion = Picture.of(
         "confusion",
         "Predicted against observed outcomes",
@@ -176,7 +189,7 @@ def _draw_probabilities(
         "confusion": _confusion_numbers(predictions.classes),
         "decision_curve": net_benefit_table(predictions.with_baselines),
     }
-    return FiguresWithNumbers([calibration, decisions, confusion], numbers)
+    return FiguresWithNumbers([together, confusion], numbers, panels)
 
 
 def _calibration_numbers(probabilities: OutcomesAndPredictions) -> pd.DataFrame:

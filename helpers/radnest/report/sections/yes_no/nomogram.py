@@ -13,9 +13,8 @@ from radnest.fitted.predictor import Predictor
 from radnest.fitted.scorers import Linear
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
-from radnest.report.figures.yes_no.nomogram import nomogram_figure
+from radnest.report.figures.nomogram import nomogram_figure
 from radnest.report.prose import Prose
-from radnest.report.sections.common import includes_a_dose
 from radnest.report.sections.terms import is_zero_or_one, stack_scores
 from radnest.report.words import three_digits
 from radnest.stats.nomogram import Nomogram, round_marks
@@ -35,7 +34,7 @@ def nomogram(evidence: Evidence) -> Section | None:
     except InputError as error:
         return Section(_TITLE, [Paragraph(str(error))])
 
-    caption = _PROSE.write("caption", has_dose=includes_a_dose(chart.scales))
+    caption = _PROSE.write("caption")
     figure = nomogram_figure(chart, f"Probability of “{evidence.outcome_kind.target}”")
     blocks: list[Block] = [Picture.of("nomogram", _TITLE, caption, figure, evidence.synthetic)]
     blocks += _table_of_formulas(predictor, list(scores))

@@ -10,7 +10,6 @@ import pandas as pd
 from radnest.report.document.parts import Block, Paragraph, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
-from radnest.report.sections.common import includes_a_dose
 from radnest.report.sections.terms import clinical_terms, final_model_terms
 from radnest.report.tables.yes_no.odds_ratios import ratio_table
 from radnest.stats.collinearity import variance_inflation
@@ -68,7 +67,6 @@ def _fit_each_alone(evidence: Evidence, clinical: pd.DataFrame) -> tuple[ReportT
         evidence=evidence,
         most=_MOST_PREDICTORS,
         is_clustered=_is_clustered(evidence),
-        has_dose=includes_a_dose(clinical),
     )
     table = ratio_table(ratios, unit=evidence.unit)
     return ReportTable("table_odds_alone", "Each clinical predictor alone", table, note), ratios

@@ -10,13 +10,14 @@ from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
+from radnest.report.figures.style import wrap_label
 from radnest.report.prose import Prose
 from radnest.report.sections.kind import FiguresWithNumbers, ReportParts
 from radnest.report.sections.yes_no import curves
 from radnest.report.sections.yes_no.concordance import concordance
 from radnest.report.sections.yes_no.nomogram import nomogram
 from radnest.report.sections.yes_no.odds_ratios import odds_ratios
-from radnest.report.words import DASH
+from radnest.report.words import DASH, capital
 from radnest.stats import calibration, sample_size
 from radnest.stats.auc import Auc
 from radnest.stats.intervals import Estimate
@@ -28,7 +29,6 @@ class YesNoReportParts(ReportParts):
     regression_sections = (odds_ratios, nomogram, concordance)
 
     prose = Prose(__name__)
-    target_noun = "event"
     predictions_noun = "probabilities"
     effect_name = "odds ratio"
     measure_to_detect = 0.7
@@ -56,7 +56,10 @@ class YesNoReportParts(ReportParts):
 
     def describe_outcomes(self, y: np.ndarray, kind: OutcomeKind) -> str:
         """Give the number and the percentage of rows with the event."""
-        return f"{y.sum()} ({y.mean():.0%}) with the event"
+        return f"{y.sum()} ({y.mean():.0%}) with the outcome “{kind.target}”"
+
+    def describe_one_outcome(self, y: np.ndarray, kind: OutcomeKind) -> str:
+        return wrap_label(capital(kind.labels[int(y)]), 26)
 
     def observed_and_predicted(self, held_out: HeldOutPredictions) -> dict[str, float]:
         """Give the event rate and the mean probability. Of too few patients, that mean is withheld."""

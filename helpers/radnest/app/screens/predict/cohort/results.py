@@ -17,7 +17,8 @@ from radnest.report.plain_words import plain_sentences
 _ONLY_WARNINGS = "Show only the rows with a warning"
 _DOWNLOADS = {
     "report.html": "Download the report",
-    "report.docx": "Download it for Word",
+    "report.docx": "Manuscript for Word",
+    "supplement.docx": "Supplement for Word",
     "predictions.csv": "Download the predictions",
 }
 

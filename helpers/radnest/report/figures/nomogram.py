@@ -1,4 +1,4 @@
-"""A nomogram to read with a ruler. It is for a yes/no outcome only: its last scale is a probability.
+"""A nomogram to read with a ruler.
 
 Places along a scale are in points of the top scale, from 0 to 100. Heights are in rows, down from the top.
 """
@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from radnest.columns import readable_category, readable_name
 from radnest.report.figures.style import GREY, RED, SMALL_TYPE, styled, wrap_label
 from radnest.report.words import with_true_minus
-from radnest.stats.nomogram import Nomogram
+from radnest.stats.nomogram import Nomogram, round_marks
 
 _POINTS = np.arange(0, 101, 10)
 _RISKS = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
@@ -42,12 +42,14 @@ class _Mark(NamedTuple):
 
 
 @styled()
-def nomogram_figure(nomogram: Nomogram, outcome: str, patient: Mapping[str, Any] | None = None) -> Figure:
-    """Draw the points, a scale for each predictor, the total, and the probability that the total gives.
+def nomogram_figure(
+    nomogram: Nomogram, outcome: str, patient: Mapping[str, Any] | None = None, in_percent: bool = True
+) -> Figure:
+    """Draw the points, a scale for each predictor, the total, and the prediction that the total gives.
 
     `outcome` labels the last scale, such as "Risk of invasion". A `patient` is marked with dots.
     """
-    scales = _scales(nomogram, outcome, patient)
+    scales = _scales(nomogram, outcome, patient, in_percent)
     figure = Figure()
     axes = figure.subplots()
 
@@ -68,14 +70,14 @@ def nomogram_figure(nomogram: Nomogram, outcome: str, patient: Mapping[str, Any]
     # Faint lines lead the eye from each predictor up to its points.
     last_predictor_height = heights[len(nomogram.scales)]
     axes.vlines(_POINTS, 0, last_predictor_height + 0.4, color=GREY, linewidth=0.4, alpha=0.3, zorder=0)
-    axes.set_yticks(heights, [wrap_label(scale.title, 28) for scale in scales])
+    axes.set_yticks(heights, [wrap_label(scale.title, 30, lines=3) for scale in scales])
     axes.set(xlim=(-8, 106), ylim=(height - 0.5, -0.6), xticks=[], frame_on=False)
     axes.tick_params(length=0, pad=12)
     figure.set_size_inches(7.5, 0.3 + 0.52 * height)
     return figure
 
 
-def _scales(nomogram: Nomogram, outcome: str, patient: Mapping[str, Any] | None) -> list[_Scale]:
+def _scales(nomogram: Nomogram, outcome: str, patient: Mapping[str, Any] | None, in_percent: bool) -> list[_Scale]:
     """Give the scales from top to bottom. The total's is shrunk to be as long as that of the points."""
     totals = np.asarray(MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(0, nomogram.most_points))
     shrink = 100 / totals[-1]
@@ -89,23 +91,33 @@ def _scales(nomogram: Nomogram, outcome: str, patient: Mapping[str, Any] | None)
     for name, places in nomogram.scales.items():
         scales.append(_Scale(readable_name(name), places, patient_points.get(name)))
     scales.append(_Scale("Total points", pd.Series(totals * shrink, totals), patient_total))
-    scales.append(_Scale(outcome, _risk_places(nomogram, shrink), patient_total))
+    outcome_totals = _totals_of_risks(nomogram) if in_percent else _totals_of_values(nomogram)
+    scales.append(_Scale(outcome, outcome_totals * shrink, patient_total))
     return scales
 
 
-def _risk_places(nomogram: Nomogram, shrink: float) -> pd.Series:
-    """Place round probabilities along the totals. If too few fit, mark the two ends and the middle."""
-    places = pd.Series(nomogram.total(_RISKS) * shrink, [f"{risk:.0%}" for risk in _RISKS])
-    places = places[places.between(0, 100)]
-    if len(places) >= _FEWEST_RISK_MARKS:
+def _totals_of_risks(nomogram: Nomogram) -> pd.Series:
+    """Give the totals of round probabilities. If too few fit, mark the two ends and the middle."""
+    totals = pd.Series(nomogram.total(_RISKS), [f"{risk:.0%}" for risk in _RISKS]).dropna()
+    if len(totals) >= _FEWEST_RISK_MARKS:
         # The lowest and the highest total are to lie on the scale too, unless their risk is all but certain.
         for total in (0, nomogram.most_points):
-            label = f"{nomogram.risk(total):.0%}"
-            if label not in ("0%", "100%", *places.index):
-                places[label] = total * shrink
-        return places
-    ends_and_middle = [0, 50, 100]
-    return pd.Series(ends_and_middle, [f"{nomogram.risk(place / shrink):.1%}" for place in ends_and_middle])
+            label = f"{nomogram.prediction(total):.0%}"
+            if label not in ("0%", "100%", *totals.index):
+                totals[label] = total
+        return totals
+    ends_and_middle = np.linspace(0, nomogram.most_points, 3)
+    return pd.Series(ends_and_middle, [f"{nomogram.prediction(total):.1%}" for total in ends_and_middle])
+
+
+def _totals_of_values(nomogram: Nomogram) -> pd.Series:
+    """Give the totals of round predicted values, and of the lowest and the highest."""
+    ends = np.array([0, nomogram.most_points])
+    marks = round_marks(nomogram.prediction(ends))
+    totals = pd.Series(nomogram.total(marks), marks).dropna()
+    for total in ends:
+        totals.loc[float(f"{nomogram.prediction(total):.3g}")] = total
+    return totals
 
 
 def _arrange_labels(places: pd.Series) -> list[_Mark]:

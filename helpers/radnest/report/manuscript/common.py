@@ -1,0 +1,73 @@
+"""The parts that every manuscript has, whether it develops a model or validates one."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from radnest.report.document.parts import Block, Document, Paragraph, Section, for_the_author
+from radnest.report.prose import Prose
+from radnest.report.sections.references import references
+
+_PROSE = Prose(__name__)
+_DECLARATIONS = ("ethics", "funding", "conflicts", "registration", "availability", "involvement")
+_NOT_MODELS = ["threshold", "patients", "Act for everyone"]
+_FEWEST_USEFUL_THRESHOLDS = 5
+
+
+def manuscript(title: str, sections: Sequence[Section]) -> Document:
+    """Give the document, with the declarations and the references after these sections."""
+    declarations: list[Block] = []
+    for name in _DECLARATIONS:
+        lead, _, text = _PROSE.write(name).partition(". ")
+        declarations.append(Paragraph(text, lead=f"{lead}."))
+    body = [*sections, Section("Declarations", declarations)]
+    return Document(title, "[Author: the authors and their institutions]", [*body, references(body)])
+
+
+def supplement(title: str, sections: Sequence[Section]) -> Document:
+    """Give the supplement of the report with this title, with its own references."""
+    return Document("Supplement", title, [*sections, references(sections)], prefix="S")
+
+
+def abstract(parts: Mapping[str, str], key_points: Sequence[str], keywords: Sequence[str]) -> list[Section]:
+    """Give the structured abstract from its parts by heading, and the key points."""
+    blocks: list[Block] = [for_the_author(_PROSE.write("how_to_finish"))]
+    blocks += [Paragraph(text, lead=f"{heading}.") for heading, text in parts.items()]
+    blocks.append(Paragraph("; ".join(["[Author: the disease]", *keywords]), lead="Keywords."))
+    points: list[Block] = [Paragraph(f"• {point}") for point in key_points if point]
+    return [Section("Abstract", blocks), Section("Key points", points)]
+
+
+def introduction(aim: str) -> Section:
+    """Give the prompts for what no record can say, and then the aim."""
+    prompts = [Paragraph(_PROSE.write(name)) for name in ("clinical_problem", "earlier_models")]
+    return Section("Introduction", [*prompts, Paragraph(aim)])
+
+
+def discussion(findings: str, limitations: Sequence[Block], conclusion: str) -> Section:
+    """Give the discussion, of which the author writes all but the findings and the limitations."""
+    blocks: list[Block] = [
+        Paragraph(findings),
+        Paragraph(_PROSE.write("interpretation")),
+        *limitations,
+        Paragraph(_PROSE.write("use_in_practice"), lead="Use of the model."),
+        Paragraph(conclusion, lead="Conclusion."),
+    ]
+    return Section("Discussion", blocks)
+
+
+def describe_net_benefit(curves: pd.DataFrame | None) -> str:
+    """Say where the first model of numbers/decision_curve.csv beat both plain policies, in the first set."""
+    if curves is None:
+        return ""
+    patients = curves["patients"].iloc[0]
+    rows = curves[curves["patients"] == patients]
+    own = rows.drop(columns=_NOT_MODELS).iloc[:, 0]
+    helps = own > rows["Act for everyone"].clip(lower=0) + 1e-9
+    stretch_of_row = (~helps).cumsum()[helps]  # Thresholds that follow one another share a number.
+    longest: list[float] = []
+    if helps.any():
+        longest = list(rows.loc[stretch_of_row.index[stretch_of_row == stretch_of_row.mode()[0]], "threshold"])
+    if len(longest) < _FEWEST_USEFUL_THRESHOLDS:
+        longest = []
+    return _PROSE.write("net_benefit", patients=patients, thresholds=longest)
