@@ -44,7 +44,9 @@ def redraw_slice_by_slice(mask: sitk.Image, random: np.random.Generator) -> np.n
         if plane.any():
             outside_mm = ndimage.distance_transform_edt(~plane, in_plane)
             outside_mm -= ndimage.distance_transform_edt(plane, in_plane)
-            moved = ndimage.shift(outside_mm, random.normal(0, error_mm, 2) / in_plane, order=1, mode="nearest")
+            moved = ndimage.shift(
+                outside_mm, random.normal(0, error_mm, 2) / in_plane, order=1, mode="nearest"
+            )
             plane[:] = moved < habit_mm + random.normal(0, error_mm)
     return redrawn
 

@@ -17,5 +17,5 @@ CLASSIFIER = Classifier(
     selects_as_it_fits=True,
     methods_sentence="The elastic net (Zou 2005) selects features as it fits. Its strength was a fraction of "
     "the weakest penalty that keeps none.",
-    steadying=2 / 3,
+    steadying=1 / 2,
 )

@@ -59,7 +59,10 @@ def study_report(evidence: Evidence) -> Report:
     workflow = WORKFLOWS.get(evidence.protocol.preset, WORKFLOWS["recommended"])
     displays = displays_of_a_study([further_methods(evidence, results), *results, checklists], workflow)
     card = verdict_card(
-        evidence.model, evidence.table("comparisons"), numbers.get("sample_size"), evidence.read("small_model")
+        evidence.model,
+        evidence.table("comparisons"),
+        numbers.get("sample_size"),
+        evidence.read("small_model"),
     )
 
     title = f"Predicting “{evidence.outcome_kind.target}” from {describe_source(evidence)}"

@@ -106,7 +106,9 @@ def verdict_card(
     elif against_simpler and against_simpler.grade == "doubt":
         finding = "unproven"
     target = f"“{model.card.outcome_kind.target}”"
-    return VerdictCard(_HEADLINES[finding].format(shortfall=validation.shortfall, target=target), checks, finding)
+    return VerdictCard(
+        _HEADLINES[finding].format(shortfall=validation.shortfall, target=target), checks, finding
+    )
 
 
 def deciding_row(table: pd.DataFrame, validation: Validation) -> pd.Series:

@@ -121,10 +121,10 @@ def three_decimal_p(p: float) -> str:
 
 
 def p_statement(p: float) -> str:
-    """Write "p = 0.032" or "p < 0.001", for a figure."""
+    """Write "p = 0.032" or "p < 0.001", with the decimals that a table gives it."""
     if p < _SMALLEST_P:
         return f"p < {_SMALLEST_P}"
-    return f"p = {rounded(p, 3)}"
+    return f"p = {p_value(p)}"
 
 
 TEMPLATE_FILTERS: dict[str, Callable[..., str]] = {

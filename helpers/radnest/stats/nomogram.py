@@ -30,7 +30,9 @@ class Nomogram:
     """The rising function that turns a linear predictor into the prediction."""
 
     @classmethod
-    def of(cls, intercept: float, effects: Mapping[str, pd.Series], inverse_link: Callable[[Any], Any] = expit) -> Self:
+    def of(
+        cls, intercept: float, effects: Mapping[str, pd.Series], inverse_link: Callable[[Any], Any] = expit
+    ) -> Self:
         """Build a nomogram from what each mark of each predictor adds to the linear predictor."""
         widest = max((effect.max() - effect.min() for effect in effects.values()), default=0)
         if not widest > 0:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from radnest.report.figures.style import as_png
 from radnest.report.figures.nomogram import nomogram_figure
+from radnest.report.figures.style import as_png
 from radnest.stats.nomogram import Nomogram
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")

@@ -145,7 +145,9 @@ def _table_if_made(folder: Folder, name: str) -> pd.DataFrame | None:
     return read_table(folder, f"results/{name}.csv")
 
 
-def _intervals(performance: pd.DataFrame, small_model: pd.DataFrame | None, model: FrozenModel) -> list[Interval]:
+def _intervals(
+    performance: pd.DataFrame, small_model: pd.DataFrame | None, model: FrozenModel
+) -> list[Interval]:
     """Give the estimate behind the verdict, then the simpler models' in the same patients, then the other."""
     validation = model.card.validation
     deciding = validation.deciding

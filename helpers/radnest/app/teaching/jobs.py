@@ -23,8 +23,8 @@ from radnest.lessons.published.papers import papers
 from radnest.lessons.published.recompute import CHECKS
 from radnest.lessons.published.rerun import copy_under_preset, ids_in_test_set, open_workflow_study
 from radnest.lessons.published.results import WorkflowResults
-from radnest.report.figures.style import as_png, mark_if_synthetic
 from radnest.report.figures.nomogram import nomogram_figure
+from radnest.report.figures.style import as_png, mark_if_synthetic
 from radnest.report.pages.rendering import render
 from radnest.study.parallel import Workers
 from radnest.study.records.inputs import Inputs

@@ -111,9 +111,9 @@ def evaluate(
         scored_small = score(models.small.features, FINAL_MODEL, [[models.small]])
         small = _evaluate_small_model(nested, models.small, scored_small, baselines, datasets, ids)
         against_small = _comparisons(scored_final, {SMALL_MODEL: scored_small}, kind)
-        tables["small_model"] = small.performance.merge(against_small.drop(columns="against"), on="split").assign(
-            classifier=SMALL_MODEL, predictors=len(small.final_model.columns)
-        )
+        tables["small_model"] = small.performance.merge(
+            against_small.drop(columns="against"), on="split"
+        ).assign(classifier=SMALL_MODEL, predictors=len(small.final_model.columns))
         of_small_model = small.fold_predictions.assign(model=SMALL_MODEL)
         fold_predictions = pd.concat([fold_predictions, of_small_model], ignore_index=True)
     return Evaluation(

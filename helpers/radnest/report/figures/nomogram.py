@@ -77,7 +77,9 @@ def nomogram_figure(
     return figure
 
 
-def _scales(nomogram: Nomogram, outcome: str, patient: Mapping[str, Any] | None, in_percent: bool) -> list[_Scale]:
+def _scales(
+    nomogram: Nomogram, outcome: str, patient: Mapping[str, Any] | None, in_percent: bool
+) -> list[_Scale]:
     """Give the scales from top to bottom. The total's is shrunk to be as long as that of the points."""
     totals = np.asarray(MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(0, nomogram.most_points))
     shrink = 100 / totals[-1]
@@ -135,7 +137,7 @@ def _arrange_labels(places: pd.Series) -> list[_Mark]:
         else:
             label = with_true_minus(f"{value:g}")
             needs_label = number == len(places)
-        half_width = _LETTER_WIDTH * len(label) / 2 + _LABEL_MARGIN
+        half_width = _LETTER_WIDTH * (len(label) + label.count("%") / 2) / 2 + _LABEL_MARGIN
         line = _nearest_free_line(right_ends, place - half_width)
         if line == _JUST_ABOVE or needs_label:
             marks.append(_Mark(place, label, line))

@@ -89,10 +89,10 @@ def calibration_figure(
         axes.vlines(predicted, groups["observed_low"], groups["observed_high"], color=colour, linewidth=0.8)
         axes.plot(predicted, groups["observed"], color=colour, marker=marker, ms=4, label=name, clip_on=False)
         below.hist(probability, _PROBABILITY_BINS, color=colour, histtype="step")
-    axes.set(ylabel="Observed fraction, with 95% interval", xlim=(0, 1), ylim=(0, 1))
+    axes.set(ylabel="Observed fraction (95% CI)", xlim=(0, 1), ylim=(0, 1))
     below.set(xlabel=predicted_as, ylabel="Count")
     below.locator_params(axis="y", integer=True, nbins=2)
-    figure.legend(loc="outside upper center", ncols=1 if into else 2)
+    figure.legend(loc="outside upper center", ncols=2, fontsize=7 if into else SMALL_TYPE)
     return figure
 
 
@@ -134,7 +134,13 @@ def decision_figure(
     highest = max(float(np.mean(y * weights[title])) for title, (y, _) in panels.items())
     row[0].set(ylabel="Net benefit", ylim=(-0.25 * highest, 1.08 * highest))
     curves, names = row[0].get_legend_handles_labels()
-    figure.legend(curves, names, loc="outside upper center", ncols=2 if into else 3)
+    figure.legend(
+        curves,
+        names,
+        loc="outside upper center",
+        ncols=3 if len(panels) > 1 or not into else 2,
+        fontsize=7 if into else SMALL_TYPE,
+    )
     return figure
 
 

@@ -21,7 +21,10 @@ _TICK_STEPS = [1, 1.2, 2.4, 3, 6, 10]
 
 @styled()
 def survival_figure(
-    panels: Mapping[str, SurvivalComparison], outcome: str = "Overall survival", rising: bool = False, into: SubFigure | None = None
+    panels: Mapping[str, SurvivalComparison],
+    outcome: str = "Overall survival",
+    rising: bool = False,
+    into: SubFigure | None = None,
 ) -> Figure:
     """Draw a titled panel for each comparison, above its numbers at risk. Times are in months.
 

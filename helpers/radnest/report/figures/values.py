@@ -10,11 +10,23 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure, SubFigure
 
-from radnest.report.figures.style import BLUE, GREY, PALETTE, RED, REFERENCE_LINE, SKY, canvas, styled, wrap_label
+from radnest.report.figures.style import (
+    BLUE,
+    GREY,
+    PALETTE,
+    RED,
+    REFERENCE_LINE,
+    SKY,
+    canvas,
+    styled,
+    wrap_label,
+)
 
 
 @styled()
-def observed_figure(panels: Mapping[str, pd.DataFrame], quantity: str, into: SubFigure | None = None) -> Figure:
+def observed_figure(
+    panels: Mapping[str, pd.DataFrame], quantity: str, into: SubFigure | None = None
+) -> Figure:
     """Draw each row's observed value against its predicted one, with each set's least-squares line."""
     figure = canvas(into, 4.0, 4.2)
     axes = figure.subplots()
@@ -35,7 +47,9 @@ def observed_figure(panels: Mapping[str, pd.DataFrame], quantity: str, into: Sub
 
 
 @styled()
-def intervals_figure(panels: Mapping[str, pd.DataFrame], quantity: str, into: SubFigure | None = None) -> Figure:
+def intervals_figure(
+    panels: Mapping[str, pd.DataFrame], quantity: str, into: SubFigure | None = None
+) -> Figure:
     """Draw the rows in the order of their predictions, each with its interval and its observed value."""
     figure = canvas(into, 3.0 + 2 * len(panels), 4.2)
     (row,) = figure.subplots(1, len(panels), squeeze=False, sharey=True, width_ratios=[2, 1][: len(panels)])

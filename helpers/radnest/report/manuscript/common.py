@@ -67,7 +67,9 @@ def describe_net_benefit(curves: pd.DataFrame | None) -> str:
     stretch_of_row = (~helps).cumsum()[helps]  # Thresholds that follow one another share a number.
     longest: list[float] = []
     if helps.any():
-        longest = list(rows.loc[stretch_of_row.index[stretch_of_row == stretch_of_row.mode()[0]], "threshold"])
+        longest = list(
+            rows.loc[stretch_of_row.index[stretch_of_row == stretch_of_row.mode()[0]], "threshold"]
+        )
     if len(longest) < _FEWEST_USEFUL_THRESHOLDS:
         longest = []
     return _PROSE.write("net_benefit", patients=patients, thresholds=longest)

@@ -20,7 +20,7 @@ from radnest.report.external import ExternalValidation, describe_left_out, exter
 from radnest.report.figures.diagrams import flow_figure
 from radnest.report.manuscript import common
 from radnest.report.manuscript.displays import Displays
-from radnest.report.methods.checklists import checklists_of_a_validation
+from radnest.report.methods.checklists import checklists_of_a_validation, describe_checklists
 from radnest.report.methods.images import image_methods
 from radnest.report.methods.outcome import outcome_methods
 from radnest.report.plain_words import plain_sentences
@@ -67,7 +67,7 @@ def external_report(validation: ExternalValidation) -> Report:
     sections = [
         *common.abstract(abstract, key_points, ["prediction model", "external validation"]),
         common.introduction(write("aim")),
-        _methods(validation, write("design")),
+        _methods(validation, f"{write('design')} {describe_checklists(displays.labels)}"),
         Section("Results", shown),
         common.discussion(write("findings"), _limitations(validation), write("abstract_conclusion")),
     ]
@@ -103,7 +103,9 @@ def _methods(validation: ExternalValidation, design: str) -> Section:
         Paragraph(f"{outcome} {_PROSE.write('outcome_to_add')}", lead="Outcome."),
     ]
     if validation.with_scans:
-        blocks.append(Paragraph(_PROSE.write("images", measuring=image_methods(model.protocol)), lead="Images."))
+        blocks.append(
+            Paragraph(_PROSE.write("images", measuring=image_methods(model.protocol)), lead="Images.")
+        )
     elif any(map(image_group, model.predictor.columns)):
         blocks.append(Paragraph(_PROSE.write("features_from_a_table"), lead="Images."))
     statistics = validation.parts.prose.write(
@@ -156,4 +158,6 @@ def _patients(validation: ExternalValidation) -> ReportTable:
             size = validation.predictors[name].abs().quantile(0.75)
             in_own_study[readable_name(name)] = quantity(medians[name, None], size)
     table["Median in the model's development set"] = table["Characteristic"].map(in_own_study).fillna(DASH)
-    return ReportTable("table_patients", "The model's main predictors in the new cohort", table, _PROSE.write("note"))
+    return ReportTable(
+        "table_patients", "The model's main predictors in the new cohort", table, _PROSE.write("note")
+    )

@@ -58,7 +58,9 @@ class Draft:
     def measures(self) -> dict[str, pd.Series]:
         """The final model's rows of performance.csv, by split."""
         performance = self.evidence.table("performance")
-        return {row["split"]: row for _, row in performance[performance["classifier"] == FINAL_MODEL].iterrows()}
+        return {
+            row["split"]: row for _, row in performance[performance["classifier"] == FINAL_MODEL].iterrows()
+        }
 
     @cached_property
     def small(self) -> pd.Series | None:
@@ -73,11 +75,11 @@ class Draft:
         comparisons = self.evidence.table("comparisons")
         return [row for _, row in comparisons.iterrows() if row["split"] == self.validation.deciding.split]
 
-    def summary_of(self, *names: str) -> str:
+    def summary_of(self, *names: str, cited: bool = True) -> str:
         """Give the summary of the section with the first of these tables or figures, citing them all."""
         for section in self.results:
             if any(getattr(block, "name", "") == names[0] for block in section.blocks):
-                return self.displays.citing(section.summary, *names)
+                return self.displays.citing(section.summary, *names) if cited else section.summary
         return ""
 
     def write(self, passage: str) -> str:
@@ -114,7 +116,9 @@ def study_manuscript(draft: Draft) -> Document:
         *common.abstract(abstract, [*key_points, draft.write("point_on_validation")], keywords),
         common.introduction(draft.write("aim")),
         main_methods(draft.evidence, draft.results, draft.displays),
-        Section("Results", [*_patients(draft), *_performance(draft), *_predictors(draft), *_small_model(draft)]),
+        Section(
+            "Results", [*_patients(draft), *_performance(draft), *_predictors(draft), *_small_model(draft)]
+        ),
         common.discussion(draft.write("findings"), _limitations(draft), draft.write("conclusion")),
     ]
     return common.manuscript(draft.write("title"), sections)
@@ -155,7 +159,9 @@ def _performance(draft: Draft) -> list[Block]:
     )
     blocks += _paragraph("Dependence on the outline", draft.summary_of("robustness", "table_robustness"))
     blocks += _paragraph(
-        "Subgroups and confounding", draft.summary_of("table_subgroups"), draft.summary_of("table_confounding")
+        "Subgroups and confounding",
+        draft.summary_of("table_subgroups"),
+        draft.summary_of("table_confounding"),
     )
     return blocks
 
@@ -176,7 +182,12 @@ def _small_model(draft: Draft) -> list[Block]:
         blocks = _paragraph("Regression", draft.write("regression"))
     else:
         opening = displays.citing(draft.write("small_model"), "table_small_model", "small_nomogram")
-        blocks = _paragraph("Small model", opening, draft.summary_of("table_small_measures"))
+        blocks = _paragraph(
+            "Small model",
+            opening,
+            draft.summary_of("table_small_measures", cited=False),
+            draft.write("small_measures"),
+        )
     return blocks + displays.shown("table_small_model", "table_odds_together", "small_nomogram", "nomogram")
 
 
@@ -185,7 +196,8 @@ def _limitations(draft: Draft) -> list[Block]:
     evidence = draft.evidence
     cautions = []
     for section in draft.results:
-        cautions += section.cautions
+        if "sample_size" not in section.numbers:  # The passage on size says that with its figures.
+            cautions += section.cautions
     dose_caveat = DOSE_CAVEAT if any(map(is_dose, evidence.data.features)) else ""
     blocks = _paragraph(
         "Limitations",

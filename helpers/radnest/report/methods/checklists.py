@@ -41,6 +41,11 @@ def checklists_of_a_validation(with_scans: bool) -> Section:
     return _checklists(answers)
 
 
+def describe_checklists(labels: Mapping[str, str]) -> str:
+    """Give the manuscript's sentence on where the checklists are."""
+    return _PROSE.write("where", labels=labels)
+
+
 def _checklists(answers: Mapping[str, Answer]) -> Section:
     tripod = _fill_in("TRIPOD+AI", answers)
     metrics = _fill_in("METRICS", answers)

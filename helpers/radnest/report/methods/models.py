@@ -42,15 +42,15 @@ def clinical_selection_of(model: NamedModel) -> str | None:
 
 def final_model_methods(evidence: Evidence, citation_of_settings: str) -> str:
     """Write the manuscript's paragraph on what the final model is, and how its scores become predictions."""
-    learners = learners_run(evidence)
+    learners = [learner for learner in learners_in(evidence.models.final_parts) if learner.features]
     return _PROSE.write(
         "final_model",
         evidence=evidence,
         parts=REPORT_PARTS[evidence.outcome_kind.name],
         is_blend=len(evidence.models.final_options[0]) > 1,
-        uses_votes=any(learner.votes for learner in learners_in(evidence.models.final_parts)),
+        uses_votes=any(learner.votes for learner in learners),
         balancing=_describe_balancing(evidence, learners),
-        was_tuned=any(len(learner.candidates) > 1 for learner in learners_in(evidence.models.final_parts)),
+        was_tuned=any(len(learner.candidates) > 1 for learner in learners),
         citation_of_settings=citation_of_settings,
     )
 
@@ -65,6 +65,7 @@ def model_methods(evidence: Evidence, learners: Sequence[Learner]) -> str:
         named=[_describe_named_model(evidence, model) for model in evidence.models.named.values()],
         classifiers=[classifier for classifier in CLASSIFIERS.values() if classifier in classifiers],
         libraries=_library_versions(classifiers),
+        balancing=_describe_balancing(evidence, evidence.models.table_2) if evidence.models.table_2 else "",
         has_pruned_trees=any(classifier.is_pruned for classifier in classifiers),
         was_tuned=any(len(learner.candidates) > 1 for learner in learners),
     )

@@ -18,6 +18,7 @@ from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable
 from radnest.report.evidence import Evidence
 from radnest.report.figures.diagrams import steps_figure
 from radnest.report.manuscript.displays import Displays
+from radnest.report.methods.checklists import describe_checklists
 from radnest.report.methods.images import image_methods, modalities_measured
 from radnest.report.methods.learning import further_learning_methods, statistics_methods, validation_methods
 from radnest.report.methods.models import final_model_methods
@@ -49,9 +50,10 @@ _SETTINGS_IN_THE_TEXT = (
 
 def main_methods(evidence: Evidence, results: Sequence[Section], displays: Displays) -> Section:
     """Write the manuscript's Methods. Some sections of results add a paragraph, before the statistics."""
+    design = f"{_PROSE.write('design', displays=displays)} {describe_checklists(displays.labels)}"
     outcome = outcome_methods(evidence.protocol, evidence.outcome_kind)
     blocks: list[Block] = [
-        Paragraph(_PROSE.write("design", displays=displays), lead="Design and patients."),
+        Paragraph(design, lead="Design and patients."),
         *displays.shown("pipeline"),
         Paragraph(f"{outcome} {_PROSE.write('outcome_to_add')}", lead="Outcome."),
         *_images(evidence),
@@ -95,7 +97,12 @@ def _diagram_of_steps(evidence: Evidence) -> Picture:
     if evidence.has_test_set:
         steps.append(["Test set put aside", evidence.describe_size(evidence.ids_in("test"))])
     if "steadying" in evidence.steps_run:
-        steps.append(["Outlines of development patients perturbed", "To train the models, and to test their steadiness"])
+        steps.append(
+            [
+                "Outlines of development patients perturbed",
+                "To train the models, and to test their steadiness",
+            ]
+        )
     steps.append(nested_validation)
     steps.append(["Final model fixed", "The same steps on the whole development set"])
     if evidence.has_test_set:

@@ -26,7 +26,9 @@ def baselines(evidence: Evidence) -> Section:
     title = "Performance of the final model"
     if len(simpler):
         title += " and of the simpler models"
-    table = ReportTable("table_baselines", title, _lay_out(evidence, models), note, grouped_by=("Validation",))
+    table = ReportTable(
+        "table_baselines", title, _lay_out(evidence, models), note, grouped_by=("Validation",)
+    )
     blocks: list[Block] = [table, *map(Paragraph, _explain_absences(evidence))]
     if simpler.empty:
         return Section(_TITLE, blocks, cautions=["The model was not compared with a simpler one."])

@@ -81,7 +81,9 @@ def confounding(evidence: Evidence) -> Section:
     ]
     if unchecked:
         blocks.append(Paragraph(_PROSE.write("not_checked", factors=unchecked)))
-    answer = Answer("Draft", f"Supplement: {_TITLE}. It covers {listing(checked)}; name any other confounder.")
+    answer = Answer(
+        "Draft", f"Supplement: {_TITLE}. It covers {listing(checked)}; name any other confounder."
+    )
     return Section(
         _TITLE,
         blocks,

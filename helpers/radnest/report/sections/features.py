@@ -32,7 +32,10 @@ def features(evidence: Evidence) -> Section:
         unshown=("Column",),
     )
     caption = _PROSE.write("beeswarm_caption", evidence=evidence)
-    blocks: list[Block] = [table, *saved_picture(evidence, "beeswarm", "SHAP values of the final model", caption)]
+    blocks: list[Block] = [
+        table,
+        *saved_picture(evidence, "beeswarm", "SHAP values of the final model", caption),
+    ]
 
     ranking = _PROSE.write(
         "other_ranking",
@@ -41,7 +44,9 @@ def features(evidence: Evidence) -> Section:
         shared=int(leading["Column"].isin(importance.head(_STABLE_SHOWN)["feature"]).sum()),
     )
     blocks += [Paragraph(ranking), *_stability(evidence, importance)]
-    summary = _PROSE.write("summary", evidence=evidence, named=leading.head(_LEADING_NAMED).to_dict("records"))
+    summary = _PROSE.write(
+        "summary", evidence=evidence, named=leading.head(_LEADING_NAMED).to_dict("records")
+    )
     return Section("Stability of the selection", blocks, summary=summary)
 
 

@@ -34,7 +34,9 @@ def subgroups(evidence: Evidence) -> Section | None:
     note = _PROSE.write("note", evidence=evidence)
     title = "The final model by subgroup"
     table = ReportTable("table_subgroups", title, _lay_out(numbers, kind), note, grouped_by=("Validation",))
-    judged = numbers[(numbers["split"] == "nested") & (numbers["subgroup"] != "All")].dropna(subset=kind.measure)
+    judged = numbers[(numbers["split"] == "nested") & (numbers["subgroup"] != "All")].dropna(
+        subset=kind.measure
+    )
     factors = list(dict.fromkeys(name.rpartition(": ")[0] for name in groups))
     return Section(
         "Subgroups",

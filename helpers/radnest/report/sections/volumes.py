@@ -21,6 +21,8 @@ def volumes(evidence: Evidence) -> Section | None:
         return None
     counts = {split: rano_counts(scans) for split, scans in by_set.items() if len(scans)}
     caption = _PROSE.write("caption", counts=counts)
-    picture = Picture.of("volumes", _TITLE, caption, volumes_figure(by_set["development"]), evidence.synthetic)
+    picture = Picture.of(
+        "volumes", _TITLE, caption, volumes_figure(by_set["development"]), evidence.synthetic
+    )
     numbers = pd.concat(counts, names=["split", "rano_class"]).reset_index(name="n")
     return Section(_TITLE, [picture], {"rano": numbers}, summary=_PROSE.write("summary", counts=counts))

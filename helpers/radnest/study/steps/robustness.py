@@ -50,7 +50,9 @@ class OtherOutlines:
 
     def with_dice(self, table: pd.DataFrame) -> pd.DataFrame:
         """Add each outline's overlap to a table that begins with the columns `id` and `outline`."""
-        dice = [self.dice[number - 1][name] for name, number in zip(table["id"], table["outline"], strict=True)]
+        dice = [
+            self.dice[number - 1][name] for name, number in zip(table["id"], table["outline"], strict=True)
+        ]
         return table.assign(dice=dice)[["id", "outline", "dice", *table.columns[2:]]]
 
 

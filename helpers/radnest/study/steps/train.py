@@ -248,7 +248,9 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
     files[MODEL_FILE] = model.to_bytes()
     if evaluation.small and nested.models.small:
         _, its_steadiness = steadiness_of(nested, [[nested.models.small]], training.outlines)
-        small = freeze_model(evaluation.small, its_steadiness, training.development, training.everyone, patients)
+        small = freeze_model(
+            evaluation.small, its_steadiness, training.development, training.everyone, patients
+        )
         files[SMALL_MODEL_FILE] = small.to_bytes()
 
     kind = model.card.outcome_kind

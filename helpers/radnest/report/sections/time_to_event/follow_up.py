@@ -42,7 +42,9 @@ def time_to_the_event(evidence: Evidence) -> Section:
         sentences.append(_PROSE.write("summary", kind=kind, name=name, y=y, **figures))
 
     sets = [evidence.describe_set(name) for name in names]
-    caption = _PROSE.write("caption", kind=kind, sets=sets, has_repeated_patients=evidence.has_repeated_patients)
+    caption = _PROSE.write(
+        "caption", kind=kind, sets=sets, has_repeated_patients=evidence.has_repeated_patients
+    )
     picture = Picture.of("kaplan_meier", _TITLE, caption, event_free_figure(panels, kind), evidence.synthetic)
 
     risks = {"Months": list(map(str, _ROUND_MONTHS))}

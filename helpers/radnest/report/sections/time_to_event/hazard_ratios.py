@@ -44,7 +44,9 @@ def hazard_ratios(evidence: Evidence) -> Section:
         cautions.append(_PROSE.write("drifts", p=p_value(numbers.at[0, "p_proportional"])))
     words = {"kind": evidence.outcome_kind, "is_clustered": evidence.has_repeated_patients}
     note = _PROSE.write("note", **words)
-    blocks: list[Block] = [ReportTable("table_hazard_ratios", "Each predictor alone", _lay_out(numbers), note)]
+    blocks: list[Block] = [
+        ReportTable("table_hazard_ratios", "Each predictor alone", _lay_out(numbers), note)
+    ]
     methods = [Paragraph(_PROSE.write("methods", **words), lead="Hazard ratios.")]
     return Section(_TITLE, blocks, {"hazard_ratios": numbers}, cautions, methods)
 
