@@ -10,6 +10,8 @@ from radnest.columns import record_columns
 from radnest.learning.dataset import Dataset
 from radnest.learning.validation.nested import plan_tasks, run_task
 from radnest.learning.validation.reruns import plan_reruns
+from radnest.outcomes.measurement.kind import MeasuredOutcome
+from radnest.outcomes.time_to_event.kind import TimeToEvent
 from radnest.packing import pack, unpack
 from radnest.protocol.files import load_preset
 
@@ -83,3 +85,15 @@ def train(development, protocol):
     tasks = plan_tasks(development, protocol)
     jobs = {task.name: partial(run_task, task, development, protocol) for task in tasks}
     return {name: unpack(pack(job())) for name, job in (jobs | plan_reruns(development, protocol)).items()}
+
+
+def of_kind(data, name):
+    """The same rows with another kind of outcome, which follows from the yes or no."""
+    noise = np.random.default_rng(len(data)).normal(size=len(data))
+    if name == "time":
+        months = np.exp(3.5 - 1.5 * data.outcome + 0.4 * noise)
+        outcome = pd.DataFrame({"outcome": (months < 40).astype(int), "months": months.clip(upper=40)})
+        return replace(data, outcome=outcome, outcome_kind=TimeToEvent(horizon=12))
+    if name == "measurement":
+        return replace(data, outcome=20 * data.outcome + 5 * noise, outcome_kind=MeasuredOutcome())
+    return data

@@ -145,7 +145,9 @@ def test_the_cut_off_keeps_its_specificity_in_the_inner_folds():
 def test_early_stopping_keeps_few_trees_on_noise_and_more_on_a_signal():
     design = {"classifier": "xgboost", "selection": "none", "early_stopping": True}
     design["candidates"] = [{"trees": 60, "learning_rate": 0.1, "max_depth": 2}]
-    protocol = quick(classifiers=[], baselines=False, named={"boost": design}, delivered="boost")
+    protocol = quick(
+        classifiers=[], baselines=False, small_model=False, named={"boost": design}, delivered="boost"
+    )
 
     def trees(effect):
         data = synthetic(120, effect=effect)

@@ -119,7 +119,7 @@ def training_with_lesions_and_sites(folder):
 
 def training_from_scans(folder):
     fewer = {"model.classifiers": ["logistic"], "model.feature_sets": ["all"], "validation.repeats": 1}
-    changes = FEW_FOLDS | fewer | {"split.test_share": 0.25, "robustness.patients": 10}
+    changes = FEW_FOLDS | fewer | {"split.test_share": 0.25, "robustness.patients": 10, "model.steadiness": 0}
     study = study_of(folder, write_scans(folder / "scans", 40), "recommended", changes)
     study.add_scans(folder / "scans")
     study.run("explain")

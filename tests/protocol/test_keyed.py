@@ -29,3 +29,15 @@ def test_a_setting_of_the_first_format_counts_even_at_its_default():
     assert keyed_settings(Protocol())["extraction"]["bin_width"] == Protocol().extraction.bin_width
     for preset in preset_names():
         assert keyed_settings(load_preset(preset)) == json.loads(keyed_json(load_preset(preset)))
+
+
+def test_a_protocol_that_an_earlier_release_wrote_keeps_its_meaning_and_its_key():
+    written = Protocol().model_dump(mode="json")
+    del written["model"]["steadiness"], written["model"]["small_model"]
+    stored = Protocol.from_settings(written)
+    assert (stored.model.steadiness, stored.model.small_model) == (0, False)
+    assert not {"steadiness", "small_model"} & set(keyed_settings(stored)["model"])
+
+    by_hand = Protocol.from_settings({"model": {"baselines": False}})
+    assert by_hand.model.steadiness > 0 and by_hand.model.small_model
+    assert {"steadiness", "small_model"} <= set(keyed_settings(by_hand)["model"])

@@ -13,7 +13,7 @@ SUPPLIED = Protocol().changed({"table.outcome": "grew"})
     "label", ["{{ 7 * 7 }}", "{% if x %}", "{# x #}", "<b>grew</b> & 'x'", "two  spaces"]
 )
 def test_what_a_user_wrote_stays_as_it_is(label):
-    expected = f"The outcome was supplied in the sheet: “{label}” (the event) against “no”."
+    expected = f"The outcome was recorded as “{label}” (the event) against “no”."
     assert OUTCOME.write("yes_no", kind=YesNo(("no", label)), protocol=SUPPLIED) == expected
 
 

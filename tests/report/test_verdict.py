@@ -63,4 +63,4 @@ def test_a_category_is_named_even_if_only_the_outer_folds_models_used_it():
     card = SimpleNamespace(outcome_kind=YesNo(), validation=SimpleNamespace(beats_chance=True))
     table = pd.DataFrame({"feature": ["sex"], "direction": 0.9, "stability": 1.0})
     model = SimpleNamespace(card=card, protocol=load_preset("recommended"))
-    assert "Sex: “male” points to" in describe_leading_features(table, table, model, synthetic())[0]
+    assert "Sex: “male” points to" in describe_leading_features(table, model, synthetic())[0]

@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 
 from radnest.model.frozen import load_model
+from radnest.model.steadiness import Steadiness
 from radnest.report.verdict_card import verdict_card
 from tests.report import studies
 
 
-def card(low=0.7, volume=(0.6, 0.2, 0.1), needed=50, changed=0, warnings=()):
+def card(low=0.7, volume=(0.6, 0.2, 0.1), needed=50, changed=0, warnings=(), icc=0.95, small=None):
     """`volume` is that model's AUC, the lead over it, and the lower end of the lead's interval."""
     model = load_model(studies.bare().folder.path)
     validation = model.card.validation
@@ -22,9 +23,12 @@ def card(low=0.7, volume=(0.6, 0.2, 0.1), needed=50, changed=0, warnings=()):
         columns=["split", "against", "auc_other", "difference", "difference_low"],
     )
     sizes = pd.DataFrame({"standard": ["A", "A"], "patients": 100, "needed": [needed, 5000]})
-    probabilities = [0.0] * changed + [1.0] * (10 - changed)
-    outlines = pd.DataFrame({"probability_as_drawn": 1.0, "probability": probabilities})
-    return verdict_card(model, comparisons, sizes, outlines)
+    moves = {"icc": icc, "icc_low": 0, "icc_high": 1, "median_move": 0.01, "largest_move": 0.1}
+    steadiness = Steadiness(by_reader=False, tumours=10, outlines=10, changed=changed, **moves)
+    if small:
+        columns = ["split", "predictors", "auc", "difference_low", "difference_high"]
+        small = pd.DataFrame([("nested", 3, *small)], columns=columns)
+    return verdict_card(model.with_steadiness(steadiness), comparisons, sizes, small)
 
 
 def test_it_is_green_only_if_every_test_is_passed():
@@ -48,6 +52,12 @@ def test_it_is_green_only_if_every_test_is_passed():
         ({"volume": (0.75, 0.05, -0.02)}, "doubt", "not shown to be better than tumour volume alone"),
         ({"volume": (0.75, 0.05, float("nan"))}, "doubt", "not shown to beat a simpler one"),
         ({"needed": 101}, "doubt", "100 patients, where at least 101 are needed"),
+        ({"icc": 0.79}, "doubt", "depend on who draws the outline"),
+        (
+            {"small": (0.9, -0.2, -0.01)},
+            "doubt",
+            "The small model (AUC 0.90), which can be worked by hand, did",
+        ),
         ({"changed": 3}, "doubt", "in 30% of the tries"),
         ({"warnings": ["'coverage' may be a leak."]}, "doubt", "'coverage' may be a leak."),
         ({"warnings": ["'coverage' may be a leak."]}, "doubt", "a suspect predictor may be the reason"),
@@ -74,3 +84,9 @@ def test_a_test_that_the_study_gives_no_means_for_is_absent():
     model = load_model(studies.bare().folder.path)
     bare = verdict_card(model, pd.DataFrame(columns=["split"]), None, None)
     assert [(check.title, check.grade) for check in bare.checks] == [("Better than chance", "problem")]
+
+
+def test_a_small_model_that_may_do_as_well_is_named_but_is_no_fault():
+    tied = card(small=(0.78, -0.05, 0.09))
+    (check,) = [check for check in tied.checks if "small model of 3 predictors" in check.title]
+    assert (tied.grade, check.grade) == ("good", "note") and check.answer.startswith("not shown")

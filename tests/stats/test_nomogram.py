@@ -27,8 +27,8 @@ def test_the_nomogram_matches_rms(frame, binary, from_r):
     nomogram = nomogram_of(fit_odds_ratios(frame, binary["y"]), marks)
     for name in frame:
         assert list(nomogram.scales[name]) == pytest.approx(expected[name]["points"])
-    assert nomogram.points_per_log_odds == pytest.approx(expected["points_per_unit_lp"])
-    assert nomogram.log_odds_at_zero == pytest.approx(expected["lp_at_zero_points"])
+    assert nomogram.points_per_unit == pytest.approx(expected["points_per_unit_lp"])
+    assert nomogram.at_zero == pytest.approx(expected["lp_at_zero_points"])
     assert nomogram.total(np.array(expected["risk"])) == pytest.approx(expected["total_points"], abs=0.01)
 
 
@@ -37,7 +37,7 @@ def test_every_patients_points_give_the_models_probability(frame, binary):
     nomogram = nomogram_of(
         fit_odds_ratios(worded, binary["y"]), {name: round_marks(frame[name].to_numpy()) for name in frame}
     )
-    risks = [nomogram.risk(sum(nomogram.points(row).values())) for row in worded.to_dict("records")]
+    risks = [nomogram.prediction(sum(nomogram.points(row).values())) for row in worded.to_dict("records")]
     assert risks == pytest.approx(sm.Logit(binary["y"], sm.add_constant(frame)).fit(disp=0).predict())
     for change in ({"age": 200}, {"sex": "unknown"}):
         with pytest.raises(InputError, match=next(iter(change))):

@@ -103,7 +103,7 @@ def test_a_preset_gives_its_papers_outputs_and_says_what_ran(preset, tmp_path, r
         )
         for name in out_of_fold:
             patients = patients[patients[name].between(*drawn.scales[name].index[[0, -1]])]
-        risks = [drawn.risk(sum(drawn.points(row).values())) for row in patients.to_dict("records")]
+        risks = [drawn.prediction(sum(drawn.points(row).values())) for row in patients.to_dict("records")]
         assert len(risks) > 15 and {"oedema", "cleft"} <= set(drawn.scales)
         assert risks == pytest.approx(list(patients["probability"]), abs=1e-9)
 

@@ -17,8 +17,8 @@ DATA = synthetic()
 
 def test_tasks_cover_every_fold_of_every_feature_set():
     tasks = plan_tasks(DATA, Protocol())
-    assert len({task.name for task in tasks}) == len(tasks) == 6 * 16
-    assert (sum(task.fold.held_out for task in tasks) == 6 * 3).all()
+    assert len({task.name for task in tasks}) == len(tasks) == 7 * 16
+    assert (sum(task.fold.held_out for task in tasks) == 7 * 3).all()
 
 
 def test_held_out_rows_do_not_touch_what_a_fold_learns(monkeypatch):

@@ -9,7 +9,9 @@ from tests.learning.studies import synthetic
 
 def test_votes_shift_a_ridges_prior_variance_without_adding_to_it():
     data = synthetic(width=30)
-    training = TrainingSet(data.features, data.y, data.patients, Protocol(), 0, data.records)
+    training = TrainingSet(
+        data.features, data.y, data.patients, Protocol(), 0, data.records, data.outcome_kind
+    )
     encoder, sample = training.prepare(Learner(classifier="ridge", selection="weighted"))
     variances, votes = sample.x.var(axis=0), training.votes.votes
     assert encoder.columns[variances.argmax()] == "image0"

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from radnest.report.document.parts import Paragraph, Section
+from radnest.report.document.parts import Section
+from radnest.report.manuscript.displays import Displays
 from radnest.report.methods import section as methods_module
+from radnest.report.methods.checklists import checklists_of_a_study
 from tests.report import studies
 from tests.report.studies import words_of
 
@@ -18,14 +20,16 @@ def evidence():
 
 
 @pytest.fixture
-def methods(evidence, monkeypatch):
+def methods(evidence):
     """The running text alone, as if the study had measured scans."""
-    monkeypatch.setattr(methods_module, "_diagram_of_steps", lambda evidence: Paragraph(""))
     card = evidence.model.card.model_copy(update={"from_scans": True})
 
     def written(changes):
         model = replace(evidence.model, card=card, protocol=evidence.protocol.changed(changes))
-        blocks = methods_module.methods(replace(evidence, model=model), []).blocks
+        changed = replace(evidence, model=model)
+        further = methods_module.further_methods(changed, [])
+        displays = Displays.parted([further, checklists_of_a_study(changed, [])], ["pipeline"])
+        blocks = methods_module.main_methods(changed, [], displays).blocks + further.blocks
         return words_of(
             Section("", [block for block in blocks if getattr(block, "name", "") != "table_settings"])
         )
@@ -57,7 +61,9 @@ def test_a_changed_setting_changes_the_methods(methods, key, value, words):
 def test_a_setting_without_a_sentence_is_listed_but_names_from_the_files_are_not(evidence):
     protocol = evidence.protocol.changed({"preparation.padding": 9, "scans.structure": ["GTV Mrs Smith"]})
     text = words_of(
-        methods_module.methods(replace(evidence, model=replace(evidence.model, protocol=protocol)), [])
+        methods_module.further_methods(
+            replace(evidence, model=replace(evidence.model, protocol=protocol)), []
+        )
     )
     assert "preparation.padding,9,5" in text
     assert "Smith" not in text

@@ -64,8 +64,9 @@ def test_a_sound_model_raises_no_caution_and_its_odds_ratio_matches_statsmodels(
     assert not confounding(evidence).cautions
     score = leaning(evidence, 1.5, 3)
     row = confounding(predicting(evidence, score)).numbers["confounding"].set_index("factor").loc["site"]
-    z = logit(expit(score)) / score.std(ddof=0)
-    design = pd.get_dummies(evidence.rows.site).astype(float).assign(z=z)
-    fitted = sm.Logit(evidence.rows.outcome, design).fit(disp=False)
+    rows = evidence.rows[evidence.rows.split == "development"]
+    z = logit(expit(score[rows.index])) / score[rows.index].std(ddof=0)
+    design = pd.get_dummies(rows.site).astype(float).assign(z=z)
+    fitted = sm.Logit(rows.outcome, design).fit(disp=False)
     assert row.adjusted == pytest.approx(np.exp(fitted.params.z))
     assert row.adjusted_low == pytest.approx(np.exp(fitted.params.z - 1.25 * 1.959964 * fitted.bse.z))

@@ -98,7 +98,7 @@ class NestedResults:
 
     @property
     def steps_run(self) -> frozenset[str]:
-        """Of `icc`, `combat` and `steadying`, which a study may have to skip, those that the final fit had."""
+        """Of `icc`, `combat` and `steadying`, which a study may skip, those that the final fit had."""
         final = self.task(self.final_fit, self.models.widest)
         steps = set()
         if final["fragile"] is not None:

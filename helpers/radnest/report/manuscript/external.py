@@ -4,6 +4,7 @@ import pandas as pd
 
 from radnest.columns import image_group, readable_name
 from radnest.errors import counted
+from radnest.fitted.encoder import Term
 from radnest.learning.dataset import number_patients
 from radnest.model.prediction import RESEARCH_ONLY
 from radnest.report.document.parts import (
@@ -140,11 +141,11 @@ def _flow(validation: ExternalValidation) -> Picture:
 
 
 def _patients(validation: ExternalValidation) -> ReportTable:
-    """Describe the clinical predictors and the leading features, beside their medians in the model's study."""
+    """Describe the clinical predictors and the leading features, beside the model's own medians."""
     model = validation.model
     names = sorted(model.card.applicability.key_columns, key=lambda name: bool(image_group(name)))
     names = [name for name in names if name not in validation.absent_columns][:_MOST_PREDICTORS]
-    medians = {}
+    medians: dict[Term, float] = {}
     for member in model.predictor.members:
         medians.update(zip(member.encoder.terms, member.encoder.fill, strict=True))
 

@@ -1,4 +1,4 @@
-"""The Methods of the manuscript and of the supplement, written from the protocol and the record of what ran."""
+"""The Methods of the manuscript and of the supplement, written from the record of what ran."""
 
 import math
 import platform

@@ -1,4 +1,4 @@
-"""Which features matter. The account is the final model's; the main paper's Table 3 is explained beside it."""
+"""Which features matter. The account is the final model's, with the main paper's Table 3 beside it."""
 
 import pandas as pd
 

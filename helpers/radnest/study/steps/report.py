@@ -57,8 +57,8 @@ def publish(training: StudyTraining, workers: Workers) -> list[str]:
     report = study_report(gather_evidence(training, workers))
     findings = [
         *report.cautions,
-        "The report is report.html. For editing, the manuscript is report.docx and its supplement is "
-        "supplement.docx. The tables are also in results/tables.xlsx.",
+        "The report is report.html, and for editing report.docx (the manuscript) and supplement.docx. "
+        "Its tables are in results/tables.xlsx.",
     ]
     return training.patients.folder.publish("report", key(training), report_files(report), findings)
 

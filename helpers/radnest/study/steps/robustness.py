@@ -1,6 +1,6 @@
 """This module finds out how features and predictions change when a tumour is outlined differently.
 
-Models are judged on a second reader's outlines, if there are enough of those, and otherwise on perturbed ones.
+Models are judged on a second reader's outlines, if there are enough, and otherwise on perturbed ones.
 They are only ever steadied against perturbed ones. Either way only development patients take part.
 """
 

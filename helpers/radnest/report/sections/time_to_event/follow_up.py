@@ -50,7 +50,7 @@ def time_to_the_event(evidence: Evidence) -> Section:
     risks = {"Months": list(map(str, _ROUND_MONTHS))}
     for title, curves in panels.items():
         risks[title] = _risks_in_words(curves.curves[ALL_PATIENTS])
-    note = "With 95% intervals, and the number still at risk. A dash means that nobody was followed for that long."
+    note = "With 95% intervals, and the number still at risk. A dash means that follow-up was shorter."
     table = ReportTable("table_risks", f"Observed risk of “{kind.target}”", pd.DataFrame(risks), note)
     unrounded = {"kaplan_meier": pd.concat(numbers, names=["split", "months"]).reset_index()}
     return Section(_TITLE, [picture, table], unrounded, summary=" ".join(sentences))

@@ -48,7 +48,7 @@ def hazard_ratios(evidence: Evidence) -> Section:
         ReportTable("table_hazard_ratios", "Each predictor alone", _lay_out(numbers), note)
     ]
     methods = [Paragraph(_PROSE.write("methods", **words), lead="Hazard ratios.")]
-    return Section(_TITLE, blocks, {"hazard_ratios": numbers}, cautions, methods)
+    return Section(_TITLE, blocks, {"hazard_ratios": numbers}, cautions, methods=methods)
 
 
 def _fit_alone(predictor: pd.DataFrame, y: np.ndarray, patients: np.ndarray) -> list[dict]:
