@@ -12,10 +12,12 @@ import pandas as pd
 from bs4 import BeautifulSoup
 
 from radnest.cohort.writing import read_csv_text
+from radnest.protocol import Protocol
 from radnest.study.parallel import Workers
 from radnest.study.steps.report import gather_evidence
 from radnest.study.steps.train import StudyTraining
 from radnest.study.study import Study
+from tests.pinned.cases import write_scans
 
 QUIET = Workers(jobs=1, say=lambda sentence: None)
 HTML_HEADER, FORMULA_HEADER, HTML_OUTCOME = "<script>alert(1)</script>", "=1+1", "<b>grew</b> & $x$"
@@ -55,13 +57,15 @@ def sheet(rows=110, seed=0, prefix="Zq"):
     )
 
 
-def _run(table, changes, excluded=None, credit=""):
+def _run(table, changes, excluded=None, credit="", scans=None):
     folder = Path(tempfile.mkdtemp())
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     table.to_csv(folder / "sheet.csv", index=False)
     study = Study(folder / "study", QUIET)
     study.set(QUICK | changes)
     study.use_table(folder / "sheet.csv")
+    if scans:
+        study.add_scans(scans)
     study.inputs = study.inputs.but(excluded=excluded or {}, credit=credit)
     study.run()
     return study
@@ -96,6 +100,47 @@ def bare():
 
 
 @cache
+def timed():
+    """The same patients with a time to an event, a competing event, a grade, and a category with gaps."""
+    table = sheet(220)
+    random = np.random.default_rng(2)
+    table["site of origin"] = random.choice(["falx", "base", "convexity", None], 220)
+    table["grade"] = random.integers(1, 4, 220)
+    table["original_firstorder_Energy"] = random.lognormal(20, 0.6, 220)
+    risk = table["original_firstorder_Skewness"] + 1.5 * (table["site of origin"] == "base") + table["grade"]
+    risk += np.log(table["original_firstorder_Energy"])
+    ends = [random.uniform(6, 70, 220), random.exponential(40 * np.exp(risk.mean() - risk)), np.full(220, 50)]
+    table["status"] = np.array(["no", "yes", "died"])[np.argmin(ends, axis=0)]
+    table["time (months)"] = np.ceil(np.min(ends, axis=0))
+    outcome = {"table.outcome": "status", "table.time": "time (months)", "table.competing": "died"}
+    predictors = {"table.predictors": ["site of origin", "grade"], "split.test_share": 0.3}
+    return _run(table.drop(columns=HTML_OUTCOME), outcome | predictors | _usual_blend())
+
+
+@cache
+def measured():
+    """The same patients with a measured outcome, which follows the dose."""
+    table = sheet().drop(columns=HTML_OUTCOME)
+    noise = np.random.default_rng(3).normal(0, 8, len(table))
+    dose = table["margin_dose_per_fraction_gy"]
+    table["change (%)"] = (9 * table["original_firstorder_Skewness"] - 6 * dose + noise).round(1)
+    return _run(table, {"table.outcome": "change (%)"} | _usual_blend())
+
+
+@cache
+def scanned():
+    """Forty small scans, without a test set."""
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    changes = {"table.outcome": "y", "robustness.patients": 12, "split.test_share": 0}
+    return _run(write_scans(folder, 40), changes, scans=folder)
+
+
+def _usual_blend():
+    return {"model.blend": Protocol().flat()["model.blend"]}
+
+
+@cache
 def evidence_of(study):
     return gather_evidence(StudyTraining(study.patients()), QUIET)
 
@@ -110,8 +155,8 @@ def page(folder):
     return BeautifulSoup((folder / "report.html").read_text(encoding="utf-8"), "html.parser")
 
 
-def word(folder):
-    return docx.Document(str(folder / "report.docx"))
+def word(folder, name="report"):
+    return docx.Document(str(folder / f"{name}.docx"))
 
 
 def plain(text):

@@ -15,6 +15,7 @@ from scipy.stats import mannwhitneyu
 from sklearn.metrics import roc_auc_score
 
 from radnest.columns import DOSE_CAVEAT
+from radnest.model.frozen import load_model
 from radnest.report import contents
 from radnest.report.document.parts import Answer, Paragraph, ReportTable, Section
 from radnest.study.study import Study
@@ -61,7 +62,8 @@ def interval(row, name):
 def test_each_table_is_the_same_in_the_page_the_word_file_the_workbook_and_its_csv(either):
     tables, book = page(either).find_all("table"), openpyxl.load_workbook(either / "results/tables.xlsx")
     assert len(tables) >= 7
-    for table, in_word, sheet in zip(tables, word(either).tables, book.worksheets[1:], strict=True):
+    in_word_files = word(either).tables + word(either, "supplement").tables
+    for table, in_word, sheet in zip(tables, in_word_files, book.worksheets[1:], strict=True):
         saved = result(either, table["id"], as_text=True).drop(columns="data", errors="ignore")
         headings, *lines = cells(table)
         assert [line for line in lines if len(line) > 1] == saved[headings].to_numpy().tolist()
@@ -77,24 +79,29 @@ def test_each_table_is_the_same_in_the_page_the_word_file_the_workbook_and_its_c
         assert table.caption.text.startswith(sheet.title.removesuffix(" SYNTHETIC") + ".")
 
 
-def test_the_page_and_the_word_file_say_the_same(either):
-    in_word = [plain(paragraph.text) for paragraph in word(either).paragraphs]
-    for part in page(either).find_all(["h1", "h2", "p", "caption", "figcaption"]):
-        assert plain(part.text) in in_word
-    assert len(word(either).inline_shapes) == len(page(either).find_all("img")) >= 8
+def test_the_page_and_the_word_files_say_the_same(either):
+    for name, parts in {"report": ["manuscript"], "supplement": ["verdict", "supplement"]}.items():
+        in_word = [plain(paragraph.text) for paragraph in word(either, name).paragraphs]
+        for part in parts:
+            for text in page(either).find(id=part).find_all(["h1", "p", "caption", "figcaption"]):
+                assert plain(text.text) in in_word
+        assert (
+            len(word(either, name).inline_shapes) == len(page(either).find(id=parts[-1]).find_all("img")) >= 2
+        )
 
 
-def test_every_result_shown_is_a_rounded_number_from_a_csv(either):
-    names = ["performance", "comparisons", "importance", "delivered_importance"]
+def test_every_result_in_the_supplement_is_a_rounded_number_from_a_csv(either):
+    names = ["performance", "comparisons", "importance", "delivered_importance", "small_model"]
     frames = [result(either, name) for name in names]
     frames += [
         pd.read_csv(path) for path in (either / "results/numbers").glob("*.csv") if "curve" not in path.name
     ]
     values = pd.concat(frame.select_dtypes("number").stack() for frame in frames).dropna()
     known = {f"{value:z.{digits}f}".replace("-", "−") for value in values for digits in (1, 2, 3)}
+    known.add(f"{load_model(either / 'small_model.radnest').predictor.link.threshold:.2f}")
     shown = []
-    for part in page(either).find_all("section"):
-        if part.h2.text not in ("Patients", "Methods", "References", "Checklists"):
+    for part in page(either).find(id="supplement").find_all("section"):
+        if part.h2.text not in ("Patients", "Further methods", "References", "Checklists"):
             text = re.sub(r"(up to|over) [\d.]+|<0.001|(Table|Figure) \w+\.", "", part.get_text(" "))
             shown += re.findall(r"−?\d+\.\d+", text)
     assert len(shown) > 60
@@ -123,7 +130,7 @@ def test_table_2_and_the_verdict_quote_the_right_cells(full):
 
 def test_table_1_and_the_flow_follow_from_the_patients_own_rows(full):
     rows = result(full, "predictions").merge(studies.sheet(), on="id")
-    events, others = (rows.age[rows.outcome == y] for y in (1, 0))
+    events, others = (rows.age[(rows.outcome == y) & (rows.split == "nested")] for y in (1, 0))
     age = result(full, "table1_by_outcome", as_text=True).set_index("Characteristic").loc["Age (years)"]
     assert age.iloc[1] == "{:.1f} ({:.1f} to {:.1f})".format(*events.quantile([0.5, 0.25, 0.75]))
     assert float(age.p) == pytest.approx(mannwhitneyu(events, others).pvalue, abs=0.005)
@@ -134,14 +141,19 @@ def test_table_1_and_the_flow_follow_from_the_patients_own_rows(full):
     assert flow.to_dict() == {"assessed": 110, **cohort.stage.value_counts(), "included": 108, **sides}
 
 
-def test_a_subgroups_auc_is_that_of_its_patients_predictions(full):
+def test_a_subgroups_auc_is_that_of_its_patients_predictions_within_one_set(full):
     folds = result(full, "fold_predictions").query("model == 'delivered'").merge(studies.sheet(), on="id")
-    women = folds[folds.sex == "female"]
-    repeats = [women[(women.repeat == number) | (women.split == "test")] for number in (1, 2)]
-    expected = sum(roc_auc_score(rows.outcome, rows.probability) for rows in repeats) / 2
-    assert result(full, "numbers/subgroups").set_index("subgroup").auc["Sex: female"] == pytest.approx(
-        expected
-    )
+    subgroups = result(full, "numbers/subgroups").set_index(["split", "subgroup"])
+    for split, women in folds[folds.sex == "female"].groupby("split"):
+        expected = np.mean(
+            [roc_auc_score(rows.outcome, rows.probability) for _, rows in women.groupby("repeat")]
+        )
+        assert subgroups.n[split, "Sex: female"] == women.id.nunique()
+        if split == "nested":
+            assert subgroups.auc[split, "Sex: female"] == pytest.approx(expected)
+    median_age = folds[folds.split == "nested"].age.median()
+    assert ("test", f"Age (years): up to {median_age:.1f}") in subgroups.index
+    assert set(result(full, "numbers/confounding").n) == {(folds.split == "nested").sum() / 2}
 
 
 def test_html_and_formulas_stay_text(full):
@@ -167,7 +179,7 @@ def test_no_patient_id_reaches_the_report(full):
     texts += [
         path.read_text("utf-8") for path in [*full.glob("results/numbers/*"), *full.glob("results/*.svg")]
     ]
-    for name in ("report.docx", "results/tables.xlsx"):
+    for name in ("report.docx", "supplement.docx", "results/tables.xlsx"):
         with zipfile.ZipFile(full / name) as archive:
             texts += [archive.read(part).decode() for part in archive.namelist() if part.endswith(".xml")]
     assert "Left out by the investigator: 1" in "".join(texts)
@@ -181,9 +193,8 @@ def test_figures_are_saved_at_300_dpi_and_as_svg(either):
         assert b"<svg" in (either / f"results/{figure['id']}.svg").read_bytes()
 
 
-def test_a_dose_comes_with_its_caveat_and_directions_are_in_words(full):
-    features = section(full, "Features")
-    assert DOSE_CAVEAT in features.find(id="table3_delivered").parent.text
+def test_a_doses_caveat_is_said_once_and_directions_are_in_words(full):
+    assert page(full).text.count(DOSE_CAVEAT) == 1 and DOSE_CAVEAT in section(full, "Discussion").text
     directions = result(full, "table3_delivered").set_index("Column").Direction
     assert directions["original_firstorder_Skewness"] == f"Higher values point to “{HTML_OUTCOME}: yes”"
     assert re.match("“(fe)?male” points to", directions.get("sex", "“male” points to"))
@@ -194,7 +205,7 @@ def test_noise_with_several_rows_a_patient_is_reported_as_such():
     verdict = section(folder, "Verdict").text
     assert "no better than chance" in verdict
     assert "60 cases from 30 patients" in verdict
-    assert "not compared with a simpler one" in verdict
+    assert "not shown to be better than the small model" in verdict
     assert "stayed together in every split" in section(folder, "Methods").text
     assert "SYNTHETIC" in page(folder).body.text
     assert "SYNTHETIC" in word(folder).sections[0].header.paragraphs[0].text
@@ -209,16 +220,17 @@ def test_the_checklists_award_only_what_ran(full):
     assert list(metrics.index) == list(range(1, 31))
     assert list(answers(full, "table_clear").index) == list(range(1, 59))
     assert result(full, "numbers/metrics").weight.sum() == pytest.approx(1, abs=0.002)
-    assert set(metrics[[2, 3, 5, 8, 10, 11, 12, 13, 27]]) == {"Open"}
-    assert list(metrics[[4, 24, 25, 26]]) == ["Draft", "Yes", "Yes", "Yes"]
-    assert list(bare[[4, 24, 25, 26]]) == ["Open", "No", "No", "Draft"]
+    assert set(metrics[[2, 3, 5, 8, 10, 11, 12, 13]]) == {"Open"}
+    assert list(metrics[[4, 24, 25, 26, 27]]) == ["Draft", "Yes", "Yes", "Yes", "No"]
+    assert list(bare[[4, 24, 25, 26]]) == ["Open", "No", "Yes", "Draft"]
 
 
-def test_every_citation_has_its_reference(either):
-    text = " ".join(part.text for part in page(either).select("section p"))
-    listed = section(either, "References").find_all("p")
-    cited = set(re.findall(r"\(([A-Za-z ]+) ((?:19|20)\d\d)\)", text))
-    assert len(cited) == len(listed) >= 8
+@pytest.mark.parametrize("document", ["manuscript", "supplement"])
+def test_every_citation_has_its_reference(either, document):
+    *sections, references = page(either).find(id=document).find_all("section")
+    listed = references.find_all("p")
+    cited = set(re.findall(r"\(([A-Za-z ]+) ((?:19|20)\d\d)[;)]", " ".join(part.text for part in sections)))
+    assert len(cited) == len(listed) >= 3
     assert all(
         any(work.text.startswith(name) and year in work.text for work in listed) for name, year in cited
     )
@@ -239,8 +251,9 @@ def test_a_second_protocol_changes_the_methods_and_is_counted(full, tmp_path):
     study.run()
     assert "in 2 repeats" in section(full, "Methods").text
     assert "in 1 repeat." in section(study.folder.path, "Methods").text
-    assert "naive Bayes" not in section(study.folder.path, "Methods").text
+    assert "naive Bayes" not in page(study.folder.path).text
     assert "2 protocols on 1 test set" in section(study.folder.path, "Verdict").text
+    assert "2 protocols on 1 test set" in section(study.folder.path, "Discussion").text
     assert "protocols" not in section(full, "Verdict").text
 
 
@@ -260,14 +273,17 @@ def test_an_added_section_reaches_the_verdict_the_methods_and_the_checklists(mon
         )
 
     assert robustness(evidence) is None
-    monkeypatch.setattr(contents, "_result_writers", lambda kind: [robustness])
+    writers = contents._result_writers(evidence.outcome_kind)
+    monkeypatch.setattr(contents, "_result_writers", lambda kind: [*writers, robustness])
     icc = pd.DataFrame({"Feature": ["a"], "ICC": ["0.50"]})
     document = contents.study_report(
         replace(evidence, read=lambda name: icc if name == "icc" else evidence.read(name))
     )
-    said = {section.title: words_of(section) for section in document.sections}
+    sections = [document.verdict, *document.manuscript.sections, *document.supplement.sections]
+    said = {section.title: words_of(section) for section in sections}
     assert "Half the features are fragile." in said["Verdict"]
-    assert "Outlines were perturbed." in said["Methods"]
+    assert "Half the features are fragile." in said["Discussion"]
+    assert "Outlines were perturbed." in said["Further methods"]
     assert "Yes,See Robustness" in said["Checklists"]
 
 

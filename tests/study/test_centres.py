@@ -8,7 +8,7 @@ from radnest.cohort.columns.form_fields import fields_for
 from radnest.errors import InputError
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_table
-from radnest.report.methods.learning import learning_methods
+from radnest.report.methods.learning import further_learning_methods
 from radnest.report.sections.reruns import permutation_test
 from radnest.study.steps.report import gather_evidence
 from radnest.study.steps.train import StudyTraining
@@ -50,7 +50,7 @@ def test_combat_recovers_what_the_sites_hid_and_the_methods_say_so(harmonised, t
     assert nested_auc(study) > max(0.88, nested_auc(plain) + 0.02)
     assert "ComBat evened out the image features of 3 sites." in findings
     texts = [
-        learning_methods(gather_evidence(StudyTraining(one.patients()), one.workers))[1].text
+        further_learning_methods(gather_evidence(StudyTraining(one.patients()), one.workers))[0].text
         for one in (study, plain)
     ]
     assert ["ComBat (Johnson 2007)" in text for text in texts] == [True, False]

@@ -174,22 +174,33 @@ def test_fewer_sequences_or_another_outcome_need_neither_files_nor_measuring(fol
     )
 
 
-def test_perturbing_needs_no_files_spares_the_test_set_and_leaves_the_model_alone(original, folder):
+def test_perturbing_needs_no_files_and_spares_the_test_set(folder):
     shutil.rmtree(folder / "scans")
     study, jobs = rerun(folder, {"robustness.patients": 12})
-    assert jobs == {"Trying other outlines": 2}
-    outlines = result(study, "results/outlines.csv")
-    assert len(outlines) == 24 and set(outlines["id"]) < set(side(study, "development"))
-    assert result(study, "results/predictions.csv").equals(result(original, "results/predictions.csv"))
+    assert list(jobs) == ["Trying other outlines", "Training"] and jobs["Trying other outlines"] == 2
+    for name in ("outlines", "steadiness"):
+        outlines = result(study, f"results/{name}.csv")
+        assert len(outlines) == 24 and set(outlines["id"]) < set(side(study, "development"))
     assert set(result(study, "results/robustness.csv")["n"]) == {12}
-    assert rerun(folder, {"robustness.perturbations": 0})[1] == {}
+
+
+def test_without_steadying_perturbed_outlines_leave_the_model_alone(original, folder):
+    study, _ = rerun(folder, {"model.steadiness": 0})
+    unsteadied = result(study, "results/predictions.csv")
+    assert not unsteadied.equals(result(original, "results/predictions.csv"))
+    study, jobs = rerun(folder, {"robustness.perturbations": 0})
+    assert jobs == {} and result(study, "results/predictions.csv").equals(unsteadied)
     assert not (folder / "results/robustness.csv").exists()
 
 
 def test_a_second_reader_gives_dice_icc_and_replicates(folder, tmp_path):
     save(placed(np.zeros((20, 32, 32), np.uint8)), folder / "second/P20_reader2.nii.gz")
     study, jobs = rerun(folder, second=folder / "second")
-    assert jobs == {"Preparing": 20, "Measuring": 19}
+    assert jobs == {
+        "Preparing": 20,
+        "Measuring": 19,
+    }  # They only judge the model, so nothing is trained again.
+    assert load_model(folder).card.validation.steadiness.by_reader
     cohort = result(study, "cohort.csv").set_index("id")
     assert cohort.loc["P4", "dice"] == pytest.approx(
         dice(*(sitk.GetArrayFromImage(images(4)[kind]) for kind in ("mask", "second")))
@@ -225,7 +236,8 @@ def test_the_report_tells_what_was_done(folder):
     evidence = gather_evidence(StudyTraining(study.patients()), study.workers)
     section, icc = robustness(evidence), result(study, "results/robustness.csv")["icc"]
     assert f"Of 72 image features, {(icc >= 0.9).sum()} had" in words_of(section)
-    assert "perturbed 2 times" in section.methods[0].text and section.answers["METRICS 14"].status == "No"
+    assert "perturbed 2 times" in section.main_methods[0].text
+    assert section.answers["METRICS 14"].status == "Draft"
     assert not any(f"{name} " in words_of(section) for name in IDS)
     assert [block.name for block in feature_images(evidence).blocks] == ["feature_images"]
 

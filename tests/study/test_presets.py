@@ -120,10 +120,8 @@ def test_a_table_with_any_names_runs_and_says_what_was_skipped(preset, tmp_path,
         "nomogram" in study.protocol.model.named
     )
     assert ("no clinical predictors" in notes) == bool(study.protocol.model.named)
-    assert (
-        study_report(gather_evidence(StudyTraining(study.patients()), study.workers)).labels["table3"]
-        == "Table 3b"
-    )
+    labels = study_report(gather_evidence(StudyTraining(study.patients()), study.workers)).labels
+    assert labels["table3"].startswith("Table S") and labels["performance"].startswith("Figure ")
 
 
 @pytest.mark.parametrize("preset", RELATED)

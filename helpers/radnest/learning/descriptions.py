@@ -21,7 +21,7 @@ _SELECTIONS = {
 
 
 def describe_final_model(model: FoldModel, nested: NestedResults) -> str:
-    """Say what the final model is made of, and whether it was chosen or fixed in advance."""
+    """Say what the final model is made of, and whether it was chosen by the folds."""
     pipelines = model.pipelines()
     members = []
     for learner, pipeline in zip(model.learners, pipelines, strict=True):
@@ -40,7 +40,7 @@ def describe_final_model(model: FoldModel, nested: NestedResults) -> str:
         text += ". It was trained to ignore the differences between outlines"
     if choices > 1:
         return f"{_capitalised(text)}. This model was chosen by the inner folds from {choices} models."
-    return f"{_capitalised(text)}. This design was fixed in advance."
+    return f"{_capitalised(text)}. The protocol set this design, and the folds did not choose it."
 
 
 def describe_small_model(model: FoldModel) -> str:

@@ -57,7 +57,9 @@ def study_report(evidence: Evidence) -> Report:
 
     checklists = checklists_of_a_study(evidence, results)
     workflow = WORKFLOWS.get(evidence.protocol.preset, WORKFLOWS["recommended"])
-    displays = displays_of_a_study([further_methods(evidence, results), *results, checklists], workflow)
+    is_small_model_useful = bool(evidence.small_model and evidence.small_model.card.validation.beats_chance)
+    sections = [further_methods(evidence, results), *results, checklists]
+    displays = displays_of_a_study(sections, workflow, is_small_model_useful)
     card = verdict_card(
         evidence.model,
         evidence.table("comparisons"),

@@ -136,6 +136,7 @@ TEMPLATE_FILTERS: dict[str, Callable[..., str]] = {
     "p_statement": p_statement,
     "percent": "{:.0%}".format,
     "probability": probability_in_words,
+    "quoted": "“{}”".format,
     "rounded": rounded,
     "three_digits": three_digits,
     "with_article": with_article,

@@ -59,8 +59,11 @@ def test_copies_without_a_shift_count_as_one_row(width):
 
 @pytest.mark.parametrize("kind", ["yes/no", "time", "measurement"])
 def test_new_patients_predictions_move_less_and_still_hold_the_signal(kind):
-    data = with_outlines(of_kind(synthetic(120, effect=2), kind))
-    new = synthetic(400, effect=2, seed=1)
+    def with_a_steady_twin(data):  # It tells a little less than image0.
+        return replace(data, features=data.features.assign(image2=data.features.image2 + 1.5 * data.outcome))
+
+    data = with_outlines(of_kind(with_a_steady_twin(synthetic(120, effect=2)), kind))
+    new = with_a_steady_twin(synthetic(400, effect=2, seed=1))
     other = new.features.assign(**redrawn(new, 3))
     disagreement = {}
     for steadiness in (0, 4):

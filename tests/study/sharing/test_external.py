@@ -31,7 +31,7 @@ def study():
 def validate(study, tmp_path, monkeypatch):
     """Without the report, which takes most of the time."""
     monkeypatch.setattr(external, "external_report", lambda found: None)
-    monkeypatch.setattr(external, "document_files", lambda document: {})
+    monkeypatch.setattr(external, "report_files", lambda document: {})
 
     def run(table, changes=None, model=study, folder=tmp_path / "out"):
         table.to_csv(tmp_path / "new.csv", index=False)
@@ -82,7 +82,7 @@ def test_a_new_cohort_is_scored_by_the_unchanged_model(study, tmp_path):
     assert f"outcome better than chance: AUC {row.auc:.2f} ({row.auc_low:.2f} to {row.auc_high:.2f})" in text
     assert "1 with no usable outcome" in text
     assert "Ext0" not in text
-    assert len(studies.word(out).inline_shapes) == 4
+    assert len(studies.word(out).inline_shapes) == 2
 
 
 def test_a_shifted_cohort_shows_as_miscalibrated_and_is_not_corrected(validate):

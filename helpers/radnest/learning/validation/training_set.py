@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from radnest.classifiers.declaration import Candidate
-from radnest.classifiers.registry import fit
+from radnest.classifiers.registry import CLASSIFIERS, fit
 from radnest.classifiers.sample import Sample
 from radnest.columns import ColumnRecord
 from radnest.fitted.encoder import Encoder, expand
@@ -104,7 +104,10 @@ class TrainingSet:
         if scope not in self._pools:
             self._pools[scope] = self._pool_of(learner)
         selections = (learner.selection, learner.clinical_selection)
-        steps = (scope, selections, learner.scaling, learner.balance, enlargement_of(learner))
+        steadying = None
+        if enlargement_of(learner):
+            steadying = (enlargement_of(learner), learner.classifier)
+        steps = (scope, selections, learner.scaling, learner.balance, steadying)
         if steps not in self._prepared:
             self._prepared[steps] = self._select_and_scale(learner, self._pools[scope])
         return self._prepared[steps]
@@ -138,11 +141,24 @@ class TrainingSet:
         if learner.balance == "smote" and len(kept):
             sample = oversample(sample)
         if enlargement_of(learner):
-            rows, redrawn = self._redrawn
-            shifts = encoder.scaled(redrawn[:, kept]) - sample.x[rows]
-            if len(shifts):
-                sample = with_shifted_copies(sample, enlargement_of(learner) * shifts)
+            return self._steadied(learner, kept, encoder, sample)
         return encoder, sample
+
+    def _steadied(
+        self, learner: Learner, kept: np.ndarray, encoder: Encoder, sample: Sample
+    ) -> tuple[Encoder, Sample]:
+        """Replace the rows by their shifted copies, if any of them has a perturbed outline."""
+        rows, redrawn = self._redrawn
+        if not len(rows):
+            return encoder, sample
+        shifts = enlargement_of(learner) * (encoder.scaled(redrawn[:, kept]) - sample.x[rows])
+        copies = with_shifted_copies(sample, shifts)
+        if not CLASSIFIERS[learner.classifier].selects_as_it_fits:
+            return encoder, copies
+        # Shifts in pairs do not change which term a sparse model takes first. Scaling each term by its
+        # spread among the copies does, since that makes a fragile term dearer.
+        spread = np.sqrt(1 + (shifts**2).mean(axis=0))
+        return replace(encoder, scale=encoder.scale * spread), replace(copies, x=copies.x / spread)
 
     @cached_property
     def _redrawn(self) -> tuple[np.ndarray, np.ndarray]:

@@ -5,6 +5,7 @@ python-docx has no way to set shading, the language or page numbers, so it is gi
 
 import io
 import re
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import docx
@@ -15,7 +16,15 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Mm, Pt, RGBColor
 
-from radnest.report.document.parts import Document, Paragraph, Picture, ReportTable, split_at_gaps
+from radnest.report.document.parts import (
+    Block,
+    Document,
+    Paragraph,
+    Picture,
+    ReportTable,
+    Section,
+    split_at_gaps,
+)
 from radnest.report.figures.style import RED, SYNTHETIC
 from radnest.report.pages.rendering import render
 
@@ -39,6 +48,7 @@ _STYLES = {
     "Verdict": _WordStyle(10, 0, 6, fill="E5F5F1"),
     "Caution": _WordStyle(10, 0, 6, fill="FCF2DD"),
     "For the author": _WordStyle(9, 2, 8, fill="EFEFEF"),
+    "Equation": _WordStyle(9.5, 2, 8, is_bold=True),
     "Note": _WordStyle(8, 3, 8),
     "Header": _WordStyle(8, 0, 0),
     "Footer": _WordStyle(8, 0, 0),
@@ -50,6 +60,7 @@ _STYLE_OF_TONE = {
     "good": "Verdict",
     "doubt": "Caution",
     "quiet": "Note",
+    "equation": "Equation",
     "author": "For the author",
 }
 
@@ -82,7 +93,7 @@ def as_word(document: Document, synthetic: bool, credit: str = "") -> bytes:
     if credit:
         _add_paragraph(word, "Note", lead="Data.", text=credit)
 
-    for section in document.sections:
+    for section in _in_the_order_for_word(document):
         heading = word.add_heading(_clean(section.title))
         heading.paragraph_format.page_break_before = section.on_a_new_page
         for block in section.blocks:
@@ -96,6 +107,19 @@ def as_word(document: Document, synthetic: bool, credit: str = "") -> bytes:
     stream = io.BytesIO()
     word.save(stream)
     return stream.getvalue()
+
+
+def _in_the_order_for_word(document: Document) -> list[Section]:
+    if not document.displays_go_last:
+        return document.sections
+    sections = []
+    for section in document.sections:
+        text: list[Block] = [block for block in section.blocks if isinstance(block, Paragraph)]
+        sections.append(replace(section, blocks=text))
+    for title, kind in (("Tables", ReportTable), ("Figures", Picture)):
+        displays: list[Block] = [block for block in document.blocks if isinstance(block, kind)]
+        sections.append(Section(title, displays, on_a_new_page=True))
+    return sections
 
 
 def _blank_file(title: str, synthetic: bool) -> Any:

@@ -17,8 +17,8 @@ from PIL import Image
 
 from radnest.report.figures.style import DPI, mark_if_synthetic, png_and_svg
 
-Tone = Literal["plain", "good", "doubt", "quiet", "author"]
-"""How a paragraph stands out: not at all, as good news, as a caution, as small print, or as a task."""
+Tone = Literal["plain", "good", "doubt", "quiet", "author", "equation"]
+"""How a paragraph stands out: not at all, or as good news, a caution, small print, a task or a formula."""
 
 _MOST_NARROW_COLUMNS = 6
 _LINES_A_PAGE = 32
@@ -200,6 +200,8 @@ class Document:
     sections: list[Section]
     prefix: str = ""
     """What stands before the number of each table and figure: "S" in a supplement."""
+    displays_go_last: bool = False
+    """Whether a Word file has its tables and figures after all the text, as journals ask of a manuscript."""
 
     @property
     def blocks(self) -> list[Block]:

@@ -118,7 +118,9 @@ def _totals_of_values(nomogram: Nomogram) -> pd.Series:
     marks = round_marks(nomogram.prediction(ends))
     totals = pd.Series(nomogram.total(marks), marks).dropna()
     for total in ends:
-        totals.loc[float(f"{nomogram.prediction(total):.3g}")] = total
+        value = float(f"{nomogram.prediction(total):.3g}")
+        if value not in totals.index:  # A least possible value is marked where the predictions leave it.
+            totals.loc[value] = total
     return totals
 
 

@@ -11,7 +11,7 @@ from radnest.report.figures.style import styled
 _WIDTH_INCHES = 7.2
 
 
-class Panel(NamedTuple):
+class LetteredPanel(NamedTuple):
     """One lettered part of a figure."""
 
     draw: Callable[..., Figure]
@@ -21,7 +21,7 @@ class Panel(NamedTuple):
 
 
 @styled()
-def panels_figure(rows: Sequence[Sequence[Panel]], heights: Sequence[float]) -> Figure:
+def panels_figure(rows: Sequence[Sequence[LetteredPanel]], heights: Sequence[float]) -> Figure:
     """Draw the rows one below another, with these heights in inches. The letters run as text does."""
     figure = Figure(figsize=(_WIDTH_INCHES, sum(heights)))
     strips = figure.subfigures(len(rows), 1, squeeze=False, height_ratios=heights)[:, 0]
@@ -31,6 +31,6 @@ def panels_figure(rows: Sequence[Sequence[Panel]], heights: Sequence[float]) -> 
         for place, panel in zip(places, row, strict=True):
             place.set_facecolor("none")
             panel.draw(into=place)
-            place.text(0.005, 0.995, next(letters), va="top", fontsize=12, fontweight="bold")
+            place.text(0, 1, next(letters), va="top", fontsize=12, fontweight="bold")
         strip.set_facecolor("none")
     return figure

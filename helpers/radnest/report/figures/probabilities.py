@@ -81,7 +81,7 @@ def calibration_figure(
     """Draw each model's `calibration_groups`, above a histogram of its predicted probabilities."""
     figure = canvas(into, 4.0, 4.5)
     axes, below = figure.subplots(2, sharex=True, height_ratios=[5, 1])
-    axes.plot([0, 1], [0, 1], label="Perfect calibration", **REFERENCE_LINE)
+    axes.plot([0, 1], [0, 1], label=None if into else "Perfect calibration", **REFERENCE_LINE)
     for name, colour, marker in zip(curves, PALETTE, _MARKERS, strict=False):
         y, probability = curves[name]
         groups = grouped(y, probability)
@@ -92,7 +92,7 @@ def calibration_figure(
     axes.set(ylabel="Observed fraction (95% CI)", xlim=(0, 1), ylim=(0, 1))
     below.set(xlabel=predicted_as, ylabel="Count")
     below.locator_params(axis="y", integer=True, nbins=2)
-    figure.legend(loc="outside upper center", ncols=2, fontsize=7 if into else SMALL_TYPE)
+    figure.legend(loc="outside upper center", ncols=1 if into else 2, fontsize=7 if into else SMALL_TYPE)
     return figure
 
 

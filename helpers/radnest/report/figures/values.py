@@ -63,7 +63,7 @@ def intervals_figure(
         axes.scatter(
             places[~is_within], rows["outcome"][~is_within], s=14, color=RED, marker="x", label="Outside"
         )
-        axes.set(title=wrap_label(name, 16 if into else 42), xlabel="In order of prediction", xticks=[])
+        axes.set(title=wrap_label(name, 16 if into else 42), xlabel="By prediction", xticks=[])
     row[0].set_ylabel(wrap_label(quantity))
     figure.legend(*row[0].get_legend_handles_labels(), loc="outside upper center", ncols=2 if into else 4)
     return figure

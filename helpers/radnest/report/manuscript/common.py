@@ -12,6 +12,8 @@ _PROSE = Prose(__name__)
 _DECLARATIONS = ("ethics", "funding", "conflicts", "registration", "availability", "involvement")
 _NOT_MODELS = ["threshold", "patients", "Act for everyone"]
 _FEWEST_USEFUL_THRESHOLDS = 5
+_CLEAR_BENEFIT = 0.01
+"""One more rightly predicted event in a hundred patients."""
 
 
 def manuscript(title: str, sections: Sequence[Section]) -> Document:
@@ -21,7 +23,12 @@ def manuscript(title: str, sections: Sequence[Section]) -> Document:
         lead, _, text = _PROSE.write(name).partition(". ")
         declarations.append(Paragraph(text, lead=f"{lead}."))
     body = [*sections, Section("Declarations", declarations)]
-    return Document(title, "[Author: the authors and their institutions]", [*body, references(body)])
+    return Document(
+        title,
+        "[Author: the authors and their institutions]",
+        [*body, references(body)],
+        displays_go_last=True,
+    )
 
 
 def supplement(title: str, sections: Sequence[Section]) -> Document:
@@ -57,19 +64,25 @@ def discussion(findings: str, limitations: Sequence[Block], conclusion: str) -> 
 
 
 def describe_net_benefit(curves: pd.DataFrame | None) -> str:
-    """Say where the first model of numbers/decision_curve.csv beat both plain policies, in the first set."""
+    """Say where the first model of numbers/decision_curve.csv beat both plain policies, in the first set.
+
+    That is the longest unbroken range of thresholds. Other models that did about as well there are named.
+    """
     if curves is None:
         return ""
     patients = curves["patients"].iloc[0]
     rows = curves[curves["patients"] == patients]
-    own = rows.drop(columns=_NOT_MODELS).iloc[:, 0]
-    helps = own > rows["Act for everyone"].clip(lower=0) + 1e-9
-    stretch_of_row = (~helps).cumsum()[helps]  # Thresholds that follow one another share a number.
-    longest: list[float] = []
-    if helps.any():
-        longest = list(
-            rows.loc[stretch_of_row.index[stretch_of_row == stretch_of_row.mode()[0]], "threshold"]
-        )
-    if len(longest) < _FEWEST_USEFUL_THRESHOLDS:
-        longest = []
-    return _PROSE.write("net_benefit", patients=patients, thresholds=longest)
+    models = rows.drop(columns=_NOT_MODELS)
+    own = models.iloc[:, 0]
+    helps = own >= rows["Act for everyone"].clip(lower=0) + _CLEAR_BENEFIT
+    range_of_row = (~helps).cumsum()[helps]  # Thresholds that follow one another share a number.
+    longest = max(range_of_row.groupby(range_of_row).groups.values(), key=len, default=[])
+    thresholds = []
+    rivals = []
+    if len(longest) >= _FEWEST_USEFUL_THRESHOLDS:
+        thresholds = list(rows.loc[longest, "threshold"])
+        means = models.loc[longest].mean()
+        rivals = [name for name in means.index[1:] if means[name] > means.iloc[0] - _CLEAR_BENEFIT]
+    return _PROSE.write(
+        "net_benefit", patients=patients, thresholds=thresholds, margin=_CLEAR_BENEFIT, rivals=rivals
+    )

@@ -59,9 +59,16 @@ class Displays:
         return [block for name, block in _by_name([Section("", list(self.main))]).items() if name in names]
 
 
-def displays_of_a_study(sections: Sequence[Section], workflow: Workflow) -> Displays:
-    """Pick at most four tables and six figures. A nomogram is among them if the others leave room."""
+def displays_of_a_study(
+    sections: Sequence[Section], workflow: Workflow, is_small_model_useful: bool
+) -> Displays:
+    """Pick at most four tables and six figures. A nomogram is among them if the others leave room.
+
+    That of a small model which is not useful stays in the supplement.
+    """
     by_name = _by_name(sections)
+    if not is_small_model_useful:
+        by_name.pop("small_nomogram", None)
     places = [
         ["pipeline"],
         ["flow"],

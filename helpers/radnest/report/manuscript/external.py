@@ -47,7 +47,9 @@ def external_report(validation: ExternalValidation) -> Report:
         measures_table(validation.performance, validation.outcome_kind),
         validation.parts.prose.write("external_note", threshold=validation.measures["threshold"]),
     )
-    results = Section("Results", [_flow(validation), _patients(validation), measures, *figures.pictures])
+    results = Section(
+        "Further results", [_flow(validation), _patients(validation), measures, *figures.pictures]
+    )
     checklists = checklists_of_a_validation(validation.with_scans)
     displays = Displays.parted([results, checklists], _IN_THE_MANUSCRIPT)
 
@@ -58,9 +60,11 @@ def external_report(validation: ExternalValidation) -> Report:
     headings = ("Objective", "Methods", "Results", "Conclusion")
     abstract = {heading: write(f"abstract_{heading.lower()}") for heading in headings}
     key_points = [write("findings"), write("own_study"), "Nothing was refitted or recalibrated."]
-    net_benefit = common.describe_net_benefit(figures.numbers.get("decision_curve"))
+    net_benefit = ""
+    if validation.beats_chance:
+        net_benefit = common.describe_net_benefit(figures.numbers.get("decision_curve"))
     shown = [
-        Paragraph(f"{describe_left_out(validation)} {write('patients')}", lead="Patients."),
+        Paragraph(f"{write('patients')} {describe_left_out(validation)}", lead="Patients."),
         *displays.shown("flow", "table_patients"),
         Paragraph(f"{write('performance')} {net_benefit} {write('own_study')}", lead="Performance."),
         *displays.shown("table_performance", "performance"),
@@ -110,7 +114,9 @@ def _methods(validation: ExternalValidation, design: str) -> Section:
     elif any(map(image_group, model.predictor.columns)):
         blocks.append(Paragraph(_PROSE.write("features_from_a_table"), lead="Images."))
     statistics = validation.parts.prose.write(
-        "external_statistics", has_repeated_patients=validation.has_repeated_patients
+        "external_statistics",
+        has_repeated_patients=validation.has_repeated_patients,
+        kind=validation.outcome_kind,
     )
     blocks += [
         Paragraph(_PROSE.write("model", card=model.card), lead="Model."),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from radnest.columns import DOSE_CAVEAT, FINAL_MODEL, is_dose
@@ -11,6 +12,7 @@ from radnest.errors import listing
 from radnest.model.validation import Validation
 from radnest.outcomes.kind import OutcomeKind
 from radnest.report.document.parts import Block, Document, Paragraph, Section, for_the_author
+from radnest.report.equation import Equation
 from radnest.report.evidence import Evidence
 from radnest.report.manuscript import common
 from radnest.report.manuscript.displays import FOLLOW_UP_FIGURE, PATIENTS_TABLE, Displays
@@ -18,7 +20,7 @@ from radnest.report.methods.images import name_modalities
 from radnest.report.methods.section import main_methods
 from radnest.report.plain_words import plain_sentences
 from radnest.report.prose import Prose
-from radnest.report.sections.kind import ReportParts
+from radnest.report.sections.kind import ReportParts, calibration_faults, is_calibration_unknown
 from radnest.report.sections.registry import REPORT_PARTS
 from radnest.report.verdict import describe_permutation_test
 from radnest.report.verdict_card import VerdictCard, deciding_row
@@ -74,6 +76,27 @@ class Draft:
         """The rows of comparisons.csv for the same patients."""
         comparisons = self.evidence.table("comparisons")
         return [row for _, row in comparisons.iterrows() if row["split"] == self.validation.deciding.split]
+
+    @property
+    def confounding(self) -> list[str]:
+        """The cautions about factors that may explain the model."""
+        return next((section.cautions for section in self.results if "confounding" in section.numbers), [])
+
+    @cached_property
+    def pooled(self) -> float:
+        """The main measure in the development set with each repeat's folds pooled, as a mean over repeats."""
+        held_out = self.evidence.held_out(self.evidence.ids_in("development"))
+        return float(np.mean([self.kind.main_measure(held_out.y, repeat) for repeat in held_out.prediction]))
+
+    @property
+    def calibration_faults(self) -> list[str]:
+        """What is wrong with the predictions' calibration, in the patients on whom the verdict rests."""
+        return calibration_faults(self.measures[self.validation.deciding.split])
+
+    @property
+    def is_calibration_unknown(self) -> bool:
+        """Whether those patients are too few to vouch for it."""
+        return is_calibration_unknown(self.measures[self.validation.deciding.split])
 
     def summary_of(self, *names: str, cited: bool = True) -> str:
         """Give the summary of the section with the first of these tables or figures, citing them all."""
@@ -136,7 +159,9 @@ def _patients(draft: Draft) -> list[Block]:
     displays = draft.displays
     follow_up = [draft.summary_of("kaplan_meier", "table_risks"), draft.summary_of("volumes")]
     return [
-        *_paragraph("Patients", draft.summary_of("flow", *PATIENTS_TABLE, "table1_scans"), *follow_up),
+        *_paragraph(
+            "Patients", draft.write("where_patients_are"), draft.summary_of("flow", cited=False), *follow_up
+        ),
         *displays.shown("flow", *PATIENTS_TABLE, *FOLLOW_UP_FIGURE),
     ]
 
@@ -148,8 +173,11 @@ def _performance(draft: Draft) -> list[Block]:
     blocks = _paragraph(
         "Performance",
         displays.citing(draft.write("main_estimate"), *in_the_manuscript, "performance"),
-        displays.citing(draft.write("further_estimates"), "table2_delivered"),
-        common.describe_net_benefit(draft.numbers.get("decision_curve")),
+        displays.citing(draft.write("further_estimates"), "table2_delivered", "confusion"),
+        draft.write("risk_groups"),
+        common.describe_net_benefit(
+            draft.numbers.get("decision_curve") if draft.validation.beats_chance else None
+        ),
         draft.write("test_estimate"),
         displays.citing(" ".join(permutation_test), "permutations"),
     )
@@ -170,7 +198,13 @@ def _predictors(draft: Draft) -> list[Block]:
     in_the_manuscript = [name for name in _FEATURE_TABLES if draft.displays.shown(name)]
     leading = draft.summary_of("table3_delivered", *in_the_manuscript, "beeswarm")
     return [
-        *_paragraph("Predictors", leading, draft.write("other_ranking"), draft.write("examples")),
+        *_paragraph(
+            "Predictors",
+            leading,
+            draft.write("other_ranking"),
+            draft.write("examples"),
+            draft.write("each_alone"),
+        ),
         *draft.displays.shown(*_FEATURE_TABLES, "beeswarm", "examples"),
     ]
 
@@ -178,16 +212,14 @@ def _predictors(draft: Draft) -> list[Block]:
 def _small_model(draft: Draft) -> list[Block]:
     """Give the small model's equation or, for a paper's workflow, its regression and its nomogram."""
     displays = draft.displays
-    if draft.small is None:
+    if draft.evidence.small_model is None:
         blocks = _paragraph("Regression", draft.write("regression"))
     else:
         opening = displays.citing(draft.write("small_model"), "table_small_model", "small_nomogram")
-        blocks = _paragraph(
-            "Small model",
-            opening,
-            draft.summary_of("table_small_measures", cited=False),
-            draft.write("small_measures"),
-        )
+        blocks = _paragraph("Small model", opening, "Its equation is:")
+        blocks.append(Paragraph(f"L = {Equation.of(draft.evidence.small_model.predictor)}", "equation"))
+        how_to_use = draft.summary_of("table_small_measures", cited=False)
+        blocks.append(Paragraph(f"{how_to_use} {draft.write('small_measures')}"))
     return blocks + displays.shown("table_small_model", "table_odds_together", "small_nomogram", "nomogram")
 
 
@@ -196,15 +228,21 @@ def _limitations(draft: Draft) -> list[Block]:
     evidence = draft.evidence
     cautions = []
     for section in draft.results:
-        if "sample_size" not in section.numbers:  # The passage on size says that with its figures.
+        # The text has passages of its own on these two.
+        if not {"sample_size", "confounding"} & set(section.numbers):
             cautions += section.cautions
-    dose_caveat = DOSE_CAVEAT if any(map(is_dose, evidence.data.features)) else ""
+    on_causes = "The predictors' weights are associations, and do not show the effect of any treatment."
+    if any(map(is_dose, evidence.data.features)):
+        on_causes = DOSE_CAVEAT
     blocks = _paragraph(
         "Limitations",
         draft.write("size"),
         *cautions,
-        *(draft.write(f"limits_of_{topic}") for topic in ("validation", "data", "outlines", "follow_up")),
-        dose_caveat,
+        *(
+            draft.write(f"limits_of_{topic}")
+            for topic in ("calibration", "confounding", "validation", "data", "outlines", "follow_up")
+        ),
+        on_causes,
         "[Author: further limitations, such as how the patients were selected and how the outcome was read.]",
     )
     doubts = plain_sentences([*draft.validation.caveats, *draft.validation.outcome_cautions])

@@ -21,8 +21,10 @@ every report:
     answer: ["Draft", "Methods: Sample size"]
   - items: [METRICS 20, METRICS 21, CLEAR 39, CLEAR 40, TRIPOD+AI 12e]
     answer: ["Yes", "Methods: Statistics"]
-  - items: [METRICS 22, CLEAR 47, TRIPOD+AI 23a]
+  - items: [METRICS 22, CLEAR 47]
     answer: ["Yes", "Results: Performance"]
+  - items: [TRIPOD+AI 23a]
+    answer: ["Draft", "Results: Performance. It has no subgroups."]
   - items: [TRIPOD+AI 21]
     answer: ["Yes", "Results: Patients"]
   - items: [CLEAR 45, TRIPOD+AI 20a]
@@ -71,7 +73,9 @@ a study:
 a study of scans:
   - items: [METRICS 6, CLEAR 16]
     answer: ["Draft", "Supplement: Patients. It has what the files record; add the rest."]
-  - items: [METRICS 11, METRICS 13, CLEAR 21, CLEAR 22, CLEAR 23, CLEAR 24, CLEAR 25, CLEAR 26]
+  - items: [METRICS 11]
+    answer: ["Draft", "Methods: Images. Say why the preparation suits these scans."]
+  - items: [METRICS 13, CLEAR 21, CLEAR 22, CLEAR 23, CLEAR 24, CLEAR 25, CLEAR 26]
     answer: ["Yes", "Methods: Images"]
   - items: [METRICS 12]
     answer: ["Yes", "PyRadiomics' definitions. Fractal features lie outside any standard."]
@@ -91,9 +95,7 @@ an external validation:
     answer: ["Yes", "Methods: Model"]
   - items: [TRIPOD+AI 16, TRIPOD+AI 20c]
     answer: ["Draft", "Results: Patients. Add differences in setting, eligibility and outcome."]
-  - items: [TRIPOD+AI 23a]
-    answer: ["Draft", "Results: Performance. It has no subgroups."]
 
 an external validation of scans:
-  - items: [METRICS 11, METRICS 12, METRICS 13, CLEAR 21, CLEAR 22, CLEAR 23, CLEAR 24, CLEAR 25, CLEAR 26]
+  - items: [METRICS 12, METRICS 13, CLEAR 21, CLEAR 22, CLEAR 23, CLEAR 24, CLEAR 25, CLEAR 26]
     answer: ["Yes", "Methods: Images"]

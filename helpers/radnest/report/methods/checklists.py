@@ -13,7 +13,7 @@ import yaml
 
 from radnest.classifiers.registry import CLASSIFIERS
 from radnest.learning.candidate_models import learners_in
-from radnest.report.document.parts import Answer, Block, Paragraph, ReportTable, Section
+from radnest.report.document.parts import Answer, Block, Paragraph, ReportTable, Section, for_the_author
 from radnest.report.evidence import Evidence
 from radnest.report.prose import Prose
 
@@ -64,8 +64,8 @@ def _checklists(answers: Mapping[str, Answer]) -> Section:
     )
     metrics["Weight"] = metrics["Weight"].map("{:.4f}".format)
     blocks: list[Block] = [
-        Paragraph(_PROSE.write("how_to_read")),
-        Paragraph(score),
+        Paragraph(_PROSE.write("sources")),
+        for_the_author(f"{_PROSE.write('how_to_read')} {score}"),
         ReportTable("table_tripod", "TRIPOD+AI: reporting a prediction model", tripod, grouped_by=("Topic",)),
         ReportTable("table_metrics", "METRICS: quality of the methods", metrics, grouped_by=("Topic",)),
         ReportTable("table_clear", "CLEAR: completeness of the report", clear, grouped_by=("Topic",)),
@@ -117,7 +117,8 @@ def _answers_on_the_study(evidence: Evidence) -> dict[str, Answer]:
 
     if evidence.has_test_set:
         answers["METRICS 26"] = Answer("Yes", "A held-out test set")
-        answers["TRIPOD+AI 16"] = answers["TRIPOD+AI 20c"] = Answer("Yes", "Results: Patients")
+        answers["TRIPOD+AI 16"] = Answer("Draft", "Results: Patients. Add any change in care over time.")
+        answers["TRIPOD+AI 20c"] = Answer("Yes", "Results: Patients")
     else:
         answers["METRICS 26"] = Answer("Draft", "Nested cross-validation, without a held-out test set.")
 

@@ -168,6 +168,7 @@ def _describe_balancing(evidence: Evidence, learners: Sequence[Learner]) -> str:
         with_smote=len(weighted) < len(learners),
         with_weights=len(weighted) > 0,
         exceptions=exceptions,
+        kind=evidence.outcome_kind,
     )
 
 

@@ -101,7 +101,7 @@ def _lay_out(evidence: Evidence, models: pd.DataFrame) -> pd.DataFrame:
             kind.measure_name: estimate(row, kind.measure),
         }
         if len(models) > len(ids):
-            line["Lead of the final model"] = estimate(row, "difference")
+            line["Difference"] = estimate(row, "difference")
             line["p"] = p_value(row["p"]) if pd.notna(row["p"]) else DASH
         for measure in kind.further_measures:
             line[kind.measure_titles[measure]] = estimate(row, measure)

@@ -20,15 +20,20 @@ def saved_picture(evidence: Evidence, name: str, title: str, caption: str) -> li
     return [Picture(name, title, caption, png)]
 
 
-def ids_by_level(column: pd.Series, patients: pd.Series) -> dict[str, pd.Index]:
+def ids_by_level(
+    column: pd.Series, patients: pd.Series, cut_among: pd.Index | None = None
+) -> dict[str, pd.Index]:
     """Divide the rows by their category, or a measurement at its median. Missing values are in no group.
 
-    The median is rounded as it is shown, so that a group's name says exactly who is in it.
+    The median is that of the rows `cut_among`, or of all. It is rounded as it is shown, so that a group's name
+    says exactly who is in it.
     """
     categories = as_categories(column, patients)
     if categories is not None:
         return {readable_category(str(level)): rows.index for level, rows in categories.groupby(categories)}
-    median = column.median()
+    median = column.median() if cut_among is None else column[column.index.isin(cut_among)].median()
+    if pd.isna(median):
+        return {}
     shown = quantity(median, abs(median))
     cut = float(shown.replace("−", "-"))
     halves = {f"up to {shown}": column.index[column <= cut], f"over {shown}": column.index[column > cut]}

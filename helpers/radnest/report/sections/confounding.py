@@ -31,6 +31,8 @@ _VOLUME = "tumour volume"
 _FEWEST_ROWS = 4 * FEWEST_PATIENTS
 _MUCH_WEAKER = 0.25
 """The fraction of the coefficient that must go, on adjusting, before a factor is blamed."""
+_CLOSE_CORRELATION = 0.7
+"""At this correlation, a factor accounts for half of the variance of the predictions' ranks."""
 _LARGEST_LOG_RATIO = 12
 """A log odds ratio or log hazard ratio beyond this comes from classes that all but separate."""
 _TERMS_OF_A_PARABOLA = 3
@@ -43,7 +45,7 @@ def confounding(evidence: Evidence) -> Section:
         "length of follow-up": evidence.fact("follow_up_months"),
         "site": evidence.fact("site"),
         "scanner": evidence.fact("scanner"),
-        "slice spacing": evidence.fact("slice_spacing_mm"),
+        "slice spacing": _without_rounding_errors(evidence.fact("slice_spacing_mm")),
     }
     kind = evidence.outcome_kind
     parts = REPORT_PARTS[kind.name]
@@ -68,8 +70,8 @@ def confounding(evidence: Evidence) -> Section:
         cautions += _compare_with_volume(checked[_VOLUME], kind)
 
     summary = _describe_absence_of_cautions(numbers, parts)
-    if cautions:  # They stand among the limitations.
-        summary = _PROSE.write("checked", factors=list(checked))
+    if cautions:
+        summary = " ".join(cautions)
     title = "The model's prediction, allowing for other factors"
     blocks: list[Block] = [
         ReportTable(
@@ -93,6 +95,12 @@ def confounding(evidence: Evidence) -> Section:
         methods=[Paragraph(_PROSE.write("methods", scale=evidence.link.scale), lead="Confounding.")],
         answers={"METRICS 19": answer, "CLEAR 36": answer},
     )
+
+
+def _without_rounding_errors(millimetres: pd.Series | None) -> pd.Series | None:
+    if millimetres is None:
+        return None
+    return millimetres.round(2)
 
 
 def _examine_factor(evidence: Evidence, column: pd.Series | None) -> dict | None:
@@ -191,6 +199,8 @@ def _cautions_about(row: pd.Series, kind: OutcomeKind) -> list[str]:
             "partly": effects["adjusted_low"] > 0,
         }
         cautions.append(_PROSE.write("weakened", row=row, **words))
+    if abs(row["correlation"]) >= _CLOSE_CORRELATION:
+        cautions.append(_PROSE.write("tracks", row=row))
     predicts_the_outcome = (
         row[f"{kind.measure}_low"] > kind.chance or row[f"{kind.measure}_high"] < kind.chance
     )

@@ -29,7 +29,7 @@ def features(evidence: Evidence) -> Section:
         "The leading predictors of the final model",
         leading,
         _PROSE.write("shap_note", evidence=evidence, voted=selectors_voted, columns=list(leading)),
-        unshown=("Column",),
+        unshown=("Column", "Family") if used["family"].isin(["Other", "Clinical"]).all() else ("Column",),
     )
     caption = _PROSE.write("beeswarm_caption", evidence=evidence)
     blocks: list[Block] = [

@@ -137,7 +137,7 @@ class ReportParts(ABC):
         figures = f"slope {slope}, intercept {intercept}"
         if faults:
             return f"Its {self.predictions_noun} were {listing(faults)}: calibration {figures}."
-        if measures["calibration_slope_high"] - measures["calibration_slope_low"] > _WIDE_SLOPE_INTERVAL:
+        if is_calibration_unknown(measures):
             return f"There were too few patients to judge its {self.predictions_noun}: calibration {figures}."
         return f"Its {self.predictions_noun} showed no clear miscalibration: {figures}."
 
@@ -170,3 +170,8 @@ def calibration_faults(measures: pd.Series) -> list[str]:
     if measures["calibration_intercept_low"] > 0:
         faults.append("too low on average")
     return faults
+
+
+def is_calibration_unknown(measures: pd.Series) -> bool:
+    """Tell whether the slope's interval is missing, or too wide to vouch for the predictions."""
+    return not measures["calibration_slope_high"] - measures["calibration_slope_low"] <= _WIDE_SLOPE_INTERVAL

@@ -32,9 +32,28 @@ def patients(evidence: Evidence) -> Section:
     has_unusable_scans = evidence.exclusions["stage"].str.contains("unusable").any()
     if has_unusable_scans or ANOTHER_REASON in set(evidence.exclusions["reason"]):
         blocks.append(for_the_author(_PROSE.write("reasons_to_add")))
-    blocks += _table_1(evidence)
+    table_1 = _table_1(evidence)
+    blocks += table_1
     blocks += _table_of_scans(evidence)
-    return Section("Patients", blocks, numbers={"flow": _flow_counts(evidence)}, summary=_overview(evidence))
+    flags = evidence.rows.get("flags", pd.Series(dtype=str)).fillna("").astype(str)
+    remarks = _PROSE.write(
+        "remarks",
+        evidence=evidence,
+        differing=_differences_between_sets(table_1),
+        flagged=int((flags != "").sum()),
+        cut_off=int(flags.str.contains("reaches the edge").sum()),
+    )
+    summary = f"{_overview(evidence)} {remarks}".strip()
+    return Section("Patients", blocks, numbers={"flow": _flow_counts(evidence)}, summary=summary)
+
+
+def _differences_between_sets(table_1: list[Block]) -> list[str]:
+    """Name the characteristics whose p, as the table of the two sets prints it, is under 0.05."""
+    for table in table_1:
+        if isinstance(table, ReportTable) and table.name == "table1_by_split" and "p" in table.frame:
+            p = pd.to_numeric(table.frame["p"].str.removeprefix("<"), errors="coerce")
+            return [name.rpartition(": ")[0] or name for name in table.frame.loc[p < 0.05, "Characteristic"]]
+    return []
 
 
 def _overview(evidence: Evidence) -> str:
@@ -138,8 +157,6 @@ def _table_1(evidence: Evidence) -> list[Block]:
         if evidence.has_test_set:
             title = f"{rows_are} of the development set, by outcome"
         blocks.append(ReportTable("table1_by_outcome", title, by_outcome, note))
-    else:
-        blocks.append(for_the_author(_PROSE.write("no_clinical_columns")))
 
     if evidence.has_test_set:
         outcome = parts.outcome_characteristics(evidence)

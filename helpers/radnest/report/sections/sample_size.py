@@ -57,7 +57,7 @@ def sample_size(evidence: Evidence) -> Section:
     if shortfalls:
         cautions.append(_PROSE.write("caution", shortfalls=shortfalls))
 
-    assumptions = parts.assumptions_of_sizes(evidence.data.y)
+    assumptions = parts.assumptions_of_sizes(evidence.development.y)
     note = f"{parts.prose.write('sample_size_note', **assumptions)} {_PROSE.write('note')}"
     table = ReportTable("table_sample_size", "Patients needed", _lay_out(sizes, kind), note)
     blocks: list[Block] = [table]
@@ -76,7 +76,7 @@ def sample_size(evidence: Evidence) -> Section:
 
 def _size_against_chance(evidence: Evidence, parts: ReportParts) -> _SizeNeeded:
     """Give the size needed for the estimate on which the verdict rests."""
-    fewest, most = parts.patients_against_chance(evidence.data.y)
+    fewest, most = parts.patients_against_chance(evidence.development.y)
     judged_on = evidence.model.card.validation.deciding.patients
     return _SizeNeeded("against chance", parts.measure_to_detect, None, fewest, most, judged_on)
 
@@ -91,7 +91,7 @@ def _sizes_by_riley(evidence: Evidence, parts: ReportParts) -> list[_SizeNeeded]
     developed_on = evidence.count_patients(evidence.ids_in("development"))
     sizes = []
     for parameters in model_sizes:
-        needed = parts.patients_for_a_stable_model(parameters, evidence.data.y)
+        needed = parts.patients_for_a_stable_model(parameters, evidence.development.y)
         sizes.append(_SizeNeeded("Riley", parts.measure_expected, parameters, needed, needed, developed_on))
     return sizes
 

@@ -22,6 +22,9 @@ from radnest.stats.nomogram import Nomogram, round_marks
 
 _PROSE = Prose(__name__)
 _TITLE = "The small model"
+_UNKNOWN = "not recorded"
+_MOST_WHOLE_MARKS = 8
+_STEPS_WRITTEN_PLAINLY = (0.001, 1000)
 _ROOM_AT_THE_ENDS = 0.08
 """A round mark is left out if it lies within this fraction of a scale's length from one of its ends."""
 
@@ -47,7 +50,7 @@ def small_model(evidence: Evidence) -> Section | None:
     blocks.append(_nomogram(evidence, model, equation, link))
 
     summary = _PROSE.write(
-        "equation",
+        "how_to_use",
         equation=equation,
         to_a_prediction=parts.prose.write("from_the_equation", kind=kind, link=link),
         example=[f"{term.symbol} = {in_full(term.example)}" for term in equation.terms],
@@ -111,15 +114,21 @@ def _nomogram(evidence: Evidence, model: FrozenModel, equation: Equation, link: 
     effects = {}
     for column in dict.fromkeys(term.column for term in equation.terms):
         terms = [term for term in equation.terms if term.column == column]
+        values = evidence.development.features[column]
+        title = evidence.name_of(column)
         if column in categories:
             weights = pd.Series({term.category: term.weight for term in terms})
             effect = weights.reindex(categories[column], fill_value=0.0)
-        elif is_zero_or_one(evidence.development.features[column]):
-            effect = pd.Series(terms[0].of(np.array([0, 1])), ["no", "yes"])
+            is_unknown = ~values.isin(categories[column])
         else:
-            marks = _marks_within_the_limits(terms[0])
-            effect = pd.Series(terms[0].of(marks), marks)
-        effects[evidence.name_of(column)] = effect
+            effect, multiple = _effects_of_a_number(terms[0], values)
+            is_unknown = values.isna()
+            if multiple != 1:
+                title += f", in units of {in_full(multiple)}"
+        if is_unknown.any():
+            if_missing = float(sum(term.of(term.if_missing) for term in terms))
+            effect = pd.concat([effect, pd.Series({_UNKNOWN: if_missing})])
+        effects[title] = effect
 
     figure = nomogram_figure(
         Nomogram.of(equation.intercept, effects, link.predict),
@@ -130,9 +139,20 @@ def _nomogram(evidence: Evidence, model: FrozenModel, equation: Equation, link: 
     return Picture.of("small_nomogram", "Nomogram of the small model", caption, figure, evidence.synthetic)
 
 
-def _marks_within_the_limits(term: EquationTerm) -> np.ndarray:
-    """Give the two limits, and round numbers between them."""
-    room = _ROOM_AT_THE_ENDS * (term.highest - term.lowest)
-    marks = round_marks(np.array([term.lowest + room, term.highest - room]))
-    between = marks[(marks > term.lowest + room) & (marks < term.highest - room)]
-    return np.array([term.lowest, *between, term.highest])
+def _effects_of_a_number(term: EquationTerm, values: pd.Series) -> tuple[pd.Series, float]:
+    """Give what the term adds at each mark of its scale, and the multiple in which the marks are written.
+
+    A grade or a count is marked at its whole values. Any other scale has its limits and round numbers.
+    """
+    if is_zero_or_one(values):
+        return pd.Series(term.of(np.array([0, 1])), ["no", "yes"]), 1
+    if (values.dropna() % 1 == 0).all() and term.highest - term.lowest < _MOST_WHOLE_MARKS:
+        marks = np.arange(np.floor(term.lowest), np.ceil(term.highest) + 1)
+    else:
+        room = _ROOM_AT_THE_ENDS * (term.highest - term.lowest)
+        marks = round_marks(np.array([term.lowest + room, term.highest - room]))
+        between = marks[(marks > term.lowest + room) & (marks < term.highest - room)]
+        marks = np.array([term.lowest, *between, term.highest])
+    lowest_plain, highest_plain = _STEPS_WRITTEN_PLAINLY
+    multiple = 1 if lowest_plain <= term.step <= highest_plain else term.step
+    return pd.Series(term.of(marks), marks / multiple), multiple

@@ -44,7 +44,10 @@ def subgroups(evidence: Evidence) -> Section | None:
         numbers={"subgroups": numbers},
         summary=_PROSE.write("summary", kind=kind, values=judged[kind.measure]),
         methods=[Paragraph(_PROSE.write("methods", factors=factors), lead="Subgroups.")],
-        answers={"TRIPOD+AI 14": Answer("Draft", "Supplement: Subgroups. Name any other group of concern.")},
+        answers={
+            "TRIPOD+AI 14": Answer("Draft", "Supplement: Subgroups. Add any social or demographic group."),
+            "TRIPOD+AI 23a": Answer("Yes", "Results: Performance. Supplement: Subgroups"),
+        },
     )
 
 
@@ -62,7 +65,7 @@ def _find_subgroups(evidence: Evidence) -> dict[str, pd.Index]:
     for factor, column in factors.items():
         if column is None:
             continue
-        levels = ids_by_level(column, evidence.patients)
+        levels = ids_by_level(column, evidence.patients, cut_among=evidence.ids_in("development"))
         if len(levels) > 1:
             for level, ids in levels.items():
                 groups[f"{factor}: {level}"] = ids

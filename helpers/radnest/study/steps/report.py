@@ -1,6 +1,7 @@
 """The last step gathers what the other steps found, and has the report written from it."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cache, partial
 
 import pandas as pd
@@ -92,7 +93,7 @@ def gather_evidence(training: StudyTraining, workers: Workers) -> Evidence:
         small_model=small_model,
         other_outlines=by_outline,
         patch=partial(_patch_if_kept, patients),
-        data=training.everyone,
+        data=replace(training.everyone, perturbed=training.development.perturbed),
         rows=_facts_by_row(training),
         exclusions=_count_exclusions(patients),
         scorings=read_scorings(patients),

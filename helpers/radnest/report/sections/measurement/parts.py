@@ -10,7 +10,7 @@ from radnest.fitted.privacy import FEWEST_PATIENTS
 from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
-from radnest.report.figures.panels import Panel, panels_figure
+from radnest.report.figures.panels import LetteredPanel, panels_figure
 from radnest.report.figures.values import intervals_figure, observed_figure
 from radnest.report.prose import Prose
 from radnest.report.sections.common import describe_sets
@@ -114,7 +114,9 @@ class MeasuredReportParts(ReportParts):
         pictures = []
         for name, (title, draw, _) in figures.items():
             pictures.append(Picture.of(name, title, "", draw(panels, kind.with_unit), synthetic))
-        row = [Panel(partial(draw, panels, kind.with_unit), width) for _, draw, width in figures.values()]
+        row = [
+            LetteredPanel(partial(draw, panels, kind.with_unit), width) for _, draw, width in figures.values()
+        ]
         caption = self.prose.write("caption_of_both", sets=describe_sets(by_split))
         title = "Observed against predicted values, and prediction intervals"
         both = Picture.of("performance", title, caption, panels_figure([row], [4.2]), synthetic)

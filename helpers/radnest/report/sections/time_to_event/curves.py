@@ -10,7 +10,7 @@ from radnest.outcomes.kind import OutcomeKind
 from radnest.outcomes.time_to_event.kind import TimeToEvent
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
-from radnest.report.figures.panels import Panel, panels_figure
+from radnest.report.figures.panels import LetteredPanel, panels_figure
 from radnest.report.figures.probabilities import (
     calibration_figure,
     calibration_groups,
@@ -90,10 +90,10 @@ def draw_risks(
 
     panels = [Picture.of(name, title, "", draw(), synthetic) for name, (title, draw) in drawings.items()]
     first, *others = [draw for _, draw in drawings.values()]
-    rows = [[Panel(first)]]
+    rows = [[LetteredPanel(first)]]
     title = "Risk groups"
     if others:
-        rows.append([Panel(others[0], 3), Panel(others[1], 2.5 + len(decisions))])
+        rows.append([LetteredPanel(others[0], 3), LetteredPanel(others[1], 2.5 + len(decisions))])
         title += ", calibration and net benefit"
     caption = _PROSE.write("performance", kind=kind, sets=describe_sets(predictions), at_horizon=bool(others))
     together = Picture.of("performance", title, caption, panels_figure(rows, [3.9] * len(rows)), synthetic)

@@ -10,7 +10,7 @@ import pandas as pd
 from radnest.columns import FINAL_MODEL
 from radnest.report.document.parts import Picture
 from radnest.report.evidence import Evidence
-from radnest.report.figures.panels import Panel, panels_figure
+from radnest.report.figures.panels import LetteredPanel, panels_figure
 from radnest.report.figures.probabilities import (
     OutcomesAndPredictions,
     calibration_figure,
@@ -170,7 +170,9 @@ def _draw_probabilities(
             is_nested="nested" in rows_by_split,
             has_repeats=has_repeats,
         ),
-        panels_figure([[Panel(roc), Panel(calibration)], [Panel(decisions)]], [3.9, 3.2]),
+        panels_figure(
+            [[LetteredPanel(roc), LetteredPanel(calibration)], [LetteredPanel(decisions)]], [3.9, 3.2]
+        ),
         synthetic,
     )
     panels = [
