@@ -72,7 +72,9 @@ def test_cyberknife(compared):
 @pytest.mark.slow
 def test_invasion(compared):
     _, performance, (patients, terms, models) = compared(INVASION)
-    assert ["n = 54" in patients.own.columns[1], "n = 36" in patients.own.columns[2]] == [True, True]
+    developed = performance.loc[("delivered", "nested")]
+    sizes = [f"(n = {developed.n - developed.events})", f"(n = {developed.events})"]
+    assert [heading[heading.index("(n") :] for heading in patients.own.columns[1:3]] == sizes
     assert {"Tumour score", "Rim score", "cleft"} == {name.split(":")[0] for name in terms.own["Features"]}
     assert list(models.own) == list(models.published)
     own = models.own.set_index("Model")

@@ -147,7 +147,8 @@ def _invasion_patients(paper: Paper, results: WorkflowResults) -> TableCompariso
     if len(table) > 0:
         characteristic, _everyone, with_event, without_event, *others = table.columns
         table = table[[characteristic, without_event, with_event, *others]]
-    return TableComparison(paper.caption(1), paper.tables[1], table.fillna(""), _OWN_COLUMNS)
+    remark = f"{_OWN_COLUMNS} Yours leaves the test set out, so that its outcomes stay unseen."
+    return TableComparison(paper.caption(1), paper.tables[1], table.fillna(""), remark)
 
 
 def _invasion_regression(paper: Paper, results: WorkflowResults) -> TableComparison:
