@@ -157,7 +157,7 @@ def judge_sarcomas(folder: Path, data: Path, seeds: list[int]) -> pd.DataFrame:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2, 3, 4, 5], help="0 is the demo")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, *range(31, 39)], help="0 is the demo")
     parser.add_argument("--unseen", type=int, default=400, help="how many further patients to invent")
     parser.add_argument("--sarcomas", type=Path, help="the folder of the sarcoma cohort")
     options = parser.parse_args()

@@ -35,7 +35,7 @@ from radnest.protocol.models import Design, Extension, Grid, Learner, sources
 
 FEW_TERMS = "the small model's few terms"
 """The name of the small model's selection."""
-_STEADYING_OF_THE_SMALL_MODEL = 1 / 4
+_STEADYING_OF_THE_SMALL_MODEL = 1 / 3
 """See `Classifier.steadying`. So few terms leave no room for one to cancel another's error."""
 
 

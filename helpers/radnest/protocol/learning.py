@@ -109,7 +109,7 @@ class ModelSettings(Settings):
     """The models whose scores the blend averages."""
     baselines: bool = True
     """Also fit a clinical-only and a volume-only model, and test the final model against each."""
-    steadiness: float = Field(default=4, ge=0, le=10)
+    steadiness: float = Field(default=3.5, ge=0, le=10)
     """In a study from scans, the blend and the small model learn to ignore what perturbed outlines change.
     This is how many times those changes are enlarged for a ridge regression; other models get a fixed part of
     it. With 0, they learn from the drawn outlines alone."""
