@@ -59,7 +59,7 @@ def test_the_printed_equation_gives_the_saved_models_prediction(study):
     model = radnest.load_model(folder / "small_model.radnest")
     patients = pd.read_csv(folder / "features.csv")[model.predictor.columns]
     patients.iloc[0] = np.nan
-    patients.iloc[1:3, patients.dtypes.to_numpy() == float] *= np.array([[-3], [3]])
+    patients.loc[1:2, list(patients.select_dtypes("float"))] *= np.array([[-3], [3]])
     assert 1 <= len(model.predictor.columns) <= 5
     worked = by_hand(folder, symbols_from_the_table(folder, patients))
     saved = model.predictor.predict(patients)

@@ -24,7 +24,8 @@ pytestmark = pytest.mark.slow
 SECTIONS = ("Abstract", "Key points", "Introduction", "Methods", "Results", "Discussion")
 NO_FIGURES = re.compile(
     r"(Table|Figure) S?\d+|“[^”]*”|[A-Z][A-Za-z]+ (19|20)\d\d|Riley, part I, 2019|95%|3D|ICC\(2,1\)|T1C?|[²³]"
-    r"|L = .*|For example, .*? a prediction of .*?(?=Table)|The clinical ones were: .*?\. |1 / \(1 \+ exp|1 − exp|radnest \d\S+"
+    r"|L = .*|For example, .*? a prediction of .*?(?=Table)"
+    r"|The clinical ones were: .*?\. |1 / \(1 \+ exp|1 − exp|radnest \d\S+"
 )
 
 
@@ -59,7 +60,9 @@ class Record:
         for section in page(self.folder).find(id="manuscript").find_all("section"):
             if section.h2.text in SECTIONS:
                 paragraphs += [one.text for one in section.select(":scope > p:not(.author)")]
-        text = " ".join(plain(NO_FIGURES.sub("", re.sub(r"\[Author:[^\]]*\]", "", one))) for one in paragraphs)
+        text = " ".join(
+            plain(NO_FIGURES.sub("", re.sub(r"\[Author:[^\]]*\]", "", one))) for one in paragraphs
+        )
         return text.replace("( ", "(")
 
 
@@ -79,7 +82,10 @@ def of_one_models_measures(row, kind):
         if name in row:
             phrases += [lead.replace("²", "") + words for words in ways_to_write(row, name)]
     if "mae" in row:
-        phrases.append(f"off by {row.mae:.3g} percentage points on average ({three(row.mae_low)} to {three(row.mae_high)})")
+        phrases.append(
+            f"off by {row.mae:.3g} percentage points on average "
+            f"({three(row.mae_low)} to {three(row.mae_high)})"
+        )
         phrases.append(f"{row.coverage:.0%} of the outcomes")
     return phrases
 
@@ -88,14 +94,17 @@ def of_the_patients(record):
     cohort, predictions = record.read("cohort"), record.read("predictions")
     left_out = len(cohort) - len(predictions)
     unit = r"(?:patient|case)s?"
-    features = record.read("features").set_index("id").drop(columns="data", errors="ignore").loc[predictions.id]
+    features = (
+        record.read("features").set_index("id").drop(columns="data", errors="ignore").loc[predictions.id]
+    )
     groups = [radnest.columns.image_group(name) for name in features]
     patterns = [
         rf"(Of|All) {len(cohort)} {unit} in the data",
         rf"{left_out} (was|were) excluded and {len(predictions)} were included|The {left_out} excluded",
         rf"internal, in {len(predictions)} {unit}",
         rf"{features.shape[1]} candidate predictors",
-        rf"\b{groups.count('radiomics')} radiomic|{groups.count('fractal')} fractal|{groups.count(None)} clinical",
+        rf"\b{groups.count('radiomics')} radiomic|{groups.count('fractal')} fractal",
+        rf"\b{groups.count(None)} clinical",
         rf"missing in {features.isna().any(axis=1).sum()} {unit}",
         r"recorded 2 sites" if record.model.protocol.table.site else "^$",
     ]
@@ -122,8 +131,8 @@ def of_the_follow_up(rows, name, horizon):
     incidence = CumIncidenceRight(rows.months.to_numpy(), rows.outcome.to_numpy())
     risk = incidence.cinc[0][incidence.times <= horizon][-1]
     return [
-        f"{name} set there were {events} with , {competing} with first, and {censored} censored, and the median "
-        f"follow-up (reverse Kaplan-Meier) was {followed:.0f} months",
+        f"{name} set there were {events} with , {competing} with first, and {censored} censored, "
+        f"and the median follow-up (reverse Kaplan-Meier) was {followed:.0f} months",
         f"risk by {horizon:g} months was {risk:.0%}",
         f"with {(rows.months >= horizon).sum()} still at risk",
     ]
@@ -144,7 +153,7 @@ def of_the_models(record):
         if row.split != deciding:
             continue
         name = "small" if row.against == "small" else f"{row.against}-only"
-        had = f"{name} model had {'a C-index' if 'C' == kind.measure_name[0] else 'an ' + kind.measure_name}"
+        had = f"{name} model had {'a C-index' if measure == 'c_index' else 'an ' + kind.measure_name}"
         phrases.append(f"{had} of {ways_to_write(row, measure)[0]}".replace("²", ""))
         interval = f"CI {two(row.difference_low)} to {two(row.difference_high)}"
         phrases.append(f"difference {two(row.difference)}, {interval}; {p_of(row.p)}")
@@ -157,7 +166,9 @@ def of_the_models(record):
 
     nested = record.read("fold_predictions").query("model == 'delivered' and split == 'nested'")
     if measure == "auc":
-        pooled = np.mean([roc_auc_score(rows.outcome, rows.probability) for _, rows in nested.groupby("repeat")])
+        pooled = np.mean(
+            [roc_auc_score(rows.outcome, rows.probability) for _, rows in nested.groupby("repeat")]
+        )
         phrases.append(f"of {two(pooled)} with the folds pooled")
     elif measure == "c_index":
         rows = nested.reset_index()
@@ -178,7 +189,9 @@ def of_the_outlines(record):
     ratings[0] = table.groupby("id").probability_as_drawn.first()
     n, k = ratings.shape
     subjects, readers = k * ratings.mean(axis=1).var(), n * ratings.mean().var()
-    error = (ratings.stack().var() * (n * k - 1) - subjects * (n - 1) - readers * (k - 1)) / ((n - 1) * (k - 1))
+    error = (ratings.stack().var() * (n * k - 1) - subjects * (n - 1) - readers * (k - 1)) / (
+        (n - 1) * (k - 1)
+    )
     icc = two((subjects - error) / (subjects + (k - 1) * error + k * (readers - error) / n))
     saved = record.read("numbers/steadiness").iloc[0]
     interval = f"{two(saved.icc_low)} to {two(saved.icc_high)}"
@@ -186,7 +199,8 @@ def of_the_outlines(record):
     settings = record.model.protocol.robustness
     phrases = [
         f"In {n} development patients",
-        f"Dice coefficient of {two(table.dice.median())} (range {two(table.dice.min())} to {two(table.dice.max())})",
+        f"Dice coefficient of {two(table.dice.median())} "
+        f"(range {two(table.dice.min())} to {two(table.dice.max())})",
         f"ICC of {icc} (CI {interval})",
         f"correlation of {icc} ({interval})",
         f"median of {moves.median():.1f} percentage points (at most {moves.max():.1f} percentage",
@@ -205,7 +219,9 @@ def of_net_benefit(record):
     if named is None:
         return []
     curves = record.read("numbers/decision_curve")
-    curves = curves[curves.patients == curves.patients[0]].set_index((100 * curves.threshold).round().head(99))
+    curves = curves[curves.patients == curves.patients[0]].set_index(
+        (100 * curves.threshold).round().head(99)
+    )
     helps = curves.iloc[:, 2] >= curves["Act for everyone"].clip(lower=0) + 0.01
     first, last = map(int, named.groups())
     assert helps.loc[first:last].all() and not helps.get(first - 1, False) and not helps.get(last + 1, False)
@@ -224,7 +240,10 @@ def of_the_further_analyses(record):
         phrases += [f"the {len(values)} subgroups", f"from {two(values.min())} to {two(values.max())}"]
     confounding = record.read("numbers/confounding")
     for _, row in () if confounding is None else confounding.iterrows():
-        phrases += [f"correlation {two(row.correlation)})", f"alone has an AUC of {ways_to_write(row, measure)[0]}"]
+        phrases += [
+            f"correlation {two(row.correlation)})",
+            f"alone has an AUC of {ways_to_write(row, measure)[0]}",
+        ]
         phrases.append(f"of {two(row.crude)} fell to {ways_to_write(row, 'adjusted')[0]}")
     log_rank = record.read("numbers/log_rank")
     for _, row in () if log_rank is None else log_rank.iterrows():

@@ -76,7 +76,8 @@ def describe_net_benefit(curves: pd.DataFrame | None) -> str:
     own = models.iloc[:, 0]
     helps = own >= rows["Act for everyone"].clip(lower=0) + _CLEAR_BENEFIT
     range_of_row = (~helps).cumsum()[helps]  # Thresholds that follow one another share a number.
-    longest = max(range_of_row.groupby(range_of_row).groups.values(), key=len, default=[])
+    ranges = [list(own_rows.index) for _, own_rows in range_of_row.groupby(range_of_row)]
+    longest: list[int] = max(ranges, key=len, default=[])
     thresholds = []
     rivals = []
     if len(longest) >= _FEWEST_USEFUL_THRESHOLDS:

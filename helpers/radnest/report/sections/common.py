@@ -25,8 +25,8 @@ def ids_by_level(
 ) -> dict[str, pd.Index]:
     """Divide the rows by their category, or a measurement at its median. Missing values are in no group.
 
-    The median is that of the rows `cut_among`, or of all. It is rounded as it is shown, so that a group's name
-    says exactly who is in it.
+    The median is that of the rows `cut_among`, or of all. It is rounded as it is shown, so that a
+    group's name says exactly who is in it.
     """
     categories = as_categories(column, patients)
     if categories is not None:
