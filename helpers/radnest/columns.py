@@ -33,7 +33,7 @@ CLINICAL = {
 
 FINAL_MODEL = "delivered"
 """What result files call the final model, in their columns `classifier` and `model`."""
-SMALL_MODEL = "small"
+SMALL_MODEL = "small_model"
 """What result files call the regression on at most five predictors."""
 BASELINE = "baseline"
 """The `classifier` of a clinical-only or volume-only model, in performance.csv."""

@@ -40,7 +40,7 @@ def describe_final_model(model: FoldModel, nested: NestedResults) -> str:
         text += ". It was trained to ignore the differences between outlines"
     if choices > 1:
         return f"{_capitalised(text)}. This model was chosen by the inner folds from {choices} models."
-    return f"{_capitalised(text)}. The protocol set this design, and the folds did not choose it."
+    return f"{_capitalised(text)}. The software's settings gave this design, and the folds did not choose it."
 
 
 def describe_small_model(model: FoldModel) -> str:

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from radnest.classifiers.declaration import Candidate
 from radnest.classifiers.registry import CLASSIFIERS
+from radnest.columns import SMALL_MODEL
 from radnest.errors import listing
 from radnest.protocol.models import (
     BUILT_IN_SELECTIONS,
@@ -196,7 +197,7 @@ class ModelSettings(Settings):
     def _check_the_named_models(self) -> Self:
         earlier: dict[str, Design] = {}
         for name, design in self.named.items():
-            if name in _TAKEN_NAMES or not name[:1].isalpha():
+            if name in _TAKEN_NAMES or (name == SMALL_MODEL and self.small_model) or not name[:1].isalpha():
                 raise ValueError(f"a model cannot be called {name!r}")
             for classifier in classifiers_of(design):
                 if not CLASSIFIERS[classifier].can_be_final:

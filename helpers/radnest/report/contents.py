@@ -13,7 +13,8 @@ from radnest.report.document.parts import Report
 from radnest.report.evidence import Evidence
 from radnest.report.manuscript.common import supplement
 from radnest.report.manuscript.displays import displays_of_a_study
-from radnest.report.manuscript.study import Draft, describe_source, study_manuscript
+from radnest.report.manuscript.draft import Draft, describe_source
+from radnest.report.manuscript.study import study_manuscript
 from radnest.report.methods.checklists import checklists_of_a_study
 from radnest.report.methods.section import further_methods
 from radnest.report.sections.baselines import baselines

@@ -101,7 +101,6 @@ def of_the_patients(record):
     patterns = [
         rf"(Of|All) {len(cohort)} {unit} in the data",
         rf"{left_out} (was|were) excluded and {len(predictions)} were included|The {left_out} excluded",
-        rf"internal, in {len(predictions)} {unit}",
         rf"{features.shape[1]} candidate predictors",
         rf"\b{groups.count('radiomics')} radiomic|{groups.count('fractal')} fractal",
         rf"\b{groups.count(None)} clinical",
@@ -158,7 +157,7 @@ def of_the_models(record):
         interval = f"CI {two(row.difference_low)} to {two(row.difference_high)}"
         phrases.append(f"difference {two(row.difference)}, {interval}; {p_of(row.p)}")
         alone = {"small": "a small", "clinical": "the clinical", "volume": "tumour"}[row.against]
-        phrases += [f"{two(row[measure])} for {alone}", f"better ({kind.measure_name} {two(row[measure])})"]
+        phrases += [f"{two(row[measure])} for {alone}", f"no lower ({kind.measure_name} {two(row[measure])}"]
     count = len(radnest.load_model(record.folder / "small_model.radnest").predictor.columns)
     used = len(record.model.predictor.columns)
     phrases += [f"model of {count} predictor", f"model had {count} predictor", f"used {used} predictor"]
@@ -225,19 +224,22 @@ def of_net_benefit(record):
     helps = curves.iloc[:, 2] >= curves["Act for everyone"].clip(lower=0) + 0.01
     first, last = map(int, named.groups())
     assert helps.loc[first:last].all() and not helps.get(first - 1, False) and not helps.get(last + 1, False)
-    return [re.escape(named[0])]
+    return [re.escape(named[0]), r"less than 0\.01 above"]
 
 
 def of_the_further_analyses(record):
     measure = record.model.card.outcome_kind.measure
-    riley = record.read("numbers/sample_size").query("standard == 'Riley'").iloc[0]
-    phrases = [f"ask for {riley.needed:,} patients for a regression with {riley.parameters:g} parameters"]
+    riley = record.read("numbers/sample_size").query("standard == 'Riley'").iloc[-1]
+    phrases = [
+        f"ask for {riley.needed:,} patients for an unpenalised regression "
+        f"with all their {riley.parameters:g} parameters"
+    ]
     sizes = record.read("numbers/sample_size")[measure]
     phrases += [f"of {sizes.iloc[0]:g} from chance", f"of {sizes.iloc[1]:g} ("]
     subgroups = record.read("numbers/subgroups")
     if subgroups is not None:
         values = subgroups.query("split == 'nested' and subgroup != 'All'")[measure].dropna()
-        phrases += [f"the {len(values)} subgroups", f"from {two(values.min())} to {two(values.max())}"]
+        phrases += [f"Across {len(values)} subgroups", f"from {two(values.min())} to {two(values.max())}"]
     confounding = record.read("numbers/confounding")
     for _, row in () if confounding is None else confounding.iterrows():
         phrases += [
@@ -257,6 +259,8 @@ def of_the_further_analyses(record):
         phrases.append(f"over time ({p_of(ratios.p_proportional[0])})")
     rano = record.read("numbers/rano")
     if rano is not None:
+        counts = rano.groupby("split").n.sum()
+        phrases += [f"the {counts['development']} development", f"the {counts['test']} in the test"]
         phrases += [f"{row.rano_class.lower()} in {row.n}" for row in rano.itertuples()]
     return list(map(re.escape, phrases))
 
@@ -344,7 +348,7 @@ def test_each_number_of_an_external_validation_is_in_its_record(tmp_path):
         f"With {min(events, len(rows) - events)} patients",
         f"For {rows.doubtful.sum()} patient",
         f"{two(own.value)} (CI {two(own.low)} to {two(own.high)}), in {own.name} of {own.patients} patients",
-        plain(model.card.description),
+        plain(model.card.description)[1:],
     ]
     patterns = [*map(re.escape, phrases), *of_the_settings(model), *of_net_benefit(record)]
     assert untraced(record.text(), patterns) == []

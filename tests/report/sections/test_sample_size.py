@@ -14,6 +14,6 @@ def evidence():
 
 def test_sample_sizes_use_the_studys_event_rate_and_every_candidate(evidence):
     riley = sample_size(evidence).numbers["sample_size"].iloc[-1]
-    rate, candidates = evidence.rows.outcome.mean(), evidence.data.features.shape[1]
+    rate, candidates = evidence.development.y.mean(), evidence.data.features.shape[1]
     assert riley.needed == max(riley_sizes(candidates, rate, cox_snell_r_squared(0.8, rate)))
     assert riley.patients == (evidence.rows.split == "development").sum()

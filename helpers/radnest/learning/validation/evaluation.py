@@ -110,10 +110,9 @@ def evaluate(
     if models.small and nested.learned(nested.final_fit, models.small)["columns"]:
         scored_small = score(models.small.features, FINAL_MODEL, [[models.small]])
         small = _evaluate_small_model(nested, models.small, scored_small, baselines, datasets, ids)
-        against_small = _comparisons(scored_final, {SMALL_MODEL: scored_small}, kind)
-        tables["small_model"] = small.performance.merge(
-            against_small.drop(columns="against"), on="split"
-        ).assign(classifier=SMALL_MODEL, predictors=len(small.final_model.columns))
+        tables["small_model"] = _small_model_table(
+            small, _comparisons(scored_final, {SMALL_MODEL: scored_small}, kind)
+        )
         of_small_model = small.fold_predictions.assign(model=SMALL_MODEL)
         fold_predictions = pd.concat([fold_predictions, of_small_model], ignore_index=True)
     return Evaluation(
@@ -153,6 +152,12 @@ def _evaluate_small_model(
         further_tables={},
         nested=nested,
     )
+
+
+def _small_model_table(small: Evaluation, comparisons: pd.DataFrame) -> pd.DataFrame:
+    """Give small_model.csv: for each split, its measures and the final model's difference from it."""
+    table = small.performance.merge(comparisons.drop(columns="against"), on="split")
+    return table.assign(classifier=SMALL_MODEL, predictors=len(small.final_model.columns))
 
 
 def _score_outer_folds(nested: NestedResults, options: Options) -> HeldOutPredictions:

@@ -47,7 +47,7 @@ def draw_split(
     else:
         rows["test"] = _fill_test_set_at_random(rows, fraction, protocol.seed)
         lacking = "no dates" if rows["date"].isna().all() else "too few different dates"
-        draw = "a random draw from each class" if len(kind.labels) > 1 else "a random draw"
+        draw = "a random draw, stratified by outcome" if len(kind.labels) > 1 else "a random draw"
         notes = [f"The data have {lacking} to order patients by, so the test set is {draw}."]
 
     test = rows[rows["test"]]

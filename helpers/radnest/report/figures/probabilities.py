@@ -118,7 +118,7 @@ def decision_figure(
                 THRESHOLDS,
                 net_benefit(y, probability, weights=weights[title]),
                 label=name,
-                **curve_look(number),
+                **curve_look(number + 1 if number else 0),  # The second look, orange, is the test set's.
             )
         axes.plot(
             THRESHOLDS,

@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from radnest.model.validation import Validation
 from radnest.report.document.parts import Block, Document, Paragraph, Section, for_the_author
 from radnest.report.prose import Prose
 from radnest.report.sections.references import references
+
+ABSTRACT_HEADINGS = ("Objective", "Methods", "Results", "Conclusion")
 
 _PROSE = Prose(__name__)
 _DECLARATIONS = ("ethics", "funding", "conflicts", "registration", "availability", "involvement")
@@ -51,13 +54,18 @@ def introduction(aim: str) -> Section:
     return Section("Introduction", [*prompts, Paragraph(aim)])
 
 
-def discussion(findings: str, limitations: Sequence[Block], conclusion: str) -> Section:
+def discussion(
+    findings: str, limitations: Sequence[Block], conclusion: str, validation: Validation
+) -> Section:
     """Give the discussion, of which the author writes all but the findings and the limitations."""
     blocks: list[Block] = [
         Paragraph(findings),
         Paragraph(_PROSE.write("interpretation")),
         *limitations,
-        Paragraph(_PROSE.write("use_in_practice"), lead="Use of the model."),
+        Paragraph(
+            _PROSE.write("use_in_practice", is_never_reliable=bool(validation.doubts)),
+            lead="Use of the model.",
+        ),
         Paragraph(conclusion, lead="Conclusion."),
     ]
     return Section("Discussion", blocks)

@@ -27,7 +27,7 @@ class Displays:
     @classmethod
     def parted(cls, sections: Sequence[Section], names: Iterable[str]) -> "Displays":
         """Move the blocks with these names, as far as there are such, out of the sections."""
-        by_name = _by_name(sections)
+        by_name = _by_name(blocks_of(sections))
         main = [by_name[name] for name in names if name in by_name]
         left = []
         for section in sections:
@@ -56,7 +56,7 @@ class Displays:
 
     def shown(self, *names: str) -> list[Block]:
         """Give those of these that stand in the manuscript, in its order."""
-        return [block for name, block in _by_name([Section("", list(self.main))]).items() if name in names]
+        return [block for name, block in _by_name(self.main).items() if name in names]
 
 
 def displays_of_a_study(
@@ -66,7 +66,7 @@ def displays_of_a_study(
 
     That of a small model which is not useful stays in the supplement.
     """
-    by_name = _by_name(sections)
+    by_name = _by_name(blocks_of(sections))
     if not is_small_model_useful:
         by_name.pop("small_nomogram", None)
     places = [
@@ -80,17 +80,19 @@ def displays_of_a_study(
         ["beeswarm"],
         ["examples"],
         ["table_small_model", workflow.regression_table],
-        _NOMOGRAM,
     ]
     names = []
-    figure_count = 0
     for place in places:
-        for name in [name for name in place if name in by_name][:1]:
-            figure_count += isinstance(by_name[name], Picture)
-            if place is not _NOMOGRAM or figure_count <= _MOST_FIGURES:
-                names.append(name)
+        names += _first_present(place, by_name)
+    if sum(isinstance(by_name[name], Picture) for name in names) < _MOST_FIGURES:
+        names += _first_present(_NOMOGRAM, by_name)
     return Displays.parted(sections, names)
 
 
-def _by_name(sections: Iterable[Section]) -> dict[str, Block]:
-    return {block.name: block for block in blocks_of(sections) if not isinstance(block, Paragraph)}
+def _first_present(names: Sequence[str], by_name: dict[str, Block]) -> list[str]:
+    """Give the first of these names that a block has, or an empty list."""
+    return [name for name in names if name in by_name][:1]
+
+
+def _by_name(blocks: Iterable[Block]) -> dict[str, Block]:
+    return {block.name: block for block in blocks if not isinstance(block, Paragraph)}

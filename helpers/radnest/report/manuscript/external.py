@@ -17,7 +17,7 @@ from radnest.report.document.parts import (
     Tone,
     for_the_author,
 )
-from radnest.report.external import ExternalValidation, describe_left_out, external_card, external_verdict
+from radnest.report.external import BY_THE_INVESTIGATOR, ExternalValidation, external_card, external_verdict
 from radnest.report.figures.diagrams import flow_figure
 from radnest.report.manuscript import common
 from radnest.report.manuscript.displays import Displays
@@ -26,10 +26,11 @@ from radnest.report.methods.images import image_methods
 from radnest.report.methods.outcome import outcome_methods
 from radnest.report.plain_words import plain_sentences
 from radnest.report.prose import Prose
-from radnest.report.sections.kind import calibration_faults
+from radnest.report.sections.kind import calibration_faults, is_calibration_unknown
+from radnest.report.sections.patients import exclusion_lines
 from radnest.report.tables.characteristics import characteristics
 from radnest.report.tables.main_paper import measures_table
-from radnest.report.words import DASH, capital, quantity
+from radnest.report.words import DASH, quantity
 
 _PROSE = Prose(__name__)
 _IN_THE_MANUSCRIPT = ("flow", "table_patients", "table_performance", "performance")
@@ -53,20 +54,27 @@ def external_report(validation: ExternalValidation) -> Report:
     checklists = checklists_of_a_validation(validation.with_scans)
     displays = Displays.parted([results, checklists], _IN_THE_MANUSCRIPT)
 
-    def write(passage: str) -> str:
-        faults = calibration_faults(validation.measures)
-        return _PROSE.write(passage, validation=validation, displays=displays, faults=faults)
+    calibration = {
+        "faults": calibration_faults(validation.measures),
+        "is_unknown": is_calibration_unknown(validation.measures),
+    }
 
-    headings = ("Objective", "Methods", "Results", "Conclusion")
-    abstract = {heading: write(f"abstract_{heading.lower()}") for heading in headings}
+    def write(passage: str) -> str:
+        return _PROSE.write(passage, validation=validation, displays=displays, calibration=calibration)
+
+    abstract = {heading: write(f"abstract_{heading.lower()}") for heading in common.ABSTRACT_HEADINGS}
     key_points = [write("findings"), write("own_study"), "Nothing was refitted or recalibrated."]
+    own_study = validation.model.card.validation
     net_benefit = ""
     if validation.beats_chance:
         net_benefit = common.describe_net_benefit(figures.numbers.get("decision_curve"))
     shown = [
-        Paragraph(f"{write('patients')} {describe_left_out(validation)}", lead="Patients."),
+        Paragraph(write("patients"), lead="Patients."),
         *displays.shown("flow", "table_patients"),
-        Paragraph(f"{write('performance')} {net_benefit} {write('own_study')}", lead="Performance."),
+        Paragraph(
+            " ".join(filter(None, [write("performance"), net_benefit, write("own_study")])),
+            lead="Performance.",
+        ),
         *displays.shown("table_performance", "performance"),
     ]
     sections = [
@@ -74,7 +82,7 @@ def external_report(validation: ExternalValidation) -> Report:
         common.introduction(write("aim")),
         _methods(validation, f"{write('design')} {describe_checklists(displays.labels)}"),
         Section("Results", shown),
-        common.discussion(write("findings"), _limitations(validation), write("abstract_conclusion")),
+        common.discussion(write("findings"), _limitations(validation), abstract["Conclusion"], own_study),
     ]
     title = f"External validation of a model for “{validation.outcome_kind.target}”"
     return Report(
@@ -137,11 +145,13 @@ def _limitations(validation: ExternalValidation) -> list[Block]:
 
 
 def _flow(validation: ExternalValidation) -> Picture:
-    left_out = validation.left_out["stage"].value_counts()
-    assessed = [f"Assessed: {counted(len(validation.predictions) + left_out.sum(), validation.unit)}"]
-    excluded = [f"{capital(str(stage))}: {count}" for stage, count in left_out.items()]
-    if excluded:
-        excluded.insert(0, f"Excluded: {left_out.sum()}")
+    assessed = [
+        f"Assessed: {counted(len(validation.predictions) + len(validation.left_out), validation.unit)}"
+    ]
+    # Only the investigator's reasons are known to name nobody.
+    rows = validation.left_out
+    shown = rows.assign(reason=rows["reason"].where(rows["stage"] == BY_THE_INVESTIGATOR, ""))
+    excluded = exclusion_lines(shown.groupby(["stage", "reason"]).size().reset_index(name="n"))
     figure = flow_figure(assessed, excluded, [f"Included: {validation.size}"], sides=[])
     return Picture.of("flow", "Flow of patients", "In the new cohort.", figure, validation.synthetic)
 

@@ -14,6 +14,7 @@ from radnest.errors import counted
 from radnest.learning.validation.limits import for_outcome
 from radnest.outcomes.kind import OutcomeKind
 from radnest.protocol import Protocol
+from radnest.protocol.workflows import WORKFLOWS
 from radnest.report.document.parts import Block, Paragraph, Picture, ReportTable, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.diagrams import steps_figure
@@ -50,7 +51,9 @@ _SETTINGS_IN_THE_TEXT = (
 
 def main_methods(evidence: Evidence, results: Sequence[Section], displays: Displays) -> Section:
     """Write the manuscript's Methods. Some sections of results add a paragraph, before the statistics."""
-    design = f"{_PROSE.write('design', displays=displays)} {describe_checklists(displays.labels)}"
+    workflow = WORKFLOWS.get(evidence.protocol.preset)
+    design = _PROSE.write("design", displays=displays, workflow=workflow)
+    design += " " + describe_checklists(displays.labels)
     outcome = outcome_methods(evidence.protocol, evidence.outcome_kind)
     blocks: list[Block] = [
         Paragraph(design, lead="Design and patients."),

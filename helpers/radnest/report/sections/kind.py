@@ -17,6 +17,7 @@ from radnest.stats.intervals import Estimate
 
 _WIDE_SLOPE_INTERVAL = 1
 """A calibration slope whose interval is wider than this cannot vouch for the predictions."""
+_LOWEST_HARMLESS_SLOPE = 0.5
 
 SectionWriter = Callable[[Evidence], Section | None]
 """A function that writes one section. It gives None if it has nothing to say about this study."""
@@ -173,5 +174,6 @@ def calibration_faults(measures: pd.Series) -> list[str]:
 
 
 def is_calibration_unknown(measures: pd.Series) -> bool:
-    """Tell whether the slope's interval is missing, or too wide to vouch for the predictions."""
-    return not measures["calibration_slope_high"] - measures["calibration_slope_low"] <= _WIDE_SLOPE_INTERVAL
+    """Tell whether the slope's interval is missing, too wide, or reaches down to a serious fault."""
+    low, high = measures["calibration_slope_low"], measures["calibration_slope_high"]
+    return not (high - low <= _WIDE_SLOPE_INTERVAL and low >= _LOWEST_HARMLESS_SLOPE)

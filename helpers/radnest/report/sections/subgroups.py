@@ -34,15 +34,19 @@ def subgroups(evidence: Evidence) -> Section | None:
     note = _PROSE.write("note", evidence=evidence)
     title = "The final model by subgroup"
     table = ReportTable("table_subgroups", title, _lay_out(numbers, kind), note, grouped_by=("Validation",))
-    judged = numbers[(numbers["split"] == "nested") & (numbers["subgroup"] != "All")].dropna(
-        subset=kind.measure
-    )
+    in_development = numbers[(numbers["split"] == "nested") & (numbers["subgroup"] != "All")][kind.measure]
     factors = list(dict.fromkeys(name.rpartition(": ")[0] for name in groups))
     return Section(
         "Subgroups",
         [table],
         numbers={"subgroups": numbers},
-        summary=_PROSE.write("summary", kind=kind, values=judged[kind.measure]),
+        summary=_PROSE.write(
+            "summary",
+            kind=kind,
+            values=in_development.dropna(),
+            factors=factors,
+            too_small=in_development.isna().any(),
+        ),
         methods=[Paragraph(_PROSE.write("methods", factors=factors), lead="Subgroups.")],
         answers={
             "TRIPOD+AI 14": Answer("Draft", "Supplement: Subgroups. Add any social or demographic group."),

@@ -69,7 +69,7 @@ def draw_risks(
         if months.max() >= kind.horizon:
             calibrations[name] = (y, risk)
             had_event, weights[name] = at_horizon(months, status, kind.horizon)
-            decisions[name] = (had_event, risks.get(split) or {"Frozen model": risk})
+            decisions[name] = (had_event, risks.get(split) or {"The model": risk})
 
     drawings = {"risk_groups": ("Time to the event by risk group", partial(event_free_figure, groups, kind))}
     numbers = {

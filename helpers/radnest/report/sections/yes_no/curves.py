@@ -76,7 +76,7 @@ def draw_new_cohort(
     drawn = _Predictions(
         probabilities={name: (y, probability)},
         classes={name: (y, predictions["predicted"].to_numpy())},
-        with_baselines={name: (y, {"Frozen model": probability})},
+        with_baselines={name: (y, {"The model": probability})},
         rows=predictions,
         performance=performance,
     )
