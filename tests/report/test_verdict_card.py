@@ -37,9 +37,9 @@ def test_it_is_green_only_if_every_test_is_passed():
     assert passed.headline == "The model predicts “event: yes” better than chance."
     assert [check.title for check in passed.checks] == [
         "Better than chance",
-        "Better than simpler models",
+        "Better than volume or clinical data alone",
         "Enough patients",
-        "Steady under another outline",
+        "Steady under simulated outlines",
     ]
 
 
@@ -89,4 +89,4 @@ def test_a_test_that_the_study_gives_no_means_for_is_absent():
 def test_a_small_model_that_may_do_as_well_is_named_but_is_no_fault():
     tied = card(small=(0.78, -0.05, 0.09))
     (check,) = [check for check in tied.checks if "small model of 3 predictors" in check.title]
-    assert (tied.grade, check.grade) == ("good", "note") and check.answer.startswith("not shown")
+    assert (tied.grade, check.grade) == ("good", "note") and check.answer.startswith("not proven")

@@ -4,11 +4,11 @@ steps:
   outcome: [Outcome, Event, Censored, Competing event, Horizon]
   train: [Predictor, Test set, Cross-validation, Nested, Repeats]
   results of yes_no: [AUC, 95% interval, Event, Cross-validation, Nested, Test set, Threshold, Steady, Classifier, Image feature,
-    Tables 2 and 3]
+    Small model]
   results of time_to_event: [C-index, 95% interval, Censored, Horizon, Risk group, Cross-validation, Nested, Test set,
-    Steady, Cox regression, Image feature, Tables 2 and 3]
+    Steady, Cox regression, Image feature, Small model]
   results of measurement: [R², 95% interval, Prediction interval, Cross-validation, Nested, Test set, Steady,
-    Ridge and elastic net, Image feature, Tables 2 and 3]
+    Ridge and elastic net, Image feature, Small model]
 
 meanings:
   Predictor: Something that is known before treatment, and that the model may use, such as the age.
@@ -49,9 +49,12 @@ meanings:
   95% interval: The range of true values that these patients cannot rule out. More patients make it narrower.
   Threshold: The probability from which the event is the predicted class.
   Steady: >-
-    Some outlines are redrawn slightly, as a colleague might draw them. The model counts as steady if that changes
-    the predicted class, or moves a value markedly, in at most a fifth of the tries. Single predictions can still move far.
+    Unless you gave a second reader's outlines, some are moved by about 1 mm at random; a colleague may differ more.
+    The model counts as steady if that changes the predicted class, or moves a value markedly, in at most a fifth of the
+    tries. Single predictions can still move far.
   Classifier: >-
     A method of turning predictors into a probability, such as logistic regression. "By SGD" (stochastic gradient
     descent) is another way of fitting that.
-  Tables 2 and 3: These are numbered as in the report, whose Table 1 describes your patients.
+  Small model: >-
+    A regression on at most five predictors, whose equation is in the manuscript. Image features must still be
+    measured from the scan, which radnest does.

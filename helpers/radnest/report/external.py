@@ -138,7 +138,7 @@ def _against_chance(validation: ExternalValidation) -> CardCheck:
         return CardCheck(title, "good")
     if validation.is_below_chance:
         return CardCheck(title, "problem", "no")
-    return CardCheck(title, "doubt", "not shown")
+    return CardCheck(title, "doubt", "not proven")
 
 
 def _fit_of_the_inputs(validation: ExternalValidation) -> CardCheck:

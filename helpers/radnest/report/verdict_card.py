@@ -133,7 +133,7 @@ def _against_chance(validation: Validation) -> CardCheck:
 def _against_simpler_models(comparisons: pd.DataFrame, model: FrozenModel) -> CardCheck:
     """Judge by the simpler model that came closest."""
     kind = model.card.outcome_kind
-    title = "Better than simpler models"
+    title = "Better than volume or clinical data alone"
     value_column = f"{kind.measure}_other"
     unbeaten = unbeaten_rivals(comparisons, kind)
     if unbeaten.empty:
@@ -141,13 +141,13 @@ def _against_simpler_models(comparisons: pd.DataFrame, model: FrozenModel) -> Ca
             return CardCheck(title, "good", "yes (they did no better than chance)")
         if model.card.validation.beats_chance:
             return CardCheck(title, "good")
-        return CardCheck(title, "doubt", "not shown")
+        return CardCheck(title, "doubt", "not proven")
     closest = unbeaten.loc[unbeaten["difference"].idxmin()]
     rival = f"{BASELINE_WORDS[closest['against']]} ({kind.measure_name} {rounded(closest[value_column])})"
     if closest["difference"] <= 0:
         return CardCheck(title, "problem", "no", f"A model of {rival} did as well or better.")
     return CardCheck(
-        title, "doubt", "not shown", f"It is not shown to be better than {rival}: the lead may be luck."
+        title, "doubt", "not proven", f"It is not shown to be better than {rival}: the lead may be luck."
     )
 
 
@@ -176,11 +176,15 @@ def _against_the_small_model(small: pd.Series, model: FrozenModel) -> CardCheck:
     if small["difference_high"] < 0:
         caution = f"The small model ({its_result}), which can be worked by hand, did better."
         return CardCheck(title, "doubt", "no", caution)
-    return CardCheck(title, "note", f"not shown (that has {its_result}, and can be worked by hand)")
+    return CardCheck(title, "note", f"not proven (that has {its_result}; the difference may be luck)")
 
 
 def _steadiness(steadiness: Steadiness, model: FrozenModel) -> CardCheck:
-    title = "Steady under another outline"
+    title = (
+        "Steady under a second reader's outlines"
+        if steadiness.by_reader
+        else "Steady under simulated outlines"
+    )
     changes = f"{model.card.outcome_kind.marked_change} in {steadiness.fraction_changed:.0%} of the tries"
     figures = f"(agreement {rounded(steadiness.icc)}; it {changes})"
     if steadiness.is_steady:

@@ -31,7 +31,7 @@ def test_the_study_is_safe_on_drive_before_the_user_is_told_to_leave(colab, page
     page.press("Save and leave")
     colab.lose_machine()
     page = run_cell(colab, "06_report")
-    page.press("Download", 7)
+    page.press("Download", 8)
     name, content = page.downloaded()
     assert name == "my_study_results.zip" and "report.html" in zipfile.ZipFile(io.BytesIO(content)).namelist()
     assert (colab.cloud / "radnest/my_study/model.radnest").is_file()

@@ -23,7 +23,7 @@ def test_each_download_names_patients_only_if_its_line_says_so(tmp_path):
     table_study(tmp_path / "study", table, {"table.id": "MRN"})[0].run()
     page = AppPage("06_report", study_folder=tmp_path / "study")
     naming = []
-    for nth in range(8):
+    for nth in range(9):
         page.press("Download", nth)
         name, content = page.downloaded()
         (tmp_path / name).write_bytes(content)
@@ -33,6 +33,7 @@ def test_each_download_names_patients_only_if_its_line_says_so(tmp_path):
     assert load_model(tmp_path / "study_model.radnest").card == load_model(tmp_path / "study_bundle.zip").card
     assert len(load_model(tmp_path / "study_small_model.radnest").predictor.columns) <= 5
     assert "small_model.radnest" in zipfile.ZipFile(tmp_path / "study_bundle.zip").namelist()
+    assert {"performance.png", "roc.svg"} <= set(zipfile.ZipFile(tmp_path / "study_figures.zip").namelist())
     assert (tmp_path / "study_supplement.docx").is_file()
     assert "better than chance" in words_in((tmp_path / "study_report.html").read_text("utf-8"))
 

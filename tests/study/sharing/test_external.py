@@ -105,6 +105,13 @@ def test_the_models_own_patients_are_refused_under_any_ids(validate, study, tmp_
     assert not (tmp_path / "out").exists()
 
 
+def test_the_small_model_knows_its_studys_patients_too(validate, study):
+    small = study / "small_model.radnest"
+    with pytest.raises(InputError, match="the same values as the model's own study"):
+        validate(studies.sheet(prefix="Other").round(2), model=small)
+    assert "new cohort of 110 patients" in validate(studies.sheet(seed=8), model=small)
+
+
 def test_the_command_refuses_the_own_cohort_of_a_bundle_in_its_study(study, tmp_path):
     copy = shutil.copytree(study, tmp_path / "study")
     studies.sheet(prefix="Other").to_csv(tmp_path / "new.csv", index=False)

@@ -14,7 +14,7 @@ from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.inspection import NoOutlineError
 from radnest.imaging.loading import NamesInFiles, list_contents
 from radnest.model.file_owners import files_of_two_patients
-from radnest.model.frozen import MODEL_FILE, FrozenModel, load_model
+from radnest.model.frozen import MODEL_FILE, SMALL_MODEL_FILE, FrozenModel, load_model
 from radnest.model.predict import Values, predict_each_lesion, predict_table
 from radnest.model.prediction import Prediction
 from radnest.model.spread import outline_spread
@@ -33,6 +33,13 @@ class ChosenModel:
     description: ModelDescription
     trained_on: date | None
     """This is known only of a study's own model."""
+
+    @property
+    def study(self) -> Path:
+        """Where the model's own study lies, if that is at hand: the path, or a small model's folder."""
+        if self.path.name == SMALL_MODEL_FILE:
+            return self.path.parent
+        return self.path
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """These jobs read a study's results for the screen, and pack them for a download."""
 
+import io
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -237,7 +239,7 @@ def draw_feature(
 
 
 def pack(workers: Workers, path: Path, what: str) -> tuple[str, bytes]:
-    """Give the name and the content of "results", "bundle", or one of the files that a step wrote."""
+    """Give the name and the content of "results", "bundle", "figures", or a file that a step wrote."""
     from radnest.study.sharing.bundle import write_bundle
     from radnest.study.sharing.readiness import make_ready_to_share, model_to_share
     from radnest.study.sharing.results_zip import write_results_zip
@@ -247,6 +249,17 @@ def pack(workers: Workers, path: Path, what: str) -> tuple[str, bytes]:
         archive = write_results_zip(study) if what == "results" else write_bundle(study)
         return archive.name, archive.read_bytes()
     make_ready_to_share(study)
+    if what == "figures":
+        return "figures.zip", _figures_zip(study.folder)
     if what == MODEL_FILE:
         return what, model_to_share(study).to_bytes()
     return Path(what).name, study.folder.read_result(what) or b""
+
+
+def _figures_zip(folder: Folder) -> bytes:
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in [*folder.files_of("explain"), *folder.files_of("report")]:
+            if name.endswith((".png", ".svg")):
+                archive.writestr(Path(name).name, folder.read_result(name) or b"")
+    return stream.getvalue()

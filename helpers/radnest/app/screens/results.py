@@ -125,12 +125,12 @@ def table_2(results: Results) -> list[Part]:
         f"{nested.value:.2f} there. Report that, and not the best cell here, which owes part of its lead to "
         "luck."
     )
-    parts = [heading("Other models, for comparison (the paper's Table 2)"), said(words, "quiet")]
+    parts = [heading("Other models, for comparison"), said(words, "quiet")]
     if len(results.models):
         parts.append(piece("table", results.models))
     for split, rows in results.table_2.groupby("Validation", sort=False):
         behind = results.test if "test" in str(split) and results.test else nested
-        title = f"Table 2 with every measure: {str(split).lower()}, {behind.size}"
+        title = f"Every measure of every model: {str(split).lower()}, {behind.size}"
         parts.append(piece("folded_table", title, rows.drop(columns="Validation")))
     return parts
 
@@ -149,13 +149,13 @@ def table_3(results: Results) -> list[Part]:
     ]
     if results.table_3_is_of_another_model:
         words.append(
-            "As in the paper, this ranks the features of a logistic model that is fitted only for this "
+            "This ranks the features of a logistic model that is fitted only for this "
             "table. So its order may differ from the list above, which is about your model."
         )
     return [
         piece(
             "folded_table",
-            "How steadily features were selected (the paper's Table 3)",
+            "How steadily features were selected",
             results.table_3,
             " ".join(words),
         )

@@ -25,13 +25,14 @@ _OFFERS = {
     ),
     "report.html": ("Both, for a browser", f"For anyone who is only to read them. {_NAMES_NOBODY}"),
     "results/tables.xlsx": ("The tables, for Excel", f"For making tables of your own. {_NAMES_NOBODY}"),
+    "figures": ("The figures, for print", f"Each as a PNG at 300 dpi and as an SVG. {_NAMES_NOBODY}"),
     MODEL_FILE: (
         "The model",
         "For predicting in another notebook, or on another computer. It holds no patient's data.",
     ),
     SMALL_MODEL_FILE: (
         "The small model",
-        "The few predictors whose equation is in the manuscript. It is used like the other model.",
+        "The few predictors whose equation is in the manuscript. Send this file if a colleague is to use it.",
     ),
     "bundle": (
         "The bundle",

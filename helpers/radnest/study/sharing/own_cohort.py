@@ -12,7 +12,7 @@ import pandas as pd
 from radnest.cohort.patients.matching import match_ids
 from radnest.errors import InputError
 from radnest.migrations.model_cohort import chance_by_quantiles
-from radnest.model.frozen import MODEL_FILE, FrozenModel, load_quietly
+from radnest.model.frozen import MODEL_FILE, SMALL_MODEL_FILE, FrozenModel, load_quietly
 from radnest.study.sharing.same_patients import find_overlap
 from radnest.study.store.folder import Folder
 from radnest.study.store.tables import read_table
@@ -72,16 +72,18 @@ def chance_of_other_patients(
 
 
 def _features_of_own_study(source: Path, model: FrozenModel) -> pd.DataFrame | None:
-    """Give features.csv by ID, from the folder at or above `source` whose model is this very one.
+    """Give features.csv by ID, from the folder at or above `source` that holds this very model.
 
     A colleague's model that was merely put into a study's folder has nothing to do with that study.
     """
     source = source.expanduser().resolve()
     for path in (source, *source.parents):
-        if not (path / _FEATURES_FILE).is_file() or not (path / MODEL_FILE).is_file():
+        if not (path / _FEATURES_FILE).is_file():
             continue
+        model_files = [path / name for name in (MODEL_FILE, SMALL_MODEL_FILE) if (path / name).is_file()]
         try:
-            if load_quietly(path).card.validation.estimates == model.card.validation.estimates:
+            estimates = [load_quietly(file).card.validation.estimates for file in model_files]
+            if model.card.validation.estimates in estimates:
                 return read_table(Folder(path), _FEATURES_FILE).set_index("id")
         except (InputError, KeyError):
             continue  # The files are damaged, so the model's statistics must do.

@@ -10,6 +10,8 @@ import pytest
 from radnest.app.background.tasks import FaultError
 from radnest.app.screens.predict.cohort import files
 from radnest.app.screens.predict.cohort.given import reading_of
+from radnest.model.frozen import load_model
+from radnest.model.predict import predict_table
 from tests.app.clicking import AppPage
 from tests.studies import feature_table
 from tests.study.small_scans import write_patients
@@ -58,6 +60,16 @@ def test_another_model_asks_before_the_patients_go(reported):
     page.pick("Model", "My study “Other”")
     page.press("Change the model")
     assert page.picked("Model") == "My study “Other”" and not list(page.panel.scratch.glob("*/new.csv"))
+
+
+def test_a_studys_small_model_can_be_picked_and_gives_its_own_predictions(reported):
+    page = AppPage("05_predict", study_folder=reported)
+    page.pick("Model", "The small model of “Reported”")
+    page.press("Several patients")
+    predict_for(page, NEW.head(3))
+    small = load_model(reported / "small_model.radnest")
+    for prediction in predict_table(small, Path("new.csv")):
+        assert f"{prediction.value:.0%}" in page.text()
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ from radnest.app.stamps import stamp_of
 from radnest.app.studies import is_study
 from radnest.app.widgets.file_box import file_box
 from radnest.app.widgets.parts import Part, button, choice, column, folded, heading, piece, row, said
-from radnest.model.frozen import MODEL_FILE
+from radnest.model.frozen import MODEL_FILE, SMALL_MODEL_FILE
 from radnest.study.records.inputs import INPUTS_FILE
 from radnest.study.records.setup import PROTOCOL_FILE
 
@@ -33,6 +33,8 @@ def draw(app: App) -> Screen:
     for path in app.shelf.paths():
         if (path / MODEL_FILE).is_file():
             models[path] = f"My study “{path.name}”"
+        if (path / SMALL_MODEL_FILE).is_file():
+            models[path / SMALL_MODEL_FILE] = f"The small model of “{path.name}”"
     if state.sent_model:
         models[state.sent_model] = f"The file {state.sent_model.name}"
     if state.model_path is None:
@@ -109,7 +111,8 @@ def _about(app: App) -> list[Part]:
         "How well": description.how_well,
     }
     cautions = list(description.cautions)
-    if state.model_path and is_study(state.model_path) and _has_study_changed(app, state.model_path):
+    study = chosen_model(app).study
+    if is_study(study) and _has_study_changed(app, study):
         cautions.insert(
             0, "The study has changed since this model was trained. It is the model as it was then."
         )

@@ -90,7 +90,7 @@ def _inputs(app: App) -> object:
 def _example(app: App, chosen: ChosenModel) -> list[Part]:
     """Offer one of the synthetic example's new patients, so that the screen can be tried without files."""
     state = state_of(app)
-    example = new_patient_of(chosen.path, state.patients_seen)
+    example = new_patient_of(chosen.study, state.patients_seen)
     if example is None or state.patient.scans:
         return []
     folder, values = example
