@@ -137,10 +137,13 @@ def _train(folder: Path, *options: object) -> Cost:
 
 
 def _write_patients(scan: Path, ids: list[str], folder: Path) -> None:
-    """Each gets the scan, and an ellipsoid of 2 to 20 cm³ near its middle in a mask of the scan's size."""
+    """Each gets the scan, and an ellipsoid of 2 to 20 cm³ near its middle in a mask of the scan's size.
+
+    Each copy is a grey level brighter than the last, since radnest takes equal scans for one patient's.
+    """
     image, random = sitk.ReadImage(scan), np.random.default_rng(0)
     shape, spacing = np.array(image.GetSize()[::-1]), np.array(image.GetSpacing()[::-1])
-    for name in ids:
+    for number, name in enumerate(ids):
         radii = random.uniform(8, 17) * random.uniform(0.8, 1.2, 3) / spacing
         centre = shape / 2 + random.uniform(-15, 15, 3) / spacing
         box = tuple(
@@ -152,7 +155,7 @@ def _write_patients(scan: Path, ids: list[str], folder: Path) -> None:
         mask.CopyInformation(image)
         (folder / name).mkdir(parents=True)
         sitk.WriteImage(mask, folder / name / "mask.nii.gz")
-        (folder / name / "T1C.nii.gz").hardlink_to(scan)
+        sitk.WriteImage(image + number, folder / name / "T1C.nii.gz")
 
 
 def extraction(folder: Path) -> Rows:
