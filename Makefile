@@ -9,7 +9,7 @@ WORKERS ?= auto
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet $(CONSTRAINTS:%=--constraint %)
 
-.PHONY: app demo lab test test-quick lint notebooks docs benchmarks
+.PHONY: app demo lab test test-quick lint notebooks browser docs benchmarks
 
 app: $(VENV)/installed-lab
 	$(BIN)/radnest app
@@ -34,6 +34,9 @@ lint: $(VENV)/installed-lint
 
 notebooks: $(VENV)/installed
 	$(BIN)/python tools/make_notebooks.py
+
+browser:
+	cd browser && npm ci --silent && npm run --silent build
 
 docs: $(VENV)/installed
 	$(BIN)/python docs/make_protocol_page.py

@@ -20,7 +20,7 @@ from radnest.app.background.questions import NotReadyError, Questions
 from radnest.app.background.tasks import BackgroundTask, FaultError, Job, start_processes
 from radnest.app.notices import NOTICES, Anchor, failure_notice, progress_notice, with_notices
 from radnest.app.transfers import Transfers
-from radnest.app.widgets.bridge import Bridge, Message
+from radnest.app.widgets.bridge import Bridge, Message, chunk_of, packed_library
 from radnest.app.widgets.parts import Part, button, card, column, piece, row, said, style_sheet
 from radnest.app.widgets.widget_tree import WidgetTree
 from radnest.errors import InputError
@@ -302,6 +302,8 @@ class Panel:
                 self._take_news()
             case "read":
                 return self.transfers.read_download(request)
+            case "library":
+                return chunk_of(packed_library(request["name"]), request)
             case "begin":
                 return self._begin_upload(request)
             case "held" | "store" | "seal":

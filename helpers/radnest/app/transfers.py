@@ -1,13 +1,12 @@
 """This module answers the browser's requests about files: those that it sends, and those that it fetches."""
 
-import base64
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from radnest.app.notices import Anchor, progress_notice
-from radnest.app.widgets.bridge import CHUNK, Message
+from radnest.app.widgets.bridge import Message, chunk_of
 from radnest.app.widgets.parts import Part
 from radnest.app.widgets.uploads import Upload
 from radnest.errors import InputError
@@ -74,15 +73,14 @@ class Transfers:
         """Hold a file ready, and give what the browser needs in order to fetch it."""
         ticket = secrets.token_hex(8)
         self._download = (ticket, content)
-        return {"name": name, "size": len(content), "ticket": ticket}
+        return {"name": name, "ticket": ticket}
 
     def read_download(self, request: Message) -> Message:
         """Give a chunk of that file."""
         ticket, content = self._download
         if request["ticket"] != ticket:
             raise InputError("Another download has begun.")
-        start = request["offset"]
-        return {"data": base64.b64encode(content[start : start + CHUNK]).decode()}
+        return chunk_of(content, request)
 
     def _upload_meant_by(self, request: Message) -> tuple[Upload, DropTarget]:
         if self._upload is None or request["batch"] != self._upload[0].batch:

@@ -166,16 +166,43 @@ async function upload(channel, box, listing) {
 
 // Downloads
 
-async function download(channel, { name, size, ticket }) {
-  const parts = [];
-  const offsets = Array.from({ length: Math.ceil(size / CHUNK) }, (_, index) => index * CHUNK);
-  await inParallel(offsets.map((offset, index) => async () => {
-    const { data } = await channel.ask({ ask: "read", ticket, offset });
-    parts[index] = Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
+function fromBase64(text) {
+  return Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+}
+
+// Fetches what Python gives a chunk at a time. The first answer says how large the whole is.
+async function fetchWhole(channel, request) {
+  const first = await channel.ask({ ...request, offset: 0 });
+  const parts = [fromBase64(first.data)];
+  const later = Array.from({ length: Math.ceil(first.size / CHUNK) - 1 }, (_, index) => index + 1);
+  await inParallel(later.map((index) => async () => {
+    parts[index] = fromBase64((await channel.ask({ ...request, offset: index * CHUNK })).data);
   }));
-  const href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
+  return new Blob(parts, { type: "application/octet-stream" });
+}
+
+async function download(channel, { name, ticket }) {
+  const href = URL.createObjectURL(await fetchWhole(channel, { ask: "read", ticket }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+// Libraries
+
+const libraries = new Map();
+
+// Gives one of the modules in the folder `built`. They come from Python, so the page asks no other host.
+function library(channel, name) {
+  async function load() {
+    const packed = await fetchWhole(channel, { ask: "library", name });
+    const code = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).blob();
+    return import(URL.createObjectURL(new Blob([code], { type: "text/javascript" })));
+  }
+  if (!libraries.has(name)) {
+    libraries.set(name, load());
+    libraries.get(name).catch(() => libraries.delete(name));
+  }
+  return libraries.get(name);
 }
 
 // The page

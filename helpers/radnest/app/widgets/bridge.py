@@ -3,9 +3,12 @@
 The browser asks and Python answers, because on Colab nothing that another thread sends ever arrives.
 """
 
+import base64
+import gzip
 import secrets
 import time
 from collections.abc import Callable
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -24,6 +27,19 @@ _SECONDS_FOR_AN_ANSWER_TO_ARRIVE = 2.5
 
 def _script(name: str) -> str:
     return (files("radnest.app.widgets") / name).read_text(encoding="utf-8")
+
+
+@cache
+def packed_library(name: str) -> bytes:
+    """Give one of the modules that `make browser` has built, compressed for the way to the browser."""
+    built = {file.name: file for file in (files("radnest.app.widgets") / "built").iterdir()}
+    return gzip.compress(built[f"{name}.js"].read_bytes(), compresslevel=6)
+
+
+def chunk_of(content: bytes, request: Message) -> Message:
+    """Give the chunk that begins at the request's offset, with the size of the whole."""
+    start = request["offset"]
+    return {"data": base64.b64encode(content[start : start + CHUNK]).decode(), "size": len(content)}
 
 
 class Bridge(anywidget.AnyWidget):
