@@ -20,6 +20,8 @@ EXTRAS = {
 """The optional packages other than those of the classifiers, each of which declares its own."""
 VOILA = OptionalPackage("voila", "voila>=0.5.13,<0.6")
 """This serves the app in a tab of its own."""
+OUTLINE = (OptionalPackage("torch", "torch>=2.4"), OptionalPackage("transformers", "transformers>=4.57"))
+"""These suggest an outline from boxes. Together they are the extra `outline`."""
 
 
 def is_installed(package: OptionalPackage) -> bool:

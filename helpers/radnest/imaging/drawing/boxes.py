@@ -1,0 +1,85 @@
+"""This module checks the boxes that a user drew around a tumour, and gives one to each slice between them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+
+from radnest.errors import InputError
+
+Corners = tuple[int, int, int, int]
+"""The first column, first row, last column and last row of a box. All four belong to it."""
+
+_EXAMPLE = "{12: (40, 52, 71, 90)}"
+
+
+@dataclass(frozen=True)
+class SliceBox:
+    """This is a rectangle on one slice. Both arrays are in voxels, and give x and then y."""
+
+    centre: np.ndarray
+    size: np.ndarray
+    """The width and the height, between the outer edges of the box's voxels."""
+
+
+def checked_boxes(boxes: Mapping[int, Sequence[float]], shape: tuple[int, ...]) -> dict[int, Corners]:
+    """Give the boxes in the order of their slices, each with sorted corners that lie within the scan.
+
+    `shape` is the scan's number of slices, rows and columns. A box that reaches over the scan's edge is cut
+    off there, and a corner between two voxels goes to the nearer one.
+    """
+    if not isinstance(boxes, Mapping):
+        raise InputError(f"The boxes must be given by slice, as in {_EXAMPLE}.")
+    if not boxes:
+        raise InputError("There is no box yet. Draw a box around the tumour on at least one slice.")
+    slices, rows, columns = shape
+    checked = {}
+    for index, corners in boxes.items():
+        if not _is_number(index) or index != int(index):
+            raise InputError(f"A box's slice must be a whole number, as in {_EXAMPLE}, and not {index!r}.")
+        if not 0 <= index < slices:
+            raise InputError(f"There is a box on slice {index}, but the slices run from 0 to {slices - 1}.")
+        checked[int(index)] = _checked_corners(corners, int(index), rows, columns)
+    return dict(sorted(checked.items()))
+
+
+def _checked_corners(corners: Sequence[float], index: int, rows: int, columns: int) -> Corners:
+    if not np.iterable(corners) or len(corners) != 4 or not all(_is_number(value) for value in corners):
+        raise InputError(f"The box on slice {index} must be four numbers, x0, y0, x1 and y1: {corners!r}.")
+    x0, y0, x1, y1 = (round(float(value)) for value in corners)
+    left, right = sorted([x0, x1])
+    top, bottom = sorted([y0, y1])
+    if right < 0 or bottom < 0 or left >= columns or top >= rows:
+        raise InputError(
+            f"The box on slice {index} lies outside the scan, where x runs from 0 to {columns - 1} and y "
+            f"from 0 to {rows - 1}. Give its corners in voxels, not in millimetres."
+        )
+    return max(left, 0), max(top, 0), min(right, columns - 1), min(bottom, rows - 1)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and bool(np.isfinite(float(value)))
+
+
+def box_on_every_slice(boxes: Mapping[int, Corners]) -> dict[int, SliceBox]:
+    """Give a box for each slice from the first of the checked `boxes` to the last.
+
+    The centres and the squares of the sides follow a cubic curve that never overshoots the drawn boxes
+    (PCHIP). The sides are squared because an ellipsoid's squared width is a parabola along any axis. Straight
+    lines between the sides themselves would cut off a tumour's shoulders.
+    """
+    drawn_slices = list(boxes)
+    corners = np.array(list(boxes.values()), dtype=float)
+    centres = (corners[:, :2] + corners[:, 2:]) / 2
+    sizes = corners[:, 2:] - corners[:, :2] + 1
+    if len(boxes) == 1:
+        return {drawn_slices[0]: SliceBox(centres[0], sizes[0])}
+
+    centre_on = PchipInterpolator(drawn_slices, centres)
+    squared_size_on = PchipInterpolator(drawn_slices, sizes**2)
+    every_box = {}
+    for index in range(drawn_slices[0], drawn_slices[-1] + 1):
+        every_box[index] = SliceBox(centre_on(index), np.sqrt(squared_size_on(index)))
+    return every_box
