@@ -171,11 +171,16 @@ class Page:
     def downloaded(self):
         """The name and the content of the last download."""
         order = self.panel.bridge.download
+        return order["name"], self.fetch({"ask": "read", "ticket": order["ticket"]})
+
+    def fetch(self, request):
+        """All the chunks of what is asked for."""
         content = b""
-        while len(content) < order["size"]:
-            request = {"ask": "read", "ticket": order["ticket"], "offset": len(content)}
-            content += base64.b64decode(self.panel.answer(request)["data"])
-        return order["name"], content
+        while True:
+            answer = self.panel.answer(request | {"offset": len(content)})
+            content += base64.b64decode(answer["data"])
+            if len(content) >= answer["size"]:
+                return content
 
 
 def requests_for(box, files, batch=None):
@@ -190,7 +195,8 @@ def requests_for(box, files, batch=None):
             requests.append({"ask": "store", "path": path, "index": index, "crc": crcs[-1], "data": data})
         checksum = zlib.crc32(",".join(map(str, crcs)).encode())
         requests.append({"ask": "seal", "path": path, "size": len(content), "checksum": checksum})
-    requests.append({"ask": "finish", "count": len(files)})
+    report = {"stripped": 0, "unchanged": len(files), "withoutId": 0, "notSent": {}}
+    requests.append({"ask": "finish", "count": len(files), "report": report})
     batch = batch or secrets.token_hex(4)
     return [request | {"batch": batch} for request in requests]
 

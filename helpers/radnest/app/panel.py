@@ -48,6 +48,10 @@ class _Root(widgets.Box):
         return ""
 
 
+def _no_viewer(request: Message) -> Message:
+    raise InputError("No scan is being shown.")
+
+
 class Panel:
     """This shows what `draw` gives. `cores` is the number that its jobs may use, or None for all."""
 
@@ -57,6 +61,8 @@ class Panel:
         self.parts: Sequence[Part] = ()
         """What is on the screen."""
         self.after_drawing: Callable[[], None] = lambda: None
+        self.answer_viewer: Callable[[Message], Message] = _no_viewer
+        """Answers for the viewer that was shown last."""
         self._draw = draw
         self._is_asked_to_look_again = False
         self._cores = cores
@@ -169,6 +175,12 @@ class Panel:
         """Do something that no control has asked for. If it fails, the reason is shown."""
         self._do(NOTICES.name, act)
 
+    def act_under(self, part: Part, act: Callable[[], None]) -> None:
+        """Do what a control of the browser's own has asked for, as if this part had been clicked."""
+        self._told.clear()
+        self._do(part.name, act)
+        self.draw()
+
     def look_again_soon(self) -> None:
         """Have the panel drawn again in a moment. A screen calls this each time that it is drawn."""
         self._is_asked_to_look_again = True
@@ -250,6 +262,7 @@ class Panel:
         if part.act is None or not part.enabled:
             return
         self._told.clear()
+        self.transfers.stripping_notices.clear()
         if part.kind == "button":
             self._do(part.name, part.act)
         else:
@@ -302,18 +315,20 @@ class Panel:
                 self._take_news()
             case "read":
                 return self.transfers.read_download(request)
+            case "view":
+                return self.answer_viewer(request)
             case "library":
                 return chunk_of(packed_library(request["name"]), request)
             case "begin":
                 return self._begin_upload(request)
-            case "held" | "store" | "seal":
+            case "progress" | "held" | "store" | "seal":
                 return self.transfers.carry_on_upload(request)
             case "finish":
                 arrived = self.transfers.finish_upload(request)
                 if arrived:
                     target, path = arrived
                     self._do(target.anchor, target.take, path)
-                    self.draw()
+                self.draw()
             case "failed":
                 self.transfers.stop_upload()
                 self._used = self.transfers.drop_targets[request["box"]].anchor

@@ -8,6 +8,7 @@ from pathlib import Path
 from radnest.app.notices import Anchor, progress_notice
 from radnest.app.widgets.bridge import Message, chunk_of
 from radnest.app.widgets.parts import Part
+from radnest.app.widgets.stripping import stripping_notice, stripping_rules
 from radnest.app.widgets.uploads import Upload
 from radnest.errors import InputError
 
@@ -27,6 +28,8 @@ class Transfers:
     def __init__(self) -> None:
         self.drop_targets: dict[str, DropTarget] = {}
         """The file boxes, by their keys."""
+        self.stripping_notices: dict[Anchor, Part] = {}
+        """What was stripped from each box's last upload, and what was not sent."""
         self._upload: tuple[Upload, DropTarget] | None = None
         self._finished_upload = ""
         self._download = ("", b"")
@@ -37,18 +40,20 @@ class Transfers:
         return self._upload is not None
 
     def notices(self) -> list[tuple[Anchor, Part]]:
-        """Give the upload's progress, if one is under way."""
-        if self._upload is None:
-            return []
-        upload, target = self._upload
-        return [(target.anchor, progress_notice(upload.progress, self.stop_upload, "upload"))]
+        """Give what is to be said of finished uploads, and the progress of one that is under way."""
+        notices = list(self.stripping_notices.items())
+        if self._upload is not None:
+            upload, target = self._upload
+            notices.append((target.anchor, progress_notice(upload.progress, self.stop_upload, "upload")))
+        return notices
 
     def begin_upload(self, request: Message) -> Message:
-        """Make room for an upload, and say whether a part of it may be here already."""
+        """Make room for an upload. Say how to strip it, and whether a part of it may be here already."""
         target = self.drop_targets[request["box"]]
         upload = Upload(request["box"], target.folder, request)
         self._upload = (upload, target)
-        return {"resuming": upload.is_resuming}
+        self.stripping_notices.pop(target.anchor, None)
+        return {"resuming": upload.is_resuming, "rules": stripping_rules()}
 
     def carry_on_upload(self, request: Message) -> Message:
         """Take a piece of the upload."""
@@ -56,13 +61,18 @@ class Transfers:
         return upload.answer(request)
 
     def finish_upload(self, request: Message) -> tuple[DropTarget, Path] | None:
-        """Give the box and what has arrived for it, or None if the browser has said that once before."""
+        """Give the box and what has arrived for it, or None if nothing has, or this was said once before."""
         if request["batch"] == self._finished_upload:
             return None
         upload, target = self._upload_meant_by(request)
         path = upload.finish(request["count"])
         self._finished_upload = upload.batch
         self._upload = None
+        notice = stripping_notice(request["report"])
+        if notice:
+            self.stripping_notices[target.anchor] = notice
+        if path is None:
+            return None
         return target, path
 
     def stop_upload(self) -> None:

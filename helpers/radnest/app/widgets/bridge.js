@@ -3,6 +3,7 @@
 
 const PATIENCE_MS = 4000;
 const POLL_MS = 60;
+const PROGRESS_MS = 250;
 const IN_FLIGHT = 6;
 const TRIES = 4;
 
@@ -107,51 +108,91 @@ async function dropped(transfer) {
 
 const chosen = (files) => [...files].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
 
-async function readChunk({ path, file }, index) {
-  try {
-    return new Uint8Array(await file.slice(index * CHUNK, (index + 1) * CHUNK).arrayBuffer());
-  } catch {
-    throw new Error(`${path} could not be read. Was it moved or changed just now? Choose it again.`);
+// Cuts a stream of chunks of any size into those of a message. An empty file has one, which is empty.
+async function* inMessages(chunks) {
+  let bytes = new Uint8Array(CHUNK);
+  let filled = 0;
+  for await (let chunk of chunks) {
+    while (chunk.length) {
+      if (filled === CHUNK) {
+        yield { bytes, isLast: false };
+        bytes = new Uint8Array(CHUNK);
+        filled = 0;
+      }
+      const part = chunk.subarray(0, CHUNK - filled);
+      bytes.set(part, filled);
+      filled += part.length;
+      chunk = chunk.subarray(part.length);
+    }
   }
+  yield { bytes: bytes.subarray(0, filled), isLast: true };
 }
 
 // Runs the jobs a few at a time, so that the line stays busy while answers are on their way.
+// They may come from a generator, which then makes each only when it is due.
 async function inParallel(jobs) {
-  const queue = jobs.values();
+  const queue = Array.isArray(jobs) ? jobs.values() : jobs;
   await Promise.all(Array.from({ length: IN_FLIGHT }, async () => {
-    for (const job of queue) await job();
+    for await (const job of queue) await job();
   }));
 }
 
-async function transfer(channel, box, items) {
-  const batch = token();
-  const ask = (request) => channel.ask({ ...request, batch });
-  const size = items.reduce((sum, { file }) => sum + file.size, 0);
-  let begun;
-  while ((begun = await ask({ ask: "begin", box, size })).wait) await pause(200);
-  const { resuming } = begun;
-
-  function jobsFor(item) {
-    const { path, file } = item;
-    const crcs = Array(Math.max(1, Math.ceil(file.size / CHUNK))).fill(0);
-    let left = crcs.length;
-    let held;
-    return crcs.map((_, index) => async () => {
-      const bytes = await readChunk(item, index);
-      const crc = (crcs[index] = crc32(bytes));
+// Gives a job for each chunk of a file. Whichever finishes last has the whole file checked.
+async function* jobsFor({ path, chunks }, ask, resuming) {
+  const crcs = [];
+  let held;
+  let size = 0;
+  let sent = 0;
+  let isAllRead = false;
+  for await (const { bytes, isLast } of inMessages(chunks)) {
+    const index = crcs.length;
+    const crc = (crcs[index] = crc32(bytes));
+    size += bytes.length;
+    isAllRead = isLast;
+    yield async () => {
       held ??= resuming ? ask({ ask: "held", path }) : { crcs: [] };
       let stored = (await held).crcs[index] === crc;
       for (let tries = 0; !stored; tries++) {
         if (tries === TRIES) throw new Error(`${path} keeps arriving damaged. Check the connection.`);
         ({ stored } = await ask({ ask: "store", path, index, crc, data: base64(bytes) }));
       }
-      if (--left) return;
-      await ask({ ask: "seal", path, size: file.size, checksum: crc32(new TextEncoder().encode(crcs.join())) });
-    });
+      if (++sent < crcs.length || !isAllRead) return;
+      await ask({ ask: "seal", path, size, checksum: crc32(new TextEncoder().encode(crcs.join())) });
+    };
+  }
+}
+
+// Only what the stripping gives is sent. So if that cannot be loaded, nothing is.
+async function transfer(channel, box, items) {
+  const batch = token();
+  const ask = (request) => channel.ask({ ...request, batch });
+  const size = items.reduce((sum, { file }) => sum + file.size, 0);
+  let begun;
+  while ((begun = await ask({ ask: "begin", box, size })).wait) await pause(200);
+  const { Stripping } = await library(channel, "stripping");
+  const stripping = new Stripping(items, begun.rules);
+  let count = 0;
+  let isOver = false;
+
+  async function* jobs() {
+    for await (const file of stripping.files()) {
+      count++;
+      for await (const job of jobsFor(file, ask, begun.resuming)) {
+        if (isOver) return;
+        yield job;
+      }
+    }
   }
 
-  await inParallel(items.flatMap(jobsFor));
-  await ask({ ask: "finish", count: items.length });
+  // This also notices a Stop while no chunk is on its way.
+  async function tellProgress() {
+    for (await pause(PROGRESS_MS); !isOver; await pause(PROGRESS_MS)) {
+      await ask({ ask: "progress", done: stripping.bytesRead });
+    }
+  }
+
+  await Promise.race([inParallel(jobs()), tellProgress()]).finally(() => (isOver = true));
+  await ask({ ask: "finish", count, report: stripping.report });
 }
 
 async function upload(channel, box, listing) {

@@ -19,6 +19,12 @@ _GOES_TO_GOOGLE = (
     "Files given here go to Google's computers. If yours may not leave the hospital, use radnest on your own "
     "computer instead."
 )
+_GOES_AS_IT_IS = "A sheet goes as it is, so take out names and birth dates first."
+_IS_STRIPPED = (
+    "DICOM that you drop or choose here is stripped of names, birth dates and addresses before it leaves "
+    "your browser. The patient ID, the scan's dates and the names of files and folders remain. A head scan "
+    "can show a face, and a sheet or a NIfTI file goes as it is."
+)
 
 
 def file_box(
@@ -33,9 +39,8 @@ def file_box(
     """Give a box to drop files on, and a way to pick those that the app can already reach.
 
     `key` tells the box from the app's others. Each upload gets a new folder under `uploads`. `take` is called
-    with the file or folder that was given.
+    with the file or folder that was given. A box for scans takes `folders` too.
     """
-    notice = _GOES_TO_GOOGLE if on_colab() else ""
     picking = f"picking: {key}"
 
     def turn() -> None:
@@ -49,7 +54,7 @@ def file_box(
 
     opener = button(_words_for_picking(), turn, "link", key=key)
     panel.transfers.drop_targets[key] = DropTarget(uploads, take, opener.name)
-    parts = [piece("drop_zone", key, label, notice, folders), row(opener)]
+    parts = [piece("drop_zone", key, label, _notice(folders), folders), row(opener)]
     if picking in memory:
         parts.append(_picker(memory, picking, picked, folders))
     return column(*parts, classes="rn-file-box", key=key)
@@ -75,6 +80,18 @@ def name_of(path: Path) -> str:
     if path.name == LOOSE_FILES and path.is_dir():
         return listing(sorted(entry.name for entry in path.iterdir()), _MOST_FILES_NAMED)
     return path.name
+
+
+def _notice(is_for_scans: bool) -> str:
+    """Say where the files go, and what is left in them."""
+    sentences = []
+    if on_colab():
+        sentences.append(_GOES_TO_GOOGLE)
+    if is_for_scans:
+        sentences.append(_IS_STRIPPED)
+    elif on_colab():
+        sentences.append(_GOES_AS_IT_IS)
+    return " ".join(sentences)
 
 
 def _words_for_picking() -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from radnest.app.background.progress import Progress
 from radnest.app.hosts.colab import on_colab
-from radnest.app.widgets.bridge import CHUNK, Message
+from radnest.app.widgets.bridge import Message
 from radnest.app.widgets.receiver import Receiver, unused_folder
 
 LOOSE_FILES = "your upload"
@@ -27,34 +27,39 @@ class Upload:
         self.batch = request["batch"]
         self._folder = folder.absolute()
         self._size = request["size"]
-        self._arrived = 0
+        self._done = 0
         self._begun_at = time.monotonic()
         self._receiver = Receiver(self._staging(), self._size)
         self.is_resuming = self._receiver.resuming
 
     @property
     def progress(self) -> Progress:
-        """How far the upload has come."""
-        arrived = min(self._arrived, self._size) / _BYTES_A_MEGABYTE
+        """How far the browser has come through the files, which may be larger than what it sends of them."""
+        done = self._done / _BYTES_A_MEGABYTE
         seconds = time.monotonic() - self._begun_at
-        return Progress.after("Uploading", arrived, self._size / _BYTES_A_MEGABYTE, seconds, "MB")
+        return Progress.after("Uploading", done, self._size / _BYTES_A_MEGABYTE, seconds, "MB")
 
     def answer(self, request: Message) -> Message:
-        """Store a chunk, check a finished file, or say which of a file's chunks are here already."""
+        """Note the progress, store a chunk, check a finished file, or say which chunks are here already."""
+        if request["ask"] == "progress":
+            self._done = request["done"]
+            return {}
         path = request["path"]
         if request["ask"] == "held":
-            crcs = self._receiver.held(path)
-            self._arrived += CHUNK * len(crcs)
-            return {"crcs": crcs}
+            return {"crcs": self._receiver.held(path)}
         if request["ask"] == "seal":
             self._receiver.seal(path, request["size"], request["checksum"])
             return {}
         data = base64.b64decode(request["data"])
-        self._arrived += len(data)
         return {"stored": self._receiver.store(path, request["index"], data, request["crc"])}
 
-    def finish(self, file_count: int) -> Path:
-        """Deliver the files. Give the one file or folder that was dropped, or else the folder of them all."""
+    def finish(self, file_count: int) -> Path | None:
+        """Deliver the files. Give the one file or folder that was dropped, or else the folder of them all.
+
+        Give None if the browser has kept every file back.
+        """
+        if not file_count:
+            return None
         batch = unused_folder(self._folder)
         if len(self._receiver.dropped_names) > 1:
             self._receiver.deliver(batch / LOOSE_FILES, file_count)

@@ -9,5 +9,6 @@
 4. `registration` moves an outline that was drawn in another frame of reference onto the scan.
 
 `modality` tells what kind of scan a series is, and `suv`, with the modules named after it, converts a PET.
-`privacy` keeps what identifies the patient out of every name that is shown.
+`privacy` keeps what identifies the patient out of every name that is shown. `kept_fields` lists all that
+these modules read, which is what the browser leaves in an uploaded file.
 """

@@ -37,7 +37,7 @@ _FUNCTIONAL_GROUP_OF = {
 }
 """Where a multi-frame file keeps the attributes that may differ from frame to frame."""
 
-_PLACING_KEYWORDS = ("ImagePositionPatient", "ImageOrientationPatient", "PixelSpacing", "Rows")
+PLACING_KEYWORDS = ("ImagePositionPatient", "ImageOrientationPatient", "PixelSpacing", "Rows")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,7 +123,7 @@ class Frame:
     @property
     def has_position(self) -> bool:
         """Tell whether the header places the frame in space. That of a screenshot or report does not."""
-        return all(self.get(keyword) for keyword in _PLACING_KEYWORDS)
+        return all(self.get(keyword) for keyword in PLACING_KEYWORDS)
 
     @property
     def stated_spacing_mm(self) -> float:

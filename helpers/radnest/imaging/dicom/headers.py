@@ -19,8 +19,8 @@ from radnest.imaging.files import limits
 from radnest.imaging.files.entries import FileRole
 from radnest.imaging.volumes.silence import silence_stderr
 
-_ROLE_BY_MODALITY: dict[str, FileRole] = {"RTSTRUCT": "mask", "SEG": "mask", "REG": "registration"}
-_UNUSED_MODALITIES = {"RTDOSE", "RTPLAN", "RTIMAGE", "RTRECORD", "SR", "PR", "KO", "DOC", "RWV", "FID"}
+ROLE_BY_MODALITY: dict[str, FileRole] = {"RTSTRUCT": "mask", "SEG": "mask", "REG": "registration"}
+UNUSED_MODALITIES = {"RTDOSE", "RTPLAN", "RTIMAGE", "RTRECORD", "SR", "PR", "KO", "DOC", "RWV", "FID"}
 _FRAME_OF_REFERENCE_TAG = 0x00200052
 _BITS_PER_BYTE = 8
 _UNDEFINED_LENGTH = 0xFFFFFFFF
@@ -111,9 +111,9 @@ def _decode_single_bit_rle(dataset: Dataset) -> np.ndarray:
 def role_of(header: Dataset) -> FileRole | None:
     """Give a file's role, or None for a dose, a plan, a report and other files that are of no use here."""
     modality = header.get("Modality")
-    if not modality or modality in _UNUSED_MODALITIES:
+    if not modality or modality in UNUSED_MODALITIES:
         return None
-    return _ROLE_BY_MODALITY.get(modality, "scan")
+    return ROLE_BY_MODALITY.get(modality, "scan")
 
 
 def patient_number(header: Dataset) -> str:

@@ -1,10 +1,13 @@
-"""This module notices what identifies a patient in a DICOM header, and keeps it out of everything shown."""
+"""This module notices what identifies a patient in a DICOM header, and keeps it out of everything shown.
+
+Files from an upload box have lost these fields in the browser. Those from Drive or a disk still have them.
+"""
 
 import re
 
 from pydicom import Dataset
 
-_IDENTIFYING_KEYWORDS = (
+IDENTIFYING_KEYWORDS = (
     "PatientName",
     "OtherPatientNames",
     "PatientBirthName",
@@ -16,12 +19,14 @@ _IDENTIFYING_KEYWORDS = (
     "PerformingPhysicianName",
     "OperatorsName",
 )
+CONTACT_KEYWORDS = ("PatientAddress", "PatientTelephoneNumbers")
+"""These are hidden only as a whole, since a word of an address, such as Lower, may be one of anatomy too."""
 _PLACEHOLDER_NAME = re.compile(r"anon|unknown|removed|de-?id|redacted|^(none|patient|x+)$", re.IGNORECASE)
 _FIRST_OF_JANUARY = "0101"  # Anonymising often keeps only the year of birth.
 _BETWEEN_PARTS_OF_VALUE = re.compile(r"[\s^=,'\[\]]+")
 _LETTER = r"[^\W\d_]"
-_SHORTEST_HIDDEN_WORD = 3
-_SHORTEST_WORD_HIDDEN_WITHIN_OTHERS = 5
+SHORTEST_HIDDEN_WORD = 3
+SHORTEST_WORD_HIDDEN_WITHIN_OTHERS = 5
 
 
 def is_identified(header: Dataset) -> bool:
@@ -52,17 +57,17 @@ def _identifier_patterns(header: Dataset) -> list[str]:
 
     A short word is hidden only where it stands alone, so that a patient called Ell leaves "cerebellum" whole.
     """
-    words = set()
-    for keyword in _IDENTIFYING_KEYWORDS:
+    words = {str(header.get(keyword) or "") for keyword in CONTACT_KEYWORDS}
+    for keyword in IDENTIFYING_KEYWORDS:
         value = str(header.get(keyword) or "")
         words.add(value)
         words.update(_BETWEEN_PARTS_OF_VALUE.split(value))
 
     patterns = []
     for word in sorted(words, key=len, reverse=True):
-        if len(word) >= _SHORTEST_WORD_HIDDEN_WITHIN_OTHERS:
+        if len(word) >= SHORTEST_WORD_HIDDEN_WITHIN_OTHERS:
             patterns.append(re.escape(word))
-        elif len(word) >= _SHORTEST_HIDDEN_WORD:
+        elif len(word) >= SHORTEST_HIDDEN_WORD:
             patterns.append(f"(?<!{_LETTER}){re.escape(word)}(?!{_LETTER})")
     return patterns
 

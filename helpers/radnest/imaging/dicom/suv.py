@@ -9,15 +9,14 @@ import SimpleITK as sitk
 
 from radnest.imaging.dicom.frames import Frame
 from radnest.imaging.dicom.headers import explain_dicom_errors
+from radnest.imaging.dicom.kept_fields import PHILIPS_ACTIVITY_FACTOR, PHILIPS_SUV_FACTOR, PrivateField
 from radnest.imaging.dicom.stacking import read_stack
 from radnest.imaging.dicom.suv_body import GRAMS_PER_KG, factor_to_body_weight, weight_kg
 from radnest.imaging.dicom.suv_decay import TracerDecay, frame_duration_s
-from radnest.imaging.dicom.suv_header import PetHeader, PrivateField, as_number, field_name
+from radnest.imaging.dicom.suv_header import PetHeader, as_number, field_name
 from radnest.imaging.dicom.suv_tracer import injected_dose_bq
 from radnest.imaging.volumes.scan import Scan
 
-_PHILIPS_SUV_FACTOR = PrivateField("Philips PET Private Group", 0x7053, 0x00)
-_PHILIPS_ACTIVITY_FACTOR = PrivateField("Philips PET Private Group", 0x7053, 0x09)
 _MM3_PER_ML = 1000
 _UNITS_AND_TYPE_BY_CODE = {
     "Bq/ml": ("BQML", ""),
@@ -72,7 +71,7 @@ def _suv_per_stored_value(header: PetHeader, decay: TracerDecay) -> float:
     if units in ("GML", "CM2ML"):
         raise header.refusal(f"{field_name('SUVType')} contradicts {field_name('Units')}")
     if units == "CNTS" and suv_type in ("BW", ""):
-        suv_per_count = _philips_factor(header, _PHILIPS_SUV_FACTOR)
+        suv_per_count = _philips_factor(header, PHILIPS_SUV_FACTOR)
         if suv_per_count:
             return slope * suv_per_count
 
@@ -116,7 +115,7 @@ def _bq_per_ml_per_unit(header: PetHeader, units: str) -> float:
     if units == "CPS":
         return _bq_per_ml_per_count_rate(header)
     if units == "CNTS":
-        activity_per_count = _philips_factor(header, _PHILIPS_ACTIVITY_FACTOR)
+        activity_per_count = _philips_factor(header, PHILIPS_ACTIVITY_FACTOR)
         return activity_per_count or _bq_per_ml_per_count_rate(header) / frame_duration_s(header)
     raise header.refusal(f"its {field_name('Units')} are neither an activity, counts nor an SUV")
 

@@ -7,16 +7,14 @@ import math
 from functools import cached_property
 from statistics import median
 
+from radnest.imaging.dicom.kept_fields import GE_INJECTION, GE_SCAN_START, SIEMENS_DECAY_CORRECTION
 from radnest.imaging.dicom.suv_clock import Moment, from_date_and_time, from_datetime
-from radnest.imaging.dicom.suv_header import PetHeader, PrivateField, as_number, field_name
+from radnest.imaging.dicom.suv_header import PetHeader, as_number, field_name
 from radnest.imaging.dicom.suv_tracer import half_life_s
 
 MS_PER_S = 1000
 _MINUTE_S = 60
 _HOUR_S = 3600
-_GE_SCAN_START = PrivateField("GEMS_PETD_01", 0x0009, 0x0D)
-_GE_INJECTION = PrivateField("GEMS_PETD_01", 0x0009, 0x3B)
-_SIEMENS_DECAY_CORRECTION = PrivateField("SIEMENS MED PT", 0x0071, 0x22)
 
 _SAME_TIME_S = 2
 _SAME_START_IN_HALF_LIVES = 0.03
@@ -224,7 +222,7 @@ def _injection_time(header: PetHeader) -> Moment:
             f"{field_name('RadiopharmaceuticalStartTime')} and "
             f"{field_name('RadiopharmaceuticalStartDateTime')} disagree"
         )
-    injection = dated or by_clock or from_datetime(header.private_text(_GE_INJECTION), header)
+    injection = dated or by_clock or from_datetime(header.private_text(GE_INJECTION), header)
     if injection is None:
         raise header.missing("RadiopharmaceuticalStartTime")
     return injection
@@ -242,5 +240,5 @@ def _series_time(header: PetHeader) -> Moment | None:
 
 
 def _private_scan_start(header: PetHeader) -> Moment | None:
-    text = header.private_text(_GE_SCAN_START) or header.private_text(_SIEMENS_DECAY_CORRECTION)
+    text = header.private_text(GE_SCAN_START) or header.private_text(SIEMENS_DECAY_CORRECTION)
     return from_datetime(text, header)

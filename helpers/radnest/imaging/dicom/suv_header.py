@@ -5,23 +5,16 @@ No message quotes a weight, a dose or a time, since messages reach the report.
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydicom import Dataset
 from pydicom.tag import Tag
 
 from radnest.errors import InputError
 from radnest.imaging.dicom.frames import Frame
+from radnest.imaging.dicom.kept_fields import PrivateField
 
 _FIRST_PRIVATE_BLOCK = 0x10
-
-
-class PrivateField(NamedTuple):
-    """This is where a manufacturer keeps a field of its own."""
-
-    creator: str
-    group: int
-    offset: int
 
 
 @dataclass(repr=False)

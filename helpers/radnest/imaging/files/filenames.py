@@ -20,6 +20,8 @@ _RARER_FORMATS = r"(?:hdr|gipl|mnc)(?:\.gz)?|nii\.bz2|mhd|nhdr|mgh|mgz|mnc2|mrc|
 _USUAL_VOLUME_SUFFIX = re.compile(rf"\.({_USUAL_FORMATS})$", re.IGNORECASE)
 _VOLUME_SUFFIX = re.compile(rf"{_COPY_NUMBER}\.({_USUAL_FORMATS}|{_RARER_FORMATS})$", re.IGNORECASE)
 _VOXEL_FILE_SUFFIX = re.compile(r"\.(img|z?raw|rec|brik|sdt)(\.gz)?$", re.IGNORECASE)
+VOLUME_FILE_PATTERN = f"{_VOLUME_SUFFIX.pattern}|{_VOXEL_FILE_SUFFIX.pattern}"
+"""The names of all files that a volume may consist of. The browser uses this too, ignoring case."""
 _ZIP_OR_DICOM_SUFFIX = re.compile(rf"{_COPY_NUMBER}\.(zip|dcm)$", re.IGNORECASE)
 _PICTURE_SUFFIX = re.compile(r"\.(png|jpe?g|tiff?|bmp|gif|webp|heic)$", re.IGNORECASE)
 _DOCUMENT_SUFFIX = re.compile(
