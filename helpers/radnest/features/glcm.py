@@ -4,17 +4,128 @@ The symbols are those of PyRadiomics' documentation. p(i, j) is the fraction of 
 level i and its neighbour has level j, and px and py are the distributions of i and of j alone.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from radnest.features.formulas import Features, FeaturesByMatrix, central_moment, entropy, mean_over_matrices
+from radnest.features.formulas import Distribution, Features, mean_over_matrices, ratio
 from radnest.features.levels import GreyLevels
-from radnest.features.neighbours import direction_length
+from radnest.features.matrices import MatrixStack, TabulatedStack
+from radnest.features.neighbours import Direction, direction_length
 from radnest.protocol.measuring import ExtractionSettings
 
 # Matrices are worked on in stacks, which is faster, of about this many cells, which bounds the memory.
 _CELLS_AT_ONCE = 2**17
+
+
+@dataclass(frozen=True)
+class Cooccurrences:
+    """A stack of co-occurrence matrices, with the quantities that several formulas share."""
+
+    matrices: MatrixStack
+    highest_level: int
+    """The highest level in the whole region."""
+    is_region_uniform: bool
+    """Whether the whole region has only one level."""
+    is_symmetric: bool
+
+    @cached_property
+    def sums(self) -> Distribution:
+        """The distribution of i + j."""
+        return self.matrices.of(self.matrices.i + self.matrices.j)
+
+    @cached_property
+    def differences(self) -> Distribution:
+        """The distribution of k = |i - j|."""
+        return self.matrices.of(np.abs(self.matrices.i - self.matrices.j))
+
+    def over_differences(self, term: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """Give Σ p(k) × term(k)."""
+        return self.differences.expected(term(self.differences.values))
+
+    @cached_property
+    def both_vary(self) -> np.ndarray:
+        """Whether both i and j vary. If not, the measures of dependence take PyRadiomics' fixed values."""
+        return self.matrices.of_i.varies & self.matrices.of_j.varies
+
+    @cached_property
+    def mutual_information(self) -> np.ndarray:
+        """The mutual information of i and j, in bits."""
+        matrices = self.matrices
+        information = matrices.of_i.entropy + matrices.of_j.entropy - matrices.cells.entropy
+        return np.where(self.both_vary, np.maximum(information, 0.0), 0.0)
+
+
+def _correlation(pairs: Cooccurrences) -> np.ndarray:
+    matrices = pairs.matrices
+    px = matrices.of_i
+    py = matrices.of_j
+    covariance = matrices.expected((matrices.i - px.mean[:, None]) * (matrices.j - py.mean[:, None]))
+    spread = np.sqrt(px.central_moment(2) * py.central_moment(2))
+    return ratio(covariance, np.where(pairs.both_vary, spread, 0), if_undefined=1.0)
+
+
+def _first_information_correlation(pairs: Cooccurrences) -> np.ndarray:
+    larger_entropy = np.maximum(pairs.matrices.of_i.entropy, pairs.matrices.of_j.entropy)
+    return ratio(0.0 - pairs.mutual_information, larger_entropy, if_undefined=0.0)
+
+
+def _maximal_correlation(pairs: Cooccurrences) -> np.ndarray:
+    """Give the maximal correlation coefficient, the root of the second largest eigenvalue of Haralick's Q.
+
+    That equals the second largest singular value of p / √(px py), which is cheaper to find.
+    """
+    second_largest = np.empty(len(pairs.both_vary))
+    for numbers, p in pairs.matrices.tables():
+        px = p.sum(axis=2)
+        py = p.sum(axis=1)
+        root_x = np.sqrt(np.where(px > 0, px, 1))
+        root_y = np.sqrt(np.where(py > 0, py, 1))
+        scaled = p / (root_x[:, :, None] * root_y[:, None, :])
+        if pairs.is_symmetric:
+            singular_values = np.abs(np.linalg.eigvalsh(scaled))
+        else:
+            singular_values = np.linalg.svd(scaled, compute_uv=False)
+        # A matrix of one level has only one singular value, which this gives instead.
+        two_largest = np.sort(singular_values)[:, -2:]
+        second_largest[numbers] = two_largest[:, 0]
+    return np.where(pairs.both_vary, second_largest, float(pairs.is_region_uniform))
+
+
+def _inverse_square(k: np.ndarray) -> np.ndarray:
+    """Give 1 / k² for a whole number, and 0 for k = 0."""
+    return np.minimum(k, 1) / np.maximum(k * k, 1)
+
+
+GLCM_FORMULAS: dict[str, Callable[[Cooccurrences], np.ndarray]] = {
+    "Autocorrelation": lambda pairs: pairs.matrices.expected(pairs.matrices.i * pairs.matrices.j),
+    "Correlation": _correlation,
+    "Imc1": _first_information_correlation,
+    "Imc2": lambda pairs: np.sqrt(-np.expm1(-2 * pairs.mutual_information)),
+    "JointAverage": lambda pairs: pairs.matrices.of_i.mean,
+    "JointEnergy": lambda pairs: pairs.matrices.cells.uniformity,
+    "JointEntropy": lambda pairs: pairs.matrices.cells.entropy,
+    "MCC": _maximal_correlation,
+    "MaximumProbability": lambda pairs: pairs.matrices.cells.p_of_distinct_values.max(axis=1),
+    "SumSquares": lambda pairs: pairs.matrices.of_i.central_moment(2),
+    "ClusterProminence": lambda pairs: pairs.sums.central_moment(4),
+    "ClusterShade": lambda pairs: pairs.sums.central_moment(3),
+    "ClusterTendency": lambda pairs: pairs.sums.central_moment(2),
+    "SumAverage": lambda pairs: pairs.sums.mean,
+    "SumEntropy": lambda pairs: pairs.sums.entropy,
+    "Contrast": lambda pairs: pairs.over_differences(lambda k: k * k),
+    "DifferenceAverage": lambda pairs: pairs.differences.mean,
+    "DifferenceEntropy": lambda pairs: pairs.differences.entropy,
+    "DifferenceVariance": lambda pairs: pairs.differences.central_moment(2),
+    "Id": lambda pairs: pairs.over_differences(lambda k: 1 / (1 + k)),
+    "Idm": lambda pairs: pairs.over_differences(lambda k: 1 / (1 + k * k)),
+    "Idmn": lambda pairs: pairs.over_differences(lambda k: 1 / (1 + k * k / pairs.highest_level**2)),
+    "Idn": lambda pairs: pairs.over_differences(lambda k: 1 / (1 + k / pairs.highest_level)),
+    "InverseVariance": lambda pairs: pairs.over_differences(_inverse_square),
+}
+"""Each feature's formula, which gives a value for each matrix of a stack."""
 
 
 def glcm_features(levels: GreyLevels, spacing: tuple[float, ...], settings: ExtractionSettings) -> Features:
@@ -30,19 +141,27 @@ def glcm_features(levels: GreyLevels, spacing: tuple[float, ...], settings: Extr
     # The distribution of i + j has a cell for every sum, so it can be larger than the matrix itself.
     cells_per_matrix = max(level_count**2, 2 * levels.highest)
     found = []
-    for stack in _stacks_with_pairs(matrices, _CELLS_AT_ONCE // cells_per_matrix + 1):
-        found.append(_features_of_stack(stack, levels, settings.symmetric_glcm))
+    for counts in _stacks_with_pairs(matrices, _CELLS_AT_ONCE // cells_per_matrix + 1):
+        stack = TabulatedStack(counts, levels.present, levels.present)
+        pairs = Cooccurrences(stack, levels.highest, level_count == 1, settings.symmetric_glcm)
+        found.append({name: formula(pairs) for name, formula in GLCM_FORMULAS.items()})
     if not found:
-        # Any matrix will do to learn the features' names.
-        names = _features_of_stack(np.eye(level_count)[None], levels, symmetric=True)
-        return dict.fromkeys(names, np.nan)
+        return dict.fromkeys(GLCM_FORMULAS, np.nan)
     return mean_over_matrices(found)
+
+
+def weight_of_pairs(direction: Direction, spacing: tuple[float, ...], settings: ExtractionSettings) -> float:
+    """Give a direction's weight in a sum of matrices: exp(-length²), unless all count equally."""
+    if settings.direction_weights is None or settings.direction_weights == "equal":
+        return 1.0
+    length = direction_length(direction, spacing, settings.direction_weights)
+    return np.exp(-(length**2))
 
 
 def _count_pairs(
     levels: GreyLevels, spacing: tuple[float, ...], settings: ExtractionSettings
 ) -> Iterator[np.ndarray]:
-    """Yield each direction's matrix of counts, times its weight exp(-length²) if directions are weighted."""
+    """Yield each direction's matrix of counts, times its weight if directions are weighted."""
     neighbourhood = levels.neighbourhood
     # Row and column 0 take the neighbours that lie outside the region, and are then dropped.
     side = len(levels.present) + 1
@@ -52,9 +171,8 @@ def _count_pairs(
         matrix = np.bincount(cell_of_pair, minlength=side * side).reshape(side, side)[1:, 1:]
         if settings.symmetric_glcm:
             matrix = matrix + matrix.T
-        if settings.direction_weights and settings.direction_weights != "equal":
-            length = direction_length(direction, spacing, settings.direction_weights)
-            matrix = matrix * np.exp(-(length**2))
+        if settings.direction_weights:
+            matrix = matrix * weight_of_pairs(direction, spacing, settings)
         yield matrix
 
 
@@ -69,109 +187,3 @@ def _stacks_with_pairs(matrices: Iterable[np.ndarray], stack_size: int) -> Itera
             waiting = []
     if waiting:
         yield np.array(waiting)
-
-
-def _features_of_stack(counts: np.ndarray, levels: GreyLevels, symmetric: bool) -> FeaturesByMatrix:
-    """Give every feature of each matrix in a stack, which is matrices by levels by levels."""
-    matrix_count = len(counts)
-    matrices = counts / counts.sum(axis=(1, 2), keepdims=True)
-    px = matrices.sum(axis=2)
-    py = matrices.sum(axis=1)
-
-    # Most cells are empty, so sums run over a list of the others, matrix after matrix.
-    cells = np.flatnonzero(matrices > 0)
-    matrix_of_cell, rows, columns = np.unravel_index(cells, counts.shape)
-    first_cells = np.searchsorted(matrix_of_cell, np.arange(matrix_count))
-    p = matrices.take(cells)
-    i = levels.present.take(rows)
-    j = levels.present.take(columns)
-
-    def expected(values: np.ndarray) -> np.ndarray:
-        """Give Σ p × value for each matrix, from a value for each cell."""
-        return np.add.reduceat(p * values, first_cells)
-
-    def distribution(values: np.ndarray) -> np.ndarray:
-        """Give each matrix's probabilities of the values 0, 1, 2, ..., from a whole value for each cell."""
-        width = int(values.max()) + 1
-        bins = matrix_of_cell * width + values.astype(np.intp)
-        return np.bincount(bins, p, matrix_count * width).reshape(matrix_count, width)
-
-    mean_x = px @ levels.present
-    mean_y = py @ levels.present
-    variance_x = central_moment(px, levels.present, 2)
-    variance_y = central_moment(py, levels.present, 2)
-    covariance = expected((i - mean_x.take(matrix_of_cell)) * (j - mean_y.take(matrix_of_cell)))
-
-    joint_entropy = 0.0 - expected(np.log2(p))
-    entropy_x = entropy(px)
-    entropy_y = entropy(py)
-
-    # Where i or j does not vary, the measures of dependence are 0 / 0, and take PyRadiomics' fixed values.
-    varies = (np.count_nonzero(px, axis=1) > 1) & (np.count_nonzero(py, axis=1) > 1)
-    correlation = np.divide(covariance, np.sqrt(variance_x * variance_y), np.ones(matrix_count), where=varies)
-    mutual_information = np.where(varies, np.maximum(entropy_x + entropy_y - joint_entropy, 0.0), 0.0)
-    larger_entropy = np.maximum(entropy_x, entropy_y)
-    imc1 = np.divide(-mutual_information, larger_entropy, np.zeros(matrix_count), where=varies)
-    mcc_without_variation = float(len(levels.present) == 1)
-    mcc = np.where(varies, _maximal_correlation(matrices, px, py, symmetric), mcc_without_variation)
-
-    return {
-        "Autocorrelation": expected(i * j),
-        "Correlation": correlation,
-        "Imc1": imc1,
-        "Imc2": np.sqrt(-np.expm1(-2 * mutual_information)),
-        "JointAverage": mean_x,
-        "JointEnergy": expected(p),
-        "JointEntropy": joint_entropy,
-        "MCC": mcc,
-        "MaximumProbability": np.maximum.reduceat(p, first_cells),
-        "SumSquares": variance_x,
-        **_features_of_sums(distribution(i + j)),
-        **_features_of_differences(distribution(np.abs(i - j)), levels.highest),
-    }
-
-
-def _features_of_sums(p: np.ndarray) -> FeaturesByMatrix:
-    """Give the features of the distribution of k = i + j, which is matrices by k."""
-    k = np.arange(p.shape[1], dtype=np.float64)
-    return {
-        "ClusterProminence": central_moment(p, k, 4),
-        "ClusterShade": central_moment(p, k, 3),
-        "ClusterTendency": central_moment(p, k, 2),
-        "SumAverage": p @ k,
-        "SumEntropy": entropy(p),
-    }
-
-
-def _features_of_differences(p: np.ndarray, highest_level: int) -> FeaturesByMatrix:
-    """Give the features of the distribution of k = |i - j|, which is matrices by k."""
-    k = np.arange(p.shape[1], dtype=np.float64)
-    k_squared = k * k
-    return {
-        "Contrast": p @ k_squared,
-        "DifferenceAverage": p @ k,
-        "DifferenceEntropy": entropy(p),
-        "DifferenceVariance": central_moment(p, k, 2),
-        "Id": p @ (1 / (1 + k)),
-        "Idm": p @ (1 / (1 + k_squared)),
-        "Idmn": p @ (1 / (1 + k_squared / highest_level**2)),
-        "Idn": p @ (1 / (1 + k / highest_level)),
-        "InverseVariance": p[:, 1:] @ (1 / k_squared[1:]),
-    }
-
-
-def _maximal_correlation(matrices: np.ndarray, px: np.ndarray, py: np.ndarray, symmetric: bool) -> np.ndarray:
-    """Give the maximal correlation coefficient, the root of the second largest eigenvalue of Haralick's Q.
-
-    That equals the second largest singular value of p / √(px py), which is cheaper to find.
-    """
-    root_x = np.sqrt(np.where(px > 0, px, 1))
-    root_y = np.sqrt(np.where(py > 0, py, 1))
-    scaled = matrices / (root_x[:, :, None] * root_y[:, None, :])
-    if symmetric:
-        singular_values = np.abs(np.linalg.eigvalsh(scaled))
-    else:
-        singular_values = np.linalg.svd(scaled, compute_uv=False)
-    # A matrix of one level has only one singular value, which this gives instead.
-    two_largest = np.sort(singular_values)[:, -2:]
-    return two_largest[:, 0]

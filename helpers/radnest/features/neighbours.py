@@ -34,24 +34,8 @@ class Neighbourhood:
         self._positions_from_first = self.positions - self.positions[0]
 
     def directions(self, distances: tuple[int, ...]) -> list[Direction]:
-        """List the steps of these lengths, one of each opposite pair: 13 for a distance of 1 in 3D.
-
-        A step's length is its largest component. Steps that leave the slice (if textures are kept within
-        slices), or that are too long for the mask's box, are left out.
-        """
-        steps_by_axis = []
-        for axis, side in enumerate(self._mask_shape):
-            reach = min(max(distances), side - 1)
-            if axis == self._slice_axis:
-                reach = 0
-            steps_by_axis.append(range(-reach, reach + 1))
-
-        directions = []
-        for step in product(*steps_by_axis):
-            is_forward = step > (0, 0, 0)
-            if is_forward and max(map(abs, step)) in distances:
-                directions.append(step)
-        return directions
+        """List the steps of these lengths that fit into the mask's box, one of each opposite pair."""
+        return directions_within(self._mask_shape, distances, self._slice_axis)
 
     def offset(self, direction: Direction) -> int:
         """Give how far a step in this direction moves along the flat array."""
@@ -82,6 +66,29 @@ class Neighbourhood:
         for offset in self.offsets_all_around:
             counts += self.values_at(is_inside, offset)
         return counts
+
+
+def directions_within(
+    shape: tuple[int, ...], distances: tuple[int, ...], slice_axis: int | None
+) -> list[Direction]:
+    """List the steps of these lengths, one of each opposite pair: 13 for a distance of 1 in 3D.
+
+    A step's length is its largest component. Steps that leave the slice (if textures are kept within
+    slices), or that are too long for a box of this shape, are left out.
+    """
+    steps_by_axis = []
+    for axis, side in enumerate(shape):
+        reach = min(max(distances), side - 1)
+        if axis == slice_axis:
+            reach = 0
+        steps_by_axis.append(range(-reach, reach + 1))
+
+    directions = []
+    for step in product(*steps_by_axis):
+        is_forward = step > (0, 0, 0)
+        if is_forward and max(map(abs, step)) in distances:
+            directions.append(step)
+    return directions
 
 
 def direction_length(direction: Direction, spacing: tuple[float, ...], norm: str) -> float:

@@ -4,55 +4,117 @@ They describe how far voxels lie from the mean of their neighbours. For each gre
 of voxels at that level, and s is the sum of those voxels' absolute differences from their neighbours' mean.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
-from radnest.features.formulas import Features
+from radnest.features.formulas import Features, ratio
 from radnest.features.levels import GreyLevels
 
 # PyRadiomics' stand-in for the infinite coarseness of a uniform region.
 _COARSENESS_WHEN_UNIFORM = 1e6
 
 
+@dataclass(frozen=True)
+class ToneDifferences:
+    """A stack of these matrices. Each array has a row for each, and a column for each level that occurs."""
+
+    i: np.ndarray
+    counts: np.ndarray
+    """The number of voxels at each level."""
+    s: np.ndarray
+
+    @cached_property
+    def voxel_count(self) -> np.ndarray:
+        """Each matrix's number of voxels."""
+        return self.counts.sum(axis=1)
+
+    @cached_property
+    def p(self) -> np.ndarray:
+        """The fraction of voxels at each level."""
+        return self.counts / self.voxel_count[:, None]
+
+    @cached_property
+    def ps(self) -> np.ndarray:
+        """The product of p and s at each level."""
+        return self.p * self.s
+
+    def over_pairs(self, combine: np.ufunc, values: np.ndarray) -> np.ndarray:
+        """Combine the values of every two different levels, as by adding them. Each pair comes once."""
+        lower, higher = self._pairs_of_columns
+        return combine(values.take(higher, axis=1), values.take(lower, axis=1))
+
+    @cached_property
+    def level_gaps(self) -> np.ndarray:
+        """The distance between the two levels of each pair."""
+        return np.abs(self.over_pairs(np.subtract, self.i))
+
+    @cached_property
+    def _pairs_of_columns(self) -> tuple[np.ndarray, ...]:
+        columns = np.arange(self.i.shape[1])
+        return np.nonzero(columns[:, None] < columns)
+
+
+def _sum_both_ways(terms: np.ndarray) -> np.ndarray:
+    """Add up a term for each pair of levels. The formulas count a pair twice, once in each order."""
+    return 2 * terms.sum(axis=1)
+
+
+def _busyness(tones: ToneDifferences) -> np.ndarray:
+    # Whole counts, unlike fractions, leave no rounding where two levels' totals are equal.
+    total_gaps = np.abs(tones.over_pairs(np.subtract, tones.i * tones.counts))
+    return ratio(tones.ps.sum(axis=1), _sum_both_ways(total_gaps) / tones.voxel_count, if_undefined=0.0)
+
+
+def _coarseness(tones: ToneDifferences) -> np.ndarray:
+    return ratio(np.ones(len(tones.i)), tones.ps.sum(axis=1), if_undefined=_COARSENESS_WHEN_UNIFORM)
+
+
+def _complexity(tones: ToneDifferences) -> np.ndarray:
+    terms = tones.level_gaps * tones.over_pairs(np.add, tones.ps) / tones.over_pairs(np.add, tones.p)
+    return _sum_both_ways(terms) / tones.voxel_count
+
+
+def _contrast(tones: ToneDifferences) -> np.ndarray:
+    level_count = tones.i.shape[1]
+    squared_gaps = _sum_both_ways(tones.over_pairs(np.multiply, tones.p) * tones.level_gaps**2)
+    mean_squared_gap = squared_gaps / max(level_count * (level_count - 1), 1)
+    return mean_squared_gap * tones.s.sum(axis=1) / tones.voxel_count
+
+
+def _strength(tones: ToneDifferences) -> np.ndarray:
+    squared_gaps = _sum_both_ways(tones.over_pairs(np.add, tones.p) * tones.level_gaps**2)
+    return ratio(squared_gaps, tones.s.sum(axis=1), if_undefined=0.0)
+
+
+NGTDM_FORMULAS: dict[str, Callable[[ToneDifferences], np.ndarray]] = {
+    "Busyness": _busyness,
+    "Coarseness": _coarseness,
+    "Complexity": _complexity,
+    "Contrast": _contrast,
+    "Strength": _strength,
+}
+"""Each feature's formula, which gives a value for each matrix of a stack."""
+
+
 def ngtdm_features(levels: GreyLevels) -> Features:
     """Give PyRadiomics' five NGTDM features. Coarseness aside, one that would divide by zero is 0."""
-    voxel_count = len(levels.ranks)
-    level_count = len(levels.present)
-    i = levels.present
-    p = levels.counts / voxel_count
     s = _summed_differences(levels)
-    ps = p * s
+    tones = ToneDifferences(levels.present[None], levels.counts[None], s[None])
+    return {name: formula(tones).item() for name, formula in NGTDM_FORMULAS.items()}
 
-    # These have a cell for every pair of levels.
-    level_gaps = np.abs(i[:, None] - i)
-    p_of_both = p[:, None] + p
-    ps_of_both = ps[:, None] + ps
-    level_totals = i * levels.counts
-    total_gaps = np.abs(level_totals[:, None] - level_totals)
 
-    busyness = 0.0
-    if total_gaps.any():
-        busyness = ps.sum() / (total_gaps.sum() / voxel_count)
-    coarseness = _COARSENESS_WHEN_UNIFORM
-    if ps.any():
-        coarseness = 1 / ps.sum()
-    contrast = 0.0
-    if level_count > 1:
-        mean_squared_gap = p @ level_gaps**2 @ p / (level_count * (level_count - 1))
-        contrast = mean_squared_gap * s.sum() / voxel_count
-    strength = 0.0
-    if s.any():
-        strength = (p_of_both * level_gaps**2).sum() / s.sum()
-    return {
-        "Busyness": busyness,
-        "Coarseness": coarseness,
-        "Complexity": (level_gaps * ps_of_both / p_of_both).sum() / voxel_count,
-        "Contrast": contrast,
-        "Strength": strength,
-    }
+def difference_from_neighbours(
+    level: np.ndarray, their_sum: np.ndarray, their_count: np.ndarray
+) -> np.ndarray:
+    """Give each voxel's absolute difference from its neighbours' mean level. Without neighbours, it is 0."""
+    return np.abs(level * their_count - their_sum) / np.maximum(their_count, 1)
 
 
 def _summed_differences(levels: GreyLevels) -> np.ndarray:
-    """Give s for each level that occurs. A voxel without neighbours differs by nothing."""
+    """Give s for each level that occurs."""
     neighbourhood = levels.neighbourhood
     offsets = neighbourhood.offsets_all_around
     own_level = levels.present.take(levels.ranks - 1)
@@ -71,6 +133,5 @@ def _summed_differences(levels: GreyLevels) -> np.ndarray:
         for offset in offsets:
             neighbour_sum += neighbourhood.values_at(flat_levels, offset)
 
-    neighbour_count = neighbourhood.neighbour_counts
-    differences = np.abs(own_level * neighbour_count - neighbour_sum) / np.maximum(neighbour_count, 1)
+    differences = difference_from_neighbours(own_level, neighbour_sum, neighbourhood.neighbour_counts)
     return np.bincount(levels.ranks, differences)[1:]

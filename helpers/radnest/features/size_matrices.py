@@ -4,18 +4,41 @@
 - The grey level size zone matrix (GLSZM) counts connected zones of one level, by their number of voxels.
 - The grey level dependence matrix (GLDM) counts voxels, by how many neighbours are about as bright.
 
-All three use one set of formulas, `_features_of_stack`, to which PyRadiomics gives three sets of names.
+All three use one set of formulas, `SIZE_FORMULAS`, to which PyRadiomics gives three sets of names.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
-from radnest.features.formulas import Features, central_moment, entropy, mean_over_matrices
+from radnest.features.formulas import Features, mean_over_matrices, ratio
 from radnest.features.levels import GreyLevels
+from radnest.features.matrices import MatrixStack, TabulatedStack
 from radnest.features.neighbours import Direction, direction_length
 from radnest.protocol.measuring import ExtractionSettings
 
-# Each of these gives the formula of each feature.
-_GLRLM_FORMULAS = {
+SIZE_FORMULAS: dict[str, Callable[[MatrixStack], np.ndarray]] = {
+    "small": lambda stack: stack.of_j.expected(1 / stack.of_j.values**2),
+    "large": lambda stack: stack.of_j.expected(stack.of_j.values**2),
+    "low": lambda stack: stack.of_i.expected(1 / stack.of_i.values**2),
+    "high": lambda stack: stack.of_i.expected(stack.of_i.values**2),
+    "small and low": lambda stack: stack.expected(1 / (stack.i * stack.j) ** 2),
+    "small and high": lambda stack: stack.expected((stack.i / stack.j) ** 2),
+    "large and low": lambda stack: stack.expected((stack.j / stack.i) ** 2),
+    "large and high": lambda stack: stack.expected((stack.i * stack.j) ** 2),
+    "level non-uniformity": lambda stack: stack.total * stack.of_i.uniformity,
+    "level non-uniformity, normalised": lambda stack: stack.of_i.uniformity,
+    "size non-uniformity": lambda stack: stack.total * stack.of_j.uniformity,
+    "size non-uniformity, normalised": lambda stack: stack.of_j.uniformity,
+    "level variance": lambda stack: stack.of_i.central_moment(2),
+    "size variance": lambda stack: stack.of_j.central_moment(2),
+    "entropy": lambda stack: stack.cells.entropy,
+    "count per voxel": lambda stack: ratio(np.ones(len(stack.total)), stack.of_j.mean, if_undefined=np.nan),
+}
+"""Each formula, which gives a value for each matrix of a stack. The first eight are the emphases."""
+
+# Each of these names the formula of each feature.
+GLRLM_FORMULAS = {
     "ShortRunEmphasis": "small",
     "LongRunEmphasis": "large",
     "LowGrayLevelRunEmphasis": "low",
@@ -33,7 +56,7 @@ _GLRLM_FORMULAS = {
     "RunEntropy": "entropy",
     "RunPercentage": "count per voxel",
 }
-_GLSZM_FORMULAS = {
+GLSZM_FORMULAS = {
     "SmallAreaEmphasis": "small",
     "LargeAreaEmphasis": "large",
     "LowGrayLevelZoneEmphasis": "low",
@@ -51,7 +74,7 @@ _GLSZM_FORMULAS = {
     "ZoneEntropy": "entropy",
     "ZonePercentage": "count per voxel",
 }
-_GLDM_FORMULAS = {
+GLDM_FORMULAS = {
     "SmallDependenceEmphasis": "small",
     "LargeDependenceEmphasis": "large",
     "LowGrayLevelEmphasis": "low",
@@ -77,7 +100,7 @@ def glrlm_features(levels: GreyLevels, spacing: tuple[float, ...], settings: Ext
     neighbourhood = levels.neighbourhood
     directions = [one for one in neighbourhood.directions(distances=(1,)) if _is_thick(levels, one)]
     if not directions:
-        return dict.fromkeys(_GLRLM_FORMULAS, np.nan)
+        return dict.fromkeys(GLRLM_FORMULAS, np.nan)
 
     matrices = [_count_runs(levels, neighbourhood.offset(direction)) for direction in directions]
     longest_run = max(matrix.shape[1] for matrix in matrices)
@@ -86,12 +109,17 @@ def glrlm_features(levels: GreyLevels, spacing: tuple[float, ...], settings: Ext
         stack[number, :, : matrix.shape[1]] = matrix
 
     if settings.direction_weights:
-        weights = [1.0] * len(directions)
-        if settings.direction_weights != "equal":
-            weights = [direction_length(one, spacing, settings.direction_weights) for one in directions]
+        weights = [weight_of_runs(direction, spacing, settings) for direction in directions]
         stack = np.tensordot(weights, stack, axes=1)[None]
     lengths = np.arange(1, longest_run + 1)
-    return _features_of_stack(stack, levels.present, lengths, _GLRLM_FORMULAS)
+    return _features_of_stack(stack, levels.present, lengths, GLRLM_FORMULAS)
+
+
+def weight_of_runs(direction: Direction, spacing: tuple[float, ...], settings: ExtractionSettings) -> float:
+    """Give a direction's weight in a sum of run length matrices: its length, unless all count equally."""
+    if settings.direction_weights is None or settings.direction_weights == "equal":
+        return 1.0
+    return direction_length(direction, spacing, settings.direction_weights)
 
 
 def glszm_features(levels: GreyLevels, settings: ExtractionSettings) -> Features:
@@ -113,7 +141,7 @@ def glszm_features(levels: GreyLevels, settings: ExtractionSettings) -> Features
     size_occurs = np.bincount(size_of_zone) > 0
     column_of_zone = np.cumsum(size_occurs)[size_of_zone] - 1
     matrix = _cross_tabulate(rank_of_zone, column_of_zone, len(levels.present))
-    return _features_of_stack(matrix[None], levels.present, np.flatnonzero(size_occurs), _GLSZM_FORMULAS)
+    return _features_of_stack(matrix[None], levels.present, np.flatnonzero(size_occurs), GLSZM_FORMULAS)
 
 
 def gldm_features(levels: GreyLevels, settings: ExtractionSettings) -> Features:
@@ -134,7 +162,7 @@ def gldm_features(levels: GreyLevels, settings: ExtractionSettings) -> Features:
             dependent_neighbours += gaps <= tolerance
     matrix = _cross_tabulate(levels.ranks, dependent_neighbours, len(levels.present))
     sizes = np.arange(1, matrix.shape[1] + 1)
-    return _features_of_stack(matrix[None], levels.present, sizes, _GLDM_FORMULAS)
+    return _features_of_stack(matrix[None], levels.present, sizes, GLDM_FORMULAS)
 
 
 def _cross_tabulate(ranks: np.ndarray, columns: np.ndarray, level_count: int) -> np.ndarray:
@@ -186,39 +214,6 @@ def _features_of_stack(
     counts: np.ndarray, i: np.ndarray, j: np.ndarray, formula_of_feature: dict[str, str]
 ) -> Features:
     """Give each feature's mean over a stack, which is matrices by grey levels `i` by sizes `j`."""
-    j = j.astype(np.float64)
-    total = counts.sum(axis=(1, 2))
-    p = counts / total[:, None, None]
-    p_by_level = p.sum(axis=2)
-    p_by_size = p.sum(axis=1)
-
-    # An emphasis is the mean of one of these weights, or of the product of two.
-    high = i * i
-    low = 1 / high
-    large = j * j
-    small = 1 / large
-    small_by_level = p @ small
-    large_by_level = p @ large
-
-    level_non_uniformity = np.vecdot(p_by_level, p_by_level)
-    size_non_uniformity = np.vecdot(p_by_size, p_by_size)
-    values = {
-        "small": p_by_size @ small,
-        "large": p_by_size @ large,
-        "low": p_by_level @ low,
-        "high": p_by_level @ high,
-        "small and low": small_by_level @ low,
-        "small and high": small_by_level @ high,
-        "large and low": large_by_level @ low,
-        "large and high": large_by_level @ high,
-        "level non-uniformity": total * level_non_uniformity,
-        "level non-uniformity, normalised": level_non_uniformity,
-        "size non-uniformity": total * size_non_uniformity,
-        "size non-uniformity, normalised": size_non_uniformity,
-        "level variance": central_moment(p_by_level, i, 2),
-        "size variance": central_moment(p_by_size, j, 2),
-        "entropy": entropy(p.reshape(len(p), -1)),
-        "count per voxel": 1 / (p_by_size @ j),
-    }
-    by_matrix = {feature: values[formula] for feature, formula in formula_of_feature.items()}
+    stack = TabulatedStack(counts, i, j)
+    by_matrix = {feature: SIZE_FORMULAS[formula](stack) for feature, formula in formula_of_feature.items()}
     return mean_over_matrices([by_matrix])
