@@ -26,6 +26,7 @@ __all__ = [
     "ConsensusSelector",
     "InputError",
     "Study",
+    "feature_map",
     "load_model",
     "measure",
     "predict_scans",
@@ -35,6 +36,7 @@ __all__ = [
 # Each name is imported when it is first used. So `import radnest` is instant, and needs only the standard
 # library, as the notebooks' setup cell requires. Type checkers and editors read the plain imports instead.
 if TYPE_CHECKING:
+    from radnest.api.mapping import feature_map
     from radnest.api.measuring import measure
     from radnest.api.predicting import predict_scans, predict_table
     from radnest.errors import InputError
@@ -46,6 +48,7 @@ else:
         "ConsensusSelector": "radnest.learning.selection.consensus",
         "InputError": "radnest.errors",
         "Study": "radnest.study.study",
+        "feature_map": "radnest.api.mapping",
         "load_model": "radnest.model.frozen",
         "measure": "radnest.api.measuring",
         "predict_scans": "radnest.api.predicting",

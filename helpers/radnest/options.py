@@ -194,6 +194,16 @@ PROTOCOL = UserOption(
     "protocol", "A colleague's bundle.zip or protocol.yaml, to repeat their study.", "FILE", Path
 )
 PARAMS = UserOption("params", "A PyRadiomics parameter file.", "YAML", Path)
+FEATURE = UserOption(
+    "feature", "The feature, named as a column is, such as original_glcm_Contrast.", "NAME", required=True
+)
+MAP_FILE = UserOption("out", "The file to write: .nii.gz, .nii, .nrrd or .mha.", "FILE", Path, required=True)
+KERNEL_RADIUS = UserOption(
+    "kernel_radius",
+    "How many voxels the kernel reaches from its centre. Default: as in --params, or else 1.",
+    "N",
+    int,
+)
 TEST_SHARE = UserOption(
     "test_share",
     "The fraction of patients set aside as a test set, such as 0.15; 0 for nested validation alone.",

@@ -26,6 +26,8 @@ class Region:
     """The voxels whose shape is measured: the same, unless an intensity range took some out of `mask`."""
     spacing: tuple[float, ...]
     """The sides of a voxel in millimetres."""
+    affine: np.ndarray | None = None
+    """The 4 × 4 matrix that takes an x, y, z index to a position in the patient, if that is known."""
 
 
 def whole(array: np.ndarray) -> Box:

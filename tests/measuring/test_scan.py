@@ -12,9 +12,12 @@ from radnest.columns import image_group
 from radnest.errors import InputError
 from radnest.imaging.case import Case
 from radnest.imaging.preparation.prepared import Prepared
-from radnest.measuring.scan import extract, feature_image, measure, prepare
+from radnest.measuring.local_features import LocalFeature
+from radnest.measuring.maps import image_of, region_of
+from radnest.measuring.scan import extract, measure, prepare
 from radnest.packing import pack, unpack
 from radnest.protocol.files import load_preset
+from radnest.region import whole
 from tests.features.cases import assert_same_features, case_of, head, read_case
 
 RECOMMENDED = load_preset("recommended")
@@ -167,11 +170,10 @@ def test_each_features_image_has_that_features_mean():
     prepared = prepare(case_of(*head(radius=5)), EVERYTHING)
     features = extract(prepared, EVERYTHING).features
     for column in [name for name in features if name.endswith("_firstorder_Mean")]:
-        image, mask, _ = feature_image(prepared, EVERYTHING, column)
-        assert image[mask].mean(dtype=float) == pytest.approx(features[column], abs=1e-9), column
-    assert feature_image(prepared, EVERYTHING, "rim_binROI3D_Db_D")[1] is prepared.regions["rim"].mask
-    with pytest.raises(InputError, match="age is not an image feature"):
-        feature_image(prepared, EVERYTHING, "age")
+        feature = LocalFeature.named(column)
+        region = region_of(feature, prepared)
+        image = image_of(feature, region, EVERYTHING, whole(region.image))
+        assert image[region.mask].mean(dtype=float) == pytest.approx(features[column], abs=1e-9), column
 
 
 def test_the_pyradiomics_engine_names_its_install_command(monkeypatch):

@@ -52,7 +52,11 @@ def test_json(tmp_path):
     ("text", "named"),
     [
         ("setting: {binwidth: 5}", "binwidth is not supported under setting"),
-        ("voxelSetting: {kernelRadius: 2}", "voxelSetting is not supported"),
+        ("voxelSetting: {radius: 2}", "radius is not supported under voxelSetting"),
+        ("voxelSetting: {kernelRadius: 0}", "kernelRadius cannot be 0"),
+        ("voxelSetting: {kernelRadius: 1.5}", "kernelRadius cannot be 1.5"),
+        ("voxelSetting: {maskedKernel: 'no'}", "maskedKernel cannot be 'no'"),
+        ("voxelSetting: {initValue: blank}", "initValue cannot be 'blank'"),
         ("setting: {label_channel: 1}", "label_channel is not supported"),
         ("setting: {interpolator: sitkCubic}", "sitkCubic is not supported"),
         ("setting: {binWidth: -1}", "binWidth cannot be -1"),

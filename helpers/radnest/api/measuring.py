@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from radnest.errors import InputError
 from radnest.imaging.files.sources import Source
 from radnest.imaging.modality import modality_misfit, modality_taken_for, taken_for_mri_advice
+from radnest.imaging.preparation.prepared import Prepared
 from radnest.measuring.scan import Measurement
 from radnest.measuring.sequences import (
     extract_sequences,
@@ -15,7 +16,7 @@ from radnest.measuring.sequences import (
     prepare_sequences,
     with_modalities_assigned,
 )
-from radnest.protocol import load_preset
+from radnest.protocol import Protocol, load_preset
 from radnest.protocol.modalities import SETTINGS_BY_MODALITY, with_choices_kept
 from radnest.protocol.pyradiomics import from_parameter_file
 from radnest.protocol.scans import AS_STORED, MODALITY_WORDS
@@ -83,6 +84,12 @@ def measure_files(
     changes: Mapping[str, Any],
 ) -> Measurement:
     """Measure a scan as a preset or a PyRadiomics parameter file says, with `changes` to those settings."""
+    prepared, protocol = prepare_given_files(scan, mask, chosen_protocol(preset, params, changes))
+    return extract_sequences(prepared, protocol)
+
+
+def chosen_protocol(preset: str | None, params: str | Path | None, changes: Mapping[str, Any]) -> Protocol:
+    """Give the protocol of a preset or of a PyRadiomics parameter file, with `changes` to its settings."""
     if preset and params:
         raise InputError("Give either --preset or --params: each says how to measure.")
     if params:
@@ -93,7 +100,13 @@ def measure_files(
         )
     else:
         protocol = load_preset(preset or "recommended")
-    protocol = with_choices_kept(protocol.changed(changes), changes)
+    return with_choices_kept(protocol.changed(changes), changes)
+
+
+def prepare_given_files(
+    scan: str | Path, mask: str | Path | None, protocol: Protocol
+) -> tuple[dict[str, Prepared], Protocol]:
+    """Give each prepared sequence by its label, and the protocol in which each has its stated modality."""
     scan_source = Source.at(scan)
     mask_source = Source.at(mask or scan)
     protocol = with_modalities_assigned(protocol, scan_source, mask_source)
@@ -106,7 +119,7 @@ def measure_files(
         misfit = modality_misfit(one.found_modality, stated, True, "it was said to be")
         if misfit:
             raise InputError(labelled_remark(label, misfit))
-    return extract_sequences(prepared, protocol)
+    return prepared, protocol
 
 
 def _notes_on_modality(found: str, label: str) -> list[str]:

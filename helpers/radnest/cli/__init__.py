@@ -15,7 +15,7 @@ from radnest import __version__
 from radnest.cli.models import predict, validate
 from radnest.cli.shared import say
 from radnest.cli.studies import bundle, demo, run
-from radnest.cli.tools import measure, notebooks, serve_app
+from radnest.cli.tools import measure, notebooks, serve_app, write_map
 from radnest.errors import InputError
 
 _INPUT_REFUSED = 2
@@ -30,6 +30,7 @@ app = typer.Typer(
 )
 for _command in (demo, run, measure, predict, notebooks, bundle, validate):
     app.command()(_command)
+app.command("map")(write_map)
 app.command("app")(serve_app)
 
 

@@ -1,4 +1,4 @@
-"""The commands that need neither a study nor a model: `measure`, `notebooks` and `app`."""
+"""The commands that need neither a study nor a model: `measure`, `map`, `notebooks` and `app`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,13 +12,16 @@ from radnest.extras import VOILA, install_command, is_installed
 
 _HIGHEST_PORT = 65535
 
+ScanArgument = Annotated[Path, Argument(help="A NIfTI, NRRD or MHA file, or a DICOM folder or ZIP.")]
+MaskArgument = Annotated[
+    Path | None, Argument(help="A mask, RTSTRUCT, DICOM SEG or Slicer segmentation, if not in SCAN.")
+]
+
 
 @with_options(*options.SCAN_NAME_OPTIONS, options.PRESET, options.PARAMS, options.SETTINGS)
 def measure(
-    scan: Annotated[Path, Argument(help="A NIfTI, NRRD or MHA file, or a DICOM folder or ZIP.")],
-    mask: Annotated[
-        Path | None, Argument(help="A mask, RTSTRUCT, DICOM SEG or Slicer segmentation, if not in SCAN.")
-    ] = None,
+    scan: ScanArgument,
+    mask: MaskArgument = None,
     *,
     preset: str | None,
     params: Path | None,
@@ -41,6 +44,42 @@ def measure(
     print("feature,value")
     for name, value in measurement.features.items():
         print(f"{name},{float(value)!r}")
+
+
+@with_options(
+    options.FEATURE,
+    options.MAP_FILE,
+    options.KERNEL_RADIUS,
+    *options.SCAN_NAME_OPTIONS,
+    options.PRESET,
+    options.PARAMS,
+    options.SETTINGS,
+)
+def write_map(
+    scan: ScanArgument,
+    mask: MaskArgument = None,
+    *,
+    feature: str,
+    out: Path,
+    kernel_radius: int | None,
+    preset: str | None,
+    params: Path | None,
+    settings: list[str] | None,
+    **names_in_files: Any,
+) -> None:
+    """Write an image of where in the tumour a feature is high."""
+    from radnest.api.mapping import map_files
+    from radnest.imaging.volumes.writing import check_target, write_volume
+    from radnest.protocol.typed import option_changes, typed_changes
+
+    out = out.expanduser()
+    check_target(out, inputs=[path for path in (scan, mask, params) if path])
+    changes = option_changes(names_in_files) | typed_changes(settings or ())
+    made = map_files(scan, mask, feature, kernel_radius, preset, params, changes)
+    for remark in [*made.notes, *made.flags]:
+        say(remark)
+    write_volume(made.image, out)
+    say(f"{made.summary} It is in {out}.")
 
 
 def notebooks(folder: Annotated[Path, Argument(help="Where to put them. It is made if need be.")]) -> None:

@@ -168,7 +168,7 @@ def _count_pairs(
     start_of_row = levels.ranks.astype(np.intp) * side
     for direction in neighbourhood.directions(settings.distances):
         cell_of_pair = start_of_row + levels.neighbour_ranks(neighbourhood.offset(direction))
-        matrix = np.bincount(cell_of_pair, minlength=side * side).reshape(side, side)[1:, 1:]
+        matrix: np.ndarray = np.bincount(cell_of_pair, minlength=side * side).reshape(side, side)[1:, 1:]
         if settings.symmetric_glcm:
             matrix = matrix + matrix.T
         if settings.direction_weights:

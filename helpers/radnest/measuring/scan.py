@@ -9,10 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import SimpleITK as sitk
 
-from radnest.columns import feature_family, image_group
+from radnest.columns import feature_family
 from radnest.errors import InputError, counted, listing
 from radnest.features.extraction import region_features, settings_for_one_slice
-from radnest.features.filters import filtered_images
 from radnest.features.levels import discretise
 from radnest.imaging.case import Case
 from radnest.imaging.files.sources import Source
@@ -28,7 +27,7 @@ from radnest.protocol.measuring import ExtractionSettings
 from radnest.protocol.modalities import with_modality
 from radnest.protocol.scans import IN_OWN_UNIT
 from radnest.protocol.whole import Protocol
-from radnest.region import WORDS, Region, bounding_box, whole
+from radnest.region import WORDS, Region, bounding_box
 from radnest.stats.overlap import dice
 
 # These are part of the keys of stored results. Raise one whenever a change to its step changes a result.
@@ -143,23 +142,6 @@ def features_of_patch(patch: Patch, protocol: Protocol) -> dict[str, float]:
     return features | _uptake_columns(patch, protocol)
 
 
-def feature_image(
-    prepared: Prepared, protocol: Protocol, column: str
-) -> tuple[np.ndarray, np.ndarray, tuple[float, ...]]:
-    """Give the filtered image that a feature was taken from, its region's mask, and the spacing (z, y, x)."""
-    region_name = "tumour"
-    for name in prepared.regions:
-        if column.startswith(f"{name}_"):
-            region_name = name
-    if region_name in prepared.regions:
-        region = prepared.regions[region_name]
-        feature = column.removeprefix(_column_prefix(region_name))
-        image = _image_of_feature(region, feature, _settings_for_region(region_name, protocol))
-        if image is not None:
-            return image, region.mask, region.spacing
-    raise InputError(f"{column} is not an image feature of this protocol.")
-
-
 def count_grey_levels(intensities: Sequence[float] | np.ndarray, protocol: Protocol) -> int:
     """Count the bins from the darkest of these unfiltered intensities to the brightest."""
     return int(discretise(np.asarray(intensities), protocol.extraction.for_filter("original")).max())
@@ -225,7 +207,7 @@ def _uptake_columns(patch: Patch, protocol: Protocol) -> dict[str, float]:
 
 def _columns_of_region(name: str, region: Region, protocol: Protocol) -> dict[str, float]:
     with one_thread():
-        features = region_features(region, _settings_for_region(name, protocol))
+        features = region_features(region, settings_for_region(name, protocol))
     prefix = _column_prefix(name)
     return {prefix + feature: value for feature, value in features.items()}
 
@@ -237,26 +219,11 @@ def _column_prefix(region_name: str) -> str:
     return f"{region_name}_"
 
 
-def _settings_for_region(region_name: str, protocol: Protocol) -> ExtractionSettings:
+def settings_for_region(region_name: str, protocol: Protocol) -> ExtractionSettings:
+    """Give the settings by which the region of this name is measured."""
     if region_name == "2d":
         return settings_for_one_slice(protocol.extraction)
     return protocol.extraction
-
-
-def _image_of_feature(region: Region, feature: str, settings: ExtractionSettings) -> np.ndarray | None:
-    """Find the image whose name a feature begins with, or give None if no filter makes it."""
-    if feature.startswith("original_") or image_group(feature) == "fractal":
-        return region.image
-    # Only filters that can fit are run. The filter lbp2d, for one, makes an image called lbp-2D.
-    simplified = feature.replace("-", "").lower()
-    for filter_name in settings.filters:
-        if not simplified.startswith(filter_name):
-            continue
-        filter_settings = settings.for_filter(filter_name)
-        for image_name, image in filtered_images(region, filter_name, filter_settings, whole(region.image)):
-            if feature.startswith(f"{image_name}_"):
-                return image
-    return None
 
 
 def _notes_on_missing_values(subject: str, region: Region, features: dict[str, float]) -> list[str]:

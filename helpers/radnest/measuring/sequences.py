@@ -56,13 +56,18 @@ def prepare_sequences(
 
 def extract_sequences(prepared: Mapping[str, Prepared], protocol: Protocol) -> Measurement:
     """Measure each prepared sequence, and join the results into one row."""
+    protocols = protocols_of_prepared(prepared, protocol)
+    return join_sequences({label: extract(one, protocols[label]) for label, one in prepared.items()})
+
+
+def protocols_of_prepared(prepared: Mapping[str, Prepared], protocol: Protocol) -> dict[str, Protocol]:
+    """Give, by label, the protocol by which each of one patient's prepared sequences is measured."""
     if protocol.scans.wants_all:
         protocol = protocol.changed({"scans.sequence": [label for label in prepared if label]})
-    measurements = {}
+    protocols = {}
     for label, one in prepared.items():
-        own_protocol = protocol_for_scan(protocol_for_sequence(protocol, label), one.found_modality)
-        measurements[label] = extract(one, own_protocol)
-    return join_sequences(measurements)
+        protocols[label] = protocol_for_scan(protocol_for_sequence(protocol, label), one.found_modality)
+    return protocols
 
 
 def join_sequences(measurements: Mapping[str, Measurement]) -> Measurement:

@@ -5,13 +5,15 @@ name for it, such as `bin_width`.
 """
 
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import yaml
 
 from radnest.errors import InputError, listing
 from radnest.protocol.files import describe_yaml_error
+from radnest.protocol.maps import MapSettings, checked_radius
 from radnest.protocol.measuring import ExtractionSettings, FeatureClass, Filter, Interpolator
 from radnest.protocol.whole import Protocol
 
@@ -97,21 +99,39 @@ _PREPARATION_DEFAULTS = {
 }
 """What PyRadiomics does where a file is silent. For extraction, its defaults are those of a protocol."""
 
+_VOXEL_DEFAULTS: dict[str, Any] = {
+    "kernelRadius": 1,
+    "maskedKernel": True,
+    "initValue": 0,
+    "voxelBatch": None,
+}
+"""The same for maps. `voxelBatch` only bounds PyRadiomics' memory, and has no effect here."""
+
 _KEYS_OF_AN_IMAGE_TYPE = {*_EXTRACTION_SETTINGS, "force2D", "force2Ddimension"}
 _KEYS_WITHOUT_EFFECT = {"correctMask", "geometryTolerance", "additionalInfo"}
 """Masks are always mapped through physical space, and diagnostics are not features."""
 _KEYS_UNDER_SETTING = {*_KEYS_OF_AN_IMAGE_TYPE, *_PREPARATION_DEFAULTS, *_KEYS_WITHOUT_EFFECT}
 
 # The protocol checks the values that are passed on to it. These are read here, and so are checked here.
-_SWITCHES = ("normalize", "preCrop", "force2D")
-_WHOLE_NUMBERS = ("minimumROISize", "label")
+_SWITCHES = ("normalize", "preCrop", "force2D", "maskedKernel")
+_WHOLE_NUMBERS = ("minimumROISize", "label", "voxelBatch")
+
+_Translation = TypeVar("_Translation")
 
 
 def from_parameter_file(path: Path | str) -> Protocol:
     """Give the protocol that yields PyRadiomics' columns and values for one of its YAML or JSON files."""
-    path = Path(path)
+    return _read_file(Path(path), from_parameters)
+
+
+def map_settings_from_parameter_file(path: Path | str) -> MapSettings:
+    """Give what a parameter file's `voxelSetting` says about feature maps, or else PyRadiomics' defaults."""
+    return _read_file(Path(path), lambda parameters: _map_settings(_checked_sections(parameters)))
+
+
+def _read_file(path: Path, translate: Callable[[Any], _Translation]) -> _Translation:
     try:
-        return from_parameters(yaml.safe_load(path.read_bytes()))
+        return translate(yaml.safe_load(path.read_bytes()))
     except OSError as error:
         raise InputError(f"The parameter file {path} cannot be read: {error.strerror}.") from None
     except yaml.YAMLError as error:
@@ -122,9 +142,8 @@ def from_parameter_file(path: Path | str) -> Protocol:
 
 def from_parameters(parameters: Any) -> Protocol:
     """Give the protocol for the content of a parameter file. Raises InputError for what it cannot follow."""
-    if not parameters:
-        raise InputError("There are no settings. It should have setting, imageType or featureClass.")
-    sections = _checked_section(parameters, {"setting", "imageType", "featureClass"}, "at the top level")
+    sections = _checked_sections(parameters)
+    _map_settings(sections)  # They matter only to maps, but a mistake in them is not passed over.
     given = _checked_section(sections.get("setting"), _KEYS_UNDER_SETTING, "under setting")
     options = _PREPARATION_DEFAULTS | given
     image_types = _checked_image_types(sections.get("imageType"))
@@ -155,6 +174,26 @@ def pyradiomics_options(settings: ExtractionSettings) -> dict[str, Any]:
     options["force2D"] = settings.slice_axis is not None
     options["force2Ddimension"] = settings.slice_axis or 0
     return options
+
+
+def _checked_sections(parameters: Any) -> dict[str, Any]:
+    if not parameters:
+        raise InputError("There are no settings. It should have setting, imageType or featureClass.")
+    known = {"setting", "imageType", "featureClass", "voxelSetting"}
+    return _checked_section(parameters, known, "at the top level")
+
+
+def _map_settings(sections: dict[str, Any]) -> MapSettings:
+    given = _checked_section(sections.get("voxelSetting"), set(_VOXEL_DEFAULTS), "under voxelSetting")
+    options = _VOXEL_DEFAULTS | {key: value for key, value in given.items() if value is not None}
+    radius = checked_radius(options["kernelRadius"], "kernelRadius")
+    try:
+        outside_value = float(options["initValue"])  # YAML reads nan as text, which this converts too.
+    except (TypeError, ValueError):
+        raise InputError(
+            f"initValue cannot be {given['initValue']!r}: it should be a number or nan."
+        ) from None
+    return MapSettings(radius, options["maskedKernel"], outside_value)
 
 
 def _checked_section(section: Any, known_keys: set[str], place: str) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from radnest.report.sections.baselines import baselines
 from radnest.report.sections.confounding import confounding
 from radnest.report.sections.examples import examples
 from radnest.report.sections.feature_images import feature_images
+from radnest.report.sections.feature_map import feature_map
 from radnest.report.sections.feature_relations import correlations, feature_factors
 from radnest.report.sections.features import features
 from radnest.report.sections.fold_means import fold_means
@@ -102,6 +103,7 @@ def _result_writers(kind: OutcomeKind) -> list[SectionWriter]:
         subgroups,
         confounding,
         features,
+        feature_map,
         examples,
         feature_images,
         correlations,

@@ -14,6 +14,7 @@ from radnest.fitted.links import Link
 from radnest.imaging.preparation.patch import Patch
 from radnest.learning.candidate_models import CandidateModels
 from radnest.learning.dataset import Dataset
+from radnest.measuring.maps import MappableScan
 from radnest.model.frozen import FrozenModel
 from radnest.outcomes.kind import HeldOutPredictions, OutcomeKind
 from radnest.protocol import Protocol
@@ -56,6 +57,8 @@ class Evidence:
     """The out-of-fold predictions under other outlines, as in steadiness.csv."""
     patch: Callable[[str], Patch | None] = lambda name: None
     """For an ID, it gives the part of the first sequence around the tumour, if the study still has that."""
+    mappable_scan: Callable[[str, str], MappableScan | None] = lambda name, column: None
+    """For an ID and an intensity or texture feature, it gives what that feature's map is made from."""
 
     # The study
 

@@ -9,4 +9,5 @@ passes through these packages:
 4. `sharing` makes what leaves a study: its documents, a bundle for a colleague, an external validation.
 
 `parallel` spreads jobs over the cores, or over a `cluster`. `batch_prediction` does so for new patients.
+`feature_maps` shows where in a stored tumour a leading feature is high.
 """

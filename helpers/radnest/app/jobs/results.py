@@ -43,6 +43,7 @@ _FIGURES = {
     "decision_curve": "Decision curve",
     "confusion": "Predicted and true classes",
     "small_nomogram": "The small model's nomogram",
+    "feature_map": "Where a leading feature is high",
     "examples": "Tumours with high and low predictions",
     "robustness": "Other outlines",
     "kaplan_meier": "Time to the event, in everyone",

@@ -89,6 +89,13 @@ class ResamplingGrid:
             )
         return _box_between(start, stop)
 
+    def affine_of(self, window: Box, scan_affine: np.ndarray) -> np.ndarray:
+        """Give the affine that takes an x, y, z index of the window to a position, from that of the scan."""
+        first_voxel = [positions[0] for positions in self._positions_in_scan(window)]
+        to_index_in_scan = np.diag([*(self.spacing / self.scan_spacing)[::-1], 1])
+        to_index_in_scan[:3, 3] = first_voxel[::-1]
+        return scan_affine @ to_index_in_scan
+
     def resample_mask(self, mask: np.ndarray, window: Box) -> np.ndarray:
         """Give each voxel of the window the value of the nearest voxel of a mask on the scan's grid."""
         if self.itk_scan is not None and self._resamples:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from radnest.imaging.preparation.intensity import Scaling
+from radnest.imaging.volumes.grids import affine_of_box
 from radnest.packing import State
 from radnest.protocol.measuring import PreparationSettings
 from radnest.region import Box, bounding_box, spanning, whole, widened
@@ -32,6 +33,8 @@ class Patch:
     scaling: Scaling
     corner: tuple[int, ...] = (0, 0, 0)
     """The voxel of the whole scan at which the arrays begin."""
+    affine: np.ndarray | None = None
+    """It takes an x, y, z index to a position in the patient. Earlier releases did not store it."""
 
     def cropped(self, tumour_box: Box, settings: PreparationSettings) -> Self:
         """Give a copy of only what is needed to cut the regions of any outline within reach of this one."""
@@ -45,6 +48,9 @@ class Patch:
             needed_mm = np.maximum(_outward_growth_mm(settings) + padding_mm, settings.rescale_within_mm or 0)
             margins = (REACH_MM + needed_mm) / self.spacing + _SPLINE_VOXELS
             box = widened(drawn_box, margins, self.scan.shape)
+        affine = None
+        if self.affine is not None:
+            affine = affine_of_box(self.affine, box)
         return replace(
             self,
             scan=np.array(self.scan[box], order="C"),
@@ -52,6 +58,7 @@ class Patch:
             brain=_cropped_mask(self.brain, box),
             rim=_cropped_mask(self.rim, box),
             corner=tuple(side.start for side in box),
+            affine=affine,
         )
 
     def to_state(self) -> State:
@@ -64,6 +71,7 @@ class Patch:
             "spacing": self.spacing,
             "scaling": asdict(self.scaling),
             "corner": self.corner,
+            "affine": self.affine,
         }
 
     @classmethod
@@ -77,6 +85,7 @@ class Patch:
             spacing=state["spacing"],
             scaling=Scaling(**state["scaling"]),
             corner=tuple(state["corner"]),
+            affine=state.get("affine"),
         )
 
 

@@ -114,11 +114,17 @@ class _RegionCutter:
 
         other_axes = [other for other in range(3) if other != axis]
         order = [axis, *other_axes]
+        affine = None
+        if region.affine is not None:
+            # An affine's columns are in x, y, z order, which is the opposite of an array's axes.
+            columns = [2 - old_axis for old_axis in reversed(order)]
+            affine = region.affine[:, [*columns, 3]]
         return Region(
             image=np.ascontiguousarray(region.image.transpose(order)),
             mask=np.ascontiguousarray(region.mask.transpose(order)),
             outline=np.ascontiguousarray(region.outline.transpose(order)),
             spacing=tuple(region.spacing[old_axis] for old_axis in order),
+            affine=affine,
         )
 
     def _with_intensities(
@@ -134,18 +140,21 @@ class _RegionCutter:
                 f"The scan holds voxels that are not numbers in or near {WORDS[name]}. "
                 "Export it again from the original."
             )
+        affine = None
+        if self.patch.affine is not None:
+            affine = grid.affine_of(window, self.patch.affine)
         if not settings.keep_range:
-            return Region(image, outline, outline, spacing)
+            return Region(image, outline, outline, spacing, affine)
 
         kept = outline & _is_in_kept_range(image, image[outline], settings)
         _require_size(kept, f"Within preparation.keep_range, {WORDS[name]}", settings.min_voxels, fewest_axes)
         if settings.keep_range_for_shape:
-            return Region(image, kept, kept, spacing)
+            return Region(image, kept, kept, spacing, affine)
         # PyRadiomics measures the shape of only that part of an outline which lies in the kept voxels' box.
         kept_box = bounding_box(kept)
         trimmed_outline = np.zeros_like(outline)
         trimmed_outline[kept_box] = outline[kept_box]
-        return Region(image, kept, trimmed_outline, spacing)
+        return Region(image, kept, trimmed_outline, spacing, affine)
 
 
 def _is_in_kept_range(image: np.ndarray, in_outline: np.ndarray, settings: PreparationSettings) -> np.ndarray:

@@ -6,4 +6,5 @@
 3. The result is a `scan`, as it is from DICOM too.
 
 `grids` holds the geometry of voxels in space. `silence` hides the complaints of the C++ readers.
+`writing` saves an image under a name that the user gives.
 """

@@ -12,6 +12,7 @@ _MOST_FIGURES = 6
 # For each place in the manuscript, the names of what may stand there. The first that the study has is taken.
 PATIENTS_TABLE = ("table1_by_split", "table1_by_outcome")
 FOLLOW_UP_FIGURE = ("kaplan_meier", "volumes")
+TUMOURS_FIGURE = ("feature_map", "examples")
 _NOMOGRAM = ("small_nomogram", "nomogram")
 
 
@@ -78,7 +79,7 @@ def displays_of_a_study(
         ["performance"],
         [workflow.features_table, "table3_delivered"],
         ["beeswarm"],
-        ["examples"],
+        TUMOURS_FIGURE,
         ["table_small_model", workflow.regression_table],
     ]
     names = []

@@ -4,7 +4,7 @@ from radnest.columns import DOSE_CAVEAT, is_dose
 from radnest.report.document.parts import Block, Document, Paragraph, Section, for_the_author
 from radnest.report.equation import Equation
 from radnest.report.manuscript import common
-from radnest.report.manuscript.displays import FOLLOW_UP_FIGURE, PATIENTS_TABLE
+from radnest.report.manuscript.displays import FOLLOW_UP_FIGURE, PATIENTS_TABLE, TUMOURS_FIGURE
 from radnest.report.manuscript.draft import Draft
 from radnest.report.methods.section import main_methods
 from radnest.report.plain_words import plain_sentences
@@ -93,7 +93,7 @@ def _predictors(draft: Draft) -> list[Block]:
     with_shap_values = [name for name in own_table if name != "table3"]
     passages = [draft.cited_summary_of("table3_delivered", *with_shap_values, "beeswarm")]
     passages += [_write(draft, passage) for passage in ("other_ranking", "examples", "each_alone")]
-    return _paragraph("Predictors", passages) + draft.displays.shown(*own_table, "beeswarm", "examples")
+    return _paragraph("Predictors", passages) + draft.displays.shown(*own_table, "beeswarm", *TUMOURS_FIGURE)
 
 
 def _small_model(draft: Draft) -> list[Block]:

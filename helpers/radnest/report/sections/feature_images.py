@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 
+from radnest.measuring.local_features import leading_local_features
 from radnest.report.document.parts import Picture, Section
 from radnest.report.evidence import Evidence
 from radnest.report.figures.feature_images import feature_images_figure
@@ -35,12 +36,9 @@ def feature_images(evidence: Evidence) -> Section | None:
 def _leading_feature_of_each_image(evidence: Evidence) -> list[str]:
     """Give the most important intensity or texture feature of each image and region, weightiest first."""
     importance = evidence.table("delivered_importance")
-    measured = set(evidence.model.card.image_columns)
     by_image: dict[str, str] = {}
-    for name in importance.loc[importance["mean_abs_shap"] > 0, "feature"]:
-        if name in measured and evidence.data.records[name].family in ("Intensity", "Texture"):
-            image = _FROM_THE_CLASS_ON.sub("", name)
-            by_image.setdefault(image, name)
+    for name in leading_local_features(importance, evidence.model.card.image_columns):
+        by_image.setdefault(_FROM_THE_CLASS_ON.sub("", name), name)
     return list(by_image.values())[:_IMAGES_SHOWN]
 
 

@@ -10,9 +10,11 @@ from radnest.imaging.case import VOXEL_COLUMNS
 from radnest.imaging.preparation.patch import Patch
 from radnest.learning.descriptions import training_notes
 from radnest.learning.validation.results import NestedResults
-from radnest.measuring.scan import feature_image
+from radnest.measuring.local_features import LocalFeature
+from radnest.measuring.maps import MappableScan, image_of, region_of
 from radnest.measuring.sequences import sequence_prefixes
 from radnest.model.frozen import SMALL_MODEL_FILE, load_model
+from radnest.region import whole
 from radnest.report.evidence import Evidence
 from radnest.report.figures.feature_images import ImageWithMask
 from radnest.study.parallel import Workers
@@ -20,13 +22,13 @@ from radnest.study.records.patients import ExclusionStage, Patients
 from radnest.study.records.scorings import read_scorings
 from radnest.study.sharing.exclusion_reasons import shareable_reason
 from radnest.study.steps import explain
-from radnest.study.steps.cohort_table import cohort_table
+from radnest.study.steps.cohort_table import cohort_table, outline_origins
 from radnest.study.steps.robustness import steadiness_of
 from radnest.study.steps.train import StudyTraining
 from radnest.study.store.keys import key_of
 from radnest.study.store.tables import read_table
 
-_ALGORITHM = 8
+_ALGORITHM = 9
 """Raise this whenever a change alters the report's wording, tables or figures."""
 
 
@@ -45,6 +47,9 @@ def key(training: StudyTraining) -> str:
         patients.inputs.credit,
         _volumes_of_those_included(patients),
     ]
+    origins = outline_origins(patients)
+    if len(origins):
+        records.append(origins)
     return key_of(_ALGORITHM, explain.key(training), tables, records)
 
 
@@ -93,6 +98,7 @@ def gather_evidence(training: StudyTraining, workers: Workers) -> Evidence:
         small_model=small_model,
         other_outlines=by_outline,
         patch=partial(_patch_if_kept, patients),
+        mappable_scan=partial(_mappable_scan_if_kept, patients),
         data=replace(training.everyone, perturbed=training.development.perturbed),
         rows=_facts_by_row(training),
         exclusions=_count_exclusions(patients),
@@ -134,17 +140,21 @@ def _patch_if_kept(patients: Patients, name: str) -> Patch | None:
     return patients.images(name).patch
 
 
+def _mappable_scan_if_kept(patients: Patients, name: str, column: str) -> MappableScan | None:
+    if not patients.first_reader.has_images(name):
+        return None
+    feature = LocalFeature.named(column)
+    prepared = patients.images(name, feature.label)
+    return MappableScan.of(feature, prepared, patients.sequence_protocols[feature.label])
+
+
 def _images_of_feature(patients: Patients, name: str, column: str) -> tuple[ImageWithMask, ImageWithMask]:
     """Give the unfiltered image of a feature's region in one patient, and the one it was taken from."""
-    protocol = patients.protocol
-    label = ""
-    feature = column
-    if len(protocol.scans.labels) > 1:
-        label, _, feature = column.partition("_")  # This undoes `sequence_column`.
-    prepared = patients.images(name, label)
-    filtered, mask, spacing = feature_image(prepared, patients.sequence_protocols[label], feature)
-    unfiltered = next(region.image for region in prepared.regions.values() if region.mask is mask)
-    return (unfiltered, mask, spacing), (filtered, mask, spacing)
+    feature = LocalFeature.named(column)
+    prepared = patients.images(name, feature.label)
+    region = region_of(feature, prepared)
+    filtered = image_of(feature, region, patients.sequence_protocols[feature.label], whole(region.image))
+    return (region.image, region.mask, region.spacing), (filtered, region.mask, region.spacing)
 
 
 def _count_exclusions(patients: Patients) -> pd.DataFrame:
