@@ -75,7 +75,7 @@ export class ByteQueue {
   // Gives the next bytes without taking them. They are fewer than `length` only at the end of the file.
   async peek(length) {
     const parts = this.waiting.length ? [this.waiting] : [];
-    for (let held = this.waiting.length; held < length; ) {
+    for (let held = this.waiting.length; held < length;) {
       const { done, value } = await this.chunks.next();
       if (done) break;
       parts.push(value);

@@ -4,8 +4,16 @@
 import { joined, lengthOf, NotSent } from "./bytes.js";
 import { CharacterSet, hiderFor } from "./free_text.js";
 import {
-  EXPLICIT_LITTLE, IMPLICIT_LITTLE, ITEM_HEAD_BYTES, itemsOf, MARKER, PREAMBLE_BYTES, readHeader, textOf,
-  TRANSFER_SYNTAX_TAG, valueOf,
+  EXPLICIT_LITTLE,
+  IMPLICIT_LITTLE,
+  ITEM_HEAD_BYTES,
+  itemsOf,
+  MARKER,
+  PREAMBLE_BYTES,
+  readHeader,
+  textOf,
+  TRANSFER_SYNTAX_TAG,
+  valueOf,
 } from "./parsing.js";
 
 const ITEM_TAG = "xfffee000";
@@ -22,7 +30,7 @@ const SPACE = 0x20;
 const encoded = (text) => new TextEncoder().encode(text);
 const hex = (number, digits) => number.toString(16).padStart(digits, "0");
 
-// Gives the chunks of the stripped file. `standInFor` gives a code for a name, where a file has no patient ID.
+// Gives the chunks of the stripped file. `standInFor` gives a code for the name of a patient without an ID.
 export async function* strippedDicom(file, rules, standInFor) {
   const header = await readHeader(file, rules.pixels);
   const copy = new HeaderCopy(header, rules);
@@ -82,7 +90,8 @@ class HeaderCopy {
   }
 
   unchanged(old, encoding) {
-    if (old.hadUndefinedLength || old.items?.length) throw new NotSent("damaged"); // Anything may be nested there.
+    const mayHoldAnything = old.hadUndefinedLength || old.vr === "SQ";
+    if (mayHoldAnything) throw new NotSent("damaged");
     return element(old.tag, old.vr, valueOf(old, this.bytes), encoding);
   }
 
@@ -90,19 +99,27 @@ class HeaderCopy {
     const copy = this.unchanged(old, encoding);
     const typed = characters.decode(valueOf(old, this.bytes));
     const shown = this.hideIdentifiers(typed);
-    return shown === typed ? copy : element(old.tag, old.vr, padded(characters.encode(shown), SPACE), encoding);
+    return shown === typed
+      ? copy
+      : element(old.tag, old.vr, padded(characters.encode(shown), SPACE), encoding);
   }
 
   sequence(old, encoding, characters) {
+    // A sequence of unknown type (UN) is implicit and little-endian within.
     const isOfUnknownType = encoding.isExplicit && old.vr !== "SQ";
     const inner = isOfUnknownType ? IMPLICIT_LITTLE : encoding;
-    const items = itemsOf(old, this.bytes).flatMap((elements) => {
+    const items = itemsOf(old, this.bytes, inner).flatMap((elements) => {
+      delete elements[this.rules.tags.PatientID]; // Only the one at the top is read.
       const parts = inOrderOfTags(this.keptOf(elements, inner, this.charactersOf(elements, characters)));
       return [head(ITEM_TAG, "", lengthOf(parts), inner), ...parts];
     });
     if (!isOfUnknownType) return [head(old.tag, "SQ", lengthOf(items), encoding), ...items];
     // Only by its undefined length does every reader know that this is a sequence.
-    return [head(old.tag, "UN", UNDEFINED_LENGTH, encoding), ...items, head(END_OF_SEQUENCE_TAG, "", 0, inner)];
+    return [
+      head(old.tag, "UN", UNDEFINED_LENGTH, encoding),
+      ...items,
+      head(END_OF_SEQUENCE_TAG, "", 0, inner),
+    ];
   }
 
   charactersOf(elements, inherited) {
@@ -138,20 +155,28 @@ function fileMeta(syntax) {
   return [new Uint8Array(PREAMBLE_BYTES), encoded(MARKER), ...length, ...stated];
 }
 
-// Compressed pixels come in fragments, whose lengths lead to their end. Whatever follows the pixels is left out.
+// Compressed pixels come in fragments, whose lengths lead to their end. What follows them is left out.
 async function* pixelData({ pixels, body, encoding }) {
   yield head(pixels.tag, pixels.vr, pixels.length, encoding);
   if (!pixels.hadUndefinedLength) return yield* body.take(pixels.length);
-  const isHeadOf = (tag, bytes) => head(tag, "", 0, encoding).subarray(0, 4).every((byte, at) => byte === bytes[at]);
+  const isHeadOf = (tag, bytes) =>
+    head(tag, "", 0, encoding)
+      .subarray(0, 4)
+      .every((byte, at) => byte === bytes[at]);
   for (;;) {
     const next = await body.peek(ITEM_HEAD_BYTES);
     if (isHeadOf(END_OF_SEQUENCE_TAG, next)) return yield head(END_OF_SEQUENCE_TAG, "", 0, encoding);
     if (next.length < ITEM_HEAD_BYTES || !isHeadOf(ITEM_TAG, next)) throw new NotSent("damaged");
-    yield* body.take(ITEM_HEAD_BYTES + new DataView(next.buffer, next.byteOffset).getUint32(4, encoding.isLittle));
+    yield* body.take(
+      ITEM_HEAD_BYTES + new DataView(next.buffer, next.byteOffset).getUint32(4, encoding.isLittle),
+    );
   }
 }
 
-const inOrderOfTags = (written) => Object.keys(written).sort().flatMap((tag) => written[tag]);
+const inOrderOfTags = (written) =>
+  Object.keys(written)
+    .sort()
+    .flatMap((tag) => written[tag]);
 
 const padded = (value, filler) => (value.length % 2 ? joined([value, Uint8Array.of(filler)]) : value);
 

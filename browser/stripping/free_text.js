@@ -1,5 +1,5 @@
-// Puts * wherever someone typed a patient's name or birth date into a text that is kept, such as the name of a
-// series. imaging/dicom/privacy.py does so for other files, but cannot once the name is gone from the header.
+// Puts * wherever someone typed a patient's name or birth date into a kept text, such as a series' name.
+// imaging/dicom/privacy.py does so for other files, but cannot once the name is gone from the header.
 
 import { textOf, valueOf } from "./parsing.js";
 
@@ -75,5 +75,9 @@ export function hiderFor({ elements, bytes }, characters, rules) {
 function birthDatePatterns(birthDate) {
   const [isDate, year, month, day] = birthDate.match(/^(\d{4})\.?(\d\d)\.?(\d\d)$/) ?? [];
   if (!isDate) return [];
-  return [[year, month, day], [day, month, year], [month, day, year]].map((order) => order.join("\\W?"));
+  return [
+    [year, month, day],
+    [day, month, year],
+    [month, day, year],
+  ].map((order) => order.join("\\W?"));
 }

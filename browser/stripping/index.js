@@ -76,7 +76,7 @@ export class Stripping {
         return zipOf(this.membersToSend(await this.open(source, depth), depth + 1));
       }
       if (!this.goesAsItIs(source.path, kind)) throw new NotSent("beside dicom");
-      const chunks = await heldBack(file.rest(), source.path);
+      const chunks = depth ? await heldBack(file.rest(), source.path) : file.rest(); // A ZIP may be damaged.
       this.report.unchanged++;
       return chunks;
     } catch (error) {
@@ -106,10 +106,12 @@ export class Stripping {
     if (!this.holdsDicom) return true;
     if (CLUTTER.test(path)) return false;
     if (kind === "zip" && /\.zip$/i.test(path)) return true;
-    return [this.rules.volumeNames, this.rules.sheetAndModelNames].some((names) => new RegExp(names, "i").test(path));
+    return [this.rules.volumeNames, this.rules.sheetAndModelNames].some((names) =>
+      new RegExp(names, "i").test(path),
+    );
   }
 
-  // Without IDs, radnest tells patients apart by their names. A running number does that, and gives nothing away.
+  // Without IDs, radnest tells patients apart by their names. A running number does that as well.
   standInFor(name) {
     if (!this.standIns.has(name)) this.standIns.set(name, `anonymous-${++this.report.withoutId}`);
     return this.standIns.get(name);
@@ -140,7 +142,7 @@ async function heldBack(chunks, path) {
       yield* chunks;
     } catch (error) {
       if (!(error instanceof NotSent)) throw error;
-      throw new UploadFailure(`${path} is damaged or cut short. Export it again or take it out, and try again.`);
+      throw new UploadFailure(`${path} is damaged or cut short. Replace it or take it out, and try again.`);
     }
   }
   return all();

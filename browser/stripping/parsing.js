@@ -43,6 +43,14 @@ class ElementStream extends dicomParser.ByteStream {
     if (isExplicit) return dicomParser.readDicomElementExplicit(this, this.warnings, headOnly);
     return dicomParser.readDicomElementImplicit(this, headOnly);
   }
+
+  // Looks into an element only to find its end, so that a flaw in one that is not kept does no harm.
+  stepOverElement(encoding) {
+    const start = this.position;
+    const element = this.readElement(encoding, this.nextTag());
+    this.position = element.hadUndefinedLength ? start : this.position + element.length;
+    return element.hadUndefinedLength ? this.readElement(encoding) : element;
+  }
 }
 
 export const hasMarker = (start) => ascii(start.subarray(PREAMBLE_BYTES, PREAMBLE_BYTES + 4)) === MARKER;
@@ -68,7 +76,11 @@ export function beginsWithElements(start) {
 // `pixels` is the element that holds them, if there is one. `syntax` is the UID that the copy must state.
 export async function readHeader(file, pixelTags) {
   if (hasMarker(await file.peek(FIRST_LOOK_BYTES))) file.skip(PREAMBLE_BYTES + MARKER.length);
-  const meta = await readElements(file, encodingOf(await file.peek(6), true), (tag) => !tag.startsWith("x0002"));
+  const meta = await readElements(
+    file,
+    encodingOf(await file.peek(6), true),
+    (tag) => !tag.startsWith("x0002"),
+  );
   let syntax = textOf(meta.elements[TRANSFER_SYNTAX_TAG], meta.bytes);
   if (!/^[\d.]{0,64}$/.test(syntax)) throw new NotSent("damaged");
 
@@ -91,16 +103,20 @@ export function textOf(element, bytes) {
   return element ? new TextDecoder("latin1").decode(valueOf(element, bytes)).replace(/^ +|[ \0]+$/g, "") : "";
 }
 
-export const valueOf = (element, bytes) => bytes.subarray(element.dataOffset, element.dataOffset + element.length);
+export const valueOf = (element, bytes) =>
+  bytes.subarray(element.dataOffset, element.dataOffset + element.length);
 
-// Gives the elements of each item of a sequence. One of unknown type (UN) is implicit little-endian within.
-export function itemsOf(element, bytes) {
-  try {
-    if (!element.items) {
-      dicomParser.readSequenceItemsImplicit(new ElementStream(bytes, IMPLICIT_LITTLE, element.dataOffset), element);
+// Gives the elements of each item of a sequence. `encoding` is that of the items.
+export function itemsOf(element, bytes, encoding) {
+  if (!element.items) {
+    const stream = new ElementStream(bytes, encoding, element.dataOffset);
+    try {
+      if (encoding.isExplicit) dicomParser.readSequenceItemsExplicit(stream, element, stream.warnings);
+      else dicomParser.readSequenceItemsImplicit(stream, element);
+    } catch {
+      throw new NotSent("damaged");
     }
-  } catch {
-    throw new NotSent("damaged");
+    if (stream.position !== element.dataOffset + element.length) throw new NotSent("damaged");
   }
   return element.items.map((item) => item.dataSet.elements);
 }
@@ -127,7 +143,7 @@ function elementsIn(bytes, encoding, isBeyond) {
     const stream = new ElementStream(bytes, encoding);
     while (stream.position + ITEM_HEAD_BYTES <= bytes.length) {
       if (isBeyond(stream.nextTag())) return { elements, length: stream.position, hasMetEnd: true };
-      const element = stream.readElement(encoding);
+      const element = stream.stepOverElement(encoding);
       const end = element.dataOffset + element.length + (element.hadUndefinedLength ? ITEM_HEAD_BYTES : 0);
       if (stream.position !== end || end > bytes.length) return undefined;
       elements[element.tag] = element;
@@ -164,7 +180,8 @@ async function* inflated(chunks) {
     return parts.splice(0);
   }
   for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += INFLATE_STEP) yield* push(chunk.subarray(at, at + INFLATE_STEP), false);
+    for (let at = 0; at < chunk.length; at += INFLATE_STEP)
+      yield* push(chunk.subarray(at, at + INFLATE_STEP), false);
   }
   yield* push(new Uint8Array(0), true);
 }

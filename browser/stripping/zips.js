@@ -16,7 +16,13 @@ configure({ useWebWorkers: false, chunkSize: 2 ** 16, maxWorkers: 64 });
 class BlockReader extends Reader {
   constructor(blob, path, onRead) {
     super();
-    Object.assign(this, { blob, path, onRead, size: blob.size, block: { start: 0, bytes: new Uint8Array(0) } });
+    Object.assign(this, {
+      blob,
+      path,
+      onRead,
+      size: blob.size,
+      block: { start: 0, bytes: new Uint8Array(0) },
+    });
   }
 
   async readUint8Array(start, length) {

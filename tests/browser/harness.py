@@ -149,16 +149,19 @@ class Jupyter:
         nbformat.write(nbformat.v4.new_notebook(cells=code, metadata={"kernelspec": kernel}), path)
         return path
 
+    def address_of(self, path):
+        relative = quote(path.relative_to(self.folder).as_posix())
+        address = self._front_end.address.format(path=relative, workspace=secrets.token_hex(4))
+        return f"{self._url}/{address}?token={self._token}"
+
     @contextmanager
     def open(self, path, init_script=""):
         """The notebook in a fresh window, with a kernel that ends when the window closes."""
-        relative = quote(path.relative_to(self.folder).as_posix())
-        address = self._front_end.address.format(path=relative, workspace=secrets.token_hex(4))
         with self._browser.new_context(viewport={"width": WIDTH, "height": HEIGHT}) as context:
             context.set_default_timeout(90_000)
             context.add_init_script(init_script)
             page = context.new_page()
-            page.goto(f"{self._url}/{address}?token={self._token}")
+            page.goto(self.address_of(path))
             page.wait_for_function(f"Boolean({self._front_end.ready})", polling=200)
             try:
                 yield Notebook(page, self._front_end)

@@ -30,6 +30,8 @@ def plant(dataset):
     for element in dataset.iterall():
         if element.VR == "SQ":
             holders += element.value[:2]
+    for nested in holders[1:]:
+        nested.PatientID = NAME
     for holder in holders:
         holder.update({"PatientName": NAME, "PatientBirthDate": BORN, "PatientAddress": ADDRESS})
         block = holder.private_block(0x0011, "HOSPITAL", create=True)
