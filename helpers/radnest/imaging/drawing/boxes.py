@@ -23,6 +23,13 @@ class SliceBox:
     size: np.ndarray
     """The width and the height, between the outer edges of the box's voxels."""
 
+    @property
+    def voxels(self) -> tuple[slice, slice]:
+        """Give the rows and the columns whose centres lie in the box, as an index into its slice."""
+        first = np.ceil(self.centre - self.size / 2).astype(int)
+        last = np.floor(self.centre + self.size / 2).astype(int)
+        return slice(first[1], last[1] + 1), slice(first[0], last[0] + 1)
+
 
 def checked_boxes(boxes: Mapping[int, Sequence[float]], shape: tuple[int, ...]) -> dict[int, Corners]:
     """Give the boxes in the order of their slices, each with sorted corners that lie within the scan.
@@ -63,12 +70,13 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Real) and bool(np.isfinite(float(value)))
 
 
-def box_on_every_slice(boxes: Mapping[int, Corners]) -> dict[int, SliceBox]:
+def box_on_every_slice(boxes: Mapping[int, Corners], shape: tuple[int, ...]) -> dict[int, SliceBox]:
     """Give a box for each slice from the first of the checked `boxes` to the last.
 
     The centres and the squares of the sides follow a cubic curve that never overshoots the drawn boxes
     (PCHIP). The sides are squared because an ellipsoid's squared width is a parabola along any axis. Straight
-    lines between the sides themselves would cut off a tumour's shoulders.
+    lines between the sides themselves would cut off a tumour's shoulders. No box reaches beyond a scan
+    of this `shape`.
     """
     drawn_slices = list(boxes)
     corners = np.array(list(boxes.values()), dtype=float)
@@ -79,7 +87,12 @@ def box_on_every_slice(boxes: Mapping[int, Corners]) -> dict[int, SliceBox]:
 
     centre_on = PchipInterpolator(drawn_slices, centres)
     squared_size_on = PchipInterpolator(drawn_slices, sizes**2)
+    _, rows, columns = shape
+    scan_edges = np.array([columns, rows]) - 0.5
     every_box = {}
     for index in range(drawn_slices[0], drawn_slices[-1] + 1):
-        every_box[index] = SliceBox(centre_on(index), np.sqrt(squared_size_on(index)))
+        half_size = np.sqrt(squared_size_on(index)) / 2
+        low_edges = np.maximum(centre_on(index) - half_size, -0.5)
+        high_edges = np.minimum(centre_on(index) + half_size, scan_edges)
+        every_box[index] = SliceBox((low_edges + high_edges) / 2, high_edges - low_edges)
     return every_box

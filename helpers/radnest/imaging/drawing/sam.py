@@ -1,12 +1,13 @@
-"""This module runs the network SAM 2.1 (Ravi et al. 2024) on one grey picture with a box.
+"""This module runs the network SAM 2.1 (Ravi et al. 2024) on one grey picture with boxes.
 
 The libraries of the extra `outline` are imported inside the functions, since they take seconds to load.
 """
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,11 +24,20 @@ _COLOUR_DEVIATIONS = np.array([0.229, 0.224, 0.225]).reshape(3, 1, 1)
 _FEATURE_STRIDES = (4, 8, 16)
 
 
-def object_scores(picture: np.ndarray, box: tuple[float, float, float, float]) -> np.ndarray:
-    """Give the log-odds that each part of the picture belongs to the object in the box.
+class Proposals(NamedTuple):
+    """These are the objects that the network sees in one picture, one for each box that it was given."""
 
-    The picture is a square of `PICTURE_SIDE` pixels with values from 0 to 1, and the box is x0, y0, x1, y1 in
-    pixels. The result covers the same square, with one score for each 4 × 4 pixels.
+    scores: np.ndarray
+    """For each box, the log-odds that each patch of 4 × 4 pixels belongs to the object."""
+    confidences: np.ndarray
+    """For each box, the network's own estimate of its overlap with the true object, from 0 to 1."""
+
+
+def propose_objects(picture: np.ndarray, boxes: Sequence[tuple[float, float, float, float]]) -> Proposals:
+    """Find the object in each box. Nearly all the time goes on the picture, and little on a further box.
+
+    The picture is a square of `PICTURE_SIDE` pixels with values from 0 to 1, and a box is x0, y0, x1, y1 in
+    pixels.
     """
     network = load_network()
     import torch
@@ -36,10 +46,10 @@ def object_scores(picture: np.ndarray, box: tuple[float, float, float, float]) -
     with torch.inference_mode():
         answer = network(
             pixel_values=torch.tensor(colours[np.newaxis], dtype=torch.float32),
-            input_boxes=torch.tensor([[box]], dtype=torch.float32),
+            input_boxes=torch.tensor([boxes], dtype=torch.float32),
             multimask_output=False,
         )
-    return answer.pred_masks[0, 0, 0].numpy()
+    return Proposals(answer.pred_masks[0, :, 0].numpy(), answer.iou_scores[0, :, 0].numpy())
 
 
 @cache
