@@ -19,6 +19,7 @@ async function bundle(name) {
     outfile: `${BUILT}/${name}.js`,
     bundle: true,
     minify: true,
+    alias: { zarrita: "./viewer/no_zarr.cjs" },
     format: "esm",
     legalComments: "none",
     metafile: true,

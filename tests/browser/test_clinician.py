@@ -17,6 +17,7 @@ import radnest
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_scans
 from radnest.study.study import Study
+from tests.browser.viewing import Looking
 from tests.browser.working import User
 from tests.studies import FIELDS, QUICK
 
@@ -67,10 +68,9 @@ def bring_in_files(user, export, studies):
     user.press("Prepare the scans", then="60 patients can be used")
     user.shoot("outlines")
     user.press("Look closer", then="The outline of")
-    number = int(user.app.locator(".rn-planes p").first.inner_text().split()[1])
-    user.app.locator(".ui-slider-handle, .noUi-handle").first.press("ArrowRight")
-    expect(user.app.get_by_role("img", name=f"Axial slice {number + 1}")).to_be_visible()
-    user.sees(f"Slice {number + 1} of")
+    number = Looking(user).slice_number()
+    user.app.locator(".rn-glass").press("ArrowUp")
+    user.sees(f"Axial {number + 1} of")
     user.press("Back to all outlines", then="60 patients can be used")
     assert not (study.folder.path / "model.radnest").exists()
     user.press("The outlines are right: continue")

@@ -10,6 +10,7 @@ A notebook's one call is `cell.show`. From there:
    `notices` under the controls, and leaves uploads and downloads to `transfers`.
 5. Whatever takes time is one of the `jobs`, and is done in the `background`, by another process.
 
+`viewer` answers the browser's viewer of scans.
 `teaching` has the screens for the lessons and the published tables, and `hosts` what differs between Colab,
 Jupyter and a tab of the app's own. `itinerary` says which steps each notebook shows, and `progression` which
 of them are done.

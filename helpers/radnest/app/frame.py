@@ -25,6 +25,7 @@ from radnest.app.screens import (
     train,
 )
 from radnest.app.screens.predict import steps as predicting
+from radnest.app.screens.predict.state import state_of
 from radnest.app.widgets.parts import Part, button, choice, column, piece, row, said
 from radnest.app.widgets.step_row import step_row
 from radnest.errors import InputError
@@ -80,6 +81,8 @@ def _refresh(app: App) -> None:
 
 
 def _is_viewing(app: App) -> bool:
+    if app.place == "predict":
+        return "drawing" in state_of(app).patient.memory
     return app.place == "outlines" and "viewing" in app.workspace.memory
 
 

@@ -74,7 +74,7 @@ class Panel:
         self._earlier_drawings: dict[Hashable, Any] = {}
         self._drawn_at = 0.0
 
-        start_processes()  # They load their libraries while the user reads the first screen.
+        start_processes("usual")  # They load their libraries while the user reads the first screen.
         self._root_class = f"rn-{secrets.token_hex(4)}"
         self._tree = WidgetTree(self._use, ["rn-column"])
         self.bridge = Bridge(self._root_class, self.answer, self._replace_bridge)
@@ -114,11 +114,12 @@ class Panel:
         then: Callable[[Any], None] = lambda _: None,
         on_failure: Callable[[], None] = lambda: None,
         on_stop: Callable[[], None] = lambda: None,
+        lane: str = "usual",
     ) -> None:
         """Start a job with a bar and a Stop button. `then` gets its result, unless it fails or is stopped."""
         self.refuse_if_at_work()
         self._work = _Work(
-            doing, BackgroundTask(job, arguments, self._cores), then, on_failure, on_stop, self._used
+            doing, BackgroundTask(job, arguments, self._cores, lane), then, on_failure, on_stop, self._used
         )
 
     @property
@@ -249,7 +250,7 @@ class Panel:
 
     def _use(self, part: Part) -> None:
         """Act on a click or a change."""
-        if part.waits_for_rest and self.bridge.is_heard:
+        if part.kind == "slider" and self.bridge.is_heard:
             self._moving_sliders[part.name] = (part, time.monotonic())
             self.bridge.polling = True
             return

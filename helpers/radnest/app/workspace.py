@@ -112,7 +112,7 @@ class Workspace:
             *map(study.folder.locate, inputs.scans),
             *(self.path / name for name in _RECORDS_AND_RESULTS),
         ]
-        chosen = (study.protocol, inputs.scans, inputs.second_masks, inputs.excluded)
+        chosen = (study.protocol, inputs.scans, inputs.second_masks, inputs.excluded, inputs.drawn)
         self._key = (self._sheets_key, chosen, stamp_of(others))
 
     def read_again(self) -> None:

@@ -25,6 +25,8 @@ class Case:
     """The voxel sizes and, from DICOM, the scanner's settings. It never holds an identifier."""
     structure: str = ""
     """What was outlined, in the file's own words."""
+    outline_origin: str = ""
+    """How the outline came about, if it was made in radnest: "drawn", "assisted" or "edited"."""
     identified: bool = False
     """Whether the files' headers still name the patient."""
     brain: sitk.Image | None = None

@@ -12,6 +12,7 @@ import SimpleITK as sitk
 
 from radnest.errors import InputError, listing
 from radnest.imaging.case import VOXEL_COLUMNS, Case
+from radnest.imaging.drawing.replacing import as_structure, joint_origin, with_drawings
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.candidates import Inventory, Series, Structure
 from radnest.imaging.inventory.choosing import choose_series, choose_structures, structures_called
@@ -143,11 +144,13 @@ class _OutlinedScan:
     rim: sitk.Image | None
     lesions: list[LesionVoxels]
     """It is empty unless the settings ask for each lesion."""
+    origin: str
+    """How the outline came about, if it was made in radnest."""
 
 
 def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: ScanSettings) -> _OutlinedScan:
     with open_inventory(scan_source, mask_source) as inventory:
-        series, scan = _read_chosen_series(inventory, settings, scan_source)
+        series, scan = read_chosen_series(inventory, settings, scan_source)
 
         of_the_visit = structures_of_the_visit(inventory, series)
         structures = choose_tumours(of_the_visit, settings, series, scan, mask_source)
@@ -168,8 +171,9 @@ def _read_outlined_scan(scan_source: Source, mask_source: Source, settings: Scan
     structure_name = " + ".join(structure.name for structure in structures)
     outline_label = label_of_outline(structures, mask_source.label)
     pieces = OutlinePieces(canvas.voxels, scan.image.GetSpacing())
+    origin = joint_origin(structures)
     outlined = _OutlinedScan(
-        scan, pieces, structure_name, outline_label, inventory.identified, brain, rim, lesions
+        scan, pieces, structure_name, outline_label, inventory.identified, brain, rim, lesions, origin
     )
     if lesions and not settings.structure:
         _refuse_lesions_that_touch(outlined, mask_source.label)
@@ -224,7 +228,9 @@ def _case_of_lesion(outlined: _OutlinedScan, found: LesionVoxels, allow_flat: bo
     structure = found.structure
     if found.piece:
         structure = with_piece_number(structure, found.piece)
-    own = replace(outlined, pieces=found.pieces, structure=structure, outline_label=found.label)
+    own = replace(
+        outlined, pieces=found.pieces, structure=structure, outline_label=found.label, origin=found.origin
+    )
     return _make_case(own, found.piece, allow_flat, flag)
 
 
@@ -238,7 +244,7 @@ def choose_outlined_series(
     )
 
 
-def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: Source) -> tuple[Series, Scan]:
+def read_chosen_series(inventory: Inventory, settings: ScanSettings, source: Source) -> tuple[Series, Scan]:
     """Read the series that the settings name, and record its voxel sizes and sequence."""
     series, flags = choose_outlined_series(inventory, settings, source)
     if series.read_suv and settings.modality_of("") in ("", "pet"):
@@ -250,6 +256,7 @@ def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: So
     scan.series_uid = series.uid
     scan.found_modality = found_modality(series, scan.image)
     scan.other_series = [other.read for other in inventory.series if other.name != series.name]
+    scan.matrix_onto = inventory.matrix_onto
     scan.flags += flags
     for message in inventory.damaged[:_MOST_DAMAGED_FILES_FLAGGED]:
         scan.flags.append(f"{message} It was left out.")
@@ -267,7 +274,25 @@ def _read_chosen_series(inventory: Inventory, settings: ScanSettings, source: So
 def choose_tumours(
     structures: Sequence[Structure], settings: ScanSettings, series: Series, scan: Scan, source: Source
 ) -> list[Structure]:
-    """Give the structures to measure. If each lesion is wanted, the labels of a lone mask need no naming."""
+    """Give the structures to measure, with the source's drawings in the place of those that they replace.
+
+    A drawing that replaces none counts where the files offer no structure to measure.
+    """
+    try:
+        return with_drawings(
+            _choose_given_tumours(structures, settings, series, scan, source), source.drawings
+        )
+    except InputError:
+        for drawing in source.drawings:
+            if not drawing.replaces:
+                return [as_structure(drawing)]
+        raise
+
+
+def _choose_given_tumours(
+    structures: Sequence[Structure], settings: ScanSettings, series: Series, scan: Scan, source: Source
+) -> list[Structure]:
+    """Choose among the files' structures. If each lesion is wanted, a lone mask's labels need no naming."""
     candidates = _possible_tumours(structures, settings, source)
     wants_each = settings.lesions == "each"
     are_in_one_file = len({candidate.file for candidate in candidates}) == 1
@@ -319,6 +344,7 @@ def _make_case(outlined: _OutlinedScan, piece: int | None, allow_flat: bool, fla
         acquisition=dict(scan.acquisition),
         day=scan.day,
         structure=outlined.structure,
+        outline_origin=outlined.origin,
         identified=outlined.identified,
         brain=outlined.brain,
         rim=outlined.rim,

@@ -23,6 +23,7 @@ from radnest.model.prediction import LEFT_OUT, Prediction
 
 # The imaging modules are imported where they are used, so that a prediction from a table starts quickly.
 if TYPE_CHECKING:
+    from radnest.imaging.files.drawings import Drawing
     from radnest.imaging.files.pairing import PairingResult, ScanOutlinePair
     from radnest.imaging.files.sources import Source
     from radnest.model.scans import MeasuredScan
@@ -55,11 +56,17 @@ def predict_table(model: FrozenModel, values: NewValues | NewPatients) -> list[P
 
 
 def predict_one(
-    model: FrozenModel, scan: Path, mask: Path, values: Values = None, patient: str | None = None
+    model: FrozenModel,
+    scan: Path,
+    mask: Path,
+    values: Values = None,
+    patient: str | None = None,
+    drawings: "tuple[Drawing, ...]" = (),
 ) -> Prediction:
     """Predict for one patient from a scan and its outline.
 
-    `patient` picks the row of the sheet, or else the name of the scan's file or folder does.
+    `patient` picks the row of the sheet, or else the name of the scan's file or folder does. `drawings`
+    are outlines from the app's viewer, which stand in for those in `mask`.
     """
     from radnest.imaging.files.sources import Source
     from radnest.model.scans import measure_scan, possible_ids
@@ -67,13 +74,20 @@ def predict_one(
     patients = read_for_model(model, values or {}, with_scans=True)
     row = _find_row(patients, scan, patient)
     name = patient or (row if patients.names.has_ids else possible_ids(scan)[0])
-    measured = measure_scan(model, _scan_of_row(scan, patients, row), Source.at(mask))
+    measured = measure_scan(
+        model, _scan_of_row(scan, patients, row), replace(Source.at(mask), drawings=drawings)
+    )
     prediction = _predict_from_scan(model, only_row(patients, row, name), measured)
     return _with_doubt_about_files(prediction, scan, mask)
 
 
 def predict_each_lesion(
-    model: FrozenModel, scan: Path, mask: Path, values: Values = None, patient: str | None = None
+    model: FrozenModel,
+    scan: Path,
+    mask: Path,
+    values: Values = None,
+    patient: str | None = None,
+    drawings: "tuple[Drawing, ...]" = (),
 ) -> list[Prediction]:
     """Predict as `predict_one` does, but for each lesion if the model was trained so."""
     from radnest.imaging.files.pairing import ScanOutlinePair
@@ -81,7 +95,7 @@ def predict_each_lesion(
     from radnest.model.scans import possible_ids
 
     if model.protocol.scans.lesions != "each":
-        return [predict_one(model, scan, mask, values, patient)]
+        return [predict_one(model, scan, mask, values, patient, drawings)]
     patients = read_for_model(model, values or {}, with_scans=True)
     candidates = [patient] if patient else possible_ids(scan)
     name = candidates[0]
@@ -94,7 +108,9 @@ def predict_each_lesion(
     rows = rows or [_find_row(patients, scan, patient)]
 
     described = sheet_lesions(patients.names, patients.predictors)
-    pair = ScanOutlinePair(name, _scan_of_row(scan, patients, rows[0]), Source.at(mask))
+    pair = ScanOutlinePair(
+        name, _scan_of_row(scan, patients, rows[0]), replace(Source.at(mask), drawings=drawings)
+    )
     jobs = _lesion_jobs(model, pair, patients, [described[row] for row in rows], _with_images, may_guess=True)
     predictions = [job() for job in jobs.values()]
     return [_with_doubt_about_files(one, scan, mask) for one in in_the_sheets_order(predictions, patients)]

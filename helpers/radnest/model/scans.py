@@ -47,6 +47,8 @@ class MeasuredScan:
     """For each sequence's label, the series' name and its voxel sizes."""
     structure: str
     """What was outlined, in the file's own words."""
+    outline_origin: str
+    """How the outline came about, if it was made in radnest."""
 
 
 def measure_scan(
@@ -60,6 +62,7 @@ def measure_scan(
         if misfit:
             raise InputError(labelled_remark(label, misfit))
     doubts = {label: _doubts(model, label, prepared) for label, prepared in sequences.items()}
+    first = next(iter(sequences.values()))
     return MeasuredScan(
         measurement=extract_sequences(sequences, model.measuring_protocol),
         pictures={label: prepared.picture for label, prepared in sequences.items()},
@@ -67,7 +70,8 @@ def measure_scan(
         modalities={label: model.protocol.scans.modality_of(label) for label in sequences},
         doubts=model.installation_doubts + join_remarks(doubts),
         acquisitions={label: prepared.acquisition for label, prepared in sequences.items()},
-        structure=next(iter(sequences.values())).structure,
+        structure=first.structure,
+        outline_origin=first.outline_origin,
     )
 
 

@@ -23,7 +23,7 @@ _STARTING_POINTS: dict[str, dict[str, Any]] = {
     # No file says a map's unit, and a number of bins suits every unit.
     "map": _UNSCALED | {"extraction.bin_count": 32},
 }
-_UNITS = {"ct": "HU", "pet": "SUV"}
+UNITS = {"ct": "HU", "pet": "SUV"}
 SETTINGS_BY_MODALITY = tuple(sorted(set().union(*_STARTING_POINTS.values())))
 """The names of the settings that a modality may change."""
 
@@ -51,8 +51,8 @@ def intensity_units(protocol: Protocol) -> dict[str, str]:
     for label in protocol.scans.labels:
         modality = protocol.scans.modality_of(label)
         preparation = with_modality(protocol, modality).preparation
-        if modality in _UNITS and preparation.normalisation == "none" and preparation.rescale_to is None:
-            units[label] = _UNITS[modality]
+        if modality in UNITS and preparation.normalisation == "none" and preparation.rescale_to is None:
+            units[label] = UNITS[modality]
     return units
 
 

@@ -1,6 +1,6 @@
 """This module holds the `Study`: a folder with a protocol, inputs, and the results of its steps."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,7 @@ from radnest.cohort.columns.statements import with_statement
 from radnest.cohort.frames import refuse_unless_a_table
 from radnest.cohort.loading import Cohort, draft_cohort, load_cohort
 from radnest.errors import InputError, listing
+from radnest.imaging.files.drawings import Drawing
 from radnest.migrations.earlier_results import EarlierResults
 from radnest.model.frozen import MODEL_FILE
 from radnest.protocol import Protocol
@@ -22,6 +23,7 @@ from radnest.protocol.modalities import with_choices_kept
 from radnest.study.parallel import Workers
 from radnest.study.records.changes import ABSENT, Change, changes_between
 from radnest.study.records.columns_file import COLUMNS_FILE, statements_from_edits
+from radnest.study.records.drawn_outlines import keep_drawing
 from radnest.study.records.exclusions import LastReading, UserExclusions
 from radnest.study.records.inputs import Inputs, KeptSheet
 from radnest.study.records.joining import join_rows_to_scans
@@ -186,6 +188,17 @@ class Study:
         with suppress(InputError):
             changes = self.exclusions().changes_to_include(str(patient))
         self._setup.change_inputs(*changes)
+
+    def use_drawing(self, drawing: Drawing, files: str, patient: str) -> None:
+        """Measure an outline that was made in the app. `files` is the digest of those that it was made on."""
+        entry = keep_drawing(self.folder, drawing, files, patient)
+        self._setup.change_inputs(Change(("drawn", entry.key), entry))
+
+    def take_back_drawings(self, files: str, structures: Collection[str]) -> None:
+        """Go back to these structures as they are in the files with this digest. No drawing is deleted."""
+        for key, entry in self.inputs.drawn.items():
+            if entry.files == files and set(entry.replaces) <= set(structures):
+                self._setup.change_inputs(Change(("drawn", key), ABSENT))
 
     def confirm_ids(self) -> None:
         """Let the next run take the IDs as they stand, even if many rows now hold another ID's values."""

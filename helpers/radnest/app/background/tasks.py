@@ -21,7 +21,8 @@ import psutil
 from radnest.app.background.progress import Progress
 from radnest.errors import InputError
 
-_PROCESSES = 2
+_PROCESSES = {"usual": 2, "network": 1}
+"""The number of processes in each lane. The neural network has one of its own, which keeps it loaded."""
 _SECONDS_TO_SAVE_AND_STOP = 0.8
 _CRASHED = "The work ended unexpectedly, most likely for lack of memory. Finished work is kept: try again."
 _SENTENCES_THAT_BEGIN_WORK = ("Working out", "Writing", "Installing")
@@ -37,7 +38,7 @@ class FaultError(Exception):
 class BackgroundTask:
     """This is one job with its arguments, from the moment that it is handed in."""
 
-    def __init__(self, job: Job, arguments: Sequence[Any], cores: int | None) -> None:
+    def __init__(self, job: Job, arguments: Sequence[Any], cores: int | None, lane: str = "usual") -> None:
         self.progress: Progress | None = None
         self.is_stopped = False
         self.finished = Event()
@@ -45,7 +46,7 @@ class BackgroundTask:
         self._ending: tuple[str, Any] = ("refusal", _CRASHED)
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = Lock()
-        start_processes().put(self)
+        start_processes(lane).put(self)
 
     def result(self) -> Any:
         """Give the finished job's result, or raise what it raised."""
@@ -105,10 +106,10 @@ class BackgroundTask:
 
 
 @cache
-def start_processes() -> "SimpleQueue[BackgroundTask]":
-    """Start the processes, once for each kernel, and give the queue from which they take their tasks."""
+def start_processes(lane: str) -> "SimpleQueue[BackgroundTask]":
+    """Start a lane's processes, once for each kernel, and give the queue from which they take tasks."""
     queue: SimpleQueue[BackgroundTask] = SimpleQueue()
-    for _ in range(_PROCESSES):
+    for _ in range(_PROCESSES[lane]):
         Thread(target=_serve, args=(queue,), daemon=True).start()
     return queue
 

@@ -12,11 +12,11 @@ import pandas as pd
 
 from radnest.app.jobs.lesion_pictures import LesionFiles
 from radnest.app.jobs.standing import BatchCount, Outlines, Overview, TrainingPlan
+from radnest.app.jobs.viewing import FilesToView
 from radnest.columns import readable_name
 from radnest.errors import InputError
 from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.inventory.catalogue import choose_from
-from radnest.protocol.modalities import intensity_units
 from radnest.protocol.scans import ScanSettings
 from radnest.report.pages.gallery import scan_summary
 from radnest.study.parallel import Workers
@@ -86,10 +86,10 @@ def _look_at_patients(overview: Overview, patients: Patients) -> None:
         overview.paired_count = sum(not files.problem for files in joined.files.values())
         overview.pairs = _pairs(joined)
         # The rows of a patient's lesions have the same files, which count once.
-        files = {own.digest or name: own for name, own in joined.files.items()}.values()
+        files = {own.digest or name: own.lone_scan or own for name, own in joined.files.items()}.values()
         names = [own.names_to_offer for own in files if own.structures or not own.problem]
         overview.outlines = Outlines(
-            structures=[own.structures for own in names],
+            structures=[own.structures for own in names if own.structures],
             sequences=[own.sequences for own in names],
             lesion_question=joined.lesion_question,
             lesion_matches=joined.lesion_matches,
@@ -124,7 +124,6 @@ def _look_at_outlines(outlines: Outlines, patients: Patients) -> None:
     outlines.settings = protocol.scans
     outlines.modalities = patients.modalities.by_label
     outlines.guessed = patients.modalities.guessed
-    outlines.units = intensity_units(protocol)
     outlines.bin_widths = {own.extraction.bin_width for own in patients.sequence_protocols.values()}
     for match in outlines.lesion_matches:
         scan, mask = patients.joined.files[match.key].sources
@@ -138,16 +137,28 @@ def _look_at_outlines(outlines: Outlines, patients: Patients) -> None:
     outlines.summary = scan_summary(table)
     outlines.second_reader = prepare.describe_second_reader(patients.second_reader)
     outlines.left_out_by_user = dict(patients.by_the_user.reasons)
-    for name in filter(reader.has_images, patients.joined.files):
-        outlines.images[name] = {
-            label: reader.place_of_images(name, label) for label in protocol.scans.labels
-        }
+    for name, files in patients.joined.files.items():
+        if files.digest or files.lone_scan:
+            outlines.to_view[name] = _files_to_view(patients, name)
     for name in included:
         outlines.fingerprints.add(_fingerprint(patients.joined.files[name], protocol.scans))
     outlines.identified = patients.joined.identified_count
     outlines.unusable = len(patients.joined.only_in_scans) + sum(
         bool(card.problem) for card in outlines.cards
     )
+
+
+def _files_to_view(patients: Patients, name: str) -> FilesToView:
+    files = patients.joined.files[name]
+    files = files.lone_scan or files
+    reader = patients.first_reader
+    prepared = {}
+    if reader.has_images(name):
+        prepared = {label: reader.place_of_images(name, label) for label in patients.protocol.scans.labels}
+    second = patients.joined.second_outlines.get(name)
+    second_mask = second.source if second else None
+    are_gone = files.are_gone or files.is_half_replaced
+    return FilesToView(*files.sources, files.digest, files.lesion, second_mask, are_gone, prepared)
 
 
 def _fingerprint(files: PatientFiles, settings: ScanSettings) -> str:

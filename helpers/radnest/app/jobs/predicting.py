@@ -3,20 +3,24 @@
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from radnest.app.jobs.viewing import FilesToView, load_scene
+from radnest.app.viewer.scene import Scene
 from radnest.cohort.patients.matching import loose_id
 from radnest.errors import InputError, listing
-from radnest.imaging.files.filenames import volume_suffix, without_sequence_words
+from radnest.imaging.files.drawings import Drawing
+from radnest.imaging.files.filenames import without_sequence_words
 from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.files.sources import Source
-from radnest.imaging.inventory.inspection import NoOutlineError
 from radnest.imaging.loading import NamesInFiles, list_contents
 from radnest.model.file_owners import files_of_two_patients
 from radnest.model.frozen import MODEL_FILE, SMALL_MODEL_FILE, FrozenModel, load_model
 from radnest.model.predict import Values, predict_each_lesion, predict_table
 from radnest.model.prediction import Prediction
+from radnest.model.scans import settings_for_files
 from radnest.model.spread import outline_spread
 from radnest.report.pages.batch import lesion_name, lesion_summary, tone_of
 from radnest.report.pages.model_description import ModelDescription, describe_model
@@ -75,17 +79,24 @@ def read_model(workers: Workers, path: Path) -> ChosenModel:
 # One patient
 
 
-def look_at_patient(workers: Workers, scan: Path, mask: Path | None) -> NamesInFiles | None:
-    """Give the names in one patient's files, or None if they hold a scan whose outline is still to come."""
-    if mask is None and scan.is_file() and volume_suffix(scan.name):
-        return None
+def look_at_patient(workers: Workers, scan: Path, mask: Path | None) -> NamesInFiles:
+    """Give the names in one patient's files. Without a mask, the outline may be still to come."""
     _refuse_several_patients(scan)
-    try:
-        return list_contents(Source.at(scan), Source.at(mask or scan))
-    except NoOutlineError:
-        if mask is None:
-            return None
-        raise
+    return list_contents(Source.at(scan), replace(Source.at(mask or scan), may_be_empty=mask is None))
+
+
+def scene_of_new_patient(
+    workers: Workers,
+    model: FrozenModel,
+    names: dict[str, Any],
+    files: tuple[Path, Path],
+    drawings: tuple[Drawing, ...],
+) -> Scene:
+    """Read the scan and the outline for the viewer, as the model would with these `names`."""
+    scan = Source.at(files[0])
+    mask = replace(Source.at(files[1]), drawings=drawings, may_be_empty=True)
+    settings = settings_for_files(model.reading(**names), scan, mask)
+    return load_scene(workers, FilesToView(scan, mask), settings, settings.labels[0])
 
 
 def names_of_two_patients(workers: Workers, scan: Path, mask: Path | None) -> list[str]:
@@ -113,6 +124,7 @@ def predict_patient(
     values: Values,
     label: str,
     row: str = "",
+    drawings: tuple[Drawing, ...] = (),
 ) -> PatientPredictions:
     """Predict for one patient, or for each of their lesions. `files` are the scan and the outline.
 
@@ -120,7 +132,7 @@ def predict_patient(
     """
     model = chosen.model
     if files:
-        predictions = predict_each_lesion(model, *files, values, row or None)
+        predictions = predict_each_lesion(model, *files, values, row or None, drawings)
     else:
         predictions = predict_table(model, values or {})[:1]
     predictions = [replace(one, spread=outline_spread(model, one)) for one in predictions]

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from radnest.app.jobs.lesion_pictures import LesionFiles
+from radnest.app.jobs.viewing import FilesToView
 from radnest.protocol.scans import ScanSettings
 from radnest.report.pages.gallery import GalleryCard
 from radnest.study.records.lesion_matches import PatientMatch
-from radnest.study.store.batches import PiecePlace
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,6 @@ class Outlines:
     modalities: dict[str, str] = field(default_factory=dict)
     guessed: list[str] = field(default_factory=list)
     """The sequences that are taken for MRI only because their files do not say."""
-    units: dict[str, str] = field(default_factory=dict)
     bin_widths: set[float] = field(default_factory=set)
     unprepared: int = 0
     """How many of those who take part are still to be prepared."""
@@ -51,10 +50,15 @@ class Outlines:
     cards: list[GalleryCard] = field(default_factory=list)
     summary: pd.DataFrame = field(default_factory=pd.DataFrame)
     left_out_by_user: dict[str, str] = field(default_factory=dict)
-    images: dict[str, dict[str, PiecePlace]] = field(default_factory=dict)
-    """Where each patient's prepared sequences lie."""
+    to_view: dict[str, FilesToView] = field(default_factory=dict)
+    """The files of each patient whose scan can be shown, whether they have an outline or not."""
     fingerprints: set[str] = field(default_factory=set)
     """A hash for each outline in use. It changes with the files, and with what is chosen from them."""
+
+    @property
+    def is_any_prepared(self) -> bool:
+        """Whether any patient has a prepared scan."""
+        return any(files.prepared for files in self.to_view.values())
 
     @property
     def unconfirmed_matches(self) -> list[PatientMatch]:

@@ -29,8 +29,9 @@ def gallery(app: App, outlines: Outlines) -> list[Part]:
     cards = []
     for one in shown:
         buttons = []
-        if one.id in outlines.images:
-            buttons.append(button("Look closer", partial(memory.update, viewing=one.id), key=one.id))
+        if one.id in outlines.to_view:
+            look = "Look, and draw the outline" if one.problem else "Look closer"
+            buttons.append(button(look, partial(memory.update, viewing=one.id), key=one.id))
         cards.append(
             column(
                 picture_card(one), *leaving_out(app, outlines, one, *buttons), classes="rn-case", key=one.id

@@ -39,7 +39,7 @@ def draw(app: App) -> Screen:
     if outlines is None:
         words = said("This study has no scans. The model will learn from the sheet's columns alone.", "note")
         return Screen(_TITLE, "There is nothing to check.", [words], button("Continue", app.go_on, "main"))
-    if workspace.memory.get("viewing") in outlines.images:
+    if workspace.memory.get("viewing") in outlines.to_view:
         return viewer(app, outlines)
 
     protocol = workspace.study.protocol
@@ -50,13 +50,14 @@ def draw(app: App) -> Screen:
     if outlines.lesion_question:
         lead = "The sheet's rows cannot be matched to the outlined lesions yet."
         return Screen(_TITLE, lead, parts, button("Prepare the scans", partial(_prepare, app), "main"))
-    if outlines.unprepared or not outlines.images:
+    if outlines.unprepared or not outlines.is_any_prepared:
         lead = "Say what to measure. The scans are then prepared, and you see each outline on its scan."
         problems = dict.fromkeys(plain(f"{one.id}: {one.problem}") for one in outlines.cards if one.problem)
         parts += [
             column(
                 pairing_summary(app, overview),
                 piece("folded_list", "Files that cannot be used", list(problems)),
+                *_offer_to_draw(app, outlines),
             ),
             more,
         ]
@@ -90,6 +91,16 @@ def pairing_summary(app: App, overview: Overview) -> Part:
         )
     sentences[1:1] = problems
     return said(sentences, "doubt" if overview.pairs["Problem"].any() else "good")
+
+
+def _offer_to_draw(app: App, outlines: Outlines) -> list[Part]:
+    """Offer to draw on the scans that came without a usable outline."""
+    lone_scans = [name for name, files in outlines.to_view.items() if files.lacks_an_outline]
+    if not lone_scans:
+        return []
+    words = f"You can draw the outline here for {listing(lone_scans)}."
+    draw = button("Draw the missing outlines", partial(app.workspace.memory.update, viewing=lone_scans[0]))
+    return [said(words), row(draw, classes="rn-may-draw")]
 
 
 def shifted_ids(app: App, overview: Overview) -> list[Part]:

@@ -9,6 +9,7 @@ from radnest.app.jobs.results import Results, read_figure, read_results
 from radnest.app.jobs.running import finish_study
 from radnest.app.main_figures import MAIN_FIGURES
 from radnest.app.screens.changes import what_has_changed
+from radnest.app.screens.viewer_maps import way_to_the_maps
 from radnest.app.widgets.parts import Part, button, choice, column, folded, heading, picture, piece, said
 from radnest.report.plain_words import plain_sentences
 
@@ -37,6 +38,7 @@ def draw(app: App) -> Screen:
         column(*curves, classes=main.classes),
         said(main.how_to_read, "quiet"),
         *leading_features(results),
+        app.panel.steady("maps", partial(way_to_the_maps, app), ""),
         *table_2(results),
         *table_3(results),
         folded("More figures", workspace.memory, partial(_more_figures, app, results)),

@@ -1,95 +1,172 @@
-"""This screen shows every slice of one patient, in three planes."""
+"""This screen shows one of a study's patients in the viewer, where their outline can be drawn or mended."""
 
+from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from radnest.app.application import App, Screen
+from radnest.app.jobs.running import run_study
 from radnest.app.jobs.standing import Outlines
-from radnest.app.jobs.viewing import ViewedSequence, load_for_viewing
+from radnest.app.jobs.viewing import load_scene
 from radnest.app.screens.gallery import leaving_out
-from radnest.app.widgets.parts import Part, button, choice, column, piece, row, said, slider, tick
-from radnest.report.figures.slices import PLANES, Plane, slice_svg
-from radnest.report.plain_words import plain
+from radnest.app.screens.viewer_maps import features_with_a_map, map_legend
+from radnest.app.viewer.session import Viewer, viewer_for
+from radnest.app.widgets.parts import Part, button, choice, column, row, said
+from radnest.imaging.files.drawings import ORIGIN_IN_WORDS, Drawing
+from radnest.report.pages.gallery import GalleryCard
+from radnest.report.plain_words import plain, plain_sentences
 
-_MM3_IN_A_CM3 = 1000
+_BLINDED = "Judge by the images alone, never by the outcome."
+_AFTER_TRAINING = (
+    "The study has been trained. Changing an outline now puts its results out of date, and the Methods will "
+    "say that it was changed afterwards."
+)
 
 
 def viewer(app: App, outlines: Outlines) -> Screen:
     """Give the screen for the patient who is being looked at."""
     memory = app.workspace.memory
     name = memory["viewing"]
-    cards = {one.id: one for one in outlines.cards if one.id in outlines.images}
+    cards = {one.id: one for one in outlines.cards if one.id in outlines.to_view}
     names = list(cards)
 
+    def show(other: str) -> None:
+        _before_leaving(app, partial(memory.update, viewing=other))
+
     def step(by: int) -> None:
-        memory["viewing"] = names[(names.index(name) + by) % len(names)]
+        show(names[(names.index(name) + by) % len(names)])
+
+    def show_sequence(label: str) -> None:
+        _before_leaving(app, partial(memory.update, sequence=label, map=""))
+
+    def show_map(feature: str) -> None:
+        if feature and features[feature].label != label:
+            _before_leaving(app, partial(memory.update, map=feature))
+        else:
+            memory.update(map=feature, sequence=label)
 
     def close() -> None:
         del memory["viewing"]
+        memory.pop("map", None)
+        app.panel.questions.forget("viewer")
+        app.go(memory.pop("came_from", "outlines"))
 
-    unit = app.workspace.overview().unit
-    controls = row(
-        choice(
-            unit.capitalize(),
-            {one: one for one in sorted(names)},
-            name,
-            lambda new: memory.update(viewing=new),
-        ),
+    labels = outlines.settings.labels
+    label = memory["sequence"] if memory.get("sequence") in labels else labels[0]
+    features = features_with_a_map(app)
+    feature = memory["map"] if memory.get("map") in features else ""
+    if feature:
+        label = features[feature].label
+    controls = [
+        choice(app.workspace.overview().unit.capitalize(), {one: one for one in sorted(names)}, name, show),
         button("← Previous", partial(step, -1)),
         button("Next →", partial(step, 1)),
-        tick("Show the outline", memory.get("outline", True), lambda is_on: memory.update(outline=is_on)),
-        classes="rn-fields rn-compact",
-    )
+    ]
+    if len(labels) > 1:
+        controls.append(choice("Sequence", {one: one for one in labels}, label, show_sequence))
+    if features:
+        options = {"": "(none)"} | {key: one.readable_name for key, one in features.items()}
+        controls.append(choice("Map of a leading feature", options, feature, show_map))
     shown = cards[name]
     parts = [
-        controls,
-        app.panel.steady(("slices", name), partial(_planes, app, outlines, name), "Loading the scan…"),
+        row(*controls, classes="rn-fields rn-compact"),
+        app.panel.steady(
+            ("scan", name), partial(_scan, app, outlines, shown, label, feature), "Loading the scan…"
+        ),
         said(plain(shown.doubts), "doubt"),
-        said(f"Left out: {shown.left_out}" if shown.left_out else "", "note"),
+        said(f"Left out: {shown.left_out}" if shown.left_out and not shown.problem else "", "note"),
         column(*leaving_out(app, outlines, shown)),
     ]
-    lead = "Move the sliders to go through the slices. The arrow keys work too."
-    return Screen(
-        f"The outline of {name}", lead, parts, button("Back to all outlines", close, "main"), has_back=False
-    )
+    words = "Back to the results" if "came_from" in memory else "Back to all outlines"
+    back = button(words, partial(_before_leaving, app, close))
+    return Screen(f"The outline of {name}", _BLINDED, parts, back, has_back=False)
 
 
-def _planes(app: App, outlines: Outlines, name: str) -> list[Part]:
+def _before_leaving(app: App, act: Callable[[], None]) -> None:
+    """Do what closes the viewer, unless the user would rather keep the draft in it."""
     memory = app.workspace.memory
-    places = outlines.images[name]
-    sequences = app.panel.ask("viewer", places, load_for_viewing, places, outlines.modalities, outlines.units)
-    label = memory["sequence"] if memory.get("sequence") in sequences else next(iter(sequences))
-    sequence = sequences[label]
 
-    parts = []
-    if len(sequences) > 1:
-        options = {one: one for one in sequences}
-        parts.append(choice("Sequence", options, label, lambda new: memory.update(sequence=new)))
-    if memory.get("slices of") != places[label]:
-        memory["slices of"] = places[label]
-        memory["slices"] = {plane: _fullest_slice(sequence, plane) for plane in PLANES}
-    planes = [_plane(sequence, plane, memory["slices"], memory.get("outline", True)) for plane in PLANES]
-    volume = sequence.mask.sum() * np.prod(sequence.spacing) / _MM3_IN_A_CM3
-    return [
-        *parts,
-        column(*planes, classes="rn-planes"),
-        said(f"The outline holds {volume:,.2f} cm³. {sequence.values}"),
+    def leave() -> None:
+        memory.pop("viewer", None)
+        act()
+
+    if "viewer" in memory:
+        memory["viewer"].before_leaving(leave)
+    else:
+        act()
+
+
+def _scan(app: App, outlines: Outlines, card: GalleryCard, label: str, feature: str) -> list[Part]:
+    workspace = app.workspace
+    files = outlines.to_view[card.id]
+    settings = outlines.settings
+    scene = app.panel.ask("viewer", (files.stamp, settings, label), load_scene, files, settings, label)
+    shown = viewer_for(app.panel, scene, workspace.memory)
+
+    shown.show_map(None)
+    legend = column(key="map")
+    if feature:
+        draw_legend = partial(map_legend, app, shown, card.id, feature)
+        legend = app.panel.steady("map", draw_legend, "Working out the map…")
+
+    accept = partial(_accept, app, outlines, shown, card.id)
+    allows_one_slice = workspace.study.protocol.preparation.allows_one_slice
+    parts = [
+        said(plain_sentences(scene.remarks), "note"),
+        legend,
+        shown.part(accept, allows_one_slice, card.picture),
+        said(scene.sequences[0].describe_values()),
+        column(*_about_the_drawing(app, outlines, shown, card.id)),
     ]
+    if scene.ground and workspace.overview().had_results:
+        parts.append(said(_AFTER_TRAINING, "quiet"))
+    return parts
 
 
-def _fullest_slice(sequence: ViewedSequence, plane: Plane) -> int:
-    """Give the number, from 1, of the slice that holds most of the tumour."""
-    other_axes = tuple(axis for axis in range(3) if axis != plane.axis)
-    return int(sequence.mask.sum(axis=other_axes).argmax()) + 1
+def _about_the_drawing(app: App, outlines: Outlines, shown: Viewer, name: str) -> list[Part]:
+    """Say how the outline came about if it was made here, and offer to download it or to take it back."""
+    ground = shown.scene.ground
+    files = outlines.to_view[name]
+    if ground is None or not shown.scene.origin:
+        return []
+    parts = [said(f"This outline was {ORIGIN_IN_WORDS[shown.scene.origin]}.", "good")]
+    drawings = [one for one in files.mask.drawings if set(one.replaces) <= set(ground.replaces)]
+    if not drawings:
+        return parts
+
+    def take_back() -> None:
+        app.workspace.change(lambda study: study.take_back_drawings(files.digest, ground.replaces))
+        if ground.replaces:
+            _prepare_the_change(app, outlines)
+
+    def download() -> None:
+        drawing = ground.drawing_of(shown.scene.outline, drawings[0].origin)
+        app.panel.download(f"{name}_mask.nii.gz", drawing.content)
+
+    question = "Take this outline away? The patient then has none."
+    if ground.replaces:
+        question = "Go back to the outline in the patient's own files?"
+    undo = button("Take it back", partial(app.panel.confirm, question, "Yes, take it back", take_back))
+    return [*parts, row(button("Download this outline", download), undo)]
 
 
-def _plane(sequence: ViewedSequence, plane: Plane, numbers: dict[Plane, int], with_outline: bool) -> Part:
-    """Give a slice with its slider. Its number is drawn with it, so that the two always agree."""
-    number = numbers[plane]
-    count = sequence.grey.shape[plane.axis]
-    picture = slice_svg(
-        sequence.grey, sequence.mask if with_outline else None, sequence.spacing, plane, number - 1
+def _accept(app: App, outlines: Outlines, shown: Viewer, name: str, drawing: Drawing) -> None:
+    files = outlines.to_view[name]
+    app.workspace.change(lambda study: study.use_drawing(drawing, files.digest, name))
+    shown.has_changes = False
+    _prepare_the_change(app, outlines)
+
+
+def _prepare_the_change(app: App, outlines: Outlines) -> None:
+    """Prepare the changed outline at once, unless other scans are still waiting to be prepared."""
+    workspace = app.workspace
+    if outlines.unprepared:
+        return
+    app.panel.start(
+        "Preparing the new outline",
+        run_study,
+        workspace.path,
+        "prepare",
+        False,
+        workspace.are_ids_confirmed,
+        then=lambda _: workspace.read_again(),
     )
-    move = slider(plane.name, number, 1, count, lambda new: numbers.update({plane: new}), at_once=True)
-    return column(piece("slice", picture, f"Slice {number} of {count}"), move, key=plane.name)

@@ -294,6 +294,20 @@ export function start(model) {
     });
   }
 
+  // The viewer is fetched as soon as a gallery is on the screen, so that it is ready when it is wanted.
+  let viewers;
+  function attendToViewer() {
+    const element = document.querySelector(`${selector} .rn-viewer`);
+    if (!viewers && !element && !document.querySelector(`${selector} :is(.rn-gallery, .rn-may-draw)`)) return;
+    viewers ??= library(channel, "viewer").then((module) => new module.Viewers({
+      ask: (request) => channel.ask(request),
+      fetchWhole: (request) => fetchWhole(channel, request),
+      base64,
+      chunk: CHUNK,
+    }));
+    viewers.then((ready) => ready.show(document.querySelector(`${selector} .rn-viewer`)), () => (viewers = undefined));
+  }
+
   async function keepInTouch() {
     const page = token();
     for (let tries = 0; !(await Promise.race([channel.send({ ask: "hello", page }), pause(1500)])); tries++) {
@@ -303,6 +317,8 @@ export function start(model) {
     link = "live";
     listenForFiles();
     listen("click", "", () => channel.ask({ ask: "ping" }).catch(() => {}));
+    const watch = setInterval(attendToViewer, POLL_MS);
+    stopped.signal.addEventListener("abort", () => clearInterval(watch));
     let wasInSight = true;
     while (!channel.closed) {
       showLink();

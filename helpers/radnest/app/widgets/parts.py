@@ -40,8 +40,6 @@ class Part:
     key: str = ""
     """What tells this part from others with the same label, such as the patient whom it is about."""
     enabled: bool = True
-    waits_for_rest: bool = False
-    """Whether a slider acts only once it has stopped moving."""
 
     @property
     def name(self) -> tuple[str, str, str]:
@@ -172,15 +170,12 @@ def tick(label: str, value: bool, choose: Callable[[bool], None], key: str = "")
     return Part("tick", label, value, act=choose, classes=("rn-tick",), key=key)
 
 
-def slider(
-    label: str, value: float, low: int, high: int, choose: Callable[[int], None], at_once: bool = False
-) -> Part:
-    """Give a slider over whole numbers. It acts when it comes to rest, or else `at_once`."""
+def slider(label: str, value: float, low: int, high: int, choose: Callable[[int], None]) -> Part:
+    """Give a slider over whole numbers. It acts when it comes to rest."""
     whole = round(value)
     limits = (min(low, whole), max(high, whole))
     made = Part("slider", label, whole, limits=limits, act=choose, classes=("rn-field", "rn-slider"))
     made.key = str(limits)  # A slider whose limits are changed under it reports values that nobody chose.
-    made.waits_for_rest = not at_once
     return made
 
 

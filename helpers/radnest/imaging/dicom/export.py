@@ -21,7 +21,7 @@ def read_export(files: Mapping[str, Path], registrations: Registrations) -> Inve
     Any registrations among the files are added to `registrations`. A damaged file is recorded and passed
     over, and a second copy of an outline's file is ignored.
     """
-    inventory = Inventory()
+    inventory = Inventory(matrix_onto=registrations.matrix_onto)
     frames: list[Frame] = []
     outline_files_seen: set[bytes] = set()
     for file, path in files.items():

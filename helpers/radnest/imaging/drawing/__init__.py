@@ -1,4 +1,7 @@
-"""This package makes an outline for a scan that has none.
+"""This package makes an outline for a scan that has none, and lets a wrong one be mended.
+
+`opening` reads a scan for the viewer, `filling` fills the slices between those that were drawn on, and
+`replacing` puts an accepted drawing in the place of the structures that it stands in for.
 
 `suggestion` turns boxes on a few slices into a suggested outline, and is the place to start reading:
 

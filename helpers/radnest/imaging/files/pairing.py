@@ -36,6 +36,8 @@ class PairingResult:
     """The patients without a usable pair, each with the reason."""
     incomplete: dict[str, Source] = field(default_factory=dict)
     """Those of them whose only problem is that the scan or the outline is absent, with the other one."""
+    without_outline: dict[str, Source] = field(default_factory=dict)
+    """Those of them who have a scan, with that."""
     notes: list[str] = field(default_factory=list)
     identified: bool = False
     """Whether any DICOM header still names its patient."""
@@ -74,6 +76,8 @@ def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Pairing
         else:
             result.incomplete[patient_id] = _source_of([file.name for file in group.files], root, survey)
             result.problems[patient_id] = _say_what_is_missing(group, result.incomplete[patient_id])
+            if any(file.role == "scan" for file in group.files):
+                result.without_outline[patient_id] = result.incomplete[patient_id]
 
     # A file that could not be looked into is a patient's problem only if they have no pair without it.
     for path, reason in survey.refused.items():
@@ -83,6 +87,7 @@ def find_patients(folder_or_zip: Path, sheet_ids: Iterable[str] = ()) -> Pairing
         else:
             result.problems[patient_id] = reason
             result.incomplete.pop(patient_id, None)
+            result.without_outline.pop(patient_id, None)
     return result
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from radnest.errors import InputError
 from radnest.imaging.files import filenames, limits, volume_files
+from radnest.imaging.files.drawings import Drawing
 from radnest.imaging.files.entries import FileEntry
 from radnest.imaging.files.walking import walk
 from radnest.packing import State
@@ -28,6 +29,10 @@ class Source:
     """Files and folders under `path`, through any ZIPs, as in `P7/T1.zip/1.dcm`. If empty, all are meant."""
     treated: date | None = field(default=None, compare=False)
     """The day of the patient's treatment, which picks among several visits. It is not stored."""
+    drawings: tuple[Drawing, ...] = field(default=(), compare=False)
+    """For a source of outlines, those that were made in the app and stand in for its own. Nor are these."""
+    may_be_empty: bool = field(default=False, compare=False)
+    """Whether a source of outlines need not hold any, as while one is still to be drawn."""
 
     @classmethod
     def at(cls, path: str | Path) -> "Source":

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from radnest.imaging.files.drawings import Drawing
 from radnest.imaging.outlines.canvas import Canvas
-from radnest.imaging.volumes.scan import Scan
+from radnest.imaging.volumes.scan import MatrixOnto, Scan
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,10 @@ class Structure:
     """False if its name is only a label value, such as 1."""
     drawn_on: frozenset[str] = frozenset()
     """The UIDs of the DICOM series that its file refers to."""
+    origin: str = ""
+    """How it came about, if it was made in radnest."""
+    drawing: Drawing | None = None
+    """The drawing that it is, if it stands in for structures of the patient's files."""
 
 
 @dataclass
@@ -63,6 +68,8 @@ class Inventory:
     """Whether any DICOM header still names the patient."""
     damaged: list[str] = field(default_factory=list)
     """A message for each file that could not be read."""
+    matrix_onto: MatrixOnto | None = None
+    """Applies the DICOM registrations among the files."""
 
     @property
     def outlined_uids(self) -> set[str]:

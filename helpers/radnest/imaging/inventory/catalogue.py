@@ -77,7 +77,10 @@ class ScanChoice:
     """This is what some settings choose from a patient's files."""
 
     names: dict[str, Any] | None
-    """The chosen `sequence`, `structure`, `brain` and `rim`, by name. None if the choice is refused."""
+    """The chosen `sequence`, `structure`, `brain` and `rim`, by name, and any `drawings` by their checksums.
+
+    It is None if the choice is refused.
+    """
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     refusal: str = ""
@@ -131,12 +134,15 @@ def choose_from(catalogue: Catalogue, settings: ScanSettings, scan: Source, mask
     brains = None
     if settings.brain:
         brains = _distinct_names(structures_called(structures, settings.brain, series), structures)
-    names = {
+    names: dict[str, Any] = {
         "sequence": _distinct_names([series], inventory.series),
         "structure": _distinct_names(tumours, structures),
         "brain": brains,
         "rim": _distinct_names(structures_called(structures, settings.rim, series), structures),
     }
+    drawings = [tumour.drawing.checksum for tumour in tumours if tumour.drawing]
+    if drawings:
+        names["drawings"] = drawings
     return ScanChoice(names, remarks.notes, series_flags + remarks.flags)
 
 

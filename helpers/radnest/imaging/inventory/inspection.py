@@ -26,10 +26,6 @@ _FORMATS = {
 }
 
 
-class NoOutlineError(InputError):
-    """The files hold a scan, but no outline."""
-
-
 @contextmanager
 def open_inventory(scan: Source, mask: Source) -> Iterator[Inventory]:
     """List the series in `scan` and the structures in `mask`, which may be one and the same source.
@@ -59,6 +55,9 @@ def _take_inventory(scan: Source, mask: Source, scan_files: Files, mask_files: F
         _, named_as_masks = _split_volumes_by_name(mask_files)
         if named_as_masks or mask_dicom.structures or mask == scan:
             mask_volumes = named_as_masks
+    may_lack_outlines = mask.may_be_empty or bool(mask.drawings)
+    if may_lack_outlines and mask == scan:
+        mask_volumes = {name: path for name, path in mask_volumes.items() if name not in scan_volumes}
 
     try:
         structures = mask_dicom.structures + label_maps.list_structures(mask_volumes)
@@ -72,13 +71,14 @@ def _take_inventory(scan: Source, mask: Source, scan_files: Files, mask_files: F
     series = scan_dicom.series + list_volume_series(scan_volumes)
     if not series:
         raise _nothing_found_error("scan", scan, scan_dicom)
-    if not structures:
-        raise NoOutlineError(str(_nothing_found_error("outline", mask, mask_dicom)))
+    if not structures and not may_lack_outlines:
+        raise _nothing_found_error("outline", mask, mask_dicom)
     return Inventory(
         series=series,
         structures=prefix_repeated_names(structures),
         identified=scan_dicom.identified or mask_dicom.identified,
         damaged=scan_dicom.damaged + mask_dicom.damaged,
+        matrix_onto=scan_dicom.matrix_onto,
     )
 
 

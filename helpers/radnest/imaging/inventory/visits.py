@@ -63,7 +63,7 @@ def structures_of_the_visit(inventory: Inventory, chosen: Series) -> list[Struct
             if abs(days) > _DAYS_OF_ONE_VISIT or (days and series.aliases == chosen.aliases):
                 other_visits.add(series.uid)
     own = [one for one in inventory.structures if not (one.drawn_on and one.drawn_on <= other_visits)]
-    if own:
+    if own or not inventory.structures:
         return own
     soonest = min(days_later[uid] for uid in inventory.outlined_uids)
     if soonest > _DAYS_TO_A_FOLLOW_UP:

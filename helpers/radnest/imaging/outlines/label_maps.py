@@ -1,7 +1,7 @@
 """This module lists the structures in mask files: binary masks, label maps and Slicer segmentations."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from radnest.imaging.outlines.acquired_slices import has_acquired_voxels, paint_
 from radnest.imaging.outlines.canvas import Canvas
 from radnest.imaging.outlines.placement import MaskGrid
 from radnest.imaging.volumes import grids
-from radnest.imaging.volumes.reading import SLICER_SEGMENTATION_KEY, read_position, read_volume
+from radnest.imaging.volumes.reading import ORIGIN_KEY, SLICER_SEGMENTATION_KEY, read_position, read_volume
 from radnest.region import Box, bounding_box
 
 _WHITE = 255
@@ -80,7 +80,7 @@ def list_structures(files: Mapping[str, Path]) -> list[Structure]:
             if structure.has_name:
                 structures.append(structure)
             elif len(in_file) == 1:
-                structures.append(Structure(title, file, structure.paint, file_aliases))
+                structures.append(replace(structure, name=title, aliases=file_aliases, has_name=True))
             else:
                 name = f"{title}: {structure.name}"
                 structures.append(Structure(name, file, structure.paint, aliases=(structure.name,)))
@@ -107,8 +107,11 @@ def _read_structures(path: Path, file: str) -> list[Structure]:
     aliases: tuple[str, ...] = ()
     if labels == [_WHITE]:
         aliases = ("1",)  # A mask of 0 and 255 means the same as one of 0 and 1.
+    origin = ""
+    if image.HasMetaDataKey(ORIGIN_KEY):
+        origin = image.GetMetaData(ORIGIN_KEY)
     return [
-        Structure(f"{label:g}", file, partial(layer.paint, label), aliases, has_name=False)
+        Structure(f"{label:g}", file, partial(layer.paint, label), aliases, has_name=False, origin=origin)
         for label in labels
     ]
 

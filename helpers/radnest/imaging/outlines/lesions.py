@@ -114,6 +114,8 @@ class LesionVoxels:
     """Its number among its structure's pieces, or None if it is all of them."""
     label: str
     """What messages call its outline."""
+    origin: str
+    """How its outline came about, if that was made in radnest."""
 
 
 def label_of_outline(structures: Sequence[Structure], file_label: str) -> str:
@@ -160,7 +162,9 @@ def split_into_lesions(
             label = f"{label} ({lesion.describe()})"
         elif not lesion.is_alone and not structure.has_name:
             label = f"{label} ({name})"
-        lesions.append(LesionVoxels(lesion, structure.name, outlines[structure], piece, label))
+        lesions.append(
+            LesionVoxels(lesion, structure.name, outlines[structure], piece, label, structure.origin)
+        )
     return lesions
 
 

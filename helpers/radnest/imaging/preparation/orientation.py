@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 import SimpleITK as sitk
 
+from radnest.imaging.volumes.grids import affine_of
+
 
 @dataclass(frozen=True)
 class Orientation:
@@ -32,7 +34,21 @@ class Orientation:
 
     def voxels(self, image: sitk.Image) -> np.ndarray:
         """Give the image's voxels in this orientation, as a view that is valid only while the image lives."""
-        return np.flip(sitk.GetArrayViewFromImage(image).transpose(self.axes), self.reversed_axes)
+        return self.turned(sitk.GetArrayViewFromImage(image))
+
+    def turned(self, stored: np.ndarray) -> np.ndarray:
+        """Give a view of a stored array in this orientation."""
+        return np.flip(stored.transpose(self.axes), self.reversed_axes)
+
+    def affine(self, image: sitk.Image) -> np.ndarray:
+        """Give the affine that takes an x, y, z index of the image in this orientation to a position."""
+        stored_xyz = [2 - axis for axis in reversed(self.axes)]
+        affine = affine_of(image)[:, [*stored_xyz, 3]]
+        for axis in self.reversed_axes:
+            column = 2 - axis
+            affine[:, 3] += affine[:, column] * (image.GetSize()[stored_xyz[column]] - 1)
+            affine[:, column] *= -1
+        return affine
 
     def spacing(self, image: sitk.Image) -> np.ndarray:
         """Give the sides of the image's voxels along the axes of this orientation."""

@@ -37,6 +37,8 @@ class Prepared:
     """The day on which the scan was taken, if its headers say. It is not stored with the images."""
     found_modality: str = ""
     """What the scan's files showed it to be. A study knows that from its catalogue, so it is not stored."""
+    outline_origin: str = ""
+    """How the outline came about, if it was made in radnest. It is not stored with the images."""
 
     def view(self) -> tuple[np.ndarray, np.ndarray, tuple[float, ...]]:
         """Give the image, the mask and the spacing for drawing pictures, in z, y, x order."""
@@ -71,8 +73,15 @@ class Prepared:
 
 
 def _region_to_state(region: Region) -> State:
-    return {"image": region.image, "mask": region.mask, "outline": region.outline, "spacing": region.spacing}
+    return {
+        "image": region.image,
+        "mask": region.mask,
+        "outline": region.outline,
+        "spacing": region.spacing,
+        "affine": region.affine,
+    }
 
 
 def _region_from_state(state: State) -> Region:
-    return Region(state["image"], state["mask"], state["outline"], tuple(state["spacing"]))
+    affine = state.get("affine")  # Earlier releases did not store it.
+    return Region(state["image"], state["mask"], state["outline"], tuple(state["spacing"]), affine)

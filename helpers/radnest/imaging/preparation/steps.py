@@ -13,6 +13,7 @@ from radnest.imaging.preparation.orientation import Orientation
 from radnest.imaging.preparation.patch import Patch
 from radnest.imaging.preparation.prepared import Prepared
 from radnest.imaging.preparation.regions import box_of_outline, cut_regions
+from radnest.imaging.volumes.grids import affine_of_box
 from radnest.protocol.measuring import PreparationSettings
 from radnest.region import Box, Region, bounding_box, moved, spanning, whole, widened
 
@@ -57,7 +58,8 @@ def prepare_case(case: Case, settings: PreparationSettings) -> Prepared:
         brain = _within(brain, is_measured[field_of_view])
         if rim is not None:
             rim = _within(rim, is_measured[field_of_view])
-    patch = Patch(scan[field_of_view], tumour[field_of_view], brain, rim, spacing, scaling)
+    affine = affine_of_box(orientation.affine(case.image), field_of_view)
+    patch = Patch(scan[field_of_view], tumour[field_of_view], brain, rim, spacing, scaling, affine=affine)
     box_in_patch = moved(tumour_box, [-side.start for side in field_of_view])
     itk_scan = None
     if settings.orientation == "stored" and settings.grid_anchor == "scan":
@@ -74,6 +76,7 @@ def prepare_case(case: Case, settings: PreparationSettings) -> Prepared:
         flags=[*case.flags, *_flags_for_uniform_tumour(tumour_intensities)],
         structure=case.structure,
         acquisition=case.acquisition,
+        outline_origin=case.outline_origin,
         day=case.day,
         found_modality=case.found_modality,
     )

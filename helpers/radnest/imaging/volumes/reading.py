@@ -12,6 +12,7 @@ from isal import isal_zlib
 
 from radnest.errors import InputError
 from radnest.imaging.files import filenames, limits, volume_files
+from radnest.imaging.files.drawings import origin_in_header
 from radnest.imaging.inventory.candidates import Series
 from radnest.imaging.volumes import file_integrity, grids, positions
 from radnest.imaging.volumes.scan import HeaderPosition, Scan
@@ -21,6 +22,8 @@ from radnest.region import bounding_box
 
 SLICER_SEGMENTATION_KEY = "Segment0_ID"
 """A header with this key belongs to a 3D Slicer segmentation."""
+ORIGIN_KEY = "radnest_origin"
+"""Under this key an image says how it came about, if it is an outline that was made in radnest."""
 
 _NIBABEL_SUFFIXES = (".hdr", ".hdr.gz", ".nii.bz2", ".mgh", ".mgz", ".par", ".head", ".mnc.gz")
 _SAME_VOXEL_SIZE = 0.01
@@ -93,6 +96,12 @@ def read_volume(path: Path, name: str, allow_layers: bool = False) -> tuple[sitk
         locale.setlocale(locale.LC_ALL, locale_before)  # ITK's MINC library sets it to plain ASCII.
 
 
+def _origin_stated(reader: sitk.ImageFileReader) -> str:
+    if not reader.HasMetaDataKey("descrip"):
+        return ""
+    return origin_in_header(reader.GetMetaData("descrip"))
+
+
 def _read_checked(path: Path, name: str, allow_layers: bool) -> tuple[sitk.Image, list[str]]:
     volume_files.check_voxel_file_is_there(path, name)
     reader = _open_with_itk(path)
@@ -111,6 +120,7 @@ def _read_checked(path: Path, name: str, allow_layers: bool) -> tuple[sitk.Image
 
     if _is_nifti(path):
         image = file_integrity.read_nifti(path, reader)
+        image.SetMetaData(ORIGIN_KEY, _origin_stated(reader))
     else:
         image = file_integrity.read_other_format(path, reader)
 

@@ -9,6 +9,9 @@ import SimpleITK as sitk
 
 from radnest.imaging.volumes.slice_placement import SlicePlacement
 
+MatrixOnto = Callable[["Scan", str, frozenset[str], str], np.ndarray]
+"""The method `matrix_onto` of a DICOM export's `Registrations`."""
+
 
 @dataclass(frozen=True)
 class HeaderPosition:
@@ -46,3 +49,10 @@ class Scan:
     position: HeaderPosition = field(default_factory=HeaderPosition)
     other_series: list[Callable[[], "Scan"]] = field(default_factory=list, repr=False)
     """Each reads another series of the patient, on which an outline may have been drawn."""
+    matrix_onto: MatrixOnto | None = field(default=None, repr=False)
+
+    def matrix_from(self, frame_of_reference: str, outline_name: str) -> np.ndarray:
+        """Give the matrix that takes positions in a DICOM frame to this scan's. An unknown one is its own."""
+        if not (self.matrix_onto and frame_of_reference and self.frame_of_reference):
+            return np.eye(4)
+        return self.matrix_onto(self, frame_of_reference, frozenset(), outline_name)

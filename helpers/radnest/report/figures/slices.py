@@ -74,19 +74,25 @@ PLANES = (Plane("Axial", 0, "RLAP"), Plane("Coronal", 1, "RLSI"), Plane("Sagitta
 
 def to_grey(image: np.ndarray, mask: np.ndarray, modality: str = "mr") -> np.ndarray:
     """Give the volume as grey levels from 0 to 255, with one window for all slices."""
-    if modality == "ct" and mask.any():
-        low, high = _ct_window(image, mask)
-    elif modality == "pet":
-        low, high = 0.0, float(image[mask].max(initial=_LEAST_TOP_SUV))
-    else:
-        low, high = _window_of_the_values(image, mask)
+    low, high = grey_window(image, mask, modality)
     width = (high - low) or 1
     scaled = (image.astype(np.float32) - low) * (_WHITE / width)
     return np.nan_to_num(scaled, copy=False).clip(0, _WHITE).astype(np.uint8)
 
 
+def grey_window(image: np.ndarray, mask: np.ndarray, modality: str) -> tuple[float, float]:
+    """Give the values to show as black and as white. The mask may be empty."""
+    if modality == "ct":
+        return _ct_window(image, mask)
+    if modality == "pet":
+        return 0.0, float(image[mask].max(initial=_LEAST_TOP_SUV))
+    return _window_of_the_values(image, mask)
+
+
 def _ct_window(image: np.ndarray, mask: np.ndarray) -> tuple[float, float]:
     """Give the window for soft tissue or, if the tumour would not show in that, for lung or for bone."""
+    if not mask.any():
+        return _SOFT_TISSUE_HU
     low, high = _SOFT_TISSUE_HU
     tumour_hu = np.median(image[mask])
     box = tuple(slice(max(places.min() - 1, 0), places.max() + 2) for places in mask.nonzero())

@@ -126,10 +126,25 @@ def _images(evidence: Evidence) -> list[Block]:
             edited_rims=_count_rows_with(evidence, "edited_rim"),
         )
         to_add = _PROSE.write("imaging_to_add", modalities=modalities_measured(evidence.protocol))
-        return [Paragraph(f"{to_add} {text}", lead="Images.")]
+        return [
+            Paragraph(
+                " ".join(filter(None, [to_add, _describe_drawn_outlines(evidence), text])), lead="Images."
+            )
+        ]
     if evidence.has_image_features:
         return [Paragraph(_PROSE.write("features_from_a_table"), lead="Images.")]
     return []
+
+
+def _describe_drawn_outlines(evidence: Evidence) -> str:
+    """Say how many outlines were drawn, suggested or edited in radnest, if any was."""
+    origins = evidence.fact("outline")
+    if origins is None or (origins == "given").all():
+        return ""
+    after_training = _count_rows_with(evidence, "outline_after_training")
+    return _PROSE.write(
+        "drawn_outlines", counts=Counter(origins), unit=evidence.unit, after_training=after_training
+    )
 
 
 def _describe_series(evidence: Evidence) -> str:

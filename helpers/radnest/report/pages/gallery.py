@@ -29,6 +29,7 @@ ACQUISITION = {
 }
 """The words for each fact about how a scan was acquired."""
 _SUMMARISED = ACQUISITION | {
+    "outline": "Outline: given, or made in radnest",
     "volume_cm3": "Outlined volume (cm³)",
     "grey_levels": "Grey levels in the tumour",
     "dice": "Overlap with the second reader (Dice)",
@@ -55,6 +56,8 @@ class GalleryCard:
     """What looks odd about files that can be used."""
     left_out: str
     """Why the patient takes no part for some other reason, if that is so."""
+    origin: str = ""
+    """How the outline came about, if it was made in radnest."""
 
 
 def gallery_page(cards: Sequence[GalleryCard], register: pd.DataFrame, synthetic: bool) -> str:
@@ -108,7 +111,7 @@ def scan_summary(register: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for column in fact_columns:
         known = included[column].dropna()
-        if known.empty:
+        if known.empty or column == "outline_after_training":
             continue
         if column == "structure":
             known = known.astype(str).map(without_piece_number)

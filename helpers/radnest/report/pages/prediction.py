@@ -10,6 +10,7 @@ from datetime import date
 from radnest.columns import DOSE_CAVEAT, is_dose
 from radnest.fitted.links import Link
 from radnest.imaging.case import VOXEL_COLUMNS
+from radnest.imaging.files.drawings import ORIGIN_IN_WORDS
 from radnest.lesion import without_piece_number
 from radnest.model.frozen import FrozenModel, ModelCard
 from radnest.model.prediction import RESEARCH_ONLY, Prediction, Spread
@@ -58,6 +59,8 @@ class PredictionView:
     notes: list[str]
     structure: str
     """What was outlined, in the file's own words."""
+    outline_origin: str
+    """In words, how the outline came about if it was made in radnest."""
     sequences: list[ShownSequence]
     spread: Spread | None
     reasons: list[Reason]
@@ -98,8 +101,10 @@ def prediction_view(
         unit = "lesion"
 
     structure = ""
+    outline_origin = ""
     if prediction.scanned:
         structure = without_piece_number(prediction.scanned.structure)
+        outline_origin = ORIGIN_IN_WORDS.get(prediction.scanned.outline_origin, "")
 
     return PredictionView(
         card=model.card,
@@ -116,6 +121,7 @@ def prediction_view(
         is_like_the_study=set(prediction.doubts) <= set(validation.doubts),
         notes=plain_sentences(prediction.notes),
         structure=structure,
+        outline_origin=outline_origin,
         sequences=_shown_sequences(prediction),
         spread=prediction.spread or outline_spread(model, prediction),
         reasons=reasons,

@@ -66,6 +66,8 @@ Peng 2005: >-
   Peng H, Long F, Ding C. Feature selection based on mutual information: criteria of max-dependency,
   max-relevance, and min-redundancy. IEEE Trans Pattern Anal Mach Intell 2005;27:1226–1238.
   doi:10.1109/TPAMI.2005.159
+Ravi 2024: >-
+  Ravi N, Gabeur V, Hu YT, et al. SAM 2: segment anything in images and videos. arXiv:2408.00714, 2024.
 Riley 2019: >-
   Riley RD, Snell KIE, Ensor J, et al. Minimum sample size for developing a multivariable prediction model:
   Part II, binary and time-to-event outcomes. Stat Med 2019;38:1276–1296. doi:10.1002/sim.7992

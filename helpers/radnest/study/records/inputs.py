@@ -16,6 +16,7 @@ from radnest.migrations.earlier_results import EarlierResults
 from radnest.migrations.releases import is_newer_release
 from radnest.migrations.study import STUDY_FORMAT, upgrade_study
 from radnest.study.records.changes import ABSENT, Change, with_changes
+from radnest.study.records.drawn_outlines import DrawnOutline
 from radnest.study.store.disk import read_if_there
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import checksum
@@ -100,6 +101,8 @@ class Inputs(BaseModel, frozen=True):
     """The patients whom the user left out, and why."""
     excluded_rows: dict[str, ExcludedRows] = {}
     """For each entry of `excluded`, the marks by which its rows are known again."""
+    drawn: dict[str, DrawnOutline] = {}
+    """The outlines that were drawn or edited in the app, and accepted."""
     example: str = ""
     """The name of the example that this study runs on, if it does."""
     example_changes: dict[str, object] = {}

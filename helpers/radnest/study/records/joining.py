@@ -1,6 +1,7 @@
 """This module joins the sheet's rows to the scans, before any long work begins."""
 
 from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,12 +11,14 @@ from radnest.cohort.patients.identity import with_lesion
 from radnest.cohort.patients.lesion_matching import share_scans
 from radnest.cohort.patients.matching import match_ids
 from radnest.errors import InputError, counted, listing
+from radnest.imaging.files.drawings import Drawing
 from radnest.imaging.files.pairing import ScanOutlinePair
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.catalogue import Catalogue
 from radnest.measuring.sequences import with_sequences_named
 from radnest.protocol import Protocol
 from radnest.study.parallel import Workers
+from radnest.study.records.drawn_outlines import describe_lapsed_drawings, drawings_by_files
 from radnest.study.records.inputs import Inputs
 from radnest.study.records.late_scans import with_treatment_days
 from radnest.study.records.lesion_matches import PatientMatch
@@ -123,7 +126,8 @@ def join_rows_to_scans(
         for place in inputs.scans:
             record.look_at_batch(place, folder.locate(place), cohort.names.possible_scan_names, workers)
         batches = [record.batches[place] for place in inputs.scans]
-    scans, batch_notes = _latest_scans(batches)
+    drawings = drawings_by_files(inputs.drawn, folder)
+    scans, batch_notes = _latest_scans(batches, drawings)
 
     kept = _scans_that_stay_with_their_rows(cohort, scans, ids_to_match, folder)
     matching = cohort.names.match_scans(
@@ -142,6 +146,7 @@ def join_rows_to_scans(
     files = {name: scans[scan_of_row[name]] for name in ids if name in scan_of_row}
     files.update(record.look_at_named_files(named_pairs, workers))
     files = {name: own.for_settings(protocol.scans) for name, own in files.items()}
+    files = _with_drawings(files, drawings)
     files = with_treatment_days(files, cohort.likely_treatment_dates)
     if not files:
         raise _no_match_error(ids_to_match, list(scans), advice)
@@ -158,6 +163,7 @@ def join_rows_to_scans(
     digests = [(name, own.digest) for name, own in files.items()]
     cohort, notes_on_copies = as_one_patient(cohort, digests, "the very same scan and outline")
     notes = batch_notes + matching.notes + _describe_vanished_files(files, former_scans) + notes_on_copies
+    notes += describe_lapsed_drawings(inputs.drawn, dict(digests))
 
     unused_scans = set(matching.scans_without_a_row) - set(named_pairs) - set(scan_of_row.values())
     joined = JoinedCohort(
@@ -228,14 +234,27 @@ def _advise_on_shared_scans(scan_of_row: dict[str, str], with_shared_scans: dict
     ]
 
 
-def _latest_scans(batches: list[ScanBatch]) -> tuple[dict[str, PatientFiles], list[str]]:
+def _with_drawings(
+    files: dict[str, PatientFiles], drawings: dict[str, tuple[Drawing, ...]]
+) -> dict[str, PatientFiles]:
+    """Give each row's files with the outlines that were made on them. `drawings` are by the files' digest."""
+    drawn = dict(files)
+    for name, own in files.items():
+        if own.digest in drawings:
+            drawn[name] = own.model_copy(update={"drawings": drawings[own.digest]})
+    return drawn
+
+
+def _latest_scans(
+    batches: list[ScanBatch], drawn_on: Container[str]
+) -> tuple[dict[str, PatientFiles], list[str]]:
     """Give the files under each name, from the last batch that has a whole pair, and notes on the batches."""
     scans: dict[str, PatientFiles] = {}
     notes = []
     replaced = []
     for batch in batches:
         notes += batch.notes
-        for name, files in batch.patients.items():
+        for name, files in batch.with_lone_scans(drawn_on).items():
             earlier = scans.get(name, PatientFiles())
             if earlier.digest and files.digest and files.digest != earlier.digest:
                 replaced.append(name)

@@ -5,7 +5,7 @@ and times of all files in a batch. A stamp is no part of any key. Files are know
 a hash of their content.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -13,10 +13,11 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, PrivateAttr, ValidationError
+from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 
 from radnest.cohort.patients.matching import id_finder
 from radnest.errors import InputError
+from radnest.imaging.files.drawings import Drawing
 from radnest.imaging.files.pairing import PairingResult, ScanOutlinePair, find_patients
 from radnest.imaging.files.second_outlines import find_outlines
 from radnest.imaging.files.sources import Source
@@ -68,6 +69,12 @@ class PatientFiles(BaseModel, frozen=True):
     """The one lesion in these files that a row is about, if each has a row."""
     treated: date | None = None
     """The day of the row's treatment, if the files hold several visits and their dates can be believed."""
+    is_lone_scan: bool = False
+    """Whether this is a scan without a usable outline. Its files then stand in `mask` too."""
+    lone_scan: "PatientFiles | None" = Field(None, exclude=True)
+    """Where there is no usable pair, the scan on which an outline could be drawn."""
+    drawings: tuple[Drawing, ...] = Field((), exclude=True)
+    """The outlines that were made in the app on these files."""
 
     @property
     def row_digest(self) -> str:
@@ -79,7 +86,9 @@ class PatientFiles(BaseModel, frozen=True):
     @property
     def sources(self) -> tuple[Source, Source]:
         """Where the scan and the outline lie."""
-        return replace(Source.from_state(self.scan), treated=self.treated), Source.from_state(self.mask)
+        scan = replace(Source.from_state(self.scan), treated=self.treated)
+        mask = replace(Source.from_state(self.mask), drawings=self.drawings, may_be_empty=self.is_lone_scan)
+        return scan, mask
 
     @property
     def names_to_offer(self) -> NamesInFiles:
@@ -94,6 +103,8 @@ class PatientFiles(BaseModel, frozen=True):
         if not self.scan:
             return "", ""
         scan, mask = self.sources
+        if self.is_lone_scan:
+            return scan.label, "drawn in radnest"
         return scan.label, mask.label
 
     def are_there(self) -> bool:
@@ -145,10 +156,27 @@ class ScanBatch(BaseModel, frozen=True):
     """The digest of each scan or outline that lies there without the other. It is "" once that is gone."""
     moved: dict[str, str] = {}
     """The digest of the files that an ID had until they turned up under another."""
+    lone_scans: dict[str, PatientFiles] | None = None
+    """The scans that have or had no usable outline. It is None if they were not looked at."""
 
     def is_current(self, stamp: str) -> bool:
         """Tell whether another look at files with this stamp would find nothing new."""
+        if self.lone_files and self.lone_scans is None:
+            return False
         return stamp == self.stamp and not any(files.may_pass for files in self.patients.values())
+
+    def with_lone_scans(self, drawn_on: Container[str]) -> dict[str, PatientFiles]:
+        """Give the patients. One without a usable pair gets their scan, if its digest is among `drawn_on`."""
+        patients = dict(self.patients)
+        for name, scan in (self.lone_scans or {}).items():
+            listed = patients.get(name)
+            if listed and listed.digest:
+                continue
+            if scan.digest in drawn_on:
+                patients[name] = scan
+            elif listed and not scan.are_gone:
+                patients[name] = listed.model_copy(update={"lone_scan": scan})
+        return patients
 
 
 class SecondOutline(BaseModel, frozen=True):
@@ -230,7 +258,7 @@ class ScanRecord(BaseModel):
     def every_source(self) -> Iterator[tuple[str, tuple[Source, ...]]]:
         """Yield the digest of each usable pair and each second outline, with where its files lay."""
         for batch in (*self.batches.values(), *self.named_in_sheet.values()):
-            for files in batch.patients.values():
+            for files in (*batch.patients.values(), *(batch.lone_scans or {}).values()):
                 if files.digest:
                     yield files.digest, files.sources
         for outlines in self.second_masks.values():
@@ -282,6 +310,7 @@ class ScanRecord(BaseModel):
             notes=found.notes,
             lone_files={name: _digest_if_readable(source) for name, source in found.incomplete.items()},
             moved=known.moved,
+            lone_scans=_lone_scans(found, inspected, known.lone_scans or {}, workers),
         )
 
         arrivals = {}
@@ -392,6 +421,8 @@ class ScanRecord(BaseModel):
             if own.problem:
                 continue
             chosen: object = settings
+            if own.drawings:
+                chosen = [settings, sorted(drawing.checksum for drawing in own.drawings)]
             if own.catalogue:
                 choice = choose_from(own.catalogue, settings, *own.sources)
                 if choice.names is None:
@@ -412,6 +443,33 @@ class ScanRecord(BaseModel):
                 self.lesions[key] = OutlinedLesions(problem=result["refusal"])
         known = self.lesions | crashes
         return found | {name: known[key] for name, key in keys.items() if key in known}
+
+
+def _lone_scans(
+    found: PairingResult,
+    inspected: Mapping[str, PatientFiles],
+    earlier: Mapping[str, PatientFiles],
+    workers: Workers,
+) -> dict[str, PatientFiles]:
+    """Give each readable scan whose outline is absent or refused, and the earlier ones that are now gone."""
+    sources = dict(found.without_outline)
+    for pair in found.pairs:
+        if inspected[pair.id].problem:
+            sources[pair.id] = pair.scan
+    pairs = {}
+    for name, scan in sources.items():
+        pairs[name] = ScanOutlinePair(name, scan, replace(scan, may_be_empty=True))
+    present = {}
+    for name, files in _inspect_pairs(pairs, workers).items():
+        if files.digest:
+            present[name] = files.model_copy(update={"is_lone_scan": True})
+
+    digests = {files.digest for files in present.values()}
+    gone = {}
+    for name, files in earlier.items():
+        if files.digest not in digests and not files.are_there():
+            gone[name] = files.model_copy(update={"are_gone": True})
+    return gone | present
 
 
 def _lies_in(batch: Path, source: Source) -> bool:
@@ -465,7 +523,9 @@ def _inspect_pairs(pairs: Mapping[str, ScanOutlinePair], workers: Workers) -> di
 
 def _inspect_pair(pair: ScanOutlinePair) -> State:
     scan_digest, scan_hashes = pair.scan.digest_and_file_hashes()
-    mask_digest, mask_hashes = pair.mask.digest_and_file_hashes()
+    mask_digest, mask_hashes = scan_digest, scan_hashes
+    if pair.mask != pair.scan:
+        mask_digest, mask_hashes = pair.mask.digest_and_file_hashes()
     part_digests = [scan_digest, mask_digest]
     digest = key_of(*part_digests)
     catalogue = take_catalogue(pair.scan, pair.mask, salt=digest)

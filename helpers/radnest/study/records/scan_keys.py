@@ -72,7 +72,8 @@ class ScanKeyMaker:
     def _key_by_spellings(self, files: PatientFiles, label: str, settings: ScanSettings) -> str:
         """Give the key for files of which it is not known what the spellings choose from them."""
         in_order = settings.model_copy(update={"structure": tuple(sorted(settings.structure))})
-        return key_of(PREPARE_ALGORITHM, files.row_digest, in_order, self._preparations[label])
+        drawings = sorted(drawing.checksum for drawing in files.drawings)
+        return key_of(PREPARE_ALGORITHM, files.row_digest, in_order, self._preparations[label], *drawings)
 
     def _second_key(self, name: str, label: str, first: ScanKey) -> ScanKey:
         """Add the second outline, and what is chosen from it, to the key of the patient's first outline."""

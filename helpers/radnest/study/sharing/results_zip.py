@@ -29,7 +29,7 @@ from radnest.study.study import Study
 _COHORT = "cohort.csv"
 _FEATURES = "features.csv"
 _PREDICTIONS = "results/predictions.csv"
-_COHORT_COLUMNS_IN_SET_WORDS = ("id", "status", "stage")
+_COHORT_COLUMNS_IN_SET_WORDS = ("id", "status", "stage", "outline")
 _COHORT_COLUMNS_FROM_THE_FILES = ("scan", "mask", "reason", "structure", "sequence", "flags", "notes")
 """These are left out by name, because a file or a reason may be nothing but a hospital number."""
 _LOG_COLUMNS = ("time", "preset", "protocol", "test_set", "data", "n")

@@ -62,12 +62,30 @@ def mask_volumes(patients: Patients) -> pd.Series:
     return pd.Series(volumes, dtype=float).dropna()
 
 
+def outline_origins(patients: Patients) -> pd.DataFrame:
+    """Give, by ID, how each `outline` came about that was made in radnest, and whether `after_training`."""
+    late = {entry.checksum for entry in patients.inputs.drawn.values() if entry.after_training}
+    rows = {}
+    for name, files in patients.joined.files.items():
+        for sequence in patients.summary(name).get("sequences", {}).values():
+            if sequence.get("outline_origin") and name not in rows:
+                is_late = any(drawing.checksum in late for drawing in files.drawings)
+                rows[name] = (sequence["outline_origin"], int(is_late))
+    return pd.DataFrame(list(rows.values()), list(rows), ["outline", "after_training"])
+
+
 def _scan_columns(patients: Patients) -> pd.DataFrame:
     """Give what is known of each prepared scan, ending with its `flags` and its `notes`."""
     volumes = mask_volumes(patients)
     table = pd.DataFrame([_scan_facts(patients, name) for name in volumes.index], volumes.index)
     if table.empty:
         return table
+    origins = outline_origins(patients)
+    if len(origins):
+        table.insert(1, "outline", origins["outline"].reindex(table.index, fill_value="given"))
+        table.insert(
+            2, "outline_after_training", origins["after_training"].reindex(table.index, fill_value=0)
+        )
     prefixes = sequence_prefixes(patients.protocol)
     _, volume_contradictions = with_mask_volumes(patients.cohort.predictors, volumes, patients.cohort.recipe)
     unusual_sizes = _flag_unusual_sizes(table, prefixes)

@@ -148,6 +148,7 @@ def _prepare_scan(files: PatientFiles, protocol: Protocol) -> State:
     return _images_and_summary(prepared) | {
         "brain_mask": prepared.patch.brain is not None,
         "edited_rim": prepared.patch.rim is not None,
+        "outline_origin": prepared.outline_origin,
         "day": prepared.day and prepared.day.isoformat(),
         "fingerprint": prepared.fingerprint,
         "picture": three_planes(*prepared.view(), protocol.scans.modality_of("")),
@@ -208,6 +209,7 @@ def gallery_cards(patients: Patients, table: pd.DataFrame) -> list[GalleryCard]:
             problem=patients.scan_problem(name),
             doubts=" ".join(doubts).strip(),
             left_out=table.at[name, "reason"],
+            origin=summary.get("outline_origin", ""),
         )
         cards.append(card)
     return sorted(cards, key=lambda card: (not card.problem, card.id not in misplaced, not card.doubts))

@@ -13,6 +13,7 @@ from radnest.app.jobs.predicting import (
     names_of_two_patients,
     predict_patient,
 )
+from radnest.app.screens.predict.drawing import drawing_line, drawing_screen, open_button
 from radnest.app.screens.predict.names import name_controls, names_chosen
 from radnest.app.screens.predict.state import (
     GivenPatient,
@@ -47,6 +48,8 @@ def draw(app: App) -> Screen:
     state = state_of(app)
     patient = state.patient
     chosen = chosen_model(app)
+    if patient.memory.get("drawing"):
+        return drawing_screen(app, chosen)
     model = chosen.model
     back = partial(setattr, state, "step", "model")
     title = "Predict for one patient"
@@ -81,6 +84,7 @@ def _inputs(app: App) -> object:
     return (
         model_stamp(app),
         patient.stamp,
+        patient.drawing,
         dict(patient.names),
         dict(patient.values),
         patient.label,
@@ -117,12 +121,21 @@ def _files(app: App, chosen: ChosenModel) -> list[Part]:
     parts = [heading("The scan")]
     try:
         files = (patient.scans, patient.mask)
-        names: NamesInFiles | None = app.panel.ask("patient", patient.stamp, look_at_patient, *files)
+        names: NamesInFiles = app.panel.ask("patient", patient.stamp, look_at_patient, *files)
     except InputError as error:
         return [*parts, _line(app, "scan", patient.scans, plain(str(error)), "doubt")]
-    if names is None:
+    series_ticks = name_controls(chosen.model, patient, [replace(names, structures=[])])
+    if patient.drawing:
+        parts.append(_line(app, "scan", patient.scans, "The scan", "good"))
+        return [*parts, drawing_line(app, patient.drawing), *series_ticks]
+    if not names.structures:
         parts.append(_line(app, "scan", patient.scans, "Its outline is still needed.", "waiting"))
-        return [*parts, box("outline", "Its outline: an RTSTRUCT, a DICOM SEG, or a mask")]
+        return [
+            *parts,
+            *series_ticks,
+            row(open_button(app, "Draw the outline here")),
+            box("outline", "Or give its outline: an RTSTRUCT, a DICOM SEG, or a mask"),
+        ]
 
     structures = counted(len(names.structures), "structure")
     at_odds = app.panel.ask("whose files", patient.stamp, names_of_two_patients, *files)
@@ -138,7 +151,11 @@ def _files(app: App, chosen: ChosenModel) -> list[Part]:
             "this patient's, rename one and give it again: until then the prediction is marked as unreliable."
         )
         parts.append(said(words, "problem"))
-    return [*parts, *name_controls(chosen.model, patient, [names])]
+    return [
+        *parts,
+        *name_controls(chosen.model, patient, [names]),
+        row(open_button(app, "Look at the outline, or edit it")),
+    ]
 
 
 def _take(app: App, what: str, path: Path) -> None:
@@ -166,7 +183,7 @@ def _line(app: App, what: str, path: Path, facts: str, state: str) -> Part:
 def _take_out(app: App, what: str) -> None:
     app.panel.refuse_if_busy()
     patient = state_of(app).patient
-    if what == "scan" and patient.has_had_a_result:
+    if what == "scan" and (patient.has_had_a_result or patient.drawing):
         question = (
             "Another scan is another patient, so the outline, the values and the result go with this one."
         )
@@ -264,6 +281,7 @@ def _predict(app: App, chosen: ChosenModel, fields: list[Field]) -> None:
         values,
         patient.label,
         row_in_sheet,
+        patient.drawings,
         then=keep,
     )
     if not empty:

@@ -9,6 +9,7 @@ from radnest.app.form import path_of
 from radnest.app.jobs.predicting import ChosenModel, read_model
 from radnest.app.stamps import stamp_of
 from radnest.app.widgets.file_box import delete_upload
+from radnest.imaging.files.drawings import Drawing
 from radnest.model.frozen import MODEL_FILE
 from radnest.protocol.cohort import TableSettings
 from radnest.study.records.lesion_matches import LesionMatches
@@ -54,6 +55,8 @@ class GivenPatient(Given):
     """This is one new patient."""
 
     mask: Path | None = None
+    drawing: Drawing | None = None
+    """The outline that the user has drawn or edited in the viewer, and accepted."""
     values: dict[str, str] = field(default_factory=dict)
     sheets: list[Path] = field(default_factory=list)
     """The sheets that the form names. If there are any, the values are read from them."""
@@ -68,6 +71,11 @@ class GivenPatient(Given):
     def paths(self) -> list[Path | None]:
         """All the files that were given."""
         return [self.scans, self.mask, *self.sheets]
+
+    @property
+    def drawings(self) -> tuple[Drawing, ...]:
+        """The drawing, if there is one."""
+        return (self.drawing,) if self.drawing else ()
 
 
 @dataclass
