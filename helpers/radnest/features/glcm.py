@@ -31,6 +31,18 @@ class Cooccurrences:
     """Whether the whole region has only one level."""
     is_symmetric: bool
 
+    @property
+    def px(self) -> Distribution:
+        """The distribution of i."""
+        return self.matrices.of_i
+
+    @property
+    def py(self) -> Distribution:
+        """The distribution of j. In a symmetric matrix it is that of i, which saves working it out."""
+        if self.is_symmetric:
+            return self.matrices.of_i
+        return self.matrices.of_j
+
     @cached_property
     def sums(self) -> Distribution:
         """The distribution of i + j."""
@@ -48,27 +60,26 @@ class Cooccurrences:
     @cached_property
     def both_vary(self) -> np.ndarray:
         """Whether both i and j vary. If not, the measures of dependence take PyRadiomics' fixed values."""
-        return self.matrices.of_i.varies & self.matrices.of_j.varies
+        return self.px.varies & self.py.varies
 
     @cached_property
     def mutual_information(self) -> np.ndarray:
         """The mutual information of i and j, in bits."""
-        matrices = self.matrices
-        information = matrices.of_i.entropy + matrices.of_j.entropy - matrices.cells.entropy
+        information = self.px.entropy + self.py.entropy - self.matrices.cells.entropy
         return np.where(self.both_vary, np.maximum(information, 0.0), 0.0)
 
 
 def _correlation(pairs: Cooccurrences) -> np.ndarray:
     matrices = pairs.matrices
-    px = matrices.of_i
-    py = matrices.of_j
+    px = pairs.px
+    py = pairs.py
     covariance = matrices.expected((matrices.i - px.mean[:, None]) * (matrices.j - py.mean[:, None]))
     spread = np.sqrt(px.central_moment(2) * py.central_moment(2))
     return ratio(covariance, np.where(pairs.both_vary, spread, 0), if_undefined=1.0)
 
 
 def _first_information_correlation(pairs: Cooccurrences) -> np.ndarray:
-    larger_entropy = np.maximum(pairs.matrices.of_i.entropy, pairs.matrices.of_j.entropy)
+    larger_entropy = np.maximum(pairs.px.entropy, pairs.py.entropy)
     return ratio(0.0 - pairs.mutual_information, larger_entropy, if_undefined=0.0)
 
 
@@ -104,12 +115,12 @@ GLCM_FORMULAS: dict[str, Callable[[Cooccurrences], np.ndarray]] = {
     "Correlation": _correlation,
     "Imc1": _first_information_correlation,
     "Imc2": lambda pairs: np.sqrt(-np.expm1(-2 * pairs.mutual_information)),
-    "JointAverage": lambda pairs: pairs.matrices.of_i.mean,
+    "JointAverage": lambda pairs: pairs.px.mean,
     "JointEnergy": lambda pairs: pairs.matrices.cells.uniformity,
     "JointEntropy": lambda pairs: pairs.matrices.cells.entropy,
     "MCC": _maximal_correlation,
     "MaximumProbability": lambda pairs: pairs.matrices.cells.p_of_distinct_values.max(axis=1),
-    "SumSquares": lambda pairs: pairs.matrices.of_i.central_moment(2),
+    "SumSquares": lambda pairs: pairs.px.central_moment(2),
     "ClusterProminence": lambda pairs: pairs.sums.central_moment(4),
     "ClusterShade": lambda pairs: pairs.sums.central_moment(3),
     "ClusterTendency": lambda pairs: pairs.sums.central_moment(2),

@@ -6,6 +6,10 @@ from tests.features.cases import case_of, head
 def test_the_stored_keys_are_those_that_studies_hold():
     state = prepare_case(case_of(*head()), PreparationSettings()).to_state()
     assert " ".join(state) == "regions picture patch volume_cm3 notes flags structure acquisition"
-    assert " ".join(state["regions"]["tumour"]) == " ".join(state["picture"]) == "image mask outline spacing"
-    assert " ".join(state["patch"]) == "scan tumour brain rim spacing scaling corner"
+    assert (
+        " ".join(state["regions"]["tumour"])
+        == " ".join(state["picture"])
+        == "image mask outline spacing affine"
+    )
+    assert " ".join(state["patch"]) == "scan tumour brain rim spacing scaling corner affine"
     assert " ".join(state["patch"]["scaling"]) == "centre gain limit low stretch"
