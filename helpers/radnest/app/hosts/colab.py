@@ -54,6 +54,7 @@ def ask_for_files() -> None:
     """On Colab, take files through its own dialogue. Only a cell may do that: from a click it hangs."""
     if on_colab():
         print("Choose your files. Then take them into the app with “Or pick from…”, under the box for them.")
+        print("Files given in this way go to Google as they are. Nothing strips names from DICOM here.")
         try:
             import_module("google.colab.files").upload()
         except Exception:  # Colab's failures have no common type.
