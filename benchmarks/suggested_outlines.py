@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import SimpleITK as sitk
 
-from radnest.imaging.drawing.boxes import Corners, box_on_every_slice, checked_boxes
+from radnest.imaging.drawing.boxes import Corners, box_on_every_slice, checked_boxes, split_into_lobes
 from radnest.imaging.drawing.close_ups import oval_scores, scores_in_box
 from radnest.imaging.drawing.sam import load_network
 from radnest.imaging.drawing.suggestion import suggest_outline
@@ -27,7 +27,7 @@ from radnest.protocol.scans import ScanSettings
 DATA = Path(__file__).resolve().parents[2] / "shared/data"
 SARCOMAS = sorted(folder.name for folder in DATA.glob("sts_mr_cohort/STS_*"))
 DESIGN_SARCOMAS = SARCOMAS[::4]
-"""The method's settings were chosen on these and on synthetic tumours, and on no other scan."""
+"""The settings were chosen on these and on synthetic tumours. The rule for lobes was prompted by brain1."""
 OTHER_FILES = {
     "brain1": ("pyradiomics/brain1_image.nrrd", "pyradiomics/brain1_label.nrrd"),
     "GammaPlan": ("vs_seg_gammaplan/VS-SEG-001_T1_dicom.zip", "vs_seg_gammaplan/VS-SEG-001_RTSTRUCT.dcm"),
@@ -85,11 +85,12 @@ def loosened(boxes: dict[int, Corners], seed: int) -> dict[int, Corners]:
     return loose_boxes
 
 
-def ovals(boxes: dict[int, Corners], shape: tuple[int, ...]) -> np.ndarray:
+def ovals(boxes: dict[int, Corners], shape: tuple[int, ...], spacing: tuple[float, ...]) -> np.ndarray:
     """Give the baseline's outline."""
     outline = np.zeros(shape, dtype=bool)
-    for index, box in box_on_every_slice(checked_boxes(boxes, shape), shape).items():
-        outline[index][box.voxels] = scores_in_box(oval_scores(256), box) > 0
+    for lobe in split_into_lobes(checked_boxes(boxes, shape), spacing):
+        for index, box in box_on_every_slice(lobe, shape).items():
+            outline[index][box.voxels] |= scores_in_box(oval_scores(256), box) > 0
     return outline
 
 
@@ -118,7 +119,7 @@ def measure_tumour(name: str, kind_of_box: str) -> dict[str, object]:
         "group": group,
         "boxes": kind_of_box,
         "dice": dice(suggested, published),
-        "dice_of_ovals": dice(ovals(boxes, published.shape), published),
+        "dice_of_ovals": dice(ovals(boxes, published.shape, image.GetSpacing()), published),
         "volume_ratio": suggested.sum() / published.sum(),
         "seconds": seconds,
         "cpu_seconds": cpu_seconds,
@@ -126,7 +127,7 @@ def measure_tumour(name: str, kind_of_box: str) -> dict[str, object]:
 
 
 def time_from_cold() -> None:
-    """Time a new Python process from its first import to the outline of a sarcoma, with the weights on disk."""
+    """Time a new process from its first import to the outline of a sarcoma, with the weights on disk."""
     _, published = read_tumour(SARCOMAS[1])
     scan, _ = sarcoma_files(SARCOMAS[1])
     code = FIRST_CALL.format(scan=str(DATA / scan), boxes=tight_boxes(published))

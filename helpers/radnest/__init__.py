@@ -31,6 +31,7 @@ __all__ = [
     "measure",
     "predict_scans",
     "predict_table",
+    "suggest_outline",
 ]
 
 # Each name is imported when it is first used. So `import radnest` is instant, and needs only the standard
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from radnest.api.mapping import feature_map
     from radnest.api.measuring import measure
     from radnest.api.predicting import predict_scans, predict_table
+    from radnest.api.suggesting import suggest_outline
     from radnest.errors import InputError
     from radnest.learning.selection.consensus import ConsensusSelector
     from radnest.model.frozen import load_model
@@ -53,6 +55,7 @@ else:
         "measure": "radnest.api.measuring",
         "predict_scans": "radnest.api.predicting",
         "predict_table": "radnest.api.predicting",
+        "suggest_outline": "radnest.api.suggesting",
     }
 
     def __getattr__(name: str) -> object:

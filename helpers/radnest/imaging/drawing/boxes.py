@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Real
 
 import numpy as np
@@ -68,6 +69,35 @@ def _checked_corners(corners: Sequence[float], index: int, rows: int, columns: i
 
 def _is_number(value: object) -> bool:
     return isinstance(value, Real) and bool(np.isfinite(float(value)))
+
+
+def split_into_lobes(boxes: Mapping[int, Corners], spacing: Sequence[float]) -> list[dict[int, Corners]]:
+    """Split the checked `boxes` where they jump to another place. `spacing` is that of x, y and the slices.
+
+    A box that slid from the one place to the other would cross healthy tissue. Instead each lobe keeps its
+    outermost box up to the middle of the gap, so a slice in the very middle belongs to both lobes.
+    """
+    first = min(boxes)
+    lobes = [{first: boxes[first]}]
+    for before, after in pairwise(boxes):
+        gap = after - before
+        if _is_a_jump(boxes[before], boxes[after], gap, spacing):
+            lobes[-1][before + gap // 2] = boxes[before]
+            lobes.append({after - gap // 2: boxes[after]})
+        lobes[-1][after] = boxes[after]
+    return lobes
+
+
+def _is_a_jump(one: Corners, other: Corners, gap: int, spacing: Sequence[float]) -> bool:
+    """Tell whether two boxes do not overlap, and lie farther apart sideways than their slices do."""
+    overlap_in_x = one[0] <= other[2] and other[0] <= one[2]
+    overlap_in_y = one[1] <= other[3] and other[1] <= one[3]
+    if overlap_in_x and overlap_in_y:
+        return False
+    corner_shifts = np.subtract(other, one)
+    centre_shift = (corner_shifts[:2] + corner_shifts[2:]) / 2
+    sideways_mm = np.linalg.norm(centre_shift * spacing[:2])
+    return bool(sideways_mm > gap * spacing[2])
 
 
 def box_on_every_slice(boxes: Mapping[int, Corners], shape: tuple[int, ...]) -> dict[int, SliceBox]:

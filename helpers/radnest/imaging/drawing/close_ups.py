@@ -5,6 +5,8 @@ the voxels. So the same place in two close-ups is the same place relative to the
 given as *positions*, which are 0 at the box's centre, and -1 and 1 at its edges.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import ndimage
 
@@ -34,7 +36,8 @@ def box_in_close_up(scale: float) -> tuple[float, float, float, float]:
 def close_up(plane: np.ndarray, box: SliceBox) -> np.ndarray:
     """Give the close-up of a box on a slice, with grey values from 0 to 1 whatever the scan's unit.
 
-    Beyond the scan's edge its last voxels are repeated. A voxel without a finite value is black.
+    A voxel without a finite value is black. Beyond the scan's edge its last voxels are repeated, unless the
+    box touches that edge.
     """
     positions = pixel_positions(PICTURE_SIDE)
     columns = box.centre[0] + positions * box.size[0] / 2
@@ -53,7 +56,30 @@ def close_up(plane: np.ndarray, box: SliceBox) -> np.ndarray:
     if white <= black:
         return np.zeros_like(picture)
     grey = np.clip((picture - black) / (white - black), 0, 1)
-    return np.nan_to_num(grey, nan=0)
+    grey = np.nan_to_num(grey, nan=0)
+    if _touches_the_edge(box, plane.shape):
+        _fill_beyond_the_edge(grey, grid, plane.shape)
+    return grey
+
+
+def _touches_the_edge(box: SliceBox, shape: tuple[int, ...]) -> bool:
+    rows, columns = box.voxels
+    return rows.start == 0 or columns.start == 0 or rows.stop == shape[0] or columns.stop == shape[1]
+
+
+def _fill_beyond_the_edge(grey: np.ndarray, grid: Sequence[np.ndarray], shape: tuple[int, ...]) -> None:
+    """Paint what lies beyond the scan in the median grey around the box, or black if nothing is around it.
+
+    Repeating the last voxels would stretch the tumour out of its box, and it would be taken for background.
+    """
+    rows, columns = grid
+    in_scan = (rows >= -0.5) & (rows <= shape[0] - 0.5) & (columns >= -0.5) & (columns <= shape[1] - 0.5)
+    is_beside = np.abs(pixel_positions(PICTURE_SIDE)) > 1
+    around_box = in_scan & np.logical_or.outer(is_beside, is_beside)
+    if around_box.any():
+        grey[~in_scan] = np.median(grey[around_box])
+    else:
+        grey[~in_scan] = 0
 
 
 def scores_in_box(scores: np.ndarray, box: SliceBox) -> np.ndarray:

@@ -13,12 +13,12 @@ from scipy import ndimage
 
 from radnest import extras
 from radnest.errors import InputError
-from radnest.imaging.drawing.boxes import SliceBox, box_on_every_slice, checked_boxes
+from radnest.imaging.drawing.boxes import SliceBox, box_on_every_slice, checked_boxes, split_into_lobes
 from radnest.imaging.drawing.close_ups import box_in_close_up, close_up, oval_scores, scores_in_box
 from radnest.imaging.drawing.sam import Proposals, propose_objects
 
 MOST_LOOKS = 32
-"""The network looks at no more pictures than this, which bounds the time for any tumour."""
+"""The network looks at no more pictures than this, which bounds the time for a tumour of any size."""
 
 _BOX_SCALES = (1.0, 0.9, 0.8)
 """People leave a margin around a tumour, so the network is also asked about boxes with shorter sides."""
@@ -35,6 +35,7 @@ _SPECK = 0.1
 class Look(NamedTuple):
     """This is one picture that the network is shown."""
 
+    lobe_number: int
     slice_index: int
     upside_down: bool
     """The network errs differently on a turned picture, so that some errors cancel in the average."""
@@ -66,29 +67,34 @@ def suggest_outline(
     _check_image(image, axis)
     array_axis = 2 - axis  # An array has the image's axes in reverse order.
     voxels = np.moveaxis(sitk.GetArrayViewFromImage(image), array_axis, 0)
-    every_box = box_on_every_slice(checked_boxes(boxes, voxels.shape), voxels.shape)
+    spacing = list(image.GetSpacing())
+    spacing.append(spacing.pop(axis))
+    drawn_lobes = split_into_lobes(checked_boxes(boxes, voxels.shape), spacing)
+    lobes = [box_on_every_slice(drawn, voxels.shape) for drawn in drawn_lobes]
     if not is_installed():
         raise InputError(
             "Suggesting an outline needs PyTorch and transformers, which are not installed. An outline can "
             f"still be drawn by hand. Install them with: {extras.install_command(*extras.OUTLINE)}"
         )
 
-    looks = plan_looks(list(every_box))
+    looks = plan_looks(lobes)
     looks_to_take: Iterable[Look] = looks
     if bar is not None:
         looks_to_take = bar(looks, desc="Suggesting the outline")
     proposals = []
-    for index, upside_down in looks_to_take:
-        proposals.append(_look_at(voxels[index], every_box[index], upside_down))
+    for lobe_number, index, upside_down in looks_to_take:
+        proposals.append(_look_at(voxels[index], lobes[lobe_number][index], upside_down))
     scores, scale = _scores_with_the_best_scale(proposals)
     oval = oval_scores(scores.shape[-1], scale)
 
-    seen_slices = np.array([look.slice_index for look in looks])
     outline = np.zeros(voxels.shape, dtype=np.uint8)
-    for index, box in every_box.items():
-        distances = (seen_slices - index) / (_SMOOTHING * len(every_box))
-        mean_scores = np.average(scores, axis=0, weights=np.exp(-(distances**2) / 2))
-        outline[index][box.voxels] = _outline_in_box(mean_scores, oval, box)
+    seen_slices = np.array([look.slice_index for look in looks])
+    for lobe_number, lobe in enumerate(lobes):
+        is_of_lobe = [look.lobe_number == lobe_number for look in looks]
+        for index, box in lobe.items():
+            distances = (seen_slices[is_of_lobe] - index) / (_SMOOTHING * len(lobe))
+            mean_scores = np.average(scores[is_of_lobe], axis=0, weights=np.exp(-(distances**2) / 2))
+            outline[index][box.voxels] |= _outline_in_box(mean_scores, oval, box)
 
     mask = sitk.GetImageFromArray(np.moveaxis(outline, 0, array_axis))
     mask.CopyInformation(image)
@@ -105,20 +111,22 @@ def _check_image(image: sitk.Image, axis: int) -> None:
         raise InputError(f"The axis that numbers the slices must be 0, 1 or 2, and not {axis!r}.")
 
 
-def plan_looks(slices: Sequence[int]) -> list[Look]:
-    """Choose the pictures for these consecutive slices.
+def plan_looks(lobes: Sequence[Mapping[int, SliceBox]]) -> list[Look]:
+    """Choose the pictures, and share them among the lobes by their numbers of slices. Each lobe gets one.
 
-    If they are few, each is shown both ways up. Otherwise evenly spread ones are shown once, in turn upright
-    and upside down.
+    If the slices are few, each is shown both ways up. Otherwise evenly spread ones are shown once, in turn
+    upright and upside down.
     """
+    all_slices = sum(len(lobe) for lobe in lobes)
     looks = []
-    if 2 * len(slices) <= MOST_LOOKS:
-        for index in slices:
-            looks += [Look(index, upside_down=False), Look(index, upside_down=True)]
-        return looks
-    spread = np.linspace(slices[0], slices[-1], min(len(slices), MOST_LOOKS))
-    for number, position in enumerate(spread):
-        looks.append(Look(round(position), upside_down=number % 2 == 1))
+    for lobe_number, lobe in enumerate(lobes):
+        if 2 * all_slices <= MOST_LOOKS:
+            shown = np.repeat(list(lobe), 2)
+        else:
+            allowed = max(MOST_LOOKS * len(lobe) // all_slices, 1)
+            shown = np.linspace(min(lobe), max(lobe), min(len(lobe), allowed))
+        for number, position in enumerate(shown):
+            looks.append(Look(lobe_number, round(position), upside_down=number % 2 == 1))
     return looks
 
 
