@@ -44,7 +44,7 @@ export class Stripping {
       const kind = kindOf(await file.peek(START_BYTES), source.path, this.rules);
       await file.close();
       if (kind !== "zip") return kind !== "other";
-      for (const member of await this.open(source, depth)) {
+      for await (const member of await this.open(source, depth)) {
         if (await this.mayHoldDicom(member, depth + 1)) return true;
       }
       return false;
@@ -88,7 +88,7 @@ export class Stripping {
   }
 
   async *membersToSend(members, depth) {
-    for (const member of members) {
+    for await (const member of members) {
       const chunks = await this.chunksToSend(member, depth);
       if (chunks) yield { ...member, chunks };
     }

@@ -5,6 +5,7 @@ import { chunksOfStream, NotSent, readPart, streamOf, UploadFailure } from "./by
 
 const STORED = 0;
 const DEFLATED = 8;
+const WORTH_PACKING = 0.95;
 const BLOCK_BYTES = 2 ** 20;
 // The same files must give the same bytes, or a stopped upload could not go on where it was.
 const SAME_EACH_TIME = { lastModDate: new Date(2000, 0, 1), extendedTimestamp: false };
@@ -38,32 +39,39 @@ class BlockReader extends Reader {
 
 const explained = (error, reason) => (error instanceof UploadFailure ? error : new NotSent(reason));
 
-// Gives the files of a ZIP. Each has its `name` there, a `path` for messages, `chunks()` and `blob()`.
+// Gives the files of a ZIP one by one, since zip.js's record of each takes several kilobytes.
+// Each has its `name` there, a `path` for messages, `chunks()` and `blob()`.
 export async function membersOf(blob, path, onRead) {
-  let entries;
-  try {
-    entries = await new ZipReader(new BlockReader(blob, path, onRead), { checkCrc32: true }).getEntries();
-  } catch (error) {
-    throw explained(error, "unreadable zip");
+  async function* entries() {
+    try {
+      yield* new ZipReader(new BlockReader(blob, path, onRead), { checkCrc32: true }).getEntriesGenerator();
+    } catch (error) {
+      throw explained(error, "unreadable zip");
+    }
   }
-  if (entries.some((entry) => entry.encrypted)) throw new NotSent("password");
-  if (entries.some((entry) => ![STORED, DEFLATED].includes(entry.compressionMethod))) {
-    throw new NotSent("unreadable zip");
+
+  const lastWithName = new Map(); // Of two with one name, the later counts, as it does in unpacking.
+  for await (const entry of entries()) {
+    if (entry.encrypted) throw new NotSent("password");
+    if (![STORED, DEFLATED].includes(entry.compressionMethod)) throw new NotSent("unreadable zip");
+    lastWithName.set(nameOf(entry), entry.offset);
   }
-  const members = new Map(); // Of two with one name, the later counts, as it does in unpacking.
-  for (const entry of entries) {
-    const name = nameOf(entry);
-    if (entry.directory || name.endsWith("/")) continue;
-    members.set(name, {
-      name,
-      path: `${path}/${name}`,
-      isPacked: entry.compressionMethod === DEFLATED && entry.compressedSize < 0.95 * entry.uncompressedSize,
-      chunks: () => unpacked(entry),
-      blob: () => blobOf(entry),
-      onRead: () => {},
-    });
+
+  async function* members() {
+    for await (const entry of entries()) {
+      const name = nameOf(entry);
+      if (entry.directory || name.endsWith("/") || lastWithName.get(name) !== entry.offset) continue;
+      yield {
+        name,
+        path: `${path}/${name}`,
+        isPacked: entry.compressedSize < WORTH_PACKING * entry.uncompressedSize,
+        chunks: () => unpacked(entry),
+        blob: () => blobOf(entry),
+        onRead: () => {},
+      };
+    }
   }
-  return [...members.values()];
+  return members();
 }
 
 // Some Windows tools write backslashes, and a Mac writes UTF-8 without saying so.
