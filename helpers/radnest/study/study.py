@@ -29,6 +29,7 @@ from radnest.study.records.inputs import Inputs, KeptSheet
 from radnest.study.records.joining import join_rows_to_scans
 from radnest.study.records.last_run import LastRun
 from radnest.study.records.lesion_matches import confirm_lesions_file
+from radnest.study.records.patient_files import PatientFiles
 from radnest.study.records.patients import Patients
 from radnest.study.records.setup import Setup
 from radnest.study.records.shifted_ids import note_rows, refuse_if_ids_have_shifted
@@ -189,15 +190,16 @@ class Study:
             changes = self.exclusions().changes_to_include(str(patient))
         self._setup.change_inputs(*changes)
 
-    def use_drawing(self, drawing: Drawing, files: str, patient: str) -> None:
-        """Measure an outline that was made in the app. `files` is the digest of those that it was made on."""
+    def use_drawing(self, drawing: Drawing, files: PatientFiles, patient: str) -> None:
+        """Measure an outline that was made in the app on these files, in place of any earlier one."""
         entry = keep_drawing(self.folder, drawing, files, patient)
+        self.take_back_drawings(files, drawing.replaces)
         self._setup.change_inputs(Change(("drawn", entry.key), entry))
 
-    def take_back_drawings(self, files: str, structures: Collection[str]) -> None:
-        """Go back to these structures as they are in the files with this digest. No drawing is deleted."""
+    def take_back_drawings(self, files: PatientFiles, structures: Collection[str]) -> None:
+        """Go back to these structures as they are in the patient's files. No drawing's file is deleted."""
         for key, entry in self.inputs.drawn.items():
-            if entry.files == files and set(entry.replaces) <= set(structures):
+            if entry.was_made_on(files) and set(entry.replaces) <= set(structures):
                 self._setup.change_inputs(Change(("drawn", key), ABSENT))
 
     def confirm_ids(self) -> None:

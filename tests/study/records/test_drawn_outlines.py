@@ -33,7 +33,7 @@ def draw(study, name, mask, origin="edited"):
     shown = open_scan(*files.sources, settings.of_sequence(settings.labels[0]), files.lesion)
     affine = affine_of(shown.scan.image)
     drawing = Drawing.of_mask(mask, affine, origin, shown.replaces, shown.frame_of_reference)
-    study.use_drawing(drawing, files.digest, name)
+    study.use_drawing(drawing, files, name)
     study.save()
     return drawing
 
@@ -85,6 +85,18 @@ def test_an_edit_follows_its_files_to_another_name_and_lapses_with_them(study, t
     study.run("prepare")
     assert "outline" not in cohort(study)
     assert "P2 have changed since an outline was drawn" in " ".join(study.patients().joined.notes)
+
+
+def test_an_edit_outlasts_a_series_that_is_deleted_or_added_and_a_later_edit_replaces_it(study, tmp_path):
+    draw(study, "P1", cube())
+    other_series = tmp_path / "scans/P1/T2.nii.gz"
+    for change in (lambda: save(grey(99), other_series.with_name("FLAIR.nii.gz")), other_series.unlink):
+        change()
+        study.run("prepare")
+        assert cohort(study).at["P1", "volume_cm3"] == pytest.approx(60 * VOXEL_CM3)
+    draw(study, "P1", cube() & np.roll(cube(), 1, axis=2))
+    study.run("prepare")
+    assert cohort(study).at["P1", "volume_cm3"] == pytest.approx(48 * VOXEL_CM3)
 
 
 @pytest.mark.parametrize("fault", ["no mask", "an empty mask", "a mask elsewhere", "another structure"])

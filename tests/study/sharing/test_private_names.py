@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from radnest.protocol import Protocol
-from radnest.study.records.scan_files import PatientFiles
+from radnest.study.records.patient_files import PatientFiles
 from radnest.study.sharing.private_names import without_private_names
 
 

@@ -180,7 +180,7 @@ def test_files_that_failed_for_a_passing_reason_are_looked_at_again(study, monke
         return take_catalogue(scan, mask, salt)
 
     with monkeypatch.context() as patch:
-        patch.setattr("radnest.study.records.scan_files.take_catalogue", full_disk)
+        patch.setattr("radnest.study.records.patient_files.take_catalogue", full_disk)
         assert study.patients().included() == IDS[1:]
         study.save()
     assert opened(study.folder.path)[0].patients().included() == IDS

@@ -14,7 +14,8 @@ from radnest.imaging.files.second_outlines import find_outlines
 from radnest.protocol import Protocol
 from radnest.report.plain_words import plain
 from radnest.study.parallel import Workers
-from radnest.study.records.scan_files import PatientFiles, ScanRecord
+from radnest.study.records.patient_files import PatientFiles
+from radnest.study.records.scan_files import ScanRecord
 from radnest.study.study import Study
 
 

@@ -6,6 +6,7 @@ It trains nothing and scores nothing. The screens draw from its `Overview`, and 
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -20,9 +21,11 @@ from radnest.imaging.inventory.catalogue import choose_from
 from radnest.protocol.scans import ScanSettings
 from radnest.report.pages.gallery import scan_summary
 from radnest.study.parallel import Workers
+from radnest.study.records.drawn_outlines import has_a_drawing
 from radnest.study.records.joining import JoinedCohort
+from radnest.study.records.patient_files import PatientFiles
 from radnest.study.records.patients import Patients
-from radnest.study.records.scan_files import PatientFiles, ScanRecord
+from radnest.study.records.scan_files import ScanRecord
 from radnest.study.records.scorings import read_scorings
 from radnest.study.records.shifted_ids import refuse_if_ids_have_shifted
 from radnest.study.steps import extract, prepare, report
@@ -58,6 +61,7 @@ def look_at_study(workers: Workers, folder: Path) -> Overview:
 
 def _count_batches(study: Study) -> dict[str, BatchCount]:
     known = ScanRecord.read(study.folder).batches
+    is_drawn_on = partial(has_a_drawing, study.inputs.drawn.values())
     counts = {}
     latest_digests: dict[str, str] = {}
     for place in reversed(study.inputs.scans):
@@ -66,7 +70,7 @@ def _count_batches(study: Study) -> dict[str, BatchCount]:
             for name, files in known[place].patients.items():
                 if files.digest and latest_digests.setdefault(name, files.digest) != files.digest:
                     replaced.append(name)
-            problems = [files.problem for files in known[place].patients.values()]
+            problems = [files.problem for files in known[place].with_lone_scans(is_drawn_on).values()]
             counts[place] = BatchCount(
                 problems.count(""), len(problems) - problems.count(""), tuple(replaced)
             )
@@ -139,6 +143,7 @@ def _look_at_outlines(outlines: Outlines, patients: Patients) -> None:
     outlines.left_out_by_user = dict(patients.by_the_user.reasons)
     for name, files in patients.joined.files.items():
         if files.digest or files.lone_scan:
+            outlines.files[name] = files.lone_scan or files
             outlines.to_view[name] = _files_to_view(patients, name)
     for name in included:
         outlines.fingerprints.add(_fingerprint(patients.joined.files[name], protocol.scans))

@@ -10,6 +10,7 @@ from radnest.app.jobs.viewing import FilesToView
 from radnest.protocol.scans import ScanSettings
 from radnest.report.pages.gallery import GalleryCard
 from radnest.study.records.lesion_matches import PatientMatch
+from radnest.study.records.patient_files import PatientFiles
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class Outlines:
     left_out_by_user: dict[str, str] = field(default_factory=dict)
     to_view: dict[str, FilesToView] = field(default_factory=dict)
     """The files of each patient whose scan can be shown, whether they have an outline or not."""
+    files: dict[str, PatientFiles] = field(default_factory=dict)
+    """The same files as the study knows them."""
     fingerprints: set[str] = field(default_factory=set)
     """A hash for each outline in use. It changes with the files, and with what is chosen from them."""
 

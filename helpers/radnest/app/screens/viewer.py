@@ -125,16 +125,16 @@ def _scan(app: App, outlines: Outlines, card: GalleryCard, label: str, feature: 
 def _about_the_drawing(app: App, outlines: Outlines, shown: Viewer, name: str) -> list[Part]:
     """Say how the outline came about if it was made here, and offer to download it or to take it back."""
     ground = shown.scene.ground
-    files = outlines.to_view[name]
+    files = outlines.files[name]
     if ground is None or not shown.scene.origin:
         return []
     parts = [said(f"This outline was {ORIGIN_IN_WORDS[shown.scene.origin]}.", "good")]
-    drawings = [one for one in files.mask.drawings if set(one.replaces) <= set(ground.replaces)]
+    drawings = [one for one in files.drawings if set(one.replaces) <= set(ground.replaces)]
     if not drawings:
         return parts
 
     def take_back() -> None:
-        app.workspace.change(lambda study: study.take_back_drawings(files.digest, ground.replaces))
+        app.workspace.change(lambda study: study.take_back_drawings(files, ground.replaces))
         if ground.replaces:
             _prepare_the_change(app, outlines)
 
@@ -150,8 +150,8 @@ def _about_the_drawing(app: App, outlines: Outlines, shown: Viewer, name: str) -
 
 
 def _accept(app: App, outlines: Outlines, shown: Viewer, name: str, drawing: Drawing) -> None:
-    files = outlines.to_view[name]
-    app.workspace.change(lambda study: study.use_drawing(drawing, files.digest, name))
+    files = outlines.files[name]
+    app.workspace.change(lambda study: study.use_drawing(drawing, files, name))
     shown.has_changes = False
     _prepare_the_change(app, outlines)
 

@@ -1,16 +1,17 @@
 """This module keeps the outlines that were drawn or edited in the app.
 
 Each is a file in the folder `outlines`, with an entry in study.json. It belongs to the files that it was made
-on, which are known by their content. So it follows a patient whose ID changes, and lapses if their files do.
+on, which are known by their content. So it follows a patient whose ID changes, and lapses if one of those
+files is replaced.
 """
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from pydantic import BaseModel
 
 from radnest.errors import listing
 from radnest.imaging.files.drawings import Drawing, Origin, checksum_of_drawing
+from radnest.study.records.patient_files import PatientFiles
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import key_of
 
@@ -18,8 +19,9 @@ from radnest.study.store.keys import key_of
 class DrawnOutline(BaseModel, frozen=True):
     """This is the entry for one accepted outline. `Drawing` explains the fields that it shares."""
 
-    files: str
-    """The digest of the patient's files."""
+    digest: str
+    file_hashes: str
+    """With `digest`, what the patient's files were known by. The hashes are parted by spaces."""
     patient: str
     """What the patient was called at that time."""
     checksum: str
@@ -31,29 +33,35 @@ class DrawnOutline(BaseModel, frozen=True):
 
     @property
     def key(self) -> str:
-        """What the entry is listed under. A later outline of the same structures takes its place."""
-        return key_of(self.files, sorted(self.replaces))
+        """What the entry is listed under."""
+        return key_of(self.digest, sorted(self.replaces))
 
     @property
     def place(self) -> str:
         """Where in the study's folder the file lies."""
         return f"outlines/{self.checksum}.nii.gz"
 
+    def was_made_on(self, files: PatientFiles) -> bool:
+        """Tell whether these are its files, even if a series has since been added to them or deleted."""
+        whole = files.when_whole or files
+        if self.digest in (files.digest, whole.digest):
+            return True
+        first, _, others = self.file_hashes.partition(" ")
+        return first in whole.file_hashes and set(others.split()) <= set(whole.file_hashes)
+
     def read(self, folder: Folder) -> Drawing:
         """Give the drawing, from its spare copy if the file is not as it was written."""
-        content = b""
-        for read in (folder.read_record, folder.read_spare):
-            content = read(self.place) or b""
-            if checksum_of_drawing(content) == self.checksum:
-                break
-            content = b""
+        content = folder.read_record(self.place) or b""
+        if checksum_of_drawing(content) != self.checksum:
+            content = folder.read_spare(self.place) or b""
         return Drawing(content, self.checksum, self.origin, self.replaces, self.frame_of_reference)
 
 
-def keep_drawing(folder: Folder, drawing: Drawing, files: str, patient: str) -> DrawnOutline:
-    """Write a drawing's file, and give the entry for it. `files` is the digest of the patient's files."""
+def keep_drawing(folder: Folder, drawing: Drawing, files: PatientFiles, patient: str) -> DrawnOutline:
+    """Write a drawing's file, and give the entry for it."""
     entry = DrawnOutline(
-        files=files,
+        digest=files.digest,
+        file_hashes=" ".join(files.file_hashes),
         patient=patient,
         checksum=drawing.checksum,
         origin=drawing.origin,
@@ -65,24 +73,30 @@ def keep_drawing(folder: Folder, drawing: Drawing, files: str, patient: str) -> 
     return entry
 
 
-def drawings_by_files(entries: Mapping[str, DrawnOutline], folder: Folder) -> dict[str, tuple[Drawing, ...]]:
-    """Give the drawings for each patient's files, by the digest of those."""
-    drawings: dict[str, tuple[Drawing, ...]] = defaultdict(tuple)
-    for entry in entries.values():
-        drawings[entry.files] += (entry.read(folder),)
-    return dict(drawings)
+def has_a_drawing(entries: Collection[DrawnOutline], files: PatientFiles) -> bool:
+    """Tell whether any of these outlines was made on these files."""
+    return any(entry.was_made_on(files) for entry in entries)
 
 
-def describe_lapsed_drawings(entries: Mapping[str, DrawnOutline], digests: Mapping[str, str]) -> list[str]:
-    """Name the patients whose drawing was made on other files than they have now, which `digests` gives."""
-    drawn_on = {entry.files for entry in entries.values()}
+def with_their_drawings(
+    files: Mapping[str, PatientFiles], entries: Collection[DrawnOutline], folder: Folder
+) -> tuple[dict[str, PatientFiles], list[str]]:
+    """Give each row's files with the outlines that were made on them, and a note on any that has lapsed."""
+    drawn = dict(files)
+    in_use = set()
+    for name, own in files.items():
+        fitting = [entry for entry in entries if entry.was_made_on(own)]
+        if fitting:
+            drawn[name] = own.model_copy(update={"drawings": tuple(entry.read(folder) for entry in fitting)})
+            in_use.update(fitting)
+
     lapsed = []
-    for entry in entries.values():
-        if entry.files not in digests.values() and digests.get(entry.patient, entry.files) not in drawn_on:
+    for entry in entries:
+        if entry not in in_use and entry.patient in drawn and not drawn[entry.patient].drawings:
             lapsed.append(entry.patient)
     if not lapsed:
-        return []
-    return [
+        return drawn, []
+    return drawn, [
         f"The files of {listing(dict.fromkeys(lapsed))} have changed since an outline was drawn or edited on "
         "them. The new files count, and that outline does not."
     ]

@@ -1,36 +1,31 @@
 """This module joins the sheet's rows to the scans, before any long work begins."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from radnest.cohort.counting import A_COPY
 from radnest.cohort.loading import Cohort
-from radnest.cohort.patients.identity import with_lesion
+from radnest.cohort.patients.identity import RowsAndScans, with_lesion
 from radnest.cohort.patients.lesion_matching import share_scans
 from radnest.cohort.patients.matching import match_ids
 from radnest.errors import InputError, counted, listing
-from radnest.imaging.files.drawings import Drawing
 from radnest.imaging.files.pairing import ScanOutlinePair
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.catalogue import Catalogue
 from radnest.measuring.sequences import with_sequences_named
 from radnest.protocol import Protocol
 from radnest.study.parallel import Workers
-from radnest.study.records.drawn_outlines import describe_lapsed_drawings, drawings_by_files
+from radnest.study.records.drawn_outlines import has_a_drawing, with_their_drawings
 from radnest.study.records.inputs import Inputs
 from radnest.study.records.late_scans import with_treatment_days
 from radnest.study.records.lesion_matches import PatientMatch
 from radnest.study.records.lesion_rows import LesionRows, give_each_lesion_a_row
+from radnest.study.records.patient_files import PatientFiles
 from radnest.study.records.same_scans import as_one_patient
-from radnest.study.records.scan_files import (
-    PatientFiles,
-    ScanBatch,
-    ScanRecord,
-    SecondOutline,
-    SecondOutlineBatch,
-)
+from radnest.study.records.scan_files import ScanBatch, ScanRecord, SecondOutline, SecondOutlineBatch
 from radnest.study.records.sides import scans_as_last_seen
 from radnest.study.store.folder import Folder
 
@@ -126,27 +121,14 @@ def join_rows_to_scans(
         for place in inputs.scans:
             record.look_at_batch(place, folder.locate(place), cohort.names.possible_scan_names, workers)
         batches = [record.batches[place] for place in inputs.scans]
-    drawings = drawings_by_files(inputs.drawn, folder)
-    scans, batch_notes = _latest_scans(batches, drawings)
+    scans, batch_notes = _latest_scans(batches, partial(has_a_drawing, inputs.drawn.values()))
 
-    kept = _scans_that_stay_with_their_rows(cohort, scans, ids_to_match, folder)
-    matching = cohort.names.match_scans(
-        [name for name in scans if name not in kept.values()],
-        [name for name in ids_to_match if name not in kept],
-    )
-    scan_of_row = kept | matching.scan_of_row
     wants_each_lesion = protocol.scans.lesions == "each"
-    with_shared_scans = share_scans(cohort.names, scan_of_row, scans, ids_to_match)
-    if wants_each_lesion:
-        scan_of_row = with_shared_scans
-    else:
-        contested = _scans_that_several_rows_claim(cohort, with_shared_scans) - set(kept.values())
-        scan_of_row = {row: scan for row, scan in scan_of_row.items() if scan not in contested}
-    advice = _advise_on_shared_scans(scan_of_row, with_shared_scans)
+    scan_of_row, matching, advice = _match_by_id(cohort, scans, ids_to_match, wants_each_lesion, folder)
     files = {name: scans[scan_of_row[name]] for name in ids if name in scan_of_row}
     files.update(record.look_at_named_files(named_pairs, workers))
     files = {name: own.for_settings(protocol.scans) for name, own in files.items()}
-    files = _with_drawings(files, drawings)
+    files, notes_on_drawings = with_their_drawings(files, inputs.drawn.values(), folder)
     files = with_treatment_days(files, cohort.likely_treatment_dates)
     if not files:
         raise _no_match_error(ids_to_match, list(scans), advice)
@@ -163,7 +145,7 @@ def join_rows_to_scans(
     digests = [(name, own.digest) for name, own in files.items()]
     cohort, notes_on_copies = as_one_patient(cohort, digests, "the very same scan and outline")
     notes = batch_notes + matching.notes + _describe_vanished_files(files, former_scans) + notes_on_copies
-    notes += describe_lapsed_drawings(inputs.drawn, dict(digests))
+    notes += notes_on_drawings
 
     unused_scans = set(matching.scans_without_a_row) - set(named_pairs) - set(scan_of_row.values())
     joined = JoinedCohort(
@@ -182,6 +164,24 @@ def join_rows_to_scans(
     settings = with_sequences_named(protocol, series_by_patient).scans
     outlined = record.look_at_lesions(files, settings.of_sequence(settings.labels[0]), workers)
     return _with_lesion_rows(joined, give_each_lesion_a_row(cohort, files, outlined, folder))
+
+
+def _match_by_id(
+    cohort: Cohort, scans: dict[str, PatientFiles], rows: list[str], wants_each_lesion: bool, folder: Folder
+) -> tuple[dict[str, str], RowsAndScans, list[str]]:
+    """Give the name of each row's scan, what matching the names found, and any advice on shared scans."""
+    kept = _scans_that_stay_with_their_rows(cohort, scans, rows, folder)
+    matching = cohort.names.match_scans(
+        [name for name in scans if name not in kept.values()], [name for name in rows if name not in kept]
+    )
+    scan_of_row = kept | matching.scan_of_row
+    with_shared_scans = share_scans(cohort.names, scan_of_row, scans, rows)
+    if wants_each_lesion:
+        scan_of_row = with_shared_scans
+    else:
+        contested = _scans_that_several_rows_claim(cohort, with_shared_scans) - set(kept.values())
+        scan_of_row = {row: scan for row, scan in scan_of_row.items() if scan not in contested}
+    return scan_of_row, matching, _advise_on_shared_scans(scan_of_row, with_shared_scans)
 
 
 def _no_match_error(rows: list[str], scans: list[str], advice: list[str]) -> InputError:
@@ -234,19 +234,8 @@ def _advise_on_shared_scans(scan_of_row: dict[str, str], with_shared_scans: dict
     ]
 
 
-def _with_drawings(
-    files: dict[str, PatientFiles], drawings: dict[str, tuple[Drawing, ...]]
-) -> dict[str, PatientFiles]:
-    """Give each row's files with the outlines that were made on them. `drawings` are by the files' digest."""
-    drawn = dict(files)
-    for name, own in files.items():
-        if own.digest in drawings:
-            drawn[name] = own.model_copy(update={"drawings": drawings[own.digest]})
-    return drawn
-
-
 def _latest_scans(
-    batches: list[ScanBatch], drawn_on: Container[str]
+    batches: list[ScanBatch], is_drawn_on: Callable[[PatientFiles], bool]
 ) -> tuple[dict[str, PatientFiles], list[str]]:
     """Give the files under each name, from the last batch that has a whole pair, and notes on the batches."""
     scans: dict[str, PatientFiles] = {}
@@ -254,7 +243,7 @@ def _latest_scans(
     replaced = []
     for batch in batches:
         notes += batch.notes
-        for name, files in batch.with_lone_scans(drawn_on).items():
+        for name, files in batch.with_lone_scans(is_drawn_on).items():
             earlier = scans.get(name, PatientFiles())
             if earlier.digest and files.digest and files.digest != earlier.digest:
                 replaced.append(name)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from radnest.study.records.scan_files import PatientFiles
+from radnest.study.records.patient_files import PatientFiles
 
 _LATE_FROM_DAYS = 30
 """Until then, a scan may be for a later session of the same treatment."""

@@ -22,7 +22,8 @@ from radnest.cohort.patients.matching import loose_id
 from radnest.errors import counted, listing
 from radnest.lesion import Lesion
 from radnest.study.records.lesion_matches import LESIONS_FILE, LesionMatches, PatientMatch
-from radnest.study.records.scan_files import OutlinedLesions, PatientFiles
+from radnest.study.records.patient_files import PatientFiles
+from radnest.study.records.scan_files import OutlinedLesions
 from radnest.study.store.folder import Folder
 
 

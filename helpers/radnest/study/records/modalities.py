@@ -16,7 +16,7 @@ from radnest.imaging.modality import (
 )
 from radnest.measuring.sequences import labelled_remark
 from radnest.protocol.scans import AS_STORED, MODALITY_WORDS, ScanSettings
-from radnest.study.records.scan_files import PatientFiles
+from radnest.study.records.patient_files import PatientFiles
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from radnest.protocol import Protocol
 from radnest.protocol.keyed import keyed_settings
 from radnest.protocol.scans import IN_OWN_UNIT, ScanSettings
 from radnest.study.records.joining import JoinedCohort
-from radnest.study.records.scan_files import PatientFiles
+from radnest.study.records.patient_files import PatientFiles
 from radnest.study.store.keys import key_of
 from radnest.study.store.measurements import ScanKey
 

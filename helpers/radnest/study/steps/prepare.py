@@ -15,8 +15,8 @@ from radnest.packing import State, pack
 from radnest.protocol import Protocol
 from radnest.report.pages.gallery import GalleryCard, by_sequence, gallery_page, three_planes
 from radnest.study.parallel import Job, Workers
+from radnest.study.records.patient_files import PatientFiles
 from radnest.study.records.patients import ExclusionStage, Patients
-from radnest.study.records.scan_files import PatientFiles
 from radnest.study.steps.cohort_table import cohort_table
 from radnest.study.store.measurements import ReaderResults
 from radnest.study.store.tables import table_file
