@@ -4,6 +4,7 @@ The libraries of the extra `outline` are imported inside the functions, since th
 """
 
 import json
+import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -55,6 +56,8 @@ def propose_objects(picture: np.ndarray, boxes: Sequence[tuple[float, float, flo
 @cache
 def load_network() -> Any:
     """Load the network, once in each process. The weights are plain arrays, so no code comes with them."""
+    # By default PyTorch's threads spin while they wait, which doubles the work on a busy computer.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         folder = weights_folder()
         from safetensors import SafetensorError
