@@ -18,6 +18,7 @@ from radnest.study.study import Study
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.browser.harness import open_app
+from tests.browser.viewing import Looking
 from tests.browser.working import User
 
 _ROUNDS = 5
@@ -28,8 +29,10 @@ _OPEN_AND_TIME = """async (button) => {
   const caption = () => document.querySelector(".rn-caption")?.textContent ?? "loading";
   const start = performance.now();
   button.click();
+  do await frame(); while (!document.querySelector(".rn-glass"));
+  const untilPicture = performance.now() - start;
   do await frame(); while (caption().includes("loading"));
-  return performance.now() - start;
+  return [untilPicture, performance.now() - start];
 }"""
 _SCROLL_AND_TIME = """async (glass) => {
   const frame = () => new Promise((go) => requestAnimationFrame(() => setTimeout(go)));
@@ -71,21 +74,26 @@ def _time_line(user: User, delay_ms: int, bytes_a_second: float) -> str:
     if user.button("Carry on").count():
         user.press("Carry on")
     user.press("Outlines")
-    firsts, frames, sharp, settling = [], [], [], []
+    user.page.wait_for_timeout(5000)  # The app's processes are still loading their libraries.
+    pictures, firsts, frames, sharp, settling = [], [], [], [], []
     for _ in range(_ROUNDS):
         user.page.wait_for_timeout(3000)  # The user looks at the gallery, and later at the first picture.
         case = user.app.locator(
             ".rn-case", has=user.page.get_by_text("A", exact=True).and_(user.page.locator("b"))
         )
-        firsts.append(case.get_by_role("button", name="Look closer").evaluate(_OPEN_AND_TIME) / 1000)
+        picture_ms, viewer_ms = case.get_by_role("button", name="Look closer").evaluate(_OPEN_AND_TIME)
+        pictures.append(picture_ms / 1000)
+        firsts.append(viewer_ms / 1000)
         user.page.wait_for_timeout(1500)
+        first_slice = Looking(user).slice_number()
         times, sharp_count, settled_ms = user.app.locator(".rn-glass").evaluate(_SCROLL_AND_TIME)
+        assert Looking(user).slice_number() == first_slice + len(times)
         frames += times
         sharp.append(sharp_count / len(times))
         settling.append(settled_ms / 1000)
         user.press("Back to all outlines")
     return (
-        f"{firsts[0]:.1f} s | {statistics.median(firsts[1:]):.1f} s | "
+        f"{statistics.median(pictures):.1f} s | {statistics.median(firsts):.1f} s ({max(firsts):.1f}) | "
         f"{statistics.median(frames):.0f} ms ({statistics.quantiles(frames, n=20)[-1]:.0f}) | "
         f"{statistics.mean(sharp):.0%} | {statistics.median(settling):.1f} s"
     )
@@ -95,7 +103,7 @@ def main(data: Path, folder: Path) -> None:
     """Print the table."""
     _make_study(data, folder)
     print(
-        "| Line | First picture | The same later | A slice (95th percentile) | Sharp at once | Sharp after |"
+        "| Line | First picture | Whole viewer (longest) | A slice (95th percentile) | Sharp at once | Sharp after |"
     )
     print("|---|---|---|---|---|---|")
     with (

@@ -37,14 +37,17 @@ export class Viewers {
 
   async #load(ticket, stage) {
     const screen = await this.screen;
-    if (!screen) return null;
+    if (!screen) {
+      stage.querySelector(".rn-waiting")?.remove();
+      return null;
+    }
     try {
       const view = await View.load(new Link(this.bridge, ticket), screen);
       view.setShown(false);
       if (this.#present.ticket === ticket) new Stage(stage, view);
       return view;
     } catch (error) {
-      stage.querySelector(".rn-glass").textContent = "";
+      stage.querySelector(".rn-waiting")?.remove();
       stage.querySelector("[data-show=message]").textContent = error.message;
       return null;
     }

@@ -11,7 +11,7 @@ const TEXTURE_UNIT = 4; // NiiVue leaves this one free.
 const RIM = [[-1, -1], [-1, 1], [1, -1], [1, 1]];
 
 // A pixel's alpha holds these bits, and the shader draws a line around each kind.
-export const MARKS = { outline: 1, second: 2, box: 4 };
+export const MARKS = { outline: 32, second: 64, box: 128 };
 
 const SHADER = `#version 300 es
 precision highp float;
@@ -35,7 +35,9 @@ void main() {
   vec3 xyz = (texPos - 0.5) * voxelsAcrossCube + middle;
   vec2 cell = axCorSag == 0 ? xyz.xy : axCorSag == 1 ? xyz.xz : xyz.yz;
   vec2 across = dFdx(cell), up = dFdy(cell);
-  color = vec4(isInside(cell) ? textureLod(picture, cell / vec2(textureSize(picture, 0)), 0.0).rgb : vec3(0.0), 1.0);
+  vec4 blended = isInside(cell) ? textureLod(picture, cell / vec2(textureSize(picture, 0)), 0.0) : vec4(0.0);
+  color = vec4(blended.rgb, 1.0);
+  if (blended.a == 0.0) return;
   int here = marksAt(cell);
   int edges = (here ^ marksAt(cell + across)) | (here ^ marksAt(cell - across))
     | (here ^ marksAt(cell + up)) | (here ^ marksAt(cell - up));

@@ -2,6 +2,7 @@
 // the whole scan, then the neighbours in the plane that is being scrolled. So a slow line never holds scrolling up.
 
 const IN_FLIGHT = 3;
+const IN_FLIGHT_AHEAD = 2; // So that a slice which is wanted now has little to wait for.
 const NEIGHBOURS = 20;
 const MOST_BYTES = 150e6;
 
@@ -9,6 +10,8 @@ export class Slices {
   #kept = new Map(); // The one that was used last comes last.
   #bytes = 0;
   #wanted = [];
+  #ahead = 0; // So many at the end of those are only fetched ahead.
+  #shown = new Set();
   #underWay = new Set();
 
   constructor(link, grid, previewSteps, onArrival) {
@@ -21,6 +24,8 @@ export class Slices {
       ...tiles.map(({ sequence, axis, index }) => [sequence, axis, index]),
       ...tiles.map(({ sequence }) => [sequence]),
     ];
+    this.#shown = new Set(this.#wanted.map(String));
+    const forNow = this.#wanted.length;
     const bytesOfAStep = 4 * scrolled.reduce((sum, { axis }) => sum + this.grid.size / this.grid.shape[axis], 0);
     const reach = Math.min(NEIGHBOURS, MOST_BYTES / 2 / bytesOfAStep);
     for (let distance = 1; distance <= reach; distance++) {
@@ -29,6 +34,7 @@ export class Slices {
         this.#wanted.push(...neighbours.map((neighbour) => [sequence, axis, neighbour]));
       }
     }
+    this.#ahead = this.#wanted.length - forNow;
     this.#fetchNext();
   }
 
@@ -72,6 +78,7 @@ export class Slices {
 
   #fetchNext() {
     while (this.#underWay.size < IN_FLIGHT && this.#wanted.length) {
+      if (this.#wanted.length <= this.#ahead && this.#underWay.size >= IN_FLIGHT_AHEAD) return;
       const name = this.#wanted.shift();
       const key = name.join();
       if (this.#kept.has(key) || this.#underWay.has(key)) continue;
@@ -91,6 +98,6 @@ export class Slices {
       this.#kept.delete(oldKey);
       this.#bytes -= old.byteLength;
     }
-    this.onArrival();
+    if (this.#shown.has(key)) this.onArrival();
   }
 }

@@ -71,6 +71,8 @@ def bring_in_files(user, export, studies):
     number = Looking(user).slice_number()
     user.app.locator(".rn-glass").press("ArrowUp")
     user.sees(f"Axial {number + 1} of")
+    user.press("Edit the outline")
+    user.shoot("viewer", ".rn-viewer")
     user.press("Back to all outlines", then="60 patients can be used")
     assert not (study.folder.path / "model.radnest").exists()
     user.press("The outlines are right: continue")

@@ -202,9 +202,11 @@ def test_looking_zoom_contrast_a_second_reader_and_sequences_side_by_side(jupyte
         looking = Looking(user)
         looking.stage.get_by_label("Crosshair").uncheck()
         show_bright_as_white(looking)
+        second = span_of(looking.points_in(BLUE))
+        looking.stage.get_by_label("Second reader").uncheck()
+        looking.wait()
         (block,) = bright_spots(looking)
         assert span_of(looking.points_in(ORANGE)) == pytest.approx(block, abs=4)
-        second = span_of(looking.points_in(BLUE))
         assert np.ptp(second, axis=0) == pytest.approx(np.ptp(block, axis=0) * [1, 0.5], abs=6)
 
         number = looking.slice_number()
@@ -240,7 +242,7 @@ def test_without_webgl_the_pictures_and_a_sentence_remain(jupyter, two_sequences
         user.press("Outlines")
         user.press("Look closer", then="This browser cannot show the viewer")
         expect(user.app.get_by_role("img", name="Axial slice")).to_have_count(2)
-        expect(user.app.locator(".rn-stage")).to_be_hidden()
+        expect(user.button("Zoom in")).to_be_hidden()
 
 
 def test_a_prediction_from_a_scan_with_no_outline_as_on_colab(

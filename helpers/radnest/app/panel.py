@@ -88,7 +88,9 @@ class Panel:
         """Give a job's result. Until it is there for this `key`, raise NotReadyError for `steady`."""
         return self.questions.ask(topic, key, job, *arguments)
 
-    def steady(self, name: Hashable, draw: Callable[[], Sequence[Part]], waiting: str = "Reading…") -> Part:
+    def steady(
+        self, name: Hashable, draw: Callable[[], Sequence[Part]], waiting: str | Part = "Reading…"
+    ) -> Part:
         """Give a box of what `draw` gives. While it waits for an answer, its last parts stay, and fade."""
         try:
             parts = self._drawings[name] = draw()
@@ -100,7 +102,9 @@ class Panel:
             if not_ready.task.progress:
                 return column(progress_notice(not_ready.task.progress, not_ready.task.stop), key=str(name))
             if not parts:
-                return column(piece("waiting", waiting), key=str(name))
+                return column(
+                    piece("waiting", waiting) if isinstance(waiting, str) else waiting, key=str(name)
+                )
             return column(*parts, classes="rn-stale", key=str(name))
         except Exception as error:
             parts = [failure_notice(error, self.download)]

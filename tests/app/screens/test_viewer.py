@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,9 @@ import pytest
 import SimpleITK as sitk
 
 import radnest
+from radnest.app.jobs.maps import SceneGrid, map_for_viewer
+from radnest.app.jobs.viewing import load_scene
+from radnest.app.viewer.scene import Crop
 from radnest.imaging.drawing.suggestion import is_installed
 from radnest.study.feature_maps import map_of, mappable_features
 from tests.app.clicking import AppPage
@@ -114,7 +118,7 @@ def test_once_the_scans_are_deleted_the_prepared_image_is_shown_and_cannot_be_ed
     assert Viewing(page).crop().sum() == blob().sum()
     for path in page.folder.glob("prepared/*.zip"):
         path.write_bytes(b"damaged")
-    page.pick("Patient", "P2")
+    page.pick("Patient", "P3")
     assert page.tone_of("prepared scan is damaged or gone") == "problem"
 
 
@@ -131,9 +135,10 @@ def test_a_second_sequence_is_shown_on_the_first_ones_grid_however_it_is_stored(
 
 
 @pytest.mark.slow
-def test_a_leading_features_map_lies_on_the_tumour_with_or_without_the_scan(trained_folder, tmp_path):
-    page = AppPage(study_folder=shutil.copytree(trained_folder, tmp_path / "study"))
+def test_a_leading_features_map_lies_on_the_tumour_with_or_without_the_scan(trained_copy):
+    page = AppPage(study_folder=trained_copy)
     page.go("Results")
+    page.press("Make the figures and the report")
     page.press("See where in a tumour these are high")
     patient = page.picked("Patient")
     feature, words = next(iter(mappable_features(page.study).items()))
@@ -153,6 +158,12 @@ def test_a_leading_features_map_lies_on_the_tumour_with_or_without_the_scan(trai
         )
     )
     assert pd.Series(on_scan[levels > 0]).corr(pd.Series(levels[levels > 0]), "spearman") > 0.99
+
+    files = page.app.workspace.overview().outlines.to_view[patient]
+    small = load_scene(None, replace(files, are_gone=True), page.study.protocol.scans, "")
+    grid = SceneGrid(small.shape, small.spacing, small.outline, None)
+    on_small = map_for_viewer(page.study.workers, trained_copy, patient, feature, grid).levels
+    assert np.mean(on_small.voxels == Crop.of(levels).voxels) > 0.95
     page.press("Back to the results")
     assert page.title == "The results"
 

@@ -63,6 +63,8 @@ def main() -> None:
     Thread(target=_listen, args=(orders, waiting), daemon=True).start()
     with suppress(KeyboardInterrupt, BrokenPipeError):
         import_module("radnest.app.jobs.overview")
+        if waiting.empty():
+            import_module("radnest.imaging.dicom.export")
         while order := waiting.get():
             _give_way()  # Linux may have refused at first: it takes only ten such requests a second.
             _do(order, tell)

@@ -9,7 +9,7 @@ from radnest.app.screens.columns import editor_for
 from radnest.app.screens.gallery import gallery
 from radnest.app.screens.lesions import lesion_questions
 from radnest.app.screens.scan_choices import further_choices, scan_choices, what_is_not_chosen
-from radnest.app.screens.viewer import viewer
+from radnest.app.screens.viewer import forget_scenes, viewer
 from radnest.app.sheets.settings import setting_controls
 from radnest.app.widgets.file_box import delete_upload
 from radnest.app.widgets.parts import Part, button, card, column, folded, heading, piece, row, said
@@ -155,7 +155,7 @@ def _prepare(app: App) -> None:
     _refuse_open_questions(app, overview, overview.outlines)
 
     def start() -> None:
-        app.panel.questions.forget("viewer")
+        forget_scenes(app)
         app.panel.start(
             "Preparing the scans",
             run_study,

@@ -1,20 +1,26 @@
 """This screen shows one of a study's patients in the viewer, where their outline can be drawn or mended."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from radnest.app.application import App, Screen
+from radnest.app.background.questions import NotReadyError
+from radnest.app.background.tasks import FaultError
 from radnest.app.jobs.running import run_study
 from radnest.app.jobs.standing import Outlines
 from radnest.app.jobs.viewing import load_scene
 from radnest.app.screens.gallery import leaving_out
 from radnest.app.screens.viewer_maps import features_with_a_map, map_legend
+from radnest.app.viewer.scene import Scene
 from radnest.app.viewer.session import Viewer, viewer_for
-from radnest.app.widgets.parts import Part, button, choice, column, row, said
+from radnest.app.widgets.parts import Part, button, choice, column, piece, row, said
+from radnest.errors import InputError
 from radnest.imaging.files.drawings import ORIGIN_IN_WORDS, Drawing
 from radnest.report.pages.gallery import GalleryCard
 from radnest.report.plain_words import plain, plain_sentences
 
+_TOPICS = ("a scene", "another scene")
 _BLINDED = "Judge by the images alone, never by the outcome."
 _AFTER_TRAINING = (
     "The study has been trained. Changing an outline now puts its results out of date, and the Methods will "
@@ -47,7 +53,7 @@ def viewer(app: App, outlines: Outlines) -> Screen:
     def close() -> None:
         del memory["viewing"]
         memory.pop("map", None)
-        app.panel.questions.forget("viewer")
+        forget_scenes(app)
         app.go(memory.pop("came_from", "outlines"))
 
     labels = outlines.settings.labels
@@ -67,11 +73,10 @@ def viewer(app: App, outlines: Outlines) -> Screen:
         options = {"": "(none)"} | {key: one.readable_name for key, one in features.items()}
         controls.append(choice("Map of a leading feature", options, feature, show_map))
     shown = cards[name]
+    first_look = piece("first_look", shown.picture, template="viewer.html")
     parts = [
         row(*controls, classes="rn-fields rn-compact"),
-        app.panel.steady(
-            ("scan", name), partial(_scan, app, outlines, shown, label, feature), "Loading the scan…"
-        ),
+        app.panel.steady(("scan", name), partial(_scan, app, outlines, shown, label, feature), first_look),
         said(plain(shown.doubts), "doubt"),
         said(f"Left out: {shown.left_out}" if shown.left_out and not shown.problem else "", "note"),
         column(*leaving_out(app, outlines, shown)),
@@ -95,11 +100,37 @@ def _before_leaving(app: App, act: Callable[[], None]) -> None:
         act()
 
 
+def _scene(app: App, outlines: Outlines, name: str, label: str) -> Scene:
+    """Give the patient's scene, and then have the next patient's read while this one is looked at."""
+    topics = app.workspace.memory.setdefault("viewer's topics", {})
+    names = [one.id for one in outlines.cards if one.id in outlines.to_view]
+    following = names[(names.index(name) + 1) % len(names)]
+    own_topic, other_topic = _TOPICS
+    if topics.get(other_topic) == name:
+        own_topic, other_topic = other_topic, own_topic
+
+    def ask(topic: str, patient: str) -> Scene:
+        topics[topic] = patient
+        files = outlines.to_view[patient]
+        settings = outlines.settings
+        return app.panel.ask(topic, (files.stamp, settings, label), load_scene, files, settings, label)
+
+    scene = ask(own_topic, name)
+    if following != name:
+        with suppress(NotReadyError, InputError, FaultError):  # That is shown when it is their turn.
+            ask(other_topic, following)
+    return scene
+
+
+def forget_scenes(app: App) -> None:
+    """Let go of the scans that were read for the viewer."""
+    for topic in _TOPICS:
+        app.panel.questions.forget(topic)
+
+
 def _scan(app: App, outlines: Outlines, card: GalleryCard, label: str, feature: str) -> list[Part]:
     workspace = app.workspace
-    files = outlines.to_view[card.id]
-    settings = outlines.settings
-    scene = app.panel.ask("viewer", (files.stamp, settings, label), load_scene, files, settings, label)
+    scene = _scene(app, outlines, card.id, label)
     shown = viewer_for(app.panel, scene, workspace.memory)
 
     shown.show_map(None)

@@ -10,6 +10,7 @@ from radnest.region import Box
 _MOST_WHOLE_LEVELS = 2**16 - 1
 _LEVELS_FOR_FRACTIONS = 2**14 - 1
 _VOXELS_OF_A_PREVIEW = 1_000_000
+_GREYS_OF_A_PREVIEW = 32
 _CROP_HEADER = np.dtype("<6i4")
 
 
@@ -29,11 +30,14 @@ def preview_steps(shape: tuple[int, ...], spacing: tuple[float, ...]) -> list[in
     return steps.tolist()
 
 
-def pack_values(sequence: ViewedSequence, box: Box) -> bytes:
+def pack_values(sequence: ViewedSequence, box: Box, is_preview: bool) -> bytes:
     """Give the values within a box as 16-bit levels: all high bytes first, which compresses better."""
     low, high = sequence.limits
     values = np.nan_to_num(sequence.sample(box).astype(np.float32), nan=low).clip(low, high)
-    levels = np.rint((values - low) / step_of(sequence)).astype(">u2", order="C")
+    if is_preview:  # It need not be exact, and its noise would take long to send.
+        coarse_step = np.ptp(sequence.window) / _GREYS_OF_A_PREVIEW or 1
+        values -= (values - low) % coarse_step
+    levels = np.rint((values - low).clip(0) / step_of(sequence)).astype(">u2", order="C")
     return zlib.compress(levels.reshape(-1, 1).view(np.uint8).T.tobytes(), 1)
 
 

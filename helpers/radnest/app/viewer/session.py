@@ -151,7 +151,7 @@ class Viewer:
         else:
             box = [slice(0, length, 1) for length in shape]
             box[axis] = slice(index, index + 1, 1)
-        return pack_values(self.scene.sequences[sequence], tuple(box))
+        return pack_values(self.scene.sequences[sequence], tuple(box), is_preview=axis is None)
 
     def _crop_called(self, name: str | int) -> Crop:
         """Give a mask or the map. A number means the outline on that sequence."""
