@@ -103,7 +103,7 @@ def main(data: Path, folder: Path) -> None:
     """Print the table."""
     _make_study(data, folder)
     print(
-        "| Line | First picture | Whole viewer (longest) | A slice (95th percentile) | Sharp at once | Sharp after |"
+        "| Line | First picture | Viewer (longest) | A slice (95th centile) | Sharp at once | Sharp after |"
     )
     print("|---|---|---|---|---|---|")
     with (

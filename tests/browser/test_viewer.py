@@ -1,5 +1,6 @@
 """The viewer in Chromium. What to paint is found in screenshots, so no test relies on its geometry."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -12,12 +13,13 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 import radnest
+from radnest.imaging.drawing.suggestion import is_installed
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_one
 from radnest.study.study import Study
 from tests.browser.viewing import BLUE, ORANGE, Looking
 from tests.browser.working import User
-from tests.imaging.scan_files import array, placed, save
+from tests.imaging.scan_files import array, dice, placed, save
 from tests.studies import FIELDS, opened
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
@@ -71,9 +73,9 @@ def show_bright_as_white(looking):
     looking.wait()
 
 
-def accepted_mask(user, looking):
+def accepted_mask(user, looking, origin="drawn by hand"):
     looking.press("Accept this outline")
-    user.sees("This outline was drawn by hand")
+    user.sees(f"This outline was {origin}")
     user.wait()
     _, path = user.download(user.button("Download this outline"))
     return sitk.ReadImage(shutil.copy(path, path.with_suffix(".nii.gz")))
@@ -171,6 +173,37 @@ def test_tracing_filling_erasing_and_undoing_and_the_patients_sides(jupyter, tmp
         looking = Looking(user)
         assert looking.volume_cm3() == whole
         assert np.array_equal(array(accepted_mask(user, looking)), voxels == BRIGHT)
+
+
+@pytest.mark.skipif(
+    not (is_installed() or os.environ.get("NEEDS_OUTLINE_EXTRA")), reason="needs the extra outline"
+)
+def test_a_suggestion_counts_only_once_every_slice_is_seen_and_it_is_accepted(jupyter, tmp_path):
+    shape = (40, 60, 16)
+    z, y, x = np.indices(shape)
+    tumour = ((z - 17) / 9) ** 2 + ((y - 24) / 15) ** 2 + ((x - 7.5) / 4) ** 2 < 1
+    noise = np.random.default_rng(0).integers(0, 100, shape)
+    study = study_of(tmp_path, {"T1.nii.gz": oblique((BRIGHT * tumour + noise).astype(np.int16))})
+
+    with app_for(jupyter, study) as notebook:
+        notebook.run_all()
+        user = User(notebook.page)
+        user.press("Outlines")
+        user.press("Draw the missing outlines")
+        looking = Looking(user)
+        show_bright_as_white(looking)
+        for number in (5, 8, 12):
+            looking.go_to_slice(number)
+            (box,) = bright_spots(looking)
+            looking.drag(*box)
+        looking.press("Suggest the outline")
+        user.sees("Slices not yet seen: 7")
+        looking.press("Accept this outline")
+        user.sees("Look at every slice of the suggestion first")
+        assert not Study(study.folder.path).inputs.drawn
+        looking.scroll(6)
+        user.sees("You have seen every slice")
+        assert dice(array(accepted_mask(user, looking, "suggested by SAM 2.1")), tumour) > 0.9
 
 
 @pytest.fixture
