@@ -56,7 +56,10 @@ export function hiderFor({ elements, bytes }, characters, rules) {
   const words = new Set(rules.hiddenWhole.map(read));
   for (const value of rules.hiddenByWord.map(read)) {
     if (value === read(rules.tags.PatientID)) continue; // The ID is sent anyway.
-    for (const word of [value, ...value.split(BETWEEN_PARTS_OF_VALUE)]) words.add(word);
+    for (const word of [value, ...value.split(BETWEEN_PARTS_OF_VALUE)]) {
+      words.add(word);
+      if (!/\d/.test(word)) for (const half of word.split("-")) words.add(half); // As in a double name.
+    }
   }
 
   const patterns = birthDatePatterns(textOf(elements[rules.tags.PatientBirthDate], bytes));

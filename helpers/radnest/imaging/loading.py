@@ -12,7 +12,7 @@ import SimpleITK as sitk
 
 from radnest.errors import InputError, listing
 from radnest.imaging.case import VOXEL_COLUMNS, Case
-from radnest.imaging.drawing.replacing import as_structure, joint_origin, with_drawings
+from radnest.imaging.drawing.replacing import drawn_from_nothing, joint_origin, with_drawings
 from radnest.imaging.files.sources import Source
 from radnest.imaging.inventory.candidates import Inventory, Series, Structure
 from radnest.imaging.inventory.choosing import choose_series, choose_structures, structures_called
@@ -279,14 +279,13 @@ def choose_tumours(
     A drawing that replaces none counts where the files offer no structure to measure.
     """
     try:
-        return with_drawings(
-            _choose_given_tumours(structures, settings, series, scan, source), source.drawings
-        )
+        chosen = _choose_given_tumours(structures, settings, series, scan, source)
     except InputError:
-        for drawing in source.drawings:
-            if not drawing.replaces:
-                return [as_structure(drawing)]
-        raise
+        drawn = drawn_from_nothing(source.drawings, settings.structure)
+        if drawn is None:
+            raise
+        return [drawn]
+    return with_drawings(chosen, structures, source.drawings)
 
 
 def _choose_given_tumours(

@@ -191,15 +191,15 @@ class Study:
         self._setup.change_inputs(*changes)
 
     def use_drawing(self, drawing: Drawing, files: PatientFiles, patient: str) -> None:
-        """Measure an outline that was made in the app on these files, in place of any earlier one."""
+        """Measure an outline that was made in the app on these files."""
         entry = keep_drawing(self.folder, drawing, files, patient)
-        self.take_back_drawings(files, drawing.replaces)
         self._setup.change_inputs(Change(("drawn", entry.key), entry))
 
-    def take_back_drawings(self, files: PatientFiles, structures: Collection[str]) -> None:
-        """Go back to these structures as they are in the patient's files. No drawing's file is deleted."""
+    def take_back_drawings(self, drawings: Collection[Drawing], files: PatientFiles) -> None:
+        """No longer measure these outlines, which were made on these files. No drawing's file is deleted."""
+        meant = {(drawing.checksum, drawing.purpose) for drawing in drawings}
         for key, entry in self.inputs.drawn.items():
-            if entry.was_made_on(files) and set(entry.replaces) <= set(structures):
+            if entry.was_made_on(files) and (entry.checksum, entry.purpose) in meant:
                 self._setup.change_inputs(Change(("drawn", key), ABSENT))
 
     def confirm_ids(self) -> None:

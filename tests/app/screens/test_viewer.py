@@ -105,6 +105,23 @@ def test_what_could_not_be_measured_is_not_accepted_and_the_draft_stays(page):
     assert viewing.crop("result").sum() == 4 * 36
 
 
+def test_an_edit_cannot_pass_an_exclusion_on_to_another_piece(tmp_path):
+    two = np.zeros_like(blob())
+    two[2:6, 1:4, 2:8] = two[2:5, 7:10, 2:8] = 1
+    scans = write_patients(tmp_path / "scans", IDS, structures=["GTV"])
+    save(two, scans / "P1/mask_GTV.nii.gz")
+    study = scan_study(tmp_path / "study", scans, {"scans.lesions": "each"})
+    study.exclude("P1_2", "not a metastasis")
+    study.run("prepare")
+    page = AppPage(study_folder=tmp_path / "study")
+    page.go("Outlines")
+    page.press("Look")
+    page.pick("Patient", "P1_1")
+    two[4:, :5] = 0
+    Viewing(page).accept(two)
+    assert page.tone_of("you have left out P1_2") == "problem" and not page.study.inputs.drawn
+
+
 @pytest.mark.skipif(is_installed(), reason="the extra outline is installed")
 def test_without_the_extra_no_suggestion_is_offered(page):
     assert "Suggest the outline" not in page.text() and "Brush" in page.text()

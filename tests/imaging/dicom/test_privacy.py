@@ -3,7 +3,7 @@ import re
 import pytest
 
 from radnest.errors import InputError
-from radnest.imaging.dicom.privacy import is_identified
+from radnest.imaging.dicom.privacy import is_identified, without_identifiers
 from radnest.imaging.files.pairing import find_patients
 from radnest.imaging.loading import list_contents
 from tests.imaging.dicom_files import CENTRE, ball, item, write_rtstruct, write_series
@@ -51,3 +51,8 @@ def test_planted_identifiers_appear_nowhere(tmp_path, capfd, caplog):
 )
 def test_identified(header, expected):
     assert is_identified(item(**header)) is expected
+
+
+def test_each_half_of_a_double_name_is_hidden_but_no_part_of_a_code():
+    header = item(PatientName="Garcia-Lopez^Ana", PatientID="GTV-001")
+    assert without_identifiers("GTV_Lopez", header) == "GTV_*"

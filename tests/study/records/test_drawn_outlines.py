@@ -30,9 +30,12 @@ def draw(study, name, mask, origin="edited"):
     files = patients.joined.files[name]
     files = files.lone_scan or files
     settings = patients.protocol.scans
-    shown = open_scan(*files.sources, settings.of_sequence(settings.labels[0]), files.lesion)
+    shown = open_scan(
+        *files.sources, settings.of_sequence(settings.labels[0]), files.lesion.name if files.lesion else ""
+    )
     affine = affine_of(shown.scan.image)
-    drawing = Drawing.of_mask(mask, affine, origin, shown.replaces, shown.frame_of_reference)
+    drawing = Drawing.of_mask(mask, affine, origin, shown.purpose)
+    study.take_back_drawings(shown.drawings, files)
     study.use_drawing(drawing, files, name)
     study.save()
     return drawing
@@ -65,7 +68,7 @@ def test_an_edit_gives_the_features_of_its_mask_and_nobody_else_is_measured_agai
 def test_an_edit_of_one_structure_does_not_stand_in_for_another(study):
     draw(study, "P1", cube())
     rerun(study, {"scans.structure": ["core"]})
-    assert "outline" not in cohort(study)
+    assert "outline" not in cohort(study) and "is not used" in cohort(study).at["P1", "flags"]
     assert cohort(study).at["P1", "volume_cm3"] == pytest.approx(blob().sum() * VOXEL_CM3)
     rerun(study, {"scans.structure": ["GTV"]})
     assert cohort(study).at["P1", "volume_cm3"] == pytest.approx(60 * VOXEL_CM3)
@@ -124,6 +127,33 @@ def test_a_patient_whose_outline_is_unusable_can_be_drawn_and_outlasts_their_fil
         assert rerun(study) == {} and study.features().equals(features)
 
 
+def test_an_edit_stays_when_a_further_mask_gives_its_structure_another_name(tmp_path):
+    scans = write_patients(tmp_path / "scans", IDS, structures=[])
+    for name in IDS:
+        save(blob(), scans / name / "T1_mask.nii.gz")
+    study = scan_study(tmp_path / "study", scans, {"scans.structure": []})
+    draw(study, "P1", cube())
+    save(blob(), scans / "P1/T2_mask.nii.gz")
+    for sequence, voxels in [("T1", 60), ("T2", blob().sum())]:
+        rerun(study, {"scans.sequence": sequence})
+        assert cohort(study).at["P1", "volume_cm3"] == pytest.approx(voxels * VOXEL_CM3)
+
+
+def test_what_was_drawn_from_nothing_is_of_one_structure_and_outlasts_a_deleted_series(tmp_path):
+    scans = write_patients(tmp_path / "scans", IDS)
+    for mask in scans.glob("P1/mask*"):
+        mask.unlink()
+    study = scan_study(tmp_path / "study", scans)
+    draw(study, "P1", cube(), "drawn")
+    rerun(study, {"scans.structure": ["core"]})
+    assert "drawn as GTV, but core is to be measured" in cohort(study).at["P1", "reason"]
+    draw(study, "P1", blob(), "drawn")
+    (scans / "P1/T2.nii.gz").unlink()
+    for structures, voxels in [(["core"], blob().sum()), (["GTV", "TV"], 60)]:
+        rerun(study, {"scans.structure": structures})
+        assert cohort(study).at["P1", "volume_cm3"] == pytest.approx(voxels * VOXEL_CM3)
+
+
 def test_a_drawing_comes_from_its_spare_copy_if_its_file_is_cut_short_or_overwritten(study):
     drawing = draw(study, "P1", cube())
     (path,) = study.folder.path.glob("outlines/*.nii.gz")
@@ -148,6 +178,9 @@ def test_of_several_named_lesions_only_the_edited_one_changes(tmp_path):
         save(np.roll(cube(), 5, axis=1), scans / name / "mask_B.nii.gz")
     study = scan_study(tmp_path / "study", scans, {"scans.structure": ["A", "B"], "scans.lesions": "each"})
     study.run("prepare")
+    settings = study.protocol.scans
+    shown = open_scan(*study.patients().joined.files["P1_A"].sources, settings)  # As for a new patient.
+    assert shown.lesion_names == ("A", "B") and np.array_equal(shown.mask, cube())
     thinner = cube()
     thinner[2] = 0
     draw(study, "P1_A", thinner)

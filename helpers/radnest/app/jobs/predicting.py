@@ -91,12 +91,13 @@ def scene_of_new_patient(
     names: dict[str, Any],
     files: tuple[Path, Path],
     drawings: tuple[Drawing, ...],
+    lesion_name: str,
 ) -> Scene:
     """Read the scan and the outline for the viewer, as the model would with these `names`."""
     scan = Source.at(files[0])
     mask = replace(Source.at(files[1]), drawings=drawings, may_be_empty=True)
     settings = settings_for_files(model.reading(**names), scan, mask)
-    return load_scene(workers, FilesToView(scan, mask), settings, settings.labels[0])
+    return load_scene(workers, FilesToView(scan, mask), settings, settings.labels[0], lesion_name)
 
 
 def names_of_two_patients(workers: Workers, scan: Path, mask: Path | None) -> list[str]:

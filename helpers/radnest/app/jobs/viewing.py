@@ -63,13 +63,20 @@ class FilesToView:
         return self.scan, self.mask, self.digest, self.lesion, self.second_mask, self.are_gone, drawings
 
 
-def load_scene(workers: Workers, files: FilesToView, settings: ScanSettings, first_label: str) -> Scene:
-    """Give the patient's scene, on the grid of the sequence with this label."""
+def load_scene(
+    workers: Workers, files: FilesToView, settings: ScanSettings, first_label: str, lesion_name: str = ""
+) -> Scene:
+    """Give the patient's scene, on the grid of the sequence with this label.
+
+    Where each structure is a lesion, the files' own lesion is shown, or else the one with this name.
+    """
+    if files.lesion:
+        lesion_name = files.lesion.name
     labels = [first_label, *(label for label in settings.labels if label != first_label)]
     if files.are_gone or not (files.scan.exists() and files.mask.exists()):
         return _scene_of_prepared_images(files, settings, labels)
 
-    first = open_scan(files.scan, files.mask, settings.of_sequence(first_label), files.lesion)
+    first = open_scan(files.scan, files.mask, settings.of_sequence(first_label), lesion_name)
     image = first.scan.image
     lps = Orientation.to_lps(image)
     affine = lps.affine(image)
@@ -78,8 +85,8 @@ def load_scene(workers: Workers, files: FilesToView, settings: ScanSettings, fir
     remarks = [first.problem]
     for label in labels[1:]:
         try:
-            opened = open_scan(files.scan, files.mask, settings.of_sequence(label), files.lesion)
-            to_own_frame = opened.scan.matrix_from(first.frame_of_reference, "of the first sequence")
+            opened = open_scan(files.scan, files.mask, settings.of_sequence(label), lesion_name)
+            to_own_frame = opened.scan.matrix_from(first.purpose.frame_of_reference, "of the first sequence")
         except InputError as error:
             remarks.append(labelled_remark(label, str(error)))
             continue
@@ -89,7 +96,7 @@ def load_scene(workers: Workers, files: FilesToView, settings: ScanSettings, fir
 
     second_outline = None
     if files.second_mask and files.second_mask.exists():
-        second = open_scan(files.scan, files.second_mask, settings.of_sequence(first_label), files.lesion)
+        second = open_scan(files.scan, files.second_mask, settings.of_sequence(first_label), lesion_name)
         second_outline = Crop.of(lps.turned(second.mask))
         remarks.append(second.problem and f"The second reader's outline is not shown. {second.problem}")
 
@@ -97,12 +104,17 @@ def load_scene(workers: Workers, files: FilesToView, settings: ScanSettings, fir
     if files.lesion and not files.lesion.is_alone:
         centre = grids.transform_points(np.array(files.lesion.centre_mm), np.linalg.inv(affine))
         start = tuple(np.rint(centre[::-1]).clip(0, np.subtract(shape, 1)).astype(int).tolist())
-    ground = DrawingGround(
-        first.mask.shape, grids.affine_of(image), affine, first.replaces, first.frame_of_reference
-    )
+    ground = DrawingGround(first.mask.shape, grids.affine_of(image), affine, first.purpose, first.drawings)
     spacing = tuple(lps.spacing(image).tolist())
     return Scene(
-        sequences, spacing, start, second_outline, first.origin, ground, tuple(filter(None, remarks))
+        sequences,
+        spacing,
+        start,
+        second_outline,
+        first.origin,
+        ground,
+        tuple(filter(None, remarks)),
+        first.lesion_names,
     )
 
 

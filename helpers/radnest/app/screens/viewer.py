@@ -15,10 +15,11 @@ from radnest.app.screens.viewer_maps import features_with_a_map, map_legend
 from radnest.app.viewer.scene import Scene
 from radnest.app.viewer.session import Viewer, viewer_for
 from radnest.app.widgets.parts import Part, button, choice, column, piece, row, said
-from radnest.errors import InputError
+from radnest.errors import InputError, listing
 from radnest.imaging.files.drawings import ORIGIN_IN_WORDS, Drawing
 from radnest.report.pages.gallery import GalleryCard
 from radnest.report.plain_words import plain, plain_sentences
+from radnest.study.study import Study
 
 _TOPICS = ("a scene", "another scene")
 _BLINDED = "Judge by the images alone, never by the outcome."
@@ -101,7 +102,10 @@ def _before_leaving(app: App, act: Callable[[], None]) -> None:
 
 
 def _scene(app: App, outlines: Outlines, name: str, label: str) -> Scene:
-    """Give the patient's scene, and then have the next patient's read while this one is looked at."""
+    """Give the patient's scene, and then have the next patient's read while this one is looked at.
+
+    A topic holds one answer, so two take turns: the one that has read this patient ahead goes on with them.
+    """
     topics = app.workspace.memory.setdefault("viewer's topics", {})
     names = [one.id for one in outlines.cards if one.id in outlines.to_view]
     following = names[(names.index(name) + 1) % len(names)]
@@ -160,13 +164,14 @@ def _about_the_drawing(app: App, outlines: Outlines, shown: Viewer, name: str) -
     if ground is None or not shown.scene.origin:
         return []
     parts = [said(f"This outline was {ORIGIN_IN_WORDS[shown.scene.origin]}.", "good")]
-    drawings = [one for one in files.drawings if set(one.replaces) <= set(ground.replaces)]
+    drawings = ground.drawings
     if not drawings:
         return parts
 
     def take_back() -> None:
-        app.workspace.change(lambda study: study.take_back_drawings(files, ground.replaces))
-        if ground.replaces:
+        _refuse_if_lesions_could_be_mixed_up(outlines, name)
+        app.workspace.change(lambda study: study.take_back_drawings(drawings, files))
+        if ground.purpose.replaces:
             _prepare_the_change(app, outlines)
 
     def download() -> None:
@@ -174,7 +179,7 @@ def _about_the_drawing(app: App, outlines: Outlines, shown: Viewer, name: str) -
         app.panel.download(f"{name}_mask.nii.gz", drawing.content)
 
     question = "Take this outline away? The patient then has none."
-    if ground.replaces:
+    if ground.purpose.replaces:
         question = "Go back to the outline in the patient's own files?"
     undo = button("Take it back", partial(app.panel.confirm, question, "Yes, take it back", take_back))
     return [*parts, row(button("Download this outline", download), undo)]
@@ -182,9 +187,32 @@ def _about_the_drawing(app: App, outlines: Outlines, shown: Viewer, name: str) -
 
 def _accept(app: App, outlines: Outlines, shown: Viewer, name: str, drawing: Drawing) -> None:
     files = outlines.files[name]
-    app.workspace.change(lambda study: study.use_drawing(drawing, files, name))
+
+    def exchange(study: Study) -> None:
+        assert shown.scene.ground
+        study.take_back_drawings(shown.scene.ground.drawings, files)
+        study.use_drawing(drawing, files, name)
+
+    _refuse_if_lesions_could_be_mixed_up(outlines, name)
+    app.workspace.change(exchange)
     shown.has_changes = False
     _prepare_the_change(app, outlines)
+
+
+def _refuse_if_lesions_could_be_mixed_up(outlines: Outlines, name: str) -> None:
+    """The pieces of one outline are numbered by size, so a change could pass an exclusion on to another."""
+    digest = outlines.files[name].digest
+    left_out = []
+    for other in outlines.left_out_by_user:
+        files = outlines.files.get(other)
+        lesion = files.lesion if files and files.digest == digest else None
+        if lesion and not lesion.has_name and not lesion.is_alone:
+            left_out.append(other)
+    if left_out:
+        raise InputError(
+            f"Changing this outline can number its lesions anew, and you have left out {listing(left_out)}. "
+            "Take that back in first. After the change, look again at which lesion is to be left out."
+        )
 
 
 def _prepare_the_change(app: App, outlines: Outlines) -> None:

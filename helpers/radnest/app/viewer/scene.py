@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from radnest.imaging.files.drawings import Drawing, Origin
+from radnest.imaging.files.drawings import Drawing, Origin, Purpose
 from radnest.imaging.volumes import grids
 from radnest.region import Box, bounding_box
 from radnest.report.words import approximately
@@ -92,15 +92,16 @@ class DrawingGround:
     affine: np.ndarray
     """With `shape`, the grid of the scan as its file has it."""
     scene_affine: np.ndarray
-    replaces: tuple[str, ...]
-    frame_of_reference: str
+    purpose: Purpose
+    drawings: tuple[Drawing, ...]
+    """The drawings that the scene shows. A new one takes their place."""
 
     def drawing_of(self, outline: Crop, origin: Origin) -> Drawing:
         """Give the drawing that marks the very voxels of this outline."""
         mask = np.zeros(self.shape, np.uint8)
         to_scan = np.linalg.inv(self.affine) @ grids.affine_of_box(self.scene_affine, outline.box)
         grids.resample_into(mask, outline.voxels, to_scan)
-        return Drawing.of_mask(mask, self.affine, origin, self.replaces, self.frame_of_reference)
+        return Drawing.of_mask(mask, self.affine, origin, self.purpose)
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,8 @@ class Scene:
     """This is None if only the prepared images are left, on which nothing can be drawn."""
     remarks: tuple[str, ...] = ()
     """Why an outline or a sequence is not shown."""
+    lesion_names: tuple[str, ...] = ()
+    """If each of several structures is a lesion, their names. Only one of them is shown."""
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -61,7 +61,10 @@ def _identifier_patterns(header: Dataset) -> list[str]:
     for keyword in IDENTIFYING_KEYWORDS:
         value = str(header.get(keyword) or "")
         words.add(value)
-        words.update(_BETWEEN_PARTS_OF_VALUE.split(value))
+        for word in _BETWEEN_PARTS_OF_VALUE.split(value):
+            words.add(word)
+            if not re.search(r"\d", word):  # It may be a double name.
+                words.update(word.split("-"))
 
     patterns = []
     for word in sorted(words, key=len, reverse=True):

@@ -28,6 +28,26 @@ _CHECKSUM_LENGTH = 16
 
 
 @dataclass(frozen=True)
+class GivenStructure:
+    """This is a structure in a patient's own files."""
+
+    name: str
+    file: str
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """This says what a drawing stands for."""
+
+    replaces: tuple[GivenStructure, ...] = ()
+    """The structures that it was made from. There are none if the files offered no outline."""
+    drawn_as: tuple[str, ...] = ()
+    """The names of the structures that were to be measured at that time."""
+    frame_of_reference: str = ""
+    """The DICOM coordinate system that it was drawn in, if a registration may have to move it from there."""
+
+
+@dataclass(frozen=True)
 class Drawing:
     """A drawing is an outline that stands in for some of a patient's structures. No given file is changed."""
 
@@ -35,15 +55,10 @@ class Drawing:
     """The compressed NIfTI file. It is empty if a study has lost it."""
     checksum: str
     origin: Origin
-    replaces: tuple[str, ...] = ()
-    """The names of the structures that it stands in for. There are none if the files offered no outline."""
-    frame_of_reference: str = ""
-    """The DICOM coordinate system that it was drawn in, if a registration may have to move it from there."""
+    purpose: Purpose
 
     @classmethod
-    def of_mask(
-        cls, mask: np.ndarray, affine: np.ndarray, origin: Origin, replaces: tuple[str, ...], frame: str
-    ) -> Self:
+    def of_mask(cls, mask: np.ndarray, affine: np.ndarray, origin: Origin, purpose: Purpose) -> Self:
         """Make the drawing of a mask in z, y, x order. `affine` takes its indices to LPS positions."""
         import nibabel
 
@@ -53,7 +68,7 @@ class Drawing:
         image.header.set_xyzt_units("mm")
         image.header["descrip"] = _IN_THE_HEADER + origin
         content = gzip.compress(image.to_bytes(), compresslevel=6, mtime=0)
-        return cls(content, checksum_of_drawing(content), origin, replaces, frame)
+        return cls(content, checksum_of_drawing(content), origin, purpose)
 
     def read(self) -> tuple[np.ndarray, np.ndarray]:
         """Give the mask and the affine that `of_mask` was given."""

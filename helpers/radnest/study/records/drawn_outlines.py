@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping
 from pydantic import BaseModel
 
 from radnest.errors import listing
-from radnest.imaging.files.drawings import Drawing, Origin, checksum_of_drawing
+from radnest.imaging.files.drawings import Drawing, Origin, Purpose, checksum_of_drawing
 from radnest.study.records.patient_files import PatientFiles
 from radnest.study.store.folder import Folder
 from radnest.study.store.keys import key_of
@@ -26,15 +26,14 @@ class DrawnOutline(BaseModel, frozen=True):
     """What the patient was called at that time."""
     checksum: str
     origin: Origin
-    replaces: tuple[str, ...]
-    frame_of_reference: str
+    purpose: Purpose
     after_training: bool
     """Whether the study had been trained by then, so that whoever drew may have seen its results."""
 
     @property
     def key(self) -> str:
         """What the entry is listed under."""
-        return key_of(self.digest, sorted(self.replaces))
+        return key_of(self.digest, self.checksum, repr(self.purpose))
 
     @property
     def place(self) -> str:
@@ -46,15 +45,15 @@ class DrawnOutline(BaseModel, frozen=True):
         whole = files.when_whole or files
         if self.digest in (files.digest, whole.digest):
             return True
-        first, _, others = self.file_hashes.partition(" ")
-        return first in whole.file_hashes and set(others.split()) <= set(whole.file_hashes)
+        own_hashes = set(self.file_hashes.split())
+        return bool(own_hashes) and own_hashes <= set(whole.file_hashes)
 
     def read(self, folder: Folder) -> Drawing:
         """Give the drawing, from its spare copy if the file is not as it was written."""
         content = folder.read_record(self.place) or b""
         if checksum_of_drawing(content) != self.checksum:
             content = folder.read_spare(self.place) or b""
-        return Drawing(content, self.checksum, self.origin, self.replaces, self.frame_of_reference)
+        return Drawing(content, self.checksum, self.origin, self.purpose)
 
 
 def keep_drawing(folder: Folder, drawing: Drawing, files: PatientFiles, patient: str) -> DrawnOutline:
@@ -65,8 +64,7 @@ def keep_drawing(folder: Folder, drawing: Drawing, files: PatientFiles, patient:
         patient=patient,
         checksum=drawing.checksum,
         origin=drawing.origin,
-        replaces=drawing.replaces,
-        frame_of_reference=drawing.frame_of_reference,
+        purpose=drawing.purpose,
         after_training=folder.has_run("train"),
     )
     folder.write_record(entry.place, drawing.content)

@@ -181,7 +181,9 @@ def inspect_lone_scans(
     present = {}
     for name, files in inspect_pairs(pairs, workers).items():
         if files.digest:
-            present[name] = files.model_copy(update={"is_lone_scan": True})
+            present[name] = files.model_copy(update={"is_lone_scan": True}).after(
+                earlier.get(name, PatientFiles())
+            )
 
     digests = {files.digest for files in present.values()}
     gone = {}

@@ -64,12 +64,12 @@ def mask_volumes(patients: Patients) -> pd.Series:
 
 def outline_origins(patients: Patients) -> pd.DataFrame:
     """Give, by ID, how each `outline` came about that was made in radnest, and whether `after_training`."""
-    late = {entry.checksum for entry in patients.inputs.drawn.values() if entry.after_training}
+    late = [entry for entry in patients.inputs.drawn.values() if entry.after_training]
     rows = {}
     for name, files in patients.joined.files.items():
         for sequence in patients.summary(name).get("sequences", {}).values():
             if sequence.get("outline_origin") and name not in rows:
-                is_late = any(drawing.checksum in late for drawing in files.drawings)
+                is_late = any(entry.patient == name or entry.was_made_on(files) for entry in late)
                 rows[name] = (sequence["outline_origin"], int(is_late))
     return pd.DataFrame(list(rows.values()), list(rows), ["outline", "after_training"])
 
@@ -105,6 +105,7 @@ def _scan_columns(patients: Patients) -> pd.DataFrame:
         flags = odd_sequences[name] + remarks["flags"] + join_remarks(level_flags) + unusual_sizes[name]
         flags.append(volume_contradictions.get(name, ""))
         flags.append(_flag_second_outline(patients, name))
+        flags.append(_flag_unused_drawing(patients, name))
         all_flags.append(" ".join(dict.fromkeys(flags)).strip())
         all_notes.append(" ".join(remarks["notes"]))
     return table.assign(flags=all_flags, notes=all_notes)
@@ -142,6 +143,17 @@ def _flag_second_outline(patients: Patients, name: str) -> str:
             f"The readers' outlines overlap poorly (Dice {dice:.2f}). Check that both show the same tumour."
         )
     return ""
+
+
+def _flag_unused_drawing(patients: Patients, name: str) -> str:
+    """Give a flag if an outline was accepted for these files, but none is measured."""
+    files = patients.joined.files[name]
+    sequences = patients.summary(name)["sequences"].values()
+    if not files.drawings or any(sequence.get("outline_origin") for sequence in sequences):
+        return ""
+    if files.lesion and not files.lesion.is_alone:  # It is likely to be another lesion's.
+        return ""
+    return "An outline that was made in radnest is not used, since another structure is measured now."
 
 
 def _flag_odd_sequences(table: pd.DataFrame, prefixes: dict[str, str]) -> dict[str, list[str]]:

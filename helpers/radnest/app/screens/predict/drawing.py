@@ -7,7 +7,8 @@ from radnest.app.jobs.predicting import ChosenModel, scene_of_new_patient
 from radnest.app.screens.predict.names import names_chosen
 from radnest.app.screens.predict.state import model_stamp, state_of
 from radnest.app.viewer.session import viewer_for
-from radnest.app.widgets.parts import Part, button, piece, row, said
+from radnest.app.widgets.parts import Part, button, choice, column, piece, row, said
+from radnest.errors import listing
 from radnest.imaging.files.drawings import ORIGIN_IN_WORDS, Drawing
 from radnest.report.plain_words import plain_sentences
 
@@ -36,35 +37,56 @@ def open_button(app: App, words: str) -> Part:
     return made
 
 
-def drawing_line(app: App, drawing: Drawing) -> Part:
-    """Give the line that stands for an accepted outline among the patient's files."""
+def drawing_line(app: App) -> Part:
+    """Give a line for each accepted outline among the patient's files."""
     patient = state_of(app).patient
     question = "Take out the outline that you made here? It is lost unless you have downloaded it."
-    take_out = partial(app.panel.confirm, question, "Take it out", partial(setattr, patient, "drawing", None))
-    return row(
-        piece("item", "Your outline", f"It was {ORIGIN_IN_WORDS[drawing.origin]}.", "good"),
-        open_button(app, "Look or edit"),
-        button("Download", partial(app.panel.download, "drawn_mask.nii.gz", drawing.content)),
-        button("Take out", take_out, key="drawing"),
-        classes="rn-item",
-        key="drawing",
-    )
+
+    def take_out(drawing: Drawing) -> None:
+        patient.drawings = tuple(other for other in patient.drawings if other != drawing)
+
+    lines = []
+    for drawing in patient.drawings:
+        key = drawing.checksum
+        name = "Your outline"
+        if len(patient.drawings) > 1:
+            name += f" of {listing(given.name for given in drawing.purpose.replaces)}"
+        download = partial(app.panel.download, "drawn_mask.nii.gz", drawing.content)
+        ask = partial(app.panel.confirm, question, "Take it out", partial(take_out, drawing))
+        item = piece("item", name, f"It was {ORIGIN_IN_WORDS[drawing.origin]}.", "good")
+        buttons = [button("Download", download, key=key), button("Take out", ask, key=key)]
+        lines.append(row(item, *buttons, classes="rn-item", key=key))
+    return column(*lines, row(open_button(app, "Look at the outline, or edit it")))
 
 
 def _scan(app: App, chosen: ChosenModel) -> list[Part]:
     patient = state_of(app).patient
     names = names_chosen(app, chosen.model, patient)
-    key = (model_stamp(app), patient.stamp, names, patient.drawings)
+    lesion = patient.memory.get("lesion to draw", "")
+    key = (model_stamp(app), patient.stamp, names, patient.drawings, lesion)
     files = (patient.scans, patient.mask or patient.scans)
-    scene = app.panel.ask(_TOPIC, key, scene_of_new_patient, chosen.model, names, files, patient.drawings)
+    scene = app.panel.ask(
+        _TOPIC, key, scene_of_new_patient, chosen.model, names, files, patient.drawings, lesion
+    )
+    viewer = viewer_for(app.panel, scene, patient.memory)
 
     def accept(drawing: Drawing) -> None:
-        patient.drawing = drawing
+        others = [other for other in patient.drawings if other not in scene.ground.drawings]
+        patient.drawings = (*others, drawing)
         _close(app)
 
-    allows_one_slice = chosen.model.protocol.preparation.allows_one_slice
-    shown = viewer_for(app.panel, scene, patient.memory).part(accept, allows_one_slice)
-    return [said(plain_sentences(scene.remarks), "note"), shown]
+    def show_lesion(name: str) -> None:
+        viewer.before_leaving(partial(patient.memory.update, {"lesion to draw": name}))
+
+    controls = []
+    if scene.lesion_names:
+        shown = lesion if lesion in scene.lesion_names else scene.lesion_names[0]
+        controls.append(choice("Lesion", {name: name for name in scene.lesion_names}, shown, show_lesion))
+    return [
+        row(*controls, classes="rn-fields rn-compact"),
+        said(plain_sentences(scene.remarks), "note"),
+        viewer.part(accept, chosen.model.protocol.preparation.allows_one_slice),
+    ]
 
 
 def _close(app: App) -> None:

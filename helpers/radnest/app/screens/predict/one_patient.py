@@ -84,7 +84,7 @@ def _inputs(app: App) -> object:
     return (
         model_stamp(app),
         patient.stamp,
-        patient.drawing,
+        patient.drawings,
         dict(patient.names),
         dict(patient.values),
         patient.label,
@@ -125,9 +125,9 @@ def _files(app: App, chosen: ChosenModel) -> list[Part]:
     except InputError as error:
         return [*parts, _line(app, "scan", patient.scans, plain(str(error)), "doubt")]
     series_ticks = name_controls(chosen.model, patient, [replace(names, structures=[])])
-    if patient.drawing:
+    if patient.drawings:
         parts.append(_line(app, "scan", patient.scans, "The scan", "good"))
-        return [*parts, drawing_line(app, patient.drawing), *series_ticks]
+        return [*parts, drawing_line(app), *series_ticks]
     if not names.structures:
         parts.append(_line(app, "scan", patient.scans, "Its outline is still needed.", "waiting"))
         return [
@@ -183,7 +183,7 @@ def _line(app: App, what: str, path: Path, facts: str, state: str) -> Part:
 def _take_out(app: App, what: str) -> None:
     app.panel.refuse_if_busy()
     patient = state_of(app).patient
-    if what == "scan" and (patient.has_had_a_result or patient.drawing):
+    if what == "scan" and (patient.has_had_a_result or patient.drawings):
         question = (
             "Another scan is another patient, so the outline, the values and the result go with this one."
         )

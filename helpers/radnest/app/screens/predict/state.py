@@ -55,8 +55,8 @@ class GivenPatient(Given):
     """This is one new patient."""
 
     mask: Path | None = None
-    drawing: Drawing | None = None
-    """The outline that the user has drawn or edited in the viewer, and accepted."""
+    drawings: tuple[Drawing, ...] = ()
+    """The outlines that the user has drawn or edited in the viewer, and accepted."""
     values: dict[str, str] = field(default_factory=dict)
     sheets: list[Path] = field(default_factory=list)
     """The sheets that the form names. If there are any, the values are read from them."""
@@ -71,11 +71,6 @@ class GivenPatient(Given):
     def paths(self) -> list[Path | None]:
         """All the files that were given."""
         return [self.scans, self.mask, *self.sheets]
-
-    @property
-    def drawings(self) -> tuple[Drawing, ...]:
-        """The drawing, if there is one."""
-        return (self.drawing,) if self.drawing else ()
 
 
 @dataclass
