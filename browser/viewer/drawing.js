@@ -78,6 +78,7 @@ export class Drawing {
     const listed = Object.entries(boxes).map(([index, corners]) => [Number(index), ...corners]);
     if (listed.length < 2) {
       this.message = "First choose Box, and drag one around the tumour on at least its first and its last slice.";
+      if (listed.length) this.message = "One more box is needed. Scroll to the tumour's other end, and box it there too.";
       return;
     }
     this.message = "Working out a suggestion…";

@@ -10,11 +10,13 @@ import { View } from "./view.js";
 
 export class Viewers {
   #element = null;
+  #stage = null;
   #present = null; // The scene that was shown last: its ticket, its stage's element, and the promise of its view.
 
   constructor(bridge) {
     this.bridge = bridge;
     this.#startScreen();
+    addEventListener("beforeunload", (event) => this.#stage?.hasDraft && event.preventDefault());
   }
 
   // Python may draw the element anew at any time. The same ticket then gets its stage back, just as it was.
@@ -44,7 +46,7 @@ export class Viewers {
     try {
       const view = await View.load(new Link(this.bridge, ticket), screen);
       view.setShown(false);
-      if (this.#present.ticket === ticket) new Stage(stage, view);
+      if (this.#present.ticket === ticket) this.#stage = new Stage(stage, view);
       return view;
     } catch (error) {
       stage.querySelector(".rn-waiting")?.remove();

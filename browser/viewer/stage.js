@@ -2,6 +2,7 @@
 
 import { Drawing } from "./drawing.js";
 import { DRAWING, LOOKING } from "./gestures.js";
+import { PLANE_NAMES } from "./grid.js";
 
 const ZOOM_STEP = 1.4;
 const WHEEL_PIXELS_A_SLICE = 40;
@@ -28,7 +29,12 @@ export class Stage {
     if (this.#one("[data-action=edit]") && (view.outline.count === 0 || view.outline.isChanged)) this.#beginDrawing();
     this.#listen();
     view.onDrawn = () => this.#showState();
+    this.glass.focus({ preventScroll: true });
     new ResizeObserver(() => view.redraw()).observe(this.glass);
+  }
+
+  get hasDraft() {
+    return this.element.isConnected && this.view.outline.isChanged;
   }
 
   #one(selector) {
@@ -89,7 +95,7 @@ export class Stage {
     drawing.isBusy = true;
     try {
       await drawing[action]();
-      if (this.#tool === "box" && this.view.outline.notes.unseen) this.#tool = "brush";
+      if (this.#tool === "box" && this.view.outline.notes.unseen) this.#tool = "point";
     } catch (error) {
       drawing.message = error.message;
     }
@@ -155,6 +161,11 @@ export class Stage {
     view.active = tile.sequence;
     if (tool in DRAWING) {
       if (drawing.isBusy || tile.quality === "none") return;
+      const { boxes, boxAxis } = view.outline.notes;
+      if (tool === "box" && boxAxis !== tile.axis && Object.keys(boxes).length) {
+        drawing.message = `Your other boxes are in the ${PLANE_NAMES[boxAxis].toLowerCase()} plane. Put them all there.`;
+        return;
+      }
       view.shows.outline = true;
     }
     const begin = LOOKING[tool] ?? DRAWING[tool];

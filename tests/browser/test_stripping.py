@@ -219,6 +219,7 @@ def test_suv_registration_and_pairing_work_as_before(user, tmp_path):
 
 def test_a_name_typed_into_a_description_is_hidden_in_any_character_set(user, tmp_path):
     cases = {
+        "ISO_IR 101": ("Garcia-Lopez^Ana", "GTV_Lopez", "GTV_*"),
         "ISO_IR 6": (NAME, "GTV QUILLFEATHER 23.08.1947", "GTV * *"),
         "ISO_IR 100": ("Müller^Ell", "MÜLLER Ell cerebellum Ödem", "* * cerebellum Ödem"),
         "ISO_IR 144": ("Иванов^Пётр", "опухоль ИВАНОВ", "опухоль *"),

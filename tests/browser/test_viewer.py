@@ -73,8 +73,10 @@ def show_bright_as_white(looking):
     looking.wait()
 
 
-def accepted_mask(user, looking, origin="drawn by hand"):
+def accepted_mask(user, looking, origin="drawn by hand", in_pieces=False):
     looking.press("Accept this outline")
+    if in_pieces:
+        user.press("Accept it in pieces")
     user.sees(f"This outline was {origin}")
     user.wait()
     _, path = user.download(user.button("Download this outline"))
@@ -117,7 +119,7 @@ def test_a_mask_lands_on_the_voxels_that_were_painted_in_each_plane(jupyter, tmp
                 looking.go_to_slice(number)
                 for box in bright_spots(looking):
                     looking.drag(box.mean(axis=0))
-        mask = accepted_mask(user, looking)
+        mask = accepted_mask(user, looking, in_pieces=True)
         assert notebook.errors() == []
 
     assert np.array_equal(array(mask), voxels == BRIGHT)
@@ -155,6 +157,7 @@ def test_tracing_filling_erasing_and_undoing_and_the_patients_sides(jupyter, tmp
 
         looking.press("Accept this outline")
         user.sees("The outline has empty slices")
+        expect(user.button("Cancel")).to_be_in_viewport()
         user.press("Cancel")
         looking.press("Fill between slices")
         user.sees("Filled: 3 slices")

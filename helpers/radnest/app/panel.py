@@ -153,7 +153,7 @@ class Panel:
 
     def tell(self, *parts: Part) -> None:
         """Show parts under the control that was last used, until the next one is."""
-        self._told[self._used] = column(*parts, key="notice")
+        self._told[self._used] = column(*parts, classes="rn-notice", key="notice")
 
     def confirm(self, question: str, yes: str, act: Callable[[], None]) -> None:
         """Ask before acting. `yes` is the wording of the button that goes ahead.

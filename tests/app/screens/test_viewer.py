@@ -105,6 +105,16 @@ def test_what_could_not_be_measured_is_not_accepted_and_the_draft_stays(page):
     assert viewing.crop("result").sum() == 4 * 36
 
 
+def test_one_stray_click_is_asked_about(page):
+    mask = blob()
+    mask[-1, -1, -1] = 1
+    Viewing(page).accept(mask)
+    assert f"1 stray voxel. The smallest piece begins at axial slice {len(mask)}," in page.text()
+    assert not page.study.inputs.drawn
+    page.press("Accept it in pieces")
+    assert cohort(page).at["P1", "outline"] == "edited"
+
+
 def test_an_edit_cannot_pass_an_exclusion_on_to_another_piece(tmp_path):
     two = np.zeros_like(blob())
     two[2:6, 1:4, 2:8] = two[2:5, 7:10, 2:8] = 1
@@ -202,6 +212,7 @@ def test_the_methods_say_which_outlines_were_made_here_and_that_it_was_after_tra
     study.run()
     methods = " ".join((folder / "report.html").read_text(encoding="utf-8").split())
     assert "A supplied outline was edited by hand in radnest for 1 patient." in methods
+    assert "took the place of a supplied one for 1 patient" in methods
     assert "For 1 patient, SAM 2.1" in methods and "segment anything in images" in methods
     assert "For 2 patients, the outline was changed or added after a model had first been trained" in methods
     assert pd.read_csv(folder / "split.csv").equals(sides)

@@ -34,7 +34,7 @@ def what_has_changed(app: App) -> list[Part]:
     changes = _differences(trained, workspace.study.protocol)
     if not changes:
         causes = (
-            "The settings are as they were, so the sheet, the scans or the choice of patients has changed."
+            "The settings are as they were, so the sheet, a scan, an outline or who takes part has changed."
         )
         return [said([news, causes], "doubt")]
 

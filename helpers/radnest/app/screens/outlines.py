@@ -89,6 +89,12 @@ def pairing_summary(app: App, overview: Overview) -> Part:
         problems.append(
             f"The files of {listing(one.id for one in refused[_MOST_PROBLEMS_SHOWN:])} cannot be used either."
         )
+    if (
+        outlines
+        and app.place != "outlines"
+        and any(one.lacks_an_outline for one in outlines.to_view.values())
+    ):
+        problems.append("You can also draw a missing outline, in the step Outlines.")
     sentences[1:1] = problems
     return said(sentences, "doubt" if overview.pairs["Problem"].any() else "good")
 

@@ -23,7 +23,7 @@ from radnest.app.widgets.parts import Part, column, piece
 from radnest.errors import InputError
 from radnest.imaging.drawing.suggestion import is_installed
 from radnest.imaging.files.drawings import Drawing
-from radnest.imaging.outlines.lesions import MIN_LESION_VOXELS
+from radnest.imaging.outlines.lesions import MIN_LESION_VOXELS, OutlinePieces
 
 _SLICES_KEPT_PACKED = 16
 _HAS_GAPS = (
@@ -194,8 +194,11 @@ class Viewer:
                 "first and its last slice too, and then choose “Fill between slices”."
             )
         accept = partial(self._accept, self.scene.ground.drawing_of(draft, self._draft_notes["origin"]))
+        new_pieces = _describe_new_pieces(draft, self.scene)
         if _has_slices_to_fill(draft):
             self._panel.confirm(_HAS_GAPS, "Accept it with the gaps", accept)
+        elif new_pieces:
+            self._panel.confirm(new_pieces, "Accept it in pieces", accept)
         else:
             accept()
 
@@ -211,6 +214,20 @@ def _filled(draft: Crop, spacing: tuple[float, ...], axis: int) -> Crop:
     from radnest.imaging.drawing.filling import fill_between_slices  # The app starts without SciPy's filters.
 
     return Crop(draft.corner, fill_between_slices(draft.voxels, spacing, axis).astype(np.uint8))
+
+
+def _describe_new_pieces(draft: Crop, scene: Scene) -> str:
+    """Ask about a draft in more pieces than the outline had, since one stray click changes shape features."""
+    pieces = OutlinePieces(draft.voxels, scene.spacing)
+    if pieces.count <= max(1, OutlinePieces(scene.outline.voxels, scene.spacing).count):
+        return ""
+    _, box = pieces.crop(pieces.count)
+    axial, coronal, sagittal = (side.start + first + 1 for side, first in zip(box, draft.corner, strict=True))
+    return (
+        f"The outline has {pieces.describe()}. The smallest piece begins at axial slice {axial}, coronal "
+        f"{coronal} and sagittal {sagittal}. A stray piece changes what is measured, so if it is a slip, "
+        "choose Cancel and erase it."
+    )
 
 
 def _has_slices_to_fill(draft: Crop) -> bool:

@@ -308,6 +308,14 @@ export function start(model) {
     viewers.then((ready) => ready.show(document.querySelector(`${selector} .rn-viewer`)), () => (viewers = undefined));
   }
 
+  // A question or a refusal stands under its control, which may be at the foot of the window.
+  let lastNotice;
+  function showNewNotice() {
+    const notice = document.querySelector(`${selector} .rn-notice :is(.rn-question, .problem)`);
+    if (notice !== lastNotice) notice?.scrollIntoView({ block: "nearest" });
+    lastNotice = notice;
+  }
+
   async function keepInTouch() {
     const page = token();
     for (let tries = 0; !(await Promise.race([channel.send({ ask: "hello", page }), pause(1500)])); tries++) {
@@ -317,7 +325,10 @@ export function start(model) {
     link = "live";
     listenForFiles();
     listen("click", "", () => channel.ask({ ask: "ping" }).catch(() => {}));
-    const watch = setInterval(attendToViewer, POLL_MS);
+    const watch = setInterval(() => {
+      attendToViewer();
+      showNewNotice();
+    }, POLL_MS);
     stopped.signal.addEventListener("abort", () => clearInterval(watch));
     let wasInSight = true;
     while (!channel.closed) {

@@ -19,6 +19,7 @@ _LETTER_PLACES = ((4, 50), (96, 50), (50, 5), (50, 96))
 _SAMPLED_VOXELS = 200_000
 _AERATED_LUNG_HU = -400
 _WINDOW_PERCENTILES = [0.5, 99.8]
+_PERCENTILES_WITHOUT_AN_OUTLINE = [0.5, 99.99]
 _WHITE = 255
 _SOFT_TISSUE_HU = (-160, 240)
 _LUNG_HU = (-1350, 150)
@@ -109,10 +110,11 @@ def _window_of_the_values(image: np.ndarray, mask: np.ndarray) -> tuple[float, f
     """Cover the whole scan's values and the tumour's, so that a small bright tumour keeps its texture."""
     odd_step = (image.size // _SAMPLED_VOXELS) | 1  # An even step could land in the same few columns.
     limits: list[float] = []
+    percentiles = _WINDOW_PERCENTILES if mask.any() else _PERCENTILES_WITHOUT_AN_OUTLINE
     for values in (image.ravel()[::odd_step], image[mask]):
         known = values[np.isfinite(values)]
         if known.size:
-            limits.extend(np.percentile(known, _WINDOW_PERCENTILES))
+            limits.extend(np.percentile(known, percentiles))
     return float(min(limits, default=0)), float(max(limits, default=0))
 
 

@@ -142,8 +142,13 @@ def _describe_drawn_outlines(evidence: Evidence) -> str:
     if origins is None or (origins == "given").all():
         return ""
     after_training = _count_rows_with(evidence, "outline_after_training")
+    drawn_anew = int(evidence.rows["outline_replaces_given"][origins != "edited"].sum())
     return _PROSE.write(
-        "drawn_outlines", counts=Counter(origins), unit=evidence.unit, after_training=after_training
+        "drawn_outlines",
+        counts=Counter(origins),
+        unit=evidence.unit,
+        after_training=after_training,
+        drawn_anew=drawn_anew,
     )
 
 

@@ -111,7 +111,7 @@ def scan_summary(register: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for column in fact_columns:
         known = included[column].dropna()
-        if known.empty or column == "outline_after_training":
+        if known.empty or column.startswith("outline_"):
             continue
         if column == "structure":
             known = known.astype(str).map(without_piece_number)

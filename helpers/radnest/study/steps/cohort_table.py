@@ -63,15 +63,18 @@ def mask_volumes(patients: Patients) -> pd.Series:
 
 
 def outline_origins(patients: Patients) -> pd.DataFrame:
-    """Give, by ID, how each `outline` came about that was made in radnest, and whether `after_training`."""
+    """Give the columns of cohort.csv about outlines that were made in radnest, for the IDs that have one."""
     late = [entry for entry in patients.inputs.drawn.values() if entry.after_training]
     rows = {}
     for name, files in patients.joined.files.items():
         for sequence in patients.summary(name).get("sequences", {}).values():
             if sequence.get("outline_origin") and name not in rows:
                 is_late = any(entry.patient == name or entry.was_made_on(files) for entry in late)
-                rows[name] = (sequence["outline_origin"], int(is_late))
-    return pd.DataFrame(list(rows.values()), list(rows), ["outline", "after_training"])
+                is_instead = any(drawing.purpose.replaces for drawing in files.drawings)
+                rows[name] = (sequence["outline_origin"], int(is_late), int(is_instead))
+    return pd.DataFrame(
+        list(rows.values()), list(rows), ["outline", "outline_after_training", "outline_replaces_given"]
+    )
 
 
 def _scan_columns(patients: Patients) -> pd.DataFrame:
@@ -82,10 +85,9 @@ def _scan_columns(patients: Patients) -> pd.DataFrame:
         return table
     origins = outline_origins(patients)
     if len(origins):
-        table.insert(1, "outline", origins["outline"].reindex(table.index, fill_value="given"))
-        table.insert(
-            2, "outline_after_training", origins["after_training"].reindex(table.index, fill_value=0)
-        )
+        for place, column in enumerate(origins, start=1):
+            as_given = "given" if column == "outline" else 0
+            table.insert(place, column, origins[column].reindex(table.index, fill_value=as_given))
     prefixes = sequence_prefixes(patients.protocol)
     _, volume_contradictions = with_mask_volumes(patients.cohort.predictors, volumes, patients.cohort.recipe)
     unusual_sizes = _flag_unusual_sizes(table, prefixes)

@@ -251,6 +251,9 @@ def _predict(app: App, chosen: ChosenModel, fields: list[Field]) -> None:
     if model.card.from_scans:
         if patient.scans is None:
             raise InputError("Give the patient's scan and its outline first.")
+        names = app.panel.ask("patient", patient.stamp, look_at_patient, patient.scans, patient.mask)
+        if not names.structures and not patient.drawings:
+            raise InputError("The tumour has no outline yet. Draw it, or give its file.")
         files = (patient.scans, patient.mask or patient.scans)
     typed = {
         field.name: patient.values[field.name]
