@@ -29,6 +29,11 @@ def is_installed(package: OptionalPackage) -> bool:
     return find_spec(package.module) is not None
 
 
+def can_suggest_outlines() -> bool:
+    """Tell whether the packages of the extra `outline` are there, without importing them."""
+    return all(is_installed(package) for package in OUTLINE)
+
+
 def install_command(*packages: OptionalPackage) -> str:
     """Give the one command that installs these packages."""
     requirements = [f'"{package.requirement}"' for package in packages]

@@ -13,7 +13,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 import radnest
-from radnest.imaging.drawing.suggestion import is_installed
+from radnest.extras import can_suggest_outlines
 from radnest.model.frozen import load_model
 from radnest.model.predict import predict_one
 from radnest.study.study import Study
@@ -179,7 +179,7 @@ def test_tracing_filling_erasing_and_undoing_and_the_patients_sides(jupyter, tmp
 
 
 @pytest.mark.skipif(
-    not (is_installed() or os.environ.get("NEEDS_OUTLINE_EXTRA")), reason="needs the extra outline"
+    not (can_suggest_outlines() or os.environ.get("NEEDS_OUTLINE_EXTRA")), reason="needs the extra outline"
 )
 def test_a_suggestion_counts_only_once_every_slice_is_seen_and_it_is_accepted(jupyter, tmp_path):
     shape = (40, 60, 16)

@@ -10,7 +10,7 @@ import radnest
 from radnest.app.jobs.maps import SceneGrid, map_for_viewer
 from radnest.app.jobs.viewing import load_scene
 from radnest.app.viewer.scene import Crop
-from radnest.imaging.drawing.suggestion import is_installed
+from radnest.extras import can_suggest_outlines
 from radnest.study.feature_maps import map_of, mappable_features
 from tests.app.clicking import AppPage
 from tests.app.viewing import Viewing
@@ -132,7 +132,7 @@ def test_an_edit_cannot_pass_an_exclusion_on_to_another_piece(tmp_path):
     assert page.tone_of("you have left out P1_2") == "problem" and not page.study.inputs.drawn
 
 
-@pytest.mark.skipif(is_installed(), reason="the extra outline is installed")
+@pytest.mark.skipif(can_suggest_outlines(), reason="the extra outline is installed")
 def test_without_the_extra_no_suggestion_is_offered(page):
     assert "Suggest the outline" not in page.text() and "Brush" in page.text()
 

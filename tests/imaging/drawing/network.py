@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from radnest.imaging.drawing.suggestion import is_installed
+from radnest.extras import can_suggest_outlines
 
 needs_the_extra = pytest.mark.skipif(
-    not is_installed() and not os.environ.get("NEEDS_OUTLINE_EXTRA"),
+    not can_suggest_outlines() and not os.environ.get("NEEDS_OUTLINE_EXTRA"),
     reason="the extra `outline` is not installed",
 )
 """Where that variable is set, the tests run in any case, and so fail without the extra."""

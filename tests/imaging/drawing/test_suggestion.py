@@ -8,8 +8,9 @@ import SimpleITK as sitk
 
 import radnest
 from radnest.errors import InputError
+from radnest.extras import can_suggest_outlines
 from radnest.imaging.drawing.boxes import box_on_every_slice
-from radnest.imaging.drawing.suggestion import MOST_LOOKS, is_installed, plan_looks
+from radnest.imaging.drawing.suggestion import MOST_LOOKS, plan_looks
 
 BOX = (2, 2, 6, 6)
 
@@ -21,7 +22,7 @@ def lobe(first, last):
 def test_asking_whether_it_is_installed_imports_no_heavy_library():
     code = (
         "import sys, radnest; radnest.suggest_outline; "
-        "from radnest.imaging.drawing.suggestion import is_installed; is_installed(); "
+        "from radnest.extras import can_suggest_outlines; can_suggest_outlines(); "
         "print(sorted({'torch', 'transformers', 'huggingface_hub'} & set(sys.modules)))"
     )
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
@@ -30,7 +31,7 @@ def test_asking_whether_it_is_installed_imports_no_heavy_library():
 
 def test_a_missing_extra_is_named_with_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    assert not is_installed()
+    assert not can_suggest_outlines()
     with pytest.raises(InputError, match=r'drawn by hand.*pip install "torch.*"transformers'):
         radnest.suggest_outline(sitk.Image([10, 10, 4], sitk.sitkInt16), {1: BOX})
 

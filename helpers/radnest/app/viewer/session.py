@@ -21,7 +21,7 @@ from radnest.app.viewer.scene import Crop, Scene
 from radnest.app.widgets.bridge import Message, chunk_of
 from radnest.app.widgets.parts import Part, column, piece
 from radnest.errors import InputError
-from radnest.imaging.drawing.suggestion import is_installed
+from radnest.extras import can_suggest_outlines
 from radnest.imaging.files.drawings import Drawing
 from radnest.imaging.outlines.lesions import MIN_LESION_VOXELS, OutlinePieces
 
@@ -68,7 +68,7 @@ class Viewer:
             self._ticket,
             self._map_ticket,
             self.scene,
-            is_installed(),
+            can_suggest_outlines(),
             picture,
             template="viewer.html",
         )

@@ -41,11 +41,6 @@ class Look(NamedTuple):
     """The network errs differently on a turned picture, so that some errors cancel in the average."""
 
 
-def is_installed() -> bool:
-    """Tell whether the packages of the extra `outline` are there, without importing them."""
-    return all(extras.is_installed(package) for package in extras.OUTLINE)
-
-
 def suggest_outline(
     image: sitk.Image,
     boxes: Mapping[int, Sequence[float]],
@@ -71,7 +66,7 @@ def suggest_outline(
     spacing.append(spacing.pop(axis))
     drawn_lobes = split_into_lobes(checked_boxes(boxes, voxels.shape), spacing)
     lobes = [box_on_every_slice(drawn, voxels.shape) for drawn in drawn_lobes]
-    if not is_installed():
+    if not extras.can_suggest_outlines():
         raise InputError(
             "Suggesting an outline needs PyTorch and transformers, which are not installed. An outline can "
             f"still be drawn by hand. Install them with: {extras.install_command(*extras.OUTLINE)}"
