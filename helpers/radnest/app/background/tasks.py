@@ -1,7 +1,7 @@
-"""This module hands jobs to two other processes, and keeps what they tell.
+"""This module hands jobs to other processes, and keeps what they tell.
 
-There are two so that the app can still look things up while one of them trains. The threads here never touch
-a widget: the app looks at a `BackgroundTask` when the browser asks for news.
+Two take the usual jobs, so that the app can still look things up while one of them trains. The threads here
+never touch a widget: the app looks at a `BackgroundTask` when the browser asks for news.
 """
 
 import os

@@ -3,13 +3,12 @@
 from functools import partial
 
 from radnest.app.application import App, Screen
-from radnest.app.jobs.running import run_study
 from radnest.app.jobs.standing import Outlines, Overview
 from radnest.app.screens.columns import editor_for
 from radnest.app.screens.gallery import gallery
 from radnest.app.screens.lesions import lesion_questions
 from radnest.app.screens.scan_choices import further_choices, scan_choices, what_is_not_chosen
-from radnest.app.screens.viewer import forget_scenes, viewer
+from radnest.app.screens.viewer import forget_scenes, start_preparing, viewer
 from radnest.app.sheets.settings import setting_controls
 from radnest.app.widgets.file_box import delete_upload
 from radnest.app.widgets.parts import Part, button, card, column, folded, heading, piece, row, said
@@ -162,15 +161,7 @@ def _prepare(app: App) -> None:
 
     def start() -> None:
         forget_scenes(app)
-        app.panel.start(
-            "Preparing the scans",
-            run_study,
-            workspace.path,
-            "prepare",
-            False,
-            workspace.are_ids_confirmed,
-            then=lambda _: workspace.read_again(),
-        )
+        start_preparing(app, "Preparing the scans")
 
     if overview.paired_count >= _LEAST_PAIRED * overview.row_count:
         start()

@@ -217,11 +217,15 @@ def _refuse_if_lesions_could_be_mixed_up(outlines: Outlines, name: str) -> None:
 
 def _prepare_the_change(app: App, outlines: Outlines) -> None:
     """Prepare the changed outline at once, unless other scans are still waiting to be prepared."""
+    if not outlines.unprepared:
+        start_preparing(app, "Preparing the new outline")
+
+
+def start_preparing(app: App, doing: str) -> None:
+    """Prepare whatever is not yet prepared, under a bar with these words."""
     workspace = app.workspace
-    if outlines.unprepared:
-        return
     app.panel.start(
-        "Preparing the new outline",
+        doing,
         run_study,
         workspace.path,
         "prepare",
